@@ -1,0 +1,1 @@
+//! Reads a trace: wait causes, the critical path and findings.

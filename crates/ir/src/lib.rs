@@ -1,0 +1,15 @@
+//! The typed intermediate representation of a CUDA program.
+//!
+//! A function is a graph of basic blocks over typed virtual registers, which may be assigned more
+//! than once. Only scalars live in registers. A pointer is an `I64`; `bool`, `char` and `short`
+//! values are `I32`s, extended as their C type says. Structs and arrays live in memory.
+
+mod function;
+mod instruction;
+mod intrinsic;
+mod program;
+
+pub use function::*;
+pub use instruction::*;
+pub use intrinsic::*;
+pub use program::*;

@@ -1,0 +1,1 @@
+//! The built-in headers, and the C library functions behind them.

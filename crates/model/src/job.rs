@@ -1,0 +1,84 @@
+//! Everything that a run is a pure function of.
+
+use crate::Profile;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// Each `.cu`, `.cpp`, `.cc`, `.cxx` or `.c` file is compiled; the others can be included.
+    pub files: Vec<SourceFile>,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// Stored in links and scenario files, so a field's name and default never change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The id of a built-in profile.
+    pub device: String,
+    /// A profile that the user edited; it replaces `device`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub custom: Option<Box<Profile>>,
+    /// From 1 to [`MAX_GPUS`].
+    pub gpus: u32,
+    pub peer_link: PeerLink,
+    /// No overheads, and each operation lasts a whole [`crate::UNIT`] unless it states a length.
+    pub ideal_units: bool,
+    /// As `nvcc --default-stream per-thread`.
+    pub per_thread_default_stream: bool,
+    /// Whether allocations, memsets and the like keep streams apart. `None` follows the profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub implicit_sync: Option<bool>,
+    /// Work is collected in command buffers, as by the Windows display driver.
+    pub wddm: bool,
+    /// The program's arguments, without its own name.
+    pub arguments: Vec<String>,
+    /// Each `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Each `NAME=VALUE`.
+    pub environment: Vec<String>,
+}
+
+pub const MAX_GPUS: u32 = 8;
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            device: "h100".into(),
+            custom: None,
+            gpus: 1,
+            peer_link: PeerLink::Pcie,
+            ideal_units: false,
+            per_thread_default_stream: false,
+            implicit_sync: None,
+            wddm: false,
+            arguments: Vec::new(),
+            defines: Vec::new(),
+            environment: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The profile to run on, or `None` if `device` names none.
+    pub fn profile(&self) -> Option<Profile> {
+        self.custom.as_deref().cloned().or_else(|| Profile::built_in(&self.device))
+    }
+}
+
+/// How GPUs reach each other's memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PeerLink {
+    /// No peer access: every copy between GPUs goes through the host.
+    None,
+    #[default]
+    Pcie,
+    Nvlink,
+}

@@ -1,0 +1,19 @@
+//! Plain data that the engine and its views share: jobs, device profiles and traces.
+
+mod diagnostic;
+mod finding;
+mod job;
+mod profile;
+mod trace;
+
+pub use diagnostic::*;
+pub use finding::*;
+pub use job::*;
+pub use profile::*;
+pub use trace::*;
+
+/// Simulated nanoseconds since the program started.
+pub type Time = u64;
+
+/// The length of one unit in the "ideal units" mode: a millisecond.
+pub const UNIT: Time = 1_000_000;

@@ -1,0 +1,141 @@
+//! A GPU as data. The scheduler never asks which device it is simulating.
+
+use crate::Time;
+use serde::{Deserialize, Serialize};
+
+mod built_in;
+
+/// Stored in links as a custom profile, so a field's name never changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    pub id: String,
+    /// As `cudaDeviceProp::name`.
+    pub name: String,
+    /// One line for a menu: "One copy engine".
+    pub summary: String,
+    pub evidence: Evidence,
+    /// Where its figures come from.
+    pub sources: String,
+    pub compute_capability: (u32, u32),
+    /// As `CUDART_VERSION`: the toolkit whose error codes it gives.
+    pub toolkit: u32,
+
+    /// 0: nothing overlaps. 1: one copy at a time. 2 or more: one each way.
+    pub copy_engines: u32,
+    /// The part of its speed that each copy keeps while another runs the opposite way.
+    pub duplex: f64,
+    /// 0: one queue for each engine, as before Hyper-Q. Otherwise the default number of queues.
+    pub hardware_queues: u32,
+    pub resident_kernels: u32,
+    /// Kernels issued back to back announce their ends together, as on Fermi.
+    pub delayed_signal: bool,
+    /// Allocations, memsets and copies within the device keep streams apart.
+    pub implicit_sync: bool,
+    /// The most urgent stream priority; 0 if there are none.
+    pub greatest_priority: i32,
+    /// Launches that can wait in a queue before the host blocks.
+    pub launch_queue: u32,
+
+    pub sms: u32,
+    pub cores_per_sm: u32,
+    pub clock_khz: u32,
+    /// How many times slower double precision is than single.
+    pub double_slowdown: u32,
+    /// Cycles until a dependent arithmetic instruction can start.
+    pub arithmetic_latency: u32,
+    /// Cycles that a load from global memory takes.
+    pub memory_latency: u32,
+    pub threads_per_block: u32,
+    pub threads_per_sm: u32,
+    pub blocks_per_sm: u32,
+    pub registers_per_sm: u32,
+    pub shared_per_block: u32,
+    pub shared_per_sm: u32,
+    /// Shared memory that the driver takes from each block.
+    pub shared_reserved: u32,
+
+    pub memory_bytes: u64,
+    pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
+    pub l2_bytes: u32,
+    /// The peak, in GB/s as are all speeds here.
+    pub memory_speed: f64,
+    pub upload_speed: f64,
+    pub download_speed: f64,
+    /// How fast the host moves pageable data into, and out of, the staging buffer.
+    pub staging_upload_speed: f64,
+    pub staging_download_speed: f64,
+    /// A pageable upload up to this size is staged at once, without waiting for its stream.
+    pub staging_bytes: u64,
+    pub nvlink_speed: f64,
+
+    /// What a launch or a copy call costs the host.
+    pub call_cost: Time,
+    /// From being free to start to starting.
+    pub start_latency: Time,
+    /// What a copy takes beyond moving its bytes.
+    pub copy_latency: Time,
+}
+
+/// How far a profile's timings can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    Measured,
+    Published,
+    Assumed,
+}
+
+impl Profile {
+    /// The built-in profiles, oldest first.
+    pub fn all() -> Vec<Self> {
+        built_in::all()
+    }
+
+    pub fn built_in(id: &str) -> Option<Self> {
+        Self::all().into_iter().find(|profile| profile.id == id)
+    }
+
+    /// Names the first figure that the engine cannot work with.
+    pub fn validate(&self) -> Result<(), String> {
+        let kernel_threads = f64::from(self.threads_per_block);
+        let figures = [
+            ("copy_engines", f64::from(self.copy_engines), 0.0, 8.0),
+            ("duplex", self.duplex, 0.05, 1.0),
+            ("hardware_queues", f64::from(self.hardware_queues), 0.0, 32.0),
+            ("resident_kernels", f64::from(self.resident_kernels), 1.0, 1024.0),
+            ("greatest_priority", f64::from(self.greatest_priority), -100.0, 0.0),
+            ("launch_queue", f64::from(self.launch_queue), 1.0, 1e6),
+            ("sms", f64::from(self.sms), 1.0, 1024.0),
+            ("cores_per_sm", f64::from(self.cores_per_sm), 1.0, 1024.0),
+            ("clock_khz", f64::from(self.clock_khz), 1e3, 1e7),
+            ("double_slowdown", f64::from(self.double_slowdown), 1.0, 1024.0),
+            ("arithmetic_latency", f64::from(self.arithmetic_latency), 1.0, 1e3),
+            ("memory_latency", f64::from(self.memory_latency), 1.0, 1e5),
+            ("threads_per_block", kernel_threads, 32.0, 1024.0),
+            ("threads_per_sm", f64::from(self.threads_per_sm), kernel_threads, 8192.0),
+            ("blocks_per_sm", f64::from(self.blocks_per_sm), 1.0, 256.0),
+            ("registers_per_sm", f64::from(self.registers_per_sm), 1024.0, 1e7),
+            ("shared_per_sm", f64::from(self.shared_per_sm), 1024.0, 1e7),
+            ("shared_per_block", f64::from(self.shared_per_block), 0.0, f64::from(self.shared_per_sm)),
+            ("shared_reserved", f64::from(self.shared_reserved), 0.0, 1024.0),
+            ("memory_bytes", self.memory_bytes as f64, 1e6, 1e13),
+            ("memory_speed", self.memory_speed, 0.01, 1e6),
+            ("upload_speed", self.upload_speed, 0.01, 1e6),
+            ("download_speed", self.download_speed, 0.01, 1e6),
+            ("staging_upload_speed", self.staging_upload_speed, 0.01, 1e6),
+            ("staging_download_speed", self.staging_download_speed, 0.01, 1e6),
+            ("nvlink_speed", self.nvlink_speed, 0.01, 1e6),
+            ("call_cost", self.call_cost as f64, 0.0, 1e9),
+            ("start_latency", self.start_latency as f64, 0.0, 1e9),
+            ("copy_latency", self.copy_latency as f64, 0.0, 1e9),
+        ];
+        match figures.iter().find(|(_, value, least, most)| !(*least..=*most).contains(value)) {
+            Some((name, value, least, most)) => {
+                Err(format!("the GPU's `{name}` is {value}, but must be from {least} to {most}"))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+use super::Profile;
+
+pub fn all() -> Vec<Profile> {
+    Vec::new()
+}

@@ -1,0 +1,1 @@
+//! Inlines, promotes locals to registers and removes unused code in the IR.

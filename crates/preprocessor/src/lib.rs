@@ -1,0 +1,1 @@
+//! Source bytes to preprocessed CUDA C++ tokens.

@@ -1,0 +1,1 @@
+//! The CUDA API and host threads: joins the executor and the scheduler.

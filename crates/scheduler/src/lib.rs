@@ -1,0 +1,1 @@
+//! Streams, hardware queues, engines and block placement in simulated time.

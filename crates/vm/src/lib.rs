@@ -1,0 +1,1 @@
+//! Runs host threads and blocks of GPU threads over simulated memory.
