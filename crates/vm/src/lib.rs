@@ -1,1 +1,7 @@
-//! Runs host threads and blocks of GPU threads over simulated memory.
+//! Runs host threads and kernels over simulated memory. Everything is resumable, with fuel.
+
+mod fault;
+mod memory;
+
+pub use fault::{Fault, FaultKind};
+pub use memory::{Access, Accessor, Memory, Region, Space};

@@ -1,0 +1,169 @@
+//! The bytes of one allocation, held only where they were written.
+
+use std::rc::Rc;
+
+use crate::{Fault, FaultKind};
+
+pub(crate) const PAGE: u64 = 1 << 14;
+
+/// What a 4 GiB WebAssembly heap can spare. It holds natively too, so that runs agree.
+const MOST_HELD: u64 = 3 << 30;
+
+/// Copies and fills share a page until one of its holders writes to it.
+pub(super) type Page = Rc<[u8]>;
+
+pub(crate) enum Contents {
+    /// At most one page, and empty until written.
+    Small(Box<[u8]>),
+    Paged(Box<Paged>),
+}
+
+pub(crate) struct Paged {
+    /// Grows only as far as the last page that was ever set.
+    pages: Vec<Option<Page>>,
+    /// Stands in for every page that is not set.
+    background: Page,
+}
+
+/// Accounts for the real memory behind all allocations.
+pub(crate) struct Store {
+    held: u64,
+    /// For each byte value, the one page that is full of it.
+    uniform: Vec<Option<Page>>,
+}
+
+impl Store {
+    pub(super) fn new() -> Self {
+        Self { held: 0, uniform: vec![None; 256] }
+    }
+
+    pub(super) fn held(&self) -> u64 {
+        self.held
+    }
+
+    pub(super) fn uniform(&mut self, byte: u8) -> Page {
+        self.uniform[usize::from(byte)].get_or_insert_with(|| vec![byte; PAGE as usize].into()).clone()
+    }
+
+    pub(super) fn claim(&mut self, bytes: usize) -> Result<(), Fault> {
+        if self.held + bytes as u64 > MOST_HELD {
+            let message = format!("the program has written more than the limit of {} GiB", MOST_HELD >> 30);
+            return Err(Fault::fatal(FaultKind::MemoryLimit, message));
+        }
+        self.held += bytes as u64;
+        Ok(())
+    }
+
+    fn release(&mut self, page: Option<Page>) {
+        if let Some(page) = page.filter(|page| Rc::strong_count(page) == 1) {
+            self.held -= page.len() as u64;
+        }
+    }
+}
+
+impl Contents {
+    pub(super) fn new(bytes: u64, store: &mut Store) -> Self {
+        if bytes <= PAGE {
+            Self::Small(Box::default())
+        } else {
+            Self::Paged(Box::new(Paged { pages: Vec::new(), background: store.uniform(0) }))
+        }
+    }
+
+    /// The bytes from `offset`, which must be in bounds, to the end of its page. A shared page may
+    /// reach past the end of the allocation.
+    #[inline(always)]
+    pub(crate) fn chunk(&self, offset: u64) -> &[u8] {
+        static ZEROS: [u8; PAGE as usize] = [0; PAGE as usize];
+        let page: &[u8] = match self {
+            Self::Small(bytes) if bytes.is_empty() => &ZEROS,
+            Self::Small(bytes) => bytes,
+            Self::Paged(paged) => paged.page((offset / PAGE) as usize),
+        };
+        page.get((offset % PAGE) as usize..).unwrap_or_default()
+    }
+
+    /// As [`Self::chunk`], if the page is already held and not shared.
+    #[inline(always)]
+    pub(crate) fn owned_chunk(&mut self, offset: u64) -> Option<&mut [u8]> {
+        let page: &mut [u8] = match self {
+            Self::Small(bytes) if bytes.is_empty() => return None,
+            Self::Small(bytes) => bytes,
+            Self::Paged(paged) => Rc::get_mut(paged.pages.get_mut((offset / PAGE) as usize)?.as_mut()?)?,
+        };
+        page.get_mut((offset % PAGE) as usize..)
+    }
+
+    /// As [`Self::chunk`] for writing, in an allocation of `size` bytes.
+    pub(super) fn chunk_mut(
+        &mut self,
+        offset: u64,
+        size: u64,
+        store: &mut Store,
+    ) -> Result<&mut [u8], Fault> {
+        if self.owned_chunk(offset).is_none() {
+            let length = PAGE.min(size - offset / PAGE * PAGE) as usize;
+            store.claim(length)?;
+            match self {
+                Self::Small(bytes) => *bytes = vec![0; length].into(),
+                Self::Paged(paged) => {
+                    let index = (offset / PAGE) as usize;
+                    let copy = Rc::from(&paged.page(index)[..length]);
+                    paged.set_page(index, &copy, store);
+                }
+            }
+        }
+        Ok(self.owned_chunk(offset).unwrap_or_default())
+    }
+
+    pub(super) fn paged(&self) -> Option<&Paged> {
+        match self {
+            Self::Small(_) => None,
+            Self::Paged(paged) => Some(paged),
+        }
+    }
+
+    pub(super) fn paged_mut(&mut self) -> Option<&mut Paged> {
+        match self {
+            Self::Small(_) => None,
+            Self::Paged(paged) => Some(paged),
+        }
+    }
+
+    pub(super) fn discard(&mut self, store: &mut Store) {
+        match std::mem::replace(self, Self::Small(Box::default())) {
+            Self::Small(bytes) => store.held -= bytes.len() as u64,
+            Self::Paged(paged) => paged.pages.into_iter().for_each(|page| store.release(page)),
+        }
+    }
+}
+
+impl Paged {
+    #[inline(always)]
+    pub(super) fn page(&self, index: usize) -> &Page {
+        match self.pages.get(index) {
+            Some(Some(page)) => page,
+            _ => &self.background,
+        }
+    }
+
+    /// The page that fills the whole allocation, if nothing else was ever set.
+    pub(super) fn only_page(&self) -> Option<&Page> {
+        self.pages.is_empty().then_some(&self.background)
+    }
+
+    pub(super) fn set_page(&mut self, index: usize, page: &Page, store: &mut Store) {
+        if Rc::ptr_eq(self.page(index), page) {
+            return;
+        }
+        if index >= self.pages.len() {
+            self.pages.resize(index + 1, None);
+        }
+        store.release(self.pages[index].replace(page.clone()));
+    }
+
+    pub(super) fn set_all(&mut self, page: Page, store: &mut Store) {
+        self.pages.drain(..).for_each(|page| store.release(page));
+        self.background = page;
+    }
+}
