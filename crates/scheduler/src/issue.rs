@@ -1,0 +1,97 @@
+//! Putting an operation into its stream and its hardware queue.
+
+use crate::queues::QueueKey;
+use crate::scheduler::Pending;
+use crate::{Request, Scheduler, Work};
+use streamlanes_model::{Cause, Engine, EngineKind, Operation, OperationId};
+
+impl Scheduler {
+    pub fn issue(&mut self, request: Request) -> OperationId {
+        let id = self.operations.len() as OperationId;
+        let Request { stream, device, work, .. } = request;
+        let previous = self.streams.all[stream as usize].last;
+        let mut after = self.streams.append(stream, id, self.config.profile.hardware_queues);
+        for extra in request.after {
+            if after.iter().all(|known| known.on != extra.on) {
+                after.push(extra);
+            }
+        }
+
+        let mut obstacles: Vec<_> = after.iter().map(|edge| (edge.on, Cause::Promise(edge.reason))).collect();
+        obstacles.retain(|&(on, _)| !self.has_ended(on));
+        let promises = obstacles.len() as u32;
+        for (on, cause) in self.hardware_obstacles(id, stream, previous, device, work, &after) {
+            if !self.has_ended(on) && obstacles.iter().all(|&(known, _)| known != on) {
+                obstacles.push((on, cause));
+            }
+        }
+        for &(on, cause) in &obstacles {
+            self.pending[on as usize].dependants.push((id, cause));
+        }
+
+        let engine = self.engine_for(work, device);
+        self.operations.push(Operation {
+            kind: request.kind,
+            label: request.label,
+            stream,
+            thread: request.thread,
+            stack: request.stack,
+            engine,
+            queue: self.streams.all[stream as usize].connection,
+            issued: self.now,
+            ready: (promises == 0).then_some(self.now),
+            started: None,
+            ended: None,
+            alone: match work {
+                Work::Transfer { length, .. } | Work::Fill { length } => length,
+                _ => 0,
+            },
+            after,
+            waits: Vec::new(),
+            reads: request.reads,
+            writes: request.writes,
+        });
+        self.pending.push(Pending {
+            work,
+            device,
+            latency: request.latency,
+            promises,
+            obstacles: obstacles.len() as u32 + u32::from(self.config.wddm),
+            dependants: Vec::new(),
+            held: None,
+        });
+        if let Some(key) = self.queue_of(id) {
+            self.devices[device as usize].queues.push(key, id);
+        }
+        if self.config.wddm {
+            self.add_to_command_buffer(device, id);
+        } else if obstacles.is_empty() {
+            self.freed.push_back(id);
+            self.settle();
+        }
+        id
+    }
+
+    fn engine_for(&self, work: Work, device: u32) -> Option<Engine> {
+        let kind = match work {
+            Work::Nothing => return None,
+            Work::HostFunction => return Some(Engine { device: 0, kind: EngineKind::HostFunctions }),
+            Work::Fill { .. } | Work::Kernel { .. } => EngineKind::Compute,
+            Work::Transfer { .. } if self.config.profile.copy_engines < 2 => EngineKind::Copy,
+            Work::Transfer { upload: true, .. } => EngineKind::Upload,
+            Work::Transfer { upload: false, .. } => EngineKind::Download,
+        };
+        Some(Engine { device, kind })
+    }
+
+    pub(crate) fn queue_of(&self, id: OperationId) -> Option<QueueKey> {
+        let operation = self.operation(id);
+        let engine = operation.engine.filter(|engine| engine.kind != EngineKind::HostFunctions)?.kind;
+        let priority = if engine == EngineKind::Compute { self.priority_of(id) } else { 0 };
+        Some(QueueKey { engine, connection: operation.queue, priority })
+    }
+
+    pub(crate) fn priority_of(&self, id: OperationId) -> i32 {
+        self.stream(self.operation(id).stream).priority
+    }
+}

@@ -1,0 +1,77 @@
+//! What the scheduler is asked to do, and what it reports.
+
+use std::ops::Range;
+use streamlanes_model::{
+    BufferRange, Dependency, OperationId, OperationKind, Profile, StackId, StreamId, ThreadId, Time,
+};
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub profile: Profile,
+    pub gpus: u32,
+    pub wddm: bool,
+}
+
+/// One operation to put into a stream.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub stream: StreamId,
+    /// The GPU whose engine does the work: the stream's, except for some copies.
+    pub device: u32,
+    pub work: Work,
+    /// Promises beyond those of its stream: an event to wait for, or a graph's edges.
+    pub after: Vec<Dependency>,
+    /// From being free to start to reaching its engine.
+    pub latency: Time,
+
+    // The rest is only passed on to the trace.
+    pub kind: OperationKind,
+    pub label: String,
+    pub thread: ThreadId,
+    pub stack: StackId,
+    pub reads: Vec<BufferRange>,
+    pub writes: Vec<BufferRange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Work {
+    /// Ends as soon as it is free to start.
+    Nothing,
+    /// A copy that takes `length` with the link to itself.
+    Transfer { upload: bool, length: Time, over_pcie: bool },
+    /// A memset or a copy within the device: it counts as a kernel, but needs no room on an SM.
+    Fill { length: Time },
+    /// `together`: a cooperative launch, which starts only when all its blocks fit.
+    Kernel { blocks: u64, shape: BlockShape, together: bool },
+    /// Lasts until [`crate::Scheduler::finish_host_function`].
+    HostFunction,
+}
+
+/// What one block holds on its SM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BlockShape {
+    pub threads: u32,
+    pub shared_bytes: u32,
+    /// For each thread; 0 if the user stated no count.
+    pub registers: u32,
+}
+
+/// What a run of neighbouring blocks took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BlockCost {
+    /// When they would end if they competed for nothing.
+    pub earliest_end: Time,
+    /// Nanoseconds that all of them together keep an SM's units busy.
+    pub sm: f64,
+    /// Likewise for what the whole GPU shares: its memory, its atomic unit and its link.
+    pub shared: [f64; 3],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// These blocks became resident. They stay until [`crate::Scheduler::finish_blocks`].
+    Blocks(OperationId, Range<u64>),
+    /// Run this host function.
+    HostFunction(OperationId),
+    Ended(OperationId),
+}
