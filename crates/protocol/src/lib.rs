@@ -1,0 +1,64 @@
+//! The messages between the page and the engine's worker. Requests are small and travel as JSON;
+//! a reply may hold a hundred thousand operations, so it is binary.
+
+use serde::{Deserialize, Serialize};
+use streamlanes_model::{Diagnostic, Job, Time, Trace};
+
+/// Numbers the jobs of a page, so that it can ignore replies to any but the newest.
+pub type JobId = u32;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Drops any run under way. Without `compute_everything`, heavy work is estimated.
+    Run { id: JobId, job: Box<Job>, compute_everything: bool },
+    /// Ends the run under way, which then replies with its trace so far.
+    Stop,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub id: JobId,
+    pub news: News,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    /// The worker has taken the job and is about to compile it.
+    Accepted,
+    /// It does not compile. The last reply.
+    Refused(Vec<Diagnostic>),
+    Progress(Progress),
+    /// The trace so far.
+    Snapshot(Box<Trace>),
+    /// The last reply.
+    Finished(Box<Trace>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub time: Time,
+    pub operations: u64,
+    pub activity: String,
+    /// How far the activity has come, from 0 to 1, where that is known.
+    pub fraction: Option<f32>,
+}
+
+impl Request {
+    pub fn encode(&self) -> String {
+        serde_json::to_string(self).expect("a request has only plain data")
+    }
+
+    pub fn decode(text: &str) -> Result<Self, String> {
+        serde_json::from_str(text).map_err(|error| error.to_string())
+    }
+}
+
+impl Reply {
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("a reply has only plain data")
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        postcard::from_bytes(bytes).map_err(|error| error.to_string())
+    }
+}

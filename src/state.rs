@@ -1,0 +1,212 @@
+//! What the panes share: the document, its run, and what the user is pointing at.
+
+use leptos::prelude::*;
+use std::sync::Arc;
+use streamlanes_model::{Diagnostic, Job, OperationId, SourceLocation, Time, Trace};
+use streamlanes_scenario::{Content, Document, Generated, Scenario};
+
+const UNDO_STEPS: usize = 200;
+/// Like edits that follow each other within this time, as in typing, are undone together.
+const MERGE_MILLISECONDS: f64 = 1000.0;
+
+/// Something hovered or selected. Each pane names it in its own terms and reads the others'.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Highlight {
+    #[default]
+    None,
+    /// From the builder or the code: everything that these lines issued.
+    Lines(Vec<SourceLocation>),
+    Operation(OperationId),
+    /// Indexes [`Trace::host`].
+    HostSpan(u32),
+}
+
+#[derive(Default)]
+struct History {
+    undo: Vec<Arc<Document>>,
+    redo: Vec<Arc<Document>>,
+    /// The key and time of the last edit, if another may merge with it.
+    merging: Option<(String, f64)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct State {
+    /// Changed only through [`Self::edit`] and its kin.
+    pub document: ReadSignal<Arc<Document>>,
+    set_document: WriteSignal<Arc<Document>>,
+    history: RwSignal<History>,
+    /// Counts the documents opened, so that panes can start afresh on each.
+    pub opened: RwSignal<u32>,
+    /// While dragging: the scenario as a drop would leave it. It runs in place of the document's.
+    pub preview: RwSignal<Option<Scenario>>,
+    /// The code of the preview or the scenario, with its line map. `None` for a program.
+    pub generated: Memo<Option<Arc<Generated>>>,
+    /// What is running, or has run.
+    pub job: Memo<Arc<Job>>,
+    /// The newest trace. While a run is under way it may be partial, or the previous job's.
+    pub trace: RwSignal<Option<Arc<Trace>>>,
+    pub diagnostics: RwSignal<Vec<Diagnostic>>,
+    /// `None` when the whole run is shown.
+    pub playhead: RwSignal<Option<Time>>,
+    pub hover: RwSignal<Highlight>,
+    pub selection: RwSignal<Highlight>,
+    /// The hover as source lines, whichever pane it came from. Innermost call first.
+    pub hovered_lines: Memo<Vec<SourceLocation>>,
+    pub selected_lines: Memo<Vec<SourceLocation>>,
+    pub notice: RwSignal<Option<Notice>>,
+}
+
+/// A message under the top bar.
+#[derive(Clone, PartialEq)]
+pub enum Notice {
+    /// Goes away by itself.
+    Passing(String),
+    /// Stays until dismissed.
+    Error(String),
+}
+
+pub fn use_state() -> State {
+    expect_context()
+}
+
+impl State {
+    pub fn new(document: Document) -> Self {
+        let (document, set_document) = signal(Arc::new(document));
+        let preview = RwSignal::new(None::<Scenario>);
+        let shown = Memo::new(move |_| match preview.get() {
+            Some(scenario) => {
+                Arc::new(Document { content: Content::Scenario(scenario), ..(*document.get()).clone() })
+            }
+            None => document.get(),
+        });
+        let trace = RwSignal::new(None);
+        let (hover, selection) = (RwSignal::default(), RwSignal::default());
+        Self {
+            document,
+            set_document,
+            history: RwSignal::default(),
+            opened: RwSignal::new(0),
+            preview,
+            generated: Memo::new(move |_| {
+                let shown = shown.get();
+                Some(Arc::new(shown.scenario()?.generate(&shown.settings)))
+            }),
+            job: Memo::new(move |_| Arc::new(shown.get().job())),
+            trace,
+            diagnostics: RwSignal::default(),
+            playhead: RwSignal::default(),
+            hover,
+            selection,
+            hovered_lines: lines_of(hover, trace),
+            selected_lines: lines_of(selection, trace),
+            notice: RwSignal::default(),
+        }
+    }
+
+    /// Changes the document as one step of undo, and ends any preview.
+    pub fn edit(self, change: impl FnOnce(&mut Document)) {
+        self.apply(None, change);
+    }
+
+    /// As [`Self::edit`], but edits with one `key` in quick succession are one step.
+    pub fn edit_merging(self, key: &str, change: impl FnOnce(&mut Document)) {
+        self.apply(Some(key), change);
+    }
+
+    /// Replaces the document with another. Undo brings the old one back.
+    pub fn open(self, document: Document) {
+        self.edit(|current| *current = document);
+        self.forget_highlights();
+        self.opened.update(|count| *count += 1);
+    }
+
+    pub fn can_undo(self) -> bool {
+        !self.history.read().undo.is_empty()
+    }
+
+    pub fn can_redo(self) -> bool {
+        !self.history.read().redo.is_empty()
+    }
+
+    pub fn undo(self) {
+        self.travel(|history| (&mut history.undo, &mut history.redo));
+    }
+
+    pub fn redo(self) {
+        self.travel(|history| (&mut history.redo, &mut history.undo));
+    }
+
+    pub fn say(self, text: impl Into<String>) {
+        self.notice.set(Some(Notice::Passing(text.into())));
+    }
+
+    pub fn complain(self, text: impl Into<String>) {
+        self.notice.set(Some(Notice::Error(text.into())));
+    }
+
+    /// Points at something, and wakes the other panes only if that is news.
+    pub fn set_hover(self, highlight: Highlight) {
+        if *self.hover.read_untracked() != highlight {
+            self.hover.set(highlight);
+        }
+    }
+
+    fn forget_highlights(self) {
+        self.hover.set(Highlight::None);
+        self.selection.set(Highlight::None);
+    }
+
+    fn apply(self, key: Option<&str>, change: impl FnOnce(&mut Document)) {
+        let before = self.document.get_untracked();
+        let mut after = (*before).clone();
+        change(&mut after);
+        if self.preview.read_untracked().is_some() {
+            self.preview.set(None);
+        }
+        if after == *before {
+            return;
+        }
+        let now = js_sys::Date::now();
+        self.history.update(|history| {
+            let merges = history
+                .merging
+                .as_ref()
+                .is_some_and(|(last, at)| Some(last.as_str()) == key && now - at < MERGE_MILLISECONDS);
+            if !merges {
+                history.undo.push(before);
+            }
+            if history.undo.len() > UNDO_STEPS {
+                history.undo.remove(0);
+            }
+            history.redo.clear();
+            history.merging = key.map(|key| (key.to_owned(), now));
+        });
+        self.set_document.set(Arc::new(after));
+    }
+
+    fn travel(self, stacks: fn(&mut History) -> (&mut Vec<Arc<Document>>, &mut Vec<Arc<Document>>)) {
+        let document = {
+            let mut history = self.history.write();
+            history.merging = None;
+            let (from, to) = stacks(&mut history);
+            let Some(document) = from.pop() else { return };
+            to.push(self.document.get_untracked());
+            document
+        };
+        self.preview.set(None);
+        self.set_document.set(document);
+    }
+}
+
+fn lines_of(highlight: RwSignal<Highlight>, trace: RwSignal<Option<Arc<Trace>>>) -> Memo<Vec<SourceLocation>> {
+    let lines = move || {
+        let stack = match highlight.get() {
+            Highlight::None => return None,
+            Highlight::Lines(lines) => return Some(lines),
+            Highlight::Operation(id) => trace.get()?.operations.get(id as usize)?.stack,
+            Highlight::HostSpan(index) => trace.get()?.host.get(index as usize)?.stack,
+        };
+        trace.get()?.stacks.get(stack as usize).cloned()
+    };
+    Memo::new(move |_| lines().unwrap_or_default())
+}

@@ -1,0 +1,94 @@
+// What the browser tests share: the page as a user meets it.
+
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+export { expect };
+
+export class App {
+  readonly builder: Locator;
+  readonly code: Locator;
+  readonly timeline: Locator;
+  /** The total time, as "6 units" or "5.31 ms". */
+  readonly total: Locator;
+
+  constructor(readonly page: Page) {
+    this.builder = this.region("Builder");
+    this.code = this.region("Code");
+    this.timeline = this.region("Timeline");
+    this.total = this.timeline.getByTestId("total");
+  }
+
+  region(name: string) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async visit(url = "./") {
+    await this.page.goto(url);
+    await this.settled();
+  }
+
+  /** Waits until the timeline belongs to what is now in the builder or the editor. */
+  async settled() {
+    await expect(this.timeline).toHaveAttribute("aria-busy", "false");
+  }
+
+  /** Opens files, given by name and content, with the page's picker. */
+  async open(files: Record<string, string | Buffer>) {
+    const picked = Object.entries(files).map(([name, content]) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(content),
+    }));
+    await this.page.locator("input[type=file]").setInputFiles(picked);
+  }
+
+  async chooseGpu(id: string) {
+    await this.button(/^GPU: /).click();
+    await this.page.getByText("All GPUs", { exact: true }).click();
+    await this.page.locator(`[data-device="${id}"]`).last().click();
+    await this.settled();
+  }
+
+  async share() {
+    await this.button("Share").click();
+    await expect(this.page).toHaveURL(/#./);
+    return this.page.url();
+  }
+
+  /** The timeline as its table gives it: operation, stream, engine, issued, start, end, length. */
+  async table() {
+    await this.settled();
+    await this.button("Table").click();
+    const rows = this.timeline.locator("tbody tr");
+    await expect(rows.first()).toBeVisible();
+    const cells = await rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent)));
+    await this.button("Engines").click();
+    return cells;
+  }
+
+  async output() {
+    await this.page.getByRole("tab", { name: "Output" }).click();
+    return this.region("Output");
+  }
+}
+
+/** Every test also fails on a script error, a breach of the security policy or a request to another site. */
+export const test = base.extend<{ app: App }>({
+  app: async ({ page, baseURL }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.type() === "error") faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      const url = request.url();
+      if (/^http/.test(url) && !url.startsWith(baseURL ?? "")) faults.push(`request to ${url}`);
+    });
+    await use(new App(page));
+    expect(faults).toEqual([]);
+  },
+});

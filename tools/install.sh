@@ -1,0 +1,97 @@
+# Finds or installs the tools that ./x needs. They go into a cache outside the checkout.
+
+WASM=wasm32-unknown-unknown
+CACHE=${STREAMLANES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/streamlanes}
+CONDA_RUST=(rust=1.96.0 "rust-std-$WASM=1.96.0" trunk=0.21.14 binaryen=121)
+
+fail() {
+    echo "x: $*" >&2
+    exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Puts a conda-forge environment on the PATH, creating it if need be: FOLDER PROGRAM PACKAGE...
+use_conda() {
+    local prefix=$CACHE/$1 program=$2 client
+    shift 2
+    if [ ! -x "$prefix/bin/$program" ]; then
+        for client in micromamba mamba conda ""; do have "$client" && break; done
+        [ -n "$client" ] || return 1
+        echo "x: installing $* from conda-forge into $prefix" >&2
+        "$client" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "$@" || return 1
+    fi
+    PATH=$prefix/bin:$PATH
+}
+
+has_wasm_target() {
+    have rustc && [ -d "$(rustc --print target-libdir --target "$WASM" 2>/dev/null)" ]
+}
+
+use_wasm_rust() {
+    has_wasm_target && return
+    if [ ! -x "$CACHE/conda/bin/rustc" ] && have rustup; then
+        rustup target add "$WASM" 2>/dev/null && return
+    fi
+    use_conda conda rustc "${CONDA_RUST[@]}" ||
+        fail "Rust with the $WASM target is missing. Install rustup (https://rustup.rs) or micromamba, then run this again."
+}
+
+need_native_rust() { have cargo || use_wasm_rust; }
+
+# Puts a program from crates.io on the PATH: PROGRAM VERSION CRATE [OPTION...]
+use_crate() {
+    local root=$CACHE/$1-$2
+    if [ ! -x "$root/bin/$1" ]; then
+        echo "x: building $3 $2 into $root; this takes some minutes, once" >&2
+        cargo install --root "$root" "$3@$2" --bin "$1" "${@:4}"
+    fi
+    PATH=$root/bin:$PATH
+}
+
+use_wasm_tools() {
+    use_wasm_rust
+    have trunk || use_conda conda-trunk trunk trunk=0.21.14 || use_crate trunk 0.21.14 trunk --locked
+    # The program must match the library exactly.
+    local version
+    version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
+    [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
+        use_crate wasm-bindgen "$version" wasm-bindgen-cli
+    if ! have wasm-opt; then
+        [ -x "$CACHE/binaryen/node_modules/.bin/wasm-opt" ] ||
+            { need_node && npm install --prefix "$CACHE/binaryen" --no-audit --no-fund binaryen@121; }
+        PATH=$CACHE/binaryen/node_modules/.bin:$PATH
+    fi
+}
+
+need_node() {
+    have node && have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ] && return
+    use_conda conda-node node nodejs=22 ||
+        fail "Node.js 20 or later is missing. Install it (https://nodejs.org) or micromamba, then run this again."
+}
+
+need_node_modules() {
+    need_node
+    cmp -s package-lock.json node_modules/.installed-lock && return
+    npm ci --no-audit --no-fund
+    cp package-lock.json node_modules/.installed-lock
+}
+
+# Sets CHROMIUM to the system's browser, or leaves it unset for Playwright's own.
+need_browser() {
+    [ -z "${CHROMIUM:-}" ] || return 0
+    find_browser && return
+    if [ "$(id -u)" = 0 ] && have apt-get; then
+        apt-get update -qq && apt-get install -y -qq chromium && find_browser && return
+    fi
+    npx playwright install chromium ||
+        fail "the browser tests need Chromium. Install it, or set CHROMIUM to its path."
+}
+
+find_browser() {
+    local name
+    for name in chromium chromium-browser google-chrome; do
+        have "$name" && CHROMIUM=$(command -v "$name") && export CHROMIUM && return
+    done
+    return 1
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Builds, serves and tests Streamlanes. Each command installs the tools that it lacks.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+source tools/install.sh
+
+usage() {
+    cat <<'TEXT'
+./x serve [TRUNK OPTIONS]    build the app and serve it at http://127.0.0.1:8080
+./x build                    leave the static site in dist/
+./x test                     run every test, browser tests included
+./x lint                     rustfmt, clippy (native and WASM), tsc and ESLint
+
+./x dev [page|worker|web]... quick unoptimized build of these parts (default: all) into dist/
+./x check [page|worker]      clippy for one WASM package (default: page)
+./x browser [OPTIONS]        browser tests on dist/ as it is; options go to Playwright
+TEXT
+}
+
+ASSETS=target/assets
+# The page needs a browser, and natively it would compile Leptos a second time for nothing.
+NATIVE=(--workspace --exclude streamlanes-app)
+
+# TypeScript and style sheets.
+build_web() {
+    need_node_modules
+    npx esbuild web/boot.ts web/editor.ts web/worker.ts style=style/main.css \
+        --bundle --minify --format=esm --target=es2022 --log-level=warning \
+        --external:./engine.js --external:../page.js --loader:.woff2=file \
+        --entry-names='[name]' --outdir="$ASSETS"
+}
+
+# The engine. $1 is a Cargo profile.
+build_worker() {
+    local folder=$1
+    [ "$1" = dev ] && folder=debug
+    cargo build -p streamlanes-worker --target "$WASM" --profile "$1"
+    wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name engine \
+        "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_worker.wasm"
+    if [ "$1" = web ]; then
+        wasm-opt -O2 --strip-debug --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd \
+            "$ASSETS/engine_bg.wasm" -o "$ASSETS/engine_bg.wasm"
+    fi
+}
+
+# What Trunk does not build itself. Trunk.toml runs this first.
+assets() {
+    build_web
+    if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker web; else build_worker dev; fi
+}
+
+# Runs a Trunk command for the shipped site.
+ship() (
+    use_wasm_tools
+    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128"
+    cargo fetch --quiet
+    trunk "$@" --release --cargo-profile web --offline
+)
+
+dev() {
+    use_wasm_tools
+    mkdir -p "$ASSETS" dist
+    [ $# -gt 0 ] || set -- web worker page
+    for part in "$@"; do
+        case $part in
+            web) build_web ;;
+            worker) build_worker dev ;;
+            page) cargo fetch --quiet && STREAMLANES_KEEP_ASSETS=1 trunk build --offline ;;
+            *) fail "there is no part '$part'; the parts are page, worker and web" ;;
+        esac
+    done
+    cp -R "$ASSETS" dist/
+}
+
+check() (
+    use_wasm_rust
+    local package=streamlanes-app
+    [ "${1:-page}" = worker ] && package=streamlanes-worker
+    cargo clippy -p "$package" --no-deps --target "$WASM" "${@:2}" -- -D warnings
+)
+
+browser() {
+    need_node_modules
+    need_browser
+    npx playwright test --config tests/browser "$@"
+}
+
+command=${1:-help}
+shift || true
+case $command in
+    serve) ship serve "$@" ;;
+    build) ship build "$@" ;;
+    test)
+        need_native_rust
+        cargo test "${NATIVE[@]}"
+        ship build
+        browser
+        ;;
+    lint)
+        need_native_rust
+        cargo fmt --all --check
+        cargo clippy "${NATIVE[@]}" --all-targets -- -D warnings
+        check page
+        need_node_modules
+        npx tsc
+        npx eslint --max-warnings 0
+        ;;
+    assets) [ -n "${STREAMLANES_KEEP_ASSETS:-}" ] || { use_wasm_tools && assets; } ;;
+    dev | check | browser) "$command" "$@" ;;
+    help | -h | --help) usage ;;
+    *) usage >&2 && exit 2 ;;
+esac
