@@ -22,6 +22,20 @@ pub struct Function {
     pub location: LocationId,
 }
 
+impl Function {
+    pub fn operand_type(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Register(register) => self.registers[register.index()],
+            Operand::Constant(ty, _) => ty,
+        }
+    }
+
+    pub fn add_register(&mut self, ty: Type) -> Register {
+        self.registers.push(ty);
+        Register(self.registers.len() as u32 - 1)
+    }
+}
+
 /// A `__host__ __device__` function is compiled once for each side that uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {

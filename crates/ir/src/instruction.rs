@@ -10,6 +10,23 @@ pub enum Type {
     F64,
 }
 
+impl Type {
+    #[inline(always)]
+    pub fn size(self) -> u32 {
+        if matches!(self, Self::I32 | Self::F32) { 4 } else { 8 }
+    }
+
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.size() * 8
+    }
+
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+}
+
 /// How a scalar lies in memory. The narrow kinds load as an `I32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryType {
@@ -24,6 +41,7 @@ pub enum MemoryType {
 }
 
 impl MemoryType {
+    #[inline]
     pub fn size(self) -> u32 {
         match self {
             Self::I8 | Self::U8 => 1,
@@ -33,6 +51,7 @@ impl MemoryType {
         }
     }
 
+    #[inline]
     pub fn register_type(self) -> Type {
         match self {
             Self::I64 => Type::I64,
@@ -50,6 +69,22 @@ pub enum Operand {
     Constant(Type, u64),
 }
 
+impl Operand {
+    pub fn register(self) -> Option<Register> {
+        match self {
+            Self::Register(register) => Some(register),
+            Self::Constant(..) => None,
+        }
+    }
+
+    pub fn constant(self) -> Option<u64> {
+        match self {
+            Self::Register(_) => None,
+            Self::Constant(_, bits) => Some(bits),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     pub result: Option<Register>,
@@ -57,7 +92,7 @@ pub struct Instruction {
     pub location: LocationId,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Move(Operand),
     /// The result has the type of its register, and the operand its own.
@@ -106,7 +141,7 @@ pub enum Operation {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Function(FunctionId),
     Pointer(Operand),
@@ -152,4 +187,22 @@ pub enum BinaryOp {
     LessUnsigned,
     LessEqual,
     LessEqualUnsigned,
+}
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Equal | NotEqual | Less | LessUnsigned | LessEqual | LessEqualUnsigned)
+    }
+
+    /// Whether it faults on integers when the right operand is zero.
+    pub fn is_division(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Divide | DivideUnsigned | Remainder | RemainderUnsigned)
+    }
+
+    pub fn serves_floats(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Subtract | Multiply | Divide | Remainder | Equal | NotEqual | Less | LessEqual)
+    }
 }

@@ -132,3 +132,20 @@ named! {
         DeviceFree = "device_free",
     }
 }
+
+impl Math {
+    pub fn arity(self) -> usize {
+        use Math::*;
+        match self {
+            Fma => 3,
+            Pow | Atan2 | Hypot | Fmod | Remainder | Min | Max | CopySign | NextAfter => 2,
+            _ => 1,
+        }
+    }
+}
+
+impl Bits {
+    pub fn arity(self) -> usize {
+        if matches!(self, Self::MultiplyHigh | Self::MultiplyHighUnsigned) { 2 } else { 1 }
+    }
+}

@@ -4,12 +4,17 @@
 //! than once. Only scalars live in registers. A pointer is an `I64`; `bool`, `char` and `short`
 //! values are `I32`s, extended as their C type says. Structs and arrays live in memory.
 
+mod display;
+pub mod eval;
 mod function;
 mod instruction;
 mod intrinsic;
 mod program;
+mod verify;
+mod visit;
 
 pub use function::*;
 pub use instruction::*;
 pub use intrinsic::*;
 pub use program::*;
+pub use verify::verify;

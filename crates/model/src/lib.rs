@@ -1,11 +1,13 @@
 //! Plain data that the engine and its views share: jobs, device profiles and traces.
 
+mod decode;
 mod diagnostic;
 mod finding;
 mod job;
 mod profile;
 mod trace;
 
+pub use decode::decode;
 pub use diagnostic::*;
 pub use finding::*;
 pub use job::*;
