@@ -1,0 +1,162 @@
+//! Words for steps and buffers, shared by the builder, the timeline and the generated comments.
+
+use crate::{
+    Action, Body, Buffer, BufferId, Duration, Lane, MemoryKind, Order, Region, Scenario, Shape, Signature, Size,
+    Step, StepId, Template,
+};
+
+impl Order {
+    pub const ALL: [Self; 3] = [Self::DepthFirst, Self::BreadthFirst, Self::Mixed];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::DepthFirst => "Depth first",
+            Self::BreadthFirst => "Breadth first",
+            Self::Mixed => "Mixed",
+        }
+    }
+}
+
+pub fn memory_label(memory: MemoryKind) -> &'static str {
+    match memory {
+        MemoryKind::Pageable => "pageable",
+        MemoryKind::Pinned => "pinned",
+        MemoryKind::Mapped => "mapped",
+        MemoryKind::Managed => "managed",
+        MemoryKind::Device => "device",
+    }
+}
+
+/// "1 chunk", "2 chunks".
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Scenario {
+    /// The palette item that a step now is, which its lane and buffers decide.
+    pub fn template_of(&self, step: &Step) -> Template {
+        let by_lane = |host, stream| if step.lane == Lane::Host { host } else { stream };
+        match &step.action {
+            Action::Copy { from, to } => match (self.buffer(from.buffer), self.buffer(to.buffer)) {
+                (Some(from), Some(to)) if from.is_on_host() && !to.is_on_host() => Template::Upload,
+                (Some(from), Some(to)) if !from.is_on_host() && to.is_on_host() => Template::Download,
+                (Some(from), Some(to)) if are_peers(from, to) => Template::PeerCopy,
+                _ => Template::DeviceCopy,
+            },
+            Action::Memset { .. } => Template::Memset,
+            Action::Kernel(_) => Template::Kernel,
+            Action::Record {} => Template::Record,
+            Action::Wait { .. } => by_lane(Template::EventSync, Template::Wait),
+            Action::Synchronize { .. } => by_lane(Template::DeviceSync, Template::StreamSync),
+            Action::HostWork { .. } => by_lane(Template::HostWork, Template::HostFunction),
+            Action::Allocate { .. } => Template::Allocate,
+            Action::Free { .. } => Template::Free,
+            Action::Prefetch { .. } => Template::Prefetch,
+            Action::PeerAccess { .. } => Template::PeerAccess,
+            Action::Chunks(_) => Template::Chunks,
+            Action::Graph { .. } => Template::Graph,
+        }
+    }
+
+    /// The user's name for a step, or a short one such as "Upload a".
+    pub fn label(&self, step: &Step) -> String {
+        let template = self.template_of(step);
+        let with = |verb: &str, buffer: BufferId| {
+            format!("{verb} {}", self.buffer(buffer).map_or("?", |buffer| &buffer.name))
+        };
+        match &step.action {
+            Action::Record {} => format!("Record {}", self.event_name(step.id)),
+            _ if !step.name.is_empty() => step.name.clone(),
+            Action::Copy { from, .. } if template == Template::DeviceCopy => with("Copy", from.buffer),
+            Action::Copy { from: region, .. } | Action::Memset { region, .. } | Action::Prefetch { region, .. } => {
+                with(template.label(), region.buffer)
+            }
+            Action::Allocate { buffer } | Action::Free { buffer } => with(template.label(), *buffer),
+            Action::Wait { record: Some(record), .. } => format!("Wait for {}", self.event_name(*record)),
+            Action::Kernel(kernel) => {
+                let signature = kernel.source().and_then(|source| Signature::parse(source.text()).ok());
+                signature.map_or_else(|| "Kernel".into(), |signature| signature.name)
+            }
+            _ => template.label().into(),
+        }
+    }
+
+    /// Events without a name are numbered in the order in which they were added.
+    pub fn event_name(&self, record: StepId) -> String {
+        match self.step(record) {
+            Some(step) if !step.name.is_empty() => step.name.clone(),
+            _ => format!("e{}", self.records().filter(|step| step.id <= record).count()),
+        }
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Step> {
+        self.all_steps().filter(|step| matches!(step.action, Action::Record {}))
+    }
+
+    /// "a (pinned)", which tells a host buffer from its twin on the device.
+    pub fn buffer_label(&self, buffer: &Buffer) -> String {
+        if buffer.memory == MemoryKind::Device && self.gpus() > 1 {
+            format!("{} (GPU {})", buffer.name, buffer.gpu)
+        } else {
+            format!("{} ({})", buffer.name, memory_label(buffer.memory))
+        }
+    }
+
+    /// A few words on a step's size or length, for its card.
+    pub fn detail(&self, step: &Step, group: Option<&Step>, ideal_units: bool) -> String {
+        let chunks = group.and_then(Step::chunks);
+        let each = |amount: String| match chunks {
+            Some(chunks) => format!("{} × {amount}", chunks.count),
+            None => amount,
+        };
+        let time = |time: &Duration| each(Duration(time.0 / chunks.map_or(1, |c| c.count.max(1).into())).rounded());
+        let mut parts = Vec::new();
+        match &step.action {
+            action if ideal_units && action.takes_time() => parts.push(each(counted(step.units.unwrap_or(1), "unit"))),
+            Action::Copy { .. } | Action::Memset { .. } | Action::Prefetch { .. } => {
+                let (region, bytes) = self.extents(&step.action)[0];
+                let bytes = chunks.filter(|_| !region.uncut).map_or(bytes, |chunks| chunks.chunk_bytes(bytes));
+                parts.push(each(Size(bytes).rounded()));
+            }
+            Action::HostWork { time: length } => parts.push(time(length)),
+            Action::Kernel(kernel) => {
+                if let Body::Timed { time: length, .. } = &kernel.body {
+                    parts.push(time(length));
+                }
+            }
+            Action::Wait { chunks_back: back @ 1.., .. } => parts.push(format!("{} back", counted(*back, "chunk"))),
+            Action::Synchronize { gpu: Some(gpu) } if step.lane == Lane::Host => parts.push(format!("GPU {gpu}")),
+            Action::PeerAccess { from, to, disable } => {
+                parts.push(format!("GPU {from} → {to}{}", if *disable { " off" } else { "" }));
+            }
+            Action::Graph { launches, .. } => parts.push(format!("launched {}", counted(*launches, "time"))),
+            _ => {}
+        }
+        parts.extend(self.caveat(step));
+        parts.join(" · ")
+    }
+
+    /// What sets a step apart from the usual one of its kind.
+    fn caveat(&self, step: &Step) -> Option<String> {
+        let is_pageable =
+            |region: &Region| self.buffer(region.buffer).is_some_and(|buffer| buffer.memory == MemoryKind::Pageable);
+        match &step.action {
+            Action::Copy { .. } if step.lane == Lane::Host => Some("blocking".into()),
+            Action::Copy { from, to } if is_pageable(from) || is_pageable(to) => Some("pageable".into()),
+            Action::Kernel(kernel) => match kernel.shape {
+                Shape::Share(100) | Shape::PerElement => None,
+                Shape::Share(50) => Some("half".into()),
+                Shape::Share(percent) => Some(format!("{percent}%")),
+                Shape::Grid { grid, .. } => {
+                    Some(counted(grid.iter().fold(1, |all: u64, side| all.saturating_mul((*side).into())), "block"))
+                }
+            },
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn are_peers(one: &Buffer, other: &Buffer) -> bool {
+    one.memory == MemoryKind::Device && other.memory == MemoryKind::Device && one.gpu != other.gpu
+}

@@ -1,0 +1,143 @@
+//! A document as JSON. See `docs/formats.md`.
+
+mod locate;
+
+use crate::{
+    Content, Document, Scenario,
+    integrity::{Breach, require, within},
+    is_default,
+};
+use serde::{Deserialize, Serialize};
+use streamlanes_model::{MAX_GPUS, Profile, Settings, SourceFile};
+
+/// How a saved document's name ends.
+pub const EXTENSION: &str = "streamlanes.json";
+
+/// Rises whenever a release can write something that the one before it could not read.
+pub(crate) const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FileError {
+    #[error("This is not a Streamlanes file: it has no \"streamlanes\" field with a version number.")]
+    NotADocument,
+    #[error("This file was saved by a newer version of Streamlanes. Update Streamlanes to open it.")]
+    Newer,
+    #[error("Line {line}{}: {message}.", if .field.is_empty() { String::new() } else { format!(", {}", .field) })]
+    Mistake {
+        /// As in `scenario.steps[2].units`; empty if the mistake is in no one field.
+        field: String,
+        line: usize,
+        message: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    streamlanes: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    title: String,
+    #[serde(default)]
+    settings: Settings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    scenario: Option<Scenario>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    files: Option<Vec<SourceFile>>,
+}
+
+/// The one field that every version has.
+#[derive(Deserialize)]
+struct Header {
+    streamlanes: Option<u64>,
+}
+
+impl From<&Document> for Stored {
+    fn from(document: &Document) -> Self {
+        let Document { title, settings, content } = document.clone();
+        let (scenario, files) = match content {
+            Content::Scenario(scenario) => (Some(scenario), None),
+            Content::Program(files) => (None, Some(files)),
+        };
+        Self { streamlanes: VERSION, title, settings, scenario, files }
+    }
+}
+
+const ALWAYS_JSON: &str = "a document has no map with keys that JSON lacks";
+
+pub fn write(document: &Document) -> String {
+    serde_json::to_string_pretty(&Stored::from(document)).expect(ALWAYS_JSON) + "\n"
+}
+
+pub(crate) fn write_compact(document: &Document) -> String {
+    serde_json::to_string(&Stored::from(document)).expect(ALWAYS_JSON)
+}
+
+/// Whether a text is meant as a document, even a broken one, and not as source code.
+pub fn is_document(text: &str) -> bool {
+    let inside = text.trim_start_matches('\u{feff}').trim_start().strip_prefix('{');
+    inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
+}
+
+pub fn read(text: &str) -> Result<Document, FileError> {
+    let text = text.trim_start_matches('\u{feff}');
+    if !text.trim_start().starts_with('{') {
+        return Err(FileError::NotADocument);
+    }
+    let header: Header = serde_json::from_str(text).map_err(|error| mistake(String::new(), &error))?;
+    match header.streamlanes {
+        None | Some(0) => return Err(FileError::NotADocument),
+        Some(version) if version > VERSION.into() => return Err(FileError::Newer),
+        Some(_) => {}
+    }
+    let stored: Stored = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+        .map_err(|error| mistake(error.path().to_string().trim_matches('.').into(), error.inner()))?;
+    stored.into_document().map_err(|Breach { path, message }| FileError::Mistake {
+        line: locate::line_of(text, &path),
+        field: path,
+        message,
+    })
+}
+
+fn mistake(field: String, error: &serde_json::Error) -> FileError {
+    let message = error.to_string();
+    let message = match message.rsplit_once(" at line ") {
+        _ if error.is_eof() => "the file ends too early",
+        Some((message, _)) => message,
+        None => &message,
+    };
+    FileError::Mistake { field, line: error.line(), message: message.into() }
+}
+
+impl Stored {
+    fn into_document(self) -> Result<Document, Breach> {
+        check_settings(&self.settings)?;
+        let content = match (self.scenario, self.files) {
+            (Some(scenario), None) => {
+                let inside = |breach: Breach| Breach { path: format!("scenario.{}", breach.path), ..breach };
+                scenario.check_integrity().map_err(inside)?;
+                Content::Scenario(scenario)
+            }
+            (None, Some(files)) => {
+                require(!files.is_empty(), "files", "a program needs at least one file")?;
+                Content::Program(files)
+            }
+            _ => {
+                let message = "a document has either \"scenario\" or \"files\"".into();
+                return Err(Breach { path: String::new(), message });
+            }
+        };
+        Ok(Document { title: self.title, settings: self.settings, content })
+    }
+}
+
+fn check_settings(settings: &Settings) -> Result<(), Breach> {
+    within(settings.gpus, 1..=MAX_GPUS, "settings.gpus")?;
+    match settings.profile() {
+        Some(profile) => profile.validate().map_err(|message| Breach { path: "settings.custom".into(), message }),
+        None => {
+            let known: Vec<String> = Profile::all().into_iter().map(|profile| profile.id).collect();
+            let message = format!("no GPU is called “{}”; choose from {}", settings.device, known.join(", "));
+            Err(Breach { path: "settings.device".into(), message })
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! "Open in builder": a run's operations as a scenario to rearrange.
+
+use crate::{
+    Action, BufferId, Duration, Kernel, Lane, MemoryKind, Region, Scenario, Shape, Size, Step, StepId, StreamId,
+    StreamKind, limits,
+};
+use std::collections::{HashMap, HashSet};
+use streamlanes_model::{
+    self as model, BufferRange, Direction, HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Promise,
+    Trace, UNIT, Wave,
+};
+
+/// Shorter stretches of host code are the loops around the calls, not work worth a row.
+const LEAST_HOST_WORK: u64 = 20_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rebuilt {
+    pub scenario: Scenario,
+    /// How the scenario differs from the program, in sentences for the user.
+    pub notes: Vec<String>,
+}
+
+struct Rebuilder<'a> {
+    trace: &'a Trace,
+    scenario: Scenario,
+    streams: HashMap<model::StreamId, StreamId>,
+    buffers: HashMap<model::BufferId, BufferId>,
+    /// The record step that marks the end of an operation.
+    records: HashMap<OperationId, StepId>,
+    /// Operations that a graph's edge leaves for another stream.
+    branching: HashSet<OperationId>,
+}
+
+impl Scenario {
+    /// Kernels become lengths of time, so the timeline stays and the values go.
+    pub fn from_trace(trace: &Trace) -> Result<Rebuilt, String> {
+        let issues = |span: &HostSpan| !span.issued.is_empty() && span.kind != HostSpanKind::Setup;
+        let (first, last) = (trace.host.iter().position(issues), trace.host.iter().rposition(issues));
+        let (first, last) = first.zip(last).ok_or("This run put no work into any stream, so there is nothing to arrange.")?;
+        let (count, most) = (trace.operations.len(), limits::STEPS);
+        if count > most {
+            return Err(format!("This run has {count} operations, and the builder holds at most {most} steps."));
+        }
+        let mut rebuilder = Rebuilder {
+            trace,
+            scenario: Scenario::default(),
+            streams: HashMap::new(),
+            buffers: HashMap::new(),
+            records: HashMap::new(),
+            branching: trace.operations.iter().flat_map(|operation| graph_edges(trace, operation)).collect(),
+        };
+        let used: HashSet<_> = trace.operations.iter().map(|operation| operation.stream).collect();
+        for id in (0..trace.streams.len() as u32).filter(|id| used.contains(id)) {
+            rebuilder.add_stream(id);
+        }
+        let spans = &trace.host[first..=last];
+        let one_thread = spans.iter().filter(|span| issues(span)).all(|span| span.thread == spans[0].thread);
+        for span in spans {
+            rebuilder.add_operations(span);
+            if one_thread && span.thread == spans[0].thread {
+                rebuilder.add_host_step(span);
+            }
+        }
+        let scenario = rebuilder.scenario;
+        scenario.check().map_err(|reason| format!("This run does not fit the builder: {reason}."))?;
+        let notes = [
+            (scenario.all_steps().any(|step| step.kernel().is_some()), "Kernels keep their length, but compute nothing."),
+            (!one_thread, "One host thread now issues everything, and the threads' own work and waits are left out."),
+            (trace.streams.iter().any(|s| s.kind == model::StreamKind::Graph), "Graphs became streams and events."),
+            (trace.operations.iter().any(|op| op.ended.is_none()), "The run ended early, so some lengths are guesses."),
+        ];
+        Ok(Rebuilt { scenario, notes: notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect() })
+    }
+}
+
+fn graph_edges<'a>(trace: &'a Trace, operation: &'a Operation) -> impl Iterator<Item = OperationId> + 'a {
+    let edges = operation.after.iter().filter(|edge| edge.reason == Promise::Graph).map(|edge| edge.on);
+    edges.filter(|on| trace.operations[*on as usize].stream != operation.stream)
+}
+
+impl Rebuilder<'_> {
+    fn add_stream(&mut self, id: model::StreamId) {
+        let traced = &self.trace.streams[id as usize];
+        let kind = match traced.kind {
+            model::StreamKind::Legacy => StreamKind::Default,
+            // Each host thread has its own, which behaves as a blocking stream does.
+            model::StreamKind::PerThread if self.trace.threads.len() == 1 => StreamKind::PerThread,
+            model::StreamKind::PerThread | model::StreamKind::Blocking => StreamKind::Blocking,
+            model::StreamKind::NonBlocking | model::StreamKind::Graph => StreamKind::NonBlocking,
+        };
+        let new = self.scenario.add_stream(StreamKind::Blocking);
+        self.scenario.set_stream_kind(new, kind);
+        if let Some(stream) = self.scenario.stream_mut(new) {
+            (stream.gpu, stream.priority) = (traced.device, traced.priority);
+            if kind.is_created() && !traced.name.is_empty() {
+                stream.name.clone_from(&traced.name);
+            }
+        }
+        self.streams.insert(id, new);
+    }
+
+    fn buffer(&mut self, id: model::BufferId) -> BufferId {
+        let traced = &self.trace.buffers[id as usize];
+        let name = ["h_", "d_", "m_"].iter().find_map(|prefix| traced.name.strip_prefix(prefix)).unwrap_or(&traced.name);
+        let size = Size(traced.bytes.max(1)).min(Size::MAX);
+        *self.buffers.entry(id).or_insert_with(|| self.scenario.add_buffer(name, traced.kind, size, traced.device))
+    }
+
+    fn region(&mut self, range: &BufferRange) -> Region {
+        let is_whole = range.offset == 0 && range.bytes == self.trace.buffers[range.buffer as usize].bytes;
+        let size = (!is_whole).then_some(Size(range.bytes));
+        Region { offset: Size(range.offset), size, ..self.buffer(range.buffer).into() }
+    }
+
+    fn regions(&mut self, ranges: &[BufferRange]) -> Vec<Region> {
+        ranges.iter().filter(|range| range.bytes > 0).map(|range| self.region(range)).collect()
+    }
+
+    /// The `bytes` that a copy or memset moves, which are fewer than it spans if its rows have gaps.
+    fn moved(&mut self, ranges: &[BufferRange], bytes: u64, memory: MemoryKind, gpu: u32) -> Region {
+        match ranges.first() {
+            Some(range) => self.region(&BufferRange { bytes, ..*range }),
+            None => self.scenario.add_buffer(&self.scenario.unused_buffer_name(), memory, Size(bytes), gpu).into(),
+        }
+    }
+
+    fn push(&mut self, lane: Lane, action: Action) -> &mut Step {
+        let index = self.scenario.steps.len();
+        self.scenario.steps.push(Step::new(StepId(index as u32 + 1), lane, action));
+        &mut self.scenario.steps[index]
+    }
+
+    fn units(&self, time: u64) -> Option<u32> {
+        let units = ((time + UNIT / 2) / UNIT).clamp(1, (*limits::UNITS.end()).into()) as u32;
+        (self.trace.ideal_units && units != 1).then_some(units)
+    }
+
+    fn add_operations(&mut self, span: &HostSpan) {
+        let trace = self.trace;
+        let is_copy = |id: &&OperationId| matches!(trace.operations[**id as usize].kind, OperationKind::Copy { .. });
+        let is_memcpy = span.name.starts_with("cudaMemcpy");
+        // A copy between GPUs that goes through the host is one step, though it is two operations.
+        let second_hop = span.issued.iter().filter(is_copy).nth(1).filter(|_| is_memcpy);
+        for &id in span.issued.iter().filter(|id| Some(*id) != second_hop) {
+            let operation = &trace.operations[id as usize];
+            let stream = Lane::Stream(self.streams[&operation.stream]);
+            for record in graph_edges(trace, operation).filter_map(|on| self.records.get(&on).copied()).collect::<Vec<_>>() {
+                self.push(stream, Action::Wait { record: Some(record), chunks_back: 0 });
+            }
+            let last = second_hop.map_or(operation, |hop| &trace.operations[*hop as usize]);
+            if let Some(action) = self.action(operation, last) {
+                let is_plain = (is_memcpy || span.name.starts_with("cudaMemset")) && !span.name.contains("Async");
+                let units = self.units(operation.alone).filter(|_| action.takes_time());
+                let step = self.push(if is_plain && action.fits_host() { Lane::Host } else { stream }, action);
+                step.units = units;
+                if step.kernel().is_some() {
+                    step.name.clone_from(&operation.label);
+                }
+            }
+            if self.branching.contains(&id) || matches!(operation.kind, OperationKind::Record { .. }) {
+                let record = self.push(stream, Action::Record {}).id;
+                self.records.insert(id, record);
+            }
+        }
+    }
+
+    /// `last` is the operation itself, or the second hop of its copy.
+    fn action(&mut self, operation: &Operation, last: &Operation) -> Option<Action> {
+        let gpu = self.trace.streams[operation.stream as usize].device;
+        let time = Duration(operation.alone).min(Duration::MAX);
+        Some(match &operation.kind {
+            OperationKind::Copy { bytes: 0, .. } | OperationKind::Memset { bytes: 0 } => return None,
+            OperationKind::Copy { direction, bytes, pageable } => {
+                let host = if *pageable { MemoryKind::Pageable } else { MemoryKind::Pinned };
+                let side = |on_host| if on_host || *direction == Direction::WithinHost { host } else { MemoryKind::Device };
+                let from = self.moved(&operation.reads, *bytes, side(*direction == Direction::Upload), gpu);
+                let to = self.moved(&last.writes, *bytes, side(*direction == Direction::Download), gpu);
+                let is_managed = self.scenario.buffer(to.buffer).is_some_and(|b| b.memory == MemoryKind::Managed);
+                if is_managed && from == to {
+                    Action::Prefetch { region: to, to_host: *direction == Direction::Download }
+                } else {
+                    Action::Copy { from, to }
+                }
+            }
+            OperationKind::Memset { bytes } => {
+                Action::Memset { region: self.moved(&operation.writes, *bytes, MemoryKind::Device, gpu), value: 0 }
+            }
+            OperationKind::Kernel { grid, block, shared_bytes, waves } => {
+                let kernel = Kernel::timed(time, self.regions(&operation.reads), self.regions(&operation.writes));
+                Action::Kernel(Kernel { shape: shape(*grid, *block, *shared_bytes, waves), ..kernel })
+            }
+            OperationKind::Wait { record, .. } => {
+                Action::Wait { record: Some(*self.records.get(&(*record)?)?), chunks_back: 0 }
+            }
+            OperationKind::HostFunction => Action::HostWork { time },
+            OperationKind::Allocate { buffer } => Action::Allocate { buffer: self.buffer(*buffer) },
+            OperationKind::Free { buffer } => Action::Free { buffer: self.buffer(*buffer) },
+            OperationKind::Record { .. } | OperationKind::Marker => return None,
+        })
+    }
+
+    /// The host's own work, its waits, and the allocations that it makes between operations.
+    fn add_host_step(&mut self, span: &HostSpan) {
+        let awaited = span.awaited.iter().max().map(|id| (*id, &self.trace.operations[*id as usize]));
+        let (length, units) = (span.end - span.start, self.units(span.end - span.start));
+        match (span.name.as_str(), awaited) {
+            _ if span.kind == HostSpanKind::Work && length >= LEAST_HOST_WORK => {
+                self.push(Lane::Host, Action::HostWork { time: Duration(length).min(Duration::MAX) }).units = units;
+            }
+            ("cudaDeviceSynchronize" | "cudaThreadSynchronize", Some((_, operation))) => {
+                let gpu = (self.trace.gpus > 1).then(|| self.trace.streams[operation.stream as usize].device);
+                self.push(Lane::Host, Action::Synchronize { gpu });
+            }
+            ("cudaStreamSynchronize" | "cudaStreamQuery", Some((_, operation))) => {
+                self.push(Lane::Stream(self.streams[&operation.stream]), Action::Synchronize { gpu: None });
+            }
+            ("cudaEventSynchronize" | "cudaEventQuery", Some((id, _))) => {
+                if let Some(record) = self.records.get(&id).copied() {
+                    self.push(Lane::Host, Action::Wait { record: Some(record), chunks_back: 0 });
+                }
+            }
+            (name, _) if !name.contains("Async") => self.add_allocation(span),
+            _ => {}
+        }
+    }
+
+    fn add_allocation(&mut self, span: &HostSpan) {
+        let during = |time: u64| (span.start..=span.end).contains(&time);
+        let frees = span.name.starts_with("cudaFree");
+        let allocates = span.name.starts_with("cudaMalloc") || span.name == "cudaHostAlloc";
+        let found = (0..).zip(&self.trace.buffers).find(|(id, buffer)| {
+            let is_new = !self.buffers.contains_key(id) && buffer.stack == span.stack && during(buffer.allocated);
+            let freed_before = |known| self.scenario.steps.iter().any(|step| step.action == Action::Free { buffer: known });
+            let is_freed = buffer.freed.is_some_and(during) && !self.buffers.get(id).copied().is_some_and(freed_before);
+            (allocates && is_new) || (frees && is_freed)
+        });
+        if let Some((id, _)) = found {
+            let buffer = self.buffer(id);
+            self.push(Lane::Host, if frees { Action::Free { buffer } } else { Action::Allocate { buffer } });
+        }
+    }
+}
+
+/// A grid that is resident all at once is kept. One that takes several waves fills the GPU instead,
+/// since the time of a fixed-length kernel is that of each block.
+fn shape(grid: [u32; 3], block: [u32; 3], shared_bytes: u32, waves: &[Wave]) -> Shape {
+    let blocks: u64 = grid.iter().map(|side| u64::from(*side)).product();
+    let needed = waves.first().map(|wave| f64::from(wave.share) * blocks as f64 / f64::from(wave.blocks.max(1)));
+    if needed.is_some_and(|share| share < 0.999) {
+        Shape::Grid { grid, block, shared: Size(shared_bytes.into()) }
+    } else {
+        Shape::default()
+    }
+}

@@ -1,0 +1,83 @@
+//! Indented lines of code, each marked with the step that it belongs to.
+
+use crate::StepId;
+use std::fmt::Display;
+
+/// Adds formatted lines to a [`Writer`].
+macro_rules! emit {
+    ($writer:expr, $($format:tt)*) => {{
+        let text = format!($($format)*);
+        $writer.lines(&text)
+    }};
+}
+pub(super) use emit;
+
+#[derive(Default)]
+pub struct Writer {
+    lines: Vec<(String, Option<StepId>)>,
+    depth: usize,
+    /// The step that new lines belong to.
+    pub step: Option<StepId>,
+    several_gpus: bool,
+    /// The argument of the last `cudaSetDevice`, while it is sure to hold.
+    gpu: Option<String>,
+}
+
+impl Writer {
+    pub fn in_main(several_gpus: bool) -> Self {
+        Self { depth: 1, several_gpus, ..Self::default() }
+    }
+
+    pub fn lines(&mut self, text: &str) {
+        // Compilers end a line at a lone carriage return too.
+        for line in text.replace("\r\n", "\n").replace('\r', "\n").lines() {
+            self.lines.push(("    ".repeat(self.depth) + line, self.step));
+        }
+    }
+
+    /// Drops whatever could end the comment or join the next line to it, as it may hold a user's words.
+    pub fn comment(&mut self, text: &str) {
+        let is_safe = |c: &char| c.is_alphanumeric() || " .,:;()'-“”".contains(*c);
+        let text: String = text.chars().filter(is_safe).collect();
+        emit!(self, "// {}", text.replace(['“', '”'], "\""));
+    }
+
+    pub fn blank(&mut self) {
+        if self.lines.last().is_some_and(|(line, _)| !line.is_empty()) {
+            self.lines.push((String::new(), None));
+        }
+    }
+
+    /// Starts a block after `head`, which may be empty.
+    pub fn open(&mut self, head: &str) {
+        self.lines(format!("{head} {{").trim_start());
+        self.depth += 1;
+        self.gpu = None;
+    }
+
+    pub fn close(&mut self) {
+        self.depth -= 1;
+        self.gpu = None;
+        self.lines("}");
+    }
+
+    pub fn use_gpu(&mut self, gpu: impl Display) {
+        let gpu = Some(gpu.to_string());
+        if self.several_gpus && self.gpu != gpu {
+            self.gpu = gpu;
+            emit!(self, "cudaSetDevice({});", self.gpu.as_deref().unwrap_or_default());
+        }
+    }
+
+    /// Adds another writer's lines as a paragraph.
+    pub fn append(&mut self, other: Self) {
+        if !other.lines.is_empty() {
+            self.lines.extend(other.lines);
+            self.blank();
+        }
+    }
+
+    pub fn finish(self) -> (String, Vec<Option<StepId>>) {
+        self.lines.into_iter().map(|(line, step)| (line + "\n", step)).unzip()
+    }
+}
