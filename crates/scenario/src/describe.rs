@@ -1,8 +1,8 @@
 //! Words for steps and buffers, shared by the builder, the timeline and the generated comments.
 
 use crate::{
-    Action, Body, Buffer, BufferId, Duration, Lane, MemoryKind, Order, Region, Scenario, Shape, Signature, Size,
-    Step, StepId, Template,
+    Action, Body, Buffer, BufferId, Duration, Lane, MemoryKind, Order, Region, Scenario, Shape, Signature,
+    Size, Step, StepId, Template,
 };
 
 impl Order {
@@ -69,9 +69,9 @@ impl Scenario {
             Action::Record {} => format!("Record {}", self.event_name(step.id)),
             _ if !step.name.is_empty() => step.name.clone(),
             Action::Copy { from, .. } if template == Template::DeviceCopy => with("Copy", from.buffer),
-            Action::Copy { from: region, .. } | Action::Memset { region, .. } | Action::Prefetch { region, .. } => {
-                with(template.label(), region.buffer)
-            }
+            Action::Copy { from: region, .. }
+            | Action::Memset { region, .. }
+            | Action::Prefetch { region, .. } => with(template.label(), region.buffer),
             Action::Allocate { buffer } | Action::Free { buffer } => with(template.label(), *buffer),
             Action::Wait { record: Some(record), .. } => format!("Wait for {}", self.event_name(*record)),
             Action::Kernel(kernel) => {
@@ -110,13 +110,17 @@ impl Scenario {
             Some(chunks) => format!("{} × {amount}", chunks.count),
             None => amount,
         };
-        let time = |time: &Duration| each(Duration(time.0 / chunks.map_or(1, |c| c.count.max(1).into())).rounded());
+        let time =
+            |time: &Duration| each(Duration(time.0 / chunks.map_or(1, |c| c.count.max(1).into())).rounded());
         let mut parts = Vec::new();
         match &step.action {
-            action if ideal_units && action.takes_time() => parts.push(each(counted(step.units.unwrap_or(1), "unit"))),
+            action if ideal_units && action.takes_time() => {
+                parts.push(each(counted(step.units.unwrap_or(1), "unit")))
+            }
             Action::Copy { .. } | Action::Memset { .. } | Action::Prefetch { .. } => {
                 let (region, bytes) = self.extents(&step.action)[0];
-                let bytes = chunks.filter(|_| !region.uncut).map_or(bytes, |chunks| chunks.chunk_bytes(bytes));
+                let bytes =
+                    chunks.filter(|_| !region.uncut).map_or(bytes, |chunks| chunks.chunk_bytes(bytes));
                 parts.push(each(Size(bytes).rounded()));
             }
             Action::HostWork { time: length } => parts.push(time(length)),
@@ -125,8 +129,12 @@ impl Scenario {
                     parts.push(time(length));
                 }
             }
-            Action::Wait { chunks_back: back @ 1.., .. } => parts.push(format!("{} back", counted(*back, "chunk"))),
-            Action::Synchronize { gpu: Some(gpu) } if step.lane == Lane::Host => parts.push(format!("GPU {gpu}")),
+            Action::Wait { chunks_back: back @ 1.., .. } => {
+                parts.push(format!("{} back", counted(*back, "chunk")))
+            }
+            Action::Synchronize { gpu: Some(gpu) } if step.lane == Lane::Host => {
+                parts.push(format!("GPU {gpu}"))
+            }
             Action::PeerAccess { from, to, disable } => {
                 parts.push(format!("GPU {from} → {to}{}", if *disable { " off" } else { "" }));
             }
@@ -139,8 +147,9 @@ impl Scenario {
 
     /// What sets a step apart from the usual one of its kind.
     fn caveat(&self, step: &Step) -> Option<String> {
-        let is_pageable =
-            |region: &Region| self.buffer(region.buffer).is_some_and(|buffer| buffer.memory == MemoryKind::Pageable);
+        let is_pageable = |region: &Region| {
+            self.buffer(region.buffer).is_some_and(|buffer| buffer.memory == MemoryKind::Pageable)
+        };
         match &step.action {
             Action::Copy { .. } if step.lane == Lane::Host => Some("blocking".into()),
             Action::Copy { from, to } if is_pageable(from) || is_pageable(to) => Some("pageable".into()),
@@ -148,9 +157,10 @@ impl Scenario {
                 Shape::Share(100) | Shape::PerElement => None,
                 Shape::Share(50) => Some("half".into()),
                 Shape::Share(percent) => Some(format!("{percent}%")),
-                Shape::Grid { grid, .. } => {
-                    Some(counted(grid.iter().fold(1, |all: u64, side| all.saturating_mul((*side).into())), "block"))
-                }
+                Shape::Grid { grid, .. } => Some(counted(
+                    grid.iter().fold(1, |all: u64, side| all.saturating_mul((*side).into())),
+                    "block",
+                )),
             },
             _ => None,
         }

@@ -119,7 +119,8 @@ impl Scenario {
         while let Some(moved) = spot.before.filter(|before| ids.contains(before)) {
             spot = self.spot_after(moved);
         }
-        let lanes: Vec<Lane> = self.outermost(ids).iter().map(|id| self.shifted_lane(*id, spot, shift)).collect();
+        let lanes: Vec<Lane> =
+            self.outermost(ids).iter().map(|id| self.shifted_lane(*id, spot, shift)).collect();
         let mut steps = self.take(ids);
         for (step, lane) in steps.iter_mut().zip(lanes) {
             step.lane = lane;
@@ -141,7 +142,9 @@ impl Scenario {
         for id in self.outermost(ids) {
             let spot = self.spot_before(id);
             // A step whose chunks take turns is several columns wide, so it must go further to leave them.
-            let leaves = |shift: &isize| self.step(id).map(|step| step.lane) != Some(self.shifted_lane(id, spot, *shift));
+            let leaves = |shift: &isize| {
+                self.step(id).map(|step| step.lane) != Some(self.shifted_lane(id, spot, *shift))
+            };
             let distance = (1..=self.streams.len() as isize).map(|times| shift * times).find(leaves);
             self.move_steps(&[id], spot, distance.unwrap_or(0));
         }
@@ -150,7 +153,8 @@ impl Scenario {
     /// Also removes the waits for removed records, and the buffers that only removed steps used.
     pub fn remove_steps(&mut self, ids: &[StepId]) {
         let removed = self.take(ids);
-        let orphans = self.all_steps().filter(|step| step.awaited().is_some_and(|record| self.step(record).is_none()));
+        let orphans =
+            self.all_steps().filter(|step| step.awaited().is_some_and(|record| self.step(record).is_none()));
         self.take(&orphans.map(|step| step.id).collect::<Vec<_>>());
         let steps = removed.iter().flat_map(|step| std::iter::once(step).chain(step.children()));
         let mut freed: Vec<BufferId> = steps.flat_map(|step| step.action.buffers()).collect();
@@ -197,20 +201,28 @@ impl Scenario {
         if source_lane == target_lane && (source_lane != Lane::Chunk || source_group == target_group) {
             return Err("These steps are in one stream, which already keeps them in order.");
         }
-        let is_graph = |group: Option<StepId>| group.and_then(|id| self.step(id)).is_some_and(|g| g.chunks().is_none());
+        let is_graph =
+            |group: Option<StepId>| group.and_then(|id| self.step(id)).is_some_and(|g| g.chunks().is_none());
         if source_group != target_group && (is_graph(source_group) || is_graph(target_group)) {
             return Err("An event cannot cross the edge of a graph. Connect the graph as a whole.");
         }
         let between: Vec<_> = self.rows().skip_while(|(step, _)| step.id != to).collect();
-        let between = between.iter().position(|(step, _)| step.id == from).map_or(&[][..], |end| &between[..end]);
+        let between =
+            between.iter().position(|(step, _)| step.id == from).map_or(&[][..], |end| &between[..end]);
         if !between.is_empty() && source_group != target_group {
             return Err("A wait must come after its record. Move the waiting step further down first.");
         }
-        let in_the_way = between.iter().filter(|(step, group)| step.lane == target_lane && group.map(|g| g.id) == target_group);
+        let in_the_way = between
+            .iter()
+            .filter(|(step, group)| step.lane == target_lane && group.map(|g| g.id) == target_group);
         let in_the_way: Vec<StepId> = in_the_way.map(|(step, _)| step.id).collect();
         let record = self.record_after(from, source_lane);
         self.move_steps(&in_the_way, self.spot_after(record), 0);
-        let wait = Step::new(self.next_step_id(), target_lane, Action::Wait { record: Some(record), chunks_back: 0 });
+        let wait = Step::new(
+            self.next_step_id(),
+            target_lane,
+            Action::Wait { record: Some(record), chunks_back: 0 },
+        );
         let id = wait.id;
         match self.step_mut(to).map(|step| &mut step.action) {
             Some(Action::Wait { record: awaited, .. }) => {

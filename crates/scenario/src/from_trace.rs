@@ -1,13 +1,13 @@
 //! "Open in builder": a run's operations as a scenario to rearrange.
 
 use crate::{
-    Action, BufferId, Duration, Kernel, Lane, MemoryKind, Region, Scenario, Shape, Size, Step, StepId, StreamId,
-    StreamKind, limits,
+    Action, BufferId, Duration, Kernel, Lane, MemoryKind, Region, Scenario, Shape, Size, Step, StepId,
+    StreamId, StreamKind, limits,
 };
 use std::collections::{HashMap, HashSet};
 use streamlanes_model::{
-    self as model, BufferRange, Direction, HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Promise,
-    Trace, UNIT, Wave,
+    self as model, BufferRange, Direction, HostSpan, HostSpanKind, Operation, OperationId, OperationKind,
+    Promise, Trace, UNIT, Wave,
 };
 
 /// Shorter stretches of host code are the loops around the calls, not work worth a row.
@@ -36,10 +36,13 @@ impl Scenario {
     pub fn from_trace(trace: &Trace) -> Result<Rebuilt, String> {
         let issues = |span: &HostSpan| !span.issued.is_empty() && span.kind != HostSpanKind::Setup;
         let (first, last) = (trace.host.iter().position(issues), trace.host.iter().rposition(issues));
-        let (first, last) = first.zip(last).ok_or("This run put no work into any stream, so there is nothing to arrange.")?;
+        let (first, last) =
+            first.zip(last).ok_or("This run put no work into any stream, so there is nothing to arrange.")?;
         let (count, most) = (trace.operations.len(), limits::STEPS);
         if count > most {
-            return Err(format!("This run has {count} operations, and the builder holds at most {most} steps."));
+            return Err(format!(
+                "This run has {count} operations, and the builder holds at most {most} steps."
+            ));
         }
         let mut rebuilder = Rebuilder {
             trace,
@@ -64,12 +67,27 @@ impl Scenario {
         let scenario = rebuilder.scenario;
         scenario.check().map_err(|reason| format!("This run does not fit the builder: {reason}."))?;
         let notes = [
-            (scenario.all_steps().any(|step| step.kernel().is_some()), "Kernels keep their length, but compute nothing."),
-            (!one_thread, "One host thread now issues everything, and the threads' own work and waits are left out."),
-            (trace.streams.iter().any(|s| s.kind == model::StreamKind::Graph), "Graphs became streams and events."),
-            (trace.operations.iter().any(|op| op.ended.is_none()), "The run ended early, so some lengths are guesses."),
+            (
+                scenario.all_steps().any(|step| step.kernel().is_some()),
+                "Kernels keep their length, but compute nothing.",
+            ),
+            (
+                !one_thread,
+                "One host thread now issues everything, and the threads' own work and waits are left out.",
+            ),
+            (
+                trace.streams.iter().any(|s| s.kind == model::StreamKind::Graph),
+                "Graphs became streams and events.",
+            ),
+            (
+                trace.operations.iter().any(|op| op.ended.is_none()),
+                "The run ended early, so some lengths are guesses.",
+            ),
         ];
-        Ok(Rebuilt { scenario, notes: notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect() })
+        Ok(Rebuilt {
+            scenario,
+            notes: notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect(),
+        })
     }
 }
 
@@ -101,9 +119,15 @@ impl Rebuilder<'_> {
 
     fn buffer(&mut self, id: model::BufferId) -> BufferId {
         let traced = &self.trace.buffers[id as usize];
-        let name = ["h_", "d_", "m_"].iter().find_map(|prefix| traced.name.strip_prefix(prefix)).unwrap_or(&traced.name);
+        let name = ["h_", "d_", "m_"]
+            .iter()
+            .find_map(|prefix| traced.name.strip_prefix(prefix))
+            .unwrap_or(&traced.name);
         let size = Size(traced.bytes.max(1)).min(Size::MAX);
-        *self.buffers.entry(id).or_insert_with(|| self.scenario.add_buffer(name, traced.kind, size, traced.device))
+        *self
+            .buffers
+            .entry(id)
+            .or_insert_with(|| self.scenario.add_buffer(name, traced.kind, size, traced.device))
     }
 
     fn region(&mut self, range: &BufferRange) -> Region {
@@ -120,7 +144,9 @@ impl Rebuilder<'_> {
     fn moved(&mut self, ranges: &[BufferRange], bytes: u64, memory: MemoryKind, gpu: u32) -> Region {
         match ranges.first() {
             Some(range) => self.region(&BufferRange { bytes, ..*range }),
-            None => self.scenario.add_buffer(&self.scenario.unused_buffer_name(), memory, Size(bytes), gpu).into(),
+            None => {
+                self.scenario.add_buffer(&self.scenario.unused_buffer_name(), memory, Size(bytes), gpu).into()
+            }
         }
     }
 
@@ -137,21 +163,27 @@ impl Rebuilder<'_> {
 
     fn add_operations(&mut self, span: &HostSpan) {
         let trace = self.trace;
-        let is_copy = |id: &&OperationId| matches!(trace.operations[**id as usize].kind, OperationKind::Copy { .. });
+        let is_copy =
+            |id: &&OperationId| matches!(trace.operations[**id as usize].kind, OperationKind::Copy { .. });
         let is_memcpy = span.name.starts_with("cudaMemcpy");
         // A copy between GPUs that goes through the host is one step, though it is two operations.
         let second_hop = span.issued.iter().filter(is_copy).nth(1).filter(|_| is_memcpy);
         for &id in span.issued.iter().filter(|id| Some(*id) != second_hop) {
             let operation = &trace.operations[id as usize];
             let stream = Lane::Stream(self.streams[&operation.stream]);
-            for record in graph_edges(trace, operation).filter_map(|on| self.records.get(&on).copied()).collect::<Vec<_>>() {
+            for record in graph_edges(trace, operation)
+                .filter_map(|on| self.records.get(&on).copied())
+                .collect::<Vec<_>>()
+            {
                 self.push(stream, Action::Wait { record: Some(record), chunks_back: 0 });
             }
             let last = second_hop.map_or(operation, |hop| &trace.operations[*hop as usize]);
             if let Some(action) = self.action(operation, last) {
-                let is_plain = (is_memcpy || span.name.starts_with("cudaMemset")) && !span.name.contains("Async");
+                let is_plain =
+                    (is_memcpy || span.name.starts_with("cudaMemset")) && !span.name.contains("Async");
                 let units = self.units(operation.alone).filter(|_| action.takes_time());
-                let step = self.push(if is_plain && action.fits_host() { Lane::Host } else { stream }, action);
+                let step =
+                    self.push(if is_plain && action.fits_host() { Lane::Host } else { stream }, action);
                 step.units = units;
                 if step.kernel().is_some() {
                     step.name.clone_from(&operation.label);
@@ -172,21 +204,26 @@ impl Rebuilder<'_> {
             OperationKind::Copy { bytes: 0, .. } | OperationKind::Memset { bytes: 0 } => return None,
             OperationKind::Copy { direction, bytes, pageable } => {
                 let host = if *pageable { MemoryKind::Pageable } else { MemoryKind::Pinned };
-                let side = |on_host| if on_host || *direction == Direction::WithinHost { host } else { MemoryKind::Device };
+                let side = |on_host| {
+                    if on_host || *direction == Direction::WithinHost { host } else { MemoryKind::Device }
+                };
                 let from = self.moved(&operation.reads, *bytes, side(*direction == Direction::Upload), gpu);
                 let to = self.moved(&last.writes, *bytes, side(*direction == Direction::Download), gpu);
-                let is_managed = self.scenario.buffer(to.buffer).is_some_and(|b| b.memory == MemoryKind::Managed);
+                let is_managed =
+                    self.scenario.buffer(to.buffer).is_some_and(|b| b.memory == MemoryKind::Managed);
                 if is_managed && from == to {
                     Action::Prefetch { region: to, to_host: *direction == Direction::Download }
                 } else {
                     Action::Copy { from, to }
                 }
             }
-            OperationKind::Memset { bytes } => {
-                Action::Memset { region: self.moved(&operation.writes, *bytes, MemoryKind::Device, gpu), value: 0 }
-            }
+            OperationKind::Memset { bytes } => Action::Memset {
+                region: self.moved(&operation.writes, *bytes, MemoryKind::Device, gpu),
+                value: 0,
+            },
             OperationKind::Kernel { grid, block, shared_bytes, waves } => {
-                let kernel = Kernel::timed(time, self.regions(&operation.reads), self.regions(&operation.writes));
+                let kernel =
+                    Kernel::timed(time, self.regions(&operation.reads), self.regions(&operation.writes));
                 Action::Kernel(Kernel { shape: shape(*grid, *block, *shared_bytes, waves), ..kernel })
             }
             OperationKind::Wait { record, .. } => {
@@ -205,7 +242,8 @@ impl Rebuilder<'_> {
         let (length, units) = (span.end - span.start, self.units(span.end - span.start));
         match (span.name.as_str(), awaited) {
             _ if span.kind == HostSpanKind::Work && length >= LEAST_HOST_WORK => {
-                self.push(Lane::Host, Action::HostWork { time: Duration(length).min(Duration::MAX) }).units = units;
+                self.push(Lane::Host, Action::HostWork { time: Duration(length).min(Duration::MAX) }).units =
+                    units;
             }
             ("cudaDeviceSynchronize" | "cudaThreadSynchronize", Some((_, operation))) => {
                 let gpu = (self.trace.gpus > 1).then(|| self.trace.streams[operation.stream as usize].device);
@@ -229,9 +267,12 @@ impl Rebuilder<'_> {
         let frees = span.name.starts_with("cudaFree");
         let allocates = span.name.starts_with("cudaMalloc") || span.name == "cudaHostAlloc";
         let found = (0..).zip(&self.trace.buffers).find(|(id, buffer)| {
-            let is_new = !self.buffers.contains_key(id) && buffer.stack == span.stack && during(buffer.allocated);
-            let freed_before = |known| self.scenario.steps.iter().any(|step| step.action == Action::Free { buffer: known });
-            let is_freed = buffer.freed.is_some_and(during) && !self.buffers.get(id).copied().is_some_and(freed_before);
+            let is_new =
+                !self.buffers.contains_key(id) && buffer.stack == span.stack && during(buffer.allocated);
+            let freed_before =
+                |known| self.scenario.steps.iter().any(|step| step.action == Action::Free { buffer: known });
+            let is_freed =
+                buffer.freed.is_some_and(during) && !self.buffers.get(id).copied().is_some_and(freed_before);
             (allocates && is_new) || (frees && is_freed)
         });
         if let Some((id, _)) = found {
@@ -245,7 +286,8 @@ impl Rebuilder<'_> {
 /// since the time of a fixed-length kernel is that of each block.
 fn shape(grid: [u32; 3], block: [u32; 3], shared_bytes: u32, waves: &[Wave]) -> Shape {
     let blocks: u64 = grid.iter().map(|side| u64::from(*side)).product();
-    let needed = waves.first().map(|wave| f64::from(wave.share) * blocks as f64 / f64::from(wave.blocks.max(1)));
+    let needed =
+        waves.first().map(|wave| f64::from(wave.share) * blocks as f64 / f64::from(wave.blocks.max(1)));
     if needed.is_some_and(|share| share < 0.999) {
         Shape::Grid { grid, block, shared: Size(shared_bytes.into()) }
     } else {

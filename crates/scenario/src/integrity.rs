@@ -34,7 +34,11 @@ pub(crate) fn require(holds: bool, path: impl Display, message: impl Display) ->
     if holds { Ok(()) } else { Err(Breach { path: path.to_string(), message: message.to_string() }) }
 }
 
-pub(crate) fn within<T: PartialOrd + Display>(value: T, range: RangeInclusive<T>, path: impl Display) -> Checked {
+pub(crate) fn within<T: PartialOrd + Display>(
+    value: T,
+    range: RangeInclusive<T>,
+    path: impl Display,
+) -> Checked {
     let message = format_args!("{value} is not from {} to {}", range.start(), range.end());
     require(range.contains(&value), path, message)
 }
@@ -120,9 +124,10 @@ impl Scenario {
             Action::Kernel(Kernel { shape: Shape::Share(percent), .. }) => {
                 within(*percent, limits::SHARE, at("do.kernel.shape"))
             }
-            Action::Kernel(Kernel { shape: Shape::Grid { grid, block, .. }, .. }) => {
-                grid.iter().chain(block).try_for_each(|side| within(*side, limits::SIDE, at("do.kernel.shape")))
-            }
+            Action::Kernel(Kernel { shape: Shape::Grid { grid, block, .. }, .. }) => grid
+                .iter()
+                .chain(block)
+                .try_for_each(|side| within(*side, limits::SIDE, at("do.kernel.shape"))),
             Action::Graph { launches, .. } => within(*launches, limits::LAUNCHES, at("do.graph.launches")),
             Action::Chunks(chunks) => {
                 within(chunks.count, limits::CHUNKS, at("do.chunks.count"))?;

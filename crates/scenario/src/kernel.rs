@@ -99,7 +99,9 @@ impl Kernel {
             Body::Timed { reads, writes, .. } => reads.iter().chain(writes).collect(),
             Body::Code { arguments, .. } => arguments
                 .iter()
-                .filter_map(|argument| if let Argument::Buffer(region) = argument { Some(region) } else { None })
+                .filter_map(
+                    |argument| if let Argument::Buffer(region) = argument { Some(region) } else { None },
+                )
                 .collect(),
         }
     }
@@ -109,7 +111,9 @@ impl Kernel {
             Body::Timed { reads, writes, .. } => reads.iter_mut().chain(writes).collect(),
             Body::Code { arguments, .. } => arguments
                 .iter_mut()
-                .filter_map(|argument| if let Argument::Buffer(region) = argument { Some(region) } else { None })
+                .filter_map(
+                    |argument| if let Argument::Buffer(region) = argument { Some(region) } else { None },
+                )
                 .collect(),
         }
     }

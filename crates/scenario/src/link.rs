@@ -21,7 +21,9 @@ pub enum LinkError {
     CutOff,
     #[error("This link is corrupt: some of its characters were changed. Ask for it again.")]
     Corrupt,
-    #[error("This link was made by a newer version of Streamlanes. Reload the page to update, then open it again.")]
+    #[error(
+        "This link was made by a newer version of Streamlanes. Reload the page to update, then open it again."
+    )]
     Newer,
     #[error("This link holds more than the limit of 16 MB.")]
     TooLarge,
@@ -31,7 +33,8 @@ pub enum LinkError {
 
 /// The fragment, without its `#`.
 pub fn encode(document: &Document) -> String {
-    let data = BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(file::write_compact(document).as_bytes(), 9));
+    let data =
+        BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(file::write_compact(document).as_bytes(), 9));
     format!("v{}.{}.{data}", file::VERSION, data.len())
 }
 
@@ -39,7 +42,8 @@ pub fn encode(document: &Document) -> String {
 pub fn decode(link: &str) -> Result<Document, LinkError> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
     // Mail programs break long lines, and browsers then escape the breaks.
-    let unescaped = ["%20", "%0A", "%0D"].iter().fold(fragment.to_string(), |text, gap| text.replace(gap, ""));
+    let unescaped =
+        ["%20", "%0A", "%0D"].iter().fold(fragment.to_string(), |text, gap| text.replace(gap, ""));
     let fragment: String = unescaped.split_whitespace().collect();
     let mut parts = fragment.strip_prefix('v').ok_or(LinkError::NotALink)?.splitn(3, '.');
     let version = parts.next().filter(|version| version.bytes().all(|byte| byte.is_ascii_digit()));

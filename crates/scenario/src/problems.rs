@@ -40,7 +40,8 @@ impl Scenario {
             Action::Kernel(kernel) => judge_kernel(kernel),
             Action::Wait { record, .. } => {
                 let record = record.ok_or("Choose an event to wait for.")?;
-                let graph = |group: Option<&Step>| group.filter(|group| group.chunks().is_none()).map(|g| g.id);
+                let graph =
+                    |group: Option<&Step>| group.filter(|group| group.chunks().is_none()).map(|g| g.id);
                 let together = graph(self.group_of(record)) == graph(group);
                 unless(together, "A wait and its record must be in the same graph, or both outside graphs.")
             }
@@ -48,9 +49,10 @@ impl Scenario {
                 memory(region.buffer) != Some(MemoryKind::Pageable),
                 "CUDA cannot memset pageable memory. Choose another buffer.",
             ),
-            Action::Prefetch { region, .. } => {
-                unless(memory(region.buffer) == Some(MemoryKind::Managed), "Only managed memory can be prefetched.")
-            }
+            Action::Prefetch { region, .. } => unless(
+                memory(region.buffer) == Some(MemoryKind::Managed),
+                "Only managed memory can be prefetched.",
+            ),
             Action::Allocate { buffer } | Action::Free { buffer } => {
                 unless(
                     step.lane == Lane::Host || memory(*buffer) == Some(MemoryKind::Device),
@@ -61,7 +63,9 @@ impl Scenario {
                     "Chunks can allocate and free only in depth-first order.",
                 )
             }
-            Action::PeerAccess { from, to, .. } => unless(from != to, "Peer access needs two different GPUs."),
+            Action::PeerAccess { from, to, .. } => {
+                unless(from != to, "Peer access needs two different GPUs.")
+            }
             Action::Graph { .. } => self.judge_captured_stream(step, None),
             _ => Ok(()),
         }
@@ -77,8 +81,14 @@ impl Scenario {
             if self.bytes_in(region) == 0 {
                 return Err(format!("Its range of “{name}” is empty."));
             }
-            if let Some(chunks) = chunks.filter(|chunks| bytes > 0 && !region.uncut && chunks.last_bytes(bytes) == 0) {
-                return Err(format!("{} of “{name}” is too little for {} chunks.", Size(bytes), chunks.count));
+            if let Some(chunks) =
+                chunks.filter(|chunks| bytes > 0 && !region.uncut && chunks.last_bytes(bytes) == 0)
+            {
+                return Err(format!(
+                    "{} of “{name}” is too little for {} chunks.",
+                    Size(bytes),
+                    chunks.count
+                ));
             }
         }
         Ok(())
@@ -87,8 +97,12 @@ impl Scenario {
     fn judge_captured(&self, step: &Step, graph: Option<&Step>) -> Judged {
         let in_stream = step.lane != Lane::Host && !matches!(step.action, Action::Synchronize { .. });
         unless(in_stream, "A graph holds only work in streams. Move this out of the graph.")?;
-        let captured = !matches!(step.action, Action::Allocate { .. } | Action::Free { .. } | Action::Prefetch { .. });
-        unless(captured, "The builder's graphs cannot allocate, free or prefetch. Move this out of the graph.")?;
+        let captured =
+            !matches!(step.action, Action::Allocate { .. } | Action::Free { .. } | Action::Prefetch { .. });
+        unless(
+            captured,
+            "The builder's graphs cannot allocate, free or prefetch. Move this out of the graph.",
+        )?;
         self.judge_captured_stream(step, graph)
     }
 
@@ -111,7 +125,11 @@ fn judge_kernel(kernel: &Kernel) -> Judged {
     let Body::Code { source, arguments } = &kernel.body else { return Ok(()) };
     let parameters = Signature::parse(source.text())?.parameters;
     if parameters.len() != arguments.len() {
-        return Err(format!("The kernel takes {} arguments, but is given {}.", parameters.len(), arguments.len()));
+        return Err(format!(
+            "The kernel takes {} arguments, but is given {}.",
+            parameters.len(),
+            arguments.len()
+        ));
     }
     for (parameter, argument) in parameters.iter().zip(arguments) {
         let name = &parameter.name;

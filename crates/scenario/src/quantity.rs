@@ -47,7 +47,12 @@ const SIZES: Scale = Scale {
 };
 
 const TIMES: Scale = Scale {
-    units: &[(1, &["ns"]), (1_000, &["µs", "us", "μs"]), (1_000_000, &["ms"]), (1_000_000_000, &["s", "sec"])],
+    units: &[
+        (1, &["ns"]),
+        (1_000, &["µs", "us", "μs"]),
+        (1_000_000, &["ms"]),
+        (1_000_000_000, &["s", "sec"]),
+    ],
     most: 3_600_000_000_000,
     example: "a time such as 2 ms (ns, us, ms or s)",
 };
@@ -74,7 +79,8 @@ impl Scale {
     fn parse(&self, text: &str) -> Result<u64, String> {
         let text = text.trim();
         let expected = || format!("“{text}” is not {}", self.example);
-        let (number, name) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let (number, name) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
         let number: f64 = number.parse().map_err(|_| expected())?;
         let spelled = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()));
         let unit = self.units.iter().find(|(_, names)| spelled(names)).map(|(unit, _)| *unit);

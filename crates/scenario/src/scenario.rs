@@ -161,7 +161,8 @@ impl Scenario {
 
     /// A region's stated size, or else what is left of its buffer.
     pub fn bytes_in(&self, region: &Region) -> u64 {
-        let rest = || self.buffer(region.buffer).map_or(0, |buffer| buffer.size.0.saturating_sub(region.offset.0));
+        let rest =
+            || self.buffer(region.buffer).map_or(0, |buffer| buffer.size.0.saturating_sub(region.offset.0));
         region.size.map_or_else(rest, |size| size.0)
     }
 

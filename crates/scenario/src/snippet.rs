@@ -17,7 +17,9 @@ pub fn wrap_snippet(text: &str) -> String {
     let text = without_ellipses(&text.replace("\r\n", "\n"));
     let code = without_comments(&text);
     let items = items(&text, &code);
-    let part = |global| items.iter().filter(|item| item.is_global == global).map(|item| item.text).collect::<String>();
+    let part = |global| {
+        items.iter().filter(|item| item.is_global == global).map(|item| item.text).collect::<String>()
+    };
     let (globals, statements) = (part(true), part(false));
     let guesses = guess::missing(&code, &without_comments(&statements));
     let mut body = String::new();
@@ -28,7 +30,8 @@ pub fn wrap_snippet(text: &str) -> String {
     }
     let main = format!("int main() {{\n{body}    cudaDeviceSynchronize();\n    return 0;\n}}");
     let paragraphs = ["#include <cuda_runtime.h>\n#include <stdio.h>", &guesses.globals, &globals, &main];
-    paragraphs.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    paragraphs.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+        + "\n"
 }
 
 /// Slides write "..." for what they leave out: as a line, a body or an argument list.
@@ -53,7 +56,8 @@ fn items<'a>(text: &'a str, code: &str) -> Vec<Item<'a>> {
         if !is_directive {
             depth += line.matches(['(', '{']).count() as i32 - line.matches([')', '}']).count() as i32;
         }
-        let has_ended = if is_directive { !so_far.ends_with('\\') } else { depth <= 0 && so_far.ends_with([';', '}']) };
+        let has_ended =
+            if is_directive { !so_far.ends_with('\\') } else { depth <= 0 && so_far.ends_with([';', '}']) };
         if has_ended || offset == code.len() {
             items.push(Item { text: &text[start..offset], is_global: is_directive || is_definition(so_far) });
             (start, depth) = (offset, 0);
@@ -64,15 +68,32 @@ fn items<'a>(text: &'a str, code: &str) -> Vec<Item<'a>> {
 
 fn is_definition(code: &str) -> bool {
     const STARTS: [&str; 14] = [
-        "__global__", "__device__", "__host__", "__constant__", "__managed__", "template", "struct", "class", "enum",
-        "typedef", "using", "namespace", "extern", "constexpr",
+        "__global__",
+        "__device__",
+        "__host__",
+        "__constant__",
+        "__managed__",
+        "template",
+        "struct",
+        "class",
+        "enum",
+        "typedef",
+        "using",
+        "namespace",
+        "extern",
+        "constexpr",
     ];
     let words = words(code);
     let head = &words[..words.iter().position(|word| ["(", "{", "="].contains(word)).unwrap_or(words.len())];
     let is_plain = head.iter().all(|word| is_identifier(word) || ["*", "&", ":", "<", ">"].contains(word));
     let is_statement = head.first().is_some_and(|first| ["else", "do", "return", "try"].contains(first));
-    let is_function = head.len() >= 2 && is_plain && !is_statement && words.get(head.len()) == Some(&"(") && code.ends_with('}');
+    let is_function = head.len() >= 2
+        && is_plain
+        && !is_statement
+        && words.get(head.len()) == Some(&"(")
+        && code.ends_with('}');
     // Kernels may use a constant, so one that needs no other variable goes above them.
-    let is_constant = head.first() == Some(&"const") && !words[head.len()..].iter().any(|word| is_identifier(word));
+    let is_constant =
+        head.first() == Some(&"const") && !words[head.len()..].iter().any(|word| is_identifier(word));
     is_function || is_constant || head.iter().any(|word| STARTS.contains(word))
 }

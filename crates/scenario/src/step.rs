@@ -244,7 +244,11 @@ impl Action {
     pub fn takes_time(&self) -> bool {
         matches!(
             self,
-            Self::Copy { .. } | Self::Memset { .. } | Self::Kernel(_) | Self::HostWork { .. } | Self::Prefetch { .. }
+            Self::Copy { .. }
+                | Self::Memset { .. }
+                | Self::Kernel(_)
+                | Self::HostWork { .. }
+                | Self::Prefetch { .. }
         )
     }
 

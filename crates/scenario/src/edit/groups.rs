@@ -1,6 +1,8 @@
 //! Making, changing and dissolving groups.
 
-use crate::{Action, Argument, Body, Chunks, Lane, MemoryKind, Scenario, Size, Step, StepId, StreamKind, Template};
+use crate::{
+    Action, Argument, Body, Chunks, Lane, MemoryKind, Scenario, Size, Step, StepId, StreamKind, Template,
+};
 use std::collections::HashMap;
 
 impl Scenario {
@@ -26,7 +28,8 @@ impl Scenario {
 
     /// Replaces a group by its steps, each issued once. Returns their ids.
     pub fn ungroup(&mut self, id: StepId) -> Vec<StepId> {
-        let children = self.step(id).map(|group| group.children().iter().map(|step| step.id).collect::<Vec<_>>());
+        let children =
+            self.step(id).map(|group| group.children().iter().map(|step| step.id).collect::<Vec<_>>());
         let children = children.unwrap_or_default();
         self.move_steps(&children, self.spot_before(id), 0);
         self.steps.retain(|step| step.id != id || !step.is_group());
@@ -36,18 +39,24 @@ impl Scenario {
     /// Sets how many streams a chunk group's chunks take turns at. Streams are made as needed, and
     /// those that it gives up are removed if nothing else uses them.
     pub fn set_chunk_streams(&mut self, id: StepId, count: usize) {
-        let Some(mut streams) = self.step(id).and_then(Step::chunks).map(|chunks| chunks.streams.clone()) else { return };
+        let Some(mut streams) = self.step(id).and_then(Step::chunks).map(|chunks| chunks.streams.clone())
+        else {
+            return;
+        };
         let given_up = streams.split_off(count.max(1).min(streams.len()));
         while streams.len() < count {
-            let spare = self.streams.iter().find(|stream| stream.kind.is_created() && !streams.contains(&stream.id));
-            streams.push(spare.map(|stream| stream.id).unwrap_or_else(|| self.add_stream(StreamKind::Blocking)));
+            let spare =
+                self.streams.iter().find(|stream| stream.kind.is_created() && !streams.contains(&stream.id));
+            streams
+                .push(spare.map(|stream| stream.id).unwrap_or_else(|| self.add_stream(StreamKind::Blocking)));
         }
         if let Some(Action::Chunks(chunks)) = self.step_mut(id).map(|step| &mut step.action) {
             chunks.streams = streams;
         }
         for stream in given_up {
             let uses = |step: &Step| {
-                step.lane == Lane::Stream(stream) || step.chunks().is_some_and(|chunks| chunks.streams.contains(&stream))
+                step.lane == Lane::Stream(stream)
+                    || step.chunks().is_some_and(|chunks| chunks.streams.contains(&stream))
             };
             if !self.all_steps().any(uses) {
                 self.remove_stream(stream);
@@ -57,7 +66,8 @@ impl Scenario {
 
     /// Replaces a chunk group by every step that it issues, so that each can be moved by itself.
     pub fn unroll(&mut self, id: StepId) -> Result<(), String> {
-        let chunks = self.step(id).and_then(Step::chunks).ok_or("Only a chunk group can be unrolled.")?.clone();
+        let chunks =
+            self.step(id).and_then(Step::chunks).ok_or("Only a chunk group can be unrolled.")?.clone();
         let most = crate::limits::STEPS;
         if self.all_steps().count() + chunks.steps.len() * chunks.count as usize > most {
             return Err(format!("That would make more than {most} steps. Use fewer chunks."));
@@ -76,7 +86,8 @@ impl Scenario {
         }
         self.insert(steps, self.spot_before(id));
         // A wait from outside the group waited for the record of every chunk.
-        let is_outer_wait = |step: &&Step| step.awaited().is_some_and(|record| ids.contains_key(&(record, 0)));
+        let is_outer_wait =
+            |step: &&Step| step.awaited().is_some_and(|record| ids.contains_key(&(record, 0)));
         let outer = self.all_steps().filter(|step| !ids.contains_key(&(step.id, 0))).filter(is_outer_wait);
         for wait in outer.cloned().collect::<Vec<_>>() {
             let records = (0..chunks.count).filter_map(|chunk| ids.get(&(wait.awaited()?, chunk)));
@@ -89,7 +100,13 @@ impl Scenario {
     }
 
     /// What a group's step does for one chunk; `None` for a wait on a chunk before the first.
-    fn for_chunk(&self, step: &Step, chunks: &Chunks, chunk: u32, ids: &HashMap<(StepId, u32), StepId>) -> Option<Step> {
+    fn for_chunk(
+        &self,
+        step: &Step,
+        chunks: &Chunks,
+        chunk: u32,
+        ids: &HashMap<(StepId, u32), StepId>,
+    ) -> Option<Step> {
         let mut copy = Step { id: ids[&(step.id, chunk)], ..step.clone() };
         if step.lane == Lane::Chunk {
             copy.lane = Lane::Stream(chunks.streams[chunk as usize % chunks.streams.len()]);
@@ -99,11 +116,15 @@ impl Scenario {
         }
         for (region, (_, total)) in copy.action.regions_mut().into_iter().zip(self.extents(&step.action)) {
             if !std::mem::take(&mut region.uncut) {
-                let on_device = self.buffer(region.buffer).is_some_and(|buffer| buffer.memory == MemoryKind::Device);
-                let place = chunks.reused_buffers().filter(|_| on_device).map_or(chunk, |places| chunk % places);
+                let on_device =
+                    self.buffer(region.buffer).is_some_and(|buffer| buffer.memory == MemoryKind::Device);
+                let place =
+                    chunks.reused_buffers().filter(|_| on_device).map_or(chunk, |places| chunk % places);
                 let is_last = chunk + 1 == chunks.count;
-                region.offset = Size(region.offset.0 + u64::from(place) * chunks.chunk_bytes(total)).min(Size::MAX);
-                region.size = Some(Size(if is_last { chunks.last_bytes(total) } else { chunks.chunk_bytes(total) }));
+                region.offset =
+                    Size(region.offset.0 + u64::from(place) * chunks.chunk_bytes(total)).min(Size::MAX);
+                region.size =
+                    Some(Size(if is_last { chunks.last_bytes(total) } else { chunks.chunk_bytes(total) }));
             }
         }
         match &mut copy.action {

@@ -7,7 +7,9 @@ impl Scenario {
     /// Gives a kernel real code, or with `None` a length of time. Its buffers fill the new pointer
     /// parameters in order, and further buffers are made if those run out.
     pub fn set_kernel_source(&mut self, id: StepId, source: Option<Source>) {
-        let Some((step, kernel)) = self.step(id).and_then(|step| Some((step, step.kernel()?.clone()))) else { return };
+        let Some((step, kernel)) = self.step(id).and_then(|step| Some((step, step.kernel()?.clone()))) else {
+            return;
+        };
         let gpu = self.streams_of(step, self.group_of(id)).first().map_or(0, |stream| stream.gpu);
         let mut regions: Vec<Region> = Vec::new();
         for region in kernel.regions() {
@@ -20,7 +22,11 @@ impl Scenario {
             Body::Timed { .. } => (None, Vec::new()),
         };
         let body = match source {
-            None => Body::Timed { time: NEW_KERNEL_TIME, writes: regions.last().copied().into_iter().collect(), reads: regions },
+            None => Body::Timed {
+                time: NEW_KERNEL_TIME,
+                writes: regions.last().copied().into_iter().collect(),
+                reads: regions,
+            },
             Some(source) => {
                 // Code that is half typed keeps its arguments, so that nothing is lost on the way.
                 let arguments = match Signature::parse(source.text()) {
@@ -50,9 +56,9 @@ impl Scenario {
         let argument = |(index, parameter): (usize, &Parameter)| {
             let kept = old_parameters.iter().zip(&old_arguments).find(|(old, _)| *old == parameter);
             match kept {
-                _ if parameter.element().is_some() => {
-                    Argument::Buffer(regions.next().unwrap_or_else(|| self.new_buffer(MemoryKind::Device, gpu).into()))
-                }
+                _ if parameter.element().is_some() => Argument::Buffer(
+                    regions.next().unwrap_or_else(|| self.new_buffer(MemoryKind::Device, gpu).into()),
+                ),
                 Some((_, argument)) => *argument,
                 None if has_buffer && Some(index) == last_whole => Argument::Count,
                 None if !has_buffer && !parameter.is_floating() => Argument::Chunk,

@@ -1,13 +1,15 @@
 //! Adding, changing and removing streams and buffers.
 
 use crate::{
-    Action, Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Size, StepId, Stream, StreamId, StreamKind,
+    Action, Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Size, StepId, Stream, StreamId,
+    StreamKind,
 };
 
 impl Scenario {
     /// The default and per-thread streams exist once, so asking again returns the same one.
     pub fn add_stream(&mut self, kind: StreamKind) -> StreamId {
-        let existing = self.streams.iter().find(|stream| !kind.is_created() && stream.kind == kind && stream.gpu == 0);
+        let existing =
+            self.streams.iter().find(|stream| !kind.is_created() && stream.kind == kind && stream.gpu == 0);
         if let Some(stream) = existing {
             return stream.id;
         }
@@ -31,7 +33,8 @@ impl Scenario {
         let name = self.stream_name(kind);
         let Some(old) = self.stream(id).map(|stream| self.stream_name(stream.kind)) else { return };
         let Some(stream) = self.stream_mut(id) else { return };
-        let is_numbered = stream.name.strip_prefix("Stream ").is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_numbered =
+            stream.name.strip_prefix("Stream ").is_some_and(|number| number.parse::<u32>().is_ok());
         if stream.name == old || (is_numbered && !kind.is_created()) {
             stream.name = name;
         }
@@ -46,7 +49,8 @@ impl Scenario {
     /// Its steps go with it, as do chunk groups that have no other stream.
     pub fn remove_stream(&mut self, id: StreamId) {
         let doomed = self.all_steps().filter(|step| {
-            step.lane == Lane::Stream(id) || step.chunks().is_some_and(|chunks| chunks.streams.iter().all(|s| *s == id))
+            step.lane == Lane::Stream(id)
+                || step.chunks().is_some_and(|chunks| chunks.streams.iter().all(|s| *s == id))
         });
         self.remove_steps(&doomed.map(|step| step.id).collect::<Vec<_>>());
         self.streams.retain(|stream| stream.id != id);
@@ -60,13 +64,24 @@ impl Scenario {
     /// "a", "b" and so on: the first that no buffer has.
     pub fn unused_buffer_name(&self) -> String {
         let names = ('a'..='z').map(String::from).chain((27..).map(|number| format!("data{number}")));
-        names.into_iter().find(|name| self.buffers.iter().all(|buffer| buffer.name != *name)).unwrap_or_default()
+        names
+            .into_iter()
+            .find(|name| self.buffers.iter().all(|buffer| buffer.name != *name))
+            .unwrap_or_default()
     }
 
     pub fn add_buffer(&mut self, name: &str, memory: MemoryKind, size: Size, gpu: u32) -> BufferId {
         let id = BufferId(self.buffers.iter().map(|buffer| buffer.id.0).max().unwrap_or(0) + 1);
         let gpu = if memory == MemoryKind::Device { gpu } else { 0 };
-        self.buffers.push(Buffer { id, name: name.into(), memory, size, gpu, contents: Contents::Unset, print: false });
+        self.buffers.push(Buffer {
+            id,
+            name: name.into(),
+            memory,
+            size,
+            gpu,
+            contents: Contents::Unset,
+            print: false,
+        });
         id
     }
 
@@ -96,7 +111,8 @@ impl Scenario {
     /// and its buffer grows if it must.
     pub fn resize_step(&mut self, id: StepId, size: Size) {
         let Some(step) = self.step_mut(id) else { return };
-        let is_whole = step.action.regions().iter().all(|region| region.size.is_none() && region.offset.0 == 0);
+        let is_whole =
+            step.action.regions().iter().all(|region| region.size.is_none() && region.offset.0 == 0);
         let mut ends = Vec::new();
         for region in step.action.regions_mut() {
             region.size = (!is_whole).then_some(size);

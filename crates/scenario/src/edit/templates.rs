@@ -1,8 +1,8 @@
 //! The palette's items, and how each becomes a step that makes sense where it is dropped.
 
 use crate::{
-    Action, Buffer, BufferId, Chunks, Duration, Kernel, Lane, MemoryKind, Order, Region, Scenario, Size, Spot, Step,
-    StepId,
+    Action, Buffer, BufferId, Chunks, Duration, Kernel, Lane, MemoryKind, Order, Region, Scenario, Size,
+    Spot, Step, StepId,
 };
 
 const NEW_BUFFER_SIZE: Size = Size::megabytes(64);
@@ -70,15 +70,21 @@ impl Template {
             Self::Kernel => ("Kernel", "Runs on the GPU, for a length of time or as real code."),
             Self::Download => ("Download", "Copies data from the GPU to the host."),
             Self::Record => ("Event", "Marks a point in a stream that others can wait for."),
-            Self::StreamSync => ("Synchronize", "The host waits for everything issued to this stream so far."),
+            Self::StreamSync => {
+                ("Synchronize", "The host waits for everything issued to this stream so far.")
+            }
             Self::Wait => ("Event wait", "Later work in this stream waits for an event. The host goes on."),
             Self::EventSync => ("Event sync", "The host waits for an event."),
             Self::DeviceSync => ("Device sync", "The host waits for everything issued so far."),
             Self::DeviceCopy => ("Device copy", "Copies from one buffer to another on the same side."),
             Self::Memset => ("Memset", "Sets every byte of a range to one value."),
-            Self::HostFunction => ("Host function", "Runs on the host when the stream reaches it, and holds the stream."),
+            Self::HostFunction => {
+                ("Host function", "Runs on the host when the stream reaches it, and holds the stream.")
+            }
             Self::HostWork => ("Host work", "Keeps the host busy, so that it issues nothing."),
-            Self::Allocate => ("Allocate", "Allocates a buffer: at once on the host, or in a stream's order."),
+            Self::Allocate => {
+                ("Allocate", "Allocates a buffer: at once on the host, or in a stream's order.")
+            }
             Self::Free => ("Free", "Frees a buffer: at once on the host, or in a stream's order."),
             Self::Prefetch => ("Prefetch", "Moves managed memory before it is needed."),
             Self::PeerCopy => ("Peer copy", "Copies from one GPU to another."),
@@ -127,7 +133,8 @@ impl Scenario {
     }
 
     pub(super) fn new_chunks(&mut self) -> Chunks {
-        let mut streams: Vec<_> = self.streams.iter().filter(|s| s.kind.is_created()).map(|stream| stream.id).collect();
+        let mut streams: Vec<_> =
+            self.streams.iter().filter(|s| s.kind.is_created()).map(|stream| stream.id).collect();
         if streams.is_empty() {
             streams.push(self.first_stream());
         }
@@ -150,7 +157,9 @@ impl Scenario {
                     context.fresh = kernel.regions().last().map(|region| region.buffer).into_iter().collect();
                     after_kernel = true;
                 }
-                Action::Copy { to: region, .. } | Action::Memset { region, .. } | Action::Prefetch { region, .. } => {
+                Action::Copy { to: region, .. }
+                | Action::Memset { region, .. }
+                | Action::Prefetch { region, .. } => {
                     if self.buffer(region.buffer).is_some_and(|buffer| !buffer.is_on_host()) {
                         if std::mem::take(&mut after_kernel) {
                             context.fresh.clear();
@@ -193,14 +202,19 @@ impl Scenario {
                 Action::Kernel(Kernel::timed(NEW_KERNEL_TIME, reads, writes))
             }
             Template::Memset => Action::Memset { region: self.new_buffer(Device, gpu).into(), value: 0 },
-            Template::Wait | Template::EventSync => Action::Wait { record: context.last_record, chunks_back: 0 },
-            Template::HostFunction | Template::HostWork => Action::HostWork { time: Duration::milliseconds(1) },
-            Template::Allocate => Action::Allocate { buffer: self.new_buffer(Device, gpu) },
-            Template::Free => {
-                Action::Free { buffer: context.last_allocated.or(latest).unwrap_or_else(|| self.new_buffer(Device, gpu)) }
+            Template::Wait | Template::EventSync => {
+                Action::Wait { record: context.last_record, chunks_back: 0 }
             }
+            Template::HostFunction | Template::HostWork => {
+                Action::HostWork { time: Duration::milliseconds(1) }
+            }
+            Template::Allocate => Action::Allocate { buffer: self.new_buffer(Device, gpu) },
+            Template::Free => Action::Free {
+                buffer: context.last_allocated.or(latest).unwrap_or_else(|| self.new_buffer(Device, gpu)),
+            },
             Template::Prefetch => {
-                let managed = latest.filter(|id| self.buffer(*id).is_some_and(|buffer| buffer.memory == Managed));
+                let managed =
+                    latest.filter(|id| self.buffer(*id).is_some_and(|buffer| buffer.memory == Managed));
                 let region = managed.unwrap_or_else(|| self.new_buffer(Managed, gpu)).into();
                 Action::Prefetch { region, to_host: managed.is_some() }
             }

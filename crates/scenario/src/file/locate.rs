@@ -7,7 +7,8 @@ use std::fmt;
 /// The line on which `path`, such as `steps[2].units`, starts, or else the nearest field around it.
 pub fn line_of(json: &str, path: &str) -> usize {
     let segments: Vec<&str> = path.split(['.', '[', ']']).filter(|segment| !segment.is_empty()).collect();
-    let attempt = |depth| Walk(&segments[..depth]).deserialize(&mut serde_json::Deserializer::from_str(json)).err();
+    let attempt =
+        |depth| Walk(&segments[..depth]).deserialize(&mut serde_json::Deserializer::from_str(json)).err();
     (1..=segments.len()).rev().find_map(attempt).map_or(1, |error| error.line())
 }
 
@@ -19,7 +20,11 @@ impl<'de> DeserializeSeed<'de> for Walk<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         // Asking for a type that no field has fails at the value's first character.
-        if self.0.is_empty() { deserializer.deserialize_unit(self) } else { deserializer.deserialize_any(self) }
+        if self.0.is_empty() {
+            deserializer.deserialize_unit(self)
+        } else {
+            deserializer.deserialize_any(self)
+        }
     }
 }
 

@@ -15,13 +15,19 @@ pub(super) struct LoopNames {
 
 impl<'a> Generator<'a> {
     pub(super) fn declare_loop(&mut self, group: &Step) {
-        let runs = |step: &&Step| !self.problems.contains_key(&step.id) || matches!(step.action, Action::Record {});
+        let runs =
+            |step: &&Step| !self.problems.contains_key(&step.id) || matches!(step.action, Action::Record {});
         let Some(chunks) = group.chunks().filter(|chunks| !chunks.steps.is_empty()) else { return };
         let takes_turns = chunks.steps.iter().filter(runs).any(|step| step.lane == Lane::Chunk);
-        let streams: Vec<&Stream> = chunks.streams.iter().filter_map(|id| self.scenario.stream(*id)).collect();
+        let streams: Vec<&Stream> =
+            chunks.streams.iter().filter_map(|id| self.scenario.stream(*id)).collect();
         let count = self.names.unique("chunks");
         emit!(self.setup, "const int {count} = {};", chunks.count);
-        let index = if chunks.count as usize <= streams.len() { "i".into() } else { format!("i % {}", streams.len()) };
+        let index = if chunks.count as usize <= streams.len() {
+            "i".into()
+        } else {
+            format!("i % {}", streams.len())
+        };
         let mut in_turn = |type_name: &str, name: &str, items: Vec<String>| {
             if !takes_turns || items.iter().all(|item| *item == items[0]) {
                 return items.into_iter().next().unwrap_or_default();
@@ -118,8 +124,12 @@ impl<'a> Generator<'a> {
         }
         self.work.use_gpu(origin_gpu);
         emit!(self.work, "cudaGraph_t {graph};\nCHECK(cudaStreamEndCapture({origin}, &{graph}));");
-        emit!(self.work, "cudaGraphExec_t {executable};\nCHECK(cudaGraphInstantiate(&{executable}, {graph}, 0));");
-        let repeat = if launches > 1 { format!("for (int i = 0; i < {launches}; i++) ") } else { String::new() };
+        emit!(
+            self.work,
+            "cudaGraphExec_t {executable};\nCHECK(cudaGraphInstantiate(&{executable}, {graph}, 0));"
+        );
+        let repeat =
+            if launches > 1 { format!("for (int i = 0; i < {launches}; i++) ") } else { String::new() };
         emit!(self.work, "{repeat}cudaGraphLaunch({executable}, {origin});");
         emit!(self.cleanup, "cudaGraphExecDestroy({executable});\ncudaGraphDestroy({graph});");
     }

@@ -87,7 +87,9 @@ int blocksFor(int percent) {
     return blocks > 0 ? blocks : 1;
 }"
             }
-            Self::HostFunction => "void CUDART_CB hostWork(void *microseconds) { usleep((size_t)microseconds); }",
+            Self::HostFunction => {
+                "void CUDART_CB hostWork(void *microseconds) { usleep((size_t)microseconds); }"
+            }
             Self::Fill => {
                 "\
 void fillFloats(float *data, size_t bytes, float first, float step) {

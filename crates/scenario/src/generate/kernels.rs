@@ -22,7 +22,14 @@ struct Call {
 }
 
 impl<'a> Generator<'a> {
-    pub(super) fn launch(&mut self, step: &'a Step, kernel: &'a Kernel, group: Option<&Step>, spans: &[Span], stream: &str) {
+    pub(super) fn launch(
+        &mut self,
+        step: &'a Step,
+        kernel: &'a Kernel,
+        group: Option<&Step>,
+        spans: &[Span],
+        stream: &str,
+    ) {
         let Call { kernel: name, arguments, elements } = match &kernel.body {
             Body::Timed { time, reads, .. } => self.timed_call(step, *time, reads.len(), group, spans),
             Body::Code { source, arguments } => {
@@ -34,19 +41,37 @@ impl<'a> Generator<'a> {
         if let Shape::Grid { shared: Size(bytes), .. } = kernel.shape
             && bytes > PLAIN_SHARED_BYTES
         {
-            emit!(self.work, "cudaFuncSetAttribute({name}, cudaFuncAttributeMaxDynamicSharedMemorySize, {shared});");
+            emit!(
+                self.work,
+                "cudaFuncSetAttribute({name}, cudaFuncAttributeMaxDynamicSharedMemorySize, {shared});"
+            );
         }
         if !kernel.cooperative {
             let values: Vec<String> = arguments.into_iter().map(|(_, value)| value).collect();
-            return emit!(self.work, "{name}<<<{grid}, {block}, {shared}, {stream}>>>({});", values.join(", "));
+            return emit!(
+                self.work,
+                "{name}<<<{grid}, {block}, {shared}, {stream}>>>({});",
+                values.join(", ")
+            );
         }
         self.work.open("");
         for (index, (type_name, value)) in arguments.iter().enumerate() {
-            emit!(self.work, "{type_name}{}arg{index} = {value};", if type_name.ends_with('*') { "" } else { " " });
+            emit!(
+                self.work,
+                "{type_name}{}arg{index} = {value};",
+                if type_name.ends_with('*') { "" } else { " " }
+            );
         }
         let addresses: Vec<String> = (0..arguments.len()).map(|index| format!("&arg{index}")).collect();
-        emit!(self.work, "void *args[] = {{{}}};", if addresses.is_empty() { "NULL".into() } else { addresses.join(", ") });
-        emit!(self.work, "CHECK(cudaLaunchCooperativeKernel((void *){name}, {grid}, {block}, args, {shared}, {stream}));");
+        emit!(
+            self.work,
+            "void *args[] = {{{}}};",
+            if addresses.is_empty() { "NULL".into() } else { addresses.join(", ") }
+        );
+        emit!(
+            self.work,
+            "CHECK(cudaLaunchCooperativeKernel((void *){name}, {grid}, {block}, args, {shared}, {stream}));"
+        );
         self.work.close();
     }
 
@@ -61,16 +86,28 @@ impl<'a> Generator<'a> {
             Shape::Share(percent) => {
                 if self.helpers.insert(Helper::Share) {
                     emit!(self.setup, "cudaDeviceGetAttribute(&smCount, cudaDevAttrMultiProcessorCount, 0);");
-                    emit!(self.setup, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksPerSm, {kernel}, {threads}, 0);");
+                    emit!(
+                        self.setup,
+                        "cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksPerSm, {kernel}, {threads}, 0);"
+                    );
                 }
                 (format!("blocksFor({percent})"), threads.to_string(), "0".into())
             }
-            Shape::PerElement => (format!("({elements} + {}) / {threads}", threads - 1), threads.to_string(), "0".into()),
+            Shape::PerElement => {
+                (format!("({elements} + {}) / {threads}", threads - 1), threads.to_string(), "0".into())
+            }
             Shape::Grid { grid, block, shared } => (dim3(grid), dim3(block), self.bytes(shared.0)),
         }
     }
 
-    fn timed_call(&mut self, step: &'a Step, time: Duration, reads: usize, group: Option<&Step>, spans: &[Span]) -> Call {
+    fn timed_call(
+        &mut self,
+        step: &'a Step,
+        time: Duration,
+        reads: usize,
+        group: Option<&Step>,
+        spans: &[Span],
+    ) -> Call {
         if self.helpers.insert(Helper::Spin) {
             emit!(self.setup, "cudaDeviceGetAttribute(&clockKhz, cudaDevAttrClockRate, 0);");
         }
@@ -84,7 +121,8 @@ impl<'a> Generator<'a> {
         for Span { pointer, bytes } in spans {
             arguments.extend([("char *".into(), pointer.clone()), ("size_t".into(), bytes.clone())]);
         }
-        let elements = spans.first().map(|span| format!("{} / sizeof(float)", span.bytes)).unwrap_or_default();
+        let elements =
+            spans.first().map(|span| format!("{} / sizeof(float)", span.bytes)).unwrap_or_default();
         Call { kernel: self.define_timed(&step.name, reads, spans.len() - reads), arguments, elements }
     }
 
@@ -95,7 +133,9 @@ impl<'a> Generator<'a> {
         }
         let kernel = self.names.suffixed(if name.is_empty() { "timed" } else { name }, "Kernel");
         let (mut parameters, mut body) = (String::new(), String::new());
-        for (count, stem, qualifier, access) in [(reads, "in", "const ", "READS"), (writes, "out", "", "WRITES")] {
+        for (count, stem, qualifier, access) in
+            [(reads, "in", "const ", "READS"), (writes, "out", "", "WRITES")]
+        {
             for number in 1..=count {
                 let pointer = if count == 1 { stem.into() } else { format!("{stem}{number}") };
                 parameters += &format!(", {qualifier}char *{pointer}, size_t {pointer}Bytes");
@@ -105,13 +145,24 @@ impl<'a> Generator<'a> {
         }
         self.kernels.step = None;
         self.kernels.blank();
-        emit!(self.kernels, "__global__ void {kernel}(long long cycles{parameters}) {{\n{body}    spinFor(cycles);\n}}");
+        emit!(
+            self.kernels,
+            "__global__ void {kernel}(long long cycles{parameters}) {{\n{body}    spinFor(cycles);\n}}"
+        );
         self.defined.insert(definition, kernel.clone());
         kernel
     }
 
-    fn code_call(&mut self, step: &Step, source: &'a str, given: &[Argument], group: Option<&Step>, spans: &[Span]) -> Call {
-        let signature = Signature::parse(source).expect("a kernel with no signature is a problem, and is left out");
+    fn code_call(
+        &mut self,
+        step: &Step,
+        source: &'a str,
+        given: &[Argument],
+        group: Option<&Step>,
+        spans: &[Span],
+    ) -> Call {
+        let signature =
+            Signature::parse(source).expect("a kernel with no signature is a problem, and is left out");
         let element = signature.parameters.iter().find_map(|parameter| parameter.element()).unwrap_or("char");
         let elements = match spans.first() {
             Some(span) if element == "void" => span.bytes.clone(),
@@ -132,7 +183,15 @@ impl<'a> Generator<'a> {
                 Argument::Number(number) if parameter.is_floating() => format!("{number:?}"),
                 Argument::Number(number) => number.to_string(),
             };
-            (if parameter.element().is_some() { type_name } else { type_name.trim_start_matches("const ") }.into(), value)
+            (
+                if parameter.element().is_some() {
+                    type_name
+                } else {
+                    type_name.trim_start_matches("const ")
+                }
+                .into(),
+                value,
+            )
         });
         let arguments = arguments.collect();
         Call { kernel: self.define_code(step, source, &signature.name), arguments, elements }

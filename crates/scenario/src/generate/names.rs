@@ -28,7 +28,8 @@ impl Names {
         if plain.starts_with(stem) {
             return self.unique(&format!("{plain}{}", &name[stem.len()..]));
         }
-        let is_usable = name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.starts_with("cu");
+        let is_usable =
+            name.starts_with(|first: char| first.is_ascii_alphabetic()) && !name.starts_with("cu");
         let guard = if is_usable { "" } else { "the_" };
         self.unique(&format!("{guard}{}{kind}", name.trim_end_matches(kind)))
     }

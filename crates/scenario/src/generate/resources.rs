@@ -89,9 +89,11 @@ impl Generator<'_> {
     pub(super) fn allocated_bytes(&mut self, buffer: &Buffer) -> String {
         let scenario = self.scenario;
         let needs = scenario.rows().flat_map(|(step, group)| {
-            let uses = scenario.extents(&step.action).into_iter().filter(|(region, _)| region.buffer == buffer.id);
+            let uses =
+                scenario.extents(&step.action).into_iter().filter(|(region, _)| region.buffer == buffer.id);
             uses.map(move |(region, bytes)| {
-                let chunks = group?.chunks().filter(|_| buffer.memory == MemoryKind::Device && !region.uncut)?;
+                let chunks =
+                    group?.chunks().filter(|_| buffer.memory == MemoryKind::Device && !region.uncut)?;
                 Some(region.offset.0 + u64::from(chunks.reused_buffers()?) * chunks.chunk_bytes(bytes))
             })
         });
@@ -169,7 +171,9 @@ impl Generator<'_> {
 
     /// A size as a programmer would write it: `64 * MB`.
     pub(super) fn bytes(&mut self, bytes: u64) -> String {
-        for (shift, unit, helper) in [(30, "GB", Helper::Gigabyte), (20, "MB", Helper::Megabyte), (10, "KB", Helper::Kilobyte)] {
+        for (shift, unit, helper) in
+            [(30, "GB", Helper::Gigabyte), (20, "MB", Helper::Megabyte), (10, "KB", Helper::Kilobyte)]
+        {
             if bytes > 0 && bytes.trailing_zeros() >= shift {
                 self.helpers.insert(helper);
                 return format!("{} * {unit}", bytes >> shift);

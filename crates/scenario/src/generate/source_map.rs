@@ -25,7 +25,9 @@ impl Generated {
     /// The step behind an operation or a host span, given its stack. `None` for set-up and clean-up.
     pub fn step_of(&self, trace: &Trace, stack: StackId) -> Option<StepId> {
         let outermost_first = trace.stacks.get(stack as usize)?.iter().rev();
-        outermost_first.filter(|call| call.file == GENERATED_FILE).find_map(|call| self.step_at_line(call.line))
+        outermost_first
+            .filter(|call| call.file == GENERATED_FILE)
+            .find_map(|call| self.step_at_line(call.line))
     }
 
     /// The builder's stream for one of the trace's.
@@ -38,7 +40,8 @@ impl Generated {
             Legacy => built_in(StreamKind::Default),
             PerThread => built_in(StreamKind::PerThread).or_else(|| built_in(StreamKind::Default)),
             Blocking | NonBlocking => {
-                let earlier = trace.streams[..id as usize].iter().filter(|s| matches!(s.kind, Blocking | NonBlocking));
+                let earlier =
+                    trace.streams[..id as usize].iter().filter(|s| matches!(s.kind, Blocking | NonBlocking));
                 streams().filter(|stream| stream.kind.is_created()).nth(earlier.count())
             }
             Graph => None,
@@ -54,8 +57,11 @@ impl Generated {
                 trace.streams[id].name.clone_from(&stream.name);
             }
         }
-        let rows: HashMap<StepId, (&Step, Option<&Step>, String)> =
-            self.scenario.rows().map(|(step, group)| (step.id, (step, group, self.scenario.label(step)))).collect();
+        let rows: HashMap<StepId, (&Step, Option<&Step>, String)> = self
+            .scenario
+            .rows()
+            .map(|(step, group)| (step.id, (step, group, self.scenario.label(step))))
+            .collect();
         // The two hops of a copy through the host are counted apart, so that both get one number.
         let mut issued: HashMap<(StepId, bool), u32> = HashMap::new();
         for index in 0..trace.operations.len() {
@@ -65,7 +71,8 @@ impl Generated {
             if operation.kind == OperationKind::Marker {
                 continue;
             }
-            let is_upload = matches!(operation.kind, OperationKind::Copy { direction: Direction::Upload, .. });
+            let is_upload =
+                matches!(operation.kind, OperationKind::Copy { direction: Direction::Upload, .. });
             let count = issued.entry((step.id, is_upload)).or_default();
             *count += 1;
             let is_numbered = group.and_then(Step::chunks).is_some() && step.awaited().is_none();

@@ -1,7 +1,9 @@
 //! The calls that each step stands for.
 
 use super::{Generator, helpers::Helper, writer::emit};
-use crate::{Action, Buffer, BufferId, Duration, Lane, MemoryKind, Region, Step, StepId, describe::are_peers};
+use crate::{
+    Action, Buffer, BufferId, Duration, Lane, MemoryKind, Region, Step, StepId, describe::are_peers,
+};
 
 /// A region as C++ expressions.
 pub(super) struct Span {
@@ -23,7 +25,8 @@ impl<'a> Generator<'a> {
         }
         let stream = stream.as_deref();
         let extents = self.scenario.extents(&step.action);
-        let spans: Vec<Span> = extents.iter().map(|(region, bytes)| self.span(region, *bytes, group)).collect();
+        let spans: Vec<Span> =
+            extents.iter().map(|(region, bytes)| self.span(region, *bytes, group)).collect();
         match (&step.action, stream) {
             (Action::Copy { from, to }, _) => self.copy(step, [from, to], &spans, stream),
             (Action::Memset { region, value }, _) => {
@@ -36,8 +39,12 @@ impl<'a> Generator<'a> {
                 let index = if group.and_then(Step::chunks).is_some() { "[i]" } else { "" };
                 emit!(self.work, "cudaEventRecord({}{index}, {stream});", self.events[&step.id]);
             }
-            (Action::Wait { record: Some(record), chunks_back }, _) => self.wait(*record, *chunks_back, group, stream),
-            (Action::Synchronize { .. }, Some(stream)) => emit!(self.work, "cudaStreamSynchronize({stream});"),
+            (Action::Wait { record: Some(record), chunks_back }, _) => {
+                self.wait(*record, *chunks_back, group, stream)
+            }
+            (Action::Synchronize { .. }, Some(stream)) => {
+                emit!(self.work, "cudaStreamSynchronize({stream});")
+            }
             (Action::Synchronize { gpu }, None) => {
                 for gpu in gpu.map_or(0..self.scenario.gpus(), |gpu| gpu..gpu + 1) {
                     self.work.use_gpu(gpu);
@@ -91,7 +98,8 @@ impl<'a> Generator<'a> {
 
     /// A call with no stream goes into the default stream of the GPU that holds its memory.
     fn use_gpu_of(&mut self, buffers: &[BufferId], stream: Option<&str>) {
-        let on_device = buffers.iter().map(|id| self.buffer(*id)).find(|buffer| buffer.memory == MemoryKind::Device);
+        let on_device =
+            buffers.iter().map(|id| self.buffer(*id)).find(|buffer| buffer.memory == MemoryKind::Device);
         if let (Some(buffer), None) = (on_device, stream) {
             self.work.use_gpu(buffer.gpu);
         }
@@ -167,8 +175,11 @@ impl<'a> Generator<'a> {
 
     fn host_work(&mut self, step: &Step, time: Duration, group: Option<&Step>, stream: Option<&str>) {
         let chunks = group.and_then(Step::chunks).map_or(1, |chunks| u64::from(chunks.count));
-        let microseconds =
-            if self.ideal_units { u64::from(step.units.unwrap_or(1)) * 1000 } else { time.0.div_ceil(chunks * 1000) };
+        let microseconds = if self.ideal_units {
+            u64::from(step.units.unwrap_or(1)) * 1000
+        } else {
+            time.0.div_ceil(chunks * 1000)
+        };
         self.helpers.insert(Helper::Sleep);
         match stream {
             Some(stream) => {

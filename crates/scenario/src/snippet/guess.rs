@@ -132,7 +132,9 @@ fn declared<'a>(words: &Words<'a>) -> HashSet<&'a str> {
             ("(" | "{" | "[", _) => in_declaration.push(false),
             (")" | "}" | "]", _) => in_declaration.truncate(in_declaration.len().max(2) - 1),
             (";", Some(open)) => *open = false,
-            (name, Some(open)) if is_identifier(name) && (follows_type || last == ">" || (*open && before == ",")) => {
+            (name, Some(open))
+                if is_identifier(name) && (follows_type || last == ">" || (*open && before == ",")) =>
+            {
                 *open = true;
                 names.insert(name);
             }
@@ -192,12 +194,22 @@ fn roles_at<'a>(words: &Words<'a>, index: usize) -> Vec<(Role, &'a str)> {
             _ if word.starts_with("cudaEvent") => &[Event],
             _ => &[],
         };
-        (list, roles, (wraps_call && word != ">" && rest.get(2) == Some(&"(") && word != "printf").then_some(Check))
+        (
+            list,
+            roles,
+            (wraps_call && word != ">" && rest.get(2) == Some(&"(") && word != "printf").then_some(Check),
+        )
     } else {
         let is_buffer = word.starts_with("d_") || word.starts_with("dev");
-        (Vec::new(), &[], (word != ">" && !is_builtin(word)).then_some(if is_buffer { DeviceBuffer } else { Number }))
+        (
+            Vec::new(),
+            &[],
+            (word != ">" && !is_builtin(word)).then_some(if is_buffer { DeviceBuffer } else { Number }),
+        )
     };
-    let subject = |argument: &Words<'a>| argument.iter().copied().find(|word| is_identifier(word) && !is_builtin(word));
-    let of_arguments = roles.iter().zip(list).filter_map(|(role, argument)| Some((*role, subject(argument)?)));
+    let subject =
+        |argument: &Words<'a>| argument.iter().copied().find(|word| is_identifier(word) && !is_builtin(word));
+    let of_arguments =
+        roles.iter().zip(list).filter_map(|(role, argument)| Some((*role, subject(argument)?)));
     of_arguments.chain(own.map(|role| (role, word))).collect()
 }
