@@ -1,1 +1,93 @@
-//! Inlines, promotes locals to registers and removes unused code in the IR.
+//! Makes a program cheap to interpret, and removes the code that `nvcc` would remove.
+//!
+//! Every pass reads and writes ordinary IR. After [`rename`] a function is in *merge form*: each
+//! register is assigned once, above all its uses, except for merge registers. One of those is
+//! assigned by a move at the end of each predecessor of a block, and read once, by a move at the
+//! start of that block. This is SSA with its phis spelled out, so edits of the control flow stay
+//! correct without repairing anything.
+//!
+//! Blocks are never reordered, since diverged lanes rely on their order to meet again.
+
+mod algebra;
+mod coalesce;
+mod constants;
+mod flatten;
+mod graph;
+mod hoist;
+mod inline;
+mod layout;
+mod liveness;
+mod loops;
+mod promote;
+mod prune;
+mod query;
+mod rename;
+mod simplify;
+mod sweep;
+mod thread;
+mod tidy;
+
+use inline::Inliner;
+use streamlanes_ir::{Function, Program};
+
+/// Each round uncovers more: a promoted slot may have held the address of another.
+const MAX_ROUNDS: usize = 8;
+/// A call through a pointer can be inlined once inlining has shown its target.
+const MAX_INLINE_ROUNDS: usize = 3;
+
+/// The program must pass [`streamlanes_ir::verify`]. Functions and externs are renumbered.
+pub fn optimize(program: &mut Program) {
+    let mut inliner = Inliner::new(program);
+    for id in prune::callees_first(program) {
+        let mut function = program.functions[id.index()].clone();
+        tidy::tidy(&mut function, tidy::Preheaders::Keep);
+        for round in 0..MAX_INLINE_ROUNDS {
+            if inliner.inline_calls(&mut function, program) || round == 0 {
+                reduce(&mut function, program);
+            }
+        }
+        finish(&mut function, program);
+        inliner.offer(id, &function);
+        program.functions[id.index()] = function;
+    }
+    prune::remove_unused(program);
+    for function in &mut program.functions {
+        tidy::tidy(function, tidy::Preheaders::Drop);
+    }
+}
+
+fn reduce(function: &mut Function, program: &Program) {
+    for _ in 0..MAX_ROUNDS {
+        // Most slots are plain variables, and all else is quicker once they are gone.
+        let promoted = promote::promote(function, program);
+        let simplified = clean(function, program);
+        let reshaped = thread::thread_jumps(function) || flatten::flatten_branches(function);
+        if !(promoted || simplified || reshaped) {
+            break;
+        }
+    }
+}
+
+/// Leaves the function in merge form, and says whether another round may find more.
+fn clean(function: &mut Function, program: &Program) -> bool {
+    tidy::tidy(function, tidy::Preheaders::Keep);
+    let flow = graph::Flow::new(function);
+    rename::rename(function, &flow);
+    simplify::simplify(function, &flow, program) | sweep::sweep(function, program)
+}
+
+fn finish(function: &mut Function, program: &Program) {
+    if function.blocks.len() > 1 {
+        tidy::tidy(function, tidy::Preheaders::Keep);
+        let flow = graph::Flow::new(function);
+        rename::rename(function, &flow);
+        if hoist::hoist_invariants(function, &flow) {
+            simplify::simplify(function, &flow, program);
+        }
+        coalesce::recompute_counters(function);
+        sweep::sweep(function, program);
+        coalesce::coalesce(function);
+        tidy::tidy(function, tidy::Preheaders::Keep);
+    }
+    prune::compact(function);
+}
