@@ -21,10 +21,12 @@ pub enum Highlight {
     HostSpan(u32),
 }
 
+type Versions = Vec<Arc<Document>>;
+
 #[derive(Default)]
 struct History {
-    undo: Vec<Arc<Document>>,
-    redo: Vec<Arc<Document>>,
+    undo: Versions,
+    redo: Versions,
     /// The key and time of the last edit, if another may merge with it.
     merging: Option<(String, f64)>,
 }
@@ -54,6 +56,8 @@ pub struct State {
     pub hovered_lines: Memo<Vec<SourceLocation>>,
     pub selected_lines: Memo<Vec<SourceLocation>>,
     pub notice: RwSignal<Option<Notice>>,
+    /// Set to bring a line into view in the code pane, with the cursor at this column if not 0.
+    pub reveal: RwSignal<Option<(SourceLocation, u32)>>,
 }
 
 /// A message under the top bar.
@@ -100,6 +104,7 @@ impl State {
             hovered_lines: lines_of(hover, trace),
             selected_lines: lines_of(selection, trace),
             notice: RwSignal::default(),
+            reveal: RwSignal::default(),
         }
     }
 
@@ -113,10 +118,17 @@ impl State {
         self.apply(Some(key), change);
     }
 
-    /// Replaces the document with another. Undo brings the old one back.
+    /// Starts on another document, with nothing to undo.
     pub fn open(self, document: Document) {
-        self.edit(|current| *current = document);
-        self.forget_highlights();
+        self.convert(|current| *current = document);
+        self.history.set(History::default());
+    }
+
+    /// An edit after which the panes start afresh, as when a scenario becomes a program.
+    pub fn convert(self, change: impl FnOnce(&mut Document)) {
+        self.edit(change);
+        self.hover.set(Highlight::None);
+        self.selection.set(Highlight::None);
         self.opened.update(|count| *count += 1);
     }
 
@@ -151,11 +163,6 @@ impl State {
         }
     }
 
-    fn forget_highlights(self) {
-        self.hover.set(Highlight::None);
-        self.selection.set(Highlight::None);
-    }
-
     fn apply(self, key: Option<&str>, change: impl FnOnce(&mut Document)) {
         let before = self.document.get_untracked();
         let mut after = (*before).clone();
@@ -184,7 +191,7 @@ impl State {
         self.set_document.set(Arc::new(after));
     }
 
-    fn travel(self, stacks: fn(&mut History) -> (&mut Vec<Arc<Document>>, &mut Vec<Arc<Document>>)) {
+    fn travel(self, stacks: fn(&mut History) -> (&mut Versions, &mut Versions)) {
         let document = {
             let mut history = self.history.write();
             history.merging = None;
@@ -198,7 +205,10 @@ impl State {
     }
 }
 
-fn lines_of(highlight: RwSignal<Highlight>, trace: RwSignal<Option<Arc<Trace>>>) -> Memo<Vec<SourceLocation>> {
+fn lines_of(
+    highlight: RwSignal<Highlight>,
+    trace: RwSignal<Option<Arc<Trace>>>,
+) -> Memo<Vec<SourceLocation>> {
     let lines = move || {
         let stack = match highlight.get() {
             Highlight::None => return None,

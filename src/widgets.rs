@@ -1,6 +1,7 @@
 //! Small parts that several panes use.
 
-use leptos::{ev::MouseEvent, html, prelude::*};
+use leptos::{ev, html, prelude::*};
+use wasm_bindgen::JsCast;
 
 /// Outlines on a grid of 16 by 16.
 pub mod icons {
@@ -20,6 +21,8 @@ pub mod icons {
     pub const PREVIOUS: &str = "M12 4v8L6.5 8zM4 4v8";
     pub const NEXT: &str = "M4 4v8l5.5-4zM12 4v8";
     pub const FIT: &str = "M2 3.5v9M14 3.5v9M4.5 8h7M6.5 6l-2 2 2 2M9.5 6l2 2-2 2";
+    pub const TARGET: &str = "M2.5 5.5v-3h3M10.5 2.5h3v3M13.5 10.5v3h-3M5.5 13.5h-3v-3M6 8h4";
+    pub const PENCIL: &str = "m3 13 .7-3.2L11 2.5 13.5 5l-7.3 7.3z";
 }
 
 pub fn icon(path: &'static str) -> impl IntoView {
@@ -46,14 +49,18 @@ pub fn icon_button_if(
 }
 
 /// A modal dialog, whose `body` exists only while it is `open`.
-pub fn dialog(title: &'static str, open: RwSignal<bool>, body: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+pub fn dialog(
+    title: &'static str,
+    open: RwSignal<bool>,
+    body: impl Fn() -> AnyView + Send + 'static,
+) -> AnyView {
     let node = NodeRef::<html::Dialog>::new();
     Effect::new(move || match (node.get(), open.get()) {
         (Some(dialog), true) => _ = dialog.show_modal(),
         (Some(dialog), false) => dialog.close(),
         (None, _) => {}
     });
-    let on_backdrop = move |event: MouseEvent| {
+    let on_backdrop = move |event: ev::MouseEvent| {
         if event.target() == event.current_target() {
             open.set(false);
         }
@@ -69,4 +76,76 @@ pub fn dialog(title: &'static str, open: RwSignal<bool>, body: impl Fn() -> AnyV
         </dialog>
     }
     .into_any()
+}
+
+/// A button that opens a panel under itself. `body` gets the signal that closes it.
+pub fn menu(
+    label: impl Fn() -> AnyView + Send + 'static,
+    body: impl Fn(RwSignal<bool>) -> AnyView + Send + 'static,
+) -> AnyView {
+    let open = RwSignal::new(false);
+    let (whole, button) = (NodeRef::<html::Div>::new(), NodeRef::<html::Button>::new());
+    let close_if_outside = move |event: &web_sys::Event| {
+        let target = event_target::<web_sys::Node>(event);
+        if open.get_untracked() && whole.get_untracked().is_some_and(|whole| !whole.contains(Some(&target))) {
+            open.set(false);
+        }
+    };
+    window_event_listener(ev::pointerdown, move |event| close_if_outside(&event));
+    window_event_listener(ev::focusin, move |event| close_if_outside(&event));
+    let refocus = move || button.get_untracked().map(|button| button.focus());
+    let on_key = move |event: ev::KeyboardEvent| {
+        if event.key() == "Escape" && open.get_untracked() {
+            event.prevent_default();
+            open.set(false);
+            refocus();
+        }
+    };
+    // Choosing an item removes it, and the focus would be lost with it.
+    Effect::watch(
+        move || open.get(),
+        move |open, _, _| {
+            if !open && document().active_element() == document().body().map(Into::into) {
+                refocus();
+            }
+        },
+        false,
+    );
+    view! {
+        <div class="menu" node_ref=whole on:keydown=on_key>
+            <button node_ref=button aria-expanded=move || open.get().to_string() on:click=move |_| open.update(|open| *open = !*open)>
+                {label}
+                {icon(icons::CHEVRON)}
+            </button>
+            {move || open.get().then(|| view! { <div class="popover">{body(open)}</div> })}
+        </div>
+    }
+    .into_any()
+}
+
+pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    view! { <button class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
+}
+
+/// A strip with a message and what can be done about it. `tone` is "", "warning" or "error".
+pub fn banner(tone: &'static str, text: impl Into<String>, action: Option<AnyView>) -> AnyView {
+    let role = if tone == "error" { "alert" } else { "status" };
+    view! { <div class=format!("banner {tone}") role=role><p>{text.into()}</p>{action}</div> }.into_any()
+}
+
+/// Whether a key press belongs to a field, an editor or a dialog, and is no shortcut.
+pub fn is_typing(event: &ev::KeyboardEvent) -> bool {
+    target_is_in(
+        event,
+        "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable], dialog",
+    )
+}
+
+pub fn target_is_in(event: &web_sys::Event, selector: &str) -> bool {
+    let element = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
+    element.is_some_and(|element| matches!(element.closest(selector), Ok(Some(_))))
+}
+
+pub fn media_matches(query: &str) -> bool {
+    matches!(window().match_media(query), Ok(Some(list)) if list.matches())
 }

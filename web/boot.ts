@@ -8,6 +8,8 @@ const loading = document.getElementById("loading");
 Object.assign(globalThis, { loadEditor: () => import(new URL("editor.js", import.meta.url).href) });
 
 try {
+  // A canvas does not redraw when its font arrives.
+  await Promise.race([document.fonts.load("1em Inter").catch(() => []), new Promise((done) => setTimeout(done, 1000))]);
   await start();
   loading?.remove();
 } catch (error) {

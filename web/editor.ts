@@ -1,1 +1,167 @@
-export {};
+// The code editor. The page owns the text and its undo history; this only shows it and reports edits.
+
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { cpp } from "@codemirror/lang-cpp";
+import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, type Extension, type Text } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { colouring, lightLines, litLines } from "./highlighting.ts";
+
+type Happening = "change" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
+/** Lines count from 1; 0 means none. */
+type Report = (what: Happening, text: string, line: number) => void;
+
+/** As `Diagnostic` in crates/model. */
+interface Diagnostic {
+  level: "error" | "warning" | "note";
+  message: string;
+  help: string | null;
+  line: number;
+  column: number;
+  length: number;
+}
+
+const fromPage = Annotation.define<true>();
+
+export function create(parent: HTMLElement, report: Report) {
+  // Later, because the page answers by calling back, which CodeMirror forbids during an update.
+  return new Editor(parent, (...happening) => {
+    queueMicrotask(() => {
+      report(...happening);
+    });
+  });
+}
+
+class Editor {
+  private readonly view: EditorView;
+  private key = "";
+  private text = "";
+  private generated = false;
+
+  constructor(
+    parent: HTMLElement,
+    private readonly report: Report,
+  ) {
+    this.view = new EditorView({ parent });
+  }
+
+  /** Shows a text. While `key` stays the same it is the same file, and the cursor and scrolling are kept. */
+  show(key: string, text: string, generated: boolean) {
+    if (key !== this.key || generated !== this.generated) {
+      [this.key, this.generated] = [key, generated];
+      this.view.setState(EditorState.create({ doc: text, extensions: this.extensions() }));
+      // Generated code opens where the builder's steps are, past the kernels.
+      const start = generated ? Math.max(0, text.search(/^int main\b/m)) : 0;
+      this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start" }) });
+    } else if (text !== this.text) {
+      const change = difference(this.view.state.doc.toString(), this.view.state.toText(text).toString());
+      // In the user's own file this is an undo or a redo, which should happen in sight.
+      const cursor = generated ? {} : { selection: { anchor: change.from + change.insert.length }, scrollIntoView: true };
+      this.view.dispatch({ changes: change, annotations: fromPage.of(true), ...cursor });
+    }
+    this.text = text;
+  }
+
+  underline(json: string) {
+    const { doc } = this.view.state;
+    const marks = (JSON.parse(json) as Diagnostic[]).map(({ level, message, help, line, column, length }) => ({
+      from: position(doc, line, column),
+      to: position(doc, line, column + length),
+      severity: level === "note" ? ("info" as const) : level,
+      message: help ? `${message}\n${help}` : message,
+    }));
+    this.view.dispatch(setDiagnostics(this.view.state, marks));
+  }
+
+  light(hovered: Uint32Array, selected: Uint32Array) {
+    this.view.dispatch({ effects: lightLines.of({ hovered: [...hovered], selected: [...selected] }) });
+  }
+
+  /** Scrolls to a line. With a column, also puts the cursor there. */
+  reveal(line: number, column: number) {
+    const { view } = this;
+    const anchor = position(view.state.doc, line, column);
+    if (column > 0) {
+      view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+      view.focus();
+      return;
+    }
+    // By hand, because scrollIntoView would also scroll the page away from what was just selected.
+    const { top, bottom } = view.lineBlockAt(anchor);
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 2;
+  }
+
+  private extensions(): Extension {
+    const lineAt = (event: MouseEvent, view: EditorView) => {
+      const height = event.clientY - view.documentTop;
+      const block = view.lineBlockAtHeight(height);
+      return height > block.bottom ? 0 : view.state.doc.lineAt(block.from).number;
+    };
+    return [
+      lineNumbers(),
+      cpp(),
+      colouring,
+      litLines,
+      bracketMatching(),
+      indentOnInput(),
+      indentUnit.of("    "),
+      keymap.of([...defaultKeymap, ...searchKeymap]),
+      this.generated ? this.guard() : [keymap.of([indentWithTab]), label("Source code")],
+      EditorView.domEventObservers({
+        mousemove: (event, view) => {
+          this.report("hover", "", lineAt(event, view));
+        },
+        mouseleave: () => {
+          this.report("hover", "", 0);
+        },
+      }),
+      // The page opens dropped files; the editor must not insert them as well.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.updateListener.of(({ state, docChanged, transactions }) => {
+        if (docChanged && !transactions.some((it) => it.annotation(fromPage))) {
+          this.text = state.doc.toString();
+          this.report("change", this.text, 0);
+        } else if (transactions.some((it) => it.isUserEvent("select"))) {
+          this.report("select", "", state.doc.lineAt(state.selection.main.head).number);
+        }
+      }),
+    ];
+  }
+
+  /** Keeps generated code as it is. A program pasted over it is the page's to open. */
+  private guard(): Extension {
+    const filter = EditorState.transactionFilter.of((transaction) => {
+      if (!transaction.docChanged || transaction.annotation(fromPage)) return transaction;
+      let inserted = "";
+      transaction.changes.iterChanges((_from, _to, _start, _end, text) => (inserted += text.toString()));
+      const isCode = /\w[^]*[;}]/.test(inserted) && !transaction.isUserEvent("move");
+      this.report(isCode ? "paste-over-generated" : "type-in-generated", inserted, 0);
+      return [];
+    });
+    // No on-screen keyboard for a text that cannot be typed in.
+    return [filter, label("Generated code, read-only"), EditorView.contentAttributes.of({ inputmode: "none" })];
+  }
+}
+
+function label(text: string) {
+  return EditorView.contentAttributes.of({ "aria-label": text });
+}
+
+/** Columns count characters, while the editor counts UTF-16 units. */
+function position(doc: Text, line: number, column: number) {
+  const { from, text } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+  return from + Array.from(text).slice(0, Math.max(column - 1, 0)).join("").length;
+}
+
+/** The one change that turns `before` into `after`, leaving their common ends alone. */
+function difference(before: string, after: string) {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
+}

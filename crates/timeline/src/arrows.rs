@@ -21,7 +21,11 @@ pub(crate) fn arrows(trace: &Trace, drawn: impl Fn(OperationId) -> bool) -> Vec<
     let mut arrows = Vec::new();
     for (id, operation) in (0..).zip(operations) {
         if let OperationKind::Wait { record: Some(record), .. } = operation.kind {
-            arrows.push(Arrow { from: or_itself(&before, record), to: or_itself(&after, id), through: [record, id] });
+            arrows.push(Arrow {
+                from: or_itself(&before, record),
+                to: or_itself(&after, id),
+                through: [record, id],
+            });
         }
         for edge in operation.after.iter().filter(|edge| edge.reason == Promise::Graph) {
             if operations[edge.on as usize].stream != operation.stream {

@@ -75,7 +75,8 @@ impl Layout {
         });
         lanes.extend((0..trace.gpus).filter_map(|device| memory_lane(trace, device)));
 
-        let (mut operations, mut host_spans) = (vec![None; trace.operations.len()], vec![None; trace.host.len()]);
+        let (mut operations, mut host_spans) =
+            (vec![None; trace.operations.len()], vec![None; trace.host.len()]);
         for (lane, rows) in (0..).zip(lanes.iter().map(|lane| &lane.rows)) {
             for (row, bars) in (0..).zip(rows) {
                 for (index, bar) in (0..).zip(&bars.0) {
@@ -178,7 +179,8 @@ fn stream_lanes(trace: &Trace) -> Vec<Lane> {
             rows: Row::stack(bars),
         }
     };
-    let device_and_stream = |operation: &Operation| (trace.streams[operation.stream as usize].device, operation.stream);
+    let device_and_stream =
+        |operation: &Operation| (trace.streams[operation.stream as usize].device, operation.stream);
     group(trace, device_and_stream).into_iter().map(lane).collect()
 }
 

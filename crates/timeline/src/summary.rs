@@ -24,7 +24,8 @@ impl Summary {
             (Some((_, end)), Some(first)) if !trace.ideal_units => Window::new(first.issued, end),
             _ => whole,
         };
-        let complete = matches!(trace.ending, Ending::Exited(_)) && engine_work().all(|work| work.ended.is_some());
+        let complete =
+            matches!(trace.ending, Ending::Exited(_)) && engine_work().all(|work| work.ended.is_some());
         Self {
             total: span.map_or(0, |(from, to)| to - from),
             serial: complete.then(|| engine_work().map(|operation| operation.alone).sum()),
@@ -45,9 +46,10 @@ impl Summary {
 
 /// Every moment at which an operation starts or ends, in order.
 pub fn event_times(trace: &Trace) -> Vec<Time> {
-    let moments = trace.operations.iter().flat_map(|operation| {
-        [operation.started.filter(|_| operation.engine.is_some()), operation.ended]
-    });
+    let moments = trace
+        .operations
+        .iter()
+        .flat_map(|operation| [operation.started.filter(|_| operation.engine.is_some()), operation.ended]);
     let mut times: Vec<Time> = moments.flatten().collect();
     times.sort_unstable();
     times.dedup();

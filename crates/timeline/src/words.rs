@@ -1,8 +1,8 @@
 //! The names and figures of a trace in plain words.
 
 use streamlanes_model::{
-    BufferRange, Cause, Direction, Ending, Engine, EngineKind, Operation, OperationKind, Promise, Resource, Stream,
-    StreamId, StreamKind, Trace,
+    BufferRange, Cause, Direction, Ending, Engine, EngineKind, Operation, OperationKind, Promise, Resource,
+    Stream, StreamId, StreamKind, Trace,
 };
 
 /// With at most this many decimal places, and no trailing zeros.
@@ -84,7 +84,8 @@ pub fn operation(operation: &Operation) -> String {
         }
         OperationKind::Memset { bytes: count } => format!("Fills {}", bytes(*count)),
         OperationKind::Kernel { grid, block, .. } => {
-            let size = |sides: &[u32; 3]| sides.iter().fold(1u64, |size, &side| size.saturating_mul(side.into()));
+            let size =
+                |sides: &[u32; 3]| sides.iter().fold(1u64, |size, &side| size.saturating_mul(side.into()));
             format!("{} of {}", counted(size(grid), "block"), counted(size(block), "thread"))
         }
         OperationKind::Record { .. } => "Marks this point of its stream with an event".into(),
@@ -116,7 +117,9 @@ pub fn cause(operation: &Operation, cause: Cause) -> &'static str {
             "for {}, because the default stream takes turns with every blocking stream."
         }
         Cause::Promise(Promise::Graph) => "for {}, on which it depends in the graph.",
-        Cause::Promise(Promise::PeerCopy) => "for {}, because cudaMemcpyPeer takes turns with all work on both GPUs.",
+        Cause::Promise(Promise::PeerCopy) => {
+            "for {}, because cudaMemcpyPeer takes turns with all work on both GPUs."
+        }
         Cause::ImplicitSync => "for {}, because a call issued between them keeps streams apart on this GPU.",
         Cause::EngineBusy => match operation.engine.map(|engine| engine.kind) {
             Some(EngineKind::Upload) => "for the upload engine, busy with {}.",

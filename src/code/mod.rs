@@ -1,0 +1,156 @@
+//! The Code pane: the builder's generated program, or the user's own files.
+
+mod editor;
+pub mod problems;
+mod tabs;
+
+use crate::{
+    keeping::files,
+    state::{Highlight, State, use_state},
+    widgets::button,
+};
+use editor::Editor;
+use leptos::{html, prelude::*, task::spawn_local};
+use streamlanes_model::{SourceFile, SourceLocation};
+use streamlanes_scenario::{Content, Document};
+
+/// The file in the editor.
+#[derive(Clone, Copy)]
+struct OpenFile {
+    state: State,
+    /// The one last chosen, which may be gone.
+    chosen: RwSignal<String>,
+    name: Memo<String>,
+}
+
+impl OpenFile {
+    fn new(state: State) -> Self {
+        let chosen = RwSignal::new(String::new());
+        let name = Memo::new(move |_| {
+            let (job, chosen) = (state.job.get(), chosen.get());
+            let file = job.files.iter().find(|file| file.name == chosen).or(job.files.first());
+            file.map(|file| file.name.clone()).unwrap_or_default()
+        });
+        Self { state, chosen, name }
+    }
+
+    fn text(self) -> String {
+        let (job, name) = (self.state.job.get(), self.name.get());
+        job.files.iter().find(|file| file.name == name).map(|file| file.text.clone()).unwrap_or_default()
+    }
+
+    fn lines_among(self, places: &[SourceLocation]) -> Vec<u32> {
+        let name = self.name.get();
+        places.iter().filter(|place| place.file == name).map(|place| place.line).collect()
+    }
+
+    /// Acts on what the user did in the editor.
+    fn handle(self, what: &str, text: String, line: u32) {
+        let (state, name) = (self.state, self.name.get_untracked());
+        let highlight = match line {
+            0 => Highlight::None,
+            line => Highlight::Lines(vec![SourceLocation { file: name.clone(), line }]),
+        };
+        match what {
+            "hover" => state.set_hover(highlight),
+            "select" => state.selection.set(highlight),
+            "change" => state.edit_merging(&name, |document| {
+                if let Some(file) = file_mut(document, &name) {
+                    file.text = text;
+                }
+            }),
+            "paste-over-generated" => {
+                let file = SourceFile { name: "main.cu".into(), text };
+                state.convert(|it| *it = files::program("Pasted program".into(), vec![file], &it.settings));
+                state.say("Running the pasted program. Undo brings the scenario back.");
+            }
+            _ => state.say("The builder writes this code. To change it by hand, choose “Edit as a program”."),
+        }
+    }
+}
+
+fn file_mut<'a>(document: &'a mut Document, name: &str) -> Option<&'a mut SourceFile> {
+    let Content::Program(files) = &mut document.content else { return None };
+    files.iter_mut().find(|file| file.name == name)
+}
+
+#[component]
+pub fn Code() -> impl IntoView {
+    let state = use_state();
+    let file = OpenFile::new(state);
+    let generated = Memo::new(move |_| state.generated.read().is_some());
+    let host = NodeRef::<html::Div>::new();
+    let editor = RwSignal::new_local(None::<Editor>);
+    host.on_load(move |host| {
+        spawn_local(async move {
+            match editor::load(&host, move |what, text, line| file.handle(&what, text, line)).await {
+                Some(loaded) => editor.set(Some(loaded)),
+                None => state.complain("The code editor could not be loaded. Reload the page to try again."),
+            }
+        });
+    });
+    keep_up_to_date(editor, file, generated);
+
+    let take_over = move || {
+        let job = state.job.get_untracked();
+        state.convert(|document| {
+            (document.content, document.settings) =
+                (Content::Program(job.files.clone()), job.settings.clone());
+        });
+        state.say("The code is yours to edit. Undo brings the scenario back.");
+    };
+    let tools = move || match generated.get() {
+        true => view! {
+            <span class="hint code-hint">"This is what runs. Paste a program here to run that instead."</span>
+            {button("quiet", "Edit as a program", take_over)}
+        }
+        .into_any(),
+        false => tabs::tabs(file),
+    };
+    view! {
+        <section class="pane code" aria-label="Code">
+            <header class="pane-header"><h2>"Code"</h2>{tools}</header>
+            <div class="editor" node_ref=host />
+            {problems::problems(state)}
+        </section>
+    }
+    .into_any()
+}
+
+fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFile, generated: Memo<bool>) {
+    let state = file.state;
+    // Each of the others calls this first, because effects run in no fixed order.
+    let current = move || {
+        let editor = editor.get()?;
+        let key = format!("{} {}", state.opened.get(), file.name.get());
+        editor.show(&key, &untrack(|| file.text()), generated.get());
+        Some(editor)
+    };
+    Effect::new(move |_| {
+        state.job.track();
+        let lines = |places: Memo<Vec<SourceLocation>>| file.lines_among(&places.read());
+        current()?.light(lines(state.hovered_lines), lines(state.selected_lines));
+        Some(())
+    });
+    Effect::new(move |_| {
+        let name = file.name.get();
+        let diagnostics = state.diagnostics.get();
+        let here: Vec<_> = diagnostics.iter().filter(|it| it.file == name && it.line > 0).collect();
+        current()?.underline(&serde_json::to_string(&here).ok()?);
+        Some(())
+    });
+    Effect::new(move |_| {
+        let (place, column) = state.reveal.get()?;
+        file.chosen.set(place.file);
+        untrack(current)?.reveal(place.line, column);
+        Some(())
+    });
+    // A selection made elsewhere scrolls its line into view, in the open file if it has one there.
+    Effect::new(move |_| {
+        let lines = state.selected_lines.get();
+        let name = file.name.get_untracked();
+        let place = lines.iter().find(|place| place.file == name).or(lines.first())?;
+        state.reveal.set(Some((place.clone(), 0)));
+        Some(())
+    });
+}

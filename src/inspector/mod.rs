@@ -1,0 +1,89 @@
+//! The side panel: why the selection ran when it did, what went wrong, and what was printed.
+
+mod findings;
+mod links;
+mod output;
+mod why;
+
+use crate::state::use_state;
+use leptos::{ev, prelude::*};
+use wasm_bindgen::JsCast;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Why,
+    Findings,
+    Output,
+}
+
+const TABS: [(Tab, &str); 3] = [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output")];
+
+#[component]
+pub fn Inspector() -> impl IntoView {
+    let state = use_state();
+    let current = RwSignal::new(Tab::Why);
+    // A program is opened for what it prints; a scenario mostly prints nothing.
+    Effect::new(move || {
+        state.opened.track();
+        current.set(if state.document.read_untracked().scenario().is_some() {
+            Tab::Why
+        } else {
+            Tab::Output
+        });
+    });
+    Effect::new(move || {
+        if state.selection.read().item().is_some() && current.get_untracked() == Tab::Output {
+            current.set(Tab::Why);
+        }
+    });
+    let on_key = move |event: ev::KeyboardEvent| {
+        let step = match event.key().as_str() {
+            "ArrowRight" => 1,
+            "ArrowLeft" => TABS.len() - 1,
+            _ => return,
+        };
+        event.prevent_default();
+        let (tab, name) = TABS[(current.get_untracked() as usize + step) % TABS.len()];
+        current.set(tab);
+        if let Some(element) = document().get_element_by_id(&format!("tab-{name}")) {
+            _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+        }
+    };
+    let tabs = TABS.map(|(tab, name)| {
+        let count = move || {
+            state.trace.get().map(|it| it.findings.len()).filter(|&it| it > 0 && tab == Tab::Findings)
+        };
+        view! {
+            <button
+                role="tab"
+                id=format!("tab-{name}")
+                aria-selected=move || (current.get() == tab).to_string()
+                tabindex=move || if current.get() == tab { 0 } else { -1 }
+                on:click=move |_| current.set(tab)
+            >
+                {name}
+                {move || count().map(|count| view! { <span class="badge error">{count}</span> })}
+            </button>
+        }
+    });
+    let shown = Memo::new(move |_| current.get());
+    let panel = move || match shown.get() {
+        Tab::Why => why::why(state),
+        Tab::Findings => findings::findings(state),
+        Tab::Output => output::output(state),
+    };
+    view! {
+        <aside class="pane inspector" aria-label="Details">
+            <div class="pane-header" role="tablist" on:keydown=on_key>{tabs}</div>
+            <div class="pane-body" role="tabpanel" tabindex="0" aria-labelledby=move || format!("tab-{}", TABS[current.get() as usize].1)>
+                {panel}
+            </div>
+        </aside>
+    }
+    .into_any()
+}
+
+/// What a tab says when it has nothing to list.
+fn placeholder(text: &'static str) -> AnyView {
+    view! { <p class="empty">{text}</p> }.into_any()
+}

@@ -1,0 +1,107 @@
+//! Opening files that were picked or dropped, and saving the document as one.
+
+use super::Keeper;
+use gloo_timers::callback::Timeout;
+use js_sys::{Array, Uint8Array};
+use leptos::{prelude::*, task::spawn_local};
+use streamlanes_model::{Settings, SourceFile, decode};
+use streamlanes_scenario::{Content, Document, file};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, File, FileList, HtmlAnchorElement, Url};
+
+const LARGEST_FILE_MB: u32 = 8;
+const COMPILED: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
+
+pub fn is_compiled(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| COMPILED.contains(&extension))
+}
+
+/// A program on the same GPU as before. Real programs are not meant in ideal units.
+pub fn program(title: String, files: Vec<SourceFile>, settings: &Settings) -> Document {
+    Document {
+        title,
+        settings: Settings { ideal_units: false, ..settings.clone() },
+        content: Content::Program(files),
+    }
+}
+
+pub fn open(keeper: Keeper, list: &FileList) {
+    let picked: Vec<File> = (0..list.length()).filter_map(|index| list.get(index)).collect();
+    spawn_local(async move {
+        if let Err(message) = read_and_open(keeper, picked).await {
+            keeper.state.complain(format!("{message} Nothing was opened."));
+        }
+    });
+}
+
+async fn read_and_open(keeper: Keeper, picked: Vec<File>) -> Result<(), String> {
+    let (mut files, mut notes) = (Vec::new(), Vec::new());
+    for file in picked {
+        let name = file.name();
+        if file.size() > f64::from(LARGEST_FILE_MB << 20) {
+            return Err(format!("{name} is larger than the limit of {LARGEST_FILE_MB} MB."));
+        }
+        let buffer = JsFuture::from(file.array_buffer()).await;
+        let buffer = buffer
+            .map_err(|_| format!("{name} cannot be read. If it is a folder, choose the files in it."))?;
+        let (text, note) = decode(&Uint8Array::new(&buffer).to_vec());
+        if text.contains('\0') {
+            return Err(format!("{name} is not a text file."));
+        }
+        notes.extend(note.map(|note| format!("{name}: {}.", note.trim_end_matches('.'))));
+        // The editor knows one line ending, and its text must equal the document's.
+        files.push(SourceFile { name, text: text.replace("\r\n", "\n").replace('\r', "\n") });
+    }
+    match files.iter().find(|it| {
+        !is_compiled(&it.name) && (it.name.ends_with(file::EXTENSION) || file::is_document(&it.text))
+    }) {
+        Some(saved) if files.len() > 1 => {
+            return Err(format!("{} is a saved document; open it by itself.", saved.name));
+        }
+        Some(saved) => {
+            keeper
+                .open_as_draft(file::read(&saved.text).map_err(|error| format!("{}: {error}", saved.name))?);
+        }
+        None if files.is_empty() => {}
+        None => open_sources(keeper, files),
+    }
+    if !notes.is_empty() {
+        keeper.state.say(notes.join(" "));
+    }
+    Ok(())
+}
+
+fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
+    let current = keeper.state.document.get_untracked();
+    let has_main = |file: &SourceFile| file.text.contains(" main(") || file.text.contains(" main (");
+    let only_headers = !files.iter().any(|file| is_compiled(&file.name) || has_main(file));
+    if only_headers && current.scenario().is_none() {
+        return keeper.state.edit(|document| {
+            if let Content::Program(existing) = &mut document.content {
+                existing.retain(|old| files.iter().all(|new| new.name != old.name));
+                existing.extend(files);
+            }
+        });
+    }
+    files.sort_by_key(|file| (!is_compiled(&file.name), !has_main(file)));
+    if !is_compiled(&files[0].name) {
+        files[0].name.push_str(".cu");
+    }
+    keeper.open_as_draft(program(files[0].name.clone(), files, &current.settings));
+}
+
+pub fn save(document: &Document) -> Result<(), JsValue> {
+    let words: Vec<_> =
+        document.title.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let stem = if words.is_empty() { "untitled".into() } else { words.join("-").to_lowercase() };
+    let blob = Blob::new_with_str_sequence(&Array::of1(&file::write(document).into()))?;
+    let url = Url::create_object_url_with_blob(&blob)?;
+    let anchor =
+        window().document().ok_or(JsValue::NULL)?.create_element("a")?.unchecked_into::<HtmlAnchorElement>();
+    anchor.set_href(&url);
+    anchor.set_download(&format!("{stem}.{}", file::EXTENSION));
+    anchor.click();
+    Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
+    Ok(())
+}

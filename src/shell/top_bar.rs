@@ -1,0 +1,126 @@
+//! What to open, which GPU to run it on, and where to send it.
+
+use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
+use crate::{
+    keeping::{Keeper, drafts, files},
+    widgets::{button, icon_button, icon_button_if, icons, menu},
+};
+use leptos::{ev, html, prelude::*};
+use streamlanes_model::SourceFile;
+use streamlanes_scenario::{Document, examples};
+use wasm_bindgen::JsValue;
+
+const NEW_PROGRAM: &str = include_str!("new_program.cu");
+
+pub fn top_bar() -> AnyView {
+    let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
+    let state = keeper.state;
+    let settings_open = RwSignal::new(false);
+    let picker = NodeRef::<html::Input>::new();
+    let on_pick = move |event: ev::Event| {
+        let input = event_target::<web_sys::HtmlInputElement>(&event);
+        if let Some(list) = input.files() {
+            files::open(keeper, &list);
+        }
+        // Otherwise picking the same file again, after changing it, would do nothing.
+        input.set_value("");
+    };
+    let save = move || {
+        if files::save(&state.document.read_untracked()).is_err() {
+            state.complain("This browser would not save the file. Use Share instead.");
+        }
+    };
+    let ideal = move || state.document.read().settings.ideal_units;
+    view! {
+        <header class="top-bar">
+            <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
+            {menu(|| "Examples".into_any(), move |open| library(keeper, open))}
+            {gpu_menu(state, settings_open)}
+            <label class="check" title="No overheads, and every operation lasts a number of units, as on a blackboard">
+                <input type="checkbox" prop:checked=ideal on:change=move |_| state.edit(|it| it.settings.ideal_units ^= true) />
+                "Ideal units"
+            </label>
+            {icon_button(icons::SETTINGS, "Settings", move || settings_open.set(true))}
+            <input
+                class="document-title"
+                aria-label="Title"
+                maxlength="100"
+                prop:value=move || state.document.read().title.clone()
+                on:change=move |event| state.edit(|it| it.title = event_target_value(&event))
+            />
+            <div class="actions">
+                {icon_button_if(icons::UNDO, "Undo", Signal::derive(move || state.can_undo()), move || state.undo())}
+                {icon_button_if(icons::REDO, "Redo", Signal::derive(move || state.can_redo()), move || state.redo())}
+                {icon_button(icons::OPEN, "Open files", move || _ = picker.get_untracked().map(|it| it.click()))}
+                {icon_button(icons::SAVE, "Save as a file", save)}
+                {icon_button(icons::THEME, "Switch between light and dark", move || theme.toggle())}
+                {help()}
+                {button("primary", "Share", move || keeper.share())}
+            </div>
+            <input type="file" multiple hidden node_ref=picker on:change=on_pick />
+        </header>
+        {settings(state, settings_open)}
+    }
+    .into_any()
+}
+
+/// A line of a menu. Choosing it closes the menu.
+fn choice(title: String, detail: String, open: RwSignal<bool>, action: impl Fn() + 'static) -> AnyView {
+    let on_click = move |_| {
+        action();
+        open.set(false);
+    };
+    view! { <button class="choice" on:click=on_click><span>{title}</span><span class="hint">{detail}</span></button> }
+        .into_any()
+}
+
+fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+    let settings = move || keeper.state.document.read_untracked().settings.clone();
+    let (blank, examples): (Vec<_>, Vec<_>) =
+        examples().into_iter().partition(|example| example.id == "empty");
+    let new_scenario = move || {
+        let content = blank[0].document.content.clone();
+        keeper.open(Document { title: "Untitled".into(), settings: settings(), content });
+    };
+    let new_program = move || {
+        let file = SourceFile { name: "main.cu".into(), text: NEW_PROGRAM.into() };
+        keeper.open(files::program("Untitled program".into(), vec![file], &settings()));
+    };
+    let examples = examples.into_iter().map(|example| {
+        let title = example.document.title.clone();
+        choice(title, example.summary.into(), open, move || keeper.open(example.document.clone()))
+    });
+    let changed = Trigger::new();
+    let own_work = move || {
+        changed.track();
+        let line = |draft: drafts::Draft| {
+            let when =
+                js_sys::Date::new(&draft.changed.into()).to_locale_string("default", &JsValue::UNDEFINED);
+            let key = draft.key.clone();
+            let remove = move || {
+                drafts::remove(&key);
+                changed.notify();
+            };
+            view! {
+                <div class="draft">
+                    {choice(draft.title, when.into(), open, move || keeper.open_draft(&draft.key))}
+                    {icon_button(icons::CLOSE, "Delete this draft", remove)}
+                </div>
+            }
+        };
+        let lines: Vec<_> = drafts::all().into_iter().map(line).collect();
+        (!lines.is_empty()).then(|| view! { <h2>"Your work in this browser"</h2>{lines} })
+    };
+    view! {
+        <div class="library">
+            <div><h2>"Examples"</h2>{examples.collect_view()}</div>
+            <div>
+                <h2>"Start afresh"</h2>
+                {choice("New scenario".into(), "Drag operations into streams".into(), open, new_scenario)}
+                {choice("New program".into(), "Write or paste CUDA C++".into(), open, new_program)}
+                {own_work}
+            </div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,140 @@
+//! How each kind of bar looks.
+
+use super::{
+    paint::{Frame, THINNEST},
+    pen::{Hue, Rect},
+};
+use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind};
+use streamlanes_timeline::{Bar, Item, LaneKind, Window, words};
+
+impl Frame<'_> {
+    pub fn hue_of(&self, id: OperationId) -> &Hue {
+        &self.palette.hues[self.scene.hues[self.scene.trace.operations[id as usize].stream as usize]]
+    }
+
+    /// A call has the hue of the stream that it put work into.
+    fn hue(&self, item: Item) -> &Hue {
+        let operation = match item {
+            Item::Operation(id) => Some(id),
+            Item::HostSpan(id) => self.scene.trace.host[id as usize].issued.last().copied(),
+            Item::Range(_) => None,
+        };
+        operation.map_or(&self.palette.hues[0], |id| self.hue_of(id))
+    }
+
+    pub fn bar(&self, bar: &Bar, rect: Rect, lane: &LaneKind) {
+        let (trace, hue) = (&self.scene.trace, self.hue(bar.item));
+        let rect = Rect { x: rect.x + 0.5, width: rect.width - 1.0, ..rect };
+        if rect.width < 8.0 || rect.height < 6.0 {
+            return self.pen.fill(rect, &hue.edge);
+        }
+        let body = rect.grown(-0.5);
+        match bar.item {
+            Item::Operation(id) => self.operation(&trace.operations[id as usize], body, hue, lane),
+            Item::HostSpan(id) => self.host_span(&trace.host[id as usize], body, hue),
+            Item::Range(id) => {
+                self.pen.rounded(body).fill_path(&self.palette.sunken).stroke_path(&self.palette.accent, 1.0);
+                self.caption(body, &trace.ranges[id as usize].name, &[], 500);
+            }
+        }
+    }
+
+    /// What is too short to have a body: a tick, or a mark for what takes no time at all.
+    pub fn sliver(&self, bar: &Bar, rect: Rect) {
+        let (pen, hue) = (self.pen, self.hue(bar.item));
+        let operation = match bar.item {
+            Item::Operation(id) => Some(&self.scene.trace.operations[id as usize]),
+            _ => None,
+        };
+        let (x, y, size) = (rect.x, rect.middle(), 0.28 * pen.rem);
+        match operation.filter(|operation| operation.engine.is_none()).map(|operation| &operation.kind) {
+            None => pen.fill(Rect { width: rect.width.max(THINNEST), ..rect }, &hue.edge),
+            Some(OperationKind::Record { .. }) => {
+                pen.circle((x, y), size).fill_path(&hue.edge).stroke_path(&self.palette.surface, 1.0);
+            }
+            // A ring, because a wait often ends at the very moment of its record.
+            Some(OperationKind::Wait { .. }) => pen.circle((x, y), size + 2.0).stroke_path(&hue.edge, 1.5),
+            Some(_) => {
+                let corners = [(x - size, y), (x, y - size), (x + size, y), (x, y + size), (x - size, y)];
+                pen.path(&corners).fill_path(&hue.fill).stroke_path(&hue.edge, 1.5);
+            }
+        }
+    }
+
+    fn operation(&self, operation: &Operation, body: Rect, hue: &Hue, lane: &LaneKind) {
+        let (pen, trace) = (self.pen, &self.scene.trace);
+        pen.rounded(body).fill_path(&hue.fill);
+        match operation.ended {
+            Some(_) => pen.stroke_path(&hue.edge, 1.0),
+            None => pen.dashed(|| pen.stroke_path(&self.palette.danger, 1.5)),
+        }
+        let mut notes = Vec::new();
+        match lane {
+            LaneKind::Stream(_) => notes.extend(operation.engine.map(|engine| words::engine(trace, engine))),
+            _ => notes.push(words::stream(trace, operation.stream)),
+        }
+        match &operation.kind {
+            OperationKind::Copy { pageable: true, .. } => {
+                pen.hatch(body, &hue.edge, 0.35);
+                notes.push("pageable".into());
+            }
+            OperationKind::Kernel { waves, .. }
+                if self.glide.is_none() && body.width > 6.0 * waves.len() as f64 =>
+            {
+                // A strip along the foot shows how much of the GPU each wave of blocks fills.
+                for wave in waves {
+                    let height = (0.16 * body.height * f64::from(wave.share)).max(1.0);
+                    let foot = (body.y + body.height - height, height);
+                    let strip = self.rect(Window::new(wave.start, wave.end), foot);
+                    pen.within(body.grown(-0.5), 0.45, || pen.fill(strip, &hue.edge));
+                }
+            }
+            _ => {}
+        }
+        self.caption(body, &operation.label, &notes, 600);
+    }
+
+    fn host_span(&self, span: &HostSpan, body: Rect, hue: &Hue) {
+        let (pen, palette) = (self.pen, self.palette);
+        let is_own_work = span.kind == HostSpanKind::Work;
+        let fill = if is_own_work || !span.issued.is_empty() { &hue.fill } else { &palette.sunken };
+        pen.rounded(body).fill_path(fill);
+        let mut name = span.name.clone();
+        if let Some((from, to)) = span.blocked {
+            let waiting = self.rect(Window::new(from, to), (body.y, body.height));
+            pen.within(body, 1.0, || {
+                pen.fill(waiting, &palette.sunken);
+                pen.hatch(waiting, &palette.line_strong, 0.55);
+            });
+            if waiting.width > body.width / 2.0 {
+                name = format!("Waiting in {name}");
+            }
+        }
+        pen.rounded(body)
+            .stroke_path(if span.status == 0 { &palette.line_strong } else { &palette.danger }, 1.0);
+        self.caption(body, &name, &[], if is_own_work { 600 } else { 400 });
+    }
+
+    /// The title, and the notes under it or beside it where there is room.
+    fn caption(&self, body: Rect, title: &str, notes: &[String], weight: u32) {
+        let (pen, ink) = (self.pen, &self.palette.ink);
+        let padding = (0.4 * pen.rem).min(body.width * 0.08);
+        let left = body.x.max(self.geometry.gutter) + padding;
+        let room = body.right().min(self.geometry.size.width) - left - padding;
+        if room < 0.6 * pen.rem || body.height < 0.8 * pen.rem {
+            return;
+        }
+        pen.font(weight, if body.height > 2.5 * pen.rem { 0.8125 } else { 0.75 });
+        let Some(title) = pen.shortened(title, room) else { return };
+        let two_lines = !notes.is_empty() && body.height >= 2.0 * pen.rem;
+        let lift = if two_lines { 0.47 * pen.rem } else { 0.0 };
+        pen.text(&title, left, body.middle() - lift, ink);
+        let indent = if two_lines { 0.0 } else { pen.width_of(&title) + 0.4 * pen.rem };
+        if !notes.is_empty() {
+            pen.font(400, 0.72);
+            if let Some(note) = pen.shortened(&notes.join(" · "), room - indent) {
+                pen.text(&note, left + indent, body.middle() + lift, ink);
+            }
+        }
+    }
+}

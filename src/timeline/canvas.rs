@@ -1,0 +1,184 @@
+//! The scrolling area of the lanes. Titles are elements; the canvas stays put over them and is redrawn.
+
+use super::{
+    geometry::{Geometry, Size},
+    lit::Lit,
+    paint::Frame,
+    pen::{Palette, Pen},
+    pointer::{Pointed, Pointer},
+    viewer::{Scene, Viewer},
+};
+use crate::{shell::theme::Theme, state::Highlight};
+use leptos::{html, prelude::*};
+use streamlanes_timeline::{Item, LaneKind, words};
+use wasm_bindgen::prelude::*;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
+
+pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
+    let (state, theme) = (viewer.state, expect_context::<Theme>());
+    let (scroller, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
+    let (size, scroll) = (watch_size(scroller), RwSignal::new(0.0));
+    let geometry = Memo::new(move |_| {
+        Geometry::new(viewer.scene.get().as_ref().map_or(&[], |scene| &scene.layout.lanes), size.get())
+    });
+    let palette = Memo::new(move |_| {
+        theme.dark.track();
+        Palette::read()
+    });
+    let lit = |highlight: RwSignal<Highlight>| {
+        Memo::new(move |_| {
+            viewer.scene.get().map(|scene| Lit::new(&scene, &highlight.read())).unwrap_or_default()
+        })
+    };
+    let (hovered, selected) = (lit(state.hover), lit(state.selection));
+    Effect::new(move |_| {
+        let size = size.get();
+        let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem };
+        let glide = viewer.glide.get();
+        let frame = Frame {
+            pen: &pen,
+            palette: &palette.get()?,
+            scene: &*viewer.scene.get()?,
+            geometry: &geometry.get(),
+            window: viewer.shown(),
+            scroll: scroll.get(),
+            glide: glide.as_ref(),
+            playhead: state.playhead.get(),
+            range: viewer.range.get(),
+            selection: &state.selection.get(),
+            selected: &selected.read(),
+            hovered: &hovered.read(),
+        };
+        frame.paint();
+        Some(())
+    });
+    Effect::new(move |_| {
+        let item = state.selection.read().item()?;
+        let (geometry, scroller) = (geometry.get_untracked(), scroller.get_untracked()?);
+        let (top, height) = geometry.row_of(viewer.scene.get_untracked()?.layout.place(item)?);
+        let wanted = scroll
+            .get_untracked()
+            .max(top + height + 8.0 - geometry.size.height)
+            .min(top - geometry.ruler - 8.0);
+        scroller.set_scroll_top(wanted as i32);
+        Some(())
+    });
+
+    let pointer = Pointer::new(viewer, geometry, scroll);
+    let description = move || {
+        let count = state.trace.get().map_or(0, |trace| trace.operations.len());
+        format!("{} in lanes. The Table button lists them.", words::counted(count as u64, "operation"))
+    };
+    let pixels = |length: f64| format!("{length}px");
+    view! {
+        <div
+            class="lanes"
+            hidden=hidden
+            node_ref=scroller
+            on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
+        >
+            <div style:height=move || pixels(geometry.read().content_height)>
+                {move || viewer.scene.get().map(|scene| titles(&scene, &geometry.get()))}
+                <canvas
+                    role="img"
+                    tabindex="0"
+                    aria-label=description
+                    node_ref=canvas
+                    style:width=move || pixels(size.get().width)
+                    style:height=move || pixels(size.get().height)
+                    style:cursor=move || pointer.cursor.get()
+                    on:pointerdown=move |event| pointer.down(&event)
+                    on:pointermove=move |event| pointer.moved(&event)
+                    on:pointerup=move |event| pointer.up(&event)
+                    on:pointercancel=move |_| pointer.cancel()
+                    on:pointerleave=move |_| pointer.point_at(None)
+                    on:dblclick=move |event| pointer.double_click(&event)
+                    on:wheel=move |event| pointer.wheel(&event)
+                />
+            </div>
+        </div>
+        {move || tooltip(&*viewer.scene.get()?, pointer.pointed.get()?)}
+    }
+    .into_any()
+}
+
+fn watch_size(element: NodeRef<html::Div>) -> RwSignal<Size> {
+    let size = RwSignal::new(Size { width: 0.0, height: 0.0, rem: 16.0 });
+    element.on_load(move |element| {
+        let watched = element.clone();
+        let measure = move || {
+            let style = window().get_computed_style(&document().document_element()?).ok()??;
+            let rem = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
+            Some(Size { width: element.client_width().into(), height: element.client_height().into(), rem })
+        };
+        // In the next frame, because the new size may itself bring or remove a scroll bar.
+        let on_resize = move || {
+            let measure = measure.clone();
+            request_animation_frame(move || _ = measure().map(|measured| size.set(measured)));
+        };
+        if let Ok(observer) =
+            ResizeObserver::new(Closure::<dyn Fn()>::new(on_resize).into_js_value().unchecked_ref())
+        {
+            observer.observe(&watched);
+        }
+    });
+    size
+}
+
+/// The canvas, empty and scaled so that one unit is one CSS pixel.
+fn cleared(canvas: &HtmlCanvasElement, size: Size) -> Option<CanvasRenderingContext2d> {
+    let ratio = window().device_pixel_ratio();
+    let (width, height) = ((size.width * ratio).round() as u32, (size.height * ratio).round() as u32);
+    if (canvas.width(), canvas.height()) != (width, height) {
+        canvas.set_width(width);
+        canvas.set_height(height);
+    }
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    context.set_transform(ratio, 0.0, 0.0, ratio, 0.0, 0.0).ok()?;
+    context.clear_rect(0.0, 0.0, size.width, size.height);
+    context.set_text_baseline("middle");
+    (width > 0 && height > 0).then_some(context)
+}
+
+fn titles(scene: &Scene, geometry: &Geometry) -> AnyView {
+    let titles = scene.layout.lanes.iter().zip(&geometry.bands).map(|(lane, band)| {
+        let class = match lane.kind {
+            LaneKind::Stream(hue) => format!("lane-title stream hue-{hue}"),
+            _ => "lane-title".into(),
+        };
+        let style = format!("top: {}px; height: {}px; width: {}px", band.top, band.height, geometry.gutter);
+        let tight = band.height < 2.0 * geometry.size.rem;
+        view! {
+            <div class=class class:tight=tight style=style>
+                <b>{lane.title.clone()}</b>
+                <span class="hint">{lane.detail.clone()}</span>
+            </div>
+        }
+    });
+    titles.collect_view().into_any()
+}
+
+fn tooltip(scene: &Scene, Pointed { bar, x, y }: Pointed) -> Option<AnyView> {
+    let (trace, clock) = (&scene.trace, scene.clock);
+    let (title, detail) = match bar.item {
+        Item::Operation(id) => {
+            let operation = trace.operations.get(id as usize)?;
+            let stream = words::stream(trace, operation.stream);
+            (format!("{} · {stream}", operation.label), words::operation(operation))
+        }
+        Item::HostSpan(id) => {
+            let span = trace.host.get(id as usize)?;
+            let waited = span.blocked.map(|(from, to)| format!("Blocked for {}", clock.length(to - from)));
+            (span.name.clone(), waited.unwrap_or_default())
+        }
+        Item::Range(id) => (trace.ranges.get(id as usize)?.name.clone(), "NVTX range".into()),
+    };
+    let when = match bar.end - bar.start {
+        0 => format!("At {}", clock.moment(bar.start)),
+        length => {
+            format!("{}, from {} to {}", clock.length(length), clock.moment(bar.start), clock.moment(bar.end))
+        }
+    };
+    let style = format!("--x: {x}px; --y: {y}px");
+    Some(view! { <div class="tooltip popover" style=style><b>{title}</b><p>{detail}</p><p class="hint">{when}</p></div> }.into_any())
+}

@@ -1,0 +1,93 @@
+//! The figures above the lanes and the player's controls below them.
+
+use super::{
+    keys::ZOOM_STEP,
+    status,
+    viewer::{Mode, Viewer},
+};
+use crate::{
+    runner::Runner,
+    widgets::{icon, icon_button, icon_button_if, icons},
+};
+use leptos::prelude::*;
+
+const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
+const SLIDER_STEPS: f64 = 1000.0;
+
+pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
+    let figures = move || {
+        let scene = viewer.scene.get()?;
+        let (clock, summary) = (scene.clock, scene.summary);
+        if summary.total == 0 {
+            return None;
+        }
+        let speed_up = summary.speed_up().zip(summary.serial).map(|(text, serial)| {
+            let class = if serial > summary.total + summary.total / 200 { "badge good" } else { "badge" };
+            let title = format!("One after another, these operations would take {}", clock.length(serial));
+            view! { <span class=class title=title>{text}</span> }
+        });
+        Some(view! {
+            <b class="total" data-testid="total" title="From the start of the GPU's first operation to the end of its last">
+                {scene.trace.estimated.then_some("about ")}
+                {clock.length(summary.total)}
+            </b>
+            {speed_up}
+        })
+    };
+    let mode = |mode: Mode, label: &'static str| {
+        let pressed = move || (viewer.mode.get() == mode).to_string();
+        view! { <button aria-pressed=pressed on:click=move |_| viewer.mode.set(mode)>{label}</button> }
+    };
+    view! {
+        <header class="pane-header">
+            <h2>"Timeline"</h2>
+            {figures}
+            <span class="spacer" />
+            {status::progress(runner)}
+            <div class="segmented" role="group" aria-label="Show as">
+                {mode(Mode::Engines, "Engines")}
+                {mode(Mode::Streams, "Streams")}
+                {mode(Mode::Table, "Table")}
+            </div>
+        </header>
+    }
+    .into_any()
+}
+
+pub fn transport(viewer: Viewer) -> AnyView {
+    let state = viewer.state;
+    let verb = move || if viewer.playing.get() { "Pause" } else { "Play" };
+    let position = move || match viewer.stage().zip(state.playhead.get()) {
+        Some((stage, time)) => ((time as f64 - stage.from) / stage.length() * SLIDER_STEPS).round(),
+        None => SLIDER_STEPS,
+    };
+    let scrub = move |event| {
+        let part = event_target_value(&event).parse::<f64>().unwrap_or(0.0) / SLIDER_STEPS;
+        match untrack(|| viewer.stage()) {
+            Some(stage) if part < 1.0 => viewer.seek(stage.at(part)),
+            _ => viewer.show_all(),
+        }
+    };
+    let speeds = SPEEDS
+        .map(|speed| view! { <option value=speed selected=speed == 1.0>{format!("{speed}×")}</option> });
+    let has_selection =
+        Signal::derive(move || viewer.range.read().is_some() || state.selection.read().item().is_some());
+    view! {
+        <footer class="transport">
+            {icon_button(icons::PREVIOUS, "Previous event", move || viewer.step(false))}
+            <button class="primary square play" aria-label=verb title=verb on:click=move |_| viewer.toggle_play()>
+                {move || icon(if viewer.playing.get() { icons::PAUSE } else { icons::PLAY })}
+            </button>
+            {icon_button(icons::NEXT, "Next event", move || viewer.step(true))}
+            <select aria-label="Speed" title="Speed" on:change=move |event| viewer.speed.set(event_target_value(&event).parse().unwrap_or(1.0))>
+                {speeds}
+            </select>
+            <input type="range" aria-label="Playhead" max=SLIDER_STEPS prop:value=position on:input=scrub />
+            {icon_button(icons::MINUS, "Zoom out", move || viewer.zoom(1.0 / ZOOM_STEP))}
+            {icon_button(icons::PLUS, "Zoom in", move || viewer.zoom(ZOOM_STEP))}
+            {icon_button_if(icons::TARGET, "Zoom to the selection", has_selection, move || viewer.fit_selection())}
+            {icon_button(icons::FIT, "Fit the run", move || viewer.fit())}
+        </footer>
+    }
+    .into_any()
+}

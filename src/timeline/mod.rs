@@ -1,0 +1,50 @@
+//! The Timeline pane: lanes on a canvas, or the same run as a table.
+
+mod bars;
+mod canvas;
+mod controls;
+mod geometry;
+mod keys;
+mod lit;
+mod overlays;
+mod paint;
+mod pen;
+mod playback;
+mod pointer;
+mod status;
+mod table;
+mod viewer;
+
+pub use keys::KEYS;
+
+use crate::{
+    keeping::Keeper,
+    runner::{Runner, Status},
+    state::use_state,
+};
+use leptos::prelude::*;
+use viewer::{Mode, Viewer};
+
+#[component]
+pub fn Timeline() -> impl IntoView {
+    let runner = expect_context::<Runner>();
+    let viewer = Viewer::new(use_state(), runner, expect_context::<Keeper>().first_visit);
+    keys::listen(viewer);
+    let as_table = Memo::new(move |_| viewer.mode.get() == Mode::Table);
+    let running = move || runner.status.get() == Status::Running;
+    view! {
+        <section
+            class="pane timeline"
+            class:outdated=move || runner.stale.get() && !running()
+            aria-label="Timeline"
+            aria-busy=move || running().to_string()
+        >
+            {controls::header(viewer, runner)}
+            {status::banners(viewer.state, runner)}
+            {canvas::lanes(viewer, as_table)}
+            {move || as_table.get().then(|| table::table(viewer))}
+            {controls::transport(viewer)}
+        </section>
+    }
+    .into_any()
+}

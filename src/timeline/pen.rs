@@ -1,0 +1,186 @@
+//! Shapes and text on the canvas, in the colours of the page's style sheets.
+
+use leptos::prelude::{document, window};
+use wasm_bindgen::JsValue;
+use web_sys::CanvasRenderingContext2d;
+
+const HUES: usize = 9;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Hue {
+    pub edge: String,
+    pub fill: String,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Palette {
+    pub surface: String,
+    pub sunken: String,
+    pub line: String,
+    pub line_strong: String,
+    pub ink: String,
+    pub ink_soft: String,
+    pub accent: String,
+    pub on_accent: String,
+    pub danger: String,
+    pub hues: Vec<Hue>,
+}
+
+impl Palette {
+    /// A canvas knows no CSS variables, so each is resolved on an element.
+    pub fn read() -> Option<Self> {
+        let probe = document().create_element("span").ok()?;
+        document().body()?.append_child(&probe).ok()?;
+        let style = window().get_computed_style(&probe).ok()??;
+        let colour = |name: &str| {
+            _ = probe.set_attribute("style", &format!("color: var(--{name})"));
+            style.get_property_value("color").unwrap_or_default()
+        };
+        let hue = |number| {
+            probe.set_class_name(&format!("hue-{number}"));
+            Hue { edge: colour("hue"), fill: colour("hue-fill") }
+        };
+        let palette = Self {
+            surface: colour("surface"),
+            sunken: colour("surface-sunken"),
+            line: colour("line"),
+            line_strong: colour("line-strong"),
+            ink: colour("ink"),
+            ink_soft: colour("ink-soft"),
+            accent: colour("accent"),
+            on_accent: colour("on-accent"),
+            danger: colour("danger"),
+            hues: (0..HUES).map(hue).collect(),
+        };
+        probe.remove();
+        Some(palette)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Rect {
+    pub fn between(left: f64, right: f64, (y, height): (f64, f64)) -> Self {
+        Self { x: left, y, width: right - left, height }
+    }
+
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn middle(self) -> f64 {
+        self.y + self.height / 2.0
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
+    }
+}
+
+pub struct Pen {
+    pub context: CanvasRenderingContext2d,
+    pub rem: f64,
+}
+
+impl Pen {
+    pub fn fill(&self, rect: Rect, colour: &str) {
+        self.context.set_fill_style_str(colour);
+        self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
+    }
+
+    /// Starts a path; follow it with [`Self::fill_path`] or [`Self::stroke_path`].
+    pub fn rounded(&self, rect: Rect) -> &Self {
+        self.context.begin_path();
+        let radius = (0.25 * self.rem).min(rect.width / 3.0).min(rect.height / 3.0).max(0.0);
+        _ = self.context.round_rect_with_f64(rect.x, rect.y, rect.width, rect.height, radius);
+        self
+    }
+
+    pub fn path(&self, points: &[(f64, f64)]) -> &Self {
+        self.context.begin_path();
+        points.iter().for_each(|&(x, y)| self.context.line_to(x, y));
+        self
+    }
+
+    pub fn circle(&self, (x, y): (f64, f64), radius: f64) -> &Self {
+        self.context.begin_path();
+        _ = self.context.arc(x, y, radius, 0.0, std::f64::consts::TAU);
+        self
+    }
+
+    pub fn fill_path(&self, colour: &str) -> &Self {
+        self.context.set_fill_style_str(colour);
+        self.context.fill();
+        self
+    }
+
+    pub fn stroke_path(&self, colour: &str, width: f64) {
+        self.context.set_stroke_style_str(colour);
+        self.context.set_line_width(width);
+        self.context.stroke();
+    }
+
+    pub fn dashed(&self, draw: impl FnOnce()) {
+        self.context.save();
+        _ = self.context.set_line_dash(&[4, 3].map(JsValue::from).iter().collect::<js_sys::Array>());
+        draw();
+        self.context.restore();
+    }
+
+    /// Draws only within `rect`, and this much as strongly as otherwise.
+    pub fn within(&self, rect: Rect, opacity: f64, draw: impl FnOnce()) {
+        let context = &self.context;
+        context.save();
+        context.begin_path();
+        context.rect(rect.x, rect.y, rect.width, rect.height);
+        context.clip();
+        context.set_global_alpha(context.global_alpha() * opacity);
+        draw();
+        context.restore();
+    }
+
+    /// Slanted lines, so that hue is never the only sign.
+    pub fn hatch(&self, rect: Rect, colour: &str, opacity: f64) {
+        self.within(rect, opacity, || {
+            self.context.begin_path();
+            let mut x = rect.x - rect.height;
+            while x < rect.right() {
+                self.context.move_to(x, rect.y + rect.height);
+                self.context.line_to(x + rect.height, rect.y);
+                x += 7.0;
+            }
+            self.stroke_path(colour, 1.0);
+        });
+    }
+
+    /// `size` is in rem.
+    pub fn font(&self, weight: u32, size: f64) {
+        self.context.set_font(&format!("{weight} {}px Inter, system-ui, sans-serif", size * self.rem));
+    }
+
+    pub fn width_of(&self, text: &str) -> f64 {
+        self.context.measure_text(text).map_or(0.0, |metrics| metrics.width())
+    }
+
+    /// From `x`, and centred on `y`.
+    pub fn text(&self, text: &str, x: f64, y: f64, colour: &str) {
+        self.context.set_fill_style_str(colour);
+        _ = self.context.fill_text(text, x, y + 0.5);
+    }
+
+    /// As much of `text` as fits in `room`, if that is worth reading.
+    pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
+        let width = self.width_of(text);
+        if width <= room {
+            return Some(text.into());
+        }
+        let fitting = (text.chars().count() as f64 * (room - 0.8 * self.rem) / width) as usize;
+        (fitting >= 2).then(|| text.chars().take(fitting).collect::<String>().trim_end().to_owned() + "…")
+    }
+}

@@ -1,0 +1,200 @@
+//! Mouse, wheel, pen and fingers on the canvas.
+
+use super::{geometry::Geometry, viewer::Viewer};
+use crate::state::Highlight;
+use leptos::{
+    ev::{MouseEvent, PointerEvent, WheelEvent},
+    prelude::*,
+};
+use streamlanes_timeline::{Bar, Window};
+
+/// In pixels: how far off a thin bar may be pointed at, and how far a click may wander.
+const REACH: f64 = 5.0;
+/// Wheel events closer together than this many milliseconds are one gesture, which pans or zooms throughout.
+const GESTURE_GAP: f64 = 120.0;
+
+/// The bar under the pointer, and where that is in the browser's window.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pointed {
+    pub bar: Bar,
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Drag {
+    /// It has not moved far enough to be more than a click.
+    Undecided {
+        pans: bool,
+    },
+    Scrub,
+    Pan,
+    Mark,
+}
+
+#[derive(Default)]
+struct Gesture {
+    drag: Option<Drag>,
+    start: f64,
+    /// The id and last x of each pointer that is down.
+    down: Vec<(i32, f64)>,
+    /// When the wheel last turned, and whether it zoomed.
+    wheel: (f64, bool),
+}
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    viewer: Viewer,
+    geometry: Memo<Geometry>,
+    scroll: RwSignal<f64>,
+    gesture: StoredValue<Gesture>,
+    pub pointed: RwSignal<Option<Pointed>>,
+    pub cursor: RwSignal<&'static str>,
+}
+
+fn position(event: &MouseEvent) -> (f64, f64) {
+    (event.offset_x().into(), event.offset_y().into())
+}
+
+impl Pointer {
+    pub fn new(viewer: Viewer, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
+        let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
+        Self { viewer, geometry, scroll, gesture: StoredValue::default(), pointed, cursor }
+    }
+
+    pub fn down(self, event: &PointerEvent) {
+        if event.button() > 1 {
+            return;
+        }
+        _ = event_target::<web_sys::Element>(event).set_pointer_capture(event.pointer_id());
+        let (x, y) = position(event);
+        let pans = event.shift_key() || event.button() == 1 || event.pointer_type() == "touch";
+        let mut gesture = self.gesture.write_value();
+        gesture.down.push((event.pointer_id(), x));
+        gesture.start = x;
+        gesture.drag = Some(match gesture.down.len() {
+            1 if self.on_ruler(y) => {
+                self.viewer.seek(self.time_at(x));
+                Drag::Scrub
+            }
+            1 => Drag::Undecided { pans },
+            _ => Drag::Pan,
+        });
+    }
+
+    pub fn moved(self, event: &PointerEvent) {
+        let (viewer, (x, y)) = (self.viewer, position(event));
+        let mut gesture = self.gesture.write_value();
+        let Some(index) = gesture.down.iter().position(|(id, _)| *id == event.pointer_id()) else {
+            let bar = self.bar_at(x, y);
+            self.cursor.set(if self.on_ruler(y) {
+                "ew-resize"
+            } else {
+                bar.map_or("default", |_| "pointer")
+            });
+            return self.point_at(bar.map(|bar| Pointed { bar, x: event.client_x(), y: event.client_y() }));
+        };
+        if let Some(Drag::Undecided { pans }) = gesture.drag {
+            if (x - gesture.start).abs() < REACH {
+                return;
+            }
+            gesture.drag = Some(if pans { Drag::Pan } else { Drag::Mark });
+            self.point_at(None);
+        }
+        let before = std::mem::replace(&mut gesture.down[index].1, x);
+        let other = gesture.down.iter().find(|(id, _)| *id != event.pointer_id()).map(|&(_, x)| x);
+        let (window, geometry) = (viewer.window.get_untracked(), self.geometry.get_untracked());
+        match (gesture.drag, other) {
+            (Some(Drag::Scrub), _) => viewer.seek(self.time_at(x)),
+            (Some(Drag::Mark), _) => {
+                let (from, to) = (self.time_at(x.min(gesture.start)), self.time_at(x.max(gesture.start)));
+                viewer.range.set((to - from >= 1.0).then_some(Window { from, to }));
+            }
+            // A pinch: the other finger holds its place in time.
+            (_, Some(other)) => {
+                let spread = |x: f64| (x - other).abs().max(4.0 * REACH);
+                viewer.move_to(window.zoomed(spread(x) / spread(before), geometry.part(other)));
+            }
+            _ => viewer.move_to(window.panned((before - x) / geometry.plot_width())),
+        }
+    }
+
+    pub fn up(self, event: &PointerEvent) {
+        let mut gesture = self.gesture.write_value();
+        gesture.down.retain(|(id, _)| *id != event.pointer_id());
+        if gesture.down.is_empty() && matches!(gesture.drag.take(), Some(Drag::Undecided { .. })) {
+            let (x, y) = position(event);
+            self.viewer.range.set(None);
+            self.viewer.state.selection.set(Highlight::of(self.bar_at(x, y).map(|bar| bar.item)));
+        }
+    }
+
+    pub fn cancel(self) {
+        self.gesture.set_value(Gesture::default());
+    }
+
+    pub fn double_click(self, event: &MouseEvent) {
+        let (x, y) = position(event);
+        match self.bar_at(x, y) {
+            Some(bar) => self.viewer.fit_bar(bar),
+            None => self.viewer.fit(),
+        }
+    }
+
+    pub fn wheel(self, event: &WheelEvent) {
+        let geometry = self.geometry.get_untracked();
+        let mut gesture = self.gesture.write_value();
+        let (last, zoomed) = gesture.wheel;
+        // A pinch on a touchpad arrives as a wheel with Ctrl held.
+        let zooms = if event.time_stamp() - last < GESTURE_GAP {
+            zoomed
+        } else {
+            event.ctrl_key() || event.meta_key()
+        };
+        gesture.wheel = (event.time_stamp(), zooms);
+        let pixels =
+            if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 2.0 * geometry.size.rem };
+        let (across, down) = (event.delta_x() * pixels, event.delta_y() * pixels);
+        let window = self.viewer.window.get_untracked();
+        if zooms {
+            let factor = (-down.clamp(-40.0, 40.0) / 120.0).exp();
+            self.viewer.move_to(window.zoomed(factor, geometry.part(position(event).0)));
+        } else if across.abs() > down.abs() {
+            self.viewer.move_to(window.panned(across / geometry.plot_width()));
+        } else if event.shift_key()
+            || geometry.content_height <= geometry.size.height && !self.viewer.fitted.get_untracked()
+        {
+            self.viewer.move_to(window.panned(down / geometry.plot_width()));
+        } else {
+            // The lanes, or the page, scroll as usual.
+            return;
+        }
+        event.prevent_default();
+        self.point_at(None);
+    }
+
+    pub fn point_at(self, pointed: Option<Pointed>) {
+        if self.pointed.get_untracked() != pointed {
+            self.pointed.set(pointed);
+            self.viewer.state.set_hover(Highlight::of(pointed.map(|pointed| pointed.bar.item)));
+        }
+    }
+
+    fn on_ruler(self, y: f64) -> bool {
+        y < self.geometry.read_untracked().ruler
+    }
+
+    fn time_at(self, x: f64) -> f64 {
+        untrack(|| self.viewer.shown()).at(self.geometry.read_untracked().part(x))
+    }
+
+    fn bar_at(self, x: f64, y: f64) -> Option<Bar> {
+        let (scene, geometry) = (self.viewer.scene.get_untracked()?, self.geometry.get_untracked());
+        if x < geometry.gutter || self.on_ruler(y) {
+            return None;
+        }
+        let (lane, row) = geometry.row_at(y + self.scroll.get_untracked())?;
+        let reach = REACH * self.viewer.window.get_untracked().length() / geometry.plot_width();
+        scene.layout.lanes[lane].rows[row].find(self.time_at(x), reach).copied()
+    }
+}

@@ -1,0 +1,88 @@
+//! How the run is going, and what the user should know before trusting the picture.
+
+use crate::{
+    runner::{Runner, Status},
+    state::State,
+    widgets::{banner, button},
+};
+use leptos::prelude::*;
+use streamlanes_model::{Ending, MAX_GPUS, Trace};
+use streamlanes_timeline::{Clock, words};
+
+pub fn progress(runner: Runner) -> AnyView {
+    let running = Memo::new(move |_| runner.status.get() == Status::Running);
+    let text = move || {
+        let Some(progress) = runner.progress.get() else { return "Compiling".into() };
+        let part =
+            progress.fraction.map(|part| format!(" {}", words::percent(part.into()))).unwrap_or_default();
+        let (count, time) =
+            (words::counted(progress.operations, "operation"), Clock::default().length(progress.time));
+        format!("{}{part} · {count} · {time}", progress.activity)
+    };
+    let shown = move || {
+        view! { <div class="progress"><span class="hint">{text}</span>{button("danger", "Stop", move || runner.stop())}</div> }
+    };
+    (move || running.get().then(shown)).into_any()
+}
+
+pub fn banners(state: State, runner: Runner) -> AnyView {
+    // They stay as they are while the next run is under way, or the lanes would jump with each edit.
+    let settled = Memo::new_with_compare(
+        move |_| (runner.status.get(), state.opened.get()),
+        |before, now| {
+            now.zip(before).is_none_or(|(now, before)| now.0 != Status::Running || now.1 != before.1)
+        },
+    );
+    let banners = move || {
+        let trace = state.trace.get_untracked();
+        match settled.get().0 {
+            Status::Running => Vec::new(),
+            Status::Refused => {
+                let rest = if trace.is_some() { " This is the last run that did." } else { "" };
+                vec![banner(
+                    "error",
+                    format!("The program does not compile; see the list under the code.{rest}"),
+                    None,
+                )]
+            }
+            Status::Died(reason) => vec![banner("warning", reason, Some(run_again(runner)))],
+            Status::Finished => trace.map(|trace| cautions(state, runner, &trace)).unwrap_or_default(),
+        }
+    };
+    banners.into_any()
+}
+
+fn run_again(runner: Runner) -> AnyView {
+    button("", "Run again", move || runner.run(false))
+}
+
+fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
+    let mut banners = Vec::new();
+    if let Some(wanted) =
+        trace.gpus_wanted.map(|count| count.min(MAX_GPUS)).filter(|&count| count > trace.gpus)
+    {
+        let text = format!("This program looks for more GPUs than the {} it has.", trace.gpus);
+        let accept = move || state.edit(|document| document.settings.gpus = wanted);
+        banners.push(banner("", text, Some(button("primary", format!("Use {wanted} GPUs"), accept))));
+    }
+    if trace.estimated {
+        let text = "Estimated: only a sample of the work was run. The times are approximate, values were not computed, and the output cannot be trusted.";
+        banners.push(banner(
+            "warning",
+            text,
+            Some(button("", "Compute everything", move || runner.run(true))),
+        ));
+    }
+    match (&trace.ending, words::ending(&trace.ending)) {
+        (Ending::Stopped { .. }, Some(text)) => {
+            banners.push(banner("warning", text, Some(run_again(runner))))
+        }
+        (Ending::Exited(_), Some(text)) => banners.push(banner("warning", text, None)),
+        (_, Some(text)) => banners.push(banner("error", text, None)),
+        (_, None) if trace.operations.is_empty() => {
+            banners.push(banner("", "Nothing has been given to the GPU yet.", None))
+        }
+        (_, None) => {}
+    }
+    banners
+}

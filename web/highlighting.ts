@@ -1,0 +1,48 @@
+// The editor's colours and lit lines, as classes that style/code.css fills in.
+
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+const cudaWords = new MatchDecorator({
+  regexp: /\b(?:cuda[A-Z]\w*|__\w+__|__syncthreads|threadIdx|blockIdx|blockDim|gridDim)\b|<<<|>>>/g,
+  decoration: Decoration.mark({ class: "code-cuda" }),
+});
+
+export const colouring = [
+  syntaxHighlighting(
+    HighlightStyle.define([
+      { tag: [tags.keyword, tags.processingInstruction], class: "code-keyword" },
+      { tag: tags.standard(tags.typeName), class: "code-type" },
+      { tag: [tags.string, tags.character], class: "code-string" },
+      { tag: [tags.number, tags.bool, tags.null], class: "code-number" },
+      { tag: tags.comment, class: "code-comment" },
+    ]),
+  ),
+  ViewPlugin.define(
+    (view) => ({
+      marks: cudaWords.createDeco(view),
+      update(update: ViewUpdate) {
+        this.marks = cudaWords.updateDeco(update, this.marks);
+      },
+    }),
+    { decorations: (plugin) => plugin.marks },
+  ),
+];
+
+export const lightLines = StateEffect.define<{ hovered: number[]; selected: number[] }>();
+
+export const litLines = StateField.define({
+  create: () => Decoration.none,
+  update(marks, { effects, changes, newDoc }) {
+    const lit = effects.find((effect) => effect.is(lightLines))?.value;
+    if (!lit) return marks.map(changes);
+    const mark = (lines: number[], name: string) =>
+      lines
+        .filter((line) => line >= 1 && line <= newDoc.lines)
+        .map((line) => Decoration.line({ class: name }).range(newDoc.line(line).from));
+    return Decoration.set([...mark(lit.hovered, "line-hovered"), ...mark(lit.selected, "line-selected")], true);
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
