@@ -3,8 +3,8 @@
 use crate::directive::line_at;
 use crate::pass::Pass;
 use crate::token::{Interner, Piece, Span, TokenKind, spell};
-use crate::{MAX_INCLUDE_DEPTH, lexer};
-use streamlanes_model::{Diagnostic, DiagnosticKind, Level};
+use crate::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH, lexer};
+use streamlanes_model::{Diagnostic, DiagnosticKind, Level, SourceFile};
 
 /// What looking a header up costs, in tokens.
 const LOOKUP_COST: usize = 200;
@@ -45,6 +45,29 @@ pub fn included_names(text: &str) -> Vec<String> {
     let computed = operands("include").any(|rest| rest[0].is(TokenKind::Identifier));
     let defined = operands("define").filter(|_| computed).map(|rest| &rest[1..]);
     operands("include").chain(defined).filter_map(|rest| Some(Header::read(rest, &interner)?.name)).collect()
+}
+
+/// The files to compile: those named as sources, except any that another file includes, as
+/// `#include "kernel.cu"` does.
+pub fn translation_units(files: &[SourceFile]) -> Vec<String> {
+    let is_source = |file: &&SourceFile| {
+        let extension = file.name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        ["cu", "cpp", "cc", "cxx", "c"].iter().any(|source| source.eq_ignore_ascii_case(extension))
+    };
+    let mut sources: Vec<&str> = files.iter().filter(is_source).map(|file| file.name.as_str()).collect();
+    for file in files.iter().filter(|file| file.text.len() <= MAX_FILE_BYTES) {
+        if sources.len() < 2 {
+            break;
+        }
+        for name in included_names(&file.text) {
+            let exact = sources.iter().position(|&source| source == beside(&file.name, &name));
+            let loose = || sources.iter().position(|&source| last_component(source) == last_component(&name));
+            if let Some(index) = exact.or_else(loose).filter(|&index| sources[index] != file.name) {
+                sources.remove(index);
+            }
+        }
+    }
+    sources.into_iter().map(String::from).collect()
 }
 
 /// The candidate that `word` most likely misspells.

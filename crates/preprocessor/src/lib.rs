@@ -18,7 +18,7 @@ mod special;
 mod substitute;
 mod token;
 
-pub use include::{beside, included_names, normalize_path};
+pub use include::{beside, included_names, normalize_path, translation_units};
 pub use token::{Interner, Span, Symbol, Token, TokenKind};
 
 use lexer::Lexed;

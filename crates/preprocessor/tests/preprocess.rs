@@ -1,7 +1,7 @@
 use expect_test::expect;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use streamlanes_model::DiagnosticKind;
+use streamlanes_model::{DiagnosticKind, SourceFile};
 use streamlanes_preprocessor::*;
 
 struct Files<'a>(&'a [(&'a str, &'a str)]);
@@ -135,6 +135,13 @@ fn headers_are_found_without_their_folders() {
         included_names(main),
         ["../common/a.h", "a.h", "stdio.h", "stdio.h", "sub/b.h", "helper_cuda.h"]
     );
+}
+
+#[test]
+fn a_source_that_is_included_is_not_compiled_again() {
+    let files = [("main.cu", "#include \"gpu/kernel.cu\""), ("kernel.cu", ""), ("a.h", ""), ("util.CPP", "")];
+    let files = files.map(|(name, text)| SourceFile { name: name.into(), text: text.into() });
+    assert_eq!(translation_units(&files), ["main.cu", "util.CPP"]);
 }
 
 #[test]
