@@ -1,0 +1,72 @@
+//! The generators of glibc, value for value, since programs print what they compute from them.
+
+use crate::call::{Call, Function, Outcome};
+
+const LONG_LAG: usize = 31;
+const SHORT_LAG: usize = 3;
+
+pub struct Generators {
+    /// `rand` adds the values 31 and 3 steps back; `oldest` is where the former is.
+    history: [u32; LONG_LAG],
+    oldest: usize,
+    state48: u64,
+}
+
+impl Generators {
+    pub fn new() -> Self {
+        let mut generators = Self { history: [0; LONG_LAG], oldest: 0, state48: 0 };
+        generators.seed(1);
+        generators
+    }
+
+    fn seed(&mut self, seed: i32) {
+        let mut value = if seed == 0 { 1 } else { i64::from(seed) };
+        for slot in &mut self.history {
+            *slot = value as u32;
+            value = (value * 16807).rem_euclid(i64::from(i32::MAX));
+        }
+        self.oldest = SHORT_LAG;
+        for _ in 0..10 * LONG_LAG {
+            self.next();
+        }
+    }
+
+    fn next(&mut self) -> u32 {
+        let recent = self.history[(self.oldest + LONG_LAG - SHORT_LAG) % LONG_LAG];
+        let value = self.history[self.oldest].wrapping_add(recent);
+        self.history[self.oldest] = value;
+        self.oldest = (self.oldest + 1) % LONG_LAG;
+        value >> 1
+    }
+
+    fn next48(&mut self) -> u64 {
+        self.state48 = self.state48.wrapping_mul(0x5_deec_e66d).wrapping_add(11) & ((1 << 48) - 1);
+        self.state48
+    }
+}
+
+pub const FUNCTIONS: &[Function] = &[
+    ("rand", 8, |call| Ok(call.library.random.next().into())),
+    ("srand", 700, |call| {
+        call.library.random.seed(call.int(0));
+        Ok(0)
+    }),
+    ("rand_r", 4, rand_r),
+    ("srand48", 4, |call| {
+        call.library.random.state48 = u64::from(call.argument(0) as u32) << 16 | 0x330e;
+        Ok(0)
+    }),
+    ("lrand48", 5, |call| Ok(call.library.random.next48() >> 17)),
+    ("drand48", 5, |call| Ok((call.library.random.next48() as f64 / (1u64 << 48) as f64).to_bits())),
+];
+
+fn rand_r(call: &mut Call) -> Outcome {
+    let mut state = u32::from_le_bytes(call.read_array(call.argument(0))?);
+    let mut value = 0;
+    for bits in [11, 10, 10] {
+        state = state.wrapping_mul(1_103_515_245).wrapping_add(12345);
+        value = value << bits | (state >> 16) & ((1 << bits) - 1);
+    }
+    call.write(call.argument(0), &state.to_le_bytes())?;
+    Ok(value.into())
+}
