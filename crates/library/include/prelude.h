@@ -30,6 +30,7 @@
 #define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
 
 #include <assert.h>
+#include <bits/min_max.h>
 #include <limits.h>
 #include <math.h>
 #include <new>

@@ -1,0 +1,30 @@
+// Reductions and scans over the lanes of a tile or of a coalesced group.
+#pragma once
+#include <cooperative_groups.h>
+
+namespace cooperative_groups {
+
+#define __SL_COMBINER(name, result) template <class T> struct name { __device__ T operator()(T a, T b) const { return result; } };
+__SL_COMBINER(plus, a + b) __SL_COMBINER(less, b < a ? b : a) __SL_COMBINER(greater, a < b ? b : a)
+__SL_COMBINER(bit_and, a & b) __SL_COMBINER(bit_or, a | b) __SL_COMBINER(bit_xor, a ^ b)
+
+template <class Group, class T, class Combine = plus<T>> __device__ T inclusive_scan(const Group &group, T value, Combine combine = Combine()) {
+    for (unsigned step = 1; step < group.size(); step *= 2) {
+        T earlier = group.shfl_up(value, step);
+        if (group.thread_rank() >= step) value = combine(earlier, value);
+    }
+    return value;
+}
+
+template <class Group, class T, class Combine = plus<T>> __device__ T exclusive_scan(const Group &group, T value, Combine combine = Combine()) {
+    T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
+    return group.thread_rank() == 0 ? T() : earlier;
+}
+
+template <class Group, class T, class Combine> __device__ T reduce(const Group &group, T value, Combine combine) {
+    if (group.size() & (group.size() - 1)) return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
+    for (unsigned step = group.size() / 2; step > 0; step /= 2) value = combine(value, group.shfl_xor(value, step));
+    return value;
+}
+
+}
