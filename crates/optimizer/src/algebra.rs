@@ -40,14 +40,6 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// An address as a base and a constant distance from it.
-    pub fn base_and_offset(&self, address: Operand) -> (Operand, i64) {
-        match self.definition(address) {
-            Some(&Binary(Add, base, Constant(_, offset))) => (base, offset as i64),
-            _ => (address, 0),
-        }
-    }
-
     fn is_boolean(&self, value: Operand) -> bool {
         let is_comparison =
             |value| matches!(self.definition(value), Some(Binary(test, ..)) if test.is_comparison());

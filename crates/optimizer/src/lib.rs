@@ -8,6 +8,7 @@
 //!
 //! Blocks are never reordered, since diverged lanes rely on their order to meet again.
 
+mod address;
 mod algebra;
 mod coalesce;
 mod constants;
@@ -26,12 +27,13 @@ mod simplify;
 mod sweep;
 mod thread;
 mod tidy;
+mod unroll;
 
 use inline::Inliner;
 use streamlanes_ir::{Function, Program};
 
 /// Each round uncovers more: a promoted slot may have held the address of another.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 12;
 /// A call through a pointer can be inlined once inlining has shown its target.
 const MAX_INLINE_ROUNDS: usize = 3;
 
@@ -61,7 +63,9 @@ fn reduce(function: &mut Function, program: &Program) {
         // Most slots are plain variables, and all else is quicker once they are gone.
         let promoted = promote::promote(function, program);
         let simplified = clean(function, program);
-        let reshaped = thread::thread_jumps(function) || flatten::flatten_branches(function);
+        let reshaped = thread::thread_jumps(function)
+            || flatten::flatten_branches(function)
+            || unroll::unroll_loops(function);
         if !(promoted || simplified || reshaped) {
             break;
         }

@@ -1,6 +1,7 @@
 //! One walk over a function in merge form that folds constants and branches, applies identities,
 //! and computes or loads each value only once.
 
+use crate::address::{self, Term};
 use crate::algebra::Facts;
 use crate::constants;
 use crate::graph::Flow;
@@ -218,19 +219,33 @@ impl Simplifier<'_> {
         latest.find(|candidate| self.flow.dominates(candidate.0, self.block)).map(|candidate| candidate.1)
     }
 
-    fn fold_offset(&self, operation: &mut Operation) {
+    /// Moves the constant part of an address into the offset, so that neighbours share the rest.
+    fn fold_offset(&mut self, operation: &mut Operation) {
         if let Operation::Load { address, offset, .. } | Operation::Store { address, offset, .. } = operation
+            && let Some((rest, distance)) = address::split(&self.facts(), *address)
+            && let Some(sum) = offset.checked_add(distance).filter(|&sum| i32::try_from(sum).is_ok())
         {
-            let (base, distance) = self.facts().base_and_offset(*address);
-            if let Some(sum) = offset.checked_add(distance).filter(|&sum| i32::try_from(sum).is_ok()) {
-                (*address, *offset) = (base, sum);
+            (*address, *offset) = (self.compute(rest), sum);
+        }
+    }
+
+    fn compute(&mut self, term: Term) -> Operand {
+        match term {
+            Term::Value(value) => value,
+            Term::Widened(inner) => {
+                let inner = self.compute(*inner);
+                self.value(Operation::Unary(UnaryOp::ConvertSigned, inner), Type::I64, None)
+            }
+            Term::Binary(operator, operands) => {
+                let [left, right] = operands.map(|term| self.compute(term));
+                self.value(Operation::Binary(operator, left, right), self.function.operand_type(left), None)
             }
         }
     }
 
     fn rewrite_load(&mut self, load: &Operation) -> Option<Operation> {
         let Operation::Load { ty, address, offset, .. } = *load else { return None };
-        match *self.facts().definition(address)? {
+        match self.facts().definition(address)?.clone() {
             Operation::SymbolAddress(Symbol::Global(id)) => {
                 constants::read(&self.program.globals[id.index()], offset, ty)
             }
@@ -248,14 +263,14 @@ impl Simplifier<'_> {
     }
 
     /// Whether a load is certain not to fault, whichever way the choices in its address go.
-    fn is_readable(&self, ty: MemoryType, address: Operand, offset: i64, choices: u32) -> bool {
+    fn is_readable(&mut self, ty: MemoryType, address: Operand, offset: i64, choices: u32) -> bool {
         let mut load = plain_load(ty, address, offset);
         self.fold_offset(&mut load);
         let Operation::Load { address, offset, .. } = load else { return false };
-        match self.facts().definition(address) {
+        match self.facts().definition(address).cloned() {
             Some(Operation::SlotAddress(slot)) => u64::try_from(offset)
                 .is_ok_and(|at| at + u64::from(ty.size()) <= self.function.slots[slot.index()].size),
-            Some(&Operation::Select { if_true, if_false, .. }) if choices > 0 => {
+            Some(Operation::Select { if_true, if_false, .. }) if choices > 0 => {
                 [if_true, if_false].iter().all(|&address| self.is_readable(ty, address, offset, choices - 1))
             }
             _ => self.look_up(&self.key(load, ty.register_type())).is_some(),
