@@ -47,14 +47,15 @@ class Editor {
     this.view = new EditorView({ parent });
   }
 
-  /** Shows a text. While `key` stays the same it is the same file, and the cursor and scrolling are kept. */
-  show(key: string, text: string, generated: boolean) {
+  /**
+   * Shows a text from `topLine` on. While `key` stays the same it is the same file, and the cursor and
+   * scrolling are kept.
+   */
+  show(key: string, text: string, generated: boolean, topLine: number) {
     if (key !== this.key || generated !== this.generated) {
       [this.key, this.generated] = [key, generated];
       this.view.setState(EditorState.create({ doc: text, extensions: this.extensions() }));
-      // Generated code opens where the builder's steps are, past the kernels.
-      const start = generated ? Math.max(0, text.search(/^int main\b/m)) : 0;
-      this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start" }) });
+      this.scroll((view) => view.lineBlockAt(position(view.state.doc, topLine, 1)).top);
     } else if (text !== this.text) {
       const change = difference(this.view.state.doc.toString(), this.view.state.toText(text).toString());
       // In the user's own file this is an undo or a redo, which should happen in sight.
@@ -88,10 +89,16 @@ class Editor {
       view.focus();
       return;
     }
-    // By hand, because scrollIntoView would also scroll the page away from what was just selected.
-    const { top, bottom } = view.lineBlockAt(anchor);
-    const { scrollTop, clientHeight } = view.scrollDOM;
-    if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 2;
+    this.scroll(() => {
+      const { top, bottom } = view.lineBlockAt(Math.min(anchor, view.state.doc.length));
+      const { scrollTop, clientHeight } = view.scrollDOM;
+      return top < scrollTop || bottom > scrollTop + clientHeight ? top - clientHeight / 2 : scrollTop;
+    });
+  }
+
+  /** By hand, because on a phone scrollIntoView would also scroll the page away from the timeline. */
+  private scroll(read: (view: EditorView) => number) {
+    this.view.requestMeasure({ read, write: (top, view) => (view.scrollDOM.scrollTop = top) });
   }
 
   private extensions(): Extension {

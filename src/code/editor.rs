@@ -20,7 +20,7 @@ extern "C" {
     #[derive(Clone)]
     pub type Editor;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Editor, key: &str, text: &str, generated: bool);
+    pub fn show(this: &Editor, key: &str, text: &str, generated: bool, top_line: u32);
     /// Takes the file's diagnostics as JSON.
     #[wasm_bindgen(method)]
     pub fn underline(this: &Editor, diagnostics: &str);

@@ -39,6 +39,13 @@ impl OpenFile {
         job.files.iter().find(|file| file.name == name).map(|file| file.text.clone()).unwrap_or_default()
     }
 
+    /// Generated code opens just above the builder's first step, past the kernels and the set-up.
+    fn top_line(self) -> u32 {
+        let first_step =
+            self.state.generated.get().and_then(|code| code.lines.iter().position(Option::is_some));
+        first_step.map_or(1, |index| index.saturating_sub(1) as u32)
+    }
+
     fn lines_among(self, places: &[SourceLocation]) -> Vec<u32> {
         let name = self.name.get();
         places.iter().filter(|place| place.file == name).map(|place| place.line).collect()
@@ -123,7 +130,7 @@ fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFil
     let current = move || {
         let editor = editor.get()?;
         let key = format!("{} {}", state.opened.get(), file.name.get());
-        editor.show(&key, &untrack(|| file.text()), generated.get());
+        editor.show(&key, &untrack(|| file.text()), generated.get(), untrack(|| file.top_line()));
         Some(editor)
     };
     Effect::new(move |_| {

@@ -68,7 +68,7 @@ fn switch(state: State, label: &'static str, hint: &'static str, field: Field<bo
     view! {
         <label class="check wide">
             <input type="checkbox" prop:checked=move || read(state, field) on:change=on_change />
-            <span>{label}" "<span class="hint">{hint}</span></span>
+            <span>{label}<br /><span class="hint">{hint}</span></span>
         </label>
     }
     .into_any()

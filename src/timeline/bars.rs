@@ -52,8 +52,9 @@ impl Frame<'_> {
             Some(OperationKind::Record { .. }) => {
                 pen.circle((x, y), size).fill_path(&hue.edge).stroke_path(&self.palette.surface, 1.0);
             }
-            // A ring, because a wait often ends at the very moment of its record.
-            Some(OperationKind::Wait { .. }) => pen.circle((x, y), size + 2.0).stroke_path(&hue.edge, 1.5),
+            Some(OperationKind::Wait { .. }) => {
+                pen.circle((x, y), size - 0.5).fill_path(&self.palette.surface).stroke_path(&hue.edge, 1.5)
+            }
             Some(_) => {
                 let corners = [(x - size, y), (x, y - size), (x + size, y), (x, y + size), (x - size, y)];
                 pen.path(&corners).fill_path(&hue.fill).stroke_path(&hue.edge, 1.5);

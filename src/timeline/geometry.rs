@@ -43,7 +43,7 @@ impl Geometry {
             Band { top: top - height, height, rows: lane.rows.len() }
         };
         let bands = lanes.iter().map(band).collect();
-        let gutter = (if size.width < 36.0 * rem { 5.25 } else { 8.0 } * rem).round();
+        let gutter = (if size.width < 36.0 * rem { 5.75 } else { 8.0 } * rem).round();
         Self { size, gutter, ruler, bands, content_height: top.max(size.height) }
     }
 
@@ -86,8 +86,8 @@ fn heights(lane: &Lane) -> (f64, f64) {
     match lane.kind {
         LaneKind::Host => (0.4 + 1.35 * rows.min(4.0), 0.9 + 1.6 * rows.min(4.0)),
         LaneKind::Ranges => (0.3 + 1.15 * rows, 0.3 + 1.4 * rows),
-        LaneKind::Marks => (1.4, 1.9),
-        LaneKind::Memory(_) => (1.4, 2.4),
+        LaneKind::Marks => (0.8 + 0.55 * rows, 0.9 + 0.8 * rows),
+        LaneKind::Memory(_) => (2.1, 2.4),
         // Many concurrent kernels get thin rows before they push the other lanes out of sight.
         LaneKind::Engine(_) | LaneKind::Stream(_) => {
             ((1.2 * rows).clamp(2.25, 5.0).max(0.2 * rows), (2.4 * rows).clamp(4.25, 16.0).max(0.3 * rows))

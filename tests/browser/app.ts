@@ -10,12 +10,16 @@ export class App {
   readonly timeline: Locator;
   /** The total time, as "6 units" or "5.31 ms". */
   readonly total: Locator;
+  readonly title: Locator;
+  readonly editor: Locator;
 
   constructor(readonly page: Page) {
     this.builder = this.region("Builder");
     this.code = this.region("Code");
     this.timeline = this.region("Timeline");
     this.total = this.timeline.getByTestId("total");
+    this.title = page.getByRole("textbox", { name: "Title", exact: true });
+    this.editor = this.code.locator(".cm-content");
   }
 
   region(name: string) {
@@ -46,10 +50,39 @@ export class App {
     await this.page.locator("input[type=file]").setInputFiles(picked);
   }
 
+  /** Opens one source file and waits for its run to end. */
+  async run(source: string | Buffer, name = "program.cu") {
+    await this.open({ [name]: source });
+    await expect(this.title).toHaveValue(name);
+    await this.settled();
+  }
+
+  async example(title: string) {
+    await this.button("Examples").click();
+    await this.page.getByRole("button", { name: title }).first().click();
+    await this.settled();
+  }
+
+  /** An edit that every document allows. */
+  async rename(title: string) {
+    await this.title.fill(title);
+    await this.title.press("Enter");
+  }
+
+  /** Pastes over everything in the editor, by way of the real clipboard. */
+  async paste(text: string) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.editor.click();
+    await this.page.evaluate((it) => navigator.clipboard.writeText(it), text);
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.press("ControlOrMeta+v");
+  }
+
   async chooseGpu(id: string) {
     await this.button(/^GPU: /).click();
-    await this.page.getByText("All GPUs", { exact: true }).click();
-    await this.page.locator(`[data-device="${id}"]`).last().click();
+    const choice = this.page.locator(`[data-device="${id}"]`).first();
+    if (!(await choice.isVisible())) await this.page.getByText("All GPUs", { exact: true }).click();
+    await choice.click();
     await this.settled();
   }
 

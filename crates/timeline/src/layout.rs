@@ -162,7 +162,10 @@ fn engine_lanes(trace: &Trace) -> Vec<Lane> {
         lanes.push(Lane { kind: LaneKind::Engine(used), title, detail, rows: Row::stack(bars) });
     }
     if let Some(marks) = groups.remove(&None) {
-        let rows = Row::stack(marks);
+        // A wait often ends at the very moment of its record, so the two kinds get a row each.
+        let is_wait = |bar: &Bar| matches!(bar.item, Item::Operation(id) if matches!(trace.operations[id as usize].kind, OperationKind::Wait { .. }));
+        let (waits, others): (Vec<_>, Vec<_>) = marks.into_iter().partition(is_wait);
+        let rows = [others, waits].into_iter().filter(|bars| !bars.is_empty()).flat_map(Row::stack).collect();
         lanes.push(Lane { kind: LaneKind::Marks, title: "Events".into(), detail: String::new(), rows });
     }
     lanes

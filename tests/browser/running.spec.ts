@@ -1,0 +1,67 @@
+// Runs that are long, heavy or go wrong.
+
+import { expect, test } from "./app.ts";
+import { ENDLESS, HEAVY, HELLO, withSpin } from "./programs.ts";
+
+test.beforeEach(({ app }) => app.visit());
+
+test("Stop keeps the timeline and the output so far", async ({ app }) => {
+  await app.open({ "endless.cu": ENDLESS });
+  await expect(app.timeline.locator(".progress")).toContainText(/[1-9][\d,]* operations/);
+  await app.button("Stop").click();
+  await expect(app.timeline.getByRole("status")).toContainText("you pressed Stop");
+  await expect(await app.output()).toContainText("started");
+  expect((await app.table())[0]?.[0]).toBe("spin");
+});
+
+test("the newest job replaces one that would never end", async ({ app }) => {
+  await app.open({ "endless.cu": ENDLESS });
+  await expect(app.button("Stop")).toBeVisible();
+  await app.run(HELLO);
+  await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
+});
+
+test("a worker that dies or hangs is replaced", async ({ app }) => {
+  await app.open({ "endless.cu": ENDLESS });
+  await expect(app.timeline.locator(".progress")).toContainText("operation");
+  await app.page.workers()[0]?.evaluate(() => {
+    postMessage("out of memory");
+  });
+  await expect(app.timeline.getByRole("status")).toContainText("The engine failed (out of memory)");
+  await app.run(HELLO, "first.cu");
+
+  await app.page.workers().at(-1)?.evaluate(() => {
+    addEventListener("message", () => {
+      for (;;);
+    });
+  });
+  await app.run(HELLO.replace("1, 2", "1, 1"), "second.cu");
+  await expect(await app.output()).toHaveText("thread 0\n");
+});
+
+test("a heavy program is estimated, says so, and can be computed in full", async ({ app }) => {
+  await app.run(HEAVY);
+  await expect(app.total).toContainText("about");
+  await expect(await app.output()).toContainText("cannot be trusted");
+  await app.button("Compute everything").click();
+  await expect(app.timeline.locator(".progress")).toContainText("churn");
+  await app.button("Stop").click();
+  await app.settled();
+  await expect(app.button("Compute everything")).toHaveCount(0);
+});
+
+test("a program that wants more GPUs gets them in one click", async ({ app }) => {
+  await app.run(withSpin("for (int gpu = 0; gpu < 2; gpu++) { cudaSetDevice(gpu); spin<<<1, 1>>>(100000); }"));
+  await app.button("Use 2 GPUs").click();
+  await expect(app.button("GPU: 2 × H100")).toBeVisible();
+  expect((await app.table()).map((row) => row[2])).toEqual(["GPU 0 compute", "GPU 1 compute"]);
+});
+
+test("a fault is listed under Findings with its line", async ({ app }) => {
+  await app.run(withSpin("int *p;\ncudaMalloc(&p, 4);\n*p = 1;"));
+  await expect(app.timeline.getByRole("alert")).toContainText("crashed");
+  await app.page.getByRole("tab", { name: "Findings" }).click();
+  const panel = app.page.getByRole("tabpanel");
+  await expect(panel).toContainText("wrong-memory-space");
+  await expect(panel).toContainText("program.cu:6");
+});
