@@ -1,10 +1,39 @@
-//! The Builder pane.
+//! The Builder pane: a palette, a board whose columns are streams and whose rows are issue order,
+//! and an inspector. The edits themselves are `streamlanes_scenario`'s; this only calls them.
 
+mod board;
+mod card;
+mod commands;
+mod drag;
+mod editor;
+mod fields;
+mod forms;
+mod inspector;
+mod keys;
+mod layout;
+mod palette;
+
+use crate::state::use_state;
+use editor::Editor;
+pub use keys::KEYS;
 use leptos::prelude::*;
-
-pub const KEYS: &[(&str, &str)] = &[];
 
 #[component]
 pub fn Builder() -> impl IntoView {
-    view! { <section class="pane" aria-label="Builder" /> }
+    let editor = Editor::new(use_state());
+    drag::follow_pointer(editor);
+    view! {
+        <section
+            class="pane builder"
+            class:dragging=move || editor.drag.read().is_some()
+            aria-label="Builder"
+            on:keydown=move |event| keys::handle(editor, &event)
+        >
+            {palette::palette(editor)}
+            <div class="builder-main">{board::board(editor)} {inspector::inspector(editor)}</div>
+            {drag::ghost(editor)}
+            <p class="visually-hidden" aria-live="polite" data-testid="announcement">{editor.announcement}</p>
+        </section>
+    }
+    .into_any()
 }

@@ -15,6 +15,14 @@ impl Order {
             Self::Mixed => "Mixed",
         }
     }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::DepthFirst => "Depth first: every step of one chunk, then the next chunk.",
+            Self::BreadthFirst => "Breadth first: one step for every chunk, then the next step.",
+            Self::Mixed => "Mixed: each chunk up to its last kernel, then the remaining steps.",
+        }
+    }
 }
 
 pub fn memory_label(memory: MemoryKind) -> &'static str {

@@ -30,13 +30,15 @@ impl Scenario {
         Spot { group: group.map(|group| group.id), before: next.map(|step| step.id) }
     }
 
-    /// Every place from top to bottom; one lies above each of the builder's rows, and one at the end.
-    pub fn spots(&self) -> Vec<Spot> {
+    /// Every place for the `moving` steps, from top to bottom: one above each of the builder's other
+    /// rows, where a group has a closing row too, and one at the end.
+    pub fn spots(&self, moving: &[StepId]) -> Vec<Spot> {
+        let stays = |step: &&Step| !moving.contains(&step.id);
         let mut spots = Vec::new();
-        for step in &self.steps {
+        for step in self.steps.iter().filter(stays) {
             spots.push(Spot { group: None, before: Some(step.id) });
             if step.is_group() {
-                let inside = step.children().iter().map(|child| Some(child.id)).chain([None]);
+                let inside = step.children().iter().filter(stays).map(|child| Some(child.id)).chain([None]);
                 spots.extend(inside.map(|before| Spot { group: Some(step.id), before }));
             }
         }
@@ -135,6 +137,22 @@ impl Scenario {
         let lanes = self.lanes();
         let column = lanes.iter().position(|lane| *lane == self.column_of(id)).unwrap_or(0);
         self.lane_at(lanes[column.saturating_add_signed(shift).min(lanes.len() - 1)], spot)
+    }
+
+    /// Moves steps one place up or down, into and out of groups where they can go.
+    pub fn nudge_steps(&mut self, ids: &[StepId], down: bool) {
+        let ids = self.outermost(ids);
+        let Some(mut here) = ids.first().map(|first| self.spot_before(*first)) else { return };
+        while let Some(moved) = here.before.filter(|before| ids.contains(before)) {
+            here = self.spot_after(moved);
+        }
+        let has_group = ids.iter().any(|id| self.step(*id).is_some_and(Step::is_group));
+        let mut spots = self.spots(&ids);
+        spots.retain(|spot| !has_group || spot.group.is_none());
+        let index = spots.iter().position(|spot| *spot == here);
+        if let Some(spot) = index.and_then(|index| spots.get(index.checked_add_signed(if down { 1 } else { -1 })?)) {
+            self.move_steps(&ids, *spot, 0);
+        }
     }
 
     /// Moves steps sideways, each staying in its row.

@@ -1,7 +1,7 @@
 //! Chunk groups as loops, and graph groups as stream capture.
 
 use super::{Generator, writer::emit};
-use crate::{Action, Chunks, Lane, Order, Step, StepId, Stream, counted};
+use crate::{Action, Chunks, Lane, Step, StepId, Stream, counted};
 use std::collections::HashMap;
 
 /// C++ expressions for use in a chunk group's loops, whose counter is `i`.
@@ -66,11 +66,7 @@ impl<'a> Generator<'a> {
         let Some(count) = self.loops.get(&group.id).map(|names| names.count.clone()) else {
             return self.work.comment("An empty chunk group.");
         };
-        self.work.comment(match chunks.order {
-            Order::DepthFirst => "Depth first: every step of one chunk, then the next chunk.",
-            Order::BreadthFirst => "Breadth first: one step for every chunk, then the next step.",
-            Order::Mixed => "Mixed: each chunk up to its last kernel, then the remaining steps.",
-        });
+        self.work.comment(chunks.order.summary());
         let batch = chunks.batch();
         let mut head = format!("for (int i = 0; i < {count}; i++)");
         if batch < chunks.count {

@@ -1,0 +1,129 @@
+//! One step on the board.
+
+use super::{
+    drag::{self, Grip, Target},
+    editor::{Editor, Panel},
+    layout::{Card, PILL_INSET},
+};
+use crate::widgets::icon;
+use leptos::{ev::MouseEvent, prelude::*};
+use streamlanes_scenario::{StepId, Template};
+
+const WARNING: &str = "M8 2.5 14 13H2zM8 6.5v3M8 11.3v.1";
+
+pub fn symbol(template: Template) -> AnyView {
+    icon(match template {
+        Template::Upload => "M8 11V3M4.5 6.5 8 3l3.5 3.5M3 13.5h10",
+        Template::Download => "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+        Template::Kernel => "M4 4h8v8H4zM6.5 2v2M9.5 2v2M6.5 12v2M9.5 12v2M2 6.5h2M2 9.5h2M12 6.5h2M12 9.5h2",
+        Template::Record => "M4 14V2.5h8.5L10.5 5.5l2 3H4",
+        Template::Wait | Template::EventSync => "M4 2.5h8M4 13.5h8M5 2.5C5 7 11 9 11 13.5M11 2.5C11 7 5 9 5 13.5",
+        Template::StreamSync => "M2.5 8h7M7 5.5 9.5 8 7 10.5M12.5 3v10",
+        Template::DeviceSync => "M2.5 5h7M2.5 8h7M2.5 11h7M12.5 3v10",
+        Template::DeviceCopy => "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8",
+        Template::PeerCopy => "M2.5 5.5h11M11 3l2.5 2.5L11 8M13.5 10.5h-11M5 8l-2.5 2.5L5 13",
+        Template::PeerAccess => "M1.5 5.5h4v5h-4zM10.5 5.5h4v5h-4zM5.5 8h5",
+        Template::Memset => "M3 3h10v10H3zM3 8l5-5M3 13 13 3M8 13l5-5",
+        Template::HostFunction => "M11.5 2.5C7 2 9 14 4.5 13.5M5.5 7h5",
+        Template::HostWork => "M2.5 3.5h11v7h-11zM5.5 13.5h5M8 10.5v3",
+        Template::Allocate => "M3 3h10v10H3zM8 5.5v5M5.5 8h5",
+        Template::Free => "M3 3h10v10H3zM5.5 8h5",
+        Template::Prefetch => "M3.5 4l4 4-4 4M8.5 4l4 4-4 4",
+        Template::Chunks => "M13 8a5 5 0 1 1-1.7-3.8M11.5 1.5v3h-3",
+        Template::Graph => "M6.5 2h3v3h-3zM2 11h3v3H2zM11 11h3v3h-3zM7 5l-3.5 6M9 5l3.5 6",
+    })
+    .into_any()
+}
+
+pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
+    // A removed step's card keeps its last looks until the board drops it.
+    let card = Memo::new(move |last: Option<&Card>| editor.layout.read().cards.get(&id).or(last).unwrap_or(&first).clone());
+    let is_selected = Memo::new(move |_| editor.selected.read().contains(&id));
+    let is_tab_stop = move || match editor.selected.read().last() {
+        Some(cursor) => *cursor == id,
+        None => card.read().row == 0,
+    };
+    let style = move || {
+        let card = card.read();
+        let inset = if is_pill(card.template) { format!("--inset:{PILL_INSET}") } else { String::new() };
+        format!("--row:{};--column:{};--span:{};{inset}", card.row, card.column, card.hues.len())
+    };
+    // Focus that comes by Tab selects; a pointer's press does its own selecting.
+    let on_focus = move |_| {
+        if editor.cursor().is_none() && editor.press.read_value().is_none() {
+            editor.select(vec![id]);
+        }
+    };
+    // Screen readers click without pressing.
+    let on_click = move |event: MouseEvent| {
+        if event.detail() == 0 {
+            editor.select(vec![id]);
+            editor.panel.set(Some(Panel::Steps));
+        }
+    };
+    view! {
+        <div
+            class=move || classes(editor, id, &card.read())
+            style=style
+            role="option"
+            data-step=id.0
+            tabindex=move || if is_tab_stop() { 0 } else { -1 }
+            aria-selected=move || is_selected.get().to_string()
+            aria-label=move || card.read().description.clone()
+            on:pointerdown=move |event| drag::press(editor, Grip::Card(id), &event)
+            on:pointerenter=move |_| editor.hover(Some(id))
+            on:pointerleave=move |_| editor.hover(None)
+            on:focus=on_focus
+            on:click=on_click
+        >
+            {move || face(&card.read())}
+            <span
+                class="builder-dot"
+                title="Drag to a step that must wait for this one"
+                hidden=move || !card.read().is_in_stream
+                on:pointerdown=move |event| drag::press(editor, Grip::Dot(id), &event)
+            />
+        </div>
+    }
+    .into_any()
+}
+
+/// Steps that only order others, and take no time of their own.
+fn is_pill(template: Template) -> bool {
+    use Template::*;
+    matches!(template, Record | Wait | EventSync | StreamSync | DeviceSync)
+}
+
+fn classes(editor: Editor, id: StepId, card: &Card) -> String {
+    let drag = editor.drag.read();
+    let (is_held, target) = drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
+    let states = [
+        ("pill", is_pill(card.template)),
+        ("group", matches!(card.template, Template::Chunks | Template::Graph)),
+        ("wide", card.hues.len() > 1),
+        ("faulty", card.problem.is_some()),
+        ("hovered", editor.hovered.read().contains(&id)),
+        ("running", editor.running.read().contains(&id)),
+        ("held", is_held),
+        ("doomed", is_held && target == Some(Target::Bin)),
+        ("linked", target == Some(Target::Card(id)) || editor.linking.get() == Some(id)),
+    ];
+    let states: Vec<&str> = states.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
+    format!("builder-card {} {}", card.hues[0], states.join(" "))
+}
+
+fn face(card: &Card) -> AnyView {
+    let tints = card.hues.iter().map(|hue| view! { <span class=hue.clone() /> }).collect_view();
+    let tip = card.problem.clone().unwrap_or_else(|| format!("{} {}\n{}", card.label, card.detail, card.template.summary()));
+    view! {
+        <span class="builder-tints">{tints}</span>
+        <span class="builder-face" title=tip>
+            {if card.problem.is_some() { icon(WARNING).into_any() } else { symbol(card.template) }}
+            <span class="builder-words">
+                <b>{card.label.clone()}</b>
+                <small>{card.detail.clone()}</small>
+            </span>
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,194 @@
+//! What the builder's parts share: the scenario, the selection, and the way to change both.
+
+use super::{
+    drag::{Drag, Press},
+    layout::Layout,
+};
+use crate::state::{Highlight, State};
+use leptos::{html, prelude::*};
+use std::{collections::BTreeSet, sync::Arc};
+use streamlanes_model::{SourceLocation, Time};
+use streamlanes_scenario::{GENERATED_FILE, Scenario, StepId, StreamId};
+
+/// What the inspector shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Panel {
+    Steps,
+    Stream(StreamId),
+    Buffers,
+}
+
+#[derive(Clone, Copy)]
+pub struct Editor {
+    pub state: State,
+    pub scenario: Memo<Arc<Scenario>>,
+    /// Of the scenario as the board shows it, which while dragging is as a drop would leave it.
+    pub layout: Memo<Layout>,
+    /// The last is the one that the keyboard is on.
+    pub selected: RwSignal<Vec<StepId>>,
+    pub hovered: Memo<Vec<StepId>>,
+    /// The steps that are under way at the playhead.
+    pub running: Memo<BTreeSet<StepId>>,
+    pub panel: RwSignal<Option<Panel>>,
+    /// The step that another will wait for, while that other is being chosen by key or click.
+    pub linking: RwSignal<Option<StepId>>,
+    pub press: StoredValue<Option<Press>>,
+    pub drag: RwSignal<Option<Drag>>,
+    /// In the window's pixels.
+    pub pointer: RwSignal<(f64, f64)>,
+    pub announcement: RwSignal<String>,
+    pub palette: NodeRef<html::Header>,
+    pub scroller: NodeRef<html::Div>,
+    /// The area in which [`Layout`]'s rows and columns lie.
+    pub sheet: NodeRef<html::Div>,
+    /// The selection as last told to the other panes, to tell it from one made there.
+    published: StoredValue<Highlight>,
+}
+
+impl Editor {
+    pub fn new(state: State) -> Self {
+        let scenario = Memo::new(move |_| Arc::new(state.document.read().scenario().cloned().unwrap_or_default()));
+        let drag = RwSignal::new(None::<Drag>);
+        let layout = Memo::new(move |_| {
+            let ideal_units = state.document.read().settings.ideal_units;
+            let preview = state.preview.get().filter(|_| drag.read().as_ref().is_some_and(Drag::rearranges));
+            Layout::new(&preview.map_or_else(|| scenario.get(), Arc::new), ideal_units)
+        });
+        let editor = Self {
+            state,
+            scenario,
+            layout,
+            selected: RwSignal::default(),
+            hovered: Memo::new(move |_| steps_at(state, &state.hovered_lines.read())),
+            running: running_steps(state),
+            panel: RwSignal::default(),
+            linking: RwSignal::default(),
+            press: StoredValue::default(),
+            drag,
+            pointer: RwSignal::default(),
+            announcement: RwSignal::default(),
+            palette: NodeRef::new(),
+            scroller: NodeRef::new(),
+            sheet: NodeRef::new(),
+            published: StoredValue::default(),
+        };
+        editor.keep_selection_in_step();
+        editor
+    }
+
+    fn keep_selection_in_step(self) {
+        let state = self.state;
+        let is_ours = move || *state.selection.read_untracked() == *self.published.read_value();
+        Effect::new(move || {
+            state.selection.track();
+            if !is_ours() {
+                self.published.set_value(Highlight::None);
+                self.selected.set(untrack(|| steps_at(state, &state.selected_lines.read())));
+                self.reveal(false);
+            }
+        });
+        // An edit or an undo moves the selected steps' lines, and may remove the steps.
+        Effect::new(move || {
+            state.generated.track();
+            let (scenario, mut selected) = (self.scenario.get(), self.selected.get_untracked());
+            selected.retain(|id| scenario.step(*id).is_some());
+            if is_ours() { self.select(selected) } else { self.selected.set(selected) }
+            self.linking.update(|source| _ = source.take_if(|id| scenario.step(*id).is_none()));
+        });
+        Effect::new(move || {
+            state.opened.track();
+            self.panel.set(None);
+        });
+    }
+
+    fn highlight(self, steps: &[StepId]) -> Highlight {
+        let Some(generated) = self.state.generated.get_untracked().filter(|_| !steps.is_empty()) else {
+            return Highlight::None;
+        };
+        let scenario = self.scenario.get_untracked();
+        let children = steps.iter().filter_map(|id| scenario.step(*id)).flat_map(|step| step.children());
+        let all: BTreeSet<StepId> = steps.iter().copied().chain(children.map(|step| step.id)).collect();
+        let lines = (1..).zip(&generated.lines).filter(|(_, step)| step.is_some_and(|id| all.contains(&id)));
+        Highlight::Lines(lines.map(|(line, _)| SourceLocation { file: GENERATED_FILE.into(), line }).collect())
+    }
+
+    pub fn select(self, steps: Vec<StepId>) {
+        let highlight = self.highlight(&steps);
+        self.selected.set(steps);
+        self.published.set_value(highlight.clone());
+        if *self.state.selection.read_untracked() != highlight {
+            self.state.selection.set(highlight);
+        }
+    }
+
+    pub fn hover(self, step: Option<StepId>) {
+        if self.drag.read_untracked().is_none() {
+            self.state.set_hover(self.highlight(step.as_slice()));
+        }
+    }
+
+    pub fn cursor(self) -> Option<StepId> {
+        self.selected.read_untracked().last().copied()
+    }
+
+    /// Changes the scenario as one step of undo, unless the change fails or passes a limit.
+    pub fn try_edit<T>(self, change: impl FnOnce(&mut Scenario) -> Result<T, String>) -> Result<T, String> {
+        let mut scenario = (*self.scenario.get_untracked()).clone();
+        let result = change(&mut scenario)?;
+        scenario.check().map_err(|reason| format!("That cannot be done: {reason}."))?;
+        self.state.edit(|document| {
+            document.settings.gpus = document.settings.gpus.max(scenario.gpus());
+            if let Some(stored) = document.scenario_mut() {
+                *stored = scenario;
+            }
+        });
+        Ok(result)
+    }
+
+    /// As [`Self::try_edit`], and tells the user if it fails.
+    pub fn edit<T>(self, change: impl FnOnce(&mut Scenario) -> Result<T, String>) -> Option<T> {
+        self.try_edit(change).map_err(|reason| self.state.say(reason)).ok()
+    }
+
+    /// Tells a screen reader what happened.
+    pub fn announce(self, text: impl Into<String>) {
+        self.announcement.set(text.into());
+    }
+
+    /// Scrolls to the step that the keyboard is on, once the board has been drawn again.
+    pub fn reveal(self, focus: bool) {
+        request_animation_frame(move || {
+            let step = self.selected.try_with_untracked(|selected| selected.last().copied()).flatten();
+            let (Some(scroller), Some(step)) = (self.scroller.try_get_untracked().flatten(), step) else { return };
+            let card = scroller.query_selector(&format!("[data-step='{}']", step.0)).ok().flatten();
+            if let Some(card) = card.map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>) {
+                super::board::scroll_to(self, step);
+                if focus {
+                    _ = card.focus();
+                }
+            }
+        });
+    }
+}
+
+fn steps_at(state: State, lines: &[SourceLocation]) -> Vec<StepId> {
+    let Some(generated) = state.generated.get() else { return Vec::new() };
+    let steps: BTreeSet<StepId> = lines.iter().filter_map(|place| generated.step_at_line(place.line)).collect();
+    steps.into_iter().collect()
+}
+
+fn running_steps(state: State) -> Memo<BTreeSet<StepId>> {
+    let spans = Memo::new(move |_| -> Vec<(Time, Time, StepId)> {
+        let (Some(trace), Some(generated)) = (state.trace.get(), state.generated.get_untracked()) else {
+            return Vec::new();
+        };
+        let span = |work: &streamlanes_model::Operation| {
+            Some((work.started?, work.ended?, generated.step_of(&trace, work.stack)?))
+        };
+        trace.operations.iter().filter_map(span).collect()
+    });
+    Memo::new(move |_| {
+        let Some(now) = state.playhead.get() else { return BTreeSet::new() };
+        spans.read().iter().filter(|(start, end, _)| (*start..*end).contains(&now)).map(|span| span.2).collect()
+    })
+}

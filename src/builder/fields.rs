@@ -1,0 +1,72 @@
+//! Draws a form's fields. A field keeps its element, and so its focus, for as long as its key stays.
+
+use super::{
+    editor::Editor,
+    forms::{Change, Control, Field, Form},
+};
+use leptos::prelude::*;
+
+pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
+    let key = StoredValue::new(key);
+    let find = move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
+    let Some(Field { control, is_half, .. }) = untrack(find) else { return ().into_any() };
+    let label = Memo::new(move |_| find().map(|field| field.label).unwrap_or_default());
+    let value = Memo::new(move |_| find().map(|field| field.value).unwrap_or_default());
+    let error = RwSignal::new(None::<String>);
+    let commit = move |text: String| match untrack(find).map(|field| field.change) {
+        Some(Change::Edit(change)) => error.set(editor.try_edit(|scenario| change(scenario, &text)).err()),
+        Some(Change::Command(command)) => command(editor),
+        Some(Change::None) | None => {}
+    };
+    Effect::new(move || {
+        value.track();
+        error.set(None);
+    });
+    // Reading `error` rewrites an accepted text as it is stored: "64mb" becomes "64 MB".
+    let shown = move |typed: Option<String>| typed.filter(|_| error.read().is_some()).unwrap_or_else(|| value.get());
+    let typed = StoredValue::new(None::<String>);
+    let on_change = move |event: web_sys::Event| {
+        typed.set_value(Some(event_target_value(&event)));
+        commit(event_target_value(&event));
+    };
+    let text = move || shown(typed.get_value());
+    let is_invalid = move || error.read().is_some().to_string();
+    let input = match control {
+        Control::Text { kind, .. } => {
+            let placeholder = move || match find()?.control {
+                Control::Text { placeholder, .. } => Some(placeholder),
+                _ => None,
+            };
+            view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text aria-invalid=is_invalid on:change=on_change /> }.into_any()
+        }
+        Control::Code => view! { <textarea rows="8" wrap="off" spellcheck="false" prop:value=text on:change=on_change /> }.into_any(),
+        Control::Choice(_) => {
+            let options = move || {
+                let Some(Field { control: Control::Choice(options), value, .. }) = find() else { return Vec::new() };
+                let option = |(index, name): (usize, String)| {
+                    view! { <option value=index prop:selected=index.to_string() == value>{name}</option> }
+                };
+                options.into_iter().enumerate().map(option).collect()
+            };
+            view! { <select on:change=on_change>{options}</select> }.into_any()
+        }
+        Control::Check => {
+            let toggle = move |event| commit(event_target_checked(&event).to_string());
+            return view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() == "true" on:change=toggle />{label}</label> }.into_any();
+        }
+        Control::Button => {
+            let press = move |_| {
+                commit(String::new());
+                error.try_get_untracked().flatten().into_iter().for_each(|reason| editor.state.say(reason));
+            };
+            return view! { <button class:half=is_half on:click=press>{label}</button> }.into_any();
+        }
+        Control::Heading => return view! { <h4>{label}</h4> }.into_any(),
+        Control::Note(class) => return view! { <p class=class>{label}</p> }.into_any(),
+    };
+    view! {
+        <label class="field" class:half=is_half><span>{label}</span>{input}</label>
+        {move || error.get().map(|reason| view! { <p class="error-text" role="alert">{reason}</p> })}
+    }
+    .into_any()
+}

@@ -1,0 +1,100 @@
+//! The forms for a stream and for the buffers.
+
+use super::{Form, Store, gpus, named, region::positive_size};
+use streamlanes_scenario::{
+    Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Stream, StreamId, StreamKind, counted, limits,
+};
+
+const STREAM_KINDS: [(StreamKind, &str, &str); 4] = [
+    (StreamKind::Blocking, "Blocking", "It waits for the default stream, and the default stream for it."),
+    (StreamKind::NonBlocking, "Non-blocking", "It and the default stream do not wait for each other."),
+    (StreamKind::Default, "Default stream", "Stream 0: it waits for every blocking stream, and they for it."),
+    (StreamKind::PerThread, "Per-thread", "The host thread's own default stream, which acts as a blocking one."),
+];
+
+fn name(text: &str) -> Result<String, String> {
+    if text.is_empty() { Err("It needs a name.".into()) } else { Ok(text.into()) }
+}
+
+fn in_stream<T: 'static>(id: StreamId, change: fn(&mut Stream, T)) -> impl Store<T> {
+    move |scenario: &mut Scenario, value| {
+        if let Some(stream) = scenario.stream_mut(id) {
+            change(stream, value);
+        }
+    }
+}
+
+fn in_buffer<T: 'static>(id: BufferId, change: fn(&mut Buffer, T)) -> impl Store<T> {
+    move |scenario: &mut Scenario, value| {
+        if let Some(buffer) = scenario.buffer_mut(id) {
+            change(buffer, value);
+        }
+    }
+}
+
+/// "Remove", or "Remove with 3 steps" if steps would go too.
+fn removal(steps: usize) -> String {
+    if steps == 0 { "Remove".into() } else { format!("Remove with {}", counted(steps as u32, "step")) }
+}
+
+pub fn stream(scenario: &Scenario, stream: &Stream) -> Form {
+    let id = stream.id;
+    let mut form = Form::new(&stream.name, format!("stream {}", id.0));
+    form.text("Name", &stream.name, name, in_stream(id, |stream, name| stream.name = name));
+    let is_taken = |kind: StreamKind| {
+        !kind.is_created() && scenario.streams.iter().any(|other| other.id != id && other.kind == kind && other.gpu == stream.gpu)
+    };
+    let kinds = STREAM_KINDS.into_iter().filter(|(kind, ..)| *kind == stream.kind || !is_taken(*kind));
+    let store = move |scenario: &mut Scenario, kind| scenario.set_stream_kind(id, kind);
+    form.choice("Kind", stream.kind, named(kinds.map(|(kind, name, _)| (kind, name))), store).half();
+    form.choice("GPU", stream.gpu, gpus(scenario), in_stream(id, |stream, gpu| stream.gpu = gpu)).half();
+    STREAM_KINDS.iter().filter(|(kind, ..)| *kind == stream.kind).for_each(|(.., meaning)| form.note(meaning));
+    if stream.kind.is_created() {
+        form.number("Priority", stream.priority, limits::PRIORITY, in_stream(id, |stream, priority| stream.priority = priority));
+        form.note("Lower is more urgent. A GPU clamps it to its own range, such as 0 to -5.");
+    }
+    let steps = scenario.all_steps().filter(|step| step.lane == Lane::Stream(id)).count();
+    form.button(&removal(steps), move |scenario| scenario.remove_stream(id));
+    form
+}
+
+pub fn buffers(scenario: &Scenario) -> Form {
+    let mut form = Form::new("Buffers", "buffers".into());
+    form.note("Steps bring the buffers that they need. Here you can change them, or add more.");
+    form.button("Add a buffer", |scenario| _ = scenario.new_buffer(MemoryKind::Device, 0));
+    for buffer in &scenario.buffers {
+        let id = buffer.id;
+        form.part(id.0, |form| {
+            form.heading(&scenario.buffer_label(buffer));
+            memory_fields(form, scenario, id);
+            form.text("Name", &buffer.name, name, in_buffer(id, |buffer, name| buffer.name = name)).half();
+            if buffer.memory == MemoryKind::Device {
+                form.choice("GPU", buffer.gpu, gpus(scenario), in_buffer(id, |buffer, gpu| buffer.gpu = gpu)).half();
+            } else {
+                let contents = named([
+                    (Contents::Unset, "Nothing"),
+                    (Contents::Zeros, "Zeros"),
+                    (Contents::Ones, "Ones"),
+                    (Contents::Counting, "0, 1, 2, …"),
+                ]);
+                form.choice("Starts with", buffer.contents, contents, in_buffer(id, |buffer, new| buffer.contents = new)).half();
+                form.check("Print it at the end", buffer.print, in_buffer(id, |buffer, print| buffer.print = print));
+            }
+            form.button(&removal(scenario.users_of(id).len()), move |scenario| scenario.remove_buffer(id));
+        });
+    }
+    form
+}
+
+pub fn memory_fields(form: &mut Form, scenario: &Scenario, id: BufferId) {
+    let Some(buffer) = scenario.buffer(id) else { return };
+    let kinds = named([
+        (MemoryKind::Pageable, "Pageable"),
+        (MemoryKind::Pinned, "Pinned"),
+        (MemoryKind::Mapped, "Mapped"),
+        (MemoryKind::Managed, "Managed"),
+        (MemoryKind::Device, "Device"),
+    ]);
+    form.choice("Memory", buffer.memory, kinds, move |scenario: &mut Scenario, memory| scenario.set_memory(id, memory)).half();
+    form.text("Size", buffer.size, positive_size, in_buffer(id, |buffer, size| buffer.size = size)).half();
+}

@@ -1,0 +1,70 @@
+//! The panel that edits the selected steps, a stream or the buffers.
+
+use super::{
+    editor::{Editor, Panel},
+    fields::field,
+    forms,
+    palette::BIN,
+};
+use crate::widgets::{icon_button, icons};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+const DUPLICATE: &str = "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8";
+
+pub fn inspector(editor: Editor) -> AnyView {
+    let form = Memo::new_with_compare(
+        move |_| {
+            let ideal_units = editor.state.document.read().settings.ideal_units;
+            forms::form(editor.panel.get()?, &editor.scenario.get(), &editor.selected.read(), ideal_units)
+        },
+        |_, _| true,
+    );
+    let is_open = Memo::new(move |_| form.read().is_some());
+    // A panel whose subject is gone must not come back with the next selection.
+    Effect::new(move || {
+        if !is_open.get() {
+            editor.panel.set(None);
+        }
+    });
+    let keys = move || form.read().iter().flat_map(|form| &form.fields).map(|field| field.key.clone()).collect::<Vec<_>>();
+    let panel = move || {
+        view! {
+            <aside class="builder-inspector" aria-label="Edit" tabindex="-1">
+                <header>
+                    <h3>{move || form.read().as_ref().map(|form| form.title.clone())}</h3>
+                    <span class="builder-actions" hidden=move || editor.panel.get() != Some(Panel::Steps)>
+                        {icon_button(DUPLICATE, "Duplicate", move || editor.duplicate())}
+                        {icon_button(BIN, "Remove", move || editor.remove())}
+                    </span>
+                    {icon_button(icons::CLOSE, "Close the editor", move || close(editor))}
+                </header>
+                <div class="builder-form">
+                    <For each=keys key=String::clone children=move |key| field(editor, form, key) />
+                </div>
+            </aside>
+        }
+        .into_any()
+    };
+    (move || is_open.get().then(panel)).into_any()
+}
+
+pub fn open_and_focus(editor: Editor, panel: Panel) {
+    editor.panel.set(Some(panel));
+    request_animation_frame(|| focus(".builder-inspector"));
+}
+
+/// Hands the keyboard back to where it came from.
+pub fn close(editor: Editor) {
+    match editor.panel.get_untracked() {
+        Some(Panel::Steps) => editor.reveal(true),
+        _ => focus(".builder-head[aria-pressed=true], .builder-buffers[aria-pressed=true]"),
+    }
+    editor.panel.set(None);
+}
+
+fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}
