@@ -15,7 +15,8 @@ pub fn board(editor: Editor) -> AnyView {
     let columns = Memo::new(move |_| layout.read().columns.clone());
     let arrows = Memo::new(move |_| layout.read().arrows.clone());
     let rows = Memo::new(move |_| layout.read().rows.len());
-    let lanes = move || columns.get().into_iter().map(|column| view! { <span class=column.hue /> }).collect_view();
+    let lanes =
+        move || columns.get().into_iter().map(|column| view! { <span class=column.hue /> }).collect_view();
     let numbers = move || (1..=rows.get().max(1)).map(|row| view! { <span>{row}</span> }).collect_view();
     let clear = move |_| {
         editor.linking.set(None);
@@ -60,7 +61,8 @@ fn head(editor: Editor, columns: Memo<Vec<Column>>, index: usize) -> AnyView {
         _ => None,
     };
     if index == 0 {
-        return view! { <div class="builder-head hue-0" title="What the CPU does itself">{words}</div> }.into_any();
+        return view! { <div class="builder-head hue-0" title="What the CPU does itself">{words}</div> }
+            .into_any();
     }
     view! {
         <button
@@ -81,7 +83,9 @@ fn group(editor: Editor, id: StepId, first: Group) -> AnyView {
     let set = move |count: u32, order: Option<Order>| {
         editor.edit(|scenario| {
             match scenario.step_mut(id).map(|step| &mut step.action) {
-                Some(Action::Chunks(chunks)) => (chunks.count, chunks.order) = (count, order.unwrap_or_default()),
+                Some(Action::Chunks(chunks)) => {
+                    (chunks.count, chunks.order) = (count, order.unwrap_or_default())
+                }
                 Some(Action::Graph { launches, .. }) => *launches = count,
                 _ => {}
             }
@@ -91,7 +95,8 @@ fn group(editor: Editor, id: StepId, first: Group) -> AnyView {
     let is_graph = move || group.get().order.is_none();
     let stepper = move |path, label, change: i32| {
         let count = move || group.get().count.saturating_add_signed(change);
-        let is_allowed = move || if is_graph() { limits::LAUNCHES } else { limits::CHUNKS }.contains(&count());
+        let is_allowed =
+            move || if is_graph() { limits::LAUNCHES } else { limits::CHUNKS }.contains(&count());
         icon_button_if(path, label, Signal::derive(is_allowed), move || set(count(), group.get().order))
     };
     let orders = Order::ALL.map(|order| {
@@ -134,9 +139,12 @@ fn draw_arrows(arrows: Vec<Arrow>) -> AnyView {
 fn advice(editor: Editor) -> Option<AnyView> {
     let layout = editor.layout.read();
     let (class, text, verb, step) = match editor.linking.get().and_then(|id| layout.cards.get(&id)) {
-        Some(source) => ("banner", format!("Choose the step that must wait for “{}”.", source.label), "Cancel", None),
+        Some(source) => {
+            ("banner", format!("Choose the step that must wait for “{}”.", source.label), "Cancel", None)
+        }
         None => {
-            let faulty = |id: StepId| Some((id, &layout.cards[&id].label, layout.cards[&id].problem.as_ref()?));
+            let faulty =
+                |id: StepId| Some((id, &layout.cards[&id].label, layout.cards[&id].problem.as_ref()?));
             let (id, label, problem) = layout.steps().into_iter().find_map(faulty)?;
             ("banner warning", format!("“{label}” is left out. {problem}"), "Edit it", Some(id))
         }
@@ -148,24 +156,36 @@ fn advice(editor: Editor) -> Option<AnyView> {
             inspector::open_and_focus(editor, Panel::Steps);
         }
     };
-    Some(view! { <div class=class><p>{text}</p><button class="link" on:click=act>{verb}</button></div> }.into_any())
+    Some(
+        view! { <div class=class><p>{text}</p><button class="link" on:click=act>{verb}</button></div> }
+            .into_any(),
+    )
 }
 
 /// In pixels; the style sheet decides it.
 pub fn row_height(editor: Editor) -> f64 {
-    let number = editor.scroller.get_untracked().and_then(|board| board.query_selector(".builder-numbers span").ok()?);
+    let number = editor
+        .scroller
+        .get_untracked()
+        .and_then(|board| board.query_selector(".builder-numbers span").ok()?);
     number.map_or(1.0, |number| number.get_bounding_client_rect().height())
 }
 
 /// Scrolls only the board, and by the layout, as the card itself may still be sliding into place.
 pub fn scroll_to(editor: Editor, step: StepId) {
-    let (Some(scroller), Some(sheet)) = (editor.scroller.get_untracked(), editor.sheet.get_untracked()) else { return };
+    let (Some(scroller), Some(sheet)) = (editor.scroller.get_untracked(), editor.sheet.get_untracked())
+    else {
+        return;
+    };
     let layout = editor.layout.read_untracked();
     let Some(card) = layout.cards.get(&step) else { return };
     let (area, sheet_area) = (scroller.get_bounding_client_rect(), sheet.get_bounding_client_rect());
     let (height, width) = (row_height(editor), sheet_area.width() / layout.columns.len() as f64);
-    let (top, left) = (sheet_area.top() + card.row as f64 * height, sheet_area.left() + card.column as f64 * width);
-    let beyond = |start: f64, length: f64, low: f64, high: f64| (start - low).min(0.0) + (start + length - high).max(0.0);
+    let (top, left) =
+        (sheet_area.top() + card.row as f64 * height, sheet_area.left() + card.column as f64 * width);
+    let beyond = |start: f64, length: f64, low: f64, high: f64| {
+        (start - low).min(0.0) + (start + length - high).max(0.0)
+    };
     // One more row stays in view below, which is where the next step is dropped.
     let down = beyond(top, 2.0 * height, area.top() + f64::from(sheet.offset_top()), area.bottom());
     scroller.scroll_by_with_x_and_y(beyond(left, width, area.left(), area.right()), down);

@@ -17,7 +17,9 @@ pub fn symbol(template: Template) -> AnyView {
         Template::Download => "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
         Template::Kernel => "M4 4h8v8H4zM6.5 2v2M9.5 2v2M6.5 12v2M9.5 12v2M2 6.5h2M2 9.5h2M12 6.5h2M12 9.5h2",
         Template::Record => "M4 14V2.5h8.5L10.5 5.5l2 3H4",
-        Template::Wait | Template::EventSync => "M4 2.5h8M4 13.5h8M5 2.5C5 7 11 9 11 13.5M11 2.5C11 7 5 9 5 13.5",
+        Template::Wait | Template::EventSync => {
+            "M4 2.5h8M4 13.5h8M5 2.5C5 7 11 9 11 13.5M11 2.5C11 7 5 9 5 13.5"
+        }
         Template::StreamSync => "M2.5 8h7M7 5.5 9.5 8 7 10.5M12.5 3v10",
         Template::DeviceSync => "M2.5 5h7M2.5 8h7M2.5 11h7M12.5 3v10",
         Template::DeviceCopy => "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8",
@@ -37,7 +39,9 @@ pub fn symbol(template: Template) -> AnyView {
 
 pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     // A removed step's card keeps its last looks until the board drops it.
-    let card = Memo::new(move |last: Option<&Card>| editor.layout.read().cards.get(&id).or(last).unwrap_or(&first).clone());
+    let card = Memo::new(move |last: Option<&Card>| {
+        editor.layout.read().cards.get(&id).or(last).unwrap_or(&first).clone()
+    });
     let is_selected = Memo::new(move |_| editor.selected.read().contains(&id));
     let is_tab_stop = move || match editor.selected.read().last() {
         Some(cursor) => *cursor == id,
@@ -96,7 +100,8 @@ fn is_pill(template: Template) -> bool {
 
 fn classes(editor: Editor, id: StepId, card: &Card) -> String {
     let drag = editor.drag.read();
-    let (is_held, target) = drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
+    let (is_held, target) =
+        drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
     let states = [
         ("pill", is_pill(card.template)),
         ("group", matches!(card.template, Template::Chunks | Template::Graph)),
@@ -114,7 +119,10 @@ fn classes(editor: Editor, id: StepId, card: &Card) -> String {
 
 fn face(card: &Card) -> AnyView {
     let tints = card.hues.iter().map(|hue| view! { <span class=hue.clone() /> }).collect_view();
-    let tip = card.problem.clone().unwrap_or_else(|| format!("{} {}\n{}", card.label, card.detail, card.template.summary()));
+    let tip = card
+        .problem
+        .clone()
+        .unwrap_or_else(|| format!("{} {}\n{}", card.label, card.detail, card.template.summary()));
     view! {
         <span class="builder-tints">{tints}</span>
         <span class="builder-face" title=tip>

@@ -8,13 +8,23 @@ impl Editor {
     /// A step's label and place, or the number of steps.
     pub fn describe(self, steps: &[StepId]) -> String {
         match steps {
-            [step] => self.layout.read_untracked().cards.get(step).map(|card| card.description.clone()).unwrap_or_default(),
+            [step] => self
+                .layout
+                .read_untracked()
+                .cards
+                .get(step)
+                .map(|card| card.description.clone())
+                .unwrap_or_default(),
             _ => counted(steps.len() as u32, "step"),
         }
     }
 
     /// Makes an edit that leaves some steps selected, and says what happened to them.
-    pub fn change(self, verb: &str, edit: impl FnOnce(&mut Scenario, Vec<StepId>) -> Result<Vec<StepId>, String>) {
+    pub fn change(
+        self,
+        verb: &str,
+        edit: impl FnOnce(&mut Scenario, Vec<StepId>) -> Result<Vec<StepId>, String>,
+    ) {
         let selected = self.selection();
         if let Some(steps) = self.edit(|scenario| edit(scenario, selected)) {
             self.announce(format!("{verb} {}.", self.describe(&steps)));
@@ -46,7 +56,8 @@ impl Editor {
             };
             let in_group = spot.group.and_then(|id| scenario.step(id)?.chunks()?.streams.first().copied());
             let streams = [open_stream, anchor.map(|id| scenario.column_of(id)), in_group.map(Lane::Stream)];
-            let stream = streams.into_iter().flatten().chain(scenario.lanes()).find(|lane| *lane != Lane::Host);
+            let stream =
+                streams.into_iter().flatten().chain(scenario.lanes()).find(|lane| *lane != Lane::Host);
             let column = stream.filter(|_| !template.prefers_host()).unwrap_or_default();
             Ok(vec![scenario.add(template, spot, column)])
         });

@@ -73,8 +73,13 @@ impl Drag {
                 let own = lanes.iter().position(|lane| *lane == scenario.column_of(held)).unwrap_or(0);
                 // A group's bar spans every column, so only the pointer's travel says where it goes.
                 let from = if step.is_group() { self.origin_column } else { own };
-                let stays = step.lane == Lane::Chunk && lanes.get(column).is_some_and(|l| scenario.lane_at(*l, spot) == Lane::Chunk);
-                scenario.move_steps(&self.steps, spot, if stays { 0 } else { column as isize - from as isize });
+                let stays = step.lane == Lane::Chunk
+                    && lanes.get(column).is_some_and(|l| scenario.lane_at(*l, spot) == Lane::Chunk);
+                scenario.move_steps(
+                    &self.steps,
+                    spot,
+                    if stays { 0 } else { column as isize - from as isize },
+                );
             }
             (Grip::Dot(from), Target::Card(to)) => return Ok(vec![scenario.connect(from, to)?]),
             _ => scenario.remove_steps(&self.steps),
@@ -96,7 +101,9 @@ fn place_of(event: &PointerEvent) -> (f64, f64) {
 
 /// Listens on the window, since a drag may leave the pane.
 pub fn follow_pointer(editor: Editor) {
-    let pressed = move |event: &PointerEvent| editor.press.get_value().filter(|press| press.pointer_id == event.pointer_id());
+    let pressed = move |event: &PointerEvent| {
+        editor.press.get_value().filter(|press| press.pointer_id == event.pointer_id())
+    };
     let listeners = [
         window_event_listener(ev::pointermove, move |event| {
             if let Some(press) = pressed(&event) {
@@ -176,7 +183,9 @@ fn target_at(editor: Editor, drag: &Drag, at: (f64, f64)) -> Option<Target> {
             let step = *editor.layout.read_untracked().rows.get(cell?.0)?;
             return step.filter(|step| *step != from).map(Target::Card);
         }
-        Grip::Card(_) if editor.palette.get_untracked().is_some_and(|bin| contains(&bin, at)) => return Some(Target::Bin),
+        Grip::Card(_) if editor.palette.get_untracked().is_some_and(|bin| contains(&bin, at)) => {
+            return Some(Target::Bin);
+        }
         Grip::Card(_) => &drag.steps,
         Grip::Palette(_) => &[],
     };
@@ -205,10 +214,15 @@ fn aim(editor: Editor) {
 fn keep_scrolling(editor: Editor) {
     request_animation_frame(move || {
         let is_dragging = editor.drag.try_with_untracked(Option::is_some).unwrap_or(false);
-        let Some(scroller) = editor.scroller.try_get_untracked().flatten().filter(|_| is_dragging) else { return };
+        let Some(scroller) = editor.scroller.try_get_untracked().flatten().filter(|_| is_dragging) else {
+            return;
+        };
         let (at, area) = (editor.pointer.get_untracked(), scroller.get_bounding_client_rect());
-        let pull = |at: f64, low: f64, high: f64| (at - at.clamp(low + SCROLL_MARGIN, (high - SCROLL_MARGIN).max(low + SCROLL_MARGIN))) / 3.0;
-        let (across, down) = (pull(at.0, area.left(), area.right()), pull(at.1, area.top() + SCROLL_MARGIN, area.bottom()));
+        let pull = |at: f64, low: f64, high: f64| {
+            (at - at.clamp(low + SCROLL_MARGIN, (high - SCROLL_MARGIN).max(low + SCROLL_MARGIN))) / 3.0
+        };
+        let (across, down) =
+            (pull(at.0, area.left(), area.right()), pull(at.1, area.top() + SCROLL_MARGIN, area.bottom()));
         if contains(&scroller, at) && (across, down) != (0.0, 0.0) {
             scroller.scroll_by_with_x_and_y(across, down);
             aim(editor);
@@ -268,12 +282,18 @@ pub fn ghost(editor: Editor) -> AnyView {
             (Grip::Palette(template), _) => (template, template.label().into()),
             (Grip::Card(step), _) if steps.len() == 1 => (layout.cards.get(&step)?.template, label(step)),
             (Grip::Card(step), _) => (layout.cards.get(&step)?.template, editor.describe(&steps)),
-            (Grip::Dot(from), Some(Target::Card(to))) => (Template::Wait, format!("{} waits for {}", label(to), label(from))),
+            (Grip::Dot(from), Some(Target::Card(to))) => {
+                (Template::Wait, format!("{} waits for {}", label(to), label(from)))
+            }
             (Grip::Dot(_), _) => (Template::Wait, "Drop on the step that must wait".into()),
         };
         let band = move || {
             let (x, y) = editor.pointer.get();
-            format!("left:{left}px;top:{top}px;width:{}px;rotate:{}rad", (x - left).hypot(y - top), (y - top).atan2(x - left))
+            format!(
+                "left:{left}px;top:{top}px;width:{}px;rotate:{}rad",
+                (x - left).hypot(y - top),
+                (y - top).atan2(x - left)
+            )
         };
         Some(view! {
             <div class="builder-band" hidden=!matches!(grip, Grip::Dot(_)) style=band />

@@ -47,7 +47,8 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(state: State) -> Self {
-        let scenario = Memo::new(move |_| Arc::new(state.document.read().scenario().cloned().unwrap_or_default()));
+        let scenario =
+            Memo::new(move |_| Arc::new(state.document.read().scenario().cloned().unwrap_or_default()));
         let drag = RwSignal::new(None::<Drag>);
         let layout = Memo::new(move |_| {
             let ideal_units = state.document.read().settings.ideal_units;
@@ -92,7 +93,11 @@ impl Editor {
             state.generated.track();
             let (scenario, mut selected) = (self.scenario.get(), self.selected.get_untracked());
             selected.retain(|id| scenario.step(*id).is_some());
-            if is_ours() { self.select(selected) } else { self.selected.set(selected) }
+            if is_ours() {
+                self.select(selected)
+            } else {
+                self.selected.set(selected)
+            }
             self.linking.update(|source| _ = source.take_if(|id| scenario.step(*id).is_none()));
         });
         Effect::new(move || {
@@ -109,7 +114,9 @@ impl Editor {
         let children = steps.iter().filter_map(|id| scenario.step(*id)).flat_map(|step| step.children());
         let all: BTreeSet<StepId> = steps.iter().copied().chain(children.map(|step| step.id)).collect();
         let lines = (1..).zip(&generated.lines).filter(|(_, step)| step.is_some_and(|id| all.contains(&id)));
-        Highlight::Lines(lines.map(|(line, _)| SourceLocation { file: GENERATED_FILE.into(), line }).collect())
+        Highlight::Lines(
+            lines.map(|(line, _)| SourceLocation { file: GENERATED_FILE.into(), line }).collect(),
+        )
     }
 
     pub fn select(self, steps: Vec<StepId>) {
@@ -159,7 +166,9 @@ impl Editor {
     pub fn reveal(self, focus: bool) {
         request_animation_frame(move || {
             let step = self.selected.try_with_untracked(|selected| selected.last().copied()).flatten();
-            let (Some(scroller), Some(step)) = (self.scroller.try_get_untracked().flatten(), step) else { return };
+            let (Some(scroller), Some(step)) = (self.scroller.try_get_untracked().flatten(), step) else {
+                return;
+            };
             let card = scroller.query_selector(&format!("[data-step='{}']", step.0)).ok().flatten();
             if let Some(card) = card.map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>) {
                 super::board::scroll_to(self, step);
@@ -173,7 +182,8 @@ impl Editor {
 
 fn steps_at(state: State, lines: &[SourceLocation]) -> Vec<StepId> {
     let Some(generated) = state.generated.get() else { return Vec::new() };
-    let steps: BTreeSet<StepId> = lines.iter().filter_map(|place| generated.step_at_line(place.line)).collect();
+    let steps: BTreeSet<StepId> =
+        lines.iter().filter_map(|place| generated.step_at_line(place.line)).collect();
     steps.into_iter().collect()
 }
 
@@ -189,6 +199,11 @@ fn running_steps(state: State) -> Memo<BTreeSet<StepId>> {
     });
     Memo::new(move |_| {
         let Some(now) = state.playhead.get() else { return BTreeSet::new() };
-        spans.read().iter().filter(|(start, end, _)| (*start..*end).contains(&now)).map(|span| span.2).collect()
+        spans
+            .read()
+            .iter()
+            .filter(|(start, end, _)| (*start..*end).contains(&now))
+            .map(|span| span.2)
+            .collect()
     })
 }

@@ -8,7 +8,8 @@ use leptos::prelude::*;
 
 pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     let key = StoredValue::new(key);
-    let find = move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
+    let find =
+        move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
     let Some(Field { control, is_half, .. }) = untrack(find) else { return ().into_any() };
     let label = Memo::new(move |_| find().map(|field| field.label).unwrap_or_default());
     let value = Memo::new(move |_| find().map(|field| field.value).unwrap_or_default());
@@ -23,7 +24,8 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
         error.set(None);
     });
     // Reading `error` rewrites an accepted text as it is stored: "64mb" becomes "64 MB".
-    let shown = move |typed: Option<String>| typed.filter(|_| error.read().is_some()).unwrap_or_else(|| value.get());
+    let shown =
+        move |typed: Option<String>| typed.filter(|_| error.read().is_some()).unwrap_or_else(|| value.get());
     let typed = StoredValue::new(None::<String>);
     let on_change = move |event: web_sys::Event| {
         typed.set_value(Some(event_target_value(&event)));
@@ -39,10 +41,15 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
             };
             view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text aria-invalid=is_invalid on:change=on_change /> }.into_any()
         }
-        Control::Code => view! { <textarea rows="8" wrap="off" spellcheck="false" prop:value=text on:change=on_change /> }.into_any(),
+        Control::Code => {
+            view! { <textarea rows="8" wrap="off" spellcheck="false" prop:value=text on:change=on_change /> }
+                .into_any()
+        }
         Control::Choice(_) => {
             let options = move || {
-                let Some(Field { control: Control::Choice(options), value, .. }) = find() else { return Vec::new() };
+                let Some(Field { control: Control::Choice(options), value, .. }) = find() else {
+                    return Vec::new();
+                };
                 let option = |(index, name): (usize, String)| {
                     view! { <option value=index prop:selected=index.to_string() == value>{name}</option> }
                 };

@@ -27,7 +27,9 @@ pub fn inspector(editor: Editor) -> AnyView {
             editor.panel.set(None);
         }
     });
-    let keys = move || form.read().iter().flat_map(|form| &form.fields).map(|field| field.key.clone()).collect::<Vec<_>>();
+    let keys = move || {
+        form.read().iter().flat_map(|form| &form.fields).map(|field| field.key.clone()).collect::<Vec<_>>()
+    };
     let panel = move || {
         view! {
             <aside class="builder-inspector" aria-label="Edit" tabindex="-1">

@@ -1,6 +1,7 @@
 //! Everything that a pointer can do on the board, by keyboard.
 
 use super::editor::{Editor, Panel};
+use crate::widgets::{is_typing, target_is_in};
 use leptos::{ev::KeyboardEvent, prelude::*};
 
 /// For the list of keys.
@@ -17,14 +18,15 @@ pub const KEYS: &[(&str, &str)] = &[
 ];
 
 pub fn handle(editor: Editor, event: &KeyboardEvent) {
-    let target: web_sys::Element = event_target(event);
-    let within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+    let within = |selector| target_is_in(event, selector);
     let (on_card, command) = (within("[data-step]"), event.ctrl_key() || event.meta_key());
     let has_selection = editor.cursor().is_some();
     match event.key().as_str() {
         "Escape" if back_out(editor) => {}
-        _ if within("input, select, textarea") => return,
-        key @ ("ArrowUp" | "ArrowDown") if event.alt_key() && has_selection => editor.nudge(key == "ArrowDown"),
+        _ if is_typing(event) => return,
+        key @ ("ArrowUp" | "ArrowDown") if event.alt_key() && has_selection => {
+            editor.nudge(key == "ArrowDown")
+        }
         "ArrowLeft" if event.alt_key() && has_selection => editor.shift(-1),
         "ArrowRight" if event.alt_key() && has_selection => editor.shift(1),
         "Delete" | "Backspace" if has_selection && !within(".builder-inspector") => editor.remove(),
@@ -66,6 +68,10 @@ fn go(editor: Editor, key: &str, extend: bool) {
         _ => 0,
     };
     let Some(&step) = order.get(index) else { return };
-    if extend { editor.select_through(step) } else { editor.select(vec![step]) }
+    if extend {
+        editor.select_through(step)
+    } else {
+        editor.select(vec![step])
+    }
     editor.reveal(true);
 }

@@ -2,7 +2,9 @@
 //! the top left of the sheet; column 0 is the host's.
 
 use std::collections::BTreeMap;
-use streamlanes_scenario::{Action, Lane, Order, Scenario, Step, StepId, Stream, StreamKind, Template, counted};
+use streamlanes_scenario::{
+    Action, Lane, Order, Scenario, Step, StepId, Stream, StreamKind, Template, counted,
+};
 
 /// Records and waits are narrower than their column by this much on each side, to leave room for arrows.
 pub const PILL_INSET: f64 = 0.14;
@@ -98,12 +100,14 @@ impl Layout {
         };
         let column = self.columns.iter().position(goes_into).unwrap_or(0);
         let covered = &self.columns[column..=self.columns.iter().rposition(goes_into).unwrap_or(0)];
-        let hues = covered.iter().map(|column| if goes_into(column) { column.hue.clone() } else { String::new() });
+        let hues =
+            covered.iter().map(|column| if goes_into(column) { column.hue.clone() } else { String::new() });
         let place = if step.lane == Lane::Chunk { "each chunk's stream" } else { &self.columns[column].name };
         let (row, label) = (self.rows.len(), scenario.label(step));
         let detail = match step.chunks() {
             Some(chunks) => {
-                let reuse = chunks.reused_buffers().map(|count| format!(" · {}", counted(count, "device buffer")));
+                let reuse =
+                    chunks.reused_buffers().map(|count| format!(" · {}", counted(count, "device buffer")));
                 counted(chunks.streams.len() as u32, "stream") + &reuse.unwrap_or_default()
             }
             None => scenario.detail(step, group, ideal_units),
@@ -128,7 +132,8 @@ impl Layout {
         let card = self.cards.get(&step.id)?;
         let middle = |card: &Card| card.row as f64 + 0.5;
         if card.template == Template::StreamSync {
-            let (path, tip) = (format!("M{} {}H0.53", card.column as f64 + 0.5, middle(card)), (0.53, middle(card)));
+            let (path, tip) =
+                (format!("M{} {}H0.53", card.column as f64 + 0.5, middle(card)), (0.53, middle(card)));
             let hue = self.columns[card.column].hue.clone();
             return Some(Arrow { path, tip, points_right: false, hue, blocks_host: true });
         }

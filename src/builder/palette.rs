@@ -15,12 +15,20 @@ pub const BIN: &str = "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9";
 
 pub fn palette(editor: Editor) -> AnyView {
     let expanded = RwSignal::new(false);
-    let items = move |templates: &[Template]| templates.iter().map(|template| item(editor, *template)).collect_view();
-    let holds_a_card = move || editor.drag.read().as_ref().is_some_and(|drag| matches!(drag.grip, Grip::Card(_)));
-    let is_over_bin = move || editor.drag.read().as_ref().is_some_and(|drag| drag.target == Some(Target::Bin));
+    let items =
+        move |templates: &[Template]| templates.iter().map(|template| item(editor, *template)).collect_view();
+    let holds_a_card =
+        move || editor.drag.read().as_ref().is_some_and(|drag| matches!(drag.grip, Grip::Card(_)));
+    let is_over_bin =
+        move || editor.drag.read().as_ref().is_some_and(|drag| drag.target == Some(Target::Bin));
     let shows_buffers = move || editor.panel.get() == Some(Panel::Buffers);
-    let toggle_buffers =
-        move |_| if shows_buffers() { editor.panel.set(None) } else { inspector::open_and_focus(editor, Panel::Buffers) };
+    let toggle_buffers = move |_| {
+        if shows_buffers() {
+            editor.panel.set(None)
+        } else {
+            inspector::open_and_focus(editor, Panel::Buffers)
+        }
+    };
     view! {
         <header class="pane-header builder-palette" node_ref=editor.palette>
             <h2>"Builder"</h2>

@@ -150,7 +150,9 @@ impl Scenario {
         let mut spots = self.spots(&ids);
         spots.retain(|spot| !has_group || spot.group.is_none());
         let index = spots.iter().position(|spot| *spot == here);
-        if let Some(spot) = index.and_then(|index| spots.get(index.checked_add_signed(if down { 1 } else { -1 })?)) {
+        if let Some(spot) =
+            index.and_then(|index| spots.get(index.checked_add_signed(if down { 1 } else { -1 })?))
+        {
             self.move_steps(&ids, *spot, 0);
         }
     }

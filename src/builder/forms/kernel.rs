@@ -2,7 +2,8 @@
 
 use super::{Control, Form, in_action, named, region, step::time_field, whole_number};
 use streamlanes_scenario::{
-    Action, Argument, Body, Kernel, LibraryKernel, MemoryKind, Scenario, Shape, Signature, Size, Source, StepId, limits,
+    Action, Argument, Body, Kernel, LibraryKernel, MemoryKind, Scenario, Shape, Signature, Size, Source,
+    StepId, limits,
 };
 
 const FIRST_GRID: Shape = Shape::Grid { grid: [64, 1, 1], block: [256, 1, 1], shared: Size(0) };
@@ -13,7 +14,8 @@ pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, kernel: &Kernel,
     if let Body::Timed { time, .. } = &kernel.body
         && !ideal_units
     {
-        let store = in_action!(id, Action::Kernel(Kernel { body: Body::Timed { time, .. }, .. }), |new| *time = new);
+        let store =
+            in_action!(id, Action::Kernel(Kernel { body: Body::Timed { time, .. }, .. }), |new| *time = new);
         time_field(form, scenario, id, *time, store);
     }
     shape_fields(form, id, kernel);
@@ -36,7 +38,9 @@ fn source_fields(form: &mut Form, id: StepId, source: Option<&Source>) {
     options.extend(named(LibraryKernel::ALL.map(|kernel| (Some(Source::Library(kernel)), kernel.summary()))));
     let own = source.map_or(LibraryKernel::Scale.source(), Source::text);
     options.push((Some(Source::Own(own.into())), "My own code".into()));
-    form.choice("Runs", source.cloned(), options, move |scenario: &mut Scenario, source| scenario.set_kernel_source(id, source));
+    form.choice("Runs", source.cloned(), options, move |scenario: &mut Scenario, source| {
+        scenario.set_kernel_source(id, source)
+    });
     if let Some(source) = source {
         form.edit("Kernel code", source.text(), Control::Code, move |scenario, text| {
             scenario.set_kernel_source(id, Some(Source::Own(text.into())));
@@ -49,24 +53,34 @@ fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
     let shape = kernel.shape;
     let shares = [(100, "The whole GPU"), (50, "Half"), (33, "A third"), (25, "A quarter")];
     let mut options = named(shares.map(|(percent, name)| (Shape::Share(percent), name)));
-    let is_other_share = matches!(shape, Shape::Share(percent) if shares.iter().all(|(named, _)| *named != percent));
+    let is_other_share =
+        matches!(shape, Shape::Share(percent) if shares.iter().all(|(named, _)| *named != percent));
     options.extend(named([
         (if is_other_share { shape } else { Shape::Share(10) }, "Another share"),
         (Shape::PerElement, "Thread per element"),
         (if matches!(shape, Shape::Grid { .. }) { shape } else { FIRST_GRID }, "Grid and block"),
     ]));
-    form.choice("Takes", shape, options, in_action!(id, Action::Kernel(kernel), |new| kernel.shape = new)).half();
+    form.choice("Takes", shape, options, in_action!(id, Action::Kernel(kernel), |new| kernel.shape = new))
+        .half();
     match shape {
         Shape::Share(percent) if is_other_share => {
             let store = in_action!(id, Action::Kernel(kernel), |new| kernel.shape = Shape::Share(new));
             form.number("Percent of the GPU", percent, limits::SHARE, store);
         }
         Shape::Grid { grid, block, shared } => {
-            let store = in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { grid, .. }, .. }), |new| *grid = new);
+            let store =
+                in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { grid, .. }, .. }), |new| *grid =
+                    new);
             form.text("Blocks", print_sides(grid), parse_sides, store).half();
-            let store = in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { block, .. }, .. }), |new| *block = new);
+            let store =
+                in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { block, .. }, .. }), |new| {
+                    *block = new
+                });
             form.text("Threads in a block", print_sides(block), parse_sides, store).half();
-            let store = in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { shared, .. }, .. }), |new| *shared = new);
+            let store =
+                in_action!(id, Action::Kernel(Kernel { shape: Shape::Grid { shared, .. }, .. }), |new| {
+                    *shared = new
+                });
             form.text("Shared memory for each block", shared, str::parse, store);
         }
         _ => {}
@@ -84,7 +98,8 @@ fn print_sides(sides: [u32; 3]) -> String {
 fn parse_sides(text: &str) -> Result<[u32; 3], String> {
     let mut sides = [1; 3];
     for (index, part) in text.split(['×', 'x', 'X', '*']).enumerate() {
-        *sides.get_mut(index).ok_or("Use at most three sides, as in 16 x 16 x 4.")? = whole_number(part, &limits::SIDE)?;
+        *sides.get_mut(index).ok_or("Use at most three sides, as in 16 x 16 x 4.")? =
+            whole_number(part, &limits::SIDE)?;
     }
     Ok(sides)
 }
@@ -122,13 +137,21 @@ fn access_fields(form: &mut Form, scenario: &Scenario, id: StepId, kernel: &Kern
     }
 }
 
-fn argument_fields(form: &mut Form, scenario: &Scenario, id: StepId, source: &Source, arguments: &[Argument]) {
-    let parameters = Signature::parse(source.text()).map(|signature| signature.parameters).unwrap_or_default();
+fn argument_fields(
+    form: &mut Form,
+    scenario: &Scenario,
+    id: StepId,
+    source: &Source,
+    arguments: &[Argument],
+) {
+    let parameters =
+        Signature::parse(source.text()).map(|signature| signature.parameters).unwrap_or_default();
     let mut regions = 0..;
     for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
-        let store = in_action!(id, Action::Kernel(Kernel { body: Body::Code { arguments, .. }, .. }), |new| {
-            arguments.iter_mut().skip(index).take(1).for_each(|argument| *argument = new);
-        });
+        let store =
+            in_action!(id, Action::Kernel(Kernel { body: Body::Code { arguments, .. }, .. }), |new| {
+                arguments.iter_mut().skip(index).take(1).for_each(|argument| *argument = new);
+            });
         if let Argument::Buffer(region) = argument {
             region::fields(form, scenario, id, regions.next().unwrap_or(0), region, &parameter.name);
             continue;

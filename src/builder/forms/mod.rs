@@ -34,7 +34,10 @@ pub struct Field {
 #[derive(Clone)]
 pub enum Control {
     /// `kind` is the input's type.
-    Text { kind: &'static str, placeholder: String },
+    Text {
+        kind: &'static str,
+        placeholder: String,
+    },
     Code,
     /// Its value is the index of an option.
     Choice(Vec<String>),
@@ -137,10 +140,18 @@ impl Form {
         store: impl Store<T>,
     ) -> &mut Field {
         let control = Control::Text { kind: "text", placeholder: String::new() };
-        self.edit(label, value, control, move |scenario, text| parse(text.trim()).map(|value| store(scenario, value)))
+        self.edit(label, value, control, move |scenario, text| {
+            parse(text.trim()).map(|value| store(scenario, value))
+        })
     }
 
-    fn number<T>(&mut self, label: &str, value: T, range: RangeInclusive<T>, store: impl Store<T>) -> &mut Field
+    fn number<T>(
+        &mut self,
+        label: &str,
+        value: T,
+        range: RangeInclusive<T>,
+        store: impl Store<T>,
+    ) -> &mut Field
     where
         T: FromStr + Display + PartialOrd + Send + Sync + 'static,
     {
@@ -149,7 +160,13 @@ impl Form {
         field
     }
 
-    fn choice<T>(&mut self, label: &str, value: T, options: Vec<(T, String)>, store: impl Store<T>) -> &mut Field
+    fn choice<T>(
+        &mut self,
+        label: &str,
+        value: T,
+        options: Vec<(T, String)>,
+        store: impl Store<T>,
+    ) -> &mut Field
     where
         T: Clone + PartialEq + Send + Sync + 'static,
     {
@@ -157,7 +174,9 @@ impl Form {
         let chosen = values.iter().position(|option| *option == value).unwrap_or(0);
         self.edit(label, chosen, Control::Choice(names), move |scenario, index| {
             let value = index.parse().ok().and_then(|index: usize| values.get(index));
-            value.map(|value| store(scenario, value.clone())).ok_or_else(|| "Choose one from the list.".into())
+            value
+                .map(|value| store(scenario, value.clone()))
+                .ok_or_else(|| "Choose one from the list.".into())
         })
     }
 
@@ -180,7 +199,10 @@ impl Form {
     }
 }
 
-fn whole_number<T: FromStr + Display + PartialOrd>(text: &str, range: &RangeInclusive<T>) -> Result<T, String> {
+fn whole_number<T: FromStr + Display + PartialOrd>(
+    text: &str,
+    range: &RangeInclusive<T>,
+) -> Result<T, String> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
     number.ok_or_else(|| format!("Use a whole number from {} to {}.", range.start(), range.end()))
 }
@@ -195,7 +217,10 @@ fn named<T>(options: impl IntoIterator<Item = (T, &'static str)>) -> Vec<(T, Str
 
 /// The GPUs in use, and one more if there can be.
 fn gpus(scenario: &Scenario) -> Vec<(u32, String)> {
-    streamlanes_scenario::limits::GPU.take(scenario.gpus() as usize + 1).map(|gpu| (gpu, format!("GPU {gpu}"))).collect()
+    streamlanes_scenario::limits::GPU
+        .take(scenario.gpus() as usize + 1)
+        .map(|gpu| (gpu, format!("GPU {gpu}")))
+        .collect()
 }
 
 /// A [`Store`] that runs `$change` if the action of step `$id` still matches `$pattern`.

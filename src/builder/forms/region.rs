@@ -12,9 +12,15 @@ pub fn positive_size(text: &str) -> Result<Size, String> {
     Some(text.parse()?).filter(|size: &Size| size.0 > 0).ok_or_else(|| "A size must be at least 1 B.".into())
 }
 
-fn in_region<T>(id: StepId, index: usize, change: impl Fn(&mut Region, T) + Send + Sync + 'static) -> impl Store<T> {
+fn in_region<T>(
+    id: StepId,
+    index: usize,
+    change: impl Fn(&mut Region, T) + Send + Sync + 'static,
+) -> impl Store<T> {
     move |scenario: &mut Scenario, value| {
-        if let Some(region) = scenario.step_mut(id).and_then(|step| step.action.regions_mut().into_iter().nth(index)) {
+        if let Some(region) =
+            scenario.step_mut(id).and_then(|step| step.action.regions_mut().into_iter().nth(index))
+        {
             change(region, value);
         }
     }
@@ -23,12 +29,17 @@ fn in_region<T>(id: StepId, index: usize, change: impl Fn(&mut Region, T) + Send
 /// The size and the regions of a copy, memset or prefetch.
 pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&str]) {
     let (id, extents) = (step.id, scenario.extents(&step.action));
-    let label = if scenario.group_of(id).and_then(Step::chunks).is_some() { "Size, all chunks" } else { "Size" };
+    let label =
+        if scenario.group_of(id).and_then(Step::chunks).is_some() { "Size, all chunks" } else { "Size" };
     let resize = move |scenario: &mut Scenario, size| scenario.resize_step(id, size);
     form.text(label, Size(extents[0].1), positive_size, resize).half();
     let mut buffers = extents.iter().filter_map(|(region, _)| scenario.buffer(region.buffer));
     if let Some(buffer) = buffers.find(|buffer| buffer.is_on_host()) {
-        let kinds = [(MemoryKind::Pinned, "Pinned"), (MemoryKind::Pageable, "Pageable"), (MemoryKind::Mapped, "Mapped")];
+        let kinds = [
+            (MemoryKind::Pinned, "Pinned"),
+            (MemoryKind::Pageable, "Pageable"),
+            (MemoryKind::Mapped, "Mapped"),
+        ];
         let host = buffer.id;
         let store = move |scenario: &mut Scenario, memory| scenario.set_memory(host, memory);
         form.choice("Host memory", buffer.memory, named(kinds), store).half();
@@ -44,9 +55,11 @@ pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, index: usize, re
         form.line_break();
         let choose = in_region(id, index, |region, buffer| *region = Region::from(buffer));
         form.choice(label, region.buffer, buffer_options(scenario), choose).half();
-        let (is_part, whole) = (region.offset.0 > 0 || region.size.is_some(), Size(scenario.bytes_in(region)));
+        let (is_part, whole) =
+            (region.offset.0 > 0 || region.size.is_some(), Size(scenario.bytes_in(region)));
         let set_extent = in_region(id, index, move |region, (is_part, uncut): (bool, bool)| {
-            (region.offset, region.size) = if is_part { (region.offset, Some(whole)) } else { (Size(0), None) };
+            (region.offset, region.size) =
+                if is_part { (region.offset, Some(whole)) } else { (Size(0), None) };
             region.uncut = uncut;
         });
         let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
@@ -61,8 +74,20 @@ pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, index: usize, re
         }
         form.choice("Part", (is_part, in_chunks && region.uncut), extents, set_extent).half();
         if is_part {
-            form.text("Offset", region.offset, str::parse, in_region(id, index, |region, offset| region.offset = offset)).half();
-            form.text("Range size", whole, positive_size, in_region(id, index, |region, size| region.size = Some(size))).half();
+            form.text(
+                "Offset",
+                region.offset,
+                str::parse,
+                in_region(id, index, |region, offset| region.offset = offset),
+            )
+            .half();
+            form.text(
+                "Range size",
+                whole,
+                positive_size,
+                in_region(id, index, |region, size| region.size = Some(size)),
+            )
+            .half();
         }
     });
 }

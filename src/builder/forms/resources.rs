@@ -9,7 +9,11 @@ const STREAM_KINDS: [(StreamKind, &str, &str); 4] = [
     (StreamKind::Blocking, "Blocking", "It waits for the default stream, and the default stream for it."),
     (StreamKind::NonBlocking, "Non-blocking", "It and the default stream do not wait for each other."),
     (StreamKind::Default, "Default stream", "Stream 0: it waits for every blocking stream, and they for it."),
-    (StreamKind::PerThread, "Per-thread", "The host thread's own default stream, which acts as a blocking one."),
+    (
+        StreamKind::PerThread,
+        "Per-thread",
+        "The host thread's own default stream, which acts as a blocking one.",
+    ),
 ];
 
 fn name(text: &str) -> Result<String, String> {
@@ -42,15 +46,27 @@ pub fn stream(scenario: &Scenario, stream: &Stream) -> Form {
     let mut form = Form::new(&stream.name, format!("stream {}", id.0));
     form.text("Name", &stream.name, name, in_stream(id, |stream, name| stream.name = name));
     let is_taken = |kind: StreamKind| {
-        !kind.is_created() && scenario.streams.iter().any(|other| other.id != id && other.kind == kind && other.gpu == stream.gpu)
+        !kind.is_created()
+            && scenario
+                .streams
+                .iter()
+                .any(|other| other.id != id && other.kind == kind && other.gpu == stream.gpu)
     };
     let kinds = STREAM_KINDS.into_iter().filter(|(kind, ..)| *kind == stream.kind || !is_taken(*kind));
     let store = move |scenario: &mut Scenario, kind| scenario.set_stream_kind(id, kind);
     form.choice("Kind", stream.kind, named(kinds.map(|(kind, name, _)| (kind, name))), store).half();
     form.choice("GPU", stream.gpu, gpus(scenario), in_stream(id, |stream, gpu| stream.gpu = gpu)).half();
-    STREAM_KINDS.iter().filter(|(kind, ..)| *kind == stream.kind).for_each(|(.., meaning)| form.note(meaning));
+    STREAM_KINDS
+        .iter()
+        .filter(|(kind, ..)| *kind == stream.kind)
+        .for_each(|(.., meaning)| form.note(meaning));
     if stream.kind.is_created() {
-        form.number("Priority", stream.priority, limits::PRIORITY, in_stream(id, |stream, priority| stream.priority = priority));
+        form.number(
+            "Priority",
+            stream.priority,
+            limits::PRIORITY,
+            in_stream(id, |stream, priority| stream.priority = priority),
+        );
         form.note("Lower is more urgent. A GPU clamps it to its own range, such as 0 to -5.");
     }
     let steps = scenario.all_steps().filter(|step| step.lane == Lane::Stream(id)).count();
@@ -69,7 +85,8 @@ pub fn buffers(scenario: &Scenario) -> Form {
             memory_fields(form, scenario, id);
             form.text("Name", &buffer.name, name, in_buffer(id, |buffer, name| buffer.name = name)).half();
             if buffer.memory == MemoryKind::Device {
-                form.choice("GPU", buffer.gpu, gpus(scenario), in_buffer(id, |buffer, gpu| buffer.gpu = gpu)).half();
+                form.choice("GPU", buffer.gpu, gpus(scenario), in_buffer(id, |buffer, gpu| buffer.gpu = gpu))
+                    .half();
             } else {
                 let contents = named([
                     (Contents::Unset, "Nothing"),
@@ -77,8 +94,18 @@ pub fn buffers(scenario: &Scenario) -> Form {
                     (Contents::Ones, "Ones"),
                     (Contents::Counting, "0, 1, 2, …"),
                 ]);
-                form.choice("Starts with", buffer.contents, contents, in_buffer(id, |buffer, new| buffer.contents = new)).half();
-                form.check("Print it at the end", buffer.print, in_buffer(id, |buffer, print| buffer.print = print));
+                form.choice(
+                    "Starts with",
+                    buffer.contents,
+                    contents,
+                    in_buffer(id, |buffer, new| buffer.contents = new),
+                )
+                .half();
+                form.check(
+                    "Print it at the end",
+                    buffer.print,
+                    in_buffer(id, |buffer, print| buffer.print = print),
+                );
             }
             form.button(&removal(scenario.users_of(id).len()), move |scenario| scenario.remove_buffer(id));
         });
@@ -95,6 +122,9 @@ pub fn memory_fields(form: &mut Form, scenario: &Scenario, id: BufferId) {
         (MemoryKind::Managed, "Managed"),
         (MemoryKind::Device, "Device"),
     ]);
-    form.choice("Memory", buffer.memory, kinds, move |scenario: &mut Scenario, memory| scenario.set_memory(id, memory)).half();
+    form.choice("Memory", buffer.memory, kinds, move |scenario: &mut Scenario, memory| {
+        scenario.set_memory(id, memory)
+    })
+    .half();
     form.text("Size", buffer.size, positive_size, in_buffer(id, |buffer, size| buffer.size = size)).half();
 }

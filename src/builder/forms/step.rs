@@ -73,7 +73,13 @@ fn lane_field(form: &mut Form, scenario: &Scenario, step: &Step) {
 }
 
 /// A chunk group divides a time among its chunks, and the label must say so.
-pub fn time_field(form: &mut Form, scenario: &Scenario, id: StepId, time: Duration, store: impl super::Store<Duration>) {
+pub fn time_field(
+    form: &mut Form,
+    scenario: &Scenario,
+    id: StepId,
+    time: Duration,
+    store: impl super::Store<Duration>,
+) {
     let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
     form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store).half();
 }
@@ -89,27 +95,59 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
         }
         Action::Prefetch { to_host, .. } => {
             region::transfer(form, scenario, step, &["Buffer"]);
-            form.check("Back to the host", *to_host, in_action!(id, Action::Prefetch { to_host, .. }, |new| *to_host = new));
+            form.check(
+                "Back to the host",
+                *to_host,
+                in_action!(id, Action::Prefetch { to_host, .. }, |new| *to_host = new),
+            );
         }
         Action::Kernel(kernel) => kernel::fields(form, scenario, id, kernel, ideal_units),
         Action::Wait { record, chunks_back } => wait_fields(form, scenario, id, *record, *chunks_back),
         Action::Synchronize { gpu } if step.lane == Lane::Host && scenario.gpus() > 1 => {
             let mut options = named([(None, "Every GPU")]);
             options.extend(gpus(scenario).into_iter().map(|(gpu, name)| (Some(gpu), name)));
-            form.choice("Wait for", *gpu, options, in_action!(id, Action::Synchronize { gpu }, |new| *gpu = new));
+            form.choice(
+                "Wait for",
+                *gpu,
+                options,
+                in_action!(id, Action::Synchronize { gpu }, |new| *gpu = new),
+            );
         }
         Action::HostWork { time } if !ideal_units => {
-            time_field(form, scenario, id, *time, in_action!(id, Action::HostWork { time }, |new| *time = new));
+            time_field(
+                form,
+                scenario,
+                id,
+                *time,
+                in_action!(id, Action::HostWork { time }, |new| *time = new),
+            );
         }
         Action::Allocate { buffer } | Action::Free { buffer } => {
-            let store = in_action!(id, (Action::Allocate { buffer } | Action::Free { buffer }), |new| *buffer = new);
+            let store =
+                in_action!(id, Action::Allocate { buffer } | Action::Free { buffer }, |new| *buffer = new);
             form.choice("Buffer", *buffer, region::buffer_options(scenario), store);
             super::resources::memory_fields(form, scenario, *buffer);
         }
         Action::PeerAccess { from, to, disable } => {
-            form.choice("From", *from, gpus(scenario), in_action!(id, Action::PeerAccess { from, .. }, |new| *from = new)).half();
-            form.choice("To", *to, gpus(scenario), in_action!(id, Action::PeerAccess { to, .. }, |new| *to = new)).half();
-            form.check("Turn it off", *disable, in_action!(id, Action::PeerAccess { disable, .. }, |new| *disable = new));
+            form.choice(
+                "From",
+                *from,
+                gpus(scenario),
+                in_action!(id, Action::PeerAccess { from, .. }, |new| *from = new),
+            )
+            .half();
+            form.choice(
+                "To",
+                *to,
+                gpus(scenario),
+                in_action!(id, Action::PeerAccess { to, .. }, |new| *to = new),
+            )
+            .half();
+            form.check(
+                "Turn it off",
+                *disable,
+                in_action!(id, Action::PeerAccess { disable, .. }, |new| *disable = new),
+            );
         }
         Action::Chunks(chunks) => group::chunk_fields(form, id, chunks),
         Action::Graph { launches, .. } => group::graph_fields(form, id, *launches),
@@ -120,16 +158,19 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
 fn wait_fields(form: &mut Form, scenario: &Scenario, id: StepId, record: Option<StepId>, chunks_back: u32) {
     let mut events = named(record.is_none().then_some((None, "Choose an event")));
     events.extend(scenario.records().map(|record| (Some(record.id), scenario.event_name(record.id))));
-    form.choice("Event", record, events, in_action!(id, Action::Wait { record, .. }, |new| *record = new)).half();
+    form.choice("Event", record, events, in_action!(id, Action::Wait { record, .. }, |new| *record = new))
+        .half();
     let Some(record) = record else { return form.note("Add an Event to a stream first, above this wait.") };
-    let chunk_group = |id| scenario.group_of(id).filter(|group| group.chunks().is_some()).map(|group| group.id);
+    let chunk_group =
+        |id| scenario.group_of(id).filter(|group| group.chunks().is_some()).map(|group| group.id);
     if chunk_group(record).is_some() && chunk_group(record) == chunk_group(id) {
         let store = in_action!(id, Action::Wait { chunks_back, .. }, |new| *chunks_back = new);
         form.number("Chunks back", chunks_back, limits::CHUNKS_BACK, store).half();
     } else if chunk_group(record).is_some() {
         form.note("It waits for this event of every chunk.");
     }
-    if chunks_back == 0 && scenario.all_steps().take_while(|step| step.id != record).any(|step| step.id == id) {
+    if chunks_back == 0 && scenario.all_steps().take_while(|step| step.id != record).any(|step| step.id == id)
+    {
         form.warning("This wait is issued before its record, so it waits for nothing.");
     }
 }
