@@ -39,6 +39,19 @@ pub struct CLibrary {
 #[derive(Clone, Copy, Debug)]
 pub struct Native(&'static Function);
 
+impl Native {
+    /// Whether it may write to standard output or standard error.
+    pub fn prints(self) -> bool {
+        ["vprintf", "fprintf", "vfprintf", "fputc", "fputs", "puts", "fwrite", "perror"].contains(&self.0.0)
+    }
+
+    /// Whether an estimate may leave out calls in a loop, because only values depend on them.
+    pub fn is_skippable(self) -> bool {
+        let readers = ["strlen", "strnlen", "strcmp", "strncmp", "memcmp", "__errno_location"];
+        readers.contains(&self.0.0) || random::FUNCTIONS.iter().any(|function| function.0 == self.0.0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Returned {
     /// A 32-bit result is in the low half, and a floating-point one is given as its bits.
