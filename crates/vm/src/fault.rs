@@ -1,5 +1,6 @@
 //! What goes wrong in a running program.
 
+use rustc_hash::FxHashSet;
 use streamlanes_ir::LocationId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,5 +38,41 @@ impl Fault {
     /// A fault that a real machine would not notice.
     pub fn silent(kind: FaultKind, message: impl Into<String>) -> Self {
         Self { fatal: false, ..Self::fatal(kind, message) }
+    }
+
+    pub(crate) fn out_of_allocations() -> Self {
+        Self::fatal(
+            FaultKind::MemoryLimit,
+            "the program has made more allocations than the simulator can hold",
+        )
+    }
+
+    pub(crate) fn unreachable(function: &str) -> Self {
+        let message = format!(
+            "`{function}` came to a place that it must never reach, such as its end with no `return`"
+        );
+        Self::fatal(FaultKind::Trap, message)
+    }
+}
+
+/// The faults that did not stop a thread or a kernel: the first of each kind at each place.
+#[derive(Default)]
+pub(crate) struct FaultLog {
+    seen: FxHashSet<(LocationId, FaultKind)>,
+    faults: Vec<Fault>,
+}
+
+impl FaultLog {
+    /// Whether a fault of this kind at this place is yet to be recorded. Asking marks it as seen.
+    pub fn is_news(&mut self, location: LocationId, kind: FaultKind) -> bool {
+        self.seen.insert((location, kind))
+    }
+
+    pub fn push(&mut self, fault: Fault) {
+        self.faults.push(fault);
+    }
+
+    pub fn take(&mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.faults)
     }
 }

@@ -1,7 +1,42 @@
 //! Runs host threads and kernels over simulated memory. Everything is resumable, with fuel.
+//!
+//! Both executors run the same prepared form of the IR: `host` one value at a time, and `device`
+//! all the lanes of a block at once. Both skip loops that only wait (`wait`), and in an estimate
+//! most trips of long ones (`estimate`).
 
+mod attention;
+mod code;
+mod device;
+mod estimate;
+mod executable;
 mod fault;
+mod host;
 mod memory;
+mod wait;
 
+pub use device::{Counts, Finished, Grid, GridStop, Launch, Print};
+pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
+pub use host::{Natives, Thread, ThreadStop};
 pub use memory::{Access, Accessor, Memory, Region, Space};
+
+/// How far a thread or a kernel may run before it must stop.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Is used up at about one for each nanosecond of real work.
+    pub fuel: u64,
+    /// The time up to which nothing else happens: nanoseconds for a thread, cycles for a kernel.
+    pub horizon: u64,
+    /// Whether to sample heavy kernels and loops, which leaves their values uncomputed.
+    pub estimate: bool,
+}
+
+impl Budget {
+    #[inline]
+    fn burn(&mut self, fuel: u64, executable: &Executable) {
+        self.fuel = self.fuel.saturating_sub(fuel);
+        if self.estimate {
+            executable.estimating_fuel.set(executable.estimating_fuel.get() + fuel);
+        }
+    }
+}

@@ -152,6 +152,11 @@ impl Paged {
         self.pages.is_empty().then_some(&self.background)
     }
 
+    /// The offset after the last page that was ever set.
+    pub(super) fn reach(&self) -> u64 {
+        self.pages.len() as u64 * PAGE
+    }
+
     pub(super) fn set_page(&mut self, index: usize, page: &Page, store: &mut Store) {
         if Rc::ptr_eq(self.page(index), page) {
             return;

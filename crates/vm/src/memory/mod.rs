@@ -4,6 +4,8 @@
 //! allocation of an address is one index, and a stray pointer still names the buffer it came from.
 
 mod contents;
+mod direct;
+mod managed;
 mod rules;
 mod transfer;
 
@@ -12,10 +14,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use contents::{Contents, PAGE};
+pub(crate) use contents::PAGE;
+pub(crate) use direct::{Reader, Writer, little_endian};
 pub use rules::{Access, Accessor};
 
-use contents::Store;
+use contents::{Contents, Store};
 
 const WINDOW_BITS: u32 = 37;
 /// The end of each window counts as lying before the next allocation.
@@ -60,6 +63,12 @@ pub enum Space {
     ReadOnly,
 }
 
+impl Space {
+    fn is_plain_host_memory(self) -> bool {
+        matches!(self, Self::Pageable | Self::Pinned | Self::ReadOnly)
+    }
+}
+
 /// An allocation, as seen from one address in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -71,12 +80,14 @@ pub struct Region {
     pub live: bool,
 }
 
-pub(crate) struct Allocation {
-    pub(crate) contents: Contents,
-    pub(crate) bytes: u64,
+struct Allocation {
+    contents: Contents,
+    bytes: u64,
     space: Space,
     name: u32,
     live: bool,
+    /// Whether host code may touch it with no more than a check of the bounds.
+    open_to_host: bool,
 }
 
 pub struct Memory {
@@ -88,6 +99,7 @@ pub struct Memory {
     /// Parts of allocations that lie in another space: start to end and space.
     parts: BTreeMap<u64, (u64, Space)>,
     peers: FxHashSet<(u32, u32)>,
+    managed: FxHashMap<u32, managed::HostUse>,
     /// Bytes written outside any allocation, which a real machine would also give back.
     strays: FxHashMap<u64, u8>,
     version: u64,
@@ -109,6 +121,7 @@ impl Memory {
             name_numbers: FxHashMap::default(),
             parts: BTreeMap::new(),
             peers: FxHashSet::default(),
+            managed: FxHashMap::default(),
             strays: FxHashMap::default(),
             version: 0,
         };
@@ -126,7 +139,8 @@ impl Memory {
             return None;
         }
         let contents = Contents::new(bytes, &mut self.store);
-        let allocation = Allocation { contents, bytes, space, name: self.number_name(name), live: true };
+        let (name, open_to_host) = (self.number_name(name), space.is_plain_host_memory());
+        let allocation = Allocation { contents, bytes, space, name, live: true, open_to_host };
         if reuse {
             let id = self.freed.pop_front()?;
             self.allocations[id as usize] = allocation;
@@ -143,7 +157,8 @@ impl Memory {
         };
         self.clear_parts(address, address + region.bytes);
         let allocation = &mut self.allocations[region.id as usize];
-        allocation.live = false;
+        (allocation.live, allocation.open_to_host) = (false, false);
+        self.managed.remove(&region.id);
         allocation.contents.discard(&mut self.store);
         if allocation.space == Space::Pageable {
             self.freed.push_back(region.id);
@@ -160,6 +175,7 @@ impl Memory {
         let allocation = &mut self.allocations[region.id as usize];
         if end - address == region.bytes {
             allocation.space = space;
+            allocation.open_to_host = allocation.live && space.is_plain_host_memory();
         } else if space != allocation.space {
             self.parts.insert(address, (end, space));
         }
@@ -205,6 +221,11 @@ impl Memory {
     /// The real memory that the contents take.
     pub fn held_bytes(&self) -> u64 {
         self.store.held()
+    }
+
+    /// Tells parked pollers that a thread or a block has run.
+    pub(crate) fn touch(&mut self) {
+        self.version += 1;
     }
 
     fn number_name(&mut self, name: &str) -> u32 {

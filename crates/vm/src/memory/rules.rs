@@ -83,6 +83,11 @@ impl Memory {
     }
 
     fn space_problem(&self, access: Access, space: Space) -> Option<String> {
+        if access.by == Accessor::Host && self.is_host_barred(access.address) {
+            return Some(
+                "which is managed memory; on this GPU the host cannot touch it while a kernel runs".into(),
+            );
+        }
         if access.by == Accessor::Runtime || self.reaches(access.by, space, access.write) {
             return None;
         }

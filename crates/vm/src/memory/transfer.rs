@@ -83,6 +83,13 @@ impl Memory {
         }
     }
 
+    /// Roughly how many of these bytes are held in real memory, so that copying them takes real time.
+    pub fn written_bytes(&self, address: u64, bytes: u64) -> u64 {
+        let (start, bytes) = (offset_of(address), bytes.min(self.room(address)));
+        let paged = self.live(address).and_then(|allocation| allocation.contents.paged());
+        paged.map_or(bytes, |paged| paged.reach().saturating_sub(start).min(bytes))
+    }
+
     /// Sorts a verdict into faults that stop the operation and those reported after it.
     fn admit(&self, address: u64, bytes: u64, write: bool) -> Result<Result<(), Fault>, Fault> {
         if bytes <= self.room(address) {
@@ -104,7 +111,8 @@ impl Memory {
     }
 
     /// The bytes from `address` to the end of its page or allocation.
-    fn chunk(&self, address: u64) -> &[u8] {
+    #[inline]
+    pub(super) fn chunk(&self, address: u64) -> &[u8] {
         let room = self.room(address).min(PAGE) as usize;
         let chunk = self.live(address).filter(|_| room > 0).map(|it| it.contents.chunk(offset_of(address)));
         chunk.map_or(&[], |chunk| &chunk[..chunk.len().min(room)])

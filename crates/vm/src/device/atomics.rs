@@ -1,0 +1,94 @@
+//! Atomic operations by many lanes.
+
+use streamlanes_ir::{Atomic, Type, eval};
+
+use super::Run;
+use super::access::{decode, encode};
+use super::mask::{Mask, WARP, Warp, bits};
+use super::meter::Use;
+use super::registers::Lane;
+use super::traffic::{Home, Request};
+use crate::Fault;
+use crate::code::{Addressing, Op, Register, ZERO};
+use crate::memory::{Writer, window_base, window_of};
+
+impl Run<'_> {
+    pub(super) fn atomic(&mut self, operation: Atomic, ty: Type, op: &Op) -> Result<(), Fault> {
+        let request = self.request(Addressing::plain(ty.size() as u8), op.arguments[0], ZERO, true);
+        let extent = self.count(&request, ty.size().into(), Use::Write, true);
+        self.note_write(request.home, true);
+        if let Home::Global(_) | Home::Doubtful = request.home {
+            // The compiler combines a warp's integer operations on one address into one.
+            let combined = extent[0] == extent[1] && !ty.is_float() && operation != Atomic::CompareAndSwap;
+            let serial = if combined { self.mask.warp_count() } else { self.lane_count };
+            self.block.meter.counts.atomics += u64::from(self.lane_count);
+            self.block.meter.record(Use::Atomic(ty.size() as u8), serial.into(), extent);
+        }
+        self.burn(2 * u64::from(self.lane_count));
+        self.list(&request.addresses);
+        macro_rules! apply {
+            ($lane:ty, $size:literal, $operation:expr, $ty:expr) => {
+                self.atomic_lanes::<$lane, $size>(op, &request, move |old, value, expected| {
+                    eval::atomic($operation, $ty, old, value, expected)
+                })
+            };
+        }
+        match (operation, ty) {
+            (Atomic::Add, Type::I32) => apply!(u32, 4, Atomic::Add, Type::I32),
+            (Atomic::Add, Type::F32) => apply!(u32, 4, Atomic::Add, Type::F32),
+            (_, Type::I32 | Type::F32) => apply!(u32, 4, operation, ty),
+            _ => apply!(u64, 8, operation, ty),
+        }
+    }
+
+    fn atomic_lanes<L: Lane, const SIZE: usize>(
+        &mut self,
+        op: &Op,
+        request: &Request,
+        update: impl Fn(u64, u64, u64) -> u64,
+    ) -> Result<(), Fault> {
+        let [_, value, expected] = op.inputs();
+        let sources = [value, if expected == ZERO { value } else { expected }];
+        let sources = sources.map(|register| self.registers.source(register, self.geometry));
+        let (window, mask) = (window_of(request.first), self.mask);
+        let base = window_base(window);
+        for warp in mask.warps() {
+            let [values, expected] = sources.map(|source| L::pool(&self.registers.pools)[source.at(warp)]);
+            let update = |old: u64, lane: usize| update(old, values[lane].into(), expected[lane].into());
+            let mut writer = match request.home {
+                Home::Shared(start, end) => Writer::Flat(&mut self.block.shared[start..end]),
+                Home::Global(_) => self.memory.writer(window),
+                _ => Writer::Flat(&mut []),
+            };
+            // Each address gives way to the value that was found there.
+            let (found, mut left): (&mut Warp<u64>, _) = (&mut self.kernel.addresses[warp], 0);
+            for lane in bits(mask.in_warp(warp)) {
+                match writer.element::<SIZE>(found[lane].wrapping_sub(base)) {
+                    Some(element) => {
+                        found[lane] = decode::<L, SIZE>(element).into();
+                        *element = encode(L::truncate(update(found[lane], lane)));
+                    }
+                    None => left |= 1 << lane,
+                }
+            }
+            for lane in bits(left) {
+                let (thread, address) = (warp * WARP + lane, self.kernel.addresses[warp][lane]);
+                let old = self.load_lane(thread, address, SIZE as u8)?;
+                self.store_lane(thread, address, SIZE as u8, update(old, lane))?;
+                self.kernel.addresses[warp][lane] = old;
+            }
+        }
+        self.set_from_list(op.result, &mask);
+        Ok(())
+    }
+
+    /// Sets a result from the values in [`super::Kernel::addresses`].
+    pub(super) fn set_from_list(&mut self, result: Register, mask: &Mask) {
+        let (list, lane) = (&self.kernel.addresses, mask.first_lane());
+        if lane == mask.last_lane() {
+            self.registers.set_uniform(result, list[lane / WARP][lane % WARP], mask, self.geometry);
+        } else {
+            self.registers.set_warps(result, mask, self.geometry, |_, warp| list[warp]);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The access of one lane, with every check, and each thread's local memory.
+//!
+//! A local variable has the same address in every thread, as on a GPU. Words are interleaved by
+//! lane, so that a warp's copies of one variable lie together.
+
+use super::Run;
+use super::mask::WARP;
+use super::registers::{Lane, Source, blend_warp};
+use super::traffic::{Addresses, Home, Request};
+use crate::memory::{LOCAL_WINDOW, little_endian, nearest_window, offset_of, window_of};
+use crate::{Access, Accessor, Fault, FaultKind};
+
+/// A GPU does not notice an overrun of shared or local memory that is shorter than this.
+const ON_CHIP_SLACK: i64 = 1024;
+const LANE_FUEL: u64 = 10;
+
+/// Where an allowed access goes.
+#[derive(Clone, Copy)]
+enum Spot {
+    Local(usize),
+    Shared(usize),
+    Global,
+    /// Past the end of on-chip memory: it reads as zero.
+    Nowhere,
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(super) fn load_lane(&mut self, lane: usize, address: u64, size: u8) -> Result<u64, Fault> {
+        let spot = self.admit(lane, address, size, false)?;
+        Ok(self.read_spot(spot, lane, address, size))
+    }
+
+    pub(super) fn store_lane(
+        &mut self,
+        lane: usize,
+        address: u64,
+        size: u8,
+        value: u64,
+    ) -> Result<(), Fault> {
+        let bytes = &value.to_le_bytes()[..size.into()];
+        match self.admit(lane, address, size, true)? {
+            Spot::Local(offset) => {
+                for (index, part) in bytes.chunks(4).enumerate() {
+                    let row = self.local_row(offset + 4 * index) + lane / WARP;
+                    let word = &mut self.block.local[row][lane % WARP];
+                    let mut merged = word.to_le_bytes();
+                    merged[offset % 4..][..part.len()].copy_from_slice(part);
+                    *word = u32::from_le_bytes(merged);
+                }
+            }
+            Spot::Shared(offset) => self.block.shared[offset..][..bytes.len()].copy_from_slice(bytes),
+            Spot::Global => {
+                self.memory.poke(address, size, value).map_err(|fault| self.locate(lane, fault))?
+            }
+            Spot::Nowhere => {}
+        }
+        Ok(())
+    }
+
+    /// What a lane would read, unless the access breaks a rule.
+    pub(super) fn peek_lane(&self, lane: usize, address: u64, size: u8, write: bool) -> Option<u64> {
+        let (spot, fault) = self.judge(address, size, write);
+        fault.is_none().then(|| self.read_spot(spot, lane, address, size))
+    }
+
+    fn read_spot(&self, spot: Spot, lane: usize, address: u64, size: u8) -> u64 {
+        match spot {
+            Spot::Local(offset) => {
+                let word =
+                    |offset| u64::from(self.block.local[self.local_row(offset) + lane / WARP][lane % WARP]);
+                match size {
+                    8 => word(offset) | word(offset + 4) << 32,
+                    _ => word(offset) >> (offset % 4 * 8) & ((1 << (8 * size)) - 1),
+                }
+            }
+            Spot::Shared(offset) => little_endian(&self.block.shared[offset..], size),
+            Spot::Global => self.memory.peek(address, size),
+            Spot::Nowhere => 0,
+        }
+    }
+
+    #[inline]
+    fn admit(&mut self, lane: usize, address: u64, size: u8, write: bool) -> Result<Spot, Fault> {
+        self.burn(LANE_FUEL);
+        let (spot, fault) = self.judge(address, size, write);
+        fault.map_or(Ok(()), |fault| self.report(lane, *fault)).map(|()| spot)
+    }
+
+    #[inline]
+    fn judge(&self, address: u64, size: u8, write: bool) -> (Spot, Option<Box<Fault>>) {
+        let (offset, end) = (offset_of(address), offset_of(address) + u64::from(size));
+        let spot = match self.home(window_of(address), write) {
+            _ if address & (u64::from(size) - 1) != 0 => None,
+            Home::Local if end <= self.local_bytes() => Some(Spot::Local(offset as usize)),
+            Home::Shared(start, limit) if end <= (limit - start) as u64 => {
+                Some(Spot::Shared(start + offset as usize))
+            }
+            Home::Global(_) if self.memory.reader(window_of(address)).chunk(offset).len() >= size.into() => {
+                Some(Spot::Global)
+            }
+            _ => None,
+        };
+        spot.map_or_else(|| self.judge_doubtful(address, size, write), |spot| (spot, None))
+    }
+
+    #[cold]
+    fn judge_doubtful(&self, address: u64, size: u8, write: bool) -> (Spot, Option<Box<Fault>>) {
+        let access =
+            Access { by: Accessor::Device(self.kernel.launch.device), address, bytes: size.into(), write };
+        let (window, offset) = nearest_window(address);
+        let overrun = |name: &str, start: u64, size: u64, all: u64| {
+            let fault = Fault::silent(FaultKind::OutOfBounds, access.describe_overrun(offset, name, size));
+            let at = offset + start as i64;
+            (
+                at,
+                Fault { fatal: at < -ON_CHIP_SLACK || at >= all as i64 + ON_CHIP_SLACK || all == 0, ..fault },
+            )
+        };
+        let (spot, fault) = if window == LOCAL_WINDOW {
+            let bytes = self.local_bytes();
+            (Spot::Nowhere, Some(overrun("the thread's local variables", 0, bytes, bytes).1))
+        } else if let Some(variable) = self.shared_layout.find(window) {
+            let name = format!("shared `{}`", self.executable.program().globals[variable.id.index()].name);
+            let (bytes, all) =
+                (variable.size.unwrap_or(self.kernel.launch.dynamic_shared.into()), self.block.shared.len());
+            let (at, fault) = overrun(&name, variable.start, bytes, all as u64);
+            let inside = at >= 0 && at + i64::from(size) <= all as i64;
+            (if inside { Spot::Shared(at as usize) } else { Spot::Nowhere }, Some(fault))
+        } else {
+            (Spot::Global, self.memory.check(access).err())
+        };
+        let wild = fault.as_ref().is_some_and(|fault| fault.fatal);
+        if !wild && !address.is_multiple_of(size.into()) {
+            let name = if window == LOCAL_WINDOW {
+                "the thread's local variables"
+            } else {
+                self.memory.name(window)
+            };
+            let message =
+                format!("{} at offset {offset} of {name} is not aligned to {size} bytes", access.describe());
+            return (Spot::Nowhere, Some(Box::new(Fault::fatal(FaultKind::Misaligned, message))));
+        }
+        (spot, fault.map(Box::new))
+    }
+
+    fn local_bytes(&self) -> u64 {
+        offset_of(self.block.frames[self.block.current].stack_top)
+    }
+
+    /// The first warp's row for the word at an offset.
+    fn local_row(&self, offset: usize) -> usize {
+        offset / 4 * self.geometry.warps
+    }
+
+    /// The row of the whole words that all running lanes access, if they do.
+    fn common_local_row(&self, request: &Request, size: usize) -> Option<usize> {
+        let offset = offset_of(request.first);
+        let common = matches!((request.home, request.addresses), (Home::Local, Addresses::Linear(it)) if it.is_uniform());
+        let whole =
+            size >= 4 && offset.is_multiple_of(size as u64) && offset + size as u64 <= self.local_bytes();
+        (common && whole).then(|| self.local_row(offset as usize))
+    }
+
+    /// Loads a local variable into the registers' `row`, and says whether it could.
+    pub(super) fn load_local<L: Lane>(&mut self, row: usize, request: &Request, size: usize) -> bool {
+        let Some(low) = self.common_local_row(request, size) else { return false };
+        let high = low + size / 8 * self.geometry.warps;
+        for warp in self.mask.warps() {
+            let (low, high) = (&self.block.local[low + warp], &self.block.local[high + warp]);
+            L::pool_mut(&mut self.registers.pools)[row + warp] =
+                std::array::from_fn(|lane| L::truncate(u64::from(low[lane]) | u64::from(high[lane]) << 32));
+        }
+        true
+    }
+
+    pub(super) fn store_local<L: Lane>(&mut self, source: Source, request: &Request, size: usize) -> bool {
+        let Some(row) = self.common_local_row(request, size) else { return false };
+        for warp in self.mask.warps() {
+            let values = &L::pool(&self.registers.pools)[source.at(warp)];
+            for word in 0..size / 4 {
+                let words = values.map(|value| (value.into() >> (32 * word)) as u32);
+                blend_warp(
+                    &mut self.block.local[row + word * self.geometry.warps + warp],
+                    &words,
+                    self.mask.in_warp(warp),
+                );
+            }
+        }
+        true
+    }
+}

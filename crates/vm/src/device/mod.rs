@@ -1,0 +1,174 @@
+//! Kernels. All the lanes of a block run together, many for each instruction.
+
+mod access;
+mod arithmetic;
+mod atomics;
+mod block;
+mod checked;
+mod collective;
+mod copies;
+mod effects;
+mod flow;
+mod grid;
+mod linear;
+mod mask;
+mod meter;
+mod registers;
+mod run;
+mod sampling;
+mod shared;
+mod traffic;
+mod waiting;
+
+use std::ops::Range;
+
+use streamlanes_ir::{FunctionId, KernelParameter, eval};
+
+pub use grid::Grid;
+pub use meter::Counts;
+pub(crate) use shared::SharedLayout;
+
+use crate::fault::FaultLog;
+use crate::memory::little_endian;
+use crate::{Executable, Fault, FaultKind, Memory, Space};
+use linear::Row;
+use mask::{MOST_WARPS, WARP, Warp};
+use run::Run;
+
+/// Far more than any GPU gives a block.
+const MOST_SHARED_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub kernel: FunctionId,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared: u32,
+    /// The bytes of each argument.
+    pub arguments: Vec<Vec<u8>>,
+    pub device: u32,
+    pub clock_khz: u32,
+    /// In cycles, from one dependent instruction to the next, and for a load that misses the cache.
+    pub arithmetic_latency: u32,
+    pub memory_latency: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GridStop {
+    /// No resident block is left.
+    Idle,
+    OutOfFuel,
+    /// Run it again at the cycle `wake`; and if it is `polling`, when [`Memory::version`] changes.
+    Waiting {
+        wake: Option<u64>,
+        polling: bool,
+    },
+    Fault(Fault),
+}
+
+/// Neighbouring blocks that took about as long.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finished {
+    pub blocks: Range<u64>,
+    /// The cycle at which they end, by dependent latency and waiting alone.
+    pub end: u64,
+    /// Whether they were parked or slept.
+    pub waited: bool,
+    /// Of all these blocks.
+    pub counts: Counts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Print {
+    pub cycle: u64,
+    pub format: Vec<u8>,
+    /// The slots that the format uses. Strings among them stay readable in [`Memory`].
+    pub arguments: Vec<u64>,
+}
+
+/// What all the blocks of a launch share. Times are in [`crate::code::FRACTION`]s of a cycle.
+struct Kernel {
+    launch: Launch,
+    /// The value of each parameter, and the memory that holds those that are structs.
+    arguments: Vec<u64>,
+    owned: Vec<u64>,
+    shared_bytes: usize,
+    /// No ordered access to global memory happens after the horizon, and none that others may be
+    /// waiting for after `in_step_until`.
+    horizon: u64,
+    in_step_until: u64,
+    /// The time of the latest such write.
+    latest_write: u64,
+    /// The fuel that a loop may need and still be run in full by an estimate.
+    loop_allowance: u64,
+    skipped_work: bool,
+    faults: FaultLog,
+    prints: Vec<Print>,
+    declared: Vec<(u64, u64, bool)>,
+    /// Room for one address or other value of each lane, and for the rows of the running lanes.
+    addresses: Vec<Warp<u64>>,
+    rows: Vec<Row>,
+}
+
+impl Kernel {
+    fn new(launch: Launch, warps: usize) -> Self {
+        Self {
+            launch,
+            arguments: Vec::new(),
+            owned: Vec::new(),
+            shared_bytes: 0,
+            horizon: 0,
+            in_step_until: 0,
+            latest_write: 0,
+            loop_allowance: 0,
+            skipped_work: false,
+            faults: FaultLog::default(),
+            prints: Vec::new(),
+            declared: Vec::new(),
+            addresses: vec![[0; WARP]; warps],
+            rows: Vec::new(),
+        }
+    }
+
+    /// Checks the launch and places its arguments.
+    fn prepare(&mut self, executable: &Executable, memory: &mut Memory) -> Result<(), Fault> {
+        let (launch, function) = (&self.launch, executable.function(self.launch.kernel));
+        let refuse =
+            |problem: &str| Fault::fatal(FaultKind::BadCall, format!("`{}` {problem}", function.name));
+        let parameters = &function.kernel.as_ref().ok_or_else(|| refuse("is not a kernel"))?.parameters;
+        let shared_bytes =
+            executable.shared_layout(launch.kernel).dynamic_start() + u64::from(launch.dynamic_shared);
+        if !fits_in_block(launch.block) || shared_bytes > MOST_SHARED_BYTES {
+            return Err(refuse("was launched with blocks that no GPU can hold"));
+        }
+        self.shared_bytes = shared_bytes as usize;
+        for (index, parameter) in parameters.iter().enumerate() {
+            let size = match parameter {
+                KernelParameter::Scalar(ty) => ty.size(),
+                KernelParameter::Aggregate { size, .. } => *size,
+            };
+            let bytes = launch.arguments.get(index).and_then(|bytes| bytes.get(..size as usize));
+            let bytes =
+                bytes.ok_or_else(|| refuse(&format!("was launched without its argument {}", index + 1)))?;
+            self.arguments.push(match *parameter {
+                KernelParameter::Scalar(ty) => eval::extend(ty, little_endian(bytes, size as u8)),
+                KernelParameter::Aggregate { .. } => {
+                    let address = memory.allocate(
+                        size.into(),
+                        Space::Device(launch.device),
+                        "an argument of the kernel",
+                    );
+                    let address = address.ok_or_else(Fault::out_of_allocations)?;
+                    self.owned.push(address);
+                    memory.write(address, bytes).map(|()| address)?
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+fn fits_in_block(dimensions: [u32; 3]) -> bool {
+    let threads = dimensions.into_iter().fold(1, u32::saturating_mul);
+    (1..=MOST_WARPS * WARP).contains(&(threads as usize))
+}

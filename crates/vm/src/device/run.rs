@@ -1,0 +1,323 @@
+//! Runs a block until it ends or must wait.
+//!
+//! Lanes that took different branches form groups. The group at the earliest segment runs, and
+//! groups that reach the same segment merge, so lanes come together again after each branch and loop.
+
+use streamlanes_ir::{Index, LocationId};
+
+use super::Kernel;
+use super::block::{Block, Group, State};
+use super::linear::{Geometry, Linear};
+use super::mask::Mask;
+use super::registers::Registers;
+use super::shared::SharedLayout;
+use super::traffic::Home;
+use crate::code::{Code, Cost, Exit, FRACTION, Kind, Op, Register, Segment};
+use crate::{Budget, Executable, Fault, Memory};
+
+/// A load that the cache answers takes this part of the latency of memory.
+const CACHE_SPEEDUP: u64 = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BlockStop {
+    Finished,
+    OutOfFuel,
+    /// Until this time, if any; and if it is `polling`, no longer than memory stays as it is.
+    Waiting {
+        wake: Option<u64>,
+        polling: bool,
+    },
+    AtGridBarrier,
+}
+
+/// A block while it runs, and the group of its lanes that is running.
+pub(super) struct Run<'a> {
+    pub executable: &'a Executable,
+    pub memory: &'a mut Memory,
+    pub budget: &'a mut Budget,
+    pub geometry: &'a Geometry,
+    pub shared_layout: &'a SharedLayout,
+    pub kernel: &'a mut Kernel,
+    pub block: &'a mut Block,
+    pub code: &'a Code,
+    pub registers: Registers,
+    pub mask: Mask,
+    pub lane_count: u32,
+    /// Whether [`Kernel::rows`] are those of `mask`.
+    pub rows_found: bool,
+    pub at: usize,
+    pub time: u64,
+    pub location: LocationId,
+    /// The earliest segment at which other lanes of this frame are ready.
+    pub next_ready: usize,
+    /// Whether a load of this segment has missed the cache.
+    pub missed: bool,
+    /// Set when the running lanes have been set aside.
+    pub stopped: bool,
+    /// Fuel is looked at only in loops and calls, so that each run gets somewhere.
+    pub out_of_fuel: bool,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        executable: &'a Executable,
+        memory: &'a mut Memory,
+        budget: &'a mut Budget,
+        geometry: &'a Geometry,
+        kernel: &'a mut Kernel,
+        block: &'a mut Block,
+    ) -> Self {
+        Self {
+            code: executable.code(kernel.launch.kernel),
+            shared_layout: executable.shared_layout(kernel.launch.kernel),
+            executable,
+            memory,
+            budget,
+            geometry,
+            kernel,
+            block,
+            registers: Registers::default(),
+            mask: Mask::default(),
+            lane_count: 0,
+            rows_found: false,
+            at: 0,
+            time: 0,
+            location: LocationId::default(),
+            next_ready: 0,
+            missed: false,
+            stopped: false,
+            out_of_fuel: false,
+        }
+    }
+
+    pub fn run(&mut self) -> Result<BlockStop, Fault> {
+        loop {
+            if !self.pick() {
+                match self.unblock()? {
+                    Some(stop) => return Ok(stop),
+                    None => continue,
+                }
+            }
+            let frame = self.block.current;
+            std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
+            let outcome = self.run_group();
+            std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
+            self.block.latest = self.block.latest.max(self.time);
+            outcome?;
+            if self.block.live.is_empty() {
+                return Ok(BlockStop::Finished);
+            }
+            if self.out_of_fuel {
+                return Ok(BlockStop::OutOfFuel);
+            }
+        }
+    }
+
+    /// Takes up the ready lanes that are earliest in the current frame, or else in the deepest.
+    fn pick(&mut self) -> bool {
+        let block = &mut *self.block;
+        if block.frames[block.current].first_ready().is_none() {
+            let ready = block.frames.iter().enumerate().filter(|(_, frame)| frame.first_ready().is_some());
+            let Some((deepest, _)) = ready.max_by_key(|(_, frame)| frame.depth) else { return false };
+            block.current = deepest;
+        }
+        let frame = &mut block.frames[block.current];
+        let (at, mut mask, mut time) = (frame.first_ready().unwrap_or(0), Mask::default(), 0);
+        frame.groups.retain(|group| {
+            let taken = group.at == at && matches!(group.state, State::Ready);
+            if taken {
+                mask.unite(&group.mask);
+                time = group.time.max(time);
+            }
+            !taken
+        });
+        let code = self.executable.code(frame.function);
+        frame.registers.protect(frame.groups.iter().map(|group| &*code.segments[group.at].live));
+        self.next_ready = frame.first_ready().unwrap_or(usize::MAX);
+        (self.code, self.at, self.time, self.stopped) = (code, at, time, false);
+        self.set_mask(mask);
+        true
+    }
+
+    pub(super) fn set_mask(&mut self, mask: Mask) {
+        (self.lane_count, self.mask, self.rows_found) = (mask.count(), mask, false);
+    }
+
+    #[inline]
+    pub(super) fn is_whole_block(&self) -> bool {
+        self.lane_count == self.geometry.lanes
+    }
+
+    /// Sets the running lanes aside, to go on at segment `at`.
+    pub(super) fn stop(&mut self, at: usize, state: State) {
+        self.block.frames[self.block.current].put(Group { mask: self.mask, at, time: self.time, state });
+        self.stopped = true;
+    }
+
+    fn run_group(&mut self) -> Result<(), Fault> {
+        let code = self.code;
+        while !self.stopped {
+            let segment = &code.segments[self.at];
+            if segment.ops.first().is_some_and(|op| op.is_ordered() && self.is_early(op)) {
+                self.stop(self.at, State::Early);
+                break;
+            }
+            for op in &segment.ops {
+                self.location = op.location;
+                self.operate(op)?;
+            }
+            self.location = segment.location;
+            self.charge(segment);
+            match segment.exit {
+                Exit::Jump(next) => match segment.ops.last() {
+                    Some(op @ Op { kind: Kind::Collective(collective), .. }) => {
+                        self.meet(*collective, op, next)
+                    }
+                    _ => self.go_to(next)?,
+                },
+                _ => self.leave(segment)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the running lanes to a segment, unless others should run first.
+    #[inline]
+    pub(super) fn go_to(&mut self, target: usize) -> Result<(), Fault> {
+        let repeats = target <= std::mem::replace(&mut self.at, target);
+        if repeats {
+            self.repeat()?;
+        }
+        self.out_of_fuel = repeats && self.budget.fuel == 0;
+        if !self.stopped && (target >= self.next_ready || self.out_of_fuel) {
+            self.stop(target, State::Ready);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn operate(&mut self, op: &Op) -> Result<(), Fault> {
+        match op.kind {
+            Kind::Pure(pure) => return self.compute(pure, op),
+            Kind::Load(addressing) => return self.load(addressing, op),
+            Kind::Store(addressing) => return self.store(addressing, op),
+            Kind::Atomic(operation, ty) => return self.atomic(operation, ty, op),
+            Kind::Copy | Kind::Fill => return self.copy_or_fill(op),
+            Kind::Effect(effect) => return self.effect(effect, op),
+            Kind::StackAllocate => return self.allocate_on_stack(op),
+            Kind::Index(index) => {
+                self.block.individual |= matches!(index, Index::BlockX | Index::BlockY | Index::BlockZ);
+                self.registers.set_linear(op.result, self.index(index), &self.mask, self.geometry);
+            }
+            Kind::Global(id) => {
+                self.set(op.result, self.executable.global_address(id, self.kernel.launch.device))
+            }
+            // It is the last of its segment, and is carried out as that ends.
+            Kind::Collective(_) => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn index(&self, index: Index) -> Linear {
+        // The variants come in threes: x, y and z.
+        let axis = index as usize % 3;
+        let values = match index {
+            Index::ThreadX | Index::ThreadY | Index::ThreadZ => {
+                return Linear::thread_index(axis, self.geometry);
+            }
+            Index::BlockX | Index::BlockY | Index::BlockZ => self.block.index,
+            Index::BlockDimX | Index::BlockDimY | Index::BlockDimZ => self.kernel.launch.block,
+            Index::GridDimX | Index::GridDimY | Index::GridDimZ => self.kernel.launch.grid,
+        };
+        Linear::uniform(values[axis].into())
+    }
+
+    pub(super) fn lane(&self, register: Register, lane: usize) -> u64 {
+        self.registers.lane(register, lane, self.geometry)
+    }
+
+    /// Gives a result, if there is one, the same value in all running lanes.
+    pub(super) fn set(&mut self, result: Register, value: u64) {
+        self.registers.set_uniform(result, value, &self.mask, self.geometry);
+    }
+
+    #[inline]
+    fn charge(&mut self, segment: &Segment) {
+        let (warps, cost) = (u64::from(self.mask.warp_count()), &segment.cost);
+        let counts = &mut self.block.meter.counts;
+        counts.issue += u64::from(cost.issue) * warps;
+        counts.double += u64::from(cost.double) * warps;
+        counts.special += u64::from(cost.special) * warps;
+        let missed = std::mem::take(&mut self.missed);
+        self.time += self.duration(cost, missed);
+        self.burn((segment.ops.len() as u64 + 1) * (8 + 3 * warps));
+    }
+
+    /// Charges instructions that only some values need.
+    pub(super) fn charge_instructions(&mut self, warps: u64, instructions: u64) {
+        self.block.meter.counts.issue += warps * instructions * u64::from(FRACTION);
+        self.time +=
+            warps.min(1) * instructions * u64::from(FRACTION * self.kernel.launch.arithmetic_latency) / 2;
+    }
+
+    /// How long a warp takes that has an SM to itself.
+    #[inline]
+    pub(super) fn duration(&self, cost: &Cost, missed: bool) -> u64 {
+        let launch = &self.kernel.launch;
+        let memory = if missed {
+            launch.memory_latency.into()
+        } else {
+            u64::from(launch.memory_latency) / CACHE_SPEEDUP
+        };
+        let path = u64::from(cost.path.steps) * u64::from(launch.arithmetic_latency)
+            + u64::from(cost.path.loads) * memory;
+        path.max(cost.issue.into())
+    }
+
+    #[inline]
+    pub(super) fn burn(&mut self, fuel: u64) {
+        self.block.work += fuel;
+        self.budget.burn(fuel, self.executable);
+    }
+
+    #[inline]
+    pub(super) fn note_write(&mut self, home: Home, ordered: bool) {
+        if let Home::Global(_) | Home::Doubtful = home {
+            self.block.individual = true;
+            if ordered {
+                self.kernel.latest_write = self.kernel.latest_write.max(self.time);
+            }
+        }
+    }
+
+    /// Names the thread and the place of a fault.
+    pub(super) fn locate(&self, lane: usize, fault: Fault) -> Fault {
+        let stack = self.block.stack(self.block.current, self.location);
+        Fault { message: format!("in {}: {}", self.describe_thread(lane), fault.message), stack, ..fault }
+    }
+
+    pub(super) fn describe_thread(&self, lane: usize) -> String {
+        let launch = &self.kernel.launch;
+        let show = |[x, y, z]: [u32; 3], size: [u32; 3]| match size {
+            [_, 1, 1] => x.to_string(),
+            [_, _, 1] => format!("({x}, {y})"),
+            _ => format!("({x}, {y}, {z})"),
+        };
+        let (thread, block) =
+            (show(self.geometry.index(lane), launch.block), show(self.block.index, launch.grid));
+        format!("thread {thread} of block {block} of `{}`", self.executable.function(launch.kernel).name)
+    }
+
+    /// Records a fault that a real GPU would not notice, and passes on one that it would.
+    pub(super) fn report(&mut self, lane: usize, fault: Fault) -> Result<(), Fault> {
+        if fault.fatal {
+            return Err(self.locate(lane, fault));
+        }
+        self.burn(200);
+        if self.kernel.faults.is_news(self.location, fault.kind) {
+            let fault = self.locate(lane, fault);
+            self.kernel.faults.push(fault);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Decides which blocks of a heavy grid an estimate runs, and gives their counts to the rest.
+
+use std::ops::Range;
+
+use super::Counts;
+
+/// However heavy its blocks are, a grid has this many samples if it has as many blocks.
+pub(super) const FEWEST_SAMPLES: u64 = 16;
+
+#[derive(Default)]
+pub(super) struct BlockSampler {
+    /// The blocks that have been run to their end, and the fuel that they took.
+    measured: u64,
+    work: u64,
+    /// Set once blocks have been seen to wait for something, which may be a block that is skipped.
+    pub forbidden: bool,
+    pub sample: Option<Sample>,
+}
+
+/// What a run of blocks is taken to do, from one of them.
+pub(super) struct Sample {
+    pub blocks: Range<u64>,
+    /// Of all those blocks.
+    pub counts: Counts,
+    pub cycles: u64,
+    pub waited: bool,
+}
+
+impl BlockSampler {
+    pub fn measure(&mut self, work: u64) {
+        self.measured += 1;
+        self.work += work;
+    }
+
+    /// The blocks from `next` on for which one sample should stand, if the grid is too heavy to run.
+    pub fn plan(&self, next: u64, total: u64, allowance: u64) -> Option<Range<u64>> {
+        // The first block often has duties of its own, so it stands for no other.
+        let each = self.work.checked_div(self.measured).filter(|_| !self.forbidden)?.max(1);
+        let heavy = self.sample.is_some() || each.saturating_mul(total - next) > allowance;
+        let samples = (allowance / 4 / each).clamp(FEWEST_SAMPLES, 256);
+        let stride = total.div_ceil(samples).min(total - next);
+        (heavy && stride > 1).then_some(next..next + stride)
+    }
+}
+
+/// A block near the middle of a run. It is moved off the middle by a varying amount, lest all
+/// samples fall in one column of the grid.
+pub(super) fn representative(blocks: &Range<u64>) -> u64 {
+    let length = blocks.end - blocks.start;
+    let jitter = (blocks.start.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % (length / 4 + 1);
+    blocks.start + length * 3 / 8 + jitter
+}
+
+impl Sample {
+    /// The part of the counts that belongs to some of its blocks.
+    pub fn share(&self, blocks: &Range<u64>) -> Counts {
+        let up_to =
+            |block: u64| self.counts.scaled(block - self.blocks.start, self.blocks.end - self.blocks.start);
+        up_to(blocks.end).zip(up_to(blocks.start), |end, start| end - start)
+    }
+}

@@ -1,0 +1,199 @@
+//! The addresses of an access by many lanes, and what it costs the memory system.
+
+use streamlanes_ir::Type;
+
+use super::Run;
+use super::linear::Linear;
+use super::mask::{WARP, bits};
+use super::meter::{SECTOR, Use};
+use super::registers::{self, Lane};
+use crate::Space;
+use crate::code::{Addressing, Register};
+use crate::memory::{LOCAL_WINDOW, window_of};
+
+const BANKS: u64 = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Addresses {
+    Linear(Linear),
+    /// They are in [`super::Kernel::addresses`].
+    Listed,
+}
+
+/// The memory that the first running lane's address names.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    Local,
+    /// Its start and end in the block's shared memory.
+    Shared(usize, usize),
+    Global(Space),
+    /// Each lane's access must be checked in full.
+    Doubtful,
+}
+
+/// One access by all running lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub addresses: Addresses,
+    pub first: u64,
+    pub home: Home,
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(super) fn request(
+        &mut self,
+        addressing: Addressing,
+        base: Register,
+        index: Register,
+        write: bool,
+    ) -> Request {
+        let linear = self.linear_address(addressing, base, index);
+        if linear.is_none() {
+            self.list_addresses(addressing, base, index);
+        }
+        let addresses = linear.map_or(Addresses::Listed, Addresses::Linear);
+        let first = self.address(&addresses, self.mask.first_lane());
+        Request { addresses, first, home: self.home(window_of(first), write) }
+    }
+
+    #[inline]
+    pub(super) fn address(&self, addresses: &Addresses, lane: usize) -> u64 {
+        match addresses {
+            Addresses::Linear(linear) if lane == 0 => linear.base,
+            Addresses::Linear(linear) => linear.at(self.geometry.index(lane)),
+            Addresses::Listed => self.kernel.addresses[lane / WARP][lane % WARP],
+        }
+    }
+
+    #[inline]
+    pub(super) fn home(&self, window: u32, write: bool) -> Home {
+        if window == LOCAL_WINDOW {
+            return Home::Local;
+        }
+        if let Some(variable) = self.shared_layout.find(window) {
+            let end = variable.size.map_or(self.block.shared.len(), |size| (variable.start + size) as usize);
+            return Home::Shared(variable.start as usize, end);
+        }
+        let open = self.memory.open_to_device(window, self.kernel.launch.device, write);
+        open.map_or(Home::Doubtful, Home::Global)
+    }
+
+    #[inline]
+    fn linear_address(&self, addressing: Addressing, base: Register, index: Register) -> Option<Linear> {
+        let (base, mut offset) = (self.registers.linear(base)?, *self.registers.linear(index)?);
+        if !self.registers.is_wide(index) {
+            offset = offset.extended(addressing.signed, self.geometry)?;
+        }
+        Some(base.plus(&offset.times(addressing.scale.into())).plus(&Linear::uniform(addressing.offset)))
+    }
+
+    fn list_addresses(&mut self, addressing: Addressing, base: Register, index: Register) {
+        let wide = self.registers.is_wide(index);
+        let [base, index] = [base, index].map(|register| self.registers.source(register, self.geometry));
+        let pools = &self.registers.pools;
+        for warp in self.mask.warps() {
+            let (bases, addresses) = (&u64::pool(pools)[base.at(warp)], &mut self.kernel.addresses[warp]);
+            if wide {
+                let indices = &u64::pool(pools)[index.at(warp)];
+                (0..WARP).for_each(|lane| addresses[lane] = addressing.address(bases[lane], indices[lane]));
+                continue;
+            }
+            // Flipping the sign bit makes a signed index unsigned, so that one widening multiplication serves.
+            let (indices, bias) = (&u32::pool(pools)[index.at(warp)], u32::from(addressing.signed) << 31);
+            let scale = u64::from(addressing.scale);
+            let offset = addressing.offset.wrapping_sub(u64::from(bias) * scale);
+            for lane in 0..WARP {
+                addresses[lane] =
+                    bases[lane].wrapping_add(offset).wrapping_add(u64::from(indices[lane] ^ bias) * scale);
+            }
+        }
+    }
+
+    /// Puts the addresses in [`super::Kernel::addresses`], if they are not there yet.
+    pub(super) fn list(&mut self, addresses: &Addresses) {
+        if let Addresses::Linear(linear) = addresses {
+            registers::evaluate(linear, &mut self.kernel.addresses, self.geometry);
+        }
+    }
+
+    /// Counts an access of `size` bytes by each running lane. Gives its first and last address.
+    #[inline]
+    pub(super) fn count(&mut self, request: &Request, size: u64, kind: Use, volatile: bool) -> [u64; 2] {
+        let warps = u64::from(self.mask.warp_count());
+        let space = match request.home {
+            Home::Local => return [request.first; 2],
+            Home::Shared(..) => {
+                self.block.meter.counts.shared += warps * self.bank_conflicts(&request.addresses, size);
+                return [request.first; 2];
+            }
+            Home::Global(space) => space,
+            Home::Doubtful => self.memory.find(request.first).map_or(Space::Pinned, |region| region.space),
+        };
+        let (sectors, extent) = match &request.addresses {
+            Addresses::Linear(linear) => self.linear_sectors(linear, request, size),
+            Addresses::Listed => self.listed_sectors(size),
+        };
+        let meter = &mut self.block.meter;
+        meter.counts.global_requests += warps;
+        meter.counts.sectors += sectors;
+        self.missed |= volatile || (kind == Use::Read && meter.misses(request.first));
+        match space {
+            Space::Pinned => meter.counts.host_sectors += sectors,
+            Space::Device(device) if device != self.kernel.launch.device => {
+                meter.counts.peer_sectors += sectors
+            }
+            _ => meter.record(kind, sectors, [extent[0], extent[1].wrapping_add(size - 1)]),
+        }
+        extent
+    }
+
+    /// How many times a warp's request to shared memory is repeated.
+    fn bank_conflicts(&self, addresses: &Addresses, size: u64) -> u64 {
+        let words = size.div_ceil(4);
+        match addresses {
+            Addresses::Linear(linear) if linear.steps[0] != 0 => {
+                let ways = 1 << (linear.steps[0].trailing_zeros().saturating_sub(2)).min(BANKS.ilog2());
+                let lanes = self.lane_count.min(self.geometry.dimensions[0]);
+                (ways * u64::from(lanes.min(WARP as u32)) / BANKS).max(words)
+            }
+            Addresses::Linear(_) => 1,
+            Addresses::Listed => words,
+        }
+    }
+
+    fn linear_sectors(&self, linear: &Linear, request: &Request, size: u64) -> (u64, [u64; 2]) {
+        let (lanes, warps) = (u64::from(self.lane_count), u64::from(self.mask.warp_count()));
+        let last = self.address(&request.addresses, self.mask.last_lane());
+        let whole = linear.span(Type::I64, false, self.geometry).filter(|_| self.is_whole_block());
+        let extent =
+            whole.map_or([request.first.min(last), request.first.max(last)], |span| span.map(|it| it as u64));
+        let (width, [across, down, _]) =
+            (u64::from(self.geometry.dimensions[0]), linear.steps.map(i64::unsigned_abs));
+        let in_row = |lanes: u64| (lanes * across.min(SECTOR.max(size))).max(size).div_ceil(SECTOR);
+        let sectors = if width >= WARP as u64 || down == across.wrapping_mul(width) {
+            in_row(lanes)
+        } else if down == 0 {
+            in_row(width) * warps
+        } else {
+            in_row(width) * lanes.div_ceil(width)
+        };
+        (sectors.max(warps), extent)
+    }
+
+    /// Looks at the first warp only, which costs little and is seldom unlike the rest.
+    fn listed_sectors(&self, size: u64) -> (u64, [u64; 2]) {
+        let warp = self.mask.first_lane() / WARP;
+        let (addresses, lanes) = (&self.kernel.addresses[warp], self.mask.in_warp(warp));
+        let (mut least, mut greatest, mut changes, mut previous) = (u64::MAX, 0, 0, u64::MAX);
+        for address in bits(lanes).map(|lane| addresses[lane]) {
+            (least, greatest) = (least.min(address), greatest.max(address));
+            changes += u64::from(address / SECTOR != previous);
+            previous = address / SECTOR;
+        }
+        let sectors = changes.min(greatest / SECTOR - least / SECTOR + 1) * size.div_ceil(SECTOR);
+        let last = self.address(&Addresses::Listed, self.mask.last_lane());
+        let all = sectors * u64::from(self.lane_count) / u64::from(lanes.count_ones());
+        (all.max(self.mask.warp_count().into()), [least.min(last), greatest.max(last)])
+    }
+}

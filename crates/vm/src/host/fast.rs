@@ -1,0 +1,119 @@
+//! The scalar interpreter's inner loop.
+
+use streamlanes_ir::{BinaryOp, Type, UnaryOp, eval};
+
+use super::quick::{Opcode, Quick, QuickCode, with_quick_operations};
+use crate::Memory;
+use crate::code::Addressing;
+
+/// A call's registers. There are as many as a `u16` can name, so that no index needs a check.
+pub(super) type Window = [u64; 1 << 16];
+
+pub(super) enum Pause {
+    /// The operation needs the general interpreter.
+    General,
+    /// A loop is about to repeat, and its countdown or the ticks have run out.
+    Repeat,
+}
+
+/// Runs from `at`, which is left at the next operation, and takes the ticks used from `ticks_left`.
+#[inline(never)]
+pub(super) fn run(
+    code: &QuickCode,
+    registers: &mut Window,
+    memory: &mut Memory,
+    at: &mut usize,
+    ticks_left: &mut i64,
+) -> Pause {
+    let ops = code.ops.as_slice();
+    let (mut next, mut ticks) = (*at, *ticks_left);
+    let pause = loop {
+        let op = &ops[next];
+        macro_rules! register {
+            ($field:ident) => {
+                registers[usize::from(op.$field as u16)]
+            };
+        }
+        macro_rules! or_general {
+            ($attempt:expr) => {
+                match $attempt {
+                    Some(value) => value,
+                    None => break Pause::General,
+                }
+            };
+        }
+        macro_rules! jump_if {
+            ($condition:expr) => {{
+                ticks -= i64::from(op.c);
+                if $condition {
+                    next = op.d as usize;
+                    if op.result != 0 {
+                        let counter = register!(result).wrapping_sub(1);
+                        register!(result) = counter;
+                        if counter as u32 == 0 || ticks < 0 {
+                            break Pause::Repeat;
+                        }
+                    }
+                    continue;
+                }
+            }};
+        }
+        macro_rules! load {
+            ($size:literal) => {
+                register!(result) = or_general!(memory.host_load::<$size>(address(op, registers)))
+            };
+        }
+        macro_rules! store {
+            ($size:literal) => {
+                or_general!(memory.host_store::<$size>(address(op, registers), register!(result)))
+            };
+        }
+        macro_rules! dispatch {
+            (
+                unary { $($unary:ident = ($convert:ident, $from:ident, $to:ident)),* $(,)? }
+                binary { $($binary:ident = ($operator:ident, $ty:ident)),* $(,)? }
+                jump { $($jump:ident = ($test:ident, $tested:ident)),* $(,)? }
+            ) => {
+                match op.opcode {
+                    $(Opcode::$unary => {
+                        register!(result) = eval::unary(UnaryOp::$convert, Type::$from, Type::$to, register!(a));
+                    })*
+                    $(Opcode::$binary => {
+                        let result = eval::binary(BinaryOp::$operator, Type::$ty, register!(a), register!(b));
+                        register!(result) = or_general!(result);
+                    })*
+                    $(Opcode::$jump => {
+                        jump_if!(eval::binary(BinaryOp::$test, Type::$tested, register!(a), register!(b)) == Some(1))
+                    })*
+                    Opcode::Jump => jump_if!(true),
+                    Opcode::Move => register!(result) = register!(a),
+                    Opcode::Select => register!(result) = if register!(a) != 0 { register!(b) } else { register!(c) },
+                    Opcode::Load1 => load!(1),
+                    Opcode::Load2 => load!(2),
+                    Opcode::Load4 => load!(4),
+                    Opcode::Load8 => load!(8),
+                    Opcode::Store1 => store!(1),
+                    Opcode::Store2 => store!(2),
+                    Opcode::Store4 => store!(4),
+                    Opcode::Store8 => store!(8),
+                    Opcode::Pure => {
+                        let inputs = [register!(a), register!(b), register!(c)];
+                        register!(result) = or_general!(code.pures[op.d as usize].evaluate(inputs));
+                    }
+                    Opcode::General => break Pause::General,
+                }
+            };
+        }
+        with_quick_operations!(dispatch);
+        next += 1;
+    };
+    (*at, *ticks_left) = (next, ticks);
+    pause
+}
+
+#[inline(always)]
+fn address(op: &Quick, registers: &Window) -> u64 {
+    let addressing =
+        Addressing { signed: op.signed, scale: op.c, offset: op.d as i32 as u64, ..Addressing::plain(0) };
+    addressing.address(registers[usize::from(op.a)], registers[usize::from(op.b)])
+}

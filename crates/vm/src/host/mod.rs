@@ -1,0 +1,262 @@
+//! Host threads.
+
+mod fast;
+mod general;
+mod loops;
+mod quick;
+
+use rustc_hash::FxHashMap;
+use streamlanes_ir::{ExternId, FunctionId, GlobalId, LocationId};
+
+pub(crate) use quick::QuickCode;
+
+use crate::code::{Register, TICKS_PER_NANOSECOND, ZERO};
+use crate::estimate::Sampler;
+use crate::fault::FaultLog;
+use crate::wait::Wait;
+use crate::{Budget, Executable, Fault, Memory, Space};
+use fast::Pause;
+
+/// As Linux gives a thread.
+const STACK_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ThreadStop {
+    Finished(u64),
+    /// Answer with [`Thread::resume`].
+    Extern {
+        id: ExternId,
+        arguments: Vec<u64>,
+    },
+    /// The thread's time has passed the horizon.
+    Horizon,
+    OutOfFuel,
+    /// The thread waits in a loop until [`Memory::version`] changes or the deadline comes. Advance
+    /// it to that time and run it again.
+    Parked {
+        deadline: Option<u64>,
+    },
+    Fault(Fault),
+}
+
+/// Answers a call of an extern with its result and the nanoseconds that it took, or declines it.
+pub type Natives<'a> = dyn FnMut(ExternId, &[u64], &mut Memory) -> Option<Result<(u64, u64), Fault>> + 'a;
+
+struct Call {
+    function: FunctionId,
+    /// The next operation of its quick code.
+    at: usize,
+    /// Where its registers begin, and end.
+    base: usize,
+    end: usize,
+    /// The first free address of the stack.
+    stack_top: u64,
+    /// Where it last stopped or called, and the register that awaits the result.
+    location: LocationId,
+    result: Register,
+    wide_result: bool,
+}
+
+pub struct Thread {
+    calls: Vec<Call>,
+    registers: Vec<u64>,
+    stack_base: u64,
+    thread_locals: FxHashMap<GlobalId, u64>,
+    /// The time, in ticks.
+    clock: u64,
+    free_instructions: bool,
+    wait: Option<Wait>,
+    /// How it ended, once it has.
+    end: Option<ThreadStop>,
+    faults: FaultLog,
+    /// The fuel used so far, and the things done that an estimate must not skip.
+    work: u64,
+    disturbances: u64,
+    sampler: Sampler<u64>,
+    skipped_work: bool,
+    arguments: Vec<u64>,
+}
+
+impl Thread {
+    pub fn new(
+        executable: &Executable,
+        memory: &mut Memory,
+        function: FunctionId,
+        arguments: &[u64],
+    ) -> Self {
+        let stack = memory.allocate(STACK_BYTES, Space::Pageable, "a host thread's stack");
+        let mut thread = Self {
+            calls: Vec::new(),
+            registers: Vec::new(),
+            stack_base: stack.unwrap_or(0),
+            thread_locals: FxHashMap::default(),
+            clock: 0,
+            free_instructions: false,
+            wait: None,
+            end: None,
+            faults: FaultLog::default(),
+            work: 0,
+            disturbances: 0,
+            sampler: Sampler::default(),
+            skipped_work: false,
+            arguments: arguments.to_vec(),
+        };
+        let started =
+            stack.ok_or_else(Fault::out_of_allocations).and_then(|_| thread.enter(executable, function));
+        thread.end = started.err().map(ThreadStop::Fault);
+        thread
+    }
+
+    /// The thread's time, in nanoseconds.
+    pub fn now(&self) -> u64 {
+        self.clock / TICKS_PER_NANOSECOND
+    }
+
+    pub fn advance_to(&mut self, nanoseconds: u64) {
+        self.clock = self.clock.max(ticks(nanoseconds));
+    }
+
+    /// Makes instructions take no time.
+    pub fn set_free_instructions(&mut self, free: bool) {
+        self.free_instructions = free;
+    }
+
+    /// Gives the result of the extern at which the thread stopped. Only the low half of one that
+    /// is 32 bits wide counts.
+    pub fn resume(&mut self, result: u64) {
+        if let Some(call) = self.calls.last().filter(|call| call.result != ZERO) {
+            self.registers[call.base + call.result] =
+                if call.wide_result { result } else { result & 0xffff_ffff };
+        }
+    }
+
+    /// Where the thread stopped and the calls that led there, innermost first.
+    pub fn stack(&self) -> Vec<LocationId> {
+        self.calls.iter().rev().map(|call| call.location).collect()
+    }
+
+    /// The faults that did not stop it, one for each place.
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.faults.take()
+    }
+
+    /// Whether an estimate has skipped trips, so that values cannot be trusted.
+    pub fn skipped_work(&self) -> bool {
+        self.skipped_work
+    }
+
+    /// Frees its stack and its thread-local variables. It cannot run afterwards.
+    pub fn release(&mut self, memory: &mut Memory) {
+        let mut owned: Vec<_> = self.thread_locals.drain().map(|(_, address)| address).collect();
+        owned.sort_unstable();
+        for address in owned.into_iter().chain([std::mem::take(&mut self.stack_base)]) {
+            memory.free(address);
+        }
+        (self.calls, self.registers) = (Vec::new(), Vec::new());
+        self.end.get_or_insert(ThreadStop::Finished(0));
+    }
+
+    pub fn run(&mut self, executable: &Executable, memory: &mut Memory, budget: &mut Budget) -> ThreadStop {
+        self.run_with(executable, memory, budget, &mut |_, _, _| None)
+    }
+
+    /// As [`Self::run`], but stops only for the externs that `natives` declines.
+    pub fn run_with(
+        &mut self,
+        executable: &Executable,
+        memory: &mut Memory,
+        budget: &mut Budget,
+        natives: &mut Natives,
+    ) -> ThreadStop {
+        if let Some(end) = &self.end {
+            return end.clone();
+        }
+        let work = self.work;
+        let mut running = Running { executable, memory, budget, thread: self };
+        let stop = running.run(natives).unwrap_or_else(|fault| ThreadStop::Fault(running.locate(fault)));
+        if self.work != work {
+            memory.touch();
+        }
+        if matches!(stop, ThreadStop::Finished(_) | ThreadStop::Fault(_)) {
+            self.end = Some(stop.clone());
+        }
+        stop
+    }
+}
+
+fn ticks(nanoseconds: u64) -> u64 {
+    nanoseconds.min(1 << 59) * TICKS_PER_NANOSECOND
+}
+
+/// A thread during one call of [`Thread::run`].
+struct Running<'a> {
+    executable: &'a Executable,
+    memory: &'a mut Memory,
+    budget: &'a mut Budget,
+    thread: &'a mut Thread,
+}
+
+impl Running<'_> {
+    fn run(&mut self, natives: &mut Natives) -> Result<ThreadStop, Fault> {
+        if let Some(stop) = self.go_on_waiting()? {
+            return Ok(stop);
+        }
+        let horizon = ticks(self.budget.horizon.saturating_add(1));
+        loop {
+            let thread = &mut *self.thread;
+            let in_time =
+                if thread.free_instructions { u64::MAX } else { horizon.saturating_sub(thread.clock) };
+            let allowed = in_time.min(self.budget.fuel).min(1 << 62) as i64;
+            let Some(call) = thread.calls.last_mut() else { return Ok(ThreadStop::Finished(0)) };
+            let code = self.executable.quick_code(call.function);
+            let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
+            let mut left = allowed;
+            let pause = fast::run(code, window, self.memory, &mut call.at, &mut left);
+            let (function, (segment, place)) = (call.function, code.origins[call.at]);
+            self.spend((allowed - left) as u64);
+            let stop = match pause {
+                Pause::General => self.step(function, segment as usize, place as usize, natives)?,
+                Pause::Repeat => self.repeat(function, segment as usize)?,
+            };
+            match stop {
+                Some(stop) => return Ok(stop),
+                None if self.thread.clock >= horizon => return Ok(ThreadStop::Horizon),
+                None if self.budget.fuel == 0 => return Ok(ThreadStop::OutOfFuel),
+                None => {}
+            }
+        }
+    }
+
+    /// Accounts for instructions.
+    fn spend(&mut self, ticks: u64) {
+        self.burn(ticks);
+        if !self.thread.free_instructions {
+            self.thread.clock += ticks;
+        }
+    }
+
+    fn burn(&mut self, fuel: u64) {
+        self.thread.work += fuel;
+        self.budget.burn(fuel, self.executable);
+    }
+
+    fn locate(&self, fault: Fault) -> Fault {
+        Fault { message: format!("on the host: {}", fault.message), stack: self.thread.stack(), ..fault }
+    }
+
+    /// Records a fault that a real machine would not notice, and passes on one that it would.
+    fn tolerate(&mut self, verdict: Result<(), Fault>) -> Result<(), Fault> {
+        match verdict {
+            Err(fault) if !fault.fatal => {
+                let location = self.thread.calls.last().map(|call| call.location).unwrap_or_default();
+                if self.thread.faults.is_news(location, fault.kind) {
+                    let fault = self.locate(fault);
+                    self.thread.faults.push(fault);
+                }
+                self.burn(200);
+                Ok(())
+            }
+            verdict => verdict,
+        }
+    }
+}
