@@ -10,6 +10,9 @@ use crate::widgets::{icon_button, icon_button_if, icons};
 use leptos::prelude::*;
 use streamlanes_scenario::{Action, Lane, Order, StepId, counted, limits};
 
+/// Whoever has made more rows than this has found out how.
+const ROWS_WITH_A_HINT: usize = 5;
+
 pub fn board(editor: Editor) -> AnyView {
     let layout = editor.layout;
     let columns = Memo::new(move |_| layout.read().columns.clone());
@@ -40,6 +43,9 @@ pub fn board(editor: Editor) -> AnyView {
                         <div role="listbox" aria-label="Steps" aria-multiselectable="true" hidden=move || rows.get() == 0>
                             <For each=move || layout.read().cards.clone() key=|(id, _)| *id children=move |(id, first)| card(editor, id, first) />
                         </div>
+                        <p class="builder-hint hint" hidden=move || !(1..=ROWS_WITH_A_HINT).contains(&rows.get())>
+                            "Drag a step to move it, or click it to edit it. Drag its dot onto another step to make that one wait."
+                        </p>
                         <p class="builder-empty" hidden=move || { rows.get() > 0 }>
                             <b>"Drag an Upload, a Kernel and a Download into a stream."</b>
                             "Each column is a stream. The host issues the rows from top to bottom."

@@ -3,7 +3,7 @@
 use super::{
     drag::{self, Grip, Target},
     editor::{Editor, Panel},
-    layout::{Card, PILL_INSET},
+    layout::{Card, Face, PILL_INSET},
 };
 use crate::widgets::icon;
 use leptos::{ev::MouseEvent, prelude::*};
@@ -50,7 +50,7 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     let style = move || {
         let card = card.read();
         let inset = if is_pill(card.template) { format!("--inset:{PILL_INSET}") } else { String::new() };
-        format!("--row:{};--column:{};--span:{};{inset}", card.row, card.column, card.hues.len())
+        format!("--row:{};--column:{};--span:{};{inset}", card.row, card.column, card.faces.len())
     };
     // Focus that comes by Tab selects; a pointer's press does its own selecting.
     let on_focus = move |_| {
@@ -80,7 +80,7 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
             on:focus=on_focus
             on:click=on_click
         >
-            {move || face(&card.read())}
+            {move || faces(&card.read())}
             <span
                 class="builder-dot"
                 title="Drag to a step that must wait for this one"
@@ -105,7 +105,6 @@ fn classes(editor: Editor, id: StepId, card: &Card) -> String {
     let states = [
         ("pill", is_pill(card.template)),
         ("group", matches!(card.template, Template::Chunks | Template::Graph)),
-        ("wide", card.hues.len() > 1),
         ("faulty", card.problem.is_some()),
         ("hovered", editor.hovered.read().contains(&id)),
         ("running", editor.running.read().contains(&id)),
@@ -114,24 +113,23 @@ fn classes(editor: Editor, id: StepId, card: &Card) -> String {
         ("linked", target == Some(Target::Card(id)) || editor.linking.get() == Some(id)),
     ];
     let states: Vec<&str> = states.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
-    format!("builder-card {} {}", card.hues[0], states.join(" "))
+    format!("builder-card {}", states.join(" "))
 }
 
-fn face(card: &Card) -> AnyView {
-    let tints = card.hues.iter().map(|hue| view! { <span class=hue.clone() /> }).collect_view();
-    let tip = card
-        .problem
-        .clone()
-        .unwrap_or_else(|| format!("{} {}\n{}", card.label, card.detail, card.template.summary()));
-    view! {
-        <span class="builder-tints">{tints}</span>
-        <span class="builder-face" title=tip>
-            {if card.problem.is_some() { icon(WARNING).into_any() } else { symbol(card.template) }}
-            <span class="builder-words">
-                <b>{card.label.clone()}</b>
-                <small>{card.detail.clone()}</small>
+fn faces(card: &Card) -> AnyView {
+    let face = |face: &Option<Face>| {
+        let Some(Face { hue, detail }) = face.clone() else { return view! { <span /> }.into_any() };
+        let tip = card
+            .problem
+            .clone()
+            .unwrap_or_else(|| format!("{} {detail}\n{}", card.label, card.template.summary()));
+        view! {
+            <span class=format!("builder-face {hue}") title=tip>
+                {if card.problem.is_some() { icon(WARNING).into_any() } else { symbol(card.template) }}
+                <span class="builder-words"><b>{card.label.clone()}</b> <small>{detail}</small></span>
             </span>
-        </span>
-    }
-    .into_any()
+        }
+        .into_any()
+    };
+    card.faces.iter().map(face).collect_view().into_any()
 }

@@ -280,6 +280,8 @@ pub fn ghost(editor: Editor) -> AnyView {
         let label = |step| layout.cards.get(&step).map(|card| card.label.clone()).unwrap_or_default();
         let (template, text) = match (grip, target) {
             (Grip::Palette(template), _) => (template, template.label().into()),
+            // The card itself follows the pointer.
+            (Grip::Card(_), Some(Target::Place { .. })) => return None,
             (Grip::Card(step), _) if steps.len() == 1 => (layout.cards.get(&step)?.template, label(step)),
             (Grip::Card(step), _) => (layout.cards.get(&step)?.template, editor.describe(&steps)),
             (Grip::Dot(from), Some(Target::Card(to))) => {

@@ -23,9 +23,7 @@ pub fn inspector(editor: Editor) -> AnyView {
     let is_open = Memo::new(move |_| form.read().is_some());
     // A panel whose subject is gone must not come back with the next selection.
     Effect::new(move || {
-        if !is_open.get() {
-            editor.panel.set(None);
-        }
+        if is_open.get() { request_animation_frame(bring_into_view) } else { editor.panel.set(None) }
     });
     let keys = move || {
         form.read().iter().flat_map(|form| &form.fields).map(|field| field.key.clone()).collect::<Vec<_>>()
@@ -63,6 +61,15 @@ pub fn close(editor: Editor) {
         _ => focus(".builder-head[aria-pressed=true], .builder-buffers[aria-pressed=true]"),
     }
     editor.panel.set(None);
+}
+
+/// On a phone the panel opens below the board, which may be below the window's edge.
+fn bring_into_view() {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    if let Ok(Some(panel)) = document().query_selector(".builder-inspector") {
+        panel.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }
 
 fn focus(selector: &str) {

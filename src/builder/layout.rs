@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 use streamlanes_scenario::{
-    Action, Lane, Order, Scenario, Step, StepId, Stream, StreamKind, Template, counted,
+    Action, Chunks, Lane, Order, Scenario, Step, StepId, Stream, StreamKind, Template, counted,
 };
 
 /// Records and waits are narrower than their column by this much on each side, to leave room for arrows.
-pub const PILL_INSET: f64 = 0.14;
+pub const PILL_INSET: f64 = 0.1;
 const HUES: usize = 8;
 
 #[derive(Clone, Default, PartialEq)]
@@ -33,15 +33,20 @@ pub struct Column {
 pub struct Card {
     pub row: usize,
     pub column: usize,
-    /// For each column that it covers: the hue, or nothing where it does not go into that stream.
-    pub hues: Vec<String>,
+    /// One for each column that it covers, and `None` where it does not go into that stream.
+    pub faces: Vec<Option<Face>>,
     pub template: Template,
     pub label: String,
-    pub detail: String,
     pub problem: Option<String>,
     /// Its label and place, for a screen reader.
     pub description: String,
     pub is_in_stream: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Face {
+    pub hue: String,
+    pub detail: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,8 +105,6 @@ impl Layout {
         };
         let column = self.columns.iter().position(goes_into).unwrap_or(0);
         let covered = &self.columns[column..=self.columns.iter().rposition(goes_into).unwrap_or(0)];
-        let hues =
-            covered.iter().map(|column| if goes_into(column) { column.hue.clone() } else { String::new() });
         let place = if step.lane == Lane::Chunk { "each chunk's stream" } else { &self.columns[column].name };
         let (row, label) = (self.rows.len(), scenario.label(step));
         let detail = match step.chunks() {
@@ -112,14 +115,21 @@ impl Layout {
             }
             None => scenario.detail(step, group, ideal_units),
         };
+        let face = |column: &Column| {
+            let turn = streams.iter().position(|stream| Lane::Stream(stream.id) == column.lane);
+            let chunks = group.and_then(Step::chunks).filter(|_| step.lane == Lane::Chunk);
+            let turns = chunks.zip(turn).map(|(chunks, turn)| chunks_in_turn(chunks, turn));
+            let parts: Vec<String> =
+                [detail.clone()].into_iter().chain(turns).filter(|part| !part.is_empty()).collect();
+            goes_into(column).then(|| Face { hue: column.hue.clone(), detail: parts.join(" · ") })
+        };
         let card = Card {
             row,
             column,
-            hues: hues.collect(),
+            faces: covered.iter().map(face).collect(),
             template: scenario.template_of(step),
             description: format!("{label}, {place}, row {}", row + 1),
             label,
-            detail,
             problem: None,
             is_in_stream: step.lane != Lane::Host,
         };
@@ -140,7 +150,7 @@ impl Layout {
         let record = self.cards.get(&step.awaited()?)?;
         // The arrow runs down the edge of the wait's column, where no card lies.
         let points_right = record.column <= card.column;
-        let edge = (card.column + if points_right { 0 } else { card.hues.len() }) as f64;
+        let edge = (card.column + if points_right { 0 } else { card.faces.len() }) as f64;
         let tip = (edge + if points_right { PILL_INSET } else { -PILL_INSET }, middle(card));
         let (start, top, bottom) = (record.column as f64 + 0.5, middle(record), middle(card));
         let (bend_x, bend_y) = (0.05_f64, 0.25_f64.copysign(bottom - top));
@@ -159,6 +169,18 @@ impl Layout {
     /// From top to bottom.
     pub fn steps(&self) -> Vec<StepId> {
         self.rows.iter().flatten().copied().collect()
+    }
+}
+
+/// The chunks that the stream at place `turn` gets: "chunks 2, 5".
+fn chunks_in_turn(chunks: &Chunks, turn: usize) -> String {
+    let numbers: Vec<usize> =
+        (turn + 1..=chunks.count as usize).step_by(chunks.streams.len()).take(3).collect();
+    match numbers[..] {
+        [] => "no chunk".into(),
+        [only] => format!("chunk {only}"),
+        [first, second] => format!("chunks {first}, {second}"),
+        [first, second, ..] => format!("chunks {first}, {second}, …"),
     }
 }
 

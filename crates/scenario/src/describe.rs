@@ -111,25 +111,20 @@ impl Scenario {
         }
     }
 
-    /// A few words on a step's size or length, for its card.
+    /// A few words on a step's size or length, for its card. In a chunk group they are one chunk's.
     pub fn detail(&self, step: &Step, group: Option<&Step>, ideal_units: bool) -> String {
         let chunks = group.and_then(Step::chunks);
-        let each = |amount: String| match chunks {
-            Some(chunks) => format!("{} × {amount}", chunks.count),
-            None => amount,
-        };
-        let time =
-            |time: &Duration| each(Duration(time.0 / chunks.map_or(1, |c| c.count.max(1).into())).rounded());
+        let time = |time: &Duration| Duration(time.0 / chunks.map_or(1, |c| c.count.max(1).into())).rounded();
         let mut parts = Vec::new();
         match &step.action {
             action if ideal_units && action.takes_time() => {
-                parts.push(each(counted(step.units.unwrap_or(1), "unit")))
+                parts.push(counted(step.units.unwrap_or(1), "unit"))
             }
             Action::Copy { .. } | Action::Memset { .. } | Action::Prefetch { .. } => {
                 let (region, bytes) = self.extents(&step.action)[0];
                 let bytes =
                     chunks.filter(|_| !region.uncut).map_or(bytes, |chunks| chunks.chunk_bytes(bytes));
-                parts.push(each(Size(bytes).rounded()));
+                parts.push(Size(bytes).rounded());
             }
             Action::HostWork { time: length } => parts.push(time(length)),
             Action::Kernel(kernel) => {
@@ -146,7 +141,11 @@ impl Scenario {
             Action::PeerAccess { from, to, disable } => {
                 parts.push(format!("GPU {from} → {to}{}", if *disable { " off" } else { "" }));
             }
-            Action::Graph { launches, .. } => parts.push(format!("launched {}", counted(*launches, "time"))),
+            Action::Graph { .. } => parts.extend(
+                self.streams_of(step, None)
+                    .iter()
+                    .map(|stream| format!("captured once, launched into {}", stream.name)),
+            ),
             _ => {}
         }
         parts.extend(self.caveat(step));

@@ -32,6 +32,7 @@ struct Generator<'a> {
     buffers: HashMap<BufferId, String>,
     events: HashMap<StepId, String>,
     loops: HashMap<StepId, groups::LoopNames>,
+    locals: Vec<groups::Local>,
     /// The name to launch, for each kernel defined so far.
     defined: HashMap<kernels::Definition<'a>, String>,
     /// Buffers that are allocated at this point of the program.
@@ -58,6 +59,7 @@ impl Scenario {
             buffers: HashMap::new(),
             events: HashMap::new(),
             loops: HashMap::new(),
+            locals: Vec::new(),
             defined: HashMap::new(),
             live: BTreeSet::new(),
             helpers: BTreeSet::from([Helper::Check]),

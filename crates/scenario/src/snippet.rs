@@ -38,10 +38,23 @@ pub fn wrap_snippet(text: &str) -> String {
 fn without_ellipses(text: &str) -> String {
     let line = |line: &str| match line.replace('…', "...") {
         line if line.trim().trim_end_matches(';') == "..." => line.replace("...", "// ..."),
-        line if line.contains(">>") => line.replace("(...)", "()"),
+        line if line.contains("<<<") && line.contains("...") => launch_without_ellipses(&line),
         line => line.replace("{...}", "{}").replace("{ ... }", "{}"),
     };
     text.lines().map(|text| line(text) + "\n").collect()
+}
+
+/// `k<<<..., stream>>>(a, ...)` becomes `k<<<grid, block, 0, stream>>>(a)`.
+fn launch_without_ellipses(line: &str) -> String {
+    let tight = line.split("...").map(str::trim_end).collect::<Vec<_>>().join("...").replace("... ", "...");
+    let fillings = [
+        ("<<<...,", "<<<grid, block, 0,"),
+        ("<<<...", "<<<grid, block"),
+        (",...", ""),
+        ("(...,", "("),
+        ("(...", "("),
+    ];
+    fillings.iter().fold(tight, |line, (gap, filling)| line.replace(gap, filling))
 }
 
 /// Cuts at each `;` or `}` outside all brackets, and around directives. `code` is `text` with its

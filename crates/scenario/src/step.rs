@@ -140,7 +140,7 @@ pub enum Order {
     DepthFirst,
     /// One step for all chunks, then the next step.
     BreadthFirst,
-    /// Depth first up to the last kernel, then the remaining steps in a second pass.
+    /// Depth first up to the last kernel and its records, then the remaining steps in a second pass.
     Mixed,
 }
 
@@ -153,6 +153,8 @@ impl Chunks {
             Order::BreadthFirst => self.steps.chunks(1).collect(),
             Order::Mixed => {
                 let split = self.steps.iter().rposition(is_kernel).map_or(0, |last| last + 1);
+                let is_record = |step: &&Step| matches!(step.action, Action::Record {});
+                let split = split + self.steps[split..].iter().take_while(is_record).count();
                 vec![&self.steps[..split], &self.steps[split..]]
             }
         };

@@ -51,14 +51,14 @@ fn source_fields(form: &mut Form, id: StepId, source: Option<&Source>) {
 
 fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
     let shape = kernel.shape;
-    let shares = [(100, "The whole GPU"), (50, "Half"), (33, "A third"), (25, "A quarter")];
+    let shares = [(100, "Whole GPU"), (50, "Half"), (33, "A third"), (25, "A quarter")];
     let mut options = named(shares.map(|(percent, name)| (Shape::Share(percent), name)));
     let is_other_share =
         matches!(shape, Shape::Share(percent) if shares.iter().all(|(named, _)| *named != percent));
     options.extend(named([
-        (if is_other_share { shape } else { Shape::Share(10) }, "Another share"),
-        (Shape::PerElement, "Thread per element"),
-        (if matches!(shape, Shape::Grid { .. }) { shape } else { FIRST_GRID }, "Grid and block"),
+        (if is_other_share { shape } else { Shape::Share(10) }, "Other share"),
+        (Shape::PerElement, "Per element"),
+        (if matches!(shape, Shape::Grid { .. }) { shape } else { FIRST_GRID }, "Grid, block"),
     ]));
     form.choice("Takes", shape, options, in_action!(id, Action::Kernel(kernel), |new| kernel.shape = new))
         .half();

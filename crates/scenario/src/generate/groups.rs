@@ -13,7 +13,23 @@ pub(super) struct LoopNames {
     cuts: HashMap<u64, (String, String)>,
 }
 
+/// A variable that names a value of chunk `i`. Each loop declares those that it uses.
+pub(super) struct Local {
+    name: String,
+    value: String,
+    type_name: &'static str,
+}
+
 impl<'a> Generator<'a> {
+    pub(super) fn local(&mut self, type_name: &'static str, wanted: &str, value: String) -> String {
+        if let Some(known) = self.locals.iter().find(|local| local.value == value) {
+            return known.name.clone();
+        }
+        let name = self.names.unique(wanted);
+        self.locals.push(Local { name: name.clone(), value, type_name });
+        name
+    }
+
     pub(super) fn declare_loop(&mut self, group: &Step) {
         let runs =
             |step: &&Step| !self.problems.contains_key(&step.id) || matches!(step.action, Action::Record {});
@@ -39,6 +55,8 @@ impl<'a> Generator<'a> {
         let names = streams.iter().map(|stream| self.streams[&stream.id].clone()).collect();
         let stream = in_turn("cudaStream_t", "streams", names);
         let gpu = in_turn("int", "gpus", streams.iter().map(|stream| stream.gpu.to_string()).collect());
+        let stream =
+            if stream.ends_with(']') { self.local("cudaStream_t", "stream", stream) } else { stream };
         self.loops.insert(group.id, LoopNames { count, stream, gpu, cuts: HashMap::new() });
     }
 
@@ -55,7 +73,7 @@ impl<'a> Generator<'a> {
             let last = self.names.unique("lastBytes");
             emit!(self.setup, "const size_t {stride} = {};", self.bytes(chunks.chunk_bytes(total)));
             emit!(self.setup, "const size_t {last} = {whole} - ({count} - 1) * {stride};");
-            format!("(i < {count} - 1 ? {stride} : {last})")
+            self.local("size_t", "bytes", format!("i < {count} - 1 ? {stride} : {last}"))
         };
         let cut = (stride, size);
         self.loops.entry(group).and_modify(|names| drop(names.cuts.insert(total, cut.clone())));
@@ -76,10 +94,14 @@ impl<'a> Generator<'a> {
         }
         for pass in chunks.passes() {
             self.work.open(&head);
+            let top = self.work.mark();
             for step in pass {
                 self.step(step, Some(group));
             }
             self.work.step = Some(group.id);
+            for Local { name, value, type_name } in self.locals.iter().rev() {
+                self.work.declare_at(top, name, &format!("{type_name} {name} = {value};"));
+            }
             self.work.close();
         }
         if batch < chunks.count {

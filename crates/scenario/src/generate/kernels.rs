@@ -48,11 +48,9 @@ impl<'a> Generator<'a> {
         }
         if !kernel.cooperative {
             let values: Vec<String> = arguments.into_iter().map(|(_, value)| value).collect();
-            return emit!(
-                self.work,
-                "{name}<<<{grid}, {block}, {shared}, {stream}>>>({});",
-                values.join(", ")
-            );
+            return self
+                .work
+                .call(&format!("{name}<<<{grid}, {block}, {shared}, {stream}>>>({});", values.join(", ")));
         }
         self.work.open("");
         for (index, (type_name, value)) in arguments.iter().enumerate() {

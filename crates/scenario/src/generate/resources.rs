@@ -18,7 +18,6 @@ impl Generator<'_> {
             self.create_event(&name, record, group);
             self.events.insert(record.id, name);
         }
-        self.setup.blank();
     }
 
     fn create_streams(&mut self) {

@@ -115,12 +115,12 @@ impl<'a> Generator<'a> {
                 let on_device = self.buffer(region.buffer).memory == MemoryKind::Device;
                 let reused = chunks.reused_buffers().filter(|_| on_device);
                 let (stride, bytes) = self.cut(group, chunks, bytes);
-                let pointer = match reused {
-                    Some(1) => pointer,
-                    Some(places) => format!("{pointer} + (i % {places}) * {stride}"),
-                    None => format!("{pointer} + i * {stride}"),
+                let offset = match reused {
+                    Some(1) => return Span { pointer, bytes },
+                    Some(places) => self.local("size_t", "slot", format!("(i % {places}) * {stride}")),
+                    None => self.local("size_t", "offset", format!("i * {stride}")),
                 };
-                Span { pointer, bytes }
+                Span { pointer: format!("{pointer} + {offset}"), bytes }
             }
             None => Span { pointer, bytes: self.bytes(bytes) },
         }
@@ -137,7 +137,7 @@ impl<'a> Generator<'a> {
     fn call(&mut self, step: &Step, function: &str, arguments: &str, stream: Option<&str>) {
         self.state_units(step);
         match stream {
-            Some(stream) => emit!(self.work, "{function}Async({arguments}, {stream});"),
+            Some(stream) => self.work.call(&format!("{function}Async({arguments}, {stream});")),
             None => emit!(self.work, "{function}({arguments});"),
         }
     }

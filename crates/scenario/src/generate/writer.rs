@@ -1,6 +1,9 @@
 //! Indented lines of code, each marked with the step that it belongs to.
 
-use crate::StepId;
+use crate::{
+    StepId,
+    signature::{without_comments, words},
+};
 use std::fmt::Display;
 
 /// Adds formatted lines to a [`Writer`].
@@ -11,6 +14,8 @@ macro_rules! emit {
     }};
 }
 pub(super) use emit;
+
+const WIDTH: usize = 76;
 
 #[derive(Default)]
 pub struct Writer {
@@ -32,6 +37,32 @@ impl Writer {
         // Compilers end a line at a lone carriage return too.
         for line in text.replace("\r\n", "\n").replace('\r', "\n").lines() {
             self.lines.push(("    ".repeat(self.depth) + line, self.step));
+        }
+    }
+
+    /// A call, broken after a comma wherever it would grow too wide.
+    pub fn call(&mut self, call: &str) {
+        let mut line = String::new();
+        for part in call.split_inclusive(", ") {
+            if !line.is_empty() && 4 * self.depth + line.len() + part.trim_end().len() > WIDTH {
+                self.lines(line.trim_end());
+                line = " ".repeat(8);
+            }
+            line += part;
+        }
+        self.lines(&line);
+    }
+
+    /// The place of the next line, for [`Self::declare_at`].
+    pub fn mark(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Puts a variable's declaration at a mark, if a line since then uses the variable.
+    pub fn declare_at(&mut self, mark: usize, name: &str, declaration: &str) {
+        let uses = |(line, _): &(String, _)| words(&without_comments(line)).contains(&name);
+        if self.lines[mark..].iter().any(uses) {
+            self.lines.insert(mark, ("    ".repeat(self.depth) + declaration, self.step));
         }
     }
 

@@ -128,12 +128,15 @@ fn declared<'a>(words: &Words<'a>) -> HashSet<&'a str> {
         let starts_clause = earlier.next().is_none_or(|word| [";", "{", "}", "const"].contains(&word));
         let is_type = is_identifier(before) && !["return", "else"].contains(&before);
         let follows_type = is_type && (before == last || starts_clause || is_builtin(before));
+        // `vector<float> v` declares a name and `p->x` needs none, but `a > b` uses one.
+        let follows_bracket =
+            last == ">" && words[..index].iter().rev().take(5).any(|word| ["<", "-"].contains(word));
         match (word, in_declaration.last_mut()) {
             ("(" | "{" | "[", _) => in_declaration.push(false),
             (")" | "}" | "]", _) => in_declaration.truncate(in_declaration.len().max(2) - 1),
-            (";", Some(open)) => *open = false,
+            (";" | "<", Some(open)) => *open = false,
             (name, Some(open))
-                if is_identifier(name) && (follows_type || last == ">" || (*open && before == ",")) =>
+                if is_identifier(name) && (follows_type || follows_bracket || (*open && before == ",")) =>
             {
                 *open = true;
                 names.insert(name);
