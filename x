@@ -12,6 +12,7 @@ usage() {
 ./x lint                     rustfmt, clippy (native and WASM), tsc and ESLint
 
 ./x dev [page|worker|web]... quick unoptimized build of these parts (default: all) into dist/
+                             the part "engine" is the worker, optimized
 ./x check [page|worker]      clippy for one WASM package (default: page)
 ./x browser [OPTIONS]        browser tests on dist/ as it is; options go to Playwright
 TEXT
@@ -34,10 +35,11 @@ build_web() {
 build_worker() {
     local folder=$1
     [ "$1" = dev ] && folder=debug
-    cargo build -p streamlanes-worker --target "$WASM" --profile "$1"
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
+        cargo build -p streamlanes-worker --target "$WASM" --profile "$1"
     wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name engine \
         "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_worker.wasm"
-    if [ "$1" = web ]; then
+    if [ "$1" = engine ]; then
         wasm-opt -O2 --strip-debug --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd \
             "$ASSETS/engine_bg.wasm" -o "$ASSETS/engine_bg.wasm"
     fi
@@ -46,15 +48,14 @@ build_worker() {
 # What Trunk does not build itself. Trunk.toml runs this first.
 assets() {
     build_web
-    if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker web; else build_worker dev; fi
+    if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker engine; else build_worker dev; fi
 }
 
 # Runs a Trunk command for the shipped site.
 ship() (
     use_wasm_tools
-    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128"
     cargo fetch --quiet
-    trunk "$@" --release --cargo-profile web --offline
+    trunk "$@" --release --cargo-profile page --offline
 )
 
 dev() {
@@ -65,8 +66,9 @@ dev() {
         case $part in
             web) build_web ;;
             worker) build_worker dev ;;
+            engine) build_worker engine ;;
             page) cargo fetch --quiet && STREAMLANES_KEEP_ASSETS=1 trunk build --offline ;;
-            *) fail "there is no part '$part'; the parts are page, worker and web" ;;
+            *) fail "there is no part '$part'; the parts are page, worker, engine and web" ;;
         esac
     done
     cp -R "$ASSETS" dist/

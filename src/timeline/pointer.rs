@@ -59,7 +59,15 @@ fn position(event: &MouseEvent) -> (f64, f64) {
 impl Pointer {
     pub fn new(viewer: Viewer, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
         let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
-        Self { viewer, geometry, scroll, gesture: StoredValue::default(), pointed, cursor }
+        let pointer = Self { viewer, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
+        // When the picture moves, what was under the pointer no longer is.
+        Effect::new(move || {
+            viewer.window.track();
+            viewer.scene.track();
+            scroll.track();
+            pointer.point_at(None);
+        });
+        pointer
     }
 
     pub fn down(self, event: &PointerEvent) {
@@ -170,7 +178,6 @@ impl Pointer {
             return;
         }
         event.prevent_default();
-        self.point_at(None);
     }
 
     pub fn point_at(self, pointed: Option<Pointed>) {
