@@ -15,7 +15,7 @@ macro_rules! emit {
 }
 pub(super) use emit;
 
-const WIDTH: usize = 76;
+const WIDTH: usize = 72;
 
 #[derive(Default)]
 pub struct Writer {
@@ -40,13 +40,14 @@ impl Writer {
         }
     }
 
-    /// A call, broken after a comma wherever it would grow too wide.
+    /// A call, broken between its arguments wherever it would grow too wide.
     pub fn call(&mut self, call: &str) {
         let mut line = String::new();
-        for part in call.split_inclusive(", ") {
+        let (launch, rest) = call.split_at(call.find(">>>(").map_or(0, |start| start + 4));
+for part in std::iter::once(launch).chain(rest.split_inclusive(", ")) {
             if !line.is_empty() && 4 * self.depth + line.len() + part.trim_end().len() > WIDTH {
                 self.lines(line.trim_end());
-                line = " ".repeat(8);
+                line = " ".repeat(4);
             }
             line += part;
         }

@@ -155,7 +155,7 @@ fn own_code_gets_an_argument_for_each_parameter() {
                 double out[], float gain /* dB */, const unsigned int n) {}";
     scenario.set_kernel_source(kernel, Some(Source::Own(code.into())));
     let text = scenario.generate(&Default::default()).text;
-    expect!["k<<<blocksFor(100), 256, 0, stream1>>>((const int *)d_a, (double *)d_b,"]
+    expect!["k<<<blocksFor(100), 256, 0, stream1>>>((const int *)d_a,"]
         .assert_eq(text.lines().find(|line| line.contains("<<<")).unwrap().trim());
 }
 

@@ -144,11 +144,10 @@ int main() {
             size_t slot = (i % 2) * chunkBytes;
             cudaSetDevice(0);
             cudaMemcpyAsync(d_a + slot, h_a + offset, bytes,
-                    cudaMemcpyHostToDevice, stream);
+                cudaMemcpyHostToDevice, stream);
             if (i >= 1) cudaStreamWaitEvent(stream, scaledEvent[i - 1], 0);
-            scale<<<(bytes / sizeof(float) + 255) / 256, 256, 0,
-                    stream>>>((float *)(d_a + slot), 0.5f,
-                    bytes / sizeof(float));
+            scale<<<(bytes / sizeof(float) + 255) / 256, 256, 0, stream>>>(
+                (float *)(d_a + slot), 0.5f, bytes / sizeof(float));
             cudaEventRecord(scaledEvent[i], stream);
         }
         for (int i = first; i < first + 2 && i < chunks; i++) {
@@ -158,7 +157,7 @@ int main() {
             size_t slot = (i % 2) * chunkBytes;
             cudaSetDevice(0);
             cudaMemcpyAsync(h_a + offset, d_a + slot, bytes,
-                    cudaMemcpyDeviceToHost, stream);
+                cudaMemcpyDeviceToHost, stream);
         }
     }
     for (int k = 0; k < chunks; k++) cudaEventSynchronize(scaledEvent[k]);
@@ -184,8 +183,8 @@ int main() {
     cudaMemcpy(h_plain, d_a2, 1 * MB, cudaMemcpyDeviceToHost);
     cudaSetDevice(0);
     prefetch(m_shared, 4 * KB, 0, cudaStreamPerThread);
-    total<<<2, 64, 1 * KB, 0>>>((const float *)m_shared, (float *)h_flag,
-            4 * KB / sizeof(float));
+    total<<<2, 64, 1 * KB, 0>>>((const float *)m_shared,
+        (float *)h_flag, 4 * KB / sizeof(float));
     prefetch(m_shared, 4 * KB, cudaCpuDeviceId, cudaStreamPerThread);
     usleep(200);  // Stands in for work on the host.
     cudaDeviceSynchronize();

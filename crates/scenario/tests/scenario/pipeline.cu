@@ -62,12 +62,12 @@ int main() {
         cudaStream_t stream = streams[i % 3];
         size_t offset = i * chunkBytes;
         cudaMemcpyAsync(d_a + offset, h_a + offset, chunkBytes,
-                cudaMemcpyHostToDevice, stream);
-        timedKernel<<<blocksFor(100), 256, 0,
-                stream>>>(cyclesIn(8.0 / chunks), d_a + offset, chunkBytes,
-                d_a + offset, chunkBytes);
+            cudaMemcpyHostToDevice, stream);
+        timedKernel<<<blocksFor(100), 256, 0, stream>>>(
+            cyclesIn(8.0 / chunks), d_a + offset, chunkBytes,
+            d_a + offset, chunkBytes);
         cudaMemcpyAsync(h_a + offset, d_a + offset, chunkBytes,
-                cudaMemcpyDeviceToHost, stream);
+            cudaMemcpyDeviceToHost, stream);
     }
 
     // Wait for all of it, and report any launch that failed.
