@@ -73,6 +73,8 @@ impl Pass<'_, '_> {
         self.charge(1, name.span);
         if let Some(first) = expansion.first_mut() {
             first.space_before = name.space_before;
+        } else if let Some(next) = self.pending.last_mut() {
+            next.space_before |= name.space_before;
         }
         self.macros.entry(name.text).expanding = true;
         self.pending.push(Piece { kind: Kind::MacroEnd, ..name });
