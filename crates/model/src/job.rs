@@ -1,6 +1,6 @@
 //! Everything that a run is a pure function of.
 
-use crate::Profile;
+use crate::{Profile, Schedule};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct Settings {
     pub defines: Vec<String>,
     /// Each `NAME=VALUE`.
     pub environment: Vec<String>,
+    /// Plays this order instead of the one that the hardware would take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Schedule>,
 }
 
 pub const MAX_GPUS: u32 = 8;
@@ -61,6 +64,7 @@ impl Default for Settings {
             arguments: Vec::new(),
             defines: Vec::new(),
             environment: Vec::new(),
+            schedule: None,
         }
     }
 }

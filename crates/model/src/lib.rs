@@ -3,15 +3,19 @@
 mod decode;
 mod diagnostic;
 mod finding;
+mod hazard;
 mod job;
 mod profile;
+mod schedule;
 mod trace;
 
 pub use decode::decode;
 pub use diagnostic::*;
 pub use finding::*;
+pub use hazard::*;
 pub use job::*;
 pub use profile::*;
+pub use schedule::*;
 pub use trace::*;
 
 /// Simulated nanoseconds since the program started.

@@ -1,6 +1,6 @@
 //! The record of one run. Views and analyses only read it.
 
-use crate::{Diagnostic, Finding, Time};
+use crate::{Diagnostic, Finding, Time, Waiter};
 use serde::{Deserialize, Serialize};
 
 /// Indexes [`Trace::operations`], which is in issue order.
@@ -41,6 +41,8 @@ pub struct Trace {
     pub output: Vec<Output>,
     /// Faults seen while running. Analyses find more.
     pub findings: Vec<Finding>,
+    /// If the run hung: the cycle of those who wait for each other.
+    pub deadlock: Vec<Waiter>,
     /// The compiler's warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -287,6 +289,8 @@ pub enum Cause {
     KernelLimit,
     /// It lay in a WDDM command buffer that had not been submitted.
     Batched,
+    /// The schedule being played had not given it its turn.
+    Schedule,
     /// The fixed delay between being free to start and starting.
     Latency,
 }

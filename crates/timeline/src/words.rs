@@ -142,6 +142,7 @@ pub fn cause(operation: &Operation, cause: Cause) -> &'static str {
         Cause::Priority => "for {}, which has a higher priority and still had blocks to place.",
         Cause::KernelLimit => "for {}, because this GPU runs no more kernels at once.",
         Cause::Batched => "in a WDDM command buffer that the driver had not yet submitted.",
+        Cause::Schedule => "for its turn in the schedule being played.",
         Cause::Latency => "for the GPU to pick it up, a delay that every operation has.",
     }
 }

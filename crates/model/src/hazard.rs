@@ -1,0 +1,152 @@
+//! What can go wrong, or come out differently, in the other orders that CUDA allows.
+
+use crate::{BufferId, Ending, Finding, Granularity, OperationId, Schedule, SourceLocation, ThreadId, Time};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hazards {
+    pub hazards: Vec<Hazard>,
+    /// Why only a part of the run was checked, if so. A sentence.
+    pub limit: Option<String>,
+}
+
+/// A `race` or a `relies-on-overlap`. Its ids and times are those of the job's own trace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hazard {
+    pub finding: Finding,
+    pub race: Option<Race>,
+    /// Shows it going wrong: the race in its other order, or the hang.
+    pub schedule: Option<Schedule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Race {
+    /// In the order in which they happened in this run.
+    pub accesses: [RacingAccess; 2],
+    /// `None` for memory that no CUDA call has named.
+    pub buffer: Option<BufferId>,
+    pub buffer_name: String,
+    /// From the first to the last byte that both touch.
+    pub offset: u64,
+    pub bytes: u64,
+    /// How many pairs of operations race at these two places.
+    pub count: u32,
+    /// The ordering that is missing and how to add it, in a sentence or two.
+    pub missing: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RacingAccess {
+    /// "the kernel scale in s1", "the host".
+    pub who: String,
+    /// `None` for host code.
+    pub operation: Option<OperationId>,
+    pub thread: ThreadId,
+    pub write: bool,
+    pub time: Time,
+    /// The access, then the calls that led to it.
+    pub locations: Vec<SourceLocation>,
+}
+
+/// One party to a deadlock. It waits for the next in [`crate::Trace::deadlock`], and the last for
+/// the first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiter {
+    /// `None` for a host thread.
+    pub operation: Option<OperationId>,
+    pub thread: ThreadId,
+    /// "The kernel await", "The host".
+    pub name: String,
+    /// The rest of a sentence that starts with `name`, without a full stop.
+    pub waits: String,
+    pub locations: Vec<SourceLocation>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OutputOptions {
+    pub granularity: Granularity,
+    pub print_order: PrintOrder,
+    /// As [`Schedule::implicit_sync`].
+    pub implicit_sync: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PrintOrder {
+    /// As stdout receives them: a kernel's prints wait until the host synchronizes.
+    #[default]
+    Stdout,
+    AsRun,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outputs {
+    pub options: OutputOptions,
+    /// Why `outputs` may lack some, if so. A sentence.
+    pub bound: Option<String>,
+    /// How many times the program was run.
+    pub runs: u32,
+    pub outputs: Vec<PossibleOutput>,
+    /// Every kernel, copy, memset and host function in `orders`.
+    pub operations: Vec<OrderedOperation>,
+    pub orders: Vec<PossibleOrder>,
+    pub orders_complete: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PossibleOutput {
+    pub text: String,
+    /// [`Ending::Deadlock`] for a hang, with `text` what is printed before it.
+    pub ending: Ending,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OrderedOperation {
+    pub label: String,
+    pub stream: String,
+    /// The call that issued it, innermost first.
+    pub locations: Vec<SourceLocation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PossibleOrder {
+    /// Indexes [`Outputs::operations`], in the order in which they start.
+    pub operations: Vec<u32>,
+    pub schedule: Schedule,
+}
+
+/// The answer to "is this output possible?".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    Possible(PossibleOutput),
+    /// `reason` names the ordering that forbids it.
+    Impossible {
+        reason: String,
+        locations: Vec<SourceLocation>,
+    },
+    /// A bound was hit first.
+    Unknown {
+        reason: String,
+    },
+}
+
+impl Outputs {
+    /// What the list covers, in a sentence or two.
+    pub fn summary(&self) -> String {
+        let (count, granularity) = (self.outputs.len(), self.options.granularity);
+        let outputs = if count == 1 { "output" } else { "outputs" };
+        let extent = match &self.bound {
+            None => format!("{count} possible {outputs}: the list is complete at {granularity} granularity."),
+            Some(bound) => {
+                format!("At least {count} possible {outputs} at {granularity} granularity. {bound}")
+            }
+        };
+        let order = match self.options.print_order {
+            PrintOrder::Stdout => "as stdout would receive them",
+            PrintOrder::AsRun => "in the order they ran",
+        };
+        format!("{extent} Device prints are shown {order}.")
+    }
+}
