@@ -1,0 +1,76 @@
+use streamlanes_vm::ThreadStop;
+
+use crate::machine::{Machine, Outcome};
+
+#[track_caller]
+fn assert_close(what: &str, estimated: u64, full: u64) {
+    assert!(estimated.abs_diff(full) <= full / 10, "{what}: estimated {estimated}, but it is {full}");
+}
+
+fn launch(source: &str, blocks: u32, argument: u64, estimate: bool) -> (Outcome, u64) {
+    let mut machine = Machine::new(source);
+    machine.estimate = estimate;
+    let data = machine.buffer(1 << 28);
+    (machine.launch(blocks, 256, &[data, argument]), machine.fuel_used)
+}
+
+#[test]
+fn an_estimated_kernel_has_the_counts_of_a_full_run() {
+    let kernels = [
+        (40_000, 40, "float v = y[i]; for (int k = 0; k < n; k++) v = v * 0.5f + 1; y[i] = v;"),
+        (4000, 8, "float v = y[i]; for (int k = 0; k < blockIdx.x / n; k++) v = v * v + 1; y[i] = v;"),
+        (2, 200_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
+        (1, 1200, "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = v * v + 1; y[i] = v;"),
+    ];
+    for (blocks, argument, body) in kernels {
+        let source = format!("__global__ void kernel(float *y, int n) {{ int i = blockIdx.x * 256 + threadIdx.x; {body} }}");
+        let [(full, full_fuel), (estimated, fuel)] = [false, true].map(|it| launch(&source, blocks, argument, it));
+        assert!(estimated.skipped_work && !full.skipped_work && fuel < full_fuel / 2, "{body}");
+        assert_eq!(estimated.finished.iter().map(|it| it.blocks.end - it.blocks.start).sum::<u64>(), blocks.into());
+        assert_close(body, estimated.end, full.end);
+        assert_close(body, estimated.total(|it| it.issue), full.total(|it| it.issue));
+        assert_close(body, estimated.total(|it| it.new_sectors), full.total(|it| it.new_sectors));
+    }
+}
+
+#[test]
+fn a_million_million_trips_take_little_fuel_and_a_small_kernel_runs_in_full() {
+    let source = "__global__ void kernel(float *y, int n) {
+        float v = y[blockIdx.x];
+        for (int k = 0; k < n; k++) v = v * 0.5f + threadIdx.x;
+        y[blockIdx.x] = v;
+    }";
+    let (heavy, fuel) = launch(source, 4000, 1_000_000, true);
+    assert!(fuel < 100_000_000, "{fuel}");
+    let (light, _) = launch(source, 4, 10_000, true);
+    assert!(!light.skipped_work);
+    assert_close("issue", heavy.total(|it| it.issue), light.total(|it| it.issue) * 100_000);
+}
+
+#[test]
+fn an_estimated_host_loop_takes_the_time_of_a_full_run() {
+    let source = "void work(int *data, int n) { for (int a = 0; a < n; a++) for (int b = a; b < n; b++) data[b] += rand(); }";
+    let [(full, full_fuel), (estimated, fuel)] = [false, true].map(|estimate| {
+        let mut machine = Machine::new(source);
+        machine.estimate = estimate;
+        let data = machine.buffer(4000);
+        let (_, thread) = machine.call(&[data, 4000]);
+        assert_eq!(thread.skipped_work(), estimate);
+        (thread.now(), machine.fuel_used)
+    });
+    assert_close("time", estimated, full);
+    assert!(fuel < full_fuel / 2);
+}
+
+#[test]
+fn an_estimate_skips_no_call_of_the_runtime() {
+    let mut machine = Machine::new(
+        "extern \"C\" void launch(int);
+        void work(int *data) { for (int i = 0; i < 20000000; i++) { data[i & 7] += i; if (i % 1000000 == 999) launch(i); } }",
+    );
+    machine.estimate = true;
+    let data = machine.buffer(8);
+    let mut thread = machine.thread(&[data]);
+    let calls = std::iter::repeat_with(|| machine.run_thread(&mut thread, u64::MAX));
+    assert_eq!(calls.take_while(|stop| matches!(stop, ThreadStop::Extern { .. })).count(), 20);
+}

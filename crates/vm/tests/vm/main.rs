@@ -1,0 +1,7 @@
+mod estimates;
+mod faults;
+mod kernels;
+mod machine;
+mod memory;
+mod random_programs;
+mod waiting;
