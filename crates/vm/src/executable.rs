@@ -8,8 +8,8 @@ use streamlanes_ir::{Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
 use crate::device::SharedLayout;
-use crate::host::QuickCode;
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
+use crate::scalar::QuickCode;
 use crate::{Fault, FaultKind, Memory, Space};
 
 /// Functions lie this far apart, which leaves the low bits of their addresses free for tags.
@@ -164,7 +164,7 @@ impl Executable {
     }
 
     pub(crate) fn quick_code(&self, id: FunctionId) -> &QuickCode {
-        self.prepared[id.index()].quick.get_or_init(|| QuickCode::new(self.code(id)))
+        self.prepared[id.index()].quick.get_or_init(|| QuickCode::new(self.code(id), 0..=usize::MAX))
     }
 
     pub(crate) fn shared_layout(&self, kernel: FunctionId) -> &SharedLayout {

@@ -1,8 +1,8 @@
 //! Runs host threads and kernels over simulated memory. Everything is resumable, with fuel.
 //!
-//! Both executors run the same prepared form of the IR: `host` one value at a time, and `device`
-//! all the lanes of a block at once. Both skip loops that only wait (`wait`), and in an estimate
-//! most trips of long ones (`estimate`).
+//! Both executors run the same prepared form of the IR: `host` one value at a time (`scalar`), and
+//! `device` all the lanes of a block at once. Both skip loops that only wait (`wait`), and in an
+//! estimate most trips of long ones (`estimate`).
 
 mod attention;
 mod code;
@@ -12,6 +12,7 @@ mod executable;
 mod fault;
 mod host;
 mod memory;
+mod scalar;
 mod wait;
 
 pub use device::{Counts, Finished, Grid, GridStop, Launch, Print};

@@ -241,9 +241,11 @@ impl Run<'_> {
             self.burn(8 * u64::from(self.mask.count()));
         }
         self.charge_instructions(slow_warps, SLOW_REDUCTION);
-        by_zero.map_or(Ok(()), |lane| {
-            self.report(lane, Fault::silent(FaultKind::DivideByZero, "integer division by zero"))
-        })
+        by_zero.map_or(Ok(()), |lane| self.report_division_by_zero(lane))
+    }
+
+    pub(super) fn report_division_by_zero(&mut self, lane: usize) -> Result<(), Fault> {
+        self.report(lane, Fault::silent(FaultKind::DivideByZero, "integer division by zero"))
     }
 
     /// The running lanes in which a 32-bit register is not zero.

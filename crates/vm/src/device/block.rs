@@ -29,6 +29,9 @@ pub(super) struct Block {
     pub offers: Vec<Offer>,
     pub meter: Meter,
     pub sampler: Sampler<(Meter, u64)>,
+    /// While one lane runs alone: the counts and the time from which its pace is being measured,
+    /// and the disturbances until then.
+    pub pace: Option<((Meter, u64), u64)>,
     /// The fuel used so far, and the things done that an estimate must not skip.
     pub work: u64,
     pub disturbances: u64,

@@ -144,7 +144,7 @@ impl Run<'_> {
         (spot, fault.map(Box::new))
     }
 
-    fn local_bytes(&self) -> u64 {
+    pub(super) fn local_bytes(&self) -> u64 {
         offset_of(self.block.frames[self.block.current].stack_top)
     }
 

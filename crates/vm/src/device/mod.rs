@@ -17,6 +17,7 @@ mod registers;
 mod run;
 mod sampling;
 mod shared;
+mod solo;
 mod traffic;
 mod waiting;
 
@@ -108,6 +109,8 @@ struct Kernel {
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
     rows: Vec<Row>,
+    /// The scalar interpreter's registers, once a lone thread has needed them.
+    window: Vec<u64>,
 }
 
 impl Kernel {
@@ -127,6 +130,7 @@ impl Kernel {
             declared: Vec::new(),
             addresses: vec![[0; WARP]; warps],
             rows: Vec::new(),
+            window: Vec::new(),
         }
     }
 

@@ -110,6 +110,7 @@ impl<'a> Run<'a> {
             if self.out_of_fuel {
                 return Ok(BlockStop::OutOfFuel);
             }
+            self.block.pace = None;
         }
     }
 
@@ -189,8 +190,8 @@ impl<'a> Run<'a> {
             self.repeat()?;
         }
         self.out_of_fuel = repeats && self.budget.fuel == 0;
-        if !self.stopped && (target >= self.next_ready || self.out_of_fuel) {
-            self.stop(target, State::Ready);
+        if !self.stopped && (self.at >= self.next_ready || self.out_of_fuel) {
+            self.stop(self.at, State::Ready);
         }
         Ok(())
     }

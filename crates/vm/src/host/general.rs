@@ -2,10 +2,10 @@
 
 use streamlanes_ir::{Effect, ExternId, FunctionId, GlobalId, Side, eval};
 
-use super::fast::Window;
 use super::{Call, Natives, Running, STACK_BYTES, Thread, ThreadStop, ticks};
 use crate::code::{Code, Exit, FRAME, Kind, Op, Register, TICKS_PER_NANOSECOND, Target, ZERO};
 use crate::memory::PAGE;
+use crate::scalar::Window;
 use crate::{Access, Accessor, Executable, Fault, FaultKind, Space};
 
 /// The stack that a call takes besides its slots, for the return address and saved registers.

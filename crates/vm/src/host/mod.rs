@@ -1,21 +1,17 @@
 //! Host threads.
 
-mod fast;
 mod general;
 mod loops;
-mod quick;
 
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, GlobalId, LocationId};
 
-pub(crate) use quick::QuickCode;
-
 use crate::code::{Register, TICKS_PER_NANOSECOND, ZERO};
 use crate::estimate::Sampler;
 use crate::fault::FaultLog;
+use crate::scalar::{self, Pause};
 use crate::wait::Wait;
 use crate::{Budget, Executable, Fault, Memory, Space};
-use fast::Pause;
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
@@ -211,7 +207,7 @@ impl Running<'_> {
             let code = self.executable.quick_code(call.function);
             let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
             let mut left = allowed;
-            let pause = fast::run(code, window, self.memory, &mut call.at, &mut left);
+            let pause = scalar::run(code, window, self.memory, &mut call.at, &mut left);
             let (function, (segment, place)) = (call.function, code.origins[call.at]);
             self.spend((allowed - left) as u64);
             let stop = match pause {

@@ -4,6 +4,7 @@
 use super::contents::Contents;
 use super::{Access, Accessor, Memory, Space, offset_of, window_of};
 use crate::Fault;
+use crate::scalar::Bus;
 
 /// The bytes of one allocation or shared variable, which may be read.
 #[derive(Clone, Copy)]
@@ -58,9 +59,10 @@ impl Writer<'_> {
     }
 }
 
-impl Memory {
+/// Memory as host code sees it.
+impl Bus for Memory {
     #[inline(always)]
-    pub(crate) fn host_load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
+    fn load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
         let allocation = self.allocations.get(window_of(address) as usize).filter(|it| it.open_to_host)?;
         if offset_of(address) + SIZE as u64 > allocation.bytes {
             return None;
@@ -71,14 +73,16 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub(crate) fn host_store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()> {
+    fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()> {
         let allocation = self.allocations.get_mut(window_of(address) as usize);
         let allocation = allocation.filter(|it| it.open_to_host && it.space != Space::ReadOnly)?;
         let bytes = allocation.contents.owned_chunk(offset_of(address))?.first_chunk_mut::<SIZE>()?;
         bytes.copy_from_slice(&value.to_le_bytes()[..SIZE]);
         Some(())
     }
+}
 
+impl Memory {
     /// The space of the live allocation in a window, if a kernel may touch all of it.
     #[inline]
     pub(crate) fn open_to_device(&self, window: u32, device: u32, write: bool) -> Option<Space> {

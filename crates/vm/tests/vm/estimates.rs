@@ -20,13 +20,23 @@ fn an_estimated_kernel_has_the_counts_of_a_full_run() {
         (40_000, 40, "float v = y[i]; for (int k = 0; k < n; k++) v = v * 0.5f + 1; y[i] = v;"),
         (4000, 8, "float v = y[i]; for (int k = 0; k < blockIdx.x / n; k++) v = v * v + 1; y[i] = v;"),
         (2, 200_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
-        (1, 1200, "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = v * v + 1; y[i] = v;"),
+        (
+            1,
+            1200,
+            "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = v * v + 1; y[i] = v;",
+        ),
     ];
     for (blocks, argument, body) in kernels {
-        let source = format!("__global__ void kernel(float *y, int n) {{ int i = blockIdx.x * 256 + threadIdx.x; {body} }}");
-        let [(full, full_fuel), (estimated, fuel)] = [false, true].map(|it| launch(&source, blocks, argument, it));
+        let source = format!(
+            "__global__ void kernel(float *y, int n) {{ int i = blockIdx.x * 256 + threadIdx.x; {body} }}"
+        );
+        let [(full, full_fuel), (estimated, fuel)] =
+            [false, true].map(|it| launch(&source, blocks, argument, it));
         assert!(estimated.skipped_work && !full.skipped_work && fuel < full_fuel / 2, "{body}");
-        assert_eq!(estimated.finished.iter().map(|it| it.blocks.end - it.blocks.start).sum::<u64>(), blocks.into());
+        assert_eq!(
+            estimated.finished.iter().map(|it| it.blocks.end - it.blocks.start).sum::<u64>(),
+            blocks.into()
+        );
         assert_close(body, estimated.end, full.end);
         assert_close(body, estimated.total(|it| it.issue), full.total(|it| it.issue));
         assert_close(body, estimated.total(|it| it.new_sectors), full.total(|it| it.new_sectors));

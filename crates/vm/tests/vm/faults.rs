@@ -4,7 +4,8 @@ use crate::machine::Machine;
 
 /// The faults of a kernel whose body is on line 2, given 100 words of `data`.
 fn kernel_faults(body: &str, prepare: impl Fn(&mut Machine, u64)) -> Vec<Fault> {
-    let mut machine = Machine::new(&format!("__global__ void kernel(int *data) {{ int t = threadIdx.x;\n{body}\n}}"));
+    let mut machine =
+        Machine::new(&format!("__global__ void kernel(int *data) {{ int t = threadIdx.x;\n{body}\n}}"));
     let data = machine.buffer(100);
     prepare(&mut machine, data);
     let faults = machine.launch(2, 64, &[data]).faults;
@@ -29,22 +30,36 @@ fn each_fault_of_a_kernel_has_its_kind() {
         ("volatile int own[4]; own[t * 100000] = 1;", OutOfBounds, true, "local variables"),
         ("*(int *)((char *)data + t) = 1;", Misaligned, true, "thread 1 "),
         ("if (t < 16) __syncthreads(); data[t] = 1;", BarrierDivergence, false, "thread 16 goes past"),
-        ("if (t < 9) __syncthreads(); else { data[t] = 1; __syncthreads(); }", BarrierDivergence, false, "another"),
+        (
+            "if (t < 9) __syncthreads(); else { data[t] = 1; __syncthreads(); }",
+            BarrierDivergence,
+            false,
+            "another",
+        ),
         ("assert(t != 5);", Assert, true, "thread 5 of block 0 of `kernel`: the assertion `t != 5`"),
         ("data[t] = 7 / t;", DivideByZero, false, "division by zero"),
         ("((void (*)())(long)data[0])();", BadCall, true, "null"),
-        ("struct S { static __device__ int f(int *p) { return f(p + 1) * *p; } }; *data = S::f(data);", StackOverflow, true, "deep"),
+        (
+            "struct S { static __device__ int f(int *p) { return f(p + 1) * *p; } }; *data = S::f(data);",
+            StackOverflow,
+            true,
+            "deep",
+        ),
     ];
     for (body, kind, fatal, words) in cases {
         let faults = kernel_faults(body, |_, _| {});
-        assert!(matches!(&faults[..], [it] if it.kind == kind && it.fatal == fatal && it.message.contains(words)), "{body}: {faults:?}");
+        assert!(
+            matches!(&faults[..], [it] if it.kind == kind && it.fatal == fatal && it.message.contains(words)),
+            "{body}: {faults:?}"
+        );
     }
 }
 
 #[test]
 fn a_kernel_may_not_touch_freed_or_pageable_memory() {
     let freed = kernel_faults("data[t] = 1;", |machine, data| assert!(machine.memory.free(data)));
-    let pageable = kernel_faults("data[t] = 1;", |machine, data| machine.memory.set_space(data, 400, Space::Pageable));
+    let pageable =
+        kernel_faults("data[t] = 1;", |machine, data| machine.memory.set_space(data, 400, Space::Pageable));
     assert_eq!([freed[0].kind, pageable[0].kind], [UseAfterFree, WrongMemorySpace]);
 }
 

@@ -92,7 +92,9 @@ fn a_print_keeps_its_arguments_and_strings() {
         r#"__global__ void kernel() { char name[2] = {char('a' + threadIdx.x)}; printf("%*d%% %s", 3, threadIdx.x, name); }"#,
     );
     let prints = machine.launch(1, 2, &[]).prints;
-    let shown = prints.iter().map(|it| (it.arguments[1] as u32, machine.memory.read_c_string(it.arguments[2]).unwrap()));
+    let shown = prints
+        .iter()
+        .map(|it| (it.arguments[1] as u32, machine.memory.read_c_string(it.arguments[2]).unwrap()));
     assert_eq!(shown.collect::<Vec<_>>(), [(0, b"a".to_vec()), (1, b"b".to_vec())]);
 }
 
@@ -103,7 +105,10 @@ fn traffic_is_counted_in_sectors() {
         let mut machine = Machine::new(source);
         let data = machine.buffer(1 << 14);
         let outcome = machine.launch(4, 256, &[data, stride]);
-        assert_eq!((outcome.total(|it| it.sectors), outcome.total(|it| it.new_sectors)), (2 * sectors, 2 * new));
+        assert_eq!(
+            (outcome.total(|it| it.sectors), outcome.total(|it| it.new_sectors)),
+            (2 * sectors, 2 * new)
+        );
         assert!(outcome.end > MEMORY_LATENCY.into());
     }
 }
@@ -127,5 +132,27 @@ fn only_atomics_on_one_address_conflict() {
         );
         let data = machine.buffer(4096);
         assert!(conflicts.contains(&machine.launch(16, 256, &[data, mask]).total(|it| it.atomic_conflicts)));
+    }
+}
+
+#[test]
+fn a_lone_thread_gets_the_values_and_the_time_that_it_would_in_company() {
+    let source = "__global__ void kernel(unsigned *data) {
+        __shared__ unsigned short tile[2][64];
+        unsigned t = threadIdx.x, own[8] = {}, state = 1, *cells = data + 64 * t;
+        for (int round = 0; round < 300; round++)
+            for (int step = 0; step < 100; step++) {
+                state = state * 1664525u + cells[step & 63] + own[state >> 29] + tile[t][state >> 26];
+                switch (state >> 30) { case 0: own[step & 7]++; break; case 1: tile[t][step & 63] = state; }
+                cells[state >> 26] ^= state / (round + 1);
+            }
+    }";
+    for mut machine in Machine::both_ways(source) {
+        let [(alone, values), (in_company, expected)] = [1, 2].map(|threads| {
+            let data = machine.buffer(128);
+            (machine.launch(1, threads, &[data]).end, machine.words(data, 64))
+        });
+        assert_eq!(values, expected);
+        assert!(alone.abs_diff(in_company) < in_company / 10, "{alone} against {in_company}");
     }
 }

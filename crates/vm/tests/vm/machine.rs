@@ -67,8 +67,10 @@ impl Machine {
         let entries = ["kernel", "work"].into_iter().filter(|name| source.contains(&format!(" {name}(")));
         let uses: String = entries.map(|name| format!("keep((void *){name});")).collect();
         let snippet = Snippet(format!("{source}\nextern \"C\" void keep(void *); int main() {{ {uses} }}"));
-        let compilation = compile(&["main.cu".into()], &snippet, &Options { defines: Vec::new(), cuda_arch: 900 });
-        let mut program = compilation.program.unwrap_or_else(|| panic!("{:#?}\n{source}", compilation.diagnostics));
+        let compilation =
+            compile(&["main.cu".into()], &snippet, &Options { defines: Vec::new(), cuda_arch: 900 });
+        let mut program =
+            compilation.program.unwrap_or_else(|| panic!("{:#?}\n{source}", compilation.diagnostics));
         if optimize {
             streamlanes_optimizer::optimize(&mut program);
         }

@@ -50,12 +50,15 @@ fn copies_fills_and_writes_agree_with_plain_arrays() {
     let mut model = SIZES.map(|size| vec![0_u8; size]);
     for step in 0..1500 {
         let (target, source, byte) = (below(3), below(3), below(3) as u8);
-        let [to, from] = [target, source].map(|it| below(SIZES[it]) / [1, 16_384, 1 << 20][below(3)] * 16_384 % SIZES[it]);
+        let [to, from] =
+            [target, source].map(|it| below(SIZES[it]) / [1, 16_384, 1 << 20][below(3)] * 16_384 % SIZES[it]);
         let room = (SIZES[target] - to).min(SIZES[source] - from);
         let (bytes, address) = ([room, below(room + 1)][below(2)], bases[target] + to as u64);
         let data = match below(3) {
             0 => memory.fill(address, byte, bytes as u64).map(|()| vec![byte; bytes]),
-            1 => memory.copy(address, bases[source] + from as u64, bytes as u64).map(|()| model[source][from..][..bytes].into()),
+            1 => memory
+                .copy(address, bases[source] + from as u64, bytes as u64)
+                .map(|()| model[source][from..][..bytes].into()),
             _ => {
                 let data: Vec<_> = (0..bytes.min(20_000)).map(|index| (index + step) as u8).collect();
                 memory.write(address, &data).map(|()| data)

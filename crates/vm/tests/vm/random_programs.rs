@@ -40,7 +40,11 @@ impl Generator {
             5 => format!("(int)(({})({left} & 1023) * 0.37f)", self.pick("float double")),
             6 => format!("({} ? {left} : {right})", self.value(1)),
             7 => format!("own[{left} & 3]"),
-            8 => format!("{}[{}]", self.pick("table ((char*)table) ((long*)table)"), self.pick("x x+y*16 x*3+n 99-x a&63 n")),
+            8 => format!(
+                "{}[{}]",
+                self.pick("table ((char*)table) ((long*)table)"),
+                self.pick("x x+y*16 x*3+n 99-x a&63 n")
+            ),
             _ => format!("({left} {} {right})", self.pick("+ + - * & | ^")),
         }
     }
@@ -52,14 +56,24 @@ impl Generator {
     fn statement(&mut self, depth: u32) -> String {
         let (value, target) = (self.value(3), self.pick("a b c w own[x&3] own[1] *mine"));
         match self.below(if depth == 0 { 5 } else { 11 }) {
-            0 if self.function > 0 => format!("b = f{}(x, y, {value} & 15, table, mine);", self.below(self.function)),
+            0 if self.function > 0 => {
+                format!("b = f{}(x, y, {value} & 15, table, mine);", self.below(self.function))
+            }
             1 => format!("if ({value} % 5 == 1) return a + w;"),
             0..5 => format!("{target} {} {value};", self.pick("= = += ^=")),
-            5..8 => format!("if ({value}) {{ {} }} else {{ {} }}", self.statements(depth - 1), self.statements(0)),
-            8 => format!("switch ({value} & 3) {{ case 0: a++; case 1: {} break; default: c = n; }}", self.statements(depth - 1)),
+            5..8 => {
+                format!("if ({value}) {{ {} }} else {{ {} }}", self.statements(depth - 1), self.statements(0))
+            }
+            8 => format!(
+                "switch ({value} & 3) {{ case 0: a++; case 1: {} break; default: c = n; }}",
+                self.statements(depth - 1)
+            ),
             _ => {
-                let (body, leave, test) = (self.statements(depth - 1), self.pick("break continue"), self.value(2));
-                format!("for (int i = 0, e = {value} & 3; i < e; i++) {{ c += i; if ({test}) {leave}; {body} }}")
+                let (body, leave, test) =
+                    (self.statements(depth - 1), self.pick("break continue"), self.value(2));
+                format!(
+                    "for (int i = 0, e = {value} & 3; i < e; i++) {{ c += i; if ({test}) {leave}; {body} }}"
+                )
             }
         }
     }
@@ -100,13 +114,19 @@ fn lanes_agree_with_host_threads() {
         for (mut machine, slice) in Machine::both_ways(&source).into_iter().zip([1_000_000, 1]) {
             machine.slice = slice;
             let table = machine.buffer(1024);
-            machine.memory.write(table, &(0..4096_u32).map(|it| (it * it / 7) as u8).collect::<Vec<_>>()).unwrap();
+            machine
+                .memory
+                .write(table, &(0..4096_u32).map(|it| (it * it / 7) as u8).collect::<Vec<_>>())
+                .unwrap();
             for shape @ [width, height, depth] in SHAPES {
                 let (expected, found) = (machine.buffer(256), machine.buffer(256));
                 machine.call(&[expected, table, width.into(), height.into(), depth.into()]);
                 let grid = machine.grid(1, shape, &[found, table]);
                 assert_eq!(machine.finish(grid, 0).faults, [], "case {case}:\n{source}");
-                assert!(machine.words(found, 256) == machine.words(expected, 256), "case {case}, {shape:?}:\n{source}");
+                assert!(
+                    machine.words(found, 256) == machine.words(expected, 256),
+                    "case {case}, {shape:?}:\n{source}"
+                );
             }
         }
     }

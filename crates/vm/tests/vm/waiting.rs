@@ -23,8 +23,15 @@ fn a_spin_on_the_clock_ends_on_time_and_costs_nothing() {
         );
         for mut machine in Machine::both_ways(&source) {
             let outcome = machine.launch(5000, 1024, &[CYCLES]);
-            assert!(outcome.waited && (CYCLES..CYCLES + 5000).contains(&outcome.end), "{body}: {}", outcome.end);
-            assert_eq!(outcome.finished.iter().map(|it| it.blocks.clone()).collect::<Vec<_>>(), vec![0..5000; 1]);
+            assert!(
+                outcome.waited && (CYCLES..CYCLES + 5000).contains(&outcome.end),
+                "{body}: {}",
+                outcome.end
+            );
+            assert_eq!(
+                outcome.finished.iter().map(|it| it.blocks.clone()).collect::<Vec<_>>(),
+                vec![0..5000; 1]
+            );
             assert!(machine.fuel_used < LITTLE_FUEL, "{body}: {}", machine.fuel_used);
         }
     }
@@ -63,7 +70,9 @@ fn a_loop_that_counts_its_polls_gets_the_count_of_all_trips() {
 #[test]
 fn a_poller_is_parked_until_memory_changes() {
     for poll in ["*(volatile int *)flag == 0", "atomicAdd(flag, 0) == 0", "atomicCAS(flag, 1, 2) != 1"] {
-        for mut machine in Machine::both_ways(&format!("__global__ void kernel(int *flag) {{ while ({poll}) {{}} }}")) {
+        for mut machine in
+            Machine::both_ways(&format!("__global__ void kernel(int *flag) {{ while ({poll}) {{}} }}"))
+        {
             let flag = machine.buffer(1);
             let mut grid = machine.grid(1, [1, 1, 1], &[flag]);
             let parked = GridStop::Waiting { wake: None, polling: true };
@@ -80,10 +89,14 @@ fn a_poller_is_parked_until_memory_changes() {
 
 #[test]
 fn a_store_that_others_await_is_not_made_early() {
-    let mut machine = Machine::new("__global__ void kernel(volatile int *flag) { while (clock64() < 70000) {} *flag = 1; }");
+    let mut machine = Machine::new(
+        "__global__ void kernel(volatile int *flag) { while (clock64() < 70000) {} *flag = 1; }",
+    );
     let flag = machine.buffer(1);
     let mut grid = machine.grid(1, [1, 1, 1], &[flag]);
-    let GridStop::Waiting { wake: Some(wake @ 70_000..71_000), polling: false } = machine.run_grid(&mut grid, 0, 500) else {
+    let GridStop::Waiting { wake: Some(wake @ 70_000..71_000), polling: false } =
+        machine.run_grid(&mut grid, 0, 500)
+    else {
         panic!("the kernel ran past the horizon");
     };
     assert_eq!(machine.words(flag, 1), [0]);
@@ -129,13 +142,20 @@ fn a_host_thread_is_parked_until_its_timeout_or_its_flag() {
         );
         for mut machine in Machine::both_ways(&source) {
             let flag = machine.buffer(1);
-            let (ThreadStop::Finished(all_polls), thread) = machine.call(&[flag]) else { panic!("no timeout") };
+            let (ThreadStop::Finished(all_polls), thread) = machine.call(&[flag]) else {
+                panic!("no timeout")
+            };
             assert!((2_500_000_000..2_500_002_000).contains(&thread.now()), "{}", thread.now());
             let mut thread = machine.thread(&[flag]);
-            assert!(matches!(machine.run_thread(&mut thread, 10_000), ThreadStop::Parked { deadline: Some(_) }));
+            assert!(matches!(
+                machine.run_thread(&mut thread, 10_000),
+                ThreadStop::Parked { deadline: Some(_) }
+            ));
             machine.memory.write(flag, &[1]).unwrap();
             thread.advance_to(250_000_000);
-            let ThreadStop::Finished(polls) = machine.run_thread(&mut thread, u64::MAX) else { panic!("not woken") };
+            let ThreadStop::Finished(polls) = machine.run_thread(&mut thread, u64::MAX) else {
+                panic!("not woken")
+            };
             assert!(polls.abs_diff(all_polls / 10) < 100);
             assert!(machine.fuel_used < LITTLE_FUEL, "{clock}: {}", machine.fuel_used);
         }
@@ -144,7 +164,8 @@ fn a_host_thread_is_parked_until_its_timeout_or_its_flag() {
 
 #[test]
 fn a_loop_that_nothing_can_end_waits_for_ever() {
-    let mut machine = Machine::new("void work(int *flags) { for (;;) for (int i = 0; i < 4; i++) if (flags[i]) return; }");
+    let mut machine =
+        Machine::new("void work(int *flags) { for (;;) for (int i = 0; i < 4; i++) if (flags[i]) return; }");
     let flags = machine.buffer(4);
     assert_eq!(machine.call(&[flags]).0, ThreadStop::Parked { deadline: None });
 }

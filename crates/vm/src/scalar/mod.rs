@@ -1,15 +1,26 @@
-//! The scalar interpreter's inner loop.
+//! The inner loop of the scalar interpreter, which runs host threads and lone GPU threads.
 
-use streamlanes_ir::{BinaryOp, Type, UnaryOp, eval};
+mod opcode;
+mod quick;
 
-use super::quick::{Opcode, Quick, QuickCode, with_quick_operations};
-use crate::Memory;
+use streamlanes_ir::{BinaryOp, Math, Type, UnaryOp, eval};
+
+pub(crate) use quick::QuickCode;
+
 use crate::code::Addressing;
+use opcode::{Opcode, with_quick_operations};
+use quick::Quick;
+
+/// The quick way to memory. It gives `None` where it is not sure, and the caller then decides.
+pub(crate) trait Bus {
+    fn load<const SIZE: usize>(&self, address: u64) -> Option<u64>;
+    fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()>;
+}
 
 /// A call's registers. There are as many as a `u16` can name, so that no index needs a check.
-pub(super) type Window = [u64; 1 << 16];
+pub(crate) type Window = [u64; 1 << 16];
 
-pub(super) enum Pause {
+pub(crate) enum Pause {
     /// The operation needs the general interpreter.
     General,
     /// A loop is about to repeat, and its countdown or the ticks have run out.
@@ -18,10 +29,10 @@ pub(super) enum Pause {
 
 /// Runs from `at`, which is left at the next operation, and takes the ticks used from `ticks_left`.
 #[inline(never)]
-pub(super) fn run(
+pub(crate) fn run(
     code: &QuickCode,
     registers: &mut Window,
-    memory: &mut Memory,
+    bus: &mut impl Bus,
     at: &mut usize,
     ticks_left: &mut i64,
 ) -> Pause {
@@ -31,7 +42,7 @@ pub(super) fn run(
         let op = &ops[next];
         macro_rules! register {
             ($field:ident) => {
-                registers[usize::from(op.$field as u16)]
+                registers[usize::from(op.$field)]
             };
         }
         macro_rules! or_general {
@@ -51,6 +62,11 @@ pub(super) fn run(
                         let counter = register!(result).wrapping_sub(1);
                         register!(result) = counter;
                         if counter as u32 == 0 || ticks < 0 {
+                            if op.flag {
+                                // Back to the test at the loop's head, which this has only copied.
+                                next -= 1;
+                                ticks += i64::from(ops[next].c);
+                            }
                             break Pause::Repeat;
                         }
                     }
@@ -60,12 +76,12 @@ pub(super) fn run(
         }
         macro_rules! load {
             ($size:literal) => {
-                register!(result) = or_general!(memory.host_load::<$size>(address(op, registers)))
+                register!(result) = or_general!(bus.load::<$size>(address(op, registers)))
             };
         }
         macro_rules! store {
             ($size:literal) => {
-                or_general!(memory.host_store::<$size>(address(op, registers), register!(result)))
+                or_general!(bus.store::<$size>(address(op, registers), register!(result)))
             };
         }
         macro_rules! dispatch {
@@ -73,6 +89,7 @@ pub(super) fn run(
                 unary { $($unary:ident = ($convert:ident, $from:ident, $to:ident)),* $(,)? }
                 binary { $($binary:ident = ($operator:ident, $ty:ident)),* $(,)? }
                 jump { $($jump:ident = ($test:ident, $tested:ident)),* $(,)? }
+                count { $($count:ident = ($bound:ident, $counted:ident)),* $(,)? }
             ) => {
                 match op.opcode {
                     $(Opcode::$unary => {
@@ -85,9 +102,16 @@ pub(super) fn run(
                     $(Opcode::$jump => {
                         jump_if!(eval::binary(BinaryOp::$test, Type::$tested, register!(a), register!(b)) == Some(1))
                     })*
+                    $(Opcode::$count => {
+                        let counter = eval::wrap(Type::$counted, register!(a).wrapping_add(register!(step)));
+                        register!(a) = counter;
+                        jump_if!(eval::binary(BinaryOp::$bound, Type::$counted, counter, register!(b)) == Some(1))
+                    })*
                     Opcode::Jump => jump_if!(true),
                     Opcode::Move => register!(result) = register!(a),
                     Opcode::Select => register!(result) = if register!(a) != 0 { register!(b) } else { register!(c) },
+                    Opcode::AbsF32 => register!(result) = eval::math(Math::Abs, Type::F32, [register!(a), 0, 0]),
+                    Opcode::AbsF64 => register!(result) = eval::math(Math::Abs, Type::F64, [register!(a), 0, 0]),
                     Opcode::Load1 => load!(1),
                     Opcode::Load2 => load!(2),
                     Opcode::Load4 => load!(4),
@@ -113,7 +137,11 @@ pub(super) fn run(
 
 #[inline(always)]
 fn address(op: &Quick, registers: &Window) -> u64 {
-    let addressing =
-        Addressing { signed: op.signed, scale: op.c, offset: op.d as i32 as u64, ..Addressing::plain(0) };
+    let addressing = Addressing {
+        signed: op.flag,
+        scale: u32::from(op.c) | u32::from(op.step) << 16,
+        offset: op.d as i32 as u64,
+        ..Addressing::plain(0)
+    };
     addressing.address(registers[usize::from(op.a)], registers[usize::from(op.b)])
 }
