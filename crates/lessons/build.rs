@@ -1,0 +1,5 @@
+//! `include_dir!` cannot tell Cargo which files it read.
+
+fn main() {
+    println!("cargo::rerun-if-changed=../../lessons");
+}

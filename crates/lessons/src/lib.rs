@@ -1,0 +1,18 @@
+//! Lessons, questions and challenges as data, with their links. See `docs/lessons.md`.
+//!
+//! This crate never runs anything, so that the page can use it. `streamlanes-marking` has the
+//! engine work out a question's [`Key`] and an answer's [`Mark`].
+
+mod answer;
+#[cfg(feature = "built-in")]
+mod built_in;
+mod course;
+mod lesson;
+pub mod link;
+mod question;
+mod stored_document;
+
+pub use answer::*;
+pub use course::*;
+pub use lesson::*;
+pub use question::*;

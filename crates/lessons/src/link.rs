@@ -1,0 +1,88 @@
+//! Lessons and answers as URL fragments. See `docs/lessons.md`.
+
+use serde::{Serialize, de::DeserializeOwned};
+use streamlanes_scenario::link::{self, LinkError};
+
+use crate::{Answer, Lesson, Work};
+
+const BUILT_IN: &str = "lesson:";
+const AUTHORED: &str = "lesson.";
+const ANSWER: &str = "answer.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Link {
+    /// The id of a lesson of the course.
+    BuiltIn(String),
+    Lesson(Box<Lesson>),
+    Answer(Answer),
+}
+
+/// Each of these three gives a fragment, without its `#`.
+pub fn to_built_in(id: &str) -> String {
+    format!("{BUILT_IN}{id}")
+}
+
+pub fn to_lesson(lesson: &Lesson) -> String {
+    pack(AUTHORED, lesson)
+}
+
+pub fn to_answer(answer: &Answer) -> String {
+    pack(ANSWER, answer)
+}
+
+fn pack(prefix: &str, value: &impl Serialize) -> String {
+    format!("{prefix}{}", link::pack(&serde_json::to_string(value).expect("lessons and answers have no maps")))
+}
+
+fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T, String> {
+    let json = link::unpack(packed).map_err(|error| error.to_string())?;
+    serde_json::from_str(&json).map_err(|error| format!("This link arrived whole, but what it holds cannot be opened: {error}."))
+}
+
+/// Takes a fragment or a whole URL. `None` if it is neither a lesson nor an answer.
+pub fn decode(text: &str) -> Option<Result<Link, String>> {
+    let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
+    if let Some(id) = fragment.strip_prefix(BUILT_IN).or_else(|| fragment.strip_prefix("lesson%3A")) {
+        return Some(Ok(Link::BuiltIn(id.into())));
+    }
+    if let Some(packed) = fragment.strip_prefix(AUTHORED) {
+        return Some(unpack(packed).and_then(|lesson: Box<Lesson>| lesson.check().map(|()| Link::Lesson(lesson))));
+    }
+    fragment.strip_prefix(ANSWER).map(|packed| unpack(packed).map(Link::Answer))
+}
+
+/// An answer link, or an ordinary link, whose title then stands for the student's name.
+pub fn decode_answer(text: &str) -> Result<Answer, String> {
+    match decode(text) {
+        Some(Ok(Link::Answer(answer))) => Ok(answer),
+        Some(Ok(_)) => Err("This is the link of a lesson, not of an answer to it.".into()),
+        Some(Err(error)) => Err(error),
+        None => link::decode(text)
+            .map(|document| Answer { student: document.title.clone(), work: Work::Document(document.into()) })
+            .map_err(|error: LinkError| error.to_string()),
+    }
+}
+
+/// One line of a pasted class list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// The text before the link, or else the name in the answer, or else the line's number.
+    pub student: String,
+    pub work: Result<Work, String>,
+}
+
+/// Each line that is not blank holds a link, perhaps after a name.
+pub fn class_list(text: &str) -> Vec<Entry> {
+    let is_gap = |c: char| c.is_whitespace() || ",;\"<>".contains(c);
+    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let entry = |(index, line): (usize, &str)| {
+        let is_link = |word: &&str| word.contains('#') || word.starts_with(ANSWER) || word.starts_with("v1.");
+        let link = line.rsplit(is_gap).find(is_link);
+        let before = link.and_then(|link| line.split_once(link)).map_or(line, |(before, _)| before);
+        let answer = link.map_or(Err("This line holds no link.".into()), decode_answer);
+        let names = [before.trim_matches(|c| is_gap(c) || c == ':'), answer.as_ref().map_or("", |answer| answer.student.trim())];
+        let student = names.into_iter().find(|name| !name.is_empty()).map_or(format!("line {}", index + 1), String::from);
+        Entry { student, work: answer.map(|answer| answer.work) }
+    };
+    lines.map(entry).collect()
+}
