@@ -44,7 +44,8 @@ fn document(id: &str, name: &str, settings: &Settings) -> Result<Document, Strin
     if let Some(json) = text_of(&format!("{id}/{name}.{}", file::EXTENSION)) {
         return file::read(&json).map_err(|error| format!("{name}: {error}"));
     }
-    let text = text_of(&format!("{id}/{name}.cu")).ok_or_else(|| format!("there is no scenario or program `{name}`"))?;
+    let text = text_of(&format!("{id}/{name}.cu"))
+        .ok_or_else(|| format!("there is no scenario or program `{name}`"))?;
     let content = Content::Program(vec![SourceFile { name: format!("{id}.cu"), text }]);
     Ok(Document { title: String::new(), settings: settings.clone(), content })
 }
@@ -77,7 +78,8 @@ impl Course {
         let contents: Contents = toml::from_str(&text_of("course.toml").unwrap_or_default())
             .map_err(|error| format!("lessons/course.toml: {error}"))?;
         let chapter = |entry: ChapterEntry| {
-            let lessons = entry.lessons.iter().map(|id| lesson(id).map_err(|error| format!("lessons/{id}: {error}")));
+            let lessons =
+                entry.lessons.iter().map(|id| lesson(id).map_err(|error| format!("lessons/{id}: {error}")));
             Ok(Chapter { title: entry.title, lessons: lessons.collect::<Result<_, String>>()? })
         };
         Ok(Self { chapters: contents.chapter.into_iter().map(chapter).collect::<Result<_, String>>()? })

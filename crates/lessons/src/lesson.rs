@@ -98,7 +98,8 @@ impl Lesson {
 
     /// Whether the device, the settings and the repair buttons are locked.
     pub fn is_challenge(&self) -> bool {
-        self.goal().is_some() || self.question().is_some_and(|question| matches!(question.ask, Ask::Schedule { .. }))
+        self.goal().is_some()
+            || self.question().is_some_and(|question| matches!(question.ask, Ask::Schedule { .. }))
     }
 
     pub fn shows(&self, pane: Pane) -> bool {

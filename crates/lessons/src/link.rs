@@ -31,12 +31,16 @@ pub fn to_answer(answer: &Answer) -> String {
 }
 
 fn pack(prefix: &str, value: &impl Serialize) -> String {
-    format!("{prefix}{}", link::pack(&serde_json::to_string(value).expect("lessons and answers have no maps")))
+    format!(
+        "{prefix}{}",
+        link::pack(&serde_json::to_string(value).expect("lessons and answers have no maps"))
+    )
 }
 
 fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T, String> {
     let json = link::unpack(packed).map_err(|error| error.to_string())?;
-    serde_json::from_str(&json).map_err(|error| format!("This link arrived whole, but what it holds cannot be opened: {error}."))
+    serde_json::from_str(&json)
+        .map_err(|error| format!("This link arrived whole, but what it holds cannot be opened: {error}."))
 }
 
 /// Takes a fragment or a whole URL. `None` if it is neither a lesson nor an answer.
@@ -46,7 +50,9 @@ pub fn decode(text: &str) -> Option<Result<Link, String>> {
         return Some(Ok(Link::BuiltIn(id.into())));
     }
     if let Some(packed) = fragment.strip_prefix(AUTHORED) {
-        return Some(unpack(packed).and_then(|lesson: Box<Lesson>| lesson.check().map(|()| Link::Lesson(lesson))));
+        return Some(
+            unpack(packed).and_then(|lesson: Box<Lesson>| lesson.check().map(|()| Link::Lesson(lesson))),
+        );
     }
     fragment.strip_prefix(ANSWER).map(|packed| unpack(packed).map(Link::Answer))
 }
@@ -80,8 +86,14 @@ pub fn class_list(text: &str) -> Vec<Entry> {
         let link = line.rsplit(is_gap).find(is_link);
         let before = link.and_then(|link| line.split_once(link)).map_or(line, |(before, _)| before);
         let answer = link.map_or(Err("This line holds no link.".into()), decode_answer);
-        let names = [before.trim_matches(|c| is_gap(c) || c == ':'), answer.as_ref().map_or("", |answer| answer.student.trim())];
-        let student = names.into_iter().find(|name| !name.is_empty()).map_or(format!("line {}", index + 1), String::from);
+        let names = [
+            before.trim_matches(|c| is_gap(c) || c == ':'),
+            answer.as_ref().map_or("", |answer| answer.student.trim()),
+        ];
+        let student = names
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .map_or(format!("line {}", index + 1), String::from);
         Entry { student, work: answer.map(|answer| answer.work) }
     };
     lines.map(entry).collect()

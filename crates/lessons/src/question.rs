@@ -39,17 +39,28 @@ pub enum Ask {
 }
 
 /// The choices of [`Ask::Outcome`].
-pub const OUTCOMES: [&str; 4] =
-    ["It finishes, with no error", "It finishes, but has a race", "It hangs", "It uses memory that it must not"];
+pub const OUTCOMES: [&str; 4] = [
+    "It finishes, with no error",
+    "It finishes, but has a race",
+    "It hangs",
+    "It uses memory that it must not",
+];
 
 /// What the student fills in.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     /// `unit` is empty for a count.
-    Number { unit: &'static str },
+    Number {
+        unit: &'static str,
+    },
     /// With `several`, any number may be right, none included.
-    Pick { choices: Vec<String>, several: bool },
-    Order { items: Vec<String> },
+    Pick {
+        choices: Vec<String>,
+        several: bool,
+    },
+    Order {
+        items: Vec<String>,
+    },
 }
 
 /// Choices and items are given by their places in the [`Form`].
@@ -64,12 +75,19 @@ pub enum Reply {
 /// The engine's answer to a question.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Key {
-    Number { value: f64, tolerance: f64 },
+    Number {
+        value: f64,
+        tolerance: f64,
+    },
     /// In rising order.
     Picked(Vec<usize>),
     /// Each pair in `before` must keep its order, and the `prints` of the items, one after the
     /// other, must give `output`.
-    Order { before: Vec<(usize, usize)>, prints: Vec<String>, output: String },
+    Order {
+        before: Vec<(usize, usize)>,
+        prints: Vec<String>,
+        output: String,
+    },
 }
 
 /// A text with each run of spaces and line ends as one space, and none at its ends.
@@ -84,7 +102,9 @@ impl Question {
         match &self.ask {
             Ask::Time => Form::Number { unit: time_unit },
             Ask::OutputCount | Ask::OrderCount => Form::Number { unit: "" },
-            Ask::Order(items) | Ask::Schedule { operations: items, .. } => Form::Order { items: items.clone() },
+            Ask::Order(items) | Ask::Schedule { operations: items, .. } => {
+                Form::Order { items: items.clone() }
+            }
             Ask::Overlaps(pairs) => pick(pairs.iter().map(|(a, b)| format!("{a} and {b}")).collect(), true),
             Ask::Prints(texts) | Ask::Possible(texts) => pick(texts.clone(), true),
             Ask::Outcome => pick(OUTCOMES.map(String::from).into(), false),
@@ -96,15 +116,21 @@ impl Question {
         if self.prompt.trim().is_empty() {
             return Err("The question needs its words.".into());
         }
-        let (Form::Pick { choices: items, .. } | Form::Order { items }) = self.form("") else { return Ok(()) };
+        let (Form::Pick { choices: items, .. } | Form::Order { items }) = self.form("") else {
+            return Ok(());
+        };
         if !(2..=MOST_ITEMS).contains(&items.len()) {
             return Err(format!("The question needs from 2 to {MOST_ITEMS} choices."));
         }
-        if let Some((_, twice)) = items.iter().enumerate().find(|(index, item)| items[..*index].contains(item)) {
+        if let Some((_, twice)) =
+            items.iter().enumerate().find(|(index, item)| items[..*index].contains(item))
+        {
             return Err(format!("“{twice}” is listed twice."));
         }
         match self.ask {
-            Ask::Choice { right, .. } if right >= items.len() => Err("None of the choices is marked as right.".into()),
+            Ask::Choice { right, .. } if right >= items.len() => {
+                Err("None of the choices is marked as right.".into())
+            }
             _ => Ok(()),
         }
     }
@@ -132,18 +158,27 @@ impl Key {
     pub fn judge(&self, form: &Form, reply: &Reply) -> Result<(), String> {
         let require = |holds: bool, reason: &str| if holds { Ok(()) } else { Err(reason.to_string()) };
         match (self, form, reply) {
-            (Self::Number { value, tolerance }, _, Reply::Number(given)) => {
-                require((given - value).abs() <= *tolerance, if given < value { "That is too low." } else { "That is too high." })
-            }
+            (Self::Number { value, tolerance }, _, Reply::Number(given)) => require(
+                (given - value).abs() <= *tolerance,
+                if given < value { "That is too low." } else { "That is too high." },
+            ),
             (Self::Picked(right), _, Reply::Picked(given)) => {
-                require(given.iter().all(|place| right.contains(place)), "A choice that you picked is wrong.")?;
+                require(
+                    given.iter().all(|place| right.contains(place)),
+                    "A choice that you picked is wrong.",
+                )?;
                 require(right.iter().all(|place| given.contains(place)), "A right choice is missing.")
             }
             (Self::Order { before, prints, output }, Form::Order { items }, Reply::Order(order)) => {
                 let place = |item: usize| order.iter().position(|&each| each == item);
                 let whole = order.len() == prints.len() && items.len() == prints.len();
-                require(whole && (0..prints.len()).all(|item| place(item).is_some()), "Put each operation in once.")?;
-                if let Some(&(first, second)) = before.iter().find(|(first, second)| place(*first) > place(*second)) {
+                require(
+                    whole && (0..prints.len()).all(|item| place(item).is_some()),
+                    "Put each operation in once.",
+                )?;
+                if let Some(&(first, second)) =
+                    before.iter().find(|(first, second)| place(*first) > place(*second))
+                {
                     return Err(format!("“{}” does not come before “{}”.", items[second], items[first]));
                 }
                 let printed = printed_by(prints, order);
@@ -159,7 +194,13 @@ impl Key {
             Self::Number { value, .. } => Some(Reply::Number(*value)),
             Self::Picked(right) => Some(Reply::Picked(right.clone())),
             Self::Order { before, prints, output } => {
-                let mut search = OrderSearch { before, prints, output: words(output), order: Vec::new(), tried: Vec::new() };
+                let mut search = OrderSearch {
+                    before,
+                    prints,
+                    output: words(output),
+                    order: Vec::new(),
+                    tried: Vec::new(),
+                };
                 search.tried.resize(1 << prints.len().min(MOST_ITEMS), false);
                 (prints.len() <= MOST_ITEMS && search.extend(0)).then_some(Reply::Order(search.order))
             }

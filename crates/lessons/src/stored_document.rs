@@ -8,6 +8,6 @@ pub fn serialize<S: Serializer>(document: &Document, serializer: S) -> Result<S:
     serde_json::from_str::<Value>(&file::write(document)).map_err(ser::Error::custom)?.serialize(serializer)
 }
 
-pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Document, D::Error> {
-    file::read(&Value::deserialize(deserializer)?.to_string()).map_err(de::Error::custom)
+pub fn deserialize<'de, D: Deserializer<'de>, T: From<Document>>(deserializer: D) -> Result<T, D::Error> {
+    file::read(&Value::deserialize(deserializer)?.to_string()).map(T::from).map_err(de::Error::custom)
 }

@@ -33,13 +33,25 @@ pub enum LinkError {
 
 /// The fragment, without its `#`.
 pub fn encode(document: &Document) -> String {
-    let data =
-        BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(file::write_compact(document).as_bytes(), 9));
+    pack(&file::write_compact(document))
+}
+
+/// Any JSON in the form of a link.
+pub fn pack(json: &str) -> String {
+    let data = BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json.as_bytes(), 9));
     format!("v{}.{}.{data}", file::VERSION, data.len())
 }
 
 /// Takes a fragment, with or without its `#`, or a whole URL.
 pub fn decode(link: &str) -> Result<Document, LinkError> {
+    file::read(&unpack(link)?).map_err(|error| match error {
+        FileError::Newer => LinkError::Newer,
+        error => LinkError::Invalid(error),
+    })
+}
+
+/// The inverse of [`pack`].
+pub fn unpack(link: &str) -> Result<String, LinkError> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
     // Mail programs break long lines, and browsers then escape the breaks.
     let unescaped =
@@ -60,8 +72,5 @@ pub fn decode(link: &str) -> Result<Document, LinkError> {
     let json = decompress_to_vec_zlib_with_limit(&compressed, MAX_INFLATED_BYTES).map_err(|error| {
         if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { LinkError::Corrupt }
     })?;
-    file::read(str::from_utf8(&json).map_err(|_| LinkError::Corrupt)?).map_err(|error| match error {
-        FileError::Newer => LinkError::Newer,
-        error => LinkError::Invalid(error),
-    })
+    String::from_utf8(json).map_err(|_| LinkError::Corrupt)
 }
