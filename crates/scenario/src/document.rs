@@ -2,6 +2,7 @@
 
 use crate::{GENERATED_FILE, Generated, Scenario};
 use streamlanes_model::{Job, Settings, SourceFile};
+use streamlanes_textbook::Table;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
@@ -14,20 +15,29 @@ pub struct Document {
 pub enum Content {
     Scenario(Scenario),
     Program(Vec<SourceFile>),
+    /// A teaching model that has no code and needs no engine.
+    Textbook(Table),
 }
 
 impl Document {
     pub fn scenario(&self) -> Option<&Scenario> {
         match &self.content {
             Content::Scenario(scenario) => Some(scenario),
-            Content::Program(_) => None,
+            _ => None,
         }
     }
 
     pub fn scenario_mut(&mut self) -> Option<&mut Scenario> {
         match &mut self.content {
             Content::Scenario(scenario) => Some(scenario),
-            Content::Program(_) => None,
+            _ => None,
+        }
+    }
+
+    pub fn textbook(&self) -> Option<&Table> {
+        match &self.content {
+            Content::Textbook(table) => Some(table),
+            _ => None,
         }
     }
 
@@ -41,6 +51,7 @@ impl Document {
         let mut settings = self.settings.clone();
         let files = match &self.content {
             Content::Program(files) => files.clone(),
+            Content::Textbook(_) => Vec::new(),
             Content::Scenario(scenario) => {
                 settings.gpus = settings.gpus.max(scenario.gpus());
                 vec![SourceFile { name: GENERATED_FILE.into(), text: scenario.generate(&settings).text }]

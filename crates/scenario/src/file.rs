@@ -9,6 +9,7 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 use streamlanes_model::{MAX_GPUS, Profile, Settings, SourceFile};
+use streamlanes_textbook::Table;
 
 /// How a saved document's name ends.
 pub const EXTENSION: &str = "streamlanes.json";
@@ -43,6 +44,8 @@ struct Stored {
     scenario: Option<Scenario>,
     #[serde(default, skip_serializing_if = "is_default")]
     files: Option<Vec<SourceFile>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    textbook: Option<Table>,
 }
 
 /// The one field that every version has.
@@ -54,11 +57,12 @@ struct Header {
 impl From<&Document> for Stored {
     fn from(document: &Document) -> Self {
         let Document { title, settings, content } = document.clone();
-        let (scenario, files) = match content {
-            Content::Scenario(scenario) => (Some(scenario), None),
-            Content::Program(files) => (None, Some(files)),
+        let (scenario, files, textbook) = match content {
+            Content::Scenario(scenario) => (Some(scenario), None, None),
+            Content::Program(files) => (None, Some(files), None),
+            Content::Textbook(table) => (None, None, Some(table)),
         };
-        Self { streamlanes: VERSION, title, settings, scenario, files }
+        Self { streamlanes: VERSION, title, settings, scenario, files, textbook }
     }
 }
 
@@ -111,18 +115,22 @@ fn mistake(field: String, error: &serde_json::Error) -> FileError {
 impl Stored {
     fn into_document(self) -> Result<Document, Breach> {
         check_settings(&self.settings)?;
-        let content = match (self.scenario, self.files) {
-            (Some(scenario), None) => {
+        let content = match (self.scenario, self.files, self.textbook) {
+            (Some(scenario), None, None) => {
                 let inside = |breach: Breach| Breach { path: format!("scenario.{}", breach.path), ..breach };
                 scenario.check_integrity().map_err(inside)?;
                 Content::Scenario(scenario)
             }
-            (None, Some(files)) => {
+            (None, Some(files), None) => {
                 require(!files.is_empty(), "files", "a program needs at least one file")?;
                 Content::Program(files)
             }
+            (None, None, Some(table)) => match table.mistake() {
+                Some((path, message)) => return Err(Breach { path: format!("textbook.{path}"), message }),
+                None => Content::Textbook(table),
+            },
             _ => {
-                let message = "a document has either \"scenario\" or \"files\"".into();
+                let message = "a document has either \"scenario\" or \"files\" or \"textbook\"".into();
                 return Err(Breach { path: String::new(), message });
             }
         };

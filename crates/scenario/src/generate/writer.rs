@@ -44,7 +44,7 @@ impl Writer {
     pub fn call(&mut self, call: &str) {
         let mut line = String::new();
         let (launch, rest) = call.split_at(call.find(">>>(").map_or(0, |start| start + 4));
-for part in std::iter::once(launch).chain(rest.split_inclusive(", ")) {
+        for part in std::iter::once(launch).chain(rest.split_inclusive(", ")) {
             if !line.is_empty() && 4 * self.depth + line.len() + part.trim_end().len() > WIDTH {
                 self.lines(line.trim_end());
                 line = " ".repeat(4);
