@@ -8,6 +8,7 @@ usage() {
     cat <<'TEXT'
 ./x serve [TRUNK OPTIONS]    build the app and serve it at http://127.0.0.1:8080
 ./x build                    leave the static site in dist/
+./x package                  zip that site as target/streamlanes-site.zip
 ./x test                     run every test, browser tests included
 ./x lint                     rustfmt, clippy (native and WASM), tsc and ESLint
 
@@ -51,6 +52,30 @@ assets() {
     if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker engine; else build_worker dev; fi
 }
 
+# The service worker for the site in the folder $1. Any change to a file makes a new version.
+offline() {
+    need_node_modules
+    local files version
+    files=$(cd "$1" && find . -type f ! -name offline.js ! -name index.html | LC_ALL=C sort | tr '\n' ' ')
+    version=$(cd "$1" && xargs cat index.html <<<"$files" | cksum)
+    npx esbuild web/offline.ts --bundle --minify --log-level=warning --outfile="$1/offline.js" \
+        --define:FILES="\"./ $files\"" --define:VERSION="\"$version\""
+}
+
+package() {
+    local zip=$PWD/target/streamlanes-site.zip
+    ship build
+    cp LICENSE dist/LICENSE.txt
+    rm -f "$zip"
+    if have python3; then
+        (cd dist && python3 -m zipfile -c "$zip" ./*)
+    else
+        have zip || use_conda conda-zip zip zip || fail "neither python3 nor zip is installed"
+        (cd dist && zip -qr "$zip" .)
+    fi
+    echo "Unpack $zip into any folder of a static web host."
+}
+
 # Runs a Trunk command for the shipped site.
 ship() (
     use_wasm_tools
@@ -72,6 +97,7 @@ dev() {
         esac
     done
     cp -R "$ASSETS" dist/
+    [ ! -f dist/index.html ] || offline dist
 }
 
 check() (
@@ -84,6 +110,7 @@ check() (
 browser() {
     need_node_modules
     need_browser
+    want_firefox
     npx playwright test --config tests/browser "$@"
 }
 
@@ -108,7 +135,8 @@ case $command in
         npx eslint --max-warnings 0
         ;;
     assets) [ -n "${STREAMLANES_KEEP_ASSETS:-}" ] || { use_wasm_tools && assets; } ;;
-    dev | check | browser) "$command" "$@" ;;
+    offline) offline "$TRUNK_STAGING_DIR" ;;
+    package | dev | check | browser) "$command" "$@" ;;
     help | -h | --help) usage ;;
     *) usage >&2 && exit 2 ;;
 esac

@@ -4,6 +4,7 @@ mod builder;
 mod code;
 mod inspector;
 mod keeping;
+mod room;
 mod runner;
 mod shell;
 mod state;

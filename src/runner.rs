@@ -1,6 +1,9 @@
 //! Keeps the engine's worker running the newest job, and puts its replies into the state.
 
-use crate::state::{Highlight, State};
+use crate::{
+    keeping::suspect,
+    state::{Highlight, State},
+};
 use gloo_timers::callback::Timeout;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
@@ -78,13 +81,22 @@ impl Runner {
                 state.diagnostics.set(Vec::new());
             }
             let typed = last_opened == Some(opened) && state.document.read_untracked().scenario().is_none();
-            if typed {
+            if last_opened.is_none() && suspect::is(&state.job.get_untracked()) {
+                runner
+                    .status
+                    .set(Status::Died("This stopped the engine last time, so it was not run again.".into()));
+            } else if typed {
                 runner.begin();
                 runner.after(TYPING_PAUSE, move || runner.send_job(false));
             } else {
                 runner.run(false);
             }
             opened
+        });
+        window_event_listener_untyped("pagehide", move |_| {
+            if runner.status.get_untracked() == Status::Running {
+                suspect::clear();
+            }
         });
         runner
     }
@@ -96,6 +108,7 @@ impl Runner {
     }
 
     pub fn stop(self) {
+        suspect::clear();
         if self.link.with_value(|link| link.sent) {
             self.link.update_value(|link| link.stopping = true);
             self.post(&Request::Stop);
@@ -117,6 +130,7 @@ impl Runner {
         let (id, loaded) =
             self.link.with_value(|link| (link.id, link.worker.as_ref().is_some_and(|w| w.loaded)));
         self.link.update_value(|link| (link.sent, link.timer) = (true, None));
+        suspect::mark(&job);
         self.post(&Request::Run { id, job, compute_everything });
         if loaded {
             self.after(PATIENCE, move || {
@@ -202,6 +216,9 @@ impl Runner {
             if last || !link.stopping {
                 link.timer = None;
             }
+        }
+        if last {
+            suspect::clear();
         }
         match reply.news {
             News::Accepted => {}

@@ -55,6 +55,9 @@ pub struct State {
     /// The hover as source lines, whichever pane it came from. Innermost call first.
     pub hovered_lines: Memo<Vec<SourceLocation>>,
     pub selected_lines: Memo<Vec<SourceLocation>>,
+    pub presenting: RwSignal<bool>,
+    /// The run's results are hidden, so that they can be predicted first.
+    pub concealed: RwSignal<bool>,
     pub notice: RwSignal<Option<Notice>>,
     /// Set to bring a line into view in the code pane, with the cursor at this column if not 0.
     pub reveal: RwSignal<Option<(SourceLocation, u32)>>,
@@ -103,6 +106,8 @@ impl State {
             selection,
             hovered_lines: lines_of(hover, trace),
             selected_lines: lines_of(selection, trace),
+            presenting: RwSignal::new(false),
+            concealed: RwSignal::new(false),
             notice: RwSignal::default(),
             reveal: RwSignal::default(),
         }

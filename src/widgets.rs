@@ -1,7 +1,8 @@
 //! Small parts that several panes use.
 
 use leptos::{ev, html, prelude::*};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 /// Outlines on a grid of 16 by 16.
 pub mod icons {
@@ -85,14 +86,14 @@ pub fn menu(
 ) -> AnyView {
     let open = RwSignal::new(false);
     let (whole, button) = (NodeRef::<html::Div>::new(), NodeRef::<html::Button>::new());
-    let close_if_outside = move |event: &web_sys::Event| {
-        let target = event_target::<web_sys::Node>(event);
+    let close_if_outside = move |event: web_sys::Event| {
+        let target = event_target::<web_sys::Node>(&event);
         if open.get_untracked() && whole.get_untracked().is_some_and(|whole| !whole.contains(Some(&target))) {
             open.set(false);
         }
     };
-    window_event_listener(ev::pointerdown, move |event| close_if_outside(&event));
-    window_event_listener(ev::focusin, move |event| close_if_outside(&event));
+    listen_on_document("pointerdown", close_if_outside);
+    listen_on_document("focusin", close_if_outside);
     let refocus = move || button.get_untracked().map(|button| button.focus());
     let on_key = move |event: ev::KeyboardEvent| {
         if event.key() == "Escape" && open.get_untracked() {
@@ -123,11 +124,26 @@ pub fn menu(
     .into_any()
 }
 
+/// A line of a [`menu`]. Choosing it closes the menu.
+pub fn choice(
+    title: impl Into<String>,
+    detail: impl Into<String>,
+    open: RwSignal<bool>,
+    action: impl Fn() + 'static,
+) -> AnyView {
+    let on_click = move |_| {
+        action();
+        open.set(false);
+    };
+    view! { <button class="choice" on:click=on_click><span>{title.into()}</span><span class="hint">{detail.into()}</span></button> }
+        .into_any()
+}
+
 pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     view! { <button class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
 }
 
-/// A strip with a message and what can be done about it. `tone` is "", "warning" or "error".
+/// A strip with a message and what can be done about it. `tone` is a class, such as "warning" or "error".
 pub fn banner(tone: &'static str, text: impl Into<String>, action: Option<AnyView>) -> AnyView {
     let role = if tone == "error" { "alert" } else { "status" };
     view! { <div class=format!("banner {tone}") role=role><p>{text.into()}</p>{action}</div> }.into_any()
@@ -148,4 +164,20 @@ pub fn target_is_in(event: &web_sys::Event, selector: &str) -> bool {
 
 pub fn media_matches(query: &str) -> bool {
     matches!(window().match_media(query), Ok(Some(list)) if list.matches())
+}
+
+/// Listens until the part of the page that is being built is removed.
+pub fn listen_on_document<E: JsCast>(name: &'static str, listener: impl Fn(E) + 'static) {
+    let listener = Closure::<dyn Fn(_)>::new(move |event: JsValue| listener(event.unchecked_into()));
+    let function: js_sys::Function = listener.into_js_value().unchecked_into();
+    _ = document().add_event_listener_with_callback(name, &function);
+    let function = StoredValue::new_local(function);
+    on_cleanup(move || _ = document().remove_event_listener_with_callback(name, &function.get_value()));
+}
+
+/// Says whether the browser allowed it.
+pub async fn copy_text(text: &str) -> bool {
+    // Pages that are not served securely have no clipboard.
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }

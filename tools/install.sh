@@ -77,21 +77,26 @@ need_node_modules() {
     cp package-lock.json node_modules/.installed-lock
 }
 
-# Sets CHROMIUM to the system's browser, or leaves it unset for Playwright's own.
-need_browser() {
-    [ -z "${CHROMIUM:-}" ] || return 0
-    find_browser && return
-    if [ "$(id -u)" = 0 ] && have apt-get; then
-        apt-get update -qq && apt-get install -y -qq chromium && find_browser && return
-    fi
-    npx playwright install chromium ||
-        fail "the browser tests need Chromium. Install it, or set CHROMIUM to its path."
-}
-
+# Sets a variable to a browser, from Debian's package if need be and possible: VARIABLE PACKAGE PROGRAM...
 find_browser() {
-    local name
-    for name in chromium chromium-browser google-chrome; do
-        have "$name" && CHROMIUM=$(command -v "$name") && export CHROMIUM && return
+    local variable=$1 package=$2 attempt name
+    shift 2
+    [ -z "${!variable:-}" ] || return 0
+    for attempt in found installed; do
+        if [ $attempt = installed ]; then
+            [ "$(id -u)" = 0 ] && have apt-get && apt-get update -qq && apt-get install -y -qq "$package" || return 1
+        fi
+        for name in "$@"; do
+            have "$name" && export "$variable=$(command -v "$name")" && return
+        done
     done
     return 1
 }
+
+need_browser() {
+    find_browser CHROMIUM chromium chromium chromium-browser google-chrome || npx playwright install chromium ||
+        fail "the browser tests need Chromium. Install it, or set CHROMIUM to its path."
+}
+
+# Without it, its one test is skipped.
+want_firefox() { find_browser FIREFOX firefox-esr firefox-esr firefox || true; }

@@ -1,6 +1,7 @@
 //! Opening files that were picked or dropped, and saving the document as one.
 
 use super::Keeper;
+use crate::state::State;
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use leptos::{prelude::*, task::spawn_local};
@@ -8,7 +9,7 @@ use streamlanes_model::{Settings, SourceFile, decode};
 use streamlanes_scenario::{Content, Document, file};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, File, FileList, HtmlAnchorElement, Url};
+use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url};
 
 const LARGEST_FILE_MB: u32 = 8;
 const COMPILED: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
@@ -92,16 +93,39 @@ fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
 }
 
 pub fn save(document: &Document) -> Result<(), JsValue> {
-    let words: Vec<_> =
-        document.title.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
-    let stem = if words.is_empty() { "untitled".into() } else { words.join("-").to_lowercase() };
-    let blob = Blob::new_with_str_sequence(&Array::of1(&file::write(document).into()))?;
-    let url = Url::create_object_url_with_blob(&blob)?;
-    let anchor =
-        window().document().ok_or(JsValue::NULL)?.create_element("a")?.unchecked_into::<HtmlAnchorElement>();
+    let name = format!("{}.{}", stem(&document.title), file::EXTENSION);
+    download_text(&name, "application/json", &file::write(document))
+}
+
+/// A title as the start of a file's name.
+pub fn stem(title: &str) -> String {
+    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    if words.is_empty() { "untitled".into() } else { words.join("-").to_lowercase() }
+}
+
+pub fn blob(media_type: &str, text: &str) -> Result<Blob, JsValue> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    Blob::new_with_str_sequence_and_options(&Array::of1(&text.into()), &options)
+}
+
+pub fn download_text(name: &str, media_type: &str, text: &str) -> Result<(), JsValue> {
+    download(name, &blob(media_type, text)?)
+}
+
+pub fn download(name: &str, blob: &Blob) -> Result<(), JsValue> {
+    let url = Url::create_object_url_with_blob(blob)?;
+    let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
     anchor.set_href(&url);
-    anchor.set_download(&format!("{stem}.{}", file::EXTENSION));
+    anchor.set_download(name);
     anchor.click();
     Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
     Ok(())
+}
+
+/// Tells the user if a download failed.
+pub fn report(state: State, outcome: Result<(), JsValue>) {
+    if outcome.is_err() {
+        state.complain("This browser could not make the file.");
+    }
 }

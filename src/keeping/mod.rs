@@ -6,13 +6,13 @@
 
 pub mod drafts;
 pub mod files;
+pub mod suspect;
 
-use crate::state::State;
+use crate::{state::State, widgets::copy_text};
 use leptos::{ev, prelude::*, task::spawn_local};
 use std::mem::discriminant;
 use streamlanes_scenario::{Document, examples, file, link};
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 
 /// Some chat and mail programs cut links that are longer.
 const LONG_LINK: usize = 8000;
@@ -61,15 +61,16 @@ impl Kept {
 
 impl Keeper {
     /// Makes the state from the link, the tab's own history, the newest draft or the first example.
-    pub fn start() -> Self {
+    /// An `embedded` app neither reads nor writes drafts, and leaves its host's history alone.
+    pub fn start(embedded: bool) -> Self {
         let from_history = Kept::from_history();
         let newest_draft = || drafts::all().into_iter().find_map(|draft| Kept::from_draft(draft).ok());
-        let found = from_history.clone().ok().flatten().or_else(newest_draft);
+        let found = from_history.clone().ok().flatten().or_else(|| (!embedded).then(newest_draft)?);
         let first_visit = found.is_none();
         let kept =
             found.unwrap_or_else(|| Kept { document: examples().swap_remove(0).document, draft: None });
         let state = State::new(kept.document.clone());
-        if !matches!(from_history, Ok(Some(_))) {
+        if !embedded && !matches!(from_history, Ok(Some(_))) {
             kept.record(false);
         }
         if let Err(message) = from_history {
@@ -77,7 +78,9 @@ impl Keeper {
         }
         let keeper =
             Self { state, first_visit, kept: StoredValue::new(kept), warned: StoredValue::new(false) };
-        Effect::new(move || keeper.save(&state.document.get()));
+        if !embedded {
+            Effect::new(move || keeper.save(&state.document.get()));
+        }
         window_event_listener(ev::popstate, move |_| keeper.follow_history());
         keeper
     }
@@ -102,19 +105,21 @@ impl Keeper {
         }
     }
 
+    /// The link to the document as it is now. `query` is empty or starts with `?`.
+    pub fn url(self, query: &str) -> String {
+        let page = address().split('?').next().unwrap_or_default().to_owned();
+        format!("{page}{query}#{}", link::encode(&self.state.document.read_untracked()))
+    }
+
     /// Puts the link in the address bar and, if the browser allows, on the clipboard.
     pub fn share(self) {
         let state = self.state;
-        let link = link::encode(&state.document.read_untracked());
-        let url = format!("{}#{link}", address());
-        if fragment().as_ref() != Some(&link) && !navigate(&JsValue::NULL, &url, true) {
+        let url = self.url("");
+        if window().location().href().ok().as_ref() != Some(&url) && !navigate(&JsValue::NULL, &url, true) {
             return state.complain("This is too large for a link. Save it as a file instead.");
         }
         spawn_local(async move {
-            // Pages that are not served securely have no clipboard.
-            let clipboard = window().navigator().clipboard();
-            let copied =
-                !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(&url)).await.is_ok();
+            let copied = copy_text(&url).await;
             let place = if copied {
                 "Link copied. It is also in the address bar."
             } else {

@@ -2,7 +2,7 @@
 
 use crate::{
     state::State,
-    widgets::{button, menu},
+    widgets::{self, menu},
 };
 use leptos::prelude::*;
 use streamlanes_model::{Evidence, Profile};
@@ -14,7 +14,8 @@ const PLAIN_CHOICES: [(&str, &str, &str); 4] = [
     ("h100", "Modern", "Streams are independent"),
 ];
 
-pub fn gpu_menu(state: State, settings_open: RwSignal<bool>) -> AnyView {
+/// `settings_open` opens the dialog for a custom GPU, where there is one.
+pub fn gpu_menu(state: State, settings_open: Option<RwSignal<bool>>) -> AnyView {
     let label = move || {
         let settings = state.job.read().settings.clone();
         let name = settings.profile().map_or_else(|| settings.device.clone(), |profile| short_name(&profile));
@@ -29,17 +30,16 @@ pub fn gpu_menu(state: State, settings_open: RwSignal<bool>) -> AnyView {
         let every =
             Profile::all().into_iter().map(|it| choice(state, open, short_name(&it), it.summary.clone(), it));
         let device = state.document.read_untracked().settings.device.clone();
-        let customize = move || {
-            open.set(false);
-            settings_open.set(true);
-        };
+        let customize = settings_open.map(|settings_open| {
+            widgets::choice("Custom GPU, or several…", "", open, move || settings_open.set(true))
+        });
         view! {
             {plain.collect_view()}
             <details open=PLAIN_CHOICES.iter().all(|(id, ..)| *id != device)>
                 <summary>"All GPUs"</summary>
                 {every.collect_view()}
             </details>
-            {button("choice", "Custom GPU, or several…", customize)}
+            {customize}
         }
         .into_any()
     })

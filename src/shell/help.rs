@@ -1,8 +1,11 @@
 //! The list of keys.
 
+use super::tour::Tour;
 use crate::{
-    builder, timeline,
-    widgets::{dialog, icon_button, icons, is_typing},
+    builder,
+    room::presenter,
+    timeline,
+    widgets::{button, dialog, icon_button, icons, is_typing},
 };
 use leptos::{ev, prelude::*};
 
@@ -27,11 +30,16 @@ pub fn help() -> AnyView {
         let lines = keys.iter().map(|&(key, action)| view! { <dt><kbd>{key}</kbd></dt><dd>{action}</dd> });
         view! { <h3>{title}</h3><dl>{lines.collect_view()}</dl> }
     };
+    let tour = expect_context::<Tour>();
+    let start_tour = move || {
+        open.set(false);
+        tour.start();
+    };
     let body = move || {
         view! {
             <div class="keys">
-                <div>{section("Timeline", timeline::KEYS)}</div>
-                <div>{section("Builder", builder::KEYS)}{section("Everywhere", EVERYWHERE)}</div>
+                <div>{section("Timeline", timeline::KEYS)}{section("Presenting", presenter::KEYS)}</div>
+                <div>{section("Builder", builder::KEYS)}{section("Everywhere", EVERYWHERE)}{button("", "Take the tour", start_tour)}</div>
             </div>
         }
         .into_any()

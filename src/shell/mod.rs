@@ -1,6 +1,6 @@
 //! The frame of the page: the top bar, the four panes and what applies to all of them.
 
-mod gpu_menu;
+pub mod gpu_menu;
 mod help;
 mod profile_editor;
 mod program_pane;
@@ -8,58 +8,66 @@ mod settings;
 mod splitter;
 pub mod theme;
 mod top_bar;
+mod tour;
+mod workspace;
+
+pub use workspace::Panes;
 
 use crate::{
-    builder::Builder,
-    code::Code,
-    inspector::Inspector,
     keeping::{Keeper, files},
+    room::{embed, presenter},
     runner::Runner,
     state::{Notice, State},
-    timeline::Timeline,
-    widgets::{banner, icon_button, icons, target_is_in},
+    timeline::Viewer,
+    widgets::{banner, button, icon_button, icons, target_is_in},
 };
 use gloo_timers::callback::Timeout;
 use leptos::{ev, prelude::*};
-use splitter::{Axis, splitter};
 
 const NOTICE_MILLISECONDS: u32 = 6000;
 
 #[component]
 pub fn App() -> impl IntoView {
-    let keeper = Keeper::start();
+    let embedded = embed::requested().is_some();
+    let keeper = Keeper::start(embedded);
     let state = keeper.state;
+    let (runner, panes) = (Runner::start(state), Panes::initial());
+    let tour = tour::Tour::new(keeper.first_visit && !embedded);
     provide_context(state);
     provide_context(keeper);
-    provide_context(Runner::start(state));
+    provide_context(runner);
+    provide_context(panes);
+    provide_context(tour);
     provide_context(theme::Theme::start());
+    provide_context(Viewer::new(state, runner, keeper.first_visit));
     listen_for_undo(state);
     let dropping = listen_for_files(keeper);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
+    Effect::new(move |_| {
+        document().body()?.class_list().toggle_with_force("presenting", state.presenting.get()).ok()
+    });
 
-    let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
-    let (rows, top, bottom) = (RwSignal::new(0.54), RwSignal::new(0.6), RwSignal::new(0.75));
-    let top_for_program = RwSignal::new(0.2);
-    let top_split = move || if is_scenario.get() { top } else { top_for_program };
-    let tracks = |part: f64| format!("minmax(0, {part}fr) auto minmax(0, {}fr)", 1.0 - part);
+    let presenting = Memo::new(move |_| state.presenting.get());
     view! {
-        {top_bar::top_bar()}
+        {if embedded { embed::embedded_bar() } else { top_bar::top_bar() }}
+        {move || presenting.get().then(|| untrack(presenter::presenter_bar))}
+        {tour.strip()}
+        {update_offer()}
         {notice(state)}
-        <main style:grid-template-rows=move || tracks(rows.get())>
-            <div class="pane-row authoring" style:grid-template-columns=move || tracks(top_split().get())>
-                {move || if is_scenario.get() { view! { <Builder /> }.into_any() } else { program_pane::program_pane() }}
-                {move || splitter("Width of the builder", Axis::Across, top_split())}
-                <Code />
-            </div>
-            {splitter("Height of the builder and the code", Axis::Down, rows)}
-            <div class="pane-row results" style:grid-template-columns=move || tracks(bottom.get())>
-                <Timeline />
-                {splitter("Width of the timeline", Axis::Across, bottom)}
-                <Inspector />
-            </div>
-        </main>
+        {workspace::workspace(state, panes)}
         <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files or a saved document to open them"</div>
     }
+}
+
+/// web/updates.ts says when a newer version has been fetched. A reload starts it.
+fn update_offer() -> AnyView {
+    let ready = RwSignal::new(false);
+    window_event_listener_untyped("streamlanes-update", move |_| ready.set(true));
+    let offer = || {
+        let reload = button("", "Reload", || _ = window().location().reload());
+        banner("update", "A new version of Streamlanes is ready. Reloading keeps your work.", Some(reload))
+    };
+    (move || ready.get().then(offer)).into_any()
 }
 
 fn notice(state: State) -> AnyView {

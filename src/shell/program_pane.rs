@@ -22,7 +22,7 @@ pub fn program_pane() -> AnyView {
         None => {}
     };
     view! {
-        <section class="pane" aria-label="Builder">
+        <section class="pane builder-offer" aria-label="Builder">
             <header class="pane-header"><h2>"Builder"</h2></header>
             <div class="pane-body">
                 <div class="empty">

@@ -3,7 +3,8 @@
 use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
     keeping::{Keeper, drafts, files},
-    widgets::{button, icon_button, icon_button_if, icons, menu},
+    room::export::export_menu,
+    widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
 use streamlanes_model::SourceFile;
@@ -25,17 +26,13 @@ pub fn top_bar() -> AnyView {
         // Otherwise picking the same file again, after changing it, would do nothing.
         input.set_value("");
     };
-    let save = move || {
-        if files::save(&state.document.read_untracked()).is_err() {
-            state.complain("This browser would not save the file. Use Share instead.");
-        }
-    };
+    let save = move || files::report(state, files::save(&state.document.read_untracked()));
     let ideal = move || state.document.read().settings.ideal_units;
     view! {
-        <header class="top-bar">
+        <header class="top-bar" hidden=state.presenting>
             <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
             {menu(|| "Examples".into_any(), move |open| library(keeper, open))}
-            {gpu_menu(state, settings_open)}
+            {gpu_menu(state, Some(settings_open))}
             <label class="check" title="No overheads, and every operation lasts a number of units, as on a blackboard">
                 <input type="checkbox" prop:checked=ideal on:change=move |_| state.edit(|it| it.settings.ideal_units ^= true) />
                 "Ideal units"
@@ -55,6 +52,8 @@ pub fn top_bar() -> AnyView {
                 {icon_button(icons::SAVE, "Save as a file", save)}
                 {icon_button(icons::THEME, "Switch between light and dark", move || theme.toggle())}
                 {help()}
+                {button("present", "Present", move || state.presenting.set(true))}
+                {export_menu()}
                 {button("primary", "Share", move || keeper.share())}
             </div>
             <input type="file" multiple hidden node_ref=picker on:change=on_pick />
@@ -62,16 +61,6 @@ pub fn top_bar() -> AnyView {
         {settings(state, settings_open)}
     }
     .into_any()
-}
-
-/// A line of a menu. Choosing it closes the menu.
-fn choice(title: String, detail: String, open: RwSignal<bool>, action: impl Fn() + 'static) -> AnyView {
-    let on_click = move |_| {
-        action();
-        open.set(false);
-    };
-    view! { <button class="choice" on:click=on_click><span>{title}</span><span class="hint">{detail}</span></button> }
-        .into_any()
 }
 
 fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
@@ -88,7 +77,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
     };
     let examples = examples.into_iter().map(|example| {
         let title = example.document.title.clone();
-        choice(title, example.summary.into(), open, move || keeper.open(example.document.clone()))
+        choice(title, example.summary, open, move || keeper.open(example.document.clone()))
     });
     let changed = Trigger::new();
     let own_work = move || {
@@ -103,7 +92,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
             };
             view! {
                 <div class="draft">
-                    {choice(draft.title, when.into(), open, move || keeper.open_draft(&draft.key))}
+                    {choice(draft.title, when, open, move || keeper.open_draft(&draft.key))}
                     {icon_button(icons::CLOSE, "Delete this draft", remove)}
                 </div>
             }
@@ -116,8 +105,8 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
             <div><h2>"Examples"</h2>{examples.collect_view()}</div>
             <div>
                 <h2>"Start afresh"</h2>
-                {choice("New scenario".into(), "Drag operations into streams".into(), open, new_scenario)}
-                {choice("New program".into(), "Write or paste CUDA C++".into(), open, new_program)}
+                {choice("New scenario", "Drag operations into streams", open, new_scenario)}
+                {choice("New program", "Write or paste CUDA C++", open, new_program)}
                 {own_work}
             </div>
         </div>

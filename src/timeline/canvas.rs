@@ -34,6 +34,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     Effect::new(move |_| {
         let size = size.get();
         let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem };
+        let concealed = state.concealed.get();
         let glide = viewer.glide.get();
         let frame = Frame {
             pen: &pen,
@@ -43,7 +44,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             window: viewer.shown(),
             scroll: scroll.get(),
             glide: glide.as_ref(),
-            playhead: state.playhead.get(),
+            concealed,
+            playhead: state.playhead.get().filter(|_| !concealed || state.presenting.get()),
             range: viewer.range.get(),
             selection: &state.selection.get(),
             selected: &selected.read(),

@@ -16,19 +16,16 @@ mod table;
 mod viewer;
 
 pub use keys::KEYS;
+pub use viewer::Viewer;
 
-use crate::{
-    keeping::Keeper,
-    runner::{Runner, Status},
-    state::use_state,
-};
+use crate::runner::{Runner, Status};
 use leptos::prelude::*;
-use viewer::{Mode, Viewer};
+use viewer::Mode;
 
 #[component]
 pub fn Timeline() -> impl IntoView {
     let runner = expect_context::<Runner>();
-    let viewer = Viewer::new(use_state(), runner, expect_context::<Keeper>().first_visit);
+    let viewer = expect_context::<Viewer>();
     keys::listen(viewer);
     let as_table = Memo::new(move |_| viewer.mode.get() == Mode::Table);
     let running = move || runner.status.get() == Status::Running;
@@ -43,6 +40,7 @@ pub fn Timeline() -> impl IntoView {
             {status::banners(viewer.state, runner)}
             {canvas::lanes(viewer, as_table)}
             {move || as_table.get().then(|| table::table(viewer))}
+            {status::held_back(viewer.state)}
             {controls::transport(viewer)}
         </section>
     }

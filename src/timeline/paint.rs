@@ -23,6 +23,8 @@ pub struct Frame<'a> {
     pub window: Window,
     pub scroll: f64,
     pub glide: Option<&'a Glide>,
+    /// Nothing after the playhead is drawn, and nothing at all if there is none.
+    pub concealed: bool,
     pub playhead: Option<Time>,
     pub range: Option<Window>,
     pub selection: &'a Highlight,
@@ -33,22 +35,29 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     pub fn paint(&self) {
         let (pen, geometry) = (self.pen, self.geometry);
-        let ticks = self.scene.clock.ticks(self.window, geometry.plot_width() / (5.0 * pen.rem));
+        let mut ticks = self.scene.clock.ticks(self.window, geometry.plot_width() / (5.0 * pen.rem));
+        if self.concealed {
+            // The length of the axis would give the total away.
+            ticks.retain(|(time, _)| self.playhead.is_some_and(|now| *time <= now as f64));
+        }
         let (left, right) = (geometry.gutter, geometry.size.width);
         let full_height = (self.scroll, geometry.size.height);
 
         pen.context.save();
         _ = pen.context.translate(0.0, -self.scroll);
         self.grid(&ticks);
-        let now = self.playhead.map_or(right, |time| self.x(time as f64).clamp(left, right));
+        let now = self
+            .playhead
+            .map_or(if self.concealed { left } else { right }, |time| self.x(time as f64).clamp(left, right));
         for (from, to, opacity) in [(left, now, 1.0), (now, right, FUTURE_OPACITY)] {
-            if from < to {
+            if from < to && (opacity == 1.0 || !self.concealed) {
                 let reach = pen.rem;
                 let seen = Window { from: self.time_at(from - reach), to: self.time_at(to + reach) };
                 pen.within(Rect::between(from, to, full_height), opacity, || self.contents(seen));
             }
         }
-        pen.within(Rect::between(left, right, full_height), 1.0, || self.highlights());
+        let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
+        pen.within(shown, 1.0, || self.highlights());
         pen.context.restore();
 
         self.ruler(&ticks);

@@ -39,7 +39,10 @@ impl Viewer {
             if !finished.get() || played.flatten() == Some(opened) {
                 return played.flatten();
             }
-            if likes_motion() && self.state.trace.get_untracked().is_some_and(|it| it.busy_span().is_some()) {
+            if likes_motion()
+                && !self.state.concealed.get_untracked()
+                && self.state.trace.get_untracked().is_some_and(|it| it.busy_span().is_some())
+            {
                 self.toggle_play();
             }
             Some(opened)
@@ -77,17 +80,28 @@ impl Viewer {
         self.state.playhead.set(None);
     }
 
+    /// The playhead has passed the end. A presenter has then shown everything.
+    fn finish(self) {
+        self.show_all();
+        if self.state.presenting.get_untracked() {
+            self.state.concealed.set(false);
+        }
+    }
+
     /// To the next, or the previous, moment at which an operation starts or ends.
     pub fn step(self, forwards: bool) {
         let Some(trace) = self.state.trace.get_untracked() else { return };
-        let times = event_times(&trace);
+        let (times, concealed) = (event_times(&trace), self.state.concealed.get_untracked());
         let next = match (self.state.playhead.get_untracked(), forwards) {
-            (None, true) => times.first(),
+            (None, false) if concealed => return,
+            // A clicker pressed once too often should not start all over.
+            (None, true) if !concealed && self.state.presenting.get_untracked() => return,
+            (None, true) => times.get(usize::from(concealed)),
             (None, false) => times.iter().rev().nth(1),
             (Some(now), true) => times.iter().find(|&&time| time > now),
             (Some(now), false) => times.iter().rfind(|&&time| time < now).or(times.first()),
         };
-        let Some(time) = next.map(|&time| time as f64) else { return self.show_all() };
+        let Some(time) = next.map(|&time| time as f64) else { return self.finish() };
         self.seek(time);
         if !self.window.get_untracked().contains(time) {
             self.centre(time);
@@ -128,6 +142,6 @@ impl Viewer {
             return self.state.playhead.set(Some(shown as Time));
         }
         ticker.excess = 0.0;
-        if ticker.repeating { self.state.playhead.set(Some(stage.from as Time)) } else { self.show_all() }
+        if ticker.repeating { self.state.playhead.set(Some(stage.from as Time)) } else { self.finish() }
     }
 }

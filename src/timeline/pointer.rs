@@ -197,7 +197,7 @@ impl Pointer {
 
     fn bar_at(self, x: f64, y: f64) -> Option<Bar> {
         let (scene, geometry) = (self.viewer.scene.get_untracked()?, self.geometry.get_untracked());
-        if x < geometry.gutter || self.on_ruler(y) {
+        if x < geometry.gutter || self.on_ruler(y) || self.viewer.state.concealed.get_untracked() {
             return None;
         }
         let (lane, row) = geometry.row_at(y + self.scroll.get_untracked())?;

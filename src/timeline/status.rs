@@ -36,6 +36,7 @@ pub fn banners(state: State, runner: Runner) -> AnyView {
     let banners = move || {
         let trace = state.trace.get_untracked();
         match settled.get().0 {
+            Status::Finished if state.concealed.get() => Vec::new(),
             Status::Running => Vec::new(),
             Status::Refused => {
                 let rest = if trace.is_some() { " This is the last run that did." } else { "" };
@@ -50,6 +51,19 @@ pub fn banners(state: State, runner: Runner) -> AnyView {
         }
     };
     banners.into_any()
+}
+
+/// Says why the lanes are empty.
+pub fn held_back(state: State) -> AnyView {
+    let text = move || match (state.concealed.get(), state.presenting.get()) {
+        (true, false) => Some("The result is hidden until you reveal it."),
+        (true, true) if state.playhead.read().is_none() => {
+            Some("What will happen? Step or play to find out.")
+        }
+        _ => None,
+    };
+    let text = Memo::new(move |_| text());
+    (move || text.get().map(|text| view! { <p class="held-back popover">{text}</p> })).into_any()
 }
 
 fn run_again(runner: Runner) -> AnyView {

@@ -24,6 +24,12 @@ pub enum Mode {
     Table,
 }
 
+impl Mode {
+    pub fn grouping(self) -> Grouping {
+        if self == Self::Streams { Grouping::Streams } else { Grouping::Engines }
+    }
+}
+
 /// A trace, ready to be drawn.
 pub struct Scene {
     pub trace: Arc<Trace>,
@@ -84,10 +90,7 @@ pub fn likes_motion() -> bool {
 impl Viewer {
     pub fn new(state: State, runner: Runner, first_visit: bool) -> Self {
         let mode = RwSignal::new(Mode::Engines);
-        let grouping =
-            Memo::new(
-                move |_| if mode.get() == Mode::Streams { Grouping::Streams } else { Grouping::Engines },
-            );
+        let grouping = Memo::new(move |_| mode.get().grouping());
         let scene = move |_: Option<&_>| {
             let trace = state.trace.get()?;
             let (layout, clock) = (Layout::new(&trace, grouping.get()), Clock::new(&trace));

@@ -12,6 +12,7 @@ export class App {
   readonly total: Locator;
   readonly title: Locator;
   readonly editor: Locator;
+  readonly canvas: Locator;
 
   constructor(readonly page: Page) {
     this.builder = this.region("Builder");
@@ -19,6 +20,7 @@ export class App {
     this.timeline = this.region("Timeline");
     this.total = this.timeline.getByTestId("total");
     this.title = page.getByRole("textbox", { name: "Title", exact: true });
+    this.canvas = this.timeline.locator(".lanes canvas");
     this.editor = this.code.locator(".cm-content");
   }
 
@@ -101,6 +103,11 @@ export class App {
     const cells = await rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent)));
     await this.button("Engines").click();
     return cells;
+  }
+
+  /** What the timeline's canvas shows, to compare with another moment. */
+  picture() {
+    return this.canvas.evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
   }
 
   async output() {

@@ -12,6 +12,8 @@ export default defineConfig({
   use: {
     baseURL: process.env.STREAMLANES_URL,
     viewport: { width: 1440, height: 900 },
+    // Only the tests of working offline need the site to copy itself.
+    serviceWorkers: "block",
     screenshot: "only-on-failure",
     launchOptions: { executablePath: process.env.CHROMIUM },
   },

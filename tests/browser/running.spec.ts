@@ -28,6 +28,8 @@ test("a worker that dies or hangs is replaced", async ({ app }) => {
     postMessage("out of memory");
   });
   await expect(app.timeline.getByRole("status")).toContainText("The engine failed (out of memory)");
+  await app.page.reload();
+  await expect(app.timeline.getByRole("status")).toContainText("was not run again");
   await app.run(HELLO, "first.cu");
 
   await app.page.workers().at(-1)?.evaluate(() => {

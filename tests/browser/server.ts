@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 
-const SITE = join(import.meta.dirname, "../../dist");
+export const SITE = join(import.meta.dirname, "../../dist");
 const PREFIX = "/course/streamlanes/";
 const TYPES: Record<string, string> = {
   ".html": "text/html",
@@ -15,19 +15,25 @@ const TYPES: Record<string, string> = {
   ".wasm": "application/wasm",
 };
 
-export default async function serve() {
+export async function serve(folder: string) {
   const server = createServer((request, response) => {
     const path = new URL(request.url ?? "/", "http://localhost").pathname;
     const name = path.slice(PREFIX.length) || "index.html";
-    const missing = () => response.writeHead(404).end();
+    const missing = () => response.writeHead(404, { "content-type": "text/html" }).end("Not found");
     if (!path.startsWith(PREFIX)) return void missing();
     const type = TYPES[extname(name)] ?? "application/octet-stream";
-    readFile(join(SITE, name)).then((body) => response.writeHead(200, { "content-type": type }).end(body), missing);
+    readFile(join(folder, name)).then((body) => response.writeHead(200, { "content-type": type }).end(body), missing);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  process.env.STREAMLANES_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`;
-  return () => {
+  const stop = () => {
     server.closeAllConnections();
     server.close();
   };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`, stop };
+}
+
+export default async function setUp() {
+  const { url, stop } = await serve(SITE);
+  process.env.STREAMLANES_URL = url;
+  return stop;
 }

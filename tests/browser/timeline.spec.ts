@@ -11,14 +11,10 @@ UNITS(3);
 cudaMemcpyAsync(b, host, 4096, cudaMemcpyHostToDevice, two);
 cudaDeviceSynchronize();`);
 
-function picture(app: App) {
-  return app.timeline.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
-}
-
 /** The point in a lane that lies this part of the way across the plot. */
 async function pointIn(app: App, lane: string, part: number) {
   const title = await app.timeline.locator(".lane-title", { hasText: lane }).boundingBox();
-  const canvas = await app.timeline.locator("canvas").boundingBox();
+  const canvas = await app.canvas.boundingBox();
   if (!title || !canvas) throw new Error(`there is no lane ${lane}`);
   return [canvas.x + title.width + part * (canvas.width - title.width), title.y + title.height / 2] as const;
 }
@@ -27,8 +23,8 @@ test("the first visit shows a pipeline already playing", async ({ app }) => {
   await app.visit();
   await expect(app.button("Pause")).toBeVisible();
   await expect(app.timeline).toContainText(/× faster than serial/);
-  const first = await picture(app);
-  await expect.poll(() => picture(app)).not.toBe(first);
+  const first = await app.picture();
+  await expect.poll(() => app.picture()).not.toBe(first);
 });
 
 test.describe("with reduced motion", () => {
@@ -55,7 +51,7 @@ test.describe("with reduced motion", () => {
   });
 
   test("the arrow keys step from event to event", async ({ app }) => {
-    await app.timeline.locator("canvas").focus();
+    await app.canvas.focus();
     for (const [key, position] of [["ArrowRight", "0"], ["ArrowRight", "250"], ["ArrowLeft", "0"]] as const) {
       await app.page.keyboard.press(key);
       await expect(app.page.getByLabel("Playhead")).toHaveValue(position);

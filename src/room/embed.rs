@@ -1,0 +1,92 @@
+//! The app inside another page: `?embed=builder,code,details` names the panes beside the timeline.
+
+use crate::{
+    keeping::Keeper,
+    shell::{Panes, gpu_menu::gpu_menu},
+    widgets::{button, copy_text, dialog, icon_button_if, icons},
+};
+use leptos::{prelude::*, task::spawn_local};
+
+const PANES: [(&str, &str); 3] =
+    [("builder", "Builder"), ("code", "Code"), ("details", "Why, Findings and Output")];
+
+/// Whether the builder, the code and the side panel are asked for; `None` if the page is not embedded.
+pub fn requested() -> Option<[bool; 3]> {
+    let query = window().location().search().ok()?.replace("%2C", ",");
+    let mut options =
+        query.strip_prefix('?')?.split('&').map(|it| it.split_once('=').unwrap_or((it, "builder")));
+    let (_, names) = options.find(|(name, _)| *name == "embed")?;
+    Some(PANES.map(|(name, _)| names.split(',').any(|it| it == name)))
+}
+
+impl Panes {
+    /// All of them, or those that an embedding page asks for.
+    pub fn initial() -> Self {
+        let [builder, code, side] = requested().unwrap_or([true; 3]).map(RwSignal::new);
+        Self { builder, code, side }
+    }
+}
+
+/// The bar that stands in for the top bar.
+pub fn embedded_bar() -> AnyView {
+    let keeper = expect_context::<Keeper>();
+    let state = keeper.state;
+    let url = move || {
+        state.document.track();
+        keeper.url("")
+    };
+    view! {
+        <header class="top-bar">
+            <h1 class="shown-title">{move || state.document.read().title.clone()}</h1>
+            {gpu_menu(state, None)}
+            {icon_button_if(icons::UNDO, "Undo", Signal::derive(move || state.can_undo()), move || state.undo())}
+            <a href=url target="_blank" rel="noopener">"Open in Streamlanes"</a>
+        </header>
+    }
+    .into_any()
+}
+
+pub fn embed_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+    dialog("Embed in a page", open, move || {
+        let is_scenario = keeper.state.document.read_untracked().scenario().is_some();
+        let chosen = RwSignal::new([is_scenario, !is_scenario, !is_scenario]);
+        let snippet = Memo::new(move |_| snippet(keeper, chosen.get()));
+        let choices = PANES.into_iter().enumerate().map(|(index, (_, label))| {
+            view! {
+                <label class="check">
+                    <input type="checkbox" checked=chosen.get_untracked()[index] on:change=move |_| chosen.update(|it| it[index] ^= true) />
+                    {label}
+                </label>
+            }
+        });
+        let outcome = RwSignal::new("");
+        let copy = move || {
+            spawn_local(async move {
+                let copied = copy_text(&snippet.get_untracked()).await;
+                outcome.set(if copied {
+                    "Copied."
+                } else {
+                    "The browser refused. Select the text and copy it."
+                });
+            });
+        };
+        view! {
+            <fieldset><legend>"Beside the timeline, show"</legend>{choices.collect_view()}</fieldset>
+            <label class="field"><span>"HTML to paste into your page"</span><textarea class="code" readonly rows="6" prop:value=snippet /></label>
+            <p>{button("primary", "Copy", copy)}" "<span role="status">{outcome}</span></p>
+        }
+        .into_any()
+    })
+}
+
+fn snippet(keeper: Keeper, chosen: [bool; 3]) -> String {
+    let names: Vec<_> =
+        PANES.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|((name, _), _)| *name).collect();
+    let escaped = |text: &str| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
+    let title = escaped(&keeper.state.document.read_untracked().title);
+    let url = escaped(&keeper.url(&format!("?embed={}", names.join(","))));
+    let height = if chosen[0] || chosen[1] { 760 } else { 420 };
+    format!(
+        r#"<iframe title="{title}" width="100%" height="{height}" style="border: 0" loading="lazy" src="{url}"></iframe>"#
+    )
+}

@@ -1,0 +1,52 @@
+//! The grid of panes, and which of them are shown.
+
+use super::{
+    program_pane::program_pane,
+    splitter::{Axis, splitter},
+};
+use crate::{builder::Builder, code::Code, inspector::Inspector, state::State, timeline::Timeline};
+use leptos::prelude::*;
+
+/// The timeline is always shown.
+#[derive(Clone, Copy)]
+pub struct Panes {
+    pub builder: RwSignal<bool>,
+    pub code: RwSignal<bool>,
+    pub side: RwSignal<bool>,
+}
+
+pub fn workspace(state: State, panes: Panes) -> AnyView {
+    let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
+    let (rows, bottom) = (RwSignal::new(0.52), RwSignal::new(0.75));
+    let (top_for_scenario, top_for_program) = (RwSignal::new(0.56), RwSignal::new(0.16));
+    let top = move || if is_scenario.get() { top_for_scenario } else { top_for_program };
+    let has_top = Memo::new(move |_| panes.builder.get() || panes.code.get());
+    let has_both = Memo::new(move |_| panes.builder.get() && panes.code.get());
+    let tracks = |split: bool, part: f64| match split {
+        true => format!("minmax(0, {part}fr) auto minmax(0, {}fr)", 1.0 - part),
+        false => "minmax(0, 1fr)".into(),
+    };
+    let builder = move || if is_scenario.get() { view! { <Builder /> }.into_any() } else { program_pane() };
+    view! {
+        <main
+            class:concealed=state.concealed
+            class:without-builder=move || !panes.builder.get()
+            class:without-code=move || !panes.code.get()
+            class:without-side=move || !panes.side.get()
+            style:grid-template-rows=move || tracks(has_top.get(), rows.get())
+        >
+            <div class="pane-row authoring" hidden=move || !has_top.get() style:grid-template-columns=move || tracks(has_both.get(), top().get())>
+                {builder}
+                {move || has_both.get().then(|| splitter("Width of the builder", Axis::Across, top()))}
+                <Code />
+            </div>
+            {move || has_top.get().then(|| splitter("Height of the builder and the code", Axis::Down, rows))}
+            <div class="pane-row results" style:grid-template-columns=move || tracks(panes.side.get(), bottom.get())>
+                <Timeline />
+                {move || panes.side.get().then(|| splitter("Width of the timeline", Axis::Across, bottom))}
+                <Inspector />
+            </div>
+        </main>
+    }
+    .into_any()
+}

@@ -1,0 +1,101 @@
+// Presenting, embedding and exporting.
+
+import { readFileSync } from "node:fs";
+import { type App, expect, test } from "./app.ts";
+import { HELLO } from "./programs.ts";
+
+test.beforeEach(({ app }) => app.visit());
+
+async function exported(app: App, choice: RegExp) {
+  await app.button("Export").click();
+  const [download] = await Promise.all([app.page.waitForEvent("download"), app.button(choice).click()]);
+  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+}
+
+test("a presenter's results stay hidden until stepped through or revealed", async ({ app }) => {
+  const { page } = app;
+  await app.button("Present").click();
+  await expect(app.total).toBeHidden();
+  await expect(app.code).toBeHidden();
+  const blank = await app.picture();
+
+  await page.keyboard.press("PageDown");
+  await expect.poll(() => app.picture()).not.toBe(blank);
+  await expect(app.total).toBeHidden();
+  for (let click = 0; click < 60; click++) await page.keyboard.press("PageDown");
+  await expect(app.total).toBeVisible();
+
+  await app.chooseGpu("g80");
+  await expect(app.total).toBeHidden();
+  await page.keyboard.press("b");
+  await expect(app.total).toBeVisible();
+  await page.keyboard.press("b");
+  await app.button("Stop presenting").click();
+  await expect(app.total).toBeVisible();
+  await expect(app.code).toBeVisible();
+});
+
+test("the link has a QR code, unless it is too long for one", async ({ app }) => {
+  await app.button("Export").click();
+  await app.button(/^QR code/).click();
+  await expect(app.page.getByRole("img", { name: "QR code of the link" })).toBeVisible();
+  await app.button("Close").click();
+
+  const noise = Array.from({ length: 2000 }, (_, index) => Math.sin(index).toString(36).slice(3));
+  await app.run(`${HELLO}// ${noise.join("")}`);
+  await app.button("Export").click();
+  await app.button(/^QR code/).click();
+  await expect(app.page.getByRole("dialog")).toContainText("a QR code holds at most");
+});
+
+test("the timeline exports as SVG, PNG and trace JSON, and the code as .cu", async ({ app }) => {
+  await app.rename("A <b> & c");
+  const total = await app.total.innerText();
+  const svg = await exported(app, /^SVG/);
+  expect(svg.name).toBe("a-b-c.svg");
+  expect(svg.bytes.toString()).toContain("A &lt;b&gt; &amp; c");
+  expect(svg.bytes.toString()).toContain(total);
+
+  const png = (await exported(app, /^PNG/)).bytes;
+  expect(png.subarray(1, 4).toString()).toBe("PNG");
+  expect(png.readUInt32BE(16)).toBe(2 * Number(/width="(\d+)/.exec(svg.bytes.toString())?.[1]));
+
+  const trace = JSON.parse((await exported(app, /^Trace JSON/)).bytes.toString()) as { traceEvents: { name: string }[] };
+  expect(trace.traceEvents.map((event) => event.name)).toContain((await app.table())[0]?.[0]);
+
+  const code = await exported(app, /^scenario\.cu/);
+  await app.run(code.bytes, code.name);
+  await expect(app.total).toHaveText(total);
+});
+
+test("the embedding snippet shows the same run in another page, and keeps no drafts", async ({ app, browser, baseURL }) => {
+  await app.rename('Say "hello"');
+  await app.chooseGpu("c2050");
+  const total = await app.total.innerText();
+  await app.button("Export").click();
+  await app.button(/^Embed/).click();
+  const snippet = await app.page.getByLabel("HTML to paste").inputValue();
+
+  const host = await browser.newPage();
+  await host.goto(`${baseURL ?? ""}no-such-page.html`);
+  await host.setContent(snippet);
+  const frame = host.frameLocator(`iframe[title='Say "hello"']`);
+  await expect(frame.getByTestId("total")).toHaveText(total);
+  await expect(frame.getByRole("region", { name: "Builder" })).toBeVisible();
+  await expect(frame.getByRole("region", { name: "Code" })).toBeHidden();
+  await frame.getByRole("button", { name: /^GPU/ }).click();
+  await frame.getByRole("button", { name: /^No overlap/ }).click();
+  await expect(frame.getByTestId("total")).not.toHaveText(total);
+  expect(await host.evaluate(() => localStorage.length)).toBe(0);
+  await host.close();
+});
+
+test("the tour can be taken, and is offered only once", async ({ app }) => {
+  const tour = app.page.getByRole("complementary", { name: "Tour" });
+  await tour.getByRole("button", { name: "Take the tour" }).click();
+  await expect(app.builder).toHaveCSS("outline-style", "solid");
+  for (const verb of ["Next", "Next", "Next", "Next", "Done"]) await app.button(verb).click();
+  await expect(tour).toHaveCount(0);
+  await app.visit("./?again");
+  await expect(tour).toHaveCount(0);
+});
