@@ -35,6 +35,8 @@ pub struct Trace {
     /// What the host threads did, in order of their starts.
     pub host: Vec<HostSpan>,
     pub ranges: Vec<NamedRange>,
+    /// In order for each thread.
+    pub clock_reads: Vec<ClockRead>,
     /// Call stacks in the user's files, innermost call first. Stack 0 is empty.
     pub stacks: Vec<Vec<SourceLocation>>,
     /// In the order that a terminal would receive it.
@@ -339,6 +341,16 @@ pub enum HostSpanKind {
     Work,
     /// Starting, joining, locking or meeting other host threads.
     Threads,
+}
+
+/// Host code read a clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClockRead {
+    pub thread: ThreadId,
+    pub time: Time,
+    pub stack: StackId,
+    /// It stands for readings in a row from one place, as in a loop that lets time pass.
+    pub repeated: bool,
 }
 
 /// An NVTX range.

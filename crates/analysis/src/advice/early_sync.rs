@@ -1,0 +1,60 @@
+//! The host waits for one stream before it gives the next one anything to do.
+//!
+//! A wait for all streams at the end of a round, or before a result or a timer is read, is no fault.
+
+use super::missed::{Keeping, is_synchronize};
+use super::{Case, Survey, kinds::EARLY_SYNC};
+use crate::Item;
+use crate::sentence::sentence;
+use streamlanes_model::{HostSpanKind, OperationId, Promise, StreamKind, Time};
+
+const REMEDY: &str = "Issue the work of all streams first, and wait once at the end.";
+const COPY_REMEDY: &str = "Use cudaMemcpyAsync with pinned memory, and wait once all GPUs have their work.";
+
+pub(super) fn cases(survey: &Survey) -> Vec<Case> {
+    let analysis = survey.analysis;
+    let stream = |id: OperationId| &analysis.trace.streams[analysis.operation(id).stream as usize];
+    // For each thread, when it last returned from a wait.
+    let mut rounds: Vec<Time> = vec![0; analysis.trace.threads.len()];
+    let mut cases = Vec::new();
+    for (index, blocked) in survey.blocking_calls() {
+        let span = analysis.span(index);
+        let is_copy = span.name.starts_with("cudaMemcpy") && !span.name.ends_with("Async");
+        let Some(awaited) = analysis.releaser(index).filter(|_| is_copy || is_synchronize(span)) else {
+            continue;
+        };
+        let round = std::mem::replace(&mut rounds[span.thread as usize], span.end);
+        let is_elsewhere = |id| {
+            let are_created = [id, awaited].iter().all(|&it| stream(it).kind != StreamKind::Legacy);
+            let previous =
+                analysis.operation(id).after.iter().find(|edge| edge.reason == Promise::StreamOrder);
+            let sat_out =
+                previous.is_none_or(|edge| !(round..span.end).contains(&analysis.operation(edge.on).issued));
+            sat_out && (stream(id).device != stream(awaited).device || are_created && !is_copy)
+        };
+        // Host code that follows the wait probably uses what it waited for.
+        let next = survey.later_spans[index as usize].map(|next| analysis.span(next));
+        if next.is_some_and(|next| {
+            next.kind == HostSpanKind::Work && (next.end - next.start) * 10 > blocked.1 - blocked.0
+        }) {
+            continue;
+        }
+        let mut issued = survey.issued_after(index, Keeping::Data).peekable();
+        let Some(first) = issued.peek().copied().filter(|&id| is_elsewhere(id)) else { continue };
+        let in_its_stream =
+            issued.filter(|&id| analysis.operation(id).stream == analysis.operation(first).stream);
+        if let Some(missed) = survey.missed(in_its_stream, blocked, Keeping::Data) {
+            let (call, length) = (Item::HostSpan(index), survey.length(blocked.1 - blocked.0));
+            let sentence = sentence![
+                call,
+                format!(" held the host for {length}, until "),
+                awaited,
+                " had ended. ",
+                missed.victim,
+                " could have run meanwhile, but was not issued yet."
+            ];
+            cases.push(missed.case(EARLY_SYNC, call, sentence, if is_copy { COPY_REMEDY } else { REMEDY }));
+        }
+    }
+    cases
+}

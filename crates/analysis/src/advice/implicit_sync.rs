@@ -1,0 +1,79 @@
+//! A call that keeps streams apart although it is not meant to synchronize.
+
+use super::missed::Keeping;
+use super::{Case, Survey, kinds::IMPLICIT_SYNC};
+use crate::Item;
+use crate::sentence::sentence;
+use streamlanes_model::{Cause, HostSpan, HostSpanKind, OperationId, OperationKind};
+
+const FREE_REMEDY: &str = "Free memory after the streams' work, or use cudaFreeAsync.";
+const BARRIER_REMEDY: &str = "Make such calls before the streams' work begins.";
+const LAUNCH_REMEDY: &str = "Unset CUDA_LAUNCH_BLOCKING when you are not debugging.";
+
+pub(super) fn cases(survey: &Survey) -> Vec<Case> {
+    let analysis = survey.analysis;
+    let mut cases = Vec::new();
+    for (index, blocked) in survey.blocking_calls() {
+        let (span, call) = (analysis.span(index), Item::HostSpan(index));
+        let is_own_kernel = |id: OperationId| {
+            span.issued.contains(&id) && matches!(analysis.operation(id).kind, OperationKind::Kernel { .. })
+        };
+        let (what, remedy) = match span.released_by {
+            Some(_) if span.kind == HostSpanKind::Setup => (" waits for all work on the GPU", FREE_REMEDY),
+            Some(id) if is_own_kernel(id) => {
+                (" waits for its kernel, as CUDA_LAUNCH_BLOCKING is set", LAUNCH_REMEDY)
+            }
+            _ => continue,
+        };
+        if let Some(missed) =
+            survey.missed(survey.issued_after(index, Keeping::Promises), blocked, Keeping::Promises)
+        {
+            let held = format!(". It held the host for {}, so ", survey.length(blocked.1 - blocked.0));
+            let sentence = sentence![call, what, held, missed.victim, " was issued late."];
+            cases.push(missed.case(IMPLICIT_SYNC, call, sentence, remedy));
+        }
+    }
+
+    let barriers = latest_barriers(survey);
+    for (id, wait, (from, to)) in survey.held(|cause| cause == Cause::ImplicitSync) {
+        let call = analysis.issuers[id as usize].and_then(|span| barriers[span as usize]);
+        let (Some(call), Some(on)) = (call, wait.on) else { continue };
+        // A memset that prepares for the streams' work makes that wait in any case.
+        if let Some(missed) = survey.missed_by_stream(id, (from, to), Keeping::Promises) {
+            let (call, waited) = (Item::HostSpan(call), format!(" waited {} for ", survey.length(to - from)));
+            let sentence = sentence![
+                "On this GPU, ",
+                call,
+                " keeps earlier and later work apart. ",
+                id,
+                waited,
+                on,
+                "."
+            ];
+            cases.push(missed.case(IMPLICIT_SYNC, call, sentence, BARRIER_REMEDY));
+        }
+    }
+    cases
+}
+
+/// For each host span, the last call up to it that older GPUs treat as a barrier.
+fn latest_barriers(survey: &Survey) -> Vec<Option<u32>> {
+    let is_barrier = |span: &HostSpan| {
+        let on_sms = |&id: &OperationId| {
+            use streamlanes_model::Direction::WithinDevice;
+            let kind = &survey.analysis.operation(id).kind;
+            matches!(kind, OperationKind::Memset { .. } | OperationKind::Copy { direction: WithinDevice, .. })
+        };
+        let allocates =
+            ["cudaMalloc", "cudaHostAlloc", "cudaHostRegister"].iter().any(|it| span.name.starts_with(it));
+        allocates && span.issued.is_empty()
+            || span.name.ends_with("CacheConfig")
+            || span.issued.iter().any(on_sms)
+    };
+    let mut latest = None;
+    let note = |(index, span)| {
+        latest = is_barrier(span).then_some(index).or(latest);
+        latest
+    };
+    (0..).zip(&survey.analysis.trace.host).map(note).collect()
+}

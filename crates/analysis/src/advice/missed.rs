@@ -1,0 +1,115 @@
+//! Work that could have run during a wait: it depended on nothing unfinished, and its engine had room.
+
+use super::{Case, Survey};
+use crate::{Item, Sentence};
+use streamlanes_model::{EngineKind, HostSpan, OperationId, Promise, Time};
+
+/// How far to look behind a held operation, and behind a blocking call.
+const FOLLOWERS: usize = 8;
+const LATER_CALLS: usize = 32;
+
+/// What an operation would still have to wait for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keeping {
+    /// All that its streams and events ask for.
+    Promises,
+    /// Its data, and the order of streams other than the default stream.
+    Data,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Missed {
+    /// The operation that lost the most.
+    pub victim: OperationId,
+    pub from: Time,
+    pub loss: Time,
+}
+
+impl Missed {
+    pub fn case(self, kind: &'static str, culprit: Item, sentence: Sentence, remedy: &'static str) -> Case {
+        let (culprit, victim) = (Some(culprit), Some(Item::Operation(self.victim)));
+        Case {
+            kind,
+            sentence,
+            remedy,
+            culprit,
+            victim,
+            stacks: Vec::new(),
+            time: self.from,
+            loss: Some(self.loss),
+        }
+    }
+}
+
+impl Survey<'_> {
+    /// A held operation and those queued behind it in its stream.
+    pub fn missed_by_stream(&self, id: OperationId, wait: (Time, Time), keeping: Keeping) -> Option<Missed> {
+        let queued = std::iter::successors(Some(id), |&id| self.later_operations[id as usize]);
+        let queued = queued.take(FOLLOWERS).take_while(|&id| self.analysis.operation(id).issued < wait.1);
+        self.missed(queued, wait, keeping)
+    }
+
+    /// What the host issued after a blocking call, up to the next time that it chose to wait. If the
+    /// call may be there for its data, also up to the next time that the host looks at a result.
+    pub fn issued_after(&self, index: u32, keeping: Keeping) -> impl Iterator<Item = OperationId> {
+        let (analysis, returned) = (self.analysis, self.analysis.span(index).end);
+        let observed = self.observations.get(self.observations.partition_point(|&time| time < returned));
+        let horizon = observed.copied().filter(|_| keeping == Keeping::Data).unwrap_or(Time::MAX);
+        std::iter::successors(self.later_spans[index as usize], |&index| self.later_spans[index as usize])
+            .take(LATER_CALLS)
+            .map(|index| analysis.span(index))
+            .take_while(move |span| span.start < horizon && !is_synchronize(span))
+            .flat_map(|span| span.issued.iter().copied())
+            .take(LATER_CALLS)
+    }
+
+    /// Moves these operations, which are in issue order, as far back into the wait as they can go.
+    pub fn missed(
+        &self,
+        operations: impl Iterator<Item = OperationId>,
+        (from, to): (Time, Time),
+        keeping: Keeping,
+    ) -> Option<Missed> {
+        let analysis = self.analysis;
+        let mut moved: Vec<(OperationId, Time)> = Vec::new();
+        let mut gains: Vec<Missed> = Vec::new();
+        for id in operations.take_while(|_| analysis.profile.copy_engines > 0) {
+            let operation = analysis.operation(id);
+            let end = |on: OperationId| match moved.binary_search_by_key(&on, |it| it.0) {
+                Ok(index) => moved[index].1,
+                Err(_) => self.settled[on as usize][usize::from(keeping == Keeping::Data)],
+            };
+            let is_kept = |reason| match (keeping, reason) {
+                (Keeping::Data, Promise::DefaultStream) => false,
+                // Blocking copies are in the default stream for want of a choice; kernels may mean their order.
+                (Keeping::Data, Promise::StreamOrder) => {
+                    !self.is_in_default_stream(id) || is_on_sms(self, id)
+                }
+                _ => true,
+            };
+            let promised = operation.after.iter().filter(|edge| is_kept(edge.reason)).map(|edge| edge.on);
+            let needed = self.needs[id as usize].filter(|_| keeping == Keeping::Data);
+            let ready = promised.chain(needed).map(end).fold(from, Time::max);
+            let Some(engine) = operation.engine else {
+                moved.push((id, ready));
+                continue;
+            };
+            let length = analysis.length_of(id);
+            let loss = self.load.room(engine, analysis.mean_share(id), ready, to).min(length);
+            moved.push((id, if loss == length { ready + length } else { analysis.end_of(id) }));
+            gains.extend((loss > 0).then_some(Missed { victim: id, from: ready, loss }));
+        }
+        let worst = gains.iter().rev().max_by_key(|gain| gain.loss)?;
+        let from = gains.iter().map(|gain| gain.from).min()?;
+        let loss = crate::load::covered(gains.iter().map(|it| (it.from, it.from + it.loss)).collect());
+        Some(Missed { victim: worst.victim, from, loss })
+    }
+}
+
+fn is_on_sms(survey: &Survey, id: OperationId) -> bool {
+    survey.analysis.operation(id).engine.is_none_or(|engine| engine.kind == EngineKind::Compute)
+}
+
+pub(super) fn is_synchronize(span: &HostSpan) -> bool {
+    span.name.ends_with("Synchronize")
+}

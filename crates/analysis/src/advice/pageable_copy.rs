@@ -1,0 +1,65 @@
+//! An asynchronous copy of pageable memory, which holds the host and moves slowly.
+
+use super::missed::{Keeping, Missed};
+use super::{Case, Survey, kinds::PAGEABLE_COPY};
+use crate::sentence::sentence;
+use crate::{Item, Sentence};
+use streamlanes_model::{Direction, HostSpanKind, OperationId, OperationKind, Time};
+
+const REMEDY: &str = "Allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister.";
+
+pub(super) fn cases(survey: &Survey) -> Vec<Case> {
+    let analysis = survey.analysis;
+    let case = |(index, (from, to)): (u32, (Time, Time))| {
+        let span = analysis.span(index);
+        let copy = span.issued.last().copied().filter(|_| span.name.ends_with("Async"))?;
+        let slowness = slowness(survey, copy)?;
+        let start = sentence![
+            copy,
+            " copies pageable memory, so ",
+            Item::HostSpan(index),
+            format!(" held the host for {}.", survey.length(to - from)),
+        ];
+        let missed =
+            survey.missed(survey.issued_after(index, Keeping::Promises), (from, to), Keeping::Promises);
+        let host_work = survey.later_spans[index as usize].map(|next| (next, analysis.span(next)));
+        let host_work = host_work.filter(|(_, next)| next.kind == HostSpanKind::Work);
+        let (effect, loss, victim): (Sentence, _, _) = match (missed, host_work) {
+            (Some(Missed { victim, loss, .. }), _) if loss >= slowness => {
+                (sentence![" ", victim, " could have run meanwhile, but was not issued yet."], loss, victim)
+            }
+            (_, Some((next, work))) if work.end - work.start > slowness => {
+                let effect = sentence![" ", Item::HostSpan(next), " could have run meanwhile."];
+                (effect, (work.end - work.start).min(to - from), copy)
+            }
+            _ => (
+                format!(" Pinned memory would also move {} sooner.", survey.length(slowness)).into(),
+                slowness,
+                copy,
+            ),
+        };
+        Some(Missed { victim, from, loss }.case(
+            PAGEABLE_COPY,
+            Item::Operation(copy),
+            sentence![start, effect],
+            REMEDY,
+        ))
+    };
+    survey.blocking_calls().filter_map(case).collect()
+}
+
+/// How much longer it took than with pinned memory. `None` unless it is a pageable transfer.
+fn slowness(survey: &Survey, id: OperationId) -> Option<Time> {
+    let (operation, profile) = (survey.analysis.operation(id), &survey.analysis.profile);
+    let (bytes, speed) = match operation.kind {
+        OperationKind::Copy { direction: Direction::Upload, bytes, pageable: true } => {
+            (bytes, profile.upload_speed)
+        }
+        OperationKind::Copy { direction: Direction::Download, bytes, pageable: true } => {
+            (bytes, profile.download_speed)
+        }
+        _ => return None,
+    };
+    let pinned = profile.copy_latency + (bytes as f64 / speed) as Time;
+    Some(if survey.analysis.trace.ideal_units { 0 } else { operation.alone.saturating_sub(pinned) })
+}

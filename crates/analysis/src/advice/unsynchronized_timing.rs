@@ -1,0 +1,120 @@
+//! A timer that is stopped while the work that it was started for is still running.
+//!
+//! Timing the launches alone is no fault if the work is also timed to its end.
+
+use super::survey::ELAPSED_TIME;
+use super::{Case, Survey, kinds::UNSYNCHRONIZED_TIMING};
+use crate::load::merged;
+use crate::sentence::sentence;
+use crate::{Item, Sentence};
+use streamlanes_model::{ClockRead, OperationId, StackId, Time};
+
+const CLOCK_REMEDY: &str = "Synchronize before reading the clock, or time the work with events.";
+const NOT_READY_REMEDY: &str = "Call cudaEventSynchronize on the later event first.";
+const STREAM_REMEDY: &str = "Record both events in the stream that does the work.";
+/// `cudaErrorNotReady`.
+const NOT_READY: u32 = 600;
+
+pub(super) fn cases(survey: &Survey) -> Vec<Case> {
+    let (mut cases, mut timed) = (Vec::new(), Vec::new());
+    events(survey, &mut cases, &mut timed);
+    let timed = merged(timed);
+    for thread in 0..survey.analysis.trace.threads.len() as u32 {
+        let reads: Vec<_> =
+            survey.analysis.trace.clock_reads.iter().filter(|it| it.thread == thread).collect();
+        if reads.len() > 1 {
+            let work: Vec<_> =
+                survey.analysis.work().filter(|(_, it)| it.thread == thread).map(|(id, _)| id).collect();
+            cases.extend(
+                (1..reads.len()).filter_map(|stop| host_timer(survey, &reads[stop - 1..], &work, &timed)),
+            );
+        }
+    }
+    cases
+}
+
+fn case(
+    sentence: Sentence,
+    remedy: &'static str,
+    work: Option<OperationId>,
+    stacks: Vec<StackId>,
+    time: Time,
+) -> Case {
+    let victim = work.map(Item::Operation);
+    Case { kind: UNSYNCHRONIZED_TIMING, sentence, remedy, culprit: None, victim, stacks, time, loss: None }
+}
+
+/// Also notes the stretches that events timed.
+fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>) {
+    /// Between events that are further apart, some work is surely timed.
+    const MOST_BETWEEN: u32 = 4096;
+    let analysis = survey.analysis;
+    for (index, span) in (0..).zip(&analysis.trace.host).filter(|(_, span)| span.name == ELAPSED_TIME) {
+        if span.status == NOT_READY {
+            let sentence = sentence![
+                Item::HostSpan(index),
+                " is called before its events have happened. It fails with cudaErrorNotReady and gives no time."
+            ];
+            cases.push(case(sentence, NOT_READY_REMEDY, None, vec![span.stack], span.start));
+        }
+        let [start, stop] = span.awaited[..] else { continue };
+        let (from, to) = (analysis.end_of(start), analysis.end_of(stop));
+        timed.extend((from <= to).then_some((from, to)));
+        let between = (start..stop.min(start + MOST_BETWEEN)).filter(|&id| {
+            analysis.operation(id).engine.is_some() && analysis.operation(id).thread == span.thread
+        });
+        let first_to_end = between.min_by_key(|&id| analysis.end_of(id));
+        if let Some(work) = first_to_end.filter(|&id| analysis.end_of(id) > to) {
+            let sentence = sentence![
+                stop,
+                " does not wait for ",
+                work,
+                format!(
+                    ", so the events measure {} and leave that work out.",
+                    survey.length(to.saturating_sub(from))
+                )
+            ];
+            let stacks = vec![analysis.operation(stop).stack, span.stack, analysis.operation(start).stack];
+            cases.push(case(sentence, STREAM_REMEDY, Some(work), stacks, to));
+        }
+    }
+}
+
+/// `reads` begins with the timer's start and stop; `work` is all that their thread issued.
+fn host_timer(
+    survey: &Survey,
+    reads: &[&ClockRead],
+    work: &[OperationId],
+    timed: &[(Time, Time)],
+) -> Option<Case> {
+    /// How many later readings may still belong to the same measurement.
+    const LATER_READS: usize = 8;
+    let analysis = survey.analysis;
+    let issued_by = |read: &ClockRead| work.partition_point(|&id| analysis.operation(id).issued <= read.time);
+    let [start, stop, later @ ..] = reads else { return None };
+    let measured = &work[issued_by(start)..issued_by(stop)];
+    let last = measured.iter().copied().max_by_key(|&id| analysis.end_of(id))?;
+    let (end, shown) = (analysis.operation(last).ended?, stop.time - start.time);
+    let left = end.checked_sub(stop.time).filter(|&left| left * 10 > shown)?;
+
+    let same_work = || later.iter().take(LATER_READS).take_while(|read| issued_by(read) == issued_by(stop));
+    let passes_time = stop.repeated || same_work().next().is_some_and(|read| read.repeated);
+    // A reading that new work and another reading follow starts the next measurement.
+    let is_stop = |index: usize| later.get(index + 1).is_none_or(|next| issued_by(next) == issued_by(stop));
+    let by_clock = same_work().enumerate().any(|(index, read)| read.time >= end && is_stop(index));
+    let around = timed.get(timed.partition_point(|&(_, to)| to < end));
+    let by_events = around.is_some_and(|&(from, _)| from <= analysis.start_of(last));
+    if passes_time || by_clock || by_events {
+        return None;
+    }
+    let sentence = sentence![
+        format!("The host reads its timer {} before ", survey.length(left)),
+        last,
+        format!(
+            " ends. It measures {}, while the work takes {}.",
+            survey.length(shown),
+            survey.length(end - start.time)
+        )
+    ];
+    Some(case(sentence, CLOCK_REMEDY, Some(last), vec![stop.stack, start.stack], stop.time))
+}
