@@ -96,6 +96,7 @@ impl<'a> Call<'a> {
                 break;
             }
         }
+        self.watch(address, most.min(text.len() as u64 + 1), false);
         self.bytes_touched += text.len() as u64;
         Ok(text)
     }
@@ -168,10 +169,15 @@ impl<'a> Call<'a> {
         address.ok_or_else(|| Fault::fatal(FaultKind::MemoryLimit, "there is no memory left"))
     }
 
+    fn watch(&mut self, address: u64, bytes: u64, write: bool) {
+        self.memory.watch.iter_mut().for_each(|watch| watch.note_in_call(address, bytes, write));
+    }
+
     fn check(&mut self, address: u64, bytes: u64, write: bool) -> Result<(), Fault> {
         if bytes == 0 {
             return Ok(());
         }
+        self.watch(address, bytes, write);
         self.bytes_touched = self.bytes_touched.saturating_add(bytes);
         self.tolerate(self.memory.check(Access { by: Accessor::Host, address, bytes, write }))
     }

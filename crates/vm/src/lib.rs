@@ -14,12 +14,14 @@ mod host;
 mod memory;
 mod scalar;
 mod wait;
+mod watch;
 
-pub use device::{Counts, Finished, Grid, GridStop, Launch, Print};
+pub use device::{Counts, Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
 pub use host::{Natives, Thread, ThreadStop};
 pub use memory::{Access, Accessor, Memory, Region, Space};
+pub use watch::{AccessKind, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};
 
 /// How far a thread or a kernel may run before it must stop.
 #[derive(Clone, Copy, Debug)]

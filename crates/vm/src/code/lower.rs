@@ -195,8 +195,10 @@ impl Lowering<'_> {
         }
         let arguments = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(ZERO));
         let op = Op { kind, result, arguments, location };
-        // Time advances at the ends of segments, so reading the clock starts one too.
-        if !self.ops.is_empty() && (op.is_ordered() || kind == Kind::Effect(ir::Effect::Clock)) {
+        // Time advances at the ends of segments, so reading the clock starts one too. So does a
+        // print, before which a warp's turn may end.
+        let starts = matches!(kind, Kind::Effect(ir::Effect::Clock | ir::Effect::Printf));
+        if !self.ops.is_empty() && (op.is_ordered() || starts) {
             self.cut_for_device(location);
         }
         self.ops.push(op);

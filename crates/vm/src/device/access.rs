@@ -7,9 +7,9 @@ use super::mask::{Mask, WARP, Warp, bits};
 use super::meter::Use;
 use super::registers::{Lane, Source};
 use super::traffic::{Addresses, Home, Request};
-use crate::Fault;
 use crate::code::{Addressing, Op, Register};
 use crate::memory::{Reader, Writer, window_base, window_of};
+use crate::{AccessKind, Fault};
 
 /// Rows shorter than this on average are quicker to do lane by lane.
 const SHORTEST_ROWS: usize = 4;
@@ -19,6 +19,7 @@ impl Run<'_> {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], false);
         self.count(&request, addressing.size.into(), Use::Read, addressing.volatile);
         self.block.disturbances += u64::from(addressing.volatile && matches!(request.home, Home::Global(_)));
+        self.watch(&request, addressing.size.into(), AccessKind::of(op));
         self.load_into(op.result, &request, addressing.size)
     }
 
@@ -26,6 +27,7 @@ impl Run<'_> {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], true);
         self.count(&request, addressing.size.into(), Use::Write, false);
         self.note_write(request.home, addressing.volatile);
+        self.watch(&request, addressing.size.into(), AccessKind::of(op));
         self.store_from(op.arguments[2], &request, addressing.size)
     }
 
@@ -85,7 +87,7 @@ impl Run<'_> {
     }
 
     /// Makes [`super::Kernel::rows`] those of the running lanes, unless all run. Gives their number.
-    fn find_rows(&mut self) -> usize {
+    pub(super) fn find_rows(&mut self) -> usize {
         if self.is_whole_block() {
             return self.geometry.rows.len();
         }

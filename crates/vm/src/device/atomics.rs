@@ -8,15 +8,16 @@ use super::mask::{Mask, WARP, Warp, bits};
 use super::meter::Use;
 use super::registers::Lane;
 use super::traffic::{Home, Request};
-use crate::Fault;
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};
+use crate::{AccessKind, Fault};
 
 impl Run<'_> {
     pub(super) fn atomic(&mut self, operation: Atomic, ty: Type, op: &Op) -> Result<(), Fault> {
         let request = self.request(Addressing::plain(ty.size() as u8), op.arguments[0], ZERO, true);
         let extent = self.count(&request, ty.size().into(), Use::Write, true);
         self.note_write(request.home, true);
+        self.watch(&request, ty.size().into(), AccessKind::of(op));
         if let Home::Global(_) | Home::Doubtful = request.home {
             // The compiler combines a warp's integer operations on one address into one.
             let combined = extent[0] == extent[1] && !ty.is_float() && operation != Atomic::CompareAndSwap;

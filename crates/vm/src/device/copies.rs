@@ -3,8 +3,8 @@
 use super::Run;
 use super::linear::Linear;
 use super::meter::Use;
-use crate::Fault;
 use crate::code::{Addressing, Kind, Op, Register, SCRATCH, ZERO};
+use crate::{AccessKind, Fault};
 
 /// Up to this many bytes, as a struct has, are moved for all lanes at once, piece by piece.
 const LONGEST_JOINT_MOVE: u64 = 4096;
@@ -70,9 +70,11 @@ impl Run<'_> {
             let piece = Addressing { offset, ..Addressing::plain(size) };
             if let Some(from) = from {
                 let source = self.request(piece, from, ZERO, false);
+                self.watch(&source, size.into(), &[AccessKind::Read]);
                 self.load_into(SCRATCH[0], &source, size)?;
             }
             let target = self.request(piece, to, ZERO, true);
+            self.watch(&target, size.into(), &[AccessKind::Write]);
             self.store_from(SCRATCH[0], &target, size)?;
             self.burn(40 + u64::from(self.lane_count) / 2);
         }
@@ -83,6 +85,10 @@ impl Run<'_> {
         let ([to, from, bytes], copies) =
             (op.inputs().map(|input| self.lane(input, lane)), op.kind == Kind::Copy);
         let size = 1 << (to | bytes | if copies { from } else { 0 }).trailing_zeros().min(3);
+        if copies {
+            self.watch_range(from, bytes, AccessKind::Read);
+        }
+        self.watch_range(to, bytes, AccessKind::Write);
         let backwards = copies && to.wrapping_sub(from) < bytes;
         for done in (0..bytes).step_by(size.into()) {
             let offset = if backwards { bytes - done - u64::from(size) } else { done };

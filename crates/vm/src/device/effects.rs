@@ -5,7 +5,7 @@ use streamlanes_ir::Effect;
 use super::mask::WARP;
 use super::{Print, Run};
 use crate::code::{FRACTION, Op};
-use crate::{Fault, FaultKind, Space};
+use crate::{AccessKind, Fault, FaultKind, Space};
 
 /// Longer strings are cut, as a GPU's print buffer would overflow.
 const LONGEST_STRING: u64 = 1 << 20;
@@ -58,6 +58,7 @@ impl Run<'_> {
         let uniform = op.inputs().iter().all(|&input| self.registers.uniform(input).is_some());
         for lane in self.mask.lanes().take(if uniform { 1 } else { usize::MAX }) {
             let (address, bytes) = (self.lane(op.arguments[0], lane), self.lane(op.arguments[1], lane));
+            self.watch_range(address, bytes, if write { AccessKind::Write } else { AccessKind::Read });
             let declared = &mut self.kernel.declared;
             let follows = |it: &&mut (u64, u64, bool)| it.2 == write && address.wrapping_sub(it.0) <= it.1;
             match declared.iter_mut().rev().take(16).find(follows) {
@@ -109,6 +110,7 @@ impl Run<'_> {
             arguments.push(value);
         }
         let count = arguments.len() as u64;
+        self.kernel.has_printed = self.kernel.has_printed.map(|_| true);
         self.kernel.prints.push(Print { cycle: self.time / u64::from(FRACTION), format, arguments });
         Ok(count)
     }

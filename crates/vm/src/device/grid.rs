@@ -1,5 +1,7 @@
 //! One running kernel: which of its resident blocks runs next, and which need not run at all.
 
+mod parts;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
@@ -14,6 +16,8 @@ use super::{Counts, Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
 use crate::estimate::allowance;
 use crate::{Budget, Executable, Fault, Memory};
+
+pub use parts::{Part, PartEnd, Readiness};
 
 const TICKS_PER_CYCLE: u64 = FRACTION as u64;
 /// Blocks that keep in step with the rest of the simulation may be this many cycles ahead of it.
@@ -34,6 +38,8 @@ pub struct Grid {
     /// The version of memory for which they have been checked.
     checked_version: u64,
     at_barrier: Vec<Block>,
+    /// All resident blocks, if the caller runs them part by part.
+    in_parts: BTreeMap<u32, Box<Block>>,
     spare: Option<Box<Block>>,
     footprint: Footprint,
     sampler: BlockSampler,
@@ -73,6 +79,7 @@ impl Grid {
             pollers: 0,
             checked_version: 0,
             at_barrier: Vec::new(),
+            in_parts: BTreeMap::new(),
             spare: None,
             footprint: Footprint::default(),
             sampler: BlockSampler::default(),
@@ -127,8 +134,7 @@ impl Grid {
 
     /// Where some block polls, or else waits at a barrier, with the calls that led there.
     pub fn waiting_at(&self) -> Vec<LocationId> {
-        let blocks = self.waiting.values().map(|(block, _)| &**block).chain(&self.at_barrier);
-        let places = blocks.flat_map(|block| {
+        let places = self.waiting_blocks().flat_map(|block| {
             block.groups().filter_map(move |(frame, group)| match &group.state {
                 State::Parked(parked) => Some((0, block, frame, parked.location)),
                 State::Meeting(meeting) => Some((1, block, frame, meeting.location)),
@@ -138,6 +144,21 @@ impl Grid {
         places
             .min_by_key(|place| place.0)
             .map_or(Vec::new(), |(_, block, frame, location)| block.stack(frame, location))
+    }
+
+    /// The addresses that its lanes poll.
+    pub fn polled(&self) -> Vec<u64> {
+        let parked =
+            self.waiting_blocks().flat_map(Block::groups).filter_map(|(_, group)| match &group.state {
+                State::Parked(parked) => Some(parked),
+                _ => None,
+            });
+        parked.flat_map(|parked| parked.polled()).collect()
+    }
+
+    fn waiting_blocks(&self) -> impl Iterator<Item = &Block> {
+        let boxed = self.waiting.values().map(|(block, _)| block).chain(self.in_parts.values());
+        boxed.map(|block| &**block).chain(&self.at_barrier)
     }
 
     /// Whether an estimate has skipped blocks or trips, so that values cannot be trusted.

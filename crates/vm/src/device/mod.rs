@@ -20,12 +20,13 @@ mod shared;
 mod solo;
 mod traffic;
 mod waiting;
+mod watching;
 
 use std::ops::Range;
 
 use streamlanes_ir::{FunctionId, KernelParameter, eval};
 
-pub use grid::Grid;
+pub use grid::{Grid, Part, PartEnd, Readiness};
 pub use meter::Counts;
 pub(crate) use shared::SharedLayout;
 
@@ -105,6 +106,8 @@ struct Kernel {
     skipped_work: bool,
     faults: FaultLog,
     prints: Vec<Print>,
+    /// While warps take turns: whether this turn has had its one print.
+    has_printed: Option<bool>,
     declared: Vec<(u64, u64, bool)>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
@@ -127,6 +130,7 @@ impl Kernel {
             skipped_work: false,
             faults: FaultLog::default(),
             prints: Vec::new(),
+            has_printed: None,
             declared: Vec::new(),
             addresses: vec![[0; WARP]; warps],
             rows: Vec::new(),

@@ -3,7 +3,7 @@
 //! Lanes that took different branches form groups. The group at the earliest segment runs, and
 //! groups that reach the same segment merge, so lanes come together again after each branch and loop.
 
-use streamlanes_ir::{Index, LocationId};
+use streamlanes_ir::{Effect, Index, LocationId};
 
 use super::Kernel;
 use super::block::{Block, Group, State};
@@ -92,18 +92,12 @@ impl<'a> Run<'a> {
 
     pub fn run(&mut self) -> Result<BlockStop, Fault> {
         loop {
-            if !self.pick() {
+            if !self.run_ready_lanes()? {
                 match self.unblock()? {
                     Some(stop) => return Ok(stop),
                     None => continue,
                 }
             }
-            let frame = self.block.current;
-            std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
-            let outcome = self.run_group();
-            std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
-            self.block.latest = self.block.latest.max(self.time);
-            outcome?;
             if self.block.live.is_empty() {
                 return Ok(BlockStop::Finished);
             }
@@ -112,6 +106,20 @@ impl<'a> Run<'a> {
             }
             self.block.pace = None;
         }
+    }
+
+    /// Runs some ready lanes until they stop, and says whether there were any.
+    #[inline]
+    pub(super) fn run_ready_lanes(&mut self) -> Result<bool, Fault> {
+        if !self.pick() {
+            return Ok(false);
+        }
+        let frame = self.block.current;
+        std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
+        let outcome = self.run_group();
+        std::mem::swap(&mut self.registers, &mut self.block.frames[frame].registers);
+        self.block.latest = self.block.latest.max(self.time);
+        outcome.map(|()| true)
     }
 
     /// Takes up the ready lanes that are earliest in the current frame, or else in the deepest.
@@ -159,7 +167,10 @@ impl<'a> Run<'a> {
         let code = self.code;
         while !self.stopped {
             let segment = &code.segments[self.at];
-            if segment.ops.first().is_some_and(|op| op.is_ordered() && self.is_early(op)) {
+            let prints_again =
+                |op: &Op| self.kernel.has_printed == Some(true) && op.kind == Kind::Effect(Effect::Printf);
+            if segment.ops.first().is_some_and(|op| op.is_ordered() && self.is_early(op) || prints_again(op))
+            {
                 self.stop(self.at, State::Early);
                 break;
             }

@@ -11,7 +11,7 @@ use crate::code::{Code, Exit, FRACTION, Kind, Loop, Op, ZERO};
 use crate::estimate::Looper;
 use crate::memory::{LOCAL_WINDOW, offset_of, window_of};
 use crate::scalar::{self, Bus, Pause, QuickCode, Window};
-use crate::{Fault, Memory};
+use crate::{AccessKind, Fault, Memory, Watch};
 
 /// In instructions.
 const SHORTEST_STRETCH: u64 = 1000;
@@ -59,6 +59,8 @@ impl Run<'_> {
         let allowed = (LONGEST_BURST * u64::from(FRACTION)) as i64;
         let (mut next, mut left) = (quick.starts[self.at], allowed);
         loop {
+            let mut watch = self.memory.watch.take();
+            watch.iter_mut().for_each(|watch| self.set_callers(watch));
             let mut bus = LaneBus {
                 local_bytes: self.local_bytes(),
                 local: &mut self.block.local,
@@ -69,7 +71,8 @@ impl Run<'_> {
                 warps: self.geometry.warps,
                 lane,
             };
-            let pause = scalar::run(quick, window, &mut bus, &mut next, &mut left);
+            let pause = scalar::run(quick, window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
+            self.memory.watch = watch;
             let (at, place) = (quick.origins[next].0 as usize, quick.origins[next].1 as usize);
             let segment = &code.segments[at];
             self.at = at;
@@ -106,6 +109,9 @@ impl Run<'_> {
 
     fn operate_alone(&mut self, op: &Op, inputs @ [a, b, c]: [u64; 3], lane: usize) -> Result<u64, Fault> {
         let all_ones = if self.registers.is_wide(op.result) { u64::MAX } else { u32::MAX.into() };
+        if let Kind::Load(addressing) | Kind::Store(addressing) = op.kind {
+            self.watch_range(addressing.address(a, b), addressing.size.into(), AccessKind::of(op)[0]);
+        }
         match op.kind {
             Kind::Pure(pure) => match pure.evaluate(inputs) {
                 Some(value) => Ok(value),
@@ -167,6 +173,13 @@ impl LaneBus<'_> {
 }
 
 impl Bus for LaneBus<'_> {
+    fn watched_address(&self, watch: &Watch, address: u64) -> Option<u64> {
+        match self.shared_offset::<1>(address) {
+            Some(offset) => watch.shared_base.map(|base| base + offset as u64),
+            None => (window_of(address) != LOCAL_WINDOW).then_some(address),
+        }
+    }
+
     #[inline(always)]
     fn load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
         let window = window_of(address);

@@ -25,7 +25,11 @@ pub(super) struct Parked {
 }
 
 impl Parked {
-    fn deadline(&self) -> Option<u64> {
+    pub fn polled(&self) -> impl Iterator<Item = u64> {
+        self.waits.iter().flat_map(|(_, wait)| wait.watched())
+    }
+
+    pub fn deadline(&self) -> Option<u64> {
         self.waits.iter().filter_map(|(_, wait)| wait.deadline()).min()
     }
 }
@@ -116,7 +120,7 @@ impl Run<'_> {
     }
 
     /// Gives the time at which the lanes go on.
-    fn end_wait(&mut self, parked: &Parked, time: u64) -> Result<u64, Fault> {
+    pub(super) fn end_wait(&mut self, parked: &Parked, time: u64) -> Result<u64, Fault> {
         let mut end = 0;
         for (lanes, wait) in &parked.waits {
             let written;
@@ -144,7 +148,7 @@ impl Run<'_> {
         self.block.groups().any(|(_, group)| matches!(&group.state, State::Parked(it) if self.disturbs(it)))
     }
 
-    fn disturbs(&self, parked: &Parked) -> bool {
+    pub(super) fn disturbs(&self, parked: &Parked) -> bool {
         // Nobody else can write a thread's local memory.
         let changed = |address, size, value| {
             window_of(address) != LOCAL_WINDOW && self.peek_lane(0, address, size, false) != Some(value)

@@ -6,7 +6,7 @@ use super::{Call, Natives, Running, STACK_BYTES, Thread, ThreadStop, ticks};
 use crate::code::{Code, Exit, FRAME, Kind, Op, Register, TICKS_PER_NANOSECOND, Target, ZERO};
 use crate::memory::PAGE;
 use crate::scalar::Window;
-use crate::{Access, Accessor, Executable, Fault, FaultKind, Space};
+use crate::{Access, AccessKind, Accessor, Executable, Fault, FaultKind, Space};
 
 /// The stack that a call takes besides its slots, for the return address and saved registers.
 const CALL_BYTES: u64 = 32;
@@ -150,6 +150,9 @@ impl Running<'_> {
 
     fn call_extern(&mut self, id: ExternId, natives: &mut Natives) -> Result<Option<ThreadStop>, Fault> {
         self.thread.disturbances += u64::from(!self.executable.is_skippable(id));
+        if let Some(watch) = &mut self.memory.watch {
+            watch.set_call(self.thread.call().location);
+        }
         let Some(answer) = natives(id, &self.thread.arguments, self.memory) else {
             return Ok(Some(ThreadStop::Extern { id, arguments: self.thread.arguments.clone() }));
         };
@@ -172,12 +175,12 @@ impl Running<'_> {
             Kind::Global(id) => self.thread_local(id),
             Kind::Load(addressing) => {
                 let address = addressing.address(a, b);
-                self.admit(address, addressing.size.into(), false)?;
+                self.admit(address, addressing.size.into(), AccessKind::of(op))?;
                 Ok(self.memory.peek(address, addressing.size))
             }
             Kind::Store(addressing) => {
                 let address = addressing.address(a, b);
-                self.admit(address, addressing.size.into(), true)?;
+                self.admit(address, addressing.size.into(), AccessKind::of(op))?;
                 self.memory.poke(address, addressing.size, c).map(|()| 0)
             }
             Kind::Copy | Kind::Fill if c == 0 => Ok(0),
@@ -192,7 +195,7 @@ impl Running<'_> {
             }
             Kind::Atomic(operation, ty) => {
                 let size = ty.size() as u8;
-                self.admit(a, size.into(), true)?;
+                self.admit(a, size.into(), AccessKind::of(op))?;
                 let old = self.memory.peek(a, size);
                 self.memory.poke(a, size, eval::atomic(operation, ty, old, b, c)).map(|()| old)
             }
@@ -201,7 +204,12 @@ impl Running<'_> {
                 self.thread.clock += self.thread.clock_duration();
                 Ok(self.thread.now())
             }
-            Kind::Effect(Effect::Fence | Effect::DeclareRead | Effect::DeclareWrite) => Ok(0),
+            Kind::Effect(Effect::Fence) => Ok(0),
+            Kind::Effect(effect @ (Effect::DeclareRead | Effect::DeclareWrite)) => {
+                let kind = if effect == Effect::DeclareWrite { AccessKind::Write } else { AccessKind::Read };
+                self.memory.watch.iter_mut().for_each(|watch| watch.note(op.location, kind, a, b));
+                Ok(0)
+            }
             Kind::Effect(Effect::Trap) => Err(Fault::fatal(FaultKind::Trap, "the program called a trap")),
             Kind::Index(_) | Kind::Collective(_) | Kind::Effect(_) => {
                 Err(Fault::fatal(FaultKind::BadCall, "this works only in a kernel"))
@@ -211,9 +219,9 @@ impl Running<'_> {
 
     fn copy_or_fill(&mut self, copies: bool, [to, from, bytes]: [u64; 3]) -> Result<(), Fault> {
         if copies {
-            self.admit(from, bytes, false)?;
+            self.admit(from, bytes, &[AccessKind::Read])?;
         }
-        self.admit(to, bytes, true)?;
+        self.admit(to, bytes, &[AccessKind::Write])?;
         let done =
             if copies { self.memory.copy(to, from, bytes) } else { self.memory.fill(to, from as u8, bytes) };
         // Whole pages are shared and not moved, so a long copy takes little real time.
@@ -224,7 +232,11 @@ impl Running<'_> {
         done.or_else(|fault| if fault.fatal { Err(fault) } else { Ok(()) })
     }
 
-    fn admit(&mut self, address: u64, bytes: u64, write: bool) -> Result<(), Fault> {
+    fn admit(&mut self, address: u64, bytes: u64, kinds: &[AccessKind]) -> Result<(), Fault> {
+        if let Some(watch) = &mut self.memory.watch {
+            kinds.iter().for_each(|&kind| watch.note(self.thread.call().location, kind, address, bytes));
+        }
+        let write = kinds.iter().any(|kind| kind.writes());
         let verdict = self.memory.check(Access { by: Accessor::Host, address, bytes, write });
         self.tolerate(verdict)?;
         self.memory.note_host_use(address, bytes);

@@ -11,7 +11,7 @@ use crate::estimate::Sampler;
 use crate::fault::FaultLog;
 use crate::scalar::{self, Pause};
 use crate::wait::Wait;
-use crate::{Budget, Executable, Fault, Memory, Space};
+use crate::{Accessor, Budget, Executable, Fault, Memory, Space};
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
@@ -131,6 +131,17 @@ impl Thread {
         self.calls.iter().rev().map(|call| call.location).collect()
     }
 
+    /// While it is parked: the addresses that it polls.
+    pub fn polled(&self) -> Vec<u64> {
+        self.wait.iter().flat_map(Wait::watched).collect()
+    }
+
+    /// While it is parked: whether any of those has changed.
+    pub fn is_disturbed(&self, memory: &Memory) -> bool {
+        let changed = |address, size, old| memory.peek_as(Accessor::Host, address, size, false) != Some(old);
+        self.wait.as_ref().is_some_and(|wait| wait.is_disturbed(changed))
+    }
+
     /// The faults that did not stop it, one for each place.
     pub fn take_faults(&mut self) -> Vec<Fault> {
         self.faults.take()
@@ -203,11 +214,19 @@ impl Running<'_> {
             let in_time =
                 if thread.free_instructions { u64::MAX } else { horizon.saturating_sub(thread.clock) };
             let allowed = in_time.min(self.budget.fuel).min(1 << 62) as i64;
-            let Some(call) = thread.calls.last_mut() else { return Ok(ThreadStop::Finished(0)) };
+            let Some((call, callers)) = thread.calls.split_last_mut() else {
+                return Ok(ThreadStop::Finished(0));
+            };
+            let mut watch = self.memory.watch.take();
+            if let Some(watch) = &mut watch {
+                watch.set_callers(callers.iter().rev().map(|caller| caller.location));
+            }
             let code = self.executable.quick_code(call.function);
             let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
             let mut left = allowed;
-            let pause = scalar::run(code, window, self.memory, &mut call.at, &mut left);
+            let pause =
+                scalar::run(code, window, (self.memory, watch.as_deref_mut()), &mut call.at, &mut left);
+            self.memory.watch = watch;
             let (function, (segment, place)) = (call.function, code.origins[call.at]);
             self.spend((allowed - left) as u64);
             let stop = match pause {

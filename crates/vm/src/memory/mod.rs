@@ -103,6 +103,8 @@ pub struct Memory {
     /// Bytes written outside any allocation, which a real machine would also give back.
     strays: FxHashMap<u64, u8>,
     version: u64,
+    /// Set this to have the accesses of threads and kernels recorded.
+    pub watch: Option<Box<crate::Watch>>,
 }
 
 impl Default for Memory {
@@ -124,6 +126,7 @@ impl Memory {
             managed: FxHashMap::default(),
             strays: FxHashMap::default(),
             version: 0,
+            watch: None,
         };
         for _ in 0..RESERVED_WINDOWS {
             memory.allocate(0, Space::Pageable, "");
@@ -134,7 +137,9 @@ impl Memory {
     /// Zeroed memory, aligned to any power of two that a program may ask for. Messages show `name`
     /// as it is given.
     pub fn allocate(&mut self, bytes: u64, space: Space, name: &str) -> Option<u64> {
-        let reuse = space == Space::Pageable && self.freed.len() > QUARANTINE;
+        // To a watcher, accesses to a reused number would look like races with those to its last owner.
+        let quarantine = if self.watch.is_some() { MOST_ALLOCATIONS / 8 } else { QUARANTINE };
+        let reuse = space == Space::Pageable && self.freed.len() > quarantine;
         if bytes > LARGEST_ALLOCATION || (!reuse && self.allocations.len() == MOST_ALLOCATIONS) {
             return None;
         }

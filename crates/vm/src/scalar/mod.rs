@@ -7,6 +7,7 @@ use streamlanes_ir::{BinaryOp, Math, Type, UnaryOp, eval};
 
 pub(crate) use quick::QuickCode;
 
+use crate::Watch;
 use crate::code::Addressing;
 use opcode::{Opcode, with_quick_operations};
 use quick::Quick;
@@ -15,6 +16,11 @@ use quick::Quick;
 pub(crate) trait Bus {
     fn load<const SIZE: usize>(&self, address: u64) -> Option<u64>;
     fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()>;
+
+    /// Where a [`Watch`] is to record an access to this address, if at all.
+    fn watched_address(&self, _watch: &Watch, address: u64) -> Option<u64> {
+        Some(address)
+    }
 }
 
 /// A call's registers. There are as many as a `u16` can name, so that no index needs a check.
@@ -28,11 +34,31 @@ pub(crate) enum Pause {
 }
 
 /// Runs from `at`, which is left at the next operation, and takes the ticks used from `ticks_left`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn run(
     code: &QuickCode,
     registers: &mut Window,
-    bus: &mut impl Bus,
+    (bus, watch): (&mut impl Bus, Option<&mut Watch>),
+    at: &mut usize,
+    ticks_left: &mut i64,
+) -> Pause {
+    let Some(watch) = watch else { return interpret(code, registers, bus, |_, _, _, _| {}, at, ticks_left) };
+    let note = |bus: &_, at: usize, address, bytes| {
+        if let Some(address) = Bus::watched_address(bus, watch, address) {
+            let (location, kind) = code.accesses[at];
+            watch.note(location, kind, address, bytes);
+        }
+    };
+    interpret(code, registers, bus, note, at, ticks_left)
+}
+
+/// `note` is told the operation, the address and the size of each access.
+#[inline(never)]
+fn interpret<B: Bus>(
+    code: &QuickCode,
+    registers: &mut Window,
+    bus: &mut B,
+    mut note: impl FnMut(&B, usize, u64, u64),
     at: &mut usize,
     ticks_left: &mut i64,
 ) -> Pause {
@@ -75,14 +101,18 @@ pub(crate) fn run(
             }};
         }
         macro_rules! load {
-            ($size:literal) => {
-                register!(result) = or_general!(bus.load::<$size>(address(op, registers)))
-            };
+            ($size:literal) => {{
+                let address = address(op, registers);
+                register!(result) = or_general!(bus.load::<$size>(address));
+                note(bus, next, address, $size)
+            }};
         }
         macro_rules! store {
-            ($size:literal) => {
-                or_general!(bus.store::<$size>(address(op, registers), register!(result)))
-            };
+            ($size:literal) => {{
+                let address = address(op, registers);
+                or_general!(bus.store::<$size>(address, register!(result)));
+                note(bus, next, address, $size)
+            }};
         }
         macro_rules! dispatch {
             (

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use streamlanes_ir::{BinaryOp, Type};
+use streamlanes_ir::{BinaryOp, LocationId, Type};
 
 use super::opcode::{Opcode, count_opcode, jump_opcode, pure_opcode};
+use crate::AccessKind;
 use crate::code::{Code, Exit, Kind, Op, Pure, Register, ZERO};
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,8 @@ pub(crate) struct QuickCode {
     /// For each segment, its first operation.
     pub starts: Vec<usize>,
     pub(super) pures: Vec<Pure>,
+    /// For each operation that loads or stores, its place in the program and its kind.
+    pub(super) accesses: Vec<(LocationId, AccessKind)>,
 }
 
 const GENERAL: Quick =
@@ -79,6 +82,12 @@ impl QuickCode {
                 quick.push(jump, at, segment.ops.len());
             }
         }
+        let access = |&(segment, place): &(u32, u32)| {
+            let op = code.segments[segment as usize].ops.get(place as usize)?;
+            Some((op.location, *AccessKind::of(op).first()?))
+        };
+        let none = (LocationId::default(), AccessKind::Read);
+        quick.accesses = quick.origins.iter().map(|origin| access(origin).unwrap_or(none)).collect();
         for jump in jumps {
             quick.ops[jump].d = quick.starts[quick.ops[jump].d as usize] as u32;
         }

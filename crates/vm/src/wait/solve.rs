@@ -102,6 +102,11 @@ impl Wait {
         self.polls
     }
 
+    /// The addresses of the memory whose change ends the wait.
+    pub fn watched(&self) -> impl Iterator<Item = u64> {
+        self.watched.iter().map(|&(address, ..)| address)
+    }
+
     /// `changed` is asked about the address, size and old value of each watched place.
     pub fn is_disturbed(&self, changed: impl Fn(u64, u8, u64) -> bool) -> bool {
         self.watched.iter().any(|&(address, size, value)| changed(address, size, value))

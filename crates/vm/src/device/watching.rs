@@ -1,0 +1,96 @@
+//! Telling the [`crate::Watch`] which bytes the running lanes touch.
+
+use super::Run;
+use super::traffic::{Addresses, Home, Request};
+use crate::memory::{offset_of, window_of};
+use crate::{AccessKind, Space, Watch};
+
+impl Run<'_> {
+    /// Records an access of `size` bytes by each running lane.
+    #[inline(always)]
+    pub(super) fn watch(&mut self, request: &Request, size: u64, kinds: &[AccessKind]) {
+        if self.memory.watch.is_some() {
+            self.watch_lanes(request, size, kinds);
+        }
+    }
+
+    /// Records an access by one lane, or one that the kernel has declared.
+    pub(super) fn watch_range(&mut self, address: u64, bytes: u64, kind: AccessKind) {
+        self.with_watch(|run, watch| {
+            if let Some(address) = run.watched_address(watch, address) {
+                watch.note(run.location, kind, address, bytes);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn watch_lanes(&mut self, request: &Request, size: u64, kinds: &[AccessKind]) {
+        self.with_watch(|run, watch| {
+            let first = run.watched_address(watch, request.first);
+            for &kind in kinds {
+                match (request.addresses, first) {
+                    (Addresses::Linear(_), None) => {}
+                    (Addresses::Linear(linear), Some(first)) => {
+                        run.find_rows();
+                        let rows = if run.is_whole_block() { &run.geometry.rows } else { &run.kernel.rows };
+                        let (shift, step) = (first.wrapping_sub(request.first), linear.steps[0] as u64);
+                        let mut previous = None;
+                        for row in rows {
+                            let (start, length) =
+                                (linear.at(row.index).wrapping_add(shift), row.length as u64);
+                            if previous.replace((start, length)) == Some((start, length)) {
+                                continue;
+                            }
+                            if step <= size {
+                                watch.note(run.location, kind, start, step * (length - 1) + size);
+                                continue;
+                            }
+                            for lane in 0..length {
+                                watch.note(
+                                    run.location,
+                                    kind,
+                                    start.wrapping_add(step.wrapping_mul(lane)),
+                                    size,
+                                );
+                            }
+                        }
+                    }
+                    (Addresses::Listed, _) => {
+                        for lane in run.mask.lanes() {
+                            let address = run.address(&request.addresses, lane);
+                            let watched = match window_of(address) == window_of(request.first) {
+                                true => {
+                                    first.map(|first| first.wrapping_add(address.wrapping_sub(request.first)))
+                                }
+                                false => run.watched_address(watch, address),
+                            };
+                            watched.inspect(|&address| watch.note(run.location, kind, address, size));
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    fn with_watch(&mut self, work: impl FnOnce(&mut Self, &mut Watch)) {
+        let Some(mut watch) = self.memory.watch.take() else { return };
+        self.set_callers(&mut watch);
+        work(self, &mut watch);
+        self.memory.watch = Some(watch);
+    }
+
+    pub(super) fn set_callers(&self, watch: &mut Watch) {
+        let frames = &self.block.frames;
+        let called = std::iter::successors(Some(self.block.current), |&frame| Some(frames[frame].caller));
+        watch.set_callers(called.take_while(|&frame| frame != 0).map(|frame| frames[frame].called_at));
+    }
+
+    /// `None` for memory that nobody else can change or see.
+    fn watched_address(&self, watch: &Watch, address: u64) -> Option<u64> {
+        match self.home(window_of(address), false) {
+            Home::Local | Home::Global(Space::ReadOnly) => None,
+            Home::Shared(start, _) => watch.shared_base.map(|base| base + start as u64 + offset_of(address)),
+            Home::Global(_) | Home::Doubtful => Some(address),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Sets of addresses that are exact to the byte, and small both for long ranges and for strides.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+/// The aligned bytes that one [`ByteMask`] covers.
+pub const MASK_BYTES: u64 = 4096;
+const WORDS: usize = MASK_BYTES as usize / 64;
+/// A set keeps this many ranges as they are; after that, short ones go into masks.
+const FEW_RANGES: usize = 16;
+const SHORT: u64 = 512;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ByteMask([u64; WORDS]);
+
+/// The bytes from `start` to `end`, or those of them that are in `mask`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: u64,
+    pub end: u64,
+    /// A span with a mask lies within one aligned block of [`MASK_BYTES`].
+    pub mask: Option<Rc<ByteMask>>,
+}
+
+impl ByteMask {
+    const EMPTY: Self = Self([0; WORDS]);
+
+    /// Adds bytes that lie in one block.
+    #[inline]
+    fn insert(&mut self, start: u64, bytes: u64) {
+        let (mut at, end) = (start % MASK_BYTES, start % MASK_BYTES + bytes);
+        while at < end {
+            let count = (end - at).min(64 - at % 64);
+            self.0[at as usize / 64 % WORDS] |= (u64::MAX >> (64 - count)) << (at % 64);
+            at += count;
+        }
+    }
+
+    fn combine(mut self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = operation(*word, other));
+        self
+    }
+
+    /// As a span in the block that holds `address`, with no mask if it needs none.
+    fn into_span(self, address: u64) -> Option<Span> {
+        let (first, last) =
+            (self.0.iter().position(|&word| word != 0)?, self.0.iter().rposition(|&word| word != 0)?);
+        let base = address - address % MASK_BYTES;
+        let start = base + first as u64 * 64 + u64::from(self.0[first].trailing_zeros());
+        let end = base + last as u64 * 64 + 64 - u64::from(self.0[last].leading_zeros());
+        let count: u32 = self.0.iter().map(|word| word.count_ones()).sum();
+        Some(Span { start, end, mask: (u64::from(count) < end - start).then(|| Rc::new(self)) })
+    }
+}
+
+impl Span {
+    pub fn new(start: u64, bytes: u64) -> Self {
+        Self { start, end: start.saturating_add(bytes), mask: None }
+    }
+
+    /// The fewest spans that hold the bytes of these ranges, each a start and a length.
+    pub fn covering(ranges: impl IntoIterator<Item = (u64, u64)>) -> Vec<Self> {
+        let mut set = ByteSet::default();
+        ranges.into_iter().for_each(|(start, bytes)| set.insert(start, bytes));
+        set.into_spans()
+    }
+
+    /// The bytes that both hold, if any.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
+        match (&self.mask, &other.mask) {
+            _ if start >= end => None,
+            (None, None) => Some(Self { start, end, mask: None }),
+            _ => self.bits(start).combine(&other.bits(start), |a, b| a & b).into_span(start),
+        }
+    }
+
+    /// Its bytes that `other` lacks. This span must lie within one block.
+    pub fn without(&self, other: &Self) -> Option<Self> {
+        self.bits(self.start).combine(&other.bits(self.start), |a, b| a & !b).into_span(self.start)
+    }
+
+    /// The bytes of both, which must lie within one block.
+    pub fn union(&self, other: &Self) -> Self {
+        let bits = self.bits(self.start).combine(&other.bits(self.start), |a, b| a | b);
+        bits.into_span(self.start).unwrap_or_else(|| self.clone())
+    }
+
+    /// Its bytes in the block that holds `address`.
+    fn bits(&self, address: u64) -> ByteMask {
+        let base = address - address % MASK_BYTES;
+        let (start, end) = (self.start.max(base), self.end.min(base.saturating_add(MASK_BYTES)));
+        let mut bits = ByteMask::EMPTY;
+        bits.insert(start, end.saturating_sub(start));
+        match &self.mask {
+            Some(mask) => bits.combine(mask, |a, b| a & b),
+            None => bits,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ByteSet {
+    ranges: Vec<(u64, u64)>,
+    /// Each with the number of its block.
+    masks: Vec<(u64, ByteMask)>,
+    mask_numbers: FxHashMap<u64, usize>,
+    latest_mask: usize,
+}
+
+impl ByteSet {
+    #[inline]
+    pub fn insert(&mut self, start: u64, bytes: u64) {
+        // The last block stays out of reach, so that no address overflows.
+        let end = start.saturating_add(bytes).min(u64::MAX - MASK_BYTES);
+        match self.ranges.last_mut() {
+            _ if start >= end => {}
+            Some(last) if (last.0..=last.1).contains(&start) => last.1 = last.1.max(end),
+            _ => {
+                if self.ranges.len() < FEW_RANGES || bytes >= SHORT {
+                    return self.ranges.push((start, end));
+                }
+                let split = end.min((start / MASK_BYTES + 1) * MASK_BYTES);
+                self.mask(start).insert(start, split - start);
+                if split < end {
+                    self.mask(split).insert(split, end - split);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn mask(&mut self, address: u64) -> &mut ByteMask {
+        let block = address / MASK_BYTES;
+        if self.masks.get(self.latest_mask).is_none_or(|(latest, _)| *latest != block) {
+            self.latest_mask = *self.mask_numbers.entry(block).or_insert_with(|| {
+                self.masks.push((block, ByteMask::EMPTY));
+                self.masks.len() - 1
+            });
+        }
+        &mut self.masks[self.latest_mask].1
+    }
+
+    /// Those with masks may overlap the others.
+    pub fn into_spans(mut self) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for span in self.masks.into_iter().filter_map(|(block, mask)| mask.into_span(block * MASK_BYTES)) {
+            match span.mask {
+                Some(_) => spans.push(span),
+                None => self.ranges.push((span.start, span.end)),
+            }
+        }
+        self.ranges.sort_unstable();
+        for (start, end) in self.ranges {
+            match spans.last_mut() {
+                Some(last) if last.mask.is_none() && start <= last.end => last.end = last.end.max(end),
+                _ => spans.push(Span { start, end, mask: None }),
+            }
+        }
+        spans
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn every_other_word(first: u64) -> Vec<Span> {
+        Span::covering((0..5000).map(|index| (first + 8 * index, 4)))
+    }
+
+    fn meet(a: &[Span], b: &[Span]) -> bool {
+        a.iter().any(|a| b.iter().any(|b| a.intersection(b).is_some()))
+    }
+
+    #[test]
+    fn interleaved_elements_do_not_meet_but_one_shared_byte_does() {
+        let (even, odd) = (every_other_word(4094), every_other_word(4098));
+        assert!(even.len() < 40);
+        assert!(!meet(&even, &odd));
+        assert!(meet(&even, &[Span::new(4094 + 8 * 3000 + 3, 1)]));
+        assert!(!meet(&even, &[Span::new(4094 + 8 * 3000 + 4, 4)]));
+    }
+
+    #[test]
+    fn scattered_bytes_that_fill_a_range_become_one_span() {
+        let spans = Span::covering((0..10_000).rev().map(|index| (100 + 4 * index, 4)));
+        assert!(spans.iter().all(|span| span.start >= 100 && span.end <= 40_100));
+        assert_eq!(spans, [Span::new(100, 40_000)]);
+    }
+}

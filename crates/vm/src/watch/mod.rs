@@ -1,0 +1,266 @@
+//! An optional record of exactly which bytes are read and written, and from where in the program.
+
+mod bytes;
+
+use rustc_hash::FxHashMap;
+use streamlanes_ir::{Atomic, LocationId, Type};
+
+pub use bytes::{ByteMask, MASK_BYTES, Span};
+
+use crate::code::{Kind, Op, ZERO};
+use bytes::ByteSet;
+
+const SLOTS: usize = 1024;
+/// Deep recursion is told apart by its innermost calls.
+const MOST_CALLERS: usize = 12;
+/// A run that keeps alternating between plain and ordered accesses is cut only this often. What
+/// is left counts as one stretch, which can hide a race but never invents one.
+const MOST_CUTS: usize = 16;
+/// No context has this number.
+const NO_CONTEXT: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AccessKind {
+    Read,
+    Write,
+    /// A volatile read, or the reading half of an atomic whose result is used.
+    Observe,
+    /// A volatile write, or the writing half of such an atomic.
+    Signal,
+    /// An atomic whose result is not used, so that it sees nothing.
+    Update,
+    /// Such an atomic that adds integers: their order does not matter.
+    Add,
+}
+
+impl AccessKind {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::Observe)
+    }
+
+    /// Whether it is volatile or atomic.
+    pub fn is_ordered(self) -> bool {
+        !matches!(self, Self::Read | Self::Write)
+    }
+
+    /// What a load, a store or an atomic does.
+    pub(crate) fn of(op: &Op) -> &'static [Self] {
+        match op.kind {
+            Kind::Load(addressing) if addressing.volatile => &[Self::Observe],
+            Kind::Store(addressing) if addressing.volatile => &[Self::Signal],
+            Kind::Load(_) => &[Self::Read],
+            Kind::Store(_) => &[Self::Write],
+            Kind::Atomic(..) if op.result != ZERO => &[Self::Observe, Self::Signal],
+            Kind::Atomic(Atomic::Add, Type::I32 | Type::I64) => &[Self::Add],
+            Kind::Atomic(..) => &[Self::Update],
+            _ => &[],
+        }
+    }
+}
+
+/// A place in the program and the calls that led there. The default is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Site {
+    context: u32,
+    location: LocationId,
+}
+
+/// The bytes that one place touched in one way.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    pub kind: AccessKind,
+    pub site: Site,
+    pub spans: Vec<Span>,
+}
+
+/// Accesses that count as coming in this order: ordered reads, plain accesses, ordered writes.
+pub type Stretch = Vec<Touch>;
+
+/// The bytes that a place has touched most lately. Most accesses only lengthen them.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    tag: u64,
+    start: u64,
+    length: u64,
+    set: usize,
+}
+
+pub struct Watch {
+    slots: Box<[Slot; SLOTS]>,
+    used_slots: Vec<usize>,
+    sets: Vec<(AccessKind, Site, ByteSet)>,
+    set_numbers: FxHashMap<u64, usize>,
+    stretches: Vec<Stretch>,
+    has_plain: bool,
+    has_signalled: bool,
+
+    /// Each list of callers, innermost first. The first stands for no place at all.
+    contexts: Vec<Vec<LocationId>>,
+    context_numbers: FxHashMap<Vec<LocationId>, u32>,
+    context: u32,
+    /// The context, unless the next plain access has to start a new stretch.
+    quick_context: u32,
+    /// Where the host has called the C function that is running.
+    call: LocationId,
+    /// Where the running block's shared memory counts as lying, if that is watched too.
+    pub shared_base: Option<u64>,
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self {
+            slots: Box::new([Slot::default(); SLOTS]),
+            used_slots: Vec::new(),
+            sets: Vec::new(),
+            set_numbers: FxHashMap::default(),
+            stretches: Vec::new(),
+            has_plain: false,
+            has_signalled: false,
+            contexts: vec![Vec::new(), Vec::new()],
+            context_numbers: FxHashMap::from_iter([(Vec::new(), 1)]),
+            context: 1,
+            quick_context: 1,
+            call: LocationId::default(),
+            shared_base: None,
+        }
+    }
+}
+
+impl Watch {
+    /// What has been touched since the last call.
+    pub fn take(&mut self) -> Vec<Stretch> {
+        self.cut();
+        std::mem::take(&mut self.stretches)
+    }
+
+    /// The place and its callers, innermost first.
+    pub fn stack(&self, site: Site) -> Vec<LocationId> {
+        let callers = self.contexts[site.context as usize].iter().copied();
+        Some(site.location).filter(|_| site.context != 0).into_iter().chain(callers).collect()
+    }
+
+    /// Records an access by the C function that the host has called last.
+    pub fn note_in_call(&mut self, address: u64, bytes: u64, write: bool) {
+        self.note(self.call, if write { AccessKind::Write } else { AccessKind::Read }, address, bytes);
+    }
+
+    pub(crate) fn set_call(&mut self, location: LocationId) {
+        self.call = location;
+    }
+
+    pub(crate) fn set_callers(&mut self, callers: impl Iterator<Item = LocationId> + Clone) {
+        let callers = callers.take(MOST_CALLERS);
+        if callers.clone().eq(self.contexts[self.context as usize].iter().copied()) {
+            return;
+        }
+        let (mut list, mut length) = ([LocationId::default(); MOST_CALLERS], 0);
+        for caller in callers {
+            list[length] = caller;
+            length += 1;
+        }
+        self.context = self.context_numbers.get(&list[..length]).copied().unwrap_or_else(|| {
+            self.context_numbers.insert(list[..length].to_vec(), self.contexts.len() as u32);
+            self.contexts.push(list[..length].to_vec());
+            self.contexts.len() as u32 - 1
+        });
+        if self.quick_context != NO_CONTEXT {
+            self.quick_context = self.context;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) {
+        let key = key(location, kind);
+        let slot = &mut self.slots[key as usize % SLOTS];
+        let offset = address.wrapping_sub(slot.start);
+        if !kind.is_ordered() && slot.tag == tag(self.quick_context, key) && offset <= slot.length {
+            slot.length = slot.length.max(offset.saturating_add(bytes));
+        } else {
+            self.note_elsewhere(location, kind, address, bytes);
+        }
+    }
+
+    #[inline(never)]
+    fn note_elsewhere(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) {
+        self.keep_order(kind);
+        let key = key(location, kind);
+        let (index, tag) = (key as usize % SLOTS, tag(self.context, key));
+        let slot = &mut self.slots[index];
+        match slot.tag {
+            0 => self.used_slots.push(index),
+            _ => self.sets[slot.set].2.insert(slot.start, slot.length),
+        }
+        if slot.tag != tag {
+            slot.set = *self.set_numbers.entry(tag).or_insert_with(|| {
+                self.sets.push((kind, Site { context: self.context, location }, ByteSet::default()));
+                self.sets.len() - 1
+            });
+        }
+        (slot.tag, slot.start, slot.length) = (tag, address, bytes);
+    }
+
+    /// Starts a new stretch where this access would break the order that a stretch stands for.
+    #[inline]
+    fn keep_order(&mut self, kind: AccessKind) {
+        let breaks = match kind {
+            AccessKind::Read | AccessKind::Write => self.has_signalled,
+            AccessKind::Observe => self.has_plain,
+            _ => false,
+        };
+        if breaks && self.stretches.len() < MOST_CUTS {
+            self.cut();
+        }
+        self.has_plain |= !kind.is_ordered();
+        if kind.is_ordered() && kind.writes() && self.stretches.len() < MOST_CUTS {
+            (self.has_signalled, self.quick_context) = (true, NO_CONTEXT);
+        }
+    }
+
+    fn cut(&mut self) {
+        (self.has_plain, self.has_signalled, self.quick_context) = (false, false, self.context);
+        if self.sets.is_empty() {
+            return;
+        }
+        for index in self.used_slots.drain(..) {
+            let slot = std::mem::take(&mut self.slots[index]);
+            self.sets[slot.set].2.insert(slot.start, slot.length);
+        }
+        self.set_numbers.clear();
+        let touches =
+            self.sets.drain(..).map(|(kind, site, set)| Touch { kind, site, spans: set.into_spans() });
+        self.stretches.push(touches.collect());
+    }
+}
+
+#[inline(always)]
+fn key(location: LocationId, kind: AccessKind) -> u32 {
+    location.0.wrapping_mul(7).wrapping_add(kind as u32)
+}
+
+#[inline(always)]
+fn tag(context: u32, key: u32) -> u64 {
+    u64::from(context) << 32 | u64::from(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::AccessKind::*;
+    use super::*;
+
+    fn kinds_of_stretches(accesses: &[AccessKind]) -> Vec<Vec<AccessKind>> {
+        let mut watch = Watch::default();
+        accesses.iter().for_each(|&kind| watch.note(LocationId(1), kind, 64, 4));
+        watch.take().iter().map(|stretch| stretch.iter().map(|touch| touch.kind).collect()).collect()
+    }
+
+    #[test]
+    fn a_handshake_in_its_proper_order_is_one_stretch() {
+        assert_eq!(kinds_of_stretches(&[Observe, Read, Write, Signal]), [[Observe, Read, Write, Signal]]);
+    }
+
+    #[test]
+    fn plain_accesses_outside_a_handshake_are_kept_apart_from_it() {
+        let stretches = kinds_of_stretches(&[Write, Observe, Write, Signal, Write]);
+        assert_eq!(stretches, [vec![Write], vec![Observe, Write, Signal], vec![Write]]);
+    }
+}
