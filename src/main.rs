@@ -2,13 +2,18 @@
 
 mod builder;
 mod code;
+mod compare;
+mod connection;
 mod inspector;
 mod keeping;
 mod room;
 mod runner;
 mod shell;
+mod side_runner;
 mod state;
+mod textbook;
 mod timeline;
+mod views;
 mod widgets;
 
 fn main() {

@@ -1,17 +1,15 @@
 //! Keeps the engine's worker running the newest job, and puts its replies into the state.
 
+use crate::connection::Connection;
 use crate::{
     keeping::suspect,
     state::{Highlight, State},
 };
 use gloo_timers::callback::Timeout;
-use js_sys::Uint8Array;
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{Ending, Trace};
 use streamlanes_protocol::{JobId, News, Progress, Reply, Request};
-use wasm_bindgen::prelude::*;
-use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 
 /// Milliseconds of quiet before a program that is being typed runs.
 const TYPING_PAUSE: u32 = 400;
@@ -49,21 +47,6 @@ struct Link {
     stopping: bool,
 }
 
-struct Connection {
-    worker: Worker,
-    /// It has answered before, so silence no longer means that it is still loading.
-    loaded: bool,
-    _listener: Closure<dyn Fn(web_sys::Event)>,
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.worker.set_onmessage(None);
-        self.worker.set_onerror(None);
-        self.worker.terminate();
-    }
-}
-
 impl Runner {
     pub fn start(state: State) -> Self {
         let runner = Self {
@@ -79,6 +62,11 @@ impl Runner {
             if last_opened != Some(opened) {
                 state.trace.set(None);
                 state.diagnostics.set(Vec::new());
+            }
+            if state.document.read_untracked().textbook().is_some() {
+                runner.link.update_value(|link| *link = Link { id: link.id, ..Link::default() });
+                runner.status.set(Status::Finished);
+                return opened;
             }
             let typed = last_opened == Some(opened) && state.document.read_untracked().scenario().is_none();
             if last_opened.is_none() && suspect::is(&state.job.get_untracked()) {
@@ -149,35 +137,16 @@ impl Runner {
             let mut link = self.link.write_value();
             let connection = match &mut link.worker {
                 Some(connection) => connection,
-                empty => empty.insert(self.connect()?),
+                empty => empty.insert(Connection::open(move |reply| match reply {
+                    Ok(reply) => self.receive(reply),
+                    Err(reason) => self.lose_worker(&reason),
+                })?),
             };
-            connection.worker.post_message(&request.encode().into())
+            connection.post(request)
         })();
         if posted.is_err() {
             self.abandon("This browser would not start the engine's Web Worker.".into());
         }
-    }
-
-    fn connect(self) -> Result<Connection, JsValue> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options("assets/worker.js", &options)?;
-        let listener = Closure::<dyn Fn(_)>::new(move |event: web_sys::Event| {
-            let reply = match event.dyn_ref::<MessageEvent>().map(MessageEvent::data) {
-                None => Err("it could not be loaded".to_owned()),
-                Some(data) => match data.as_string() {
-                    Some(reason) => Err(reason),
-                    None => Reply::decode(&Uint8Array::from(data).to_vec()),
-                },
-            };
-            match reply {
-                Ok(reply) => self.receive(reply),
-                Err(reason) => self.lose_worker(&reason),
-            }
-        });
-        worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
-        worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        Ok(Connection { worker, loaded: false, _listener: listener })
     }
 
     fn lose_worker(self, reason: &str) {

@@ -76,8 +76,10 @@ class Editor {
     this.view.dispatch(setDiagnostics(this.view.state, marks));
   }
 
-  light(hovered: Uint32Array, selected: Uint32Array) {
-    this.view.dispatch({ effects: lightLines.of({ hovered: [...hovered], selected: [...selected] }) });
+  /** `current` is where the host is at the playhead. */
+  light(hovered: Uint32Array, selected: Uint32Array, current: Uint32Array) {
+    const lines = { hovered: [...hovered], selected: [...selected], current: [...current] };
+    this.view.dispatch({ effects: lightLines.of(lines) });
   }
 
   /** Scrolls to a line. With a column, also puts the cursor there. */

@@ -31,7 +31,7 @@ export const colouring = [
   ),
 ];
 
-export const lightLines = StateEffect.define<{ hovered: number[]; selected: number[] }>();
+export const lightLines = StateEffect.define<{ hovered: number[]; selected: number[]; current: number[] }>();
 
 export const litLines = StateField.define({
   create: () => Decoration.none,
@@ -42,7 +42,8 @@ export const litLines = StateField.define({
       lines
         .filter((line) => line >= 1 && line <= newDoc.lines)
         .map((line) => Decoration.line({ class: name }).range(newDoc.line(line).from));
-    return Decoration.set([...mark(lit.hovered, "line-hovered"), ...mark(lit.selected, "line-selected")], true);
+    const lines = [mark(lit.hovered, "line-hovered"), mark(lit.selected, "line-selected"), mark(lit.current, "line-current")];
+    return Decoration.set(lines.flat(), true);
   },
   provide: (field) => EditorView.decorations.from(field),
 });

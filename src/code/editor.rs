@@ -25,7 +25,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn underline(this: &Editor, diagnostics: &str);
     #[wasm_bindgen(method)]
-    pub fn light(this: &Editor, hovered: Vec<u32>, selected: Vec<u32>);
+    pub fn light(this: &Editor, hovered: Vec<u32>, selected: Vec<u32>, current: Vec<u32>);
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, line: u32, column: u32);
 }

@@ -7,6 +7,7 @@ mod tabs;
 use crate::{
     keeping::files,
     state::{Highlight, State, use_state},
+    views::{self, Views},
     widgets::button,
 };
 use editor::Editor;
@@ -126,6 +127,7 @@ pub fn Code() -> impl IntoView {
 
 fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFile, generated: Memo<bool>) {
     let state = file.state;
+    let host_lines = views::host_lines(state);
     // Each of the others calls this first, because effects run in no fixed order.
     let current = move || {
         let editor = editor.get()?;
@@ -136,7 +138,14 @@ fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFil
     Effect::new(move |_| {
         state.job.track();
         let lines = |places: Memo<Vec<SourceLocation>>| file.lines_among(&places.read());
-        current()?.light(lines(state.hovered_lines), lines(state.selected_lines));
+        current()?.light(lines(state.hovered_lines), lines(state.selected_lines), lines(host_lines));
+        Some(())
+    });
+    // The code follows the playhead only beside the other views that do, so that reading is not disturbed.
+    let follows = expect_context::<Views>().open;
+    Effect::new(move |_| {
+        let line = *file.lines_among(&host_lines.read()).first().filter(|_| follows.get())?;
+        untrack(current)?.reveal(line, 0);
         Some(())
     });
     Effect::new(move |_| {

@@ -14,11 +14,13 @@ mod workspace;
 pub use workspace::Panes;
 
 use crate::{
+    compare::Comparison,
     keeping::{Keeper, files},
     room::{embed, presenter},
     runner::Runner,
     state::{Notice, State},
     timeline::Viewer,
+    views::Views,
     widgets::{banner, button, icon_button, icons, target_is_in},
 };
 use gloo_timers::callback::Timeout;
@@ -39,6 +41,8 @@ pub fn App() -> impl IntoView {
     provide_context(panes);
     provide_context(tour);
     provide_context(theme::Theme::start());
+    provide_context(Comparison::start(state));
+    provide_context(Views::new());
     provide_context(Viewer::new(state, runner, keeper.first_visit));
     listen_for_undo(state);
     let dropping = listen_for_files(keeper);

@@ -52,6 +52,7 @@ pub fn top_bar() -> AnyView {
                 {icon_button(icons::SAVE, "Save as a file", save)}
                 {icon_button(icons::THEME, "Switch between light and dark", move || theme.toggle())}
                 {help()}
+                {crate::compare::menu()}
                 {button("present", "Present", move || state.presenting.set(true))}
                 {export_menu()}
                 {button("primary", "Share", move || keeper.share())}

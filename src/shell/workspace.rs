@@ -4,7 +4,15 @@ use super::{
     program_pane::program_pane,
     splitter::{Axis, splitter},
 };
-use crate::{builder::Builder, code::Code, inspector::Inspector, state::State, timeline::Timeline};
+use crate::{
+    builder::Builder,
+    code::Code,
+    inspector::Inspector,
+    state::State,
+    textbook::textbook,
+    timeline::Timeline,
+    views::{self, Views},
+};
 use leptos::prelude::*;
 
 /// The timeline is always shown.
@@ -19,16 +27,24 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
     let (rows, bottom) = (RwSignal::new(0.52), RwSignal::new(0.75));
     let (top_for_scenario, top_for_program) = (RwSignal::new(0.56), RwSignal::new(0.16));
-    let top = move || if is_scenario.get() { top_for_scenario } else { top_for_program };
+    let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
+    let inside = expect_context::<Views>().open;
+    let top = move || if is_scenario.get() || inside.get() { top_for_scenario } else { top_for_program };
     let has_top = Memo::new(move |_| panes.builder.get() || panes.code.get());
     let has_both = Memo::new(move |_| panes.builder.get() && panes.code.get());
     let tracks = |split: bool, part: f64| match split {
         true => format!("minmax(0, {part}fr) auto minmax(0, {}fr)", 1.0 - part),
         false => "minmax(0, 1fr)".into(),
     };
-    let builder = move || if is_scenario.get() { view! { <Builder /> }.into_any() } else { program_pane() };
+    let builder = move || match (inside.get(), is_scenario.get()) {
+        (true, _) => views::pane(),
+        (false, true) => view! { <Builder /> }.into_any(),
+        (false, false) => program_pane(),
+    };
     view! {
+        {move || is_textbook.get().then(textbook)}
         <main
+            hidden=is_textbook
             class:concealed=state.concealed
             class:without-builder=move || !panes.builder.get()
             class:without-code=move || !panes.code.get()

@@ -8,7 +8,7 @@ use super::{
     pointer::{Pointed, Pointer},
     viewer::{Scene, Viewer},
 };
-use crate::{shell::theme::Theme, state::Highlight};
+use crate::{compare, shell::theme::Theme, state::Highlight};
 use leptos::{html, prelude::*};
 use streamlanes_timeline::{Item, LaneKind, words};
 use wasm_bindgen::prelude::*;
@@ -71,6 +71,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         let count = state.trace.get().map_or(0, |trace| trace.operations.len());
         format!("{} in lanes. The Table button lists them.", words::counted(count as u64, "operation"))
     };
+    let grouping = Memo::new(move |_| viewer.mode.get().grouping());
+    let plot = Memo::new(move |_| geometry.with(|geometry| (geometry.gutter, geometry.plot_width())));
     let pixels = |length: f64| format!("{length}px");
     view! {
         <div
@@ -99,6 +101,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
                 />
             </div>
         </div>
+        {compare::strip(Signal::derive(move || viewer.shown()), grouping.into(), plot.into())}
         {move || tooltip(&*viewer.scene.get()?, pointer.pointed.get()?)}
     }
     .into_any()

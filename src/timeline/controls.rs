@@ -87,6 +87,7 @@ pub fn transport(viewer: Viewer) -> AnyView {
             {icon_button(icons::PLUS, "Zoom in", move || viewer.zoom(ZOOM_STEP))}
             {icon_button_if(icons::TARGET, "Zoom to the selection", has_selection, move || viewer.fit_selection())}
             {icon_button(icons::FIT, "Fit the run", move || viewer.fit())}
+            {crate::views::toggle()}
         </footer>
     }
     .into_any()

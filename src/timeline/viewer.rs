@@ -1,6 +1,7 @@
 //! What the timeline is showing, and the ways of changing that.
 
 use crate::{
+    compare::Comparison,
     runner::{Runner, Status},
     state::{Highlight, State},
     widgets::media_matches,
@@ -91,10 +92,17 @@ impl Viewer {
     pub fn new(state: State, runner: Runner, first_visit: bool) -> Self {
         let mode = RwSignal::new(Mode::Engines);
         let grouping = Memo::new(move |_| mode.get().grouping());
+        let comparison = expect_context::<Comparison>();
         let scene = move |_: Option<&_>| {
             let trace = state.trace.get()?;
             let (layout, clock) = (Layout::new(&trace, grouping.get()), Clock::new(&trace));
-            Some(Arc::new(Scene { layout, clock, summary: Summary::new(&trace), hues: hues(&trace), trace }))
+            Some(Arc::new(Scene {
+                layout,
+                clock,
+                summary: comparison.covering(&trace),
+                hues: hues(&trace),
+                trace,
+            }))
         };
         let viewer = Self {
             state,
@@ -207,7 +215,9 @@ impl Viewer {
 
     /// Chooses the window for a new trace. `before` is the last one of the same document.
     fn follow(self, before: Option<&Scene>, scene: &Scene) {
-        if before.is_some_and(|before| Arc::ptr_eq(&before.trace, &scene.trace)) {
+        if before
+            .is_some_and(|before| Arc::ptr_eq(&before.trace, &scene.trace) && before.summary == scene.summary)
+        {
             return;
         }
         let work = scene.summary.work.padded(MARGIN);

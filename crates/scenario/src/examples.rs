@@ -33,5 +33,6 @@ pub fn examples() -> Vec<Example> {
         example!("real-kernel", "Real code doubles an array, chunk by chunk, and prints it."),
         example!("graph", "Steps are captured once and launched three times."),
         example!("two-gpus", "One GPU hands its result to another."),
+        example!("textbook", "Round-robin and priorities on one unit: a teaching model."),
     ]
 }

@@ -1,0 +1,149 @@
+//! The variants of a document that differ in one thing, to plot their times against it.
+
+use std::ops::Range;
+use streamlanes_model::Profile;
+use streamlanes_scenario::{Action, Content, Document, StepId};
+
+/// What a sweep varies.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Axis {
+    Chunks(StepId),
+    Streams(StepId),
+    /// A whole number that a program's source gives a name: the file's index and the digits' place.
+    Constant {
+        name: String,
+        file: usize,
+        digits: Range<usize>,
+    },
+    Devices,
+}
+
+/// One variant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Point {
+    pub label: String,
+    pub document: Document,
+}
+
+const CHUNK_COUNTS: [u32; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
+const STREAM_COUNTS: [u32; 6] = [1, 2, 3, 4, 6, 8];
+const CONSTANT_VALUES: [u32; 6] = [1, 2, 4, 8, 16, 32];
+
+/// What can be varied in this document, the likeliest first.
+pub fn axes(document: &Document) -> Vec<Axis> {
+    let mut axes = match &document.content {
+        Content::Scenario(scenario) => {
+            let groups = scenario.steps.iter().filter(|step| step.chunks().is_some());
+            groups.flat_map(|group| [Axis::Chunks(group.id), Axis::Streams(group.id)]).collect()
+        }
+        Content::Program(files) => {
+            files.iter().enumerate().flat_map(|(index, file)| constants(index, &file.text)).collect()
+        }
+        Content::Textbook(_) => Vec::new(),
+    };
+    axes.push(Axis::Devices);
+    axes
+}
+
+/// Finds `#define NSTREAMS 4` and `const int blockSize = 256, nChunks = 8;`, by their names.
+fn constants(file: usize, text: &str) -> Vec<Axis> {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut found: Vec<Axis> = Vec::new();
+    let mut line_start = 0;
+    for line in text.split_inclusive('\n') {
+        let code = line.split("//").next().unwrap_or(line);
+        let is_macro = code.trim_start().starts_with('#') && code.contains("define");
+        for (start, _) in
+            code.char_indices().filter(|&(at, c)| c.is_ascii_digit() && !code[..at].ends_with(in_word))
+        {
+            let after = code[start..].trim_start_matches(|c: char| c.is_ascii_digit());
+            let before = code[..start].trim_end();
+            let named = if is_macro { Some(before.trim_end_matches('(')) } else { before.strip_suffix('=') };
+            let name = named.and_then(|named| named.trim_end().rsplit(|c| !in_word(c)).next()).unwrap_or("");
+            let stands_alone =
+                matches!(after.trim_start().chars().next(), None | Some(';' | ',' | ')' | '/'));
+            let is_new =
+                !found.iter().any(|axis| matches!(axis, Axis::Constant { name: old, .. } if old == name));
+            if counts_streams_or_chunks(name) && stands_alone && is_new && !code[start..].starts_with('0') {
+                let digits = line_start + start..line_start + code.len() - after.len();
+                found.push(Axis::Constant { name: name.into(), file, digits });
+            }
+        }
+        line_start += line.len();
+    }
+    found
+}
+
+fn counts_streams_or_chunks(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    has(&["stream", "chunk", "batches", "segments", "pieces", "slices"])
+        && !has(&["size", "bytes", "len", "elem", "per"])
+}
+
+impl Axis {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Chunks(_) => "Chunks".into(),
+            Self::Streams(_) => "Streams".into(),
+            Self::Constant { name, .. } => name.clone(),
+            Self::Devices => "GPU".into(),
+        }
+    }
+
+    /// The document's own value is among them.
+    pub fn points(&self, document: &Document) -> Vec<Point> {
+        let chunks = |id| document.scenario()?.step(id)?.chunks();
+        let (usual, own): (&[u32], Option<u32>) = match (self, &document.content) {
+            (Self::Devices, _) => {
+                return Profile::all().into_iter().map(|profile| on_device(document, profile)).collect();
+            }
+            (&Self::Chunks(id), _) => (&CHUNK_COUNTS, chunks(id).map(|chunks| chunks.count)),
+            (&Self::Streams(id), _) => (&STREAM_COUNTS, chunks(id).map(|chunks| chunks.streams.len() as u32)),
+            (Self::Constant { file, digits, .. }, Content::Program(files)) => {
+                (&CONSTANT_VALUES, files[*file].text[digits.clone()].parse().ok())
+            }
+            (Self::Constant { .. }, _) => return Vec::new(),
+        };
+        let mut values: Vec<u32> = usual.iter().copied().chain(own).collect();
+        values.sort_unstable();
+        values.dedup();
+        let point = |value: u32| Point {
+            label: value.to_string(),
+            document: self.with_value(document.clone(), value),
+        };
+        // A step that cannot be cut so finely would be left out, and its time with it.
+        let problems = |document: &Document| {
+            document.scenario().map(|it| it.problems().len() + usize::from(it.check().is_err()))
+        };
+        values
+            .into_iter()
+            .map(point)
+            .filter(|point| problems(&point.document) <= problems(document))
+            .collect()
+    }
+
+    fn with_value(&self, mut document: Document, value: u32) -> Document {
+        match (self, &mut document.content) {
+            (&Self::Chunks(id), Content::Scenario(scenario)) => {
+                if let Some(Action::Chunks(chunks)) = scenario.step_mut(id).map(|step| &mut step.action) {
+                    chunks.count = value;
+                }
+            }
+            (&Self::Streams(id), Content::Scenario(scenario)) => {
+                scenario.set_chunk_streams(id, value as usize)
+            }
+            (Self::Constant { file, digits, .. }, Content::Program(files)) => {
+                files[*file].text.replace_range(digits.clone(), &value.to_string());
+            }
+            _ => {}
+        }
+        document
+    }
+}
+
+fn on_device(document: &Document, profile: Profile) -> Point {
+    let mut document = document.clone();
+    (document.settings.device, document.settings.custom) = (profile.id, None);
+    Point { label: profile.name, document }
+}

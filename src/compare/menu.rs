@@ -1,0 +1,34 @@
+//! The Compare menu of the top bar.
+
+use super::{Comparison, sweep::sweep};
+use crate::{
+    runner::{Runner, Status},
+    widgets::{self, choice, dialog},
+};
+use leptos::prelude::*;
+use streamlanes_model::Profile;
+
+pub fn menu() -> AnyView {
+    let (comparison, runner) = (expect_context::<Comparison>(), expect_context::<Runner>());
+    let sweeping = RwSignal::new(false);
+    let body = move |open: RwSignal<bool>| {
+        let device = |Profile { id, name, summary, .. }| {
+            choice(name, summary, open, move || comparison.with_device(&id))
+        };
+        if runner.status.get() != Status::Finished || comparison.state.concealed.get() {
+            return view! { <p class="empty">"There is no finished run to compare yet."</p> }.into_any();
+        }
+        view! {
+            {choice("Before and after", "Keep this run under the timeline, then change something", open, move || comparison.keep())}
+            {choice("Sweep…", "Plot the total time against chunks, streams or GPUs", open, move || sweeping.set(true))}
+            <h2>"The same on another GPU"</h2>
+            {Profile::all().into_iter().map(device).collect_view()}
+        }
+        .into_any()
+    };
+    view! {
+        <div hidden=move || comparison.state.document.read().textbook().is_some()>{widgets::menu(|| "Compare".into_any(), body)}</div>
+        {dialog("Sweep", sweeping, move || sweep(comparison.state, sweeping))}
+    }
+    .into_any()
+}

@@ -1,0 +1,87 @@
+//! A second run to hold against the document's: an earlier version of it, or itself on another GPU.
+
+mod menu;
+mod strip;
+mod sweep;
+
+pub use menu::menu;
+pub use strip::strip;
+
+use crate::{side_runner::SideRunner, state::State};
+use leptos::prelude::*;
+use std::sync::Arc;
+use streamlanes_model::{Profile, Trace};
+use streamlanes_scenario::Document;
+use streamlanes_timeline::{Clock, Summary, Window};
+
+/// What the document is compared with.
+#[derive(Clone)]
+enum Rival {
+    /// A run that was kept before editing.
+    Kept,
+    /// The document itself, as it is edited, on this GPU.
+    Device(Box<Profile>),
+}
+
+/// In the context.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    state: State,
+    rival: RwSignal<Option<Rival>>,
+    /// `None` until the rival has run.
+    run: RwSignal<Option<Result<Arc<Trace>, String>>>,
+}
+
+impl Comparison {
+    pub fn start(state: State) -> Self {
+        let comparison = Self { state, rival: RwSignal::new(None), run: RwSignal::new(None) };
+        let runner = SideRunner::new();
+        Effect::new(move || {
+            let Some(Rival::Device(profile)) = comparison.rival.get() else { return runner.cancel() };
+            let mut document = Document::clone(&state.document.get());
+            if document.textbook().is_some() {
+                return comparison.end();
+            }
+            (document.settings.device, document.settings.custom) = (profile.id, None);
+            runner.run(document.job(), move |outcome| {
+                comparison.run.set(Some(outcome.map(|mut trace| {
+                    document.generate().inspect(|generated| generated.relabel(&mut trace));
+                    Arc::new(trace)
+                })));
+            });
+        });
+        comparison
+    }
+
+    /// Compares the document with itself on the GPU of this id.
+    pub fn with_device(self, id: &str) {
+        self.run.set(None);
+        self.rival.set(Profile::built_in(id).map(|profile| Rival::Device(Box::new(profile))));
+    }
+
+    fn keep(self) {
+        self.run.set(self.state.trace.get_untracked().map(Ok));
+        self.rival.set(Some(Rival::Kept));
+    }
+
+    fn end(self) {
+        self.rival.set(None);
+        self.run.set(None);
+    }
+
+    /// The other run, and what to add to its times so that both runs start their work together.
+    fn beside(self, own: &Trace) -> Option<(Arc<Trace>, f64)> {
+        let other = self.run.get()?.ok().filter(|other| other.ideal_units == own.ideal_units)?;
+        let shift = Clock::new(own).origin as f64 - Clock::new(&other).origin as f64;
+        Some((other, shift))
+    }
+
+    /// A run's summary, with windows long enough for the other run's work too.
+    pub fn covering(self, own: &Trace) -> Summary {
+        let summary = Summary::new(own);
+        let Some((other, shift)) = self.beside(own) else { return summary };
+        let end = Summary::new(&other).work.to + shift;
+        let widened = |window: Window| Window { to: window.to.max(end), ..window };
+        Summary { work: widened(summary.work), whole: widened(summary.whole), ..summary }
+    }
+}
