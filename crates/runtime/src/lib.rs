@@ -1,1 +1,22 @@
 //! The CUDA API and host threads: joins the executor and the scheduler.
+//!
+//! A [`Run`] is a simulation with one clock. Host threads and resident blocks each run ahead to the
+//! next moment at which something else could affect them, and the clock then moves to whichever is
+//! due first. Nothing blocks: a call that waits is stored and taken up again later.
+
+mod api;
+mod call;
+mod commands;
+mod compile;
+mod copy;
+mod host;
+mod kernel_cost;
+mod kernels;
+mod machine;
+mod names;
+mod output;
+mod recorder;
+mod run;
+
+pub use compile::check;
+pub use run::{Effort, Progress, Run};

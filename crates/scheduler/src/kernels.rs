@@ -61,6 +61,10 @@ impl Compute {
         self.running.iter().filter_map(|(&id, kernel)| Some((id, kernel.as_ref()?)))
     }
 
+    pub fn ending_groups(&self) -> usize {
+        self.ending.len() - self.spare.len()
+    }
+
     pub fn add_open_waves(&self, operations: &mut [Operation], now: Time) {
         self.kernels().for_each(|(id, kernel)| kernel.add_wave(&mut operations[id as usize], now));
     }

@@ -5,7 +5,7 @@ use crate::streams::Streams;
 use crate::{Config, Notice, Work};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use streamlanes_model::{Cause, Engine, EngineKind, Operation, OperationId, Stream, StreamId, Time};
+use streamlanes_model::{BufferRange, Cause, Engine, EngineKind, Operation, OperationId, Stream, StreamId, Time};
 
 pub struct Scheduler {
     pub(crate) config: Config,
@@ -88,6 +88,16 @@ impl Scheduler {
         self.streams.all.iter().map(|stream| stream.description.clone()).collect()
     }
 
+    pub fn rename_stream(&mut self, id: StreamId, name: String) {
+        self.streams.all[id as usize].description.name = name;
+    }
+
+    /// Replaces what the trace says that the operation touches.
+    pub fn set_accesses(&mut self, id: OperationId, reads: Vec<BufferRange>, writes: Vec<BufferRange>) {
+        let operation = &mut self.operations[id as usize];
+        (operation.reads, operation.writes) = (reads, writes);
+    }
+
     /// The operations whose ends make this stream idle.
     pub fn stream_frontier(&self, id: StreamId) -> Vec<OperationId> {
         self.streams.frontier(id)
@@ -132,6 +142,12 @@ impl Scheduler {
     pub fn next_time(&self) -> Option<Time> {
         let timer = self.timers.peek().map(|Reverse((time, _))| *time);
         self.devices.iter().filter_map(|device| device.copies.next_end()).chain(timer).min()
+    }
+
+    /// Whether anything is due but the ends of blocks.
+    pub fn is_due_beyond_blocks(&self) -> bool {
+        let of_blocks: usize = self.devices.iter().map(|device| device.compute.ending_groups()).sum();
+        self.timers.len() > of_blocks || self.devices.iter().any(|device| device.copies.next_end().is_some())
     }
 
     /// Moves to `time`, which must not be past [`Self::next_time`], and does what is due then.

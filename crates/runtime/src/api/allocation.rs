@@ -1,0 +1,221 @@
+//! Allocating, pinning and freeing memory, and telling what a pointer points to.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::kernel_cost::transfer_time;
+use crate::machine::Machine;
+use streamlanes_ir::LocationId;
+use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, StackId};
+use streamlanes_vm::{Region, Space};
+
+const MAPPED: u32 = 2;
+/// How fast the host pins pages, in GB/s.
+const PINNING_SPEED: f64 = 4.0;
+/// The simulated host has this much memory to pin or manage.
+const HOST_BYTES: u64 = 256 << 30;
+/// Device allocations take whole multiples of this, and so do the rows of pitched ones.
+const GRAIN: u64 = 512;
+
+entries! {
+    "cudaMalloc" Setup(60_000) => |machine, call| allocate_now(machine, call, call.word(1), MemoryKind::Device).map(drop),
+    "cudaMallocPitch" Setup(60_000) => |machine, call| {
+        let pitch = call.word(2).checked_next_multiple_of(GRAIN).ok_or(Error::MemoryAllocation)?;
+        machine.write_word(call.word(1), pitch)?;
+        allocate_now(machine, call, pitch.saturating_mul(call.word(3)), MemoryKind::Device).map(drop)
+    },
+    "cudaMallocHost" Setup(60_000) => |machine, call| allocate_pinned(machine, call, 0),
+    "cudaHostAlloc" Setup(60_000) => |machine, call| allocate_pinned(machine, call, call.unsigned(2)),
+    "cudaMallocManaged" Setup(20_000) => |machine, call| {
+        require(matches!(call.unsigned(2), 1 | 2), Error::InvalidValue)?;
+        let address = allocate_now(machine, call, call.word(1), MemoryKind::Managed)?;
+        machine.manage(address, call.word(1), call.unsigned(2));
+        Ok(())
+    },
+    "cudaFree" Setup(40_000) => |machine, call| free(machine, call, [MemoryKind::Device, MemoryKind::Managed]),
+    "cudaFreeHost" Setup(40_000) => |machine, call| free(machine, call, [MemoryKind::Pinned, MemoryKind::Mapped]),
+    "cudaHostRegister" Setup(60_000) => register,
+    "cudaHostUnregister" Setup(40_000) => |machine, call| {
+        require(machine.cuda.registered.contains_key(&call.word(0)), Error::HostMemoryNotRegistered)?;
+        wait_for_device(machine, call, call.device);
+        call.then = Some(|machine, call| {
+            let bytes = machine.cuda.registered.remove(&call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
+            machine.memory.set_space(call.word(0), bytes, Space::Pageable);
+            Ok(())
+        });
+        Ok(())
+    },
+    "cudaHostGetDevicePointer" Lookup => |machine, call| {
+        let space = machine.live_region(call.word(1)).map(|region| region.space);
+        require(matches!(space, Some(Space::Pinned | Space::Managed)) && call.unsigned(2) == 0, Error::InvalidValue)?;
+        machine.write_word(call.word(0), call.word(1))
+    },
+    "cudaPointerGetAttributes" Lookup => pointer_attributes,
+    "cudaMemGetInfo" Setup(10_000) => |machine, call| {
+        let (used, total) = (machine.current(call).used, machine.profile.memory_bytes);
+        let wanted = [(call.word(0), total - used), (call.word(1), total)];
+        wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
+    },
+}
+
+pub(super) struct Allocation {
+    pub buffer: BufferId,
+    pub device: u32,
+    /// The pool that it came from.
+    pub pool: Option<u64>,
+    /// A free has been issued, but has not taken effect.
+    pub doomed: bool,
+    /// The device memory that it counts for.
+    room: u64,
+}
+
+impl Machine {
+    /// Allocates, and stores the address through the call's first argument. No bytes give null.
+    pub(super) fn allocate(&mut self, call: &Call, bytes: u64, kind: MemoryKind, device: u32) -> Outcome<u64> {
+        self.write_word(call.word(0), 0)?;
+        if bytes == 0 {
+            return Ok(0);
+        }
+        let (space, room) = match kind {
+            MemoryKind::Device => (Space::Device(device), self.profile.memory_bytes - self.cuda.devices[device as usize].used),
+            MemoryKind::Managed => (Space::Managed, HOST_BYTES),
+            _ => (Space::Pinned, HOST_BYTES),
+        };
+        require(bytes <= room / GRAIN * GRAIN, Error::MemoryAllocation)?;
+        let name = self.created_name(&call.frames).unwrap_or_else(|| format!("buffer {}", self.recorder.buffers.len() + 1));
+        let address = self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
+        let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
+        let buffer = self.add_buffer(&region, name, kind, device, call.stack);
+        let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
+        self.cuda.devices[device as usize].used += room;
+        self.cuda.allocations.insert(address, Allocation { buffer, device, pool: None, doomed: false, room });
+        self.write_word(call.word(0), address).map(|()| address)
+    }
+
+    pub fn release(&mut self, address: u64) {
+        self.return_room(address);
+        let Some(allocation) = self.cuda.allocations.remove(&address) else { return };
+        self.recorder.buffers[allocation.buffer as usize].freed = Some(self.now());
+        self.cuda.managed.remove(&address);
+        self.memory.free(address);
+    }
+
+    pub(super) fn return_room(&mut self, address: u64) {
+        if let Some(allocation) = self.cuda.allocations.get_mut(&address) {
+            self.cuda.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.room);
+        }
+    }
+
+    pub(super) fn live_region(&self, address: u64) -> Option<Region> {
+        self.memory.find(address).filter(|region| region.live)
+    }
+
+    fn add_buffer(&mut self, region: &Region, name: String, kind: MemoryKind, device: u32, stack: StackId) -> BufferId {
+        let id = self.recorder.buffers.len() as BufferId;
+        let allocated = self.now();
+        self.recorder.buffers.push(Buffer { name, kind, device, bytes: region.bytes, allocated, freed: None, stack });
+        self.recorder.buffer_ids.insert(region.id, id);
+        id
+    }
+
+    /// Makes memory that CUDA did not allocate a buffer, named after an argument of the call.
+    pub(super) fn adopt(&mut self, address: u64, frames: &[LocationId], argument: usize) {
+        let Some(region) = self.live_region(address) else { return };
+        if self.recorder.buffer_ids.contains_key(&region.id) {
+            return;
+        }
+        let name = self.argument_name(frames, argument).unwrap_or_else(|| "data".into());
+        let (kind, device) = match region.space {
+            Space::Device(device) => (MemoryKind::Device, device),
+            Space::Managed => (MemoryKind::Managed, 0),
+            Space::Pinned => (MemoryKind::Pinned, 0),
+            Space::Pageable | Space::ReadOnly => (MemoryKind::Pageable, 0),
+        };
+        self.add_buffer(&region, name, kind, device, 0);
+    }
+
+    /// The part of a known buffer that starts at `address`, cut at the buffer's end.
+    pub fn buffer_range(&self, address: u64, bytes: u64) -> Option<BufferRange> {
+        let region = self.memory.find(address)?;
+        let offset = address - region.base;
+        let buffer = *self.recorder.buffer_ids.get(&region.id)?;
+        Some(BufferRange { buffer, offset, bytes: bytes.min(region.bytes.saturating_sub(offset)) })
+    }
+}
+
+fn allocate_now(machine: &mut Machine, call: &Call, bytes: u64, kind: MemoryKind) -> Outcome<u64> {
+    machine.forbid_unless_capture_is_relaxed(call)?;
+    let address = machine.allocate(call, bytes, kind, call.device)?;
+    machine.synchronize_implicitly(call.device);
+    Ok(address)
+}
+
+fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
+    require(flags < 8, Error::InvalidValue)?;
+    let kind = if flags & MAPPED == 0 { MemoryKind::Pinned } else { MemoryKind::Mapped };
+    allocate_now(machine, call, call.word(1), kind)?;
+    call.extra = machine.overhead(transfer_time(call.word(1), PINNING_SPEED));
+    Ok(())
+}
+
+/// The driver waits, but CUDA does not promise that it does, so this orders nothing.
+fn wait_for_device(machine: &mut Machine, call: &mut Call, device: u32) {
+    call.blockers = machine.unawaited_work(call, device);
+    call.synchronizes = true;
+}
+
+fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outcome {
+    if call.word(0) == 0 {
+        return Ok(());
+    }
+    machine.forbid_unless_capture_is_relaxed(call)?;
+    let allocation = machine.cuda.allocations.get_mut(&call.word(0)).ok_or(Error::InvalidValue)?;
+    let kind = machine.recorder.buffers[allocation.buffer as usize].kind;
+    require(kinds.contains(&kind) && !allocation.doomed, Error::InvalidValue)?;
+    allocation.doomed = true;
+    let device = allocation.device;
+    if allocation.pool.is_none() {
+        wait_for_device(machine, call, device);
+    }
+    call.then = Some(|machine, call| {
+        machine.release(call.word(0));
+        Ok(())
+    });
+    Ok(())
+}
+
+fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (address, bytes) = (call.word(0), call.word(1));
+    let region = machine.live_region(address).ok_or(Error::InvalidValue)?;
+    require(bytes > 0 && call.unsigned(2) < 16 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
+    let bytes = bytes.min(region.base + region.bytes - address);
+    let last_before_end = machine.cuda.registered.range(..address + bytes).next_back();
+    require(last_before_end.is_none_or(|(start, length)| start + length <= address), Error::HostMemoryAlreadyRegistered)?;
+    require(region.space == Space::Pageable, Error::InvalidValue)?;
+    machine.cuda.registered.insert(address, bytes);
+    machine.memory.set_space(address, bytes, Space::Pinned);
+    machine.adopt(address, &call.frames, 0);
+    if let Some(range) = machine.buffer_range(address, bytes) {
+        machine.recorder.buffers[range.buffer as usize].kind = MemoryKind::Pinned;
+    }
+    machine.synchronize_implicitly(call.device);
+    call.extra = machine.overhead(transfer_time(bytes, PINNING_SPEED));
+    Ok(())
+}
+
+fn pointer_attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (to, pointer) = (call.word(0), call.word(1));
+    let region = machine.live_region(pointer);
+    let owner = region.and_then(|region| machine.cuda.allocations.get(&region.base)).map_or(0, |known| known.device as i32);
+    let (kind, device, on_device, on_host) = match region.map(|region| region.space) {
+        Some(Space::Pinned) => (1, owner, pointer, pointer),
+        Some(Space::Device(device)) => (2, device as i32, pointer, 0),
+        Some(Space::Managed) => (3, owner, pointer, pointer),
+        // Before CUDA 11 a pointer that the runtime did not know was an error.
+        _ => require(machine.profile.toolkit >= 11000, Error::InvalidValue).map(|()| (0, -2, 0, pointer))?,
+    };
+    machine.write_int(to, kind)?;
+    machine.write_int(to + 4, device)?;
+    machine.write_word(to + 8, on_device)?;
+    machine.write_word(to + 16, on_host)?;
+    machine.write_int(to + 24, kind.min(2))?;
+    machine.write_int(to + 28, (kind == 3).into())
+}

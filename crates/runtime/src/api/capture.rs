@@ -1,0 +1,158 @@
+//! Stream capture: work becomes graph nodes, and calls that cannot be captured spoil the capture.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::Command;
+use crate::machine::Machine;
+use std::collections::BTreeMap;
+use streamlanes_model::{StreamId, StreamKind};
+
+/// The values of `cudaStreamCaptureMode`.
+const GLOBAL: u32 = 0;
+const RELAXED: u32 = 2;
+
+entries! {
+    "cudaStreamBeginCapture" Light => begin,
+    "cudaStreamEndCapture" Light => end,
+    "cudaStreamIsCapturing" Lookup => |machine, call| {
+        let stream = machine.stream(call, call.word(0))?;
+        let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
+        machine.write_int(call.word(1), status)
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Captures {
+    /// By the handle of the graph being built.
+    open: BTreeMap<u64, Capture>,
+    streams: BTreeMap<StreamId, CapturePoint>,
+}
+
+struct Capture {
+    origin: StreamId,
+    thread: u32,
+    mode: u32,
+    invalid: bool,
+}
+
+/// The nodes that the next one in a stream will follow.
+#[derive(Clone)]
+pub(super) struct CapturePoint {
+    graph: u64,
+    last_nodes: Vec<usize>,
+}
+
+impl Captures {
+    fn of(&mut self, stream: StreamId) -> Option<&mut Capture> {
+        self.open.get_mut(&self.streams.get(&stream)?.graph)
+    }
+}
+
+impl Machine {
+    /// Where the stream stands in its capture, if it is in one.
+    pub(super) fn capture_point(&mut self, stream: StreamId) -> Outcome<Option<CapturePoint>> {
+        if self.cuda.captures.open.is_empty() {
+            return Ok(None);
+        }
+        let described = self.scheduler.stream(stream);
+        if described.kind == StreamKind::Legacy {
+            let is_linked = |other: &StreamId| {
+                let other = self.scheduler.stream(*other);
+                other.device == described.device && other.kind != StreamKind::NonBlocking
+            };
+            if let Some(other) = self.cuda.captures.streams.keys().copied().find(is_linked) {
+                self.invalidate_capture(other, Error::CaptureImplicit)?;
+            }
+        }
+        require(self.cuda.captures.of(stream).is_none_or(|capture| !capture.invalid), Error::CaptureInvalidated)?;
+        Ok(self.cuda.captures.streams.get(&stream).cloned())
+    }
+
+    /// Makes the command a node if the stream is being captured, and says whether it is.
+    pub fn capture(&mut self, stream: StreamId, command: &Command, call: &Call) -> Outcome<bool> {
+        let Some(CapturePoint { graph, last_nodes }) = self.capture_point(stream)? else { return Ok(false) };
+        let node = self.add_node(graph, command.clone(), last_nodes, call.stack)?;
+        self.cuda.captures.streams.insert(stream, CapturePoint { graph, last_nodes: vec![node] });
+        Ok(true)
+    }
+
+    /// The stream waits for an event that was recorded in a capture.
+    pub(super) fn join_capture(&mut self, stream: StreamId, mut point: CapturePoint) -> Outcome {
+        require(self.cuda.captures.open.contains_key(&point.graph), Error::InvalidValue)?;
+        require(self.scheduler.stream(stream).kind != StreamKind::Legacy, Error::CaptureImplicit)?;
+        if let Some(own) = self.capture_point(stream)? {
+            if own.graph != point.graph {
+                return self.invalidate_capture(stream, Error::CaptureMerge);
+            }
+            point.last_nodes.retain(|node| !own.last_nodes.contains(node));
+            point.last_nodes.splice(0..0, own.last_nodes);
+        }
+        self.cuda.captures.streams.insert(stream, point);
+        Ok(())
+    }
+
+    /// Fails with `error` and spoils the stream's capture, if it is in one.
+    pub(super) fn invalidate_capture(&mut self, stream: StreamId, error: Error) -> Outcome {
+        let Some(capture) = self.cuda.captures.of(stream) else { return Ok(()) };
+        capture.invalid = true;
+        Err(error)
+    }
+
+    pub(super) fn use_captured_event(&mut self, point: &CapturePoint) -> Error {
+        let Some(capture) = self.cuda.captures.open.get_mut(&point.graph) else { return Error::InvalidValue };
+        capture.invalid = true;
+        Error::CapturedEvent
+    }
+
+    pub(super) fn forbid_while_capturing(&mut self, stream: StreamId) -> Outcome {
+        self.capture_point(stream)?;
+        self.invalidate_capture(stream, Error::CaptureUnsupported)
+    }
+
+    pub(super) fn forbid_while_device_captures(&mut self, device: u32) -> Outcome {
+        let mut streams = self.cuda.captures.streams.keys().copied();
+        let stream = streams.find(|&stream| self.scheduler.stream(stream).device == device);
+        stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
+    }
+
+    pub(super) fn forbid_unless_capture_is_relaxed(&mut self, call: &Call) -> Outcome {
+        let forbids = |capture: &&Capture| capture.mode == GLOBAL || capture.mode != RELAXED && capture.thread == call.key;
+        let stream = self.cuda.captures.open.values().find(forbids).map(|capture| capture.origin);
+        stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
+    }
+}
+
+fn begin(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (origin, mode) = (machine.stream(call, call.word(0))?, call.unsigned(1));
+    require(mode <= RELAXED, Error::InvalidValue)?;
+    require(machine.scheduler.stream(origin).kind != StreamKind::Legacy, Error::CaptureUnsupported)?;
+    require(!machine.cuda.captures.streams.contains_key(&origin), Error::IllegalState)?;
+    let graph = machine.cuda.graphs.graphs.add(Vec::new());
+    machine.cuda.captures.open.insert(graph, Capture { origin, thread: call.key, mode, invalid: false });
+    machine.cuda.captures.streams.insert(origin, CapturePoint { graph, last_nodes: Vec::new() });
+    Ok(())
+}
+
+fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let stream = machine.stream(call, call.word(0))?;
+    machine.write_word(call.word(1), 0)?;
+    let captures = &mut machine.cuda.captures;
+    let CapturePoint { graph, last_nodes } = captures.streams.get(&stream).cloned().ok_or(Error::IllegalState)?;
+    let &mut Capture { origin, thread, mode, invalid } = captures.of(stream).ok_or(Error::IllegalState)?;
+    if origin != stream {
+        return machine.invalidate_capture(stream, Error::CaptureUnmatched);
+    }
+    require(mode == RELAXED || thread == call.key, Error::CaptureWrongThread)?;
+    captures.open.remove(&graph);
+    captures.streams.retain(|_, point| point.graph != graph);
+    require(!invalid, Error::CaptureInvalidated)?;
+
+    // A captured node only follows earlier ones, so one backward pass finds all that were joined.
+    let nodes = machine.cuda.graphs.graphs.get(graph)?;
+    let mut joined = vec![false; nodes.len()];
+    last_nodes.iter().for_each(|&node| joined[node] = true);
+    for (index, node) in nodes.iter().enumerate().rev() {
+        require(joined[index], Error::CaptureUnjoined)?;
+        node.after.iter().for_each(|&earlier| joined[earlier] = true);
+    }
+    machine.write_word(call.word(1), graph)
+}

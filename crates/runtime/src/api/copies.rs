@@ -1,0 +1,225 @@
+//! The copy and memset calls: what they accept, and when each returns to the host.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::{Command, Place};
+use crate::copy::{Area, Copy, Extent, Fill, HOST_SPEED, Side};
+use crate::kernel_cost::transfer_time;
+use crate::machine::Machine;
+use streamlanes_ir::Storage;
+use streamlanes_model::{Dependency, OperationId, OperationKind, Promise};
+use streamlanes_vm::Space;
+
+/// The values of `cudaMemcpyKind`.
+const HOST_TO_DEVICE: u32 = 1;
+const DEVICE_TO_HOST: u32 = 2;
+const DEVICE_TO_DEVICE: u32 = 3;
+const INFERRED: u32 = 4;
+
+entries! {
+    "cudaMemcpy" Issue => |machine, call| copy_line(machine, call, None),
+    "cudaMemcpyAsync" Issue => |machine, call| copy_line(machine, call, Some(call.word(4))),
+    "cudaMemcpy2D" Issue => |machine, call| copy_rows(machine, call, None),
+    "cudaMemcpy2DAsync" Issue => |machine, call| copy_rows(machine, call, Some(call.word(7))),
+    "cudaMemcpy3D" Issue => |machine, call| copy_slices(machine, call, None),
+    "cudaMemcpy3DAsync" Issue => |machine, call| copy_slices(machine, call, Some(call.word(1))),
+    "cudaMemcpyPeer" Issue => |machine, call| copy_peer(machine, call, None),
+    "cudaMemcpyPeerAsync" Issue => |machine, call| copy_peer(machine, call, Some(call.word(5))),
+    "cudaMemcpyToSymbol" Issue => |machine, call| copy_symbol(machine, call, 0, None),
+    "cudaMemcpyToSymbolAsync" Issue => |machine, call| copy_symbol(machine, call, 0, Some(call.word(5))),
+    "cudaMemcpyFromSymbol" Issue => |machine, call| copy_symbol(machine, call, 1, None),
+    "cudaMemcpyFromSymbolAsync" Issue => |machine, call| copy_symbol(machine, call, 1, Some(call.word(5))),
+    "cudaGetSymbolAddress" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.0),
+    "cudaGetSymbolSize" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.1),
+    "cudaMemset" Issue => |machine, call| fill_line(machine, call, None),
+    "cudaMemsetAsync" Issue => |machine, call| fill_line(machine, call, Some(call.word(3))),
+    "cudaMemset2D" Issue => |machine, call| fill_rows(machine, call, None),
+    "cudaMemset2DAsync" Issue => |machine, call| fill_rows(machine, call, Some(call.word(5))),
+}
+
+impl Machine {
+    /// The driver checks the bounds of the memory that it knows; pageable memory it cannot check.
+    fn side(&self, call: &Call, area: Area, extent: Extent) -> Outcome<Side> {
+        require(extent.0[1] <= 1 || area.pitches[0] >= extent.0[0], Error::InvalidPitchValue)?;
+        let region = self.memory.find(area.address).ok_or(Error::InvalidValue)?;
+        let side = match region.space {
+            Space::Pageable | Space::ReadOnly => Side::Pageable,
+            Space::Pinned => Side::Pinned,
+            Space::Device(device) => Side::Device(device),
+            Space::Managed => Side::Device(call.device),
+        };
+        let room = region.base + region.bytes - area.address;
+        let fits = region.live && area.span(extent) <= room;
+        require(fits || side == Side::Pageable && area.span(extent) < 1 << 40, Error::InvalidValue).map(|()| side)
+    }
+
+    /// `named` gives the arguments of the call that name the target and the source.
+    pub(super) fn plan_copy(&mut self, call: &Call, [to, from]: [Area; 2], extent: Extent, kind: u32, named: [usize; 2]) -> Outcome<Copy> {
+        require(kind <= INFERRED, Error::InvalidMemcpyDirection)?;
+        let (to_side, from_side) = (self.side(call, to, extent)?, self.side(call, from, extent)?);
+        let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
+        let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
+        require(!wrong_target && !wrong_source, Error::InvalidValue)?;
+        self.adopt(to.address, &call.frames, named[0]);
+        self.adopt(from.address, &call.frames, named[1]);
+        Ok(Copy { to, from, extent, to_side, from_side, ideal_length: self.take_ideal_length(call) })
+    }
+
+    /// Reads a `cudaMemcpy3DParms`.
+    pub(super) fn plan_3d_copy(&mut self, call: &Call, address: u64) -> Outcome<Copy> {
+        let words: [u64; 20] = self.read_words(address)?;
+        let area = |words: &[u64]| {
+            let &[_, x, y, z, base, pitch, _, rows] = words else { return Area::at(0) };
+            let slice = pitch.wrapping_mul(rows);
+            let offset = x.wrapping_add(y.wrapping_mul(pitch)).wrapping_add(z.wrapping_mul(slice));
+            Area { address: base.wrapping_add(offset), pitches: [pitch, slice] }
+        };
+        let extent = Extent([words[16], words[17], words[18]]);
+        self.plan_copy(call, [area(&words[8..16]), area(&words[..8])], extent, words[19] as u32, [usize::MAX; 2])
+    }
+
+    pub(super) fn plan_fill(&mut self, call: &Call, to: Area, extent: Extent, pattern: Vec<u8>) -> Outcome<Fill> {
+        require(self.side(call, to, extent)? != Side::Pageable, Error::InvalidValue)?;
+        self.adopt(to.address, &call.frames, 0);
+        Ok(Fill { to, extent, pattern, ideal_length: self.take_ideal_length(call) })
+    }
+}
+
+fn copy_line(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let areas = [Area::at(call.word(0)), Area::at(call.word(1))];
+    copy(machine, call, areas, Extent::line(call.word(2)), call.unsigned(3), 1, stream)
+}
+
+fn copy_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let areas = [0, 2].map(|index| Area { address: call.word(index), pitches: [call.word(index + 1), 0] });
+    copy(machine, call, areas, Extent([call.word(4), call.word(5), 1]), call.unsigned(6), 2, stream)
+}
+
+fn copy_slices(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let copy = machine.plan_3d_copy(call, call.word(0))?;
+    start_copy(machine, call, copy, stream)
+}
+
+/// Argument number `which` is the symbol.
+fn copy_symbol(machine: &mut Machine, call: &mut Call, which: usize, stream: Option<u64>) -> Outcome {
+    let (address, size) = symbol(machine, call, call.word(which))?;
+    require(call.word(2).saturating_add(call.word(3)) <= size, Error::InvalidValue)?;
+    let wrong_way = if which == 0 { DEVICE_TO_HOST } else { HOST_TO_DEVICE };
+    require(![0, wrong_way].contains(&call.unsigned(4)), Error::InvalidMemcpyDirection)?;
+    let mut areas = [Area::at(call.word(0)), Area::at(call.word(1))];
+    areas[which] = Area::at(address + call.word(3));
+    copy(machine, call, areas, Extent::line(call.word(2)), call.unsigned(4), 1, stream)
+}
+
+/// The address and size of a device variable on the caller's GPU.
+fn symbol(machine: &Machine, call: &Call, on_host: u64) -> Outcome<(u64, u64)> {
+    let (id, offset) = machine.executable.global_at(on_host).ok_or(Error::InvalidSymbol)?;
+    let global = &machine.executable.program().globals[id.index()];
+    require(offset == 0 && matches!(global.storage, Storage::Device | Storage::Constant | Storage::Managed), Error::InvalidSymbol)?;
+    Ok((machine.executable.global_address(id, call.device), global.size))
+}
+
+fn copy(machine: &mut Machine, call: &mut Call, areas: [Area; 2], extent: Extent, kind: u32, source_argument: usize, stream: Option<u64>) -> Outcome {
+    if extent.bytes() == 0 {
+        return Ok(());
+    }
+    let copy = machine.plan_copy(call, areas, extent, kind, [0, source_argument])?;
+    start_copy(machine, call, copy, stream)
+}
+
+/// `stream` is `None` for the calls without `Async`.
+fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option<u64>) -> Outcome {
+    let is_blocking = stream.is_none();
+    let stream = machine.stream(call, stream.unwrap_or(0))?;
+    if is_blocking {
+        machine.forbid_while_capturing(stream)?;
+    }
+    let is_managed = [copy.to, copy.from].iter().any(|area| machine.live_region(area.address).is_some_and(|region| region.space == Space::Managed));
+    if matches!(copy.to_side, Side::Device(_)) && copy.to_side == copy.from_side {
+        machine.synchronize_implicitly(call.device);
+    }
+    let Some(id) = machine.submit(call, stream, Command::Copy(copy.clone()))? else { return Ok(()) };
+    let bytes = copy.extent.bytes();
+    match (copy.from_side, copy.to_side) {
+        _ if is_managed && is_blocking => call.synchronize(vec![id]),
+        (Side::Device(_), Side::Device(_)) => {}
+        (Side::Pageable, Side::Device(_)) => {
+            // Only the stream's earlier work is promised to have ended: the DMA may still be running.
+            if is_blocking {
+                call.synchronize(machine.scheduler.operation(id).after.iter().map(|edge| edge.on).collect());
+            }
+            let is_staged_at_once = bytes <= machine.profile.staging_bytes && !is_blocking && stage(machine, &copy, id);
+            if is_staged_at_once {
+                call.extra = machine.overhead(transfer_time(bytes, machine.profile.staging_upload_speed));
+            } else {
+                call.blockers.push(id);
+            }
+        }
+        (Side::Pinned, Side::Device(_)) | (Side::Device(_), Side::Pinned) if !is_blocking => {}
+        (Side::Device(_), _) | (_, Side::Device(_)) => call.synchronize(vec![id]),
+        _ => {
+            call.synchronize(vec![id]);
+            call.extra = machine.length(transfer_time(bytes, HOST_SPEED), copy.ideal_length);
+        }
+    }
+    Ok(())
+}
+
+/// Takes the source as it is now, so that the host may change it. Says whether that was possible.
+fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
+    let Extent([width, rows, _]) = copy.extent;
+    let Some(address) = machine.memory.allocate(copy.extent.bytes(), Space::Pinned, "the staging buffer") else { return false };
+    let staging = Area { address, pitches: [width, width * rows] };
+    machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, Some(id));
+    let command = Command::Copy(Copy { from: staging, ..copy.clone() });
+    machine.issued.insert(id, crate::commands::Issued { command, staged: Some(address) });
+    true
+}
+
+/// Without `Async` it does not block the host, but is ordered against all work on the GPUs involved.
+fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let mut devices = vec![call.device, machine.device_number(call.int(1))?, machine.device_number(call.int(3))?];
+    let (areas, extent) = ([Area::at(call.word(0)), Area::at(call.word(2))], Extent::line(call.word(4)));
+    if stream.is_some() || extent.bytes() == 0 {
+        return copy(machine, call, areas, extent, DEVICE_TO_DEVICE, 2, stream);
+    }
+    let copy = machine.plan_copy(call, areas, extent, DEVICE_TO_DEVICE, [0, 2])?;
+    let stream = machine.stream(call, 0)?;
+    machine.forbid_while_capturing(stream)?;
+    devices.sort_unstable();
+    devices.dedup();
+    devices.retain(|&device| device != call.device);
+    let others: Vec<_> = devices.iter().map(|&device| machine.cuda.devices[device as usize].legacy_stream).collect();
+    let edge = |on| Dependency { on, reason: Promise::PeerCopy };
+    let after = others.iter().flat_map(|&other| machine.scheduler.stream_frontier(other)).map(edge).collect();
+    let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &Command::Copy(copy));
+    for other in others {
+        let place = Place { after: vec![edge(id)], ..Place::end_of(other) };
+        let request = machine.request(call, place, OperationKind::Marker, "Wait for the peer copy".into());
+        machine.issue(call, request);
+    }
+    Ok(())
+}
+
+fn fill_line(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    fill(machine, call, Area::at(call.word(0)), call.word(1) as u8, Extent::line(call.word(2)), stream)
+}
+
+fn fill_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let to = Area { address: call.word(0), pitches: [call.word(1), 0] };
+    fill(machine, call, to, call.word(2) as u8, Extent([call.word(3), call.word(4), 1]), stream)
+}
+
+fn fill(machine: &mut Machine, call: &mut Call, to: Area, byte: u8, extent: Extent, stream: Option<u64>) -> Outcome {
+    if extent.bytes() == 0 {
+        return Ok(());
+    }
+    let fill = machine.plan_fill(call, to, extent, vec![byte])?;
+    let space = machine.live_region(to.address).map(|region| region.space);
+    let waits = stream.is_none() && matches!(space, Some(Space::Pinned | Space::Managed));
+    let stream = machine.stream(call, stream.unwrap_or(0))?;
+    machine.synchronize_implicitly(call.device);
+    if let Some(id) = machine.submit(call, stream, Command::Fill(fill))?.filter(|_| waits) {
+        call.synchronize(vec![id]);
+    }
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! Instantiating and launching graphs. Each branch runs in a stream of its own.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::{Command, Place};
+use crate::machine::{MAX_OPERATIONS, Machine};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use streamlanes_model::{Dependency, OperationId, OperationKind, Promise, StackId, Stream, StreamId, StreamKind};
+
+/// How deep child graphs may nest.
+const MAX_DEPTH: u32 = 32;
+
+entries! {
+    "cudaGraphInstantiate" Setup(30_000) => |machine, call| {
+        let nodes = in_order(machine.graph(call.word(1))?)?;
+        call.extra = machine.overhead(1_000 * nodes.len() as u64);
+        let handle = machine.cuda.graphs.executables.add(ExecutableGraph { nodes: Rc::new(nodes), last_launch: None });
+        machine.write_word(call.word(0), handle)
+    },
+    "cudaGraphLaunch" Issue => launch,
+    "cudaGraphExecUpdate" Setup(5_000) => update,
+    "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
+        let command = machine.kernel_node(call, call.word(2))?;
+        let nodes = Rc::make_mut(&mut executable(machine, call)?.nodes);
+        nodes.iter_mut().find(|node| node.handle == call.word(1)).ok_or(Error::InvalidValue)?.replace_kernel(command)
+    },
+    "cudaGraphExecDestroy" Setup(5_000) => |machine, call| {
+        machine.cuda.graphs.executables.remove(call.word(0)).map(drop).map_err(|_| Error::InvalidValue)
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct GraphNode {
+    pub handle: u64,
+    pub command: Command,
+    /// Indices of the nodes that it follows.
+    pub after: Vec<usize>,
+    /// The call that added or captured it.
+    pub stack: StackId,
+}
+
+pub(super) struct ExecutableGraph {
+    nodes: Rc<Vec<GraphNode>>,
+    last_launch: Option<OperationId>,
+}
+
+impl GraphNode {
+    /// As `cudaGraphNodeType`.
+    pub(super) fn type_number(&self) -> i32 {
+        match self.command {
+            Command::Kernel(_) => 0,
+            Command::Copy(_) => 1,
+            Command::Fill(_) => 2,
+            Command::HostFunction { .. } => 3,
+            Command::Graph(_) => 4,
+            Command::Empty => 5,
+            Command::Allocate(_) => 10,
+            Command::Free { .. } => 11,
+        }
+    }
+
+    pub(super) fn replace_kernel(&mut self, command: Command) -> Outcome {
+        require(matches!(self.command, Command::Kernel(_)), Error::InvalidValue).map(|()| self.command = command)
+    }
+}
+
+/// The nodes in an order in which each comes after those that it follows. A cycle is an error.
+pub(super) fn in_order(nodes: &[GraphNode]) -> Outcome<Vec<GraphNode>> {
+    let mut followers = vec![Vec::new(); nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        node.after.iter().for_each(|&earlier| followers[earlier].push(index));
+    }
+    let mut unmet: Vec<usize> = nodes.iter().map(|node| node.after.len()).collect();
+    let mut free: BTreeSet<usize> = (0..nodes.len()).filter(|&index| unmet[index] == 0).collect();
+    let (mut ordered, mut position) = (Vec::new(), vec![0; nodes.len()]);
+    while let Some(index) = free.pop_first() {
+        position[index] = ordered.len();
+        let after = nodes[index].after.iter().map(|&earlier| position[earlier]).collect();
+        ordered.push(GraphNode { after, ..nodes[index].clone() });
+        for &follower in &followers[index] {
+            unmet[follower] -= 1;
+            free.extend((unmet[follower] == 0).then_some(follower));
+        }
+    }
+    require(ordered.len() == nodes.len(), Error::InvalidValue).map(|()| ordered)
+}
+
+impl Machine {
+    pub fn enqueue_graph(&mut self, call: &mut Call, place: Place, nodes: &[GraphNode]) -> OperationId {
+        let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
+        let edge = |on| Dependency { on, reason: Promise::Graph };
+        let request = self.request(call, place, OperationKind::Marker, "Graph starts".into());
+        let start = self.issue(call, request);
+        let mut operations: Vec<OperationId> = Vec::new();
+        // The last node of each branch. A node goes on where one that it follows left off.
+        let mut branches: Vec<usize> = Vec::new();
+        for (index, node) in nodes.iter().enumerate() {
+            if depth > MAX_DEPTH || self.scheduler.operation_count() > MAX_OPERATIONS {
+                break;
+            }
+            let branch = branches.iter().position(|last| node.after.contains(last)).unwrap_or_else(|| {
+                branches.push(index);
+                branches.len() - 1
+            });
+            branches[branch] = index;
+            let earlier = node.after.iter().map(|&earlier| operations[earlier]);
+            let after = earlier.chain(node.after.is_empty().then_some(start)).map(edge).collect();
+            let stream = self.branch_stream(stream, depth, branch, &node.command);
+            call.stack = node.stack;
+            operations.push(self.enqueue(call, Place { stream, after, depth }, &node.command));
+        }
+        call.stack = launch_stack;
+        let after = branches.iter().map(|&last| edge(operations[last])).collect();
+        let request = self.request(call, Place { stream, after, depth }, OperationKind::Marker, "Graph ends".into());
+        self.issue(call, request)
+    }
+
+    /// The first branch stays in the launch's stream, unless it is a kernel for another GPU.
+    fn branch_stream(&mut self, stream: StreamId, depth: u32, branch: usize, command: &Command) -> StreamId {
+        let own = self.scheduler.stream(stream).clone();
+        let device = if let Command::Kernel(kernel) = command { kernel.launch.device } else { own.device };
+        if branch == 0 && device == own.device {
+            return stream;
+        }
+        let key = (stream, depth, branch * streamlanes_model::MAX_GPUS as usize + device as usize);
+        *self.cuda.graphs.branches.entry(key).or_insert_with(|| {
+            let name = format!("{}, branch {}", own.name, branch + 1);
+            self.scheduler.create_stream(Stream { name, device, kind: StreamKind::Graph, ..own })
+        })
+    }
+}
+
+fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut ExecutableGraph> {
+    machine.cuda.graphs.executables.get(call.word(0)).map_err(|_| Error::InvalidValue)
+}
+
+fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let stream = machine.stream(call, call.word(1))?;
+    let graph = executable(machine, call)?;
+    let after = Vec::from_iter(graph.last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
+    let command = Command::Graph(graph.nodes.clone());
+    if !machine.capture(stream, &command, call)? {
+        let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &command);
+        executable(machine, call)?.last_launch = Some(id);
+        machine.update_managed_access();
+    }
+    Ok(())
+}
+
+fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let nodes = in_order(machine.graph(call.word(1))?)?;
+    let graph = executable(machine, call)?;
+    let pairs = || graph.nodes.iter().zip(&nodes);
+    // The values of `cudaGraphExecUpdateResult`.
+    let result = if graph.nodes.len() != nodes.len() || pairs().any(|(old, new)| old.after != new.after) {
+        2
+    } else if pairs().any(|(old, new)| old.type_number() != new.type_number()) {
+        3
+    } else {
+        graph.nodes = Rc::new(pairs().map(|(old, new)| GraphNode { handle: old.handle, ..new.clone() }).collect());
+        0
+    };
+    machine.write_int(call.word(2), result)?;
+    require(result == 0, Error::GraphExecUpdateFailure)
+}

@@ -1,0 +1,164 @@
+//! Building and inspecting graphs, node by node.
+
+use super::graph_launch::{ExecutableGraph, GraphNode, in_order};
+use super::handles::Handles;
+use super::launch::Configuration;
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::Command;
+use crate::copy::{Area, Extent};
+use crate::machine::{MAX_OPERATIONS, Machine};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+use streamlanes_model::{StackId, StreamId};
+
+entries! {
+    "cudaGraphCreate" Setup(1_000) => |machine, call| create(machine, call, Vec::new()),
+    "cudaGraphClone" Setup(10_000) => |machine, call| {
+        let nodes = machine.graph(call.word(1))?.clone();
+        create(machine, call, nodes)
+    },
+    "cudaGraphDestroy" Setup(1_000) => |machine, call| {
+        machine.cuda.graphs.graphs.remove(call.word(0)).map(drop).map_err(|_| Error::InvalidValue)
+    },
+    "cudaGraphAddEmptyNode" Setup(1_000) => |machine, call| add(machine, call, Command::Empty),
+    "cudaGraphAddKernelNode" Setup(1_000) => |machine, call| {
+        let command = machine.kernel_node(call, call.word(4))?;
+        add(machine, call, command)
+    },
+    "cudaGraphAddMemcpyNode" Setup(1_000) => |machine, call| {
+        let copy = machine.plan_3d_copy(call, call.word(4))?;
+        add(machine, call, Command::Copy(copy))
+    },
+    "cudaGraphAddMemcpyNode1D" Setup(1_000) => |machine, call| {
+        let areas = [Area::at(call.word(4)), Area::at(call.word(5))];
+        let copy = machine.plan_copy(call, areas, Extent::line(call.word(6)), call.unsigned(7), [4, 5])?;
+        add(machine, call, Command::Copy(copy))
+    },
+    "cudaGraphAddMemsetNode" Setup(1_000) => |machine, call| {
+        let [address, pitch, value_and_size, width, height] = machine.read_words(call.word(4))?;
+        let size = value_and_size >> 32;
+        require(matches!(size, 1 | 2 | 4), Error::InvalidValue)?;
+        let pattern = value_and_size.to_le_bytes()[..size as usize].to_vec();
+        let extent = Extent([width.saturating_mul(size), height, 1]);
+        let fill = machine.plan_fill(call, Area { address, pitches: [pitch, 0] }, extent, pattern)?;
+        add(machine, call, Command::Fill(fill))
+    },
+    "cudaGraphAddHostNode" Setup(1_000) => |machine, call| {
+        let [function, data] = machine.read_words(call.word(4))?;
+        let command = machine.host_function_command(function, data, None)?;
+        add(machine, call, command)
+    },
+    "cudaGraphAddChildGraphNode" Setup(1_000) => |machine, call| {
+        let nodes = in_order(machine.graph(call.word(4))?)?;
+        add(machine, call, Command::Graph(Rc::new(nodes)))
+    },
+    "cudaGraphAddDependencies" Setup(1_000) => |machine, call| {
+        let graph = call.word(0);
+        let (from, to) = (read_nodes(machine, graph, call.word(1), call.word(3))?, read_nodes(machine, graph, call.word(2), call.word(3))?);
+        let nodes = machine.graph(graph)?;
+        from.into_iter().zip(to).try_for_each(|(from, to)| {
+            require(from != to && !nodes[to].after.contains(&from), Error::InvalidValue).map(|()| nodes[to].after.push(from))
+        })
+    },
+    "cudaGraphGetNodes" Lookup => |machine, call| {
+        let handles = machine.graph(call.word(0))?.iter().map(|node| node.handle).collect();
+        write_list(machine, call.word(1), call.word(2), handles)
+    },
+    "cudaGraphGetRootNodes" Lookup => |machine, call| {
+        let roots = machine.graph(call.word(0))?.iter().filter(|node| node.after.is_empty());
+        let handles = roots.map(|node| node.handle).collect();
+        write_list(machine, call.word(1), call.word(2), handles)
+    },
+    "cudaGraphGetEdges" Lookup => |machine, call| {
+        let nodes = &*machine.graph(call.word(0))?;
+        let (from, to) = nodes.iter().flat_map(|node| node.after.iter().map(|&from| (nodes[from].handle, node.handle))).unzip();
+        write_list(machine, call.word(1), call.word(3), from)?;
+        write_list(machine, call.word(2), call.word(3), to)
+    },
+    "cudaGraphNodeGetType" Lookup => |machine, call| {
+        let kind = machine.node(call.word(0))?.type_number();
+        machine.write_int(call.word(1), kind)
+    },
+    "cudaGraphKernelNodeSetParams" Setup(1_000) => |machine, call| {
+        let command = machine.kernel_node(call, call.word(1))?;
+        machine.node(call.word(0))?.replace_kernel(command)
+    },
+}
+
+pub(super) struct Graphs {
+    pub graphs: Handles<Vec<GraphNode>>,
+    /// Each node's graph and its index there.
+    nodes: Handles<(u64, usize)>,
+    pub executables: Handles<ExecutableGraph>,
+    /// The streams that carry branches, by the stream launched into, the depth and the branch.
+    pub branches: FxHashMap<(StreamId, u32, usize), StreamId>,
+}
+
+impl Default for Graphs {
+    fn default() -> Self {
+        Self { graphs: Handles::new(4), nodes: Handles::new(5), executables: Handles::new(6), branches: FxHashMap::default() }
+    }
+}
+
+impl Machine {
+    pub(super) fn graph(&mut self, handle: u64) -> Outcome<&mut Vec<GraphNode>> {
+        self.cuda.graphs.graphs.get(handle).map_err(|_| Error::InvalidValue)
+    }
+
+    fn node(&mut self, handle: u64) -> Outcome<&mut GraphNode> {
+        let &mut (graph, index) = self.cuda.graphs.nodes.get(handle).map_err(|_| Error::InvalidValue)?;
+        Ok(&mut self.graph(graph)?[index])
+    }
+
+    /// Gives the node's index.
+    pub(super) fn add_node(&mut self, graph: u64, command: Command, after: Vec<usize>, stack: StackId) -> Outcome<usize> {
+        let index = self.graph(graph)?.len();
+        require(index < MAX_OPERATIONS, Error::MemoryAllocation)?;
+        let handle = self.cuda.graphs.nodes.add((graph, index));
+        self.graph(graph)?.push(GraphNode { handle, command, after, stack });
+        Ok(index)
+    }
+
+    /// Reads a `cudaKernelNodeParams`.
+    pub(super) fn kernel_node(&mut self, call: &Call, address: u64) -> Outcome<Command> {
+        let [kernel, .., shared, arguments] = self.read_words::<6>(address)?;
+        let shared = shared & u64::from(u32::MAX);
+        self.plan_launch(call, &Configuration { kernel, grid: address + 8, block: address + 20, arguments, shared, cooperative: false })
+    }
+}
+
+fn create(machine: &mut Machine, call: &Call, nodes: Vec<GraphNode>) -> Outcome {
+    let graph = machine.cuda.graphs.graphs.add(Vec::new());
+    for node in nodes {
+        machine.add_node(graph, node.command, node.after, node.stack)?;
+    }
+    machine.write_word(call.word(0), graph)
+}
+
+fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {
+    let graph = call.word(1);
+    let after = read_nodes(machine, graph, call.word(2), call.word(3))?;
+    let index = machine.add_node(graph, command, after, call.stack)?;
+    let handle = machine.graph(graph)?[index].handle;
+    machine.write_word(call.word(0), handle)
+}
+
+/// The indices of an array of handles, which must all be nodes of the graph.
+fn read_nodes(machine: &mut Machine, graph: u64, array: u64, count: u64) -> Outcome<Vec<usize>> {
+    let read = |index: u64| {
+        let handle = machine.read_word(array.wrapping_add(8 * index))?;
+        let node = machine.cuda.graphs.nodes.get(handle).ok().filter(|(owner, _)| *owner == graph);
+        node.map(|&mut (_, index)| index).ok_or(Error::InvalidValue)
+    };
+    (0..count).map(read).collect()
+}
+
+/// With no array, gives the count; with one, fills as much of it as the count says there is.
+fn write_list(machine: &mut Machine, array: u64, count: u64, mut handles: Vec<u64>) -> Outcome {
+    if array != 0 {
+        handles.truncate(machine.read_word(count)?.min(handles.len() as u64) as usize);
+        let bytes: Vec<u8> = handles.iter().flat_map(|handle| handle.to_le_bytes()).collect();
+        machine.write_bytes(array, &bytes)?;
+    }
+    machine.write_word(count, handles.len() as u64)
+}

@@ -1,0 +1,49 @@
+//! The opaque pointers that stand for streams, events and the like.
+
+use crate::call::{Error, Outcome};
+
+/// No memory lies here, so a handle is never mistaken for a buffer, nor for another kind of handle.
+const BASE: u64 = 0x7e00_0000_0000_0000;
+const STEP: u64 = 16;
+
+/// A handle is never used twice, so one that was destroyed stays invalid.
+pub(super) struct Handles<T> {
+    first: u64,
+    items: Vec<Option<T>>,
+}
+
+impl<T> Handles<T> {
+    pub fn new(kind: u64) -> Self {
+        Self { first: BASE + (kind << 40), items: Vec::new() }
+    }
+
+    pub fn add(&mut self, item: T) -> u64 {
+        self.items.push(Some(item));
+        self.first + STEP * (self.items.len() as u64 - 1)
+    }
+
+    /// How many were created before this one.
+    pub fn index(&self, handle: u64) -> Outcome<usize> {
+        let offset = handle.wrapping_sub(self.first);
+        let index = usize::try_from(offset / STEP).ok().filter(|&index| index < self.items.len());
+        index.filter(|_| offset.is_multiple_of(STEP)).ok_or(Error::InvalidResourceHandle)
+    }
+
+    pub fn get(&mut self, handle: u64) -> Outcome<&mut T> {
+        let index = self.index(handle)?;
+        self.items[index].as_mut().ok_or(Error::InvalidResourceHandle)
+    }
+
+    pub fn remove(&mut self, handle: u64) -> Outcome<T> {
+        let index = self.index(handle)?;
+        self.items[index].take().ok_or(Error::InvalidResourceHandle)
+    }
+
+    pub fn remove_where(&mut self, condition: impl Fn(&T) -> bool) {
+        self.items.iter_mut().for_each(|item| *item = item.take().filter(|item| !condition(item)));
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut().flatten()
+    }
+}

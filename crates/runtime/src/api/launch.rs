@@ -1,0 +1,175 @@
+//! Launching kernels: checking the configuration, capturing the arguments, and occupancy.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::{Command, KernelLaunch};
+use crate::machine::Machine;
+use std::rc::Rc;
+use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
+use streamlanes_scheduler::{BlockShape, blocks_per_sm};
+use streamlanes_vm::Launch;
+
+const MAX_DYNAMIC_SHARED: i32 = 8;
+/// What `cudaFuncGetAttributes` reports for a kernel that states no count of registers.
+const TYPICAL_REGISTERS: u32 = 32;
+
+entries! {
+    "__sl_cudaLaunchKernel" Issue => |machine, call| launch(machine, call, false),
+    "__sl_cudaLaunchCooperativeKernel" Issue => |machine, call| launch(machine, call, true),
+    "cudaFuncSetAttribute" Setup(1_000) => |machine, call| {
+        let (id, _) = machine.kernel_at(call.word(0))?;
+        if call.int(1) == MAX_DYNAMIC_SHARED {
+            let room = machine.opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
+            require(call.unsigned(2) <= room, Error::InvalidValue)?;
+            machine.cuda.kernel_settings.entry(id).or_default().dynamic_shared = Some(call.unsigned(2));
+        }
+        Ok(())
+    },
+    "cudaFuncSetCacheConfig" Setup(1_000) => |machine, call| {
+        let (id, _) = machine.kernel_at(call.word(0))?;
+        machine.cuda.kernel_settings.entry(id).or_default().cache_config = call.int(1);
+        Ok(())
+    },
+    "cudaFuncGetAttributes" Lookup => attributes,
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessor" Lookup => |machine, call| {
+        let (id, kernel) = machine.kernel_at(call.word(1))?;
+        require(call.int(2) > 0, Error::InvalidValue)?;
+        let can_launch = call.unsigned(2) <= machine.max_threads(&kernel) && machine.fits_shared(id, call.word(3));
+        let shape = machine.shape(id, &kernel, call.unsigned(2), call.word(3) as u32);
+        machine.write_int(call.word(0), if can_launch { blocks_per_sm(&machine.profile, shape) as i32 } else { 0 })
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct KernelSettings {
+    /// Set where the kernel has opted in to more dynamic shared memory.
+    dynamic_shared: Option<u32>,
+    cache_config: i32,
+}
+
+/// A launch as the program states it. `grid`, `block` and `arguments` are addresses.
+pub(super) struct Configuration {
+    pub kernel: u64,
+    pub grid: u64,
+    pub block: u64,
+    pub arguments: u64,
+    pub shared: u64,
+    pub cooperative: bool,
+}
+
+impl Machine {
+    fn kernel_at(&self, address: u64) -> Outcome<(FunctionId, Kernel)> {
+        let id = self.executable.function_at(address).ok_or(Error::InvalidDeviceFunction)?;
+        let kernel = self.executable.program().functions[id.index()].kernel.clone();
+        Ok((id, kernel.ok_or(Error::InvalidDeviceFunction)?))
+    }
+
+    fn max_threads(&self, kernel: &Kernel) -> u32 {
+        kernel.max_threads.unwrap_or(u32::MAX).min(self.profile.threads_per_block)
+    }
+
+    fn kernel_settings(&self, id: FunctionId) -> KernelSettings {
+        self.cuda.kernel_settings.get(&id).copied().unwrap_or_default()
+    }
+
+    fn max_dynamic_shared(&self, id: FunctionId) -> Option<u32> {
+        let usual = u64::from(self.profile.shared_per_block).checked_sub(self.executable.static_shared_bytes(id) as u64)?;
+        Some(self.kernel_settings(id).dynamic_shared.unwrap_or(usual as u32))
+    }
+
+    fn fits_shared(&self, id: FunctionId, dynamic: u64) -> bool {
+        self.max_dynamic_shared(id).is_some_and(|most| dynamic <= u64::from(most))
+    }
+
+    fn shape(&self, id: FunctionId, kernel: &Kernel, threads: u32, dynamic_shared: u32) -> BlockShape {
+        let shared_bytes = dynamic_shared.saturating_add(self.executable.static_shared_bytes(id) as u32);
+        BlockShape { threads, shared_bytes, registers: kernel.registers.unwrap_or(0) }
+    }
+
+    fn read_dimensions(&self, address: u64) -> Outcome<[u32; 3]> {
+        let side = |index: u64| self.read_unsigned(address.wrapping_add(4 * index));
+        Ok([side(0)?, side(1)?, side(2)?])
+    }
+
+    pub(super) fn plan_launch(&mut self, call: &Call, configuration: &Configuration) -> Outcome<Command> {
+        let (id, kernel) = self.kernel_at(configuration.kernel)?;
+        let (grid, block) = (self.read_dimensions(configuration.grid)?, self.read_dimensions(configuration.block)?);
+        let within = |sides: [u32; 3], most: [u32; 3]| sides.iter().zip(most).all(|(&side, most)| (1..=most).contains(&side));
+        let bad_shape = if self.profile.toolkit >= 13000 { Error::InvalidValue } else { Error::InvalidConfiguration };
+        require(within(grid, self.max_grid()) && within(block, self.max_block()), bad_shape)?;
+        let threads = block.iter().product();
+        require(threads <= self.profile.threads_per_block, bad_shape)?;
+        require(threads <= self.max_threads(&kernel) && self.fits_shared(id, configuration.shared), Error::InvalidValue)?;
+        let shape = self.shape(id, &kernel, threads, configuration.shared as u32);
+        let resident = u64::from(blocks_per_sm(&self.profile, shape) * self.profile.sms);
+        require(resident > 0, Error::LaunchOutOfResources)?;
+
+        let arguments = self.read_arguments(&kernel, configuration.arguments)?;
+        let words = arguments.iter().flat_map(|argument| argument.as_chunks().0).map(|&word| u64::from_le_bytes(word));
+        let mut pointers: Vec<u64> = words.filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
+        pointers.dedup();
+        let launch = KernelLaunch {
+            launch: Launch {
+                kernel: id,
+                grid,
+                block,
+                dynamic_shared: configuration.shared as u32,
+                arguments,
+                device: call.device,
+                clock_khz: self.profile.clock_khz,
+                arithmetic_latency: self.profile.arithmetic_latency,
+                memory_latency: self.profile.memory_latency,
+            },
+            shape,
+            cooperative: configuration.cooperative,
+            ideal_length: self.take_ideal_length(call),
+            pointers,
+        };
+        require(!launch.cooperative || launch.blocks() <= resident, Error::CooperativeLaunchTooLarge)?;
+        Ok(Command::Kernel(Rc::new(launch)))
+    }
+
+    fn read_arguments(&self, kernel: &Kernel, pointers: u64) -> Outcome<Vec<Vec<u8>>> {
+        let read = |(index, parameter): (usize, &KernelParameter)| {
+            let size = match *parameter {
+                KernelParameter::Scalar(kind) => kind.size(),
+                KernelParameter::Aggregate { size, .. } => size,
+            };
+            let mut bytes = vec![0; size as usize];
+            let address = self.read_word(pointers.wrapping_add(8 * index as u64))?;
+            self.memory.read(address, &mut bytes).map(|()| bytes).map_err(|_| Error::InvalidValue)
+        };
+        kernel.parameters.iter().enumerate().map(read).collect()
+    }
+}
+
+fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome {
+    let stream = machine.stream(call, call.word(5))?;
+    require(machine.scheduler.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
+    let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
+    let command = machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;
+
+    let preference = machine.kernel_settings(machine.kernel_at(kernel)?.0).cache_config;
+    if preference != 0 && machine.current(call).last_cache_config.replace(preference).is_some_and(|last| last != preference) {
+        machine.synchronize_implicitly(call.device);
+    }
+    // The documented flush at the start of a launch was not seen with CUDA 13.
+    if machine.profile.toolkit < 12000 {
+        machine.flush_prints();
+    }
+    if let Some(id) = machine.submit(call, stream, command)?.filter(|_| machine.cuda.launch_blocking) {
+        call.synchronize(vec![id]);
+    }
+    machine.update_managed_access();
+    Ok(())
+}
+
+fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (to, (id, kernel)) = (call.word(0), machine.kernel_at(call.word(1))?);
+    let (major, minor) = machine.profile.compute_capability;
+    let version = major.saturating_mul(10).saturating_add(minor);
+    let sizes = [machine.executable.static_shared_bytes(id) as u64, 0, 0];
+    let registers = kernel.registers.unwrap_or(TYPICAL_REGISTERS);
+    let counts = [machine.max_threads(&kernel), registers, version, version, machine.max_dynamic_shared(id).unwrap_or(0), 0, u32::MAX];
+    let bytes: Vec<u8> = sizes.into_iter().flat_map(u64::to_le_bytes).chain(counts.into_iter().flat_map(u32::to_le_bytes)).collect();
+    machine.write_bytes(to, &bytes)
+}

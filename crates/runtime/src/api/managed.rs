@@ -1,0 +1,148 @@
+//! Managed memory: an estimate of its migrations, and when the host may not touch it.
+//!
+//! A buffer's written part moves as a whole: to a GPU before a kernel that is given a pointer into
+//! it, and back when the host next touches it. Real GPUs move pages one fault at a time.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::Place;
+use crate::kernel_cost::transfer_time;
+use crate::machine::Machine;
+use std::ops::Range;
+use streamlanes_model::{Direction, OperationKind, StreamId, Time};
+use streamlanes_scheduler::{Request, Work};
+
+const ATTACH_GLOBAL: u32 = 1;
+const ATTACH_SINGLE: u32 = 4;
+/// The part of the link's speed that migration by page faults reaches.
+const FAULTING_EFFICIENCY: f64 = 0.25;
+/// Smaller migrations are left out of the timeline.
+const DRAWN_BYTES: u64 = 64 * 1024;
+
+entries! {
+    "cudaMemPrefetchAsync" Issue => prefetch,
+    "cudaMemAdvise" Setup(2_000) => |machine, call| {
+        require((1..=6).contains(&call.int(2)), Error::InvalidValue)?;
+        managed_base(machine, call.word(0)).map(drop)
+    },
+    "cudaStreamAttachMemAsync" Light => |machine, call| {
+        let (stream, flags) = (machine.stream(call, call.word(0))?, call.unsigned(3));
+        require(matches!(flags, 1 | 2 | 4), Error::InvalidValue)?;
+        let managed = machine.cuda.managed.get_mut(&call.word(1)).ok_or(Error::InvalidValue)?;
+        (managed.attachment, managed.stream) = (flags, stream);
+        Ok(())
+    },
+}
+
+pub(super) struct Managed {
+    bytes: u64,
+    /// The offsets whose data is in host memory.
+    on_host: Range<u64>,
+    used_by_gpu: bool,
+    /// A `cudaMemAttach` flag, and the stream that a single attachment is to.
+    attachment: u32,
+    stream: StreamId,
+}
+
+impl Machine {
+    pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32) {
+        if address != 0 {
+            self.cuda.managed.insert(address, Managed { bytes, on_host: 0..0, used_by_gpu: false, attachment, stream: 0 });
+        }
+    }
+
+    /// Notes what host code has just touched, and gives the time that bringing it back took.
+    pub fn migrate_to_host(&mut self) -> Time {
+        let mut bytes = 0;
+        for (&address, managed) in &mut self.cuda.managed {
+            let Some(touched) = self.memory.take_host_use(address) else { continue };
+            let before = std::mem::replace(&mut managed.on_host, touched);
+            if !before.is_empty() {
+                managed.on_host = before.start.min(managed.on_host.start)..before.end.max(managed.on_host.end);
+            }
+            if managed.used_by_gpu {
+                bytes += (managed.on_host.end - managed.on_host.start) - before.end.saturating_sub(before.start);
+            }
+        }
+        self.overhead(transfer_time(bytes, self.profile.download_speed * FAULTING_EFFICIENCY))
+    }
+
+    pub fn migrate_for_kernel(&mut self, call: &mut Call, place: &Place, pointers: &[u64]) {
+        let device = self.scheduler.stream(place.stream).device;
+        // Older GPUs cannot fault, so the driver copies everything before the launch.
+        let efficiency = if self.has_concurrent_managed_access() { FAULTING_EFFICIENCY } else { 1.0 };
+        for &pointer in pointers {
+            let Ok(base) = managed_base(self, pointer) else { continue };
+            let Some(managed) = self.cuda.managed.get_mut(&base) else { continue };
+            managed.used_by_gpu = true;
+            let moved = std::mem::take(&mut managed.on_host);
+            let bytes = moved.end.saturating_sub(moved.start);
+            if bytes >= DRAWN_BYTES && !self.settings.ideal_units {
+                let place = Place { after: place.after.clone(), ..*place };
+                let length = transfer_time(bytes, self.profile.upload_speed * efficiency);
+                let request = self.migration(call, place, "Migrate", base, bytes, Direction::Upload, length);
+                self.issue(call, Request { device, ..request });
+            }
+        }
+    }
+
+    /// It changes no value, so it reads and writes nothing.
+    #[expect(clippy::too_many_arguments)]
+    fn migration(&self, call: &Call, place: Place, verb: &str, base: u64, bytes: u64, direction: Direction, length: Time) -> Request {
+        let label = self.label(verb, self.buffer_range(base, bytes));
+        let work = Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: true };
+        Request { work, ..self.request(call, place, OperationKind::Copy { direction, bytes, pageable: false }, label) }
+    }
+
+    /// Without concurrent access, the host may touch managed memory only while the GPU is idle.
+    pub(super) fn update_managed_access(&mut self) {
+        let has_managed_memory = self.profile.compute_capability.0 >= 3;
+        if self.cuda.managed.is_empty() || self.has_concurrent_managed_access() || !has_managed_memory {
+            return;
+        }
+        let scheduler = &self.scheduler;
+        let is_busy = |work: Vec<_>| work.into_iter().any(|id| !scheduler.has_ended(id));
+        let any_kernel = self.issued.values().any(|issued| matches!(issued.command, crate::commands::Command::Kernel(_)));
+        for (&address, managed) in &self.cuda.managed {
+            let barred = match managed.attachment {
+                ATTACH_GLOBAL => any_kernel,
+                ATTACH_SINGLE => any_kernel && is_busy(scheduler.stream_frontier(managed.stream)),
+                _ => false,
+            };
+            self.memory.set_host_barred(address, barred);
+        }
+    }
+}
+
+fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
+    let (&base, managed) = machine.cuda.managed.range(..=pointer).next_back().ok_or(Error::InvalidValue)?;
+    require(pointer - base < managed.bytes, Error::InvalidValue).map(|()| base)
+}
+
+fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (pointer, bytes, stream) = (call.word(0), call.word(1), machine.stream(call, call.word(3))?);
+    let base = managed_base(machine, pointer)?;
+    let target = if call.int(2) == -1 { None } else { Some(machine.device_number(call.int(2))?) };
+    require(target.is_none() || machine.has_concurrent_managed_access(), Error::InvalidDevice)?;
+    machine.forbid_while_capturing(stream)?;
+    let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
+    let start = pointer - base;
+    require(bytes <= managed.bytes - start, Error::InvalidValue)?;
+    let (end, on_host) = (start + bytes, managed.on_host.clone());
+    // One range stands for what is on the host, so a prefetch can only trim or widen it.
+    managed.on_host = match target {
+        Some(_) if start <= on_host.start => end.clamp(on_host.start, on_host.end)..on_host.end,
+        Some(_) if end >= on_host.end => on_host.start..start.min(on_host.end),
+        Some(_) => on_host,
+        None if on_host.is_empty() => start..end,
+        None => start.min(on_host.start)..end.max(on_host.end),
+    };
+    managed.used_by_gpu |= target.is_some();
+    let profile = &machine.profile;
+    let (direction, speed) = target.map_or((Direction::Download, profile.download_speed), |_| (Direction::Upload, profile.upload_speed));
+    let real_length = profile.copy_latency + transfer_time(bytes, speed);
+    let ideal_length = machine.take_ideal_length(call);
+    let length = machine.length(real_length, ideal_length);
+    let request = machine.migration(call, Place::end_of(stream), "Prefetch", base, bytes, direction, length);
+    machine.issue(call, Request { device: target.unwrap_or(request.device), ..request });
+    Ok(())
+}

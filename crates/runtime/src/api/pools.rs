@@ -1,0 +1,139 @@
+//! Stream-ordered allocation, and the pools behind it.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::Command;
+use crate::machine::Machine;
+use streamlanes_model::{MemoryKind, Time};
+
+/// A pool takes memory from the system in pieces of this size, each time at this cost.
+const PIECE: u64 = 32 << 20;
+const GROWTH_COST: Time = 60_000;
+
+/// The numbers of `cudaMemPoolAttr`. The three before these are switches, held in `int`s.
+const RELEASE_THRESHOLD: usize = 4;
+const RESERVED: usize = 5;
+const USED: usize = 7;
+
+entries! {
+    "cudaMallocAsync" Light => |machine, call| allocate(machine, call, None, call.word(2)),
+    "cudaMallocFromPoolAsync" Light => |machine, call| allocate(machine, call, Some(call.word(2)), call.word(3)),
+    "cudaFreeAsync" Light => free,
+    "cudaDeviceGetDefaultMemPool" Lookup => |machine, call| {
+        let device = machine.device_number(call.int(1))?;
+        machine.write_word(call.word(0), machine.cuda.devices[device as usize].default_pool)
+    },
+    "cudaDeviceGetMemPool" Lookup => |machine, call| {
+        let device = machine.device_number(call.int(1))?;
+        machine.write_word(call.word(0), machine.cuda.devices[device as usize].pool)
+    },
+    "cudaDeviceSetMemPool" Lookup => |machine, call| {
+        let device = machine.device_number(call.int(0))?;
+        require(machine.cuda.pools.get(call.word(1))?.device == device, Error::InvalidValue)?;
+        machine.cuda.devices[device as usize].pool = call.word(1);
+        Ok(())
+    },
+    "cudaMemPoolCreate" Setup(10_000) => |machine, call| {
+        let device = machine.read_unsigned(call.word(1).wrapping_add(12))?;
+        let device = machine.device_number(device as i32)?;
+        let handle = machine.cuda.pools.add(Pool::new(device));
+        machine.write_word(call.word(0), handle)
+    },
+    "cudaMemPoolDestroy" Setup(10_000) => |machine, call| {
+        let device = &mut machine.cuda.devices[machine.cuda.pools.get(call.word(0))?.device as usize];
+        require(call.word(0) != device.default_pool, Error::InvalidValue)?;
+        if device.pool == call.word(0) {
+            device.pool = device.default_pool;
+        }
+        machine.cuda.pools.remove(call.word(0)).map(drop)
+    },
+    "cudaMemPoolSetAttribute" Lookup => |machine, call| {
+        let index = attribute_index(call)?;
+        require(index != RESERVED && index != USED, Error::InvalidValue)?;
+        let is_switch = index < RELEASE_THRESHOLD;
+        let value = if is_switch { machine.read_unsigned(call.word(2))?.into() } else { machine.read_word(call.word(2))? };
+        machine.cuda.pools.get(call.word(0))?.attributes[index] = value;
+        Ok(())
+    },
+    "cudaMemPoolGetAttribute" Lookup => |machine, call| {
+        let index = attribute_index(call)?;
+        let value = machine.cuda.pools.get(call.word(0))?.attributes[index].to_le_bytes();
+        machine.write_bytes(call.word(2), &value[..if index < RELEASE_THRESHOLD { 4 } else { 8 }])
+    },
+    "cudaMemPoolTrimTo" Setup(10_000) => |machine, call| machine.cuda.pools.get(call.word(0)).map(|pool| pool.trim(call.word(1))),
+}
+
+pub(super) struct Pool {
+    device: u32,
+    /// By `cudaMemPoolAttr`. The highest value of `RESERVED` and of `USED` follows each.
+    attributes: [u64; 9],
+}
+
+impl Pool {
+    pub fn new(device: u32) -> Self {
+        Self { device, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+    }
+
+    fn set(&mut self, index: usize, value: u64) {
+        self.attributes[index] = value;
+        self.attributes[index + 1] = self.attributes[index + 1].max(value);
+    }
+
+    /// Says whether the pool had to grow.
+    fn take(&mut self, bytes: u64) -> bool {
+        self.set(USED, self.attributes[USED] + bytes);
+        let grows = self.attributes[USED] > self.attributes[RESERVED];
+        if grows {
+            self.set(RESERVED, self.attributes[USED].next_multiple_of(PIECE));
+        }
+        grows
+    }
+
+    fn trim(&mut self, keep: u64) {
+        let needed = self.attributes[RESERVED].min(keep).max(self.attributes[USED]);
+        self.set(RESERVED, needed.next_multiple_of(PIECE));
+    }
+}
+
+impl Machine {
+    /// At a synchronization, pools give back what they hold beyond their thresholds.
+    pub(super) fn trim_pools(&mut self) {
+        self.cuda.pools.iter_mut().for_each(|pool| pool.trim(pool.attributes[RELEASE_THRESHOLD]));
+    }
+}
+
+fn attribute_index(call: &Call) -> Outcome<usize> {
+    Some(call.unsigned(1) as usize).filter(|index| (1..9).contains(index)).ok_or(Error::InvalidValue)
+}
+
+fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u64) -> Outcome {
+    let stream = machine.stream(call, stream)?;
+    let pool = pool.unwrap_or(machine.cuda.devices[machine.scheduler.stream(stream).device as usize].pool);
+    let device = machine.cuda.pools.get(pool)?.device;
+    let address = machine.allocate(call, call.word(1), MemoryKind::Device, device)?;
+    let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
+    allocation.pool = Some(pool);
+    let command = Command::Allocate(allocation.buffer);
+    if machine.cuda.pools.get(pool)?.take(call.word(1)) {
+        call.extra = machine.overhead(GROWTH_COST);
+    }
+    machine.submit(call, stream, command).map(drop)
+}
+
+fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (address, stream) = (call.word(0), machine.stream(call, call.word(1))?);
+    if address == 0 {
+        return Ok(());
+    }
+    let captured = machine.capture_point(stream)?.is_some();
+    let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
+    let (buffer, pool) = (allocation.buffer, allocation.pool);
+    let &streamlanes_model::Buffer { kind, bytes, .. } = &machine.recorder.buffers[buffer as usize];
+    require(kind == MemoryKind::Device && !allocation.doomed, Error::InvalidValue)?;
+    allocation.doomed = true;
+    // Later work of the stream can reuse the memory, so it counts as free from now on.
+    machine.return_room(address);
+    if let Some(pool) = pool.and_then(|pool| machine.cuda.pools.get(pool).ok()) {
+        pool.attributes[USED] -= bytes;
+    }
+    machine.submit(call, stream, Command::Free { buffer, address: (!captured).then_some(address) }).map(drop)
+}

@@ -1,0 +1,114 @@
+//! Streams, waiting for them, and host functions.
+
+use crate::call::{Call, Error, Outcome, require};
+use crate::commands::Command;
+use crate::machine::Machine;
+use streamlanes_model::{OperationId, Stream, StreamId, StreamKind};
+
+const LEGACY_HANDLE: u64 = 1;
+const PER_THREAD_HANDLE: u64 = 2;
+const NON_BLOCKING: u32 = 1;
+
+entries! {
+    "cudaStreamCreate" Setup(5_000) => |machine, call| create(machine, call, 0, 0),
+    "cudaStreamCreateWithFlags" Setup(5_000) => |machine, call| create(machine, call, call.unsigned(1), 0),
+    "cudaStreamCreateWithPriority" Setup(5_000) => |machine, call| create(machine, call, call.unsigned(1), call.int(2)),
+    "cudaStreamDestroy" Setup(3_000) => |machine, call| machine.cuda.streams.remove(call.word(0)).map(drop),
+    "cudaStreamGetFlags" Lookup => |machine, call| describe(machine, call, |stream| (stream.kind == StreamKind::NonBlocking).into()),
+    "cudaStreamGetPriority" Lookup => |machine, call| describe(machine, call, |stream| stream.priority),
+    "cudaStreamGetDevice" Lookup => |machine, call| describe(machine, call, |stream| stream.device as i32),
+    "cudaStreamGetId" Lookup => |machine, call| {
+        let stream = machine.stream(call, call.word(0))?;
+        machine.write_word(call.word(1), stream.into())
+    },
+    "cudaDeviceGetStreamPriorityRange" Lookup => |machine, call| {
+        let wanted = [(call.word(0), 0), (call.word(1), machine.profile.greatest_priority)];
+        wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, priority)| machine.write_int(to, priority))
+    },
+    "cudaStreamSynchronize" Light => |machine, call| {
+        let work = unfinished_work(machine, call)?;
+        call.synchronize(work);
+        Ok(())
+    },
+    "cudaStreamQuery" Query => |machine, call| {
+        let work = unfinished_work(machine, call)?;
+        machine.query(call, work)
+    },
+    "cudaLaunchHostFunc" Issue => |machine, call| host_function(machine, call, None),
+    "cudaStreamAddCallback" Issue => |machine, call| {
+        require(call.unsigned(3) == 0, Error::InvalidValue)?;
+        let stream = machine.stream(call, call.word(0))?;
+        machine.forbid_while_capturing(stream)?;
+        host_function(machine, call, Some(call.word(0)))
+    },
+    "__sl_units" Plain => |machine, call| {
+        machine.caller(call).units = Some(f64::from_bits(call.word(0)));
+        Ok(())
+    },
+}
+
+impl Machine {
+    /// The stream that a handle means to this caller.
+    pub(super) fn stream(&mut self, call: &Call, handle: u64) -> Outcome<StreamId> {
+        match handle {
+            0 if self.settings.per_thread_default_stream => Ok(self.per_thread_stream(call)),
+            0 | LEGACY_HANDLE => Ok(self.current(call).legacy_stream),
+            PER_THREAD_HANDLE => Ok(self.per_thread_stream(call)),
+            _ => self.cuda.streams.get(handle).copied(),
+        }
+    }
+
+    fn per_thread_stream(&mut self, call: &Call) -> StreamId {
+        if let Some(&stream) = self.caller(call).streams.get(&call.device) {
+            return stream;
+        }
+        let name = if call.thread == 0 { "Per-thread stream".into() } else { format!("Stream of thread {}", call.thread) };
+        let stream = self.scheduler.create_stream(Stream { name, device: call.device, kind: StreamKind::PerThread, priority: 0 });
+        self.caller(call).streams.insert(call.device, stream);
+        stream
+    }
+
+    /// A query that succeeds is as good as a wait.
+    pub(super) fn query(&mut self, call: &mut Call, work: Vec<OperationId>) -> Outcome {
+        require(work.iter().all(|&id| self.scheduler.has_ended(id)), Error::NotReady)?;
+        call.awaited = work;
+        Ok(())
+    }
+
+    pub(super) fn host_function_command(&self, address: u64, data: u64, callback: Option<u64>) -> Outcome<Command> {
+        let function = self.executable.function_at(address).ok_or(Error::InvalidValue)?;
+        let is_host_code = self.executable.program().functions[function.index()].side == streamlanes_ir::Side::Host;
+        require(is_host_code, Error::InvalidValue).map(|()| Command::HostFunction { function, data, callback })
+    }
+}
+
+fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outcome {
+    require(flags <= NON_BLOCKING && call.word(0) != 0, Error::InvalidValue)?;
+    machine.cuda.created_streams += 1;
+    let name = machine.created_name(&call.frames).unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
+    let stream = machine.scheduler.create_stream(Stream {
+        name,
+        device: call.device,
+        kind: if flags == NON_BLOCKING { StreamKind::NonBlocking } else { StreamKind::Blocking },
+        priority: priority.clamp(machine.profile.greatest_priority, 0),
+    });
+    let handle = machine.cuda.streams.add(stream);
+    machine.write_word(call.word(0), handle)
+}
+
+fn describe(machine: &mut Machine, call: &Call, property: fn(&Stream) -> i32) -> Outcome {
+    let stream = machine.stream(call, call.word(0))?;
+    machine.write_int(call.word(1), property(machine.scheduler.stream(stream)))
+}
+
+fn unfinished_work(machine: &mut Machine, call: &Call) -> Outcome<Vec<OperationId>> {
+    let stream = machine.stream(call, call.word(0))?;
+    machine.forbid_while_capturing(stream)?;
+    Ok(machine.scheduler.stream_frontier(stream))
+}
+
+fn host_function(machine: &mut Machine, call: &mut Call, callback: Option<u64>) -> Outcome {
+    let stream = machine.stream(call, call.word(0))?;
+    let command = machine.host_function_command(call.word(1), call.word(2), callback)?;
+    machine.submit(call, stream, command).map(drop)
+}

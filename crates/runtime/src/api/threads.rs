@@ -1,0 +1,167 @@
+//! The few calls on which the headers build all threads, locks, sleeping and exiting.
+
+use crate::call::{Call, Outcome};
+use crate::machine::Machine;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use streamlanes_model::{Ending, HostSpanKind, ThreadId, Time};
+
+const MAX_LIVE_THREADS: usize = 1024;
+const START_COST: Time = 15_000;
+/// A sleep of a century stands for any longer one.
+const LONGEST_SLEEP: Time = 100 * 365 * 86_400 * 1_000_000_000;
+
+const NO_SUCH_THREAD: u64 = 3;
+const TRY_AGAIN: u64 = 11;
+const BUSY: u64 = 16;
+const TIMED_OUT: u64 = 110;
+
+entries! {
+    "pthread_create" Threads => create,
+    "pthread_join" Threads => join,
+    "pthread_detach" Plain => |_, _| Ok(()),
+    "pthread_self" Plain => |_, call| give(call, u64::from(call.thread) + 1),
+    "pthread_exit" Plain => |machine, call| {
+        machine.end_thread(call.key, call.word(0));
+        Ok(())
+    },
+    "pthread_mutex_lock" Threads => |machine, call| lock(machine, call, call.word(0)),
+    "pthread_mutex_trylock" Threads => |machine, call| {
+        if try_lock(machine, call, call.word(0)) { Ok(()) } else { pause(call, 1_000).and_then(|()| give(call, BUSY)) }
+    },
+    "pthread_mutex_unlock" Threads => |machine, call| unlock(machine, call, call.word(0)),
+    "pthread_cond_wait" Threads => |machine, call| wait(machine, call, None),
+    "__sl_cond_wait_until" Threads => |machine, call| wait(machine, call, Some(duration(call.word(2)))),
+    "pthread_cond_signal" Threads => |machine, call| signal(machine, call, 1),
+    "pthread_cond_broadcast" Threads => |machine, call| signal(machine, call, usize::MAX),
+    "sched_yield" Plain => |_, call| pause(call, 5_000),
+    "__sl_host_sleep" Sleep => |_, call| pause(call, duration(call.word(0))),
+    "__sl_exit" Plain => |machine, call| {
+        machine.exit(call.int(0) & 0xff);
+        Ok(())
+    },
+    "__sl_abort" Plain => |machine, call| {
+        machine.end(Ending::Crashed { status: 134, reason: machine.read_text(call.word(0)) });
+        Ok(())
+    },
+}
+
+/// Mutexes and condition variables are known by their addresses, and threads by their keys.
+#[derive(Default)]
+pub(crate) struct Locks {
+    mutexes: FxHashMap<u64, Mutex>,
+    conditions: FxHashMap<u64, VecDeque<u32>>,
+    /// What each thread that has ended returned, and the span of its end.
+    ended: FxHashMap<ThreadId, (u64, Option<u32>)>,
+    joiners: Vec<(ThreadId, u32)>,
+}
+
+#[derive(Default)]
+struct Mutex {
+    /// The thread that holds it, and how many times.
+    owner: Option<(u32, u32)>,
+    waiting: VecDeque<u32>,
+    /// The span of the latest unlock.
+    unlocked: Option<u32>,
+}
+
+impl Machine {
+    pub fn thread_ended(&mut self, thread: ThreadId, value: u64) {
+        let span = self.recorder.mark(thread, "Thread ends", self.scheduler.now(), None);
+        self.locks.ended.insert(thread, (value, span));
+        let joiners: Vec<_> = self.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
+        joiners.into_iter().for_each(|(_, key)| self.wake_thread(key, None, None));
+    }
+}
+
+fn give(call: &mut Call, value: u64) -> Outcome {
+    call.value = value;
+    Ok(())
+}
+
+fn pause(call: &mut Call, length: Time) -> Outcome {
+    call.extra = length;
+    Ok(())
+}
+
+fn duration(nanoseconds: u64) -> Time {
+    ((nanoseconds as i64).max(0) as Time).min(LONGEST_SLEEP)
+}
+
+fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let function = machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
+    let Some(function) = function else { return give(call, TRY_AGAIN) };
+    let thread = machine.spawn_thread(function, &[call.word(3)]).id;
+    machine.recorder.mark(thread, "Thread starts", machine.scheduler.now(), call.span);
+    call.extra = machine.overhead(START_COST);
+    machine.write_word(call.word(0), u64::from(thread) + 1)
+}
+
+fn join(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let thread = call.unsigned(0).wrapping_sub(1);
+    if let Some((value, span)) = machine.locks.ended.remove(&thread) {
+        machine.recorder.order_after(call, span);
+        return if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), value) };
+    }
+    if !machine.host.live.values().any(|other| other.id == thread && other.host_function.is_none()) {
+        return give(call, NO_SUCH_THREAD);
+    }
+    machine.locks.joiners.push((thread, call.key));
+    (call.asleep, call.then) = (Some(None), Some(join));
+    Ok(())
+}
+
+fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
+    let mutex = machine.locks.mutexes.entry(address).or_default();
+    let (owner, count) = mutex.owner.get_or_insert((call.key, 0));
+    if *owner != call.key {
+        return false;
+    }
+    *count += 1;
+    machine.recorder.order_after(call, mutex.unlocked);
+    true
+}
+
+fn lock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
+    if !try_lock(machine, call, address) {
+        machine.locks.mutexes.entry(address).or_default().waiting.push_back(call.key);
+        call.asleep = Some(None);
+    }
+    Ok(())
+}
+
+/// The mutex goes straight to the thread that has waited longest.
+fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
+    let mutex = machine.locks.mutexes.entry(address).or_default();
+    mutex.owner = mutex.owner.filter(|&(_, count)| count > 1).map(|(owner, count)| (owner, count - 1));
+    if mutex.owner.is_none() {
+        mutex.unlocked = call.span;
+        if let Some(next) = mutex.waiting.pop_front() {
+            mutex.owner = Some((next, 1));
+            machine.wake_thread(next, None, call.span);
+        }
+    }
+    Ok(())
+}
+
+fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outcome {
+    unlock(machine, call, call.word(1))?;
+    // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
+    let now = machine.now();
+    machine.recorder.close_span(call, now);
+    call.span = call.span.and_then(|_| machine.recorder.open_span(call.thread, HostSpanKind::Threads, call.name(), now, call.stack));
+    machine.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
+    (call.asleep, call.value) = (Some(deadline), TIMED_OUT);
+    call.then = Some(|machine, call| {
+        machine.locks.conditions.entry(call.word(0)).or_default().retain(|&key| key != call.key);
+        lock(machine, call, call.word(1))
+    });
+    Ok(())
+}
+
+fn signal(machine: &mut Machine, call: &mut Call, most: usize) -> Outcome {
+    let waiting = machine.locks.conditions.entry(call.word(0)).or_default();
+    let woken: Vec<u32> = waiting.drain(..most.min(waiting.len())).collect();
+    woken.into_iter().for_each(|key| machine.wake_thread(key, Some(0), call.span));
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! One run of a job, taken in steps so that its caller can show progress and stop it.
+
+use crate::compile::compile;
+use crate::machine::Machine;
+use streamlanes_model::{Diagnostic, Ending, Job, Output, Time, Trace};
+
+/// The fuel after which [`Effort::Automatic`] estimates: a few seconds of real work.
+const AUTOMATIC_FUEL: u64 = 3_000_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Computes in full up to a budget, and estimates what comes after.
+    Automatic,
+    /// Samples every large kernel and long loop.
+    Estimate,
+    Full,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    pub time: Time,
+    pub operations: usize,
+    /// What is being computed: "Kernel saxpy", "Host code".
+    pub activity: String,
+    /// How much of that is done, where this is known.
+    pub fraction: Option<f32>,
+}
+
+pub struct Run {
+    machine: Machine,
+    /// How many pieces of output [`Run::new_output`] has given.
+    output_seen: usize,
+}
+
+impl Run {
+    /// Compiles the job. The error holds at least one diagnostic of the level `Error`.
+    pub fn new(job: &Job, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
+        let full_fuel = match effort {
+            Effort::Automatic => AUTOMATIC_FUEL,
+            Effort::Estimate => 0,
+            Effort::Full => u64::MAX,
+        };
+        let machine = Machine::new(job, compile(job)?, full_fuel);
+        Ok(Self { machine: machine.map_err(|message| vec![Diagnostic::error(message)])?, output_seen: 0 })
+    }
+
+    /// Does about `fuel` nanoseconds of real work, and says whether the run has ended. How a run is
+    /// cut into steps never changes its result.
+    pub fn step(&mut self, fuel: u64) -> bool {
+        let until = self.machine.fuel_used.saturating_add(fuel);
+        while self.machine.ending.is_none() && self.machine.fuel_used < until {
+            self.machine.step();
+        }
+        self.machine.ending.is_some()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let kernel = self.machine.kernel_progress();
+        Progress {
+            time: self.machine.now(),
+            operations: self.machine.scheduler.operation_count(),
+            fraction: kernel.as_ref().map(|(_, fraction)| *fraction),
+            activity: kernel.map_or("Host code".into(), |(name, _)| format!("Kernel {name}")),
+        }
+    }
+
+    /// What the program has printed since this was last called.
+    pub fn new_output(&mut self) -> &[Output] {
+        let output = self.machine.console.pieces();
+        &output[std::mem::replace(&mut self.output_seen, output.len())..]
+    }
+
+    /// The trace so far.
+    pub fn snapshot(&self) -> Trace {
+        self.machine.trace()
+    }
+
+    pub fn stop(&mut self, reason: &str) {
+        self.machine.end(Ending::Stopped { reason: reason.into() });
+    }
+
+    /// Runs to the end, unless the run was stopped.
+    pub fn finish(mut self) -> Trace {
+        self.step(u64::MAX);
+        self.machine.trace()
+    }
+}
