@@ -64,6 +64,8 @@ pub(crate) struct Entry {
 pub(crate) enum Class {
     /// Creates, destroys or allocates, at this cost.
     Setup(Time),
+    /// Resets a device, which works after a kernel's fault too.
+    Reset,
     /// Only reads or sets a value: too brief to draw, and it works after a kernel's fault too.
     Lookup,
     /// Issues a kernel or a copy.
@@ -88,6 +90,7 @@ impl Class {
     pub fn cost(self, call_cost: Time) -> Time {
         match self {
             Self::Setup(cost) => cost,
+ Self::Reset => 100_000,
             Self::Issue => call_cost,
             Self::Light => call_cost / 5,
             Self::Query => call_cost / 14,

@@ -11,6 +11,9 @@ use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, Operatio
 use streamlanes_scheduler::{BlockShape, Request, Work};
 use streamlanes_vm::Launch;
 
+/// A tiny memset needs no SM. On an H100 that holds at 4 bytes and not at 64 MB; the limit is assumed.
+const INLINE_FILL: u64 = 4096;
+
 #[derive(Clone)]
 pub(crate) enum Command {
     Kernel(Rc<KernelLaunch>),
@@ -83,7 +86,7 @@ impl Machine {
                 let moving = transfer_time(bytes, self.profile.memory_speed * MEMORY_EFFICIENCY);
                 let length = self.length(self.profile.start_latency / 4 + moving, fill.ideal_length);
                 let request = self.request(call, place, OperationKind::Memset { bytes }, label);
-                Request { work: Work::Fill { length }, writes: Vec::from_iter(target), ..request }
+                Request { work: Work::Fill { length, needs_room: bytes > INLINE_FILL }, writes: Vec::from_iter(target), ..request }
             }
             Command::HostFunction { function, .. } => {
                 let label = self.function_label(*function);

@@ -5,8 +5,6 @@ use streamlanes_ir::Program;
 use streamlanes_lang::{Options, Sources};
 use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_GPUS, Profile, SourceFile};
 
-const COMPILED_ENDINGS: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
-
 /// The oldest architecture that code is compiled for, since a profile never takes a language
 /// feature away.
 const OLDEST_ARCHITECTURE: u32 = 350;
@@ -31,7 +29,11 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
         defines: job.settings.defines.clone(),
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
     };
-    let compilation = streamlanes_lang::compile(&units(&job.files)?, &JobSources(&job.files), &options);
+    let units = streamlanes_preprocessor::translation_units(&job.files);
+    if units.is_empty() {
+        return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);
+    }
+    let compilation = streamlanes_lang::compile(&units, &JobSources(&job.files), &options);
     let mut diagnostics = compilation.diagnostics;
     let Some(mut program) = compilation.program else { return Err(diagnostics) };
     streamlanes_optimizer::optimize(&mut program);
@@ -60,28 +62,6 @@ fn checked_profile(job: &Job) -> Result<Profile, String> {
         return Err(format!("the number of GPUs is {}, but must be from 1 to {MAX_GPUS}", settings.gpus));
     }
     Ok(profile)
-}
-
-/// The files to compile. A lone file is compiled whatever its name, and a source file that another
-/// includes is not compiled a second time.
-fn units(files: &[SourceFile]) -> Result<Vec<String>, Vec<Diagnostic>> {
-    let is_unit = |file: &&SourceFile| {
-        let ending = file.name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-        files.len() == 1 || COMPILED_ENDINGS.contains(&ending.as_str()) && !is_included(file, files)
-    };
-    let units: Vec<String> = files.iter().filter(is_unit).map(|file| file.name.clone()).collect();
-    if units.is_empty() {
-        return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);
-    }
-    Ok(units)
-}
-
-fn is_included(file: &SourceFile, files: &[SourceFile]) -> bool {
-    let last_component = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_owned);
-    let lines = files.iter().filter(|other| other.name != file.name).flat_map(|other| other.text.lines());
-    let directives = lines.filter_map(|line| line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include"));
-    let mut included = directives.filter_map(|rest| rest.split(['"', '<', '>']).nth(1));
-    included.any(|path| last_component(path) == last_component(&file.name))
 }
 
 fn undefined(program: &Program, function: &streamlanes_ir::Extern) -> Diagnostic {

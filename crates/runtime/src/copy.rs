@@ -129,7 +129,7 @@ impl Machine {
         let length = self.length(profile.copy_latency + transfer_time(bytes, speed), copy.ideal_length);
         let work = match direction {
             Direction::WithinHost => Work::Nothing,
-            Direction::WithinDevice => Work::Fill { length },
+            Direction::WithinDevice => Work::Fill { length, needs_room: true },
             Direction::Peer { .. } => {
                 Work::Transfer { upload: false, length, over_pcie: self.settings.peer_link != PeerLink::Nvlink }
             }

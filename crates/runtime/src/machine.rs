@@ -84,6 +84,7 @@ impl Machine {
             callables,
             scheduler,
         };
+        job.files.iter().for_each(|file| machine.library.add_file(&file.name, file.text.as_bytes()));
         let arguments = machine.main_arguments().ok_or("the program's arguments do not fit in memory")?;
         machine.spawn_thread(machine.executable.program().entry, &arguments);
         Ok(machine)

@@ -43,7 +43,7 @@ impl Scheduler {
             started: None,
             ended: None,
             alone: match work {
-                Work::Transfer { length, .. } | Work::Fill { length } => length,
+                Work::Transfer { length, .. } | Work::Fill { length, .. } => length,
                 _ => 0,
             },
             after,

@@ -3,7 +3,7 @@
 use crate::residency::{Amounts, Sms};
 use crate::scheduler::Timer;
 use crate::throughput::Unit;
-use crate::{BlockCost, Notice, Scheduler, Work};
+use crate::{BlockCost, BlockShape, Notice, Scheduler, Work};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use streamlanes_model::{Cause, Operation, OperationId, OperationKind, Profile, Time, Wave};
@@ -258,10 +258,14 @@ impl Scheduler {
     }
 
     fn lack_of_room(&self, device: usize, id: OperationId) -> Option<(Cause, Option<OperationId>)> {
-        let Work::Kernel { blocks, shape, together } = self.pending[id as usize].work else { return None };
+        let (blocks, shape) = match self.pending[id as usize].work {
+            Work::Kernel { blocks, shape, together } => (if together { blocks } else { 1 }, shape),
+            Work::Fill { needs_room: true, .. } => (1, BlockShape { threads: 32, ..BlockShape::default() }),
+            _ => return None,
+        };
         let compute = &self.devices[device].compute;
         let block = Amounts::of_block(&self.config.profile, shape);
-        if compute.sms.has_room(block, if together { blocks } else { 1 }) {
+        if compute.sms.has_room(block, blocks) {
             return None;
         }
         let largest =

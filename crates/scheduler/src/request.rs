@@ -39,8 +39,9 @@ pub enum Work {
     Nothing,
     /// A copy that takes `length` with the link to itself.
     Transfer { upload: bool, length: Time, over_pcie: bool },
-    /// A memset or a copy within the device: it counts as a kernel, but needs no room on an SM.
-    Fill { length: Time },
+    /// A memset or a copy within the device: it counts as a kernel. It may have to wait for room
+    /// on an SM, but is too brief to be said to hold any.
+    Fill { length: Time, needs_room: bool },
     /// `together`: a cooperative launch, which starts only when all its blocks fit.
     Kernel { blocks: u64, shape: BlockShape, together: bool },
     /// Lasts until [`crate::Scheduler::finish_host_function`].

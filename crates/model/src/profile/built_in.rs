@@ -235,7 +235,7 @@ fn t4() -> Profile {
         download_speed: 12.0,
         staging_upload_speed: 5.0,
         staging_download_speed: 5.0,
-        staging_bytes: MIB,
+        staging_bytes: 2 * MIB,
         call_cost: 4_500,
         start_latency: 2_500,
         copy_latency: 2_000,

@@ -155,6 +155,8 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
             }
         }
         (Side::Pinned, Side::Device(_)) | (Side::Device(_), Side::Pinned) if !is_blocking => {}
+        // It waits, but does not flush the device's prints.
+        (Side::Device(_), Side::Pageable) if !is_blocking => (call.blockers, call.awaited) = (vec![id], vec![id]),
         (Side::Device(_), _) | (_, Side::Device(_)) => call.synchronize(vec![id]),
         _ => {
             call.synchronize(vec![id]);

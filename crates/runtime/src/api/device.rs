@@ -38,7 +38,7 @@ entries! {
     },
     "cudaRuntimeGetVersion" Lookup => |machine, call| machine.write_int(call.word(0), machine.profile.toolkit as i32),
     "cudaDeviceSynchronize" Light => synchronize,
-    "cudaDeviceReset" Setup(100_000) => |machine, call| {
+    "cudaDeviceReset" Reset => |machine, call| {
         call.then = Some(reset);
         synchronize(machine, call)
     },
@@ -147,7 +147,7 @@ impl Machine {
 fn last_error(machine: &mut Machine, call: &mut Call, clear: bool) -> Outcome {
     let thread = machine.caller(call);
     let error = if clear { thread.last_error.take() } else { thread.last_error };
-    call.value = machine.cuda.sticky_error.or(error).map_or(0, |error| error as u64);
+    call.value = error.map_or(0, |error| error as u64);
     Ok(())
 }
 

@@ -14,7 +14,7 @@ use streamlanes_scheduler::{Request, Work};
 const ATTACH_GLOBAL: u32 = 1;
 const ATTACH_SINGLE: u32 = 4;
 /// The part of the link's speed that migration by page faults reaches.
-const FAULTING_EFFICIENCY: f64 = 0.25;
+const FAULTING_EFFICIENCY: f64 = 0.13;
 /// Smaller migrations are left out of the timeline.
 const DRAWN_BYTES: u64 = 64 * 1024;
 

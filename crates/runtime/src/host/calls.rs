@@ -19,7 +19,7 @@ impl Machine {
         call.frames = self.user_frames(&stack);
         call.stack = self.recorder.stack(self.executable.program(), &call.frames);
         let kind = match entry.class {
-            Class::Setup(_) => Some(HostSpanKind::Setup),
+            Class::Setup(_) | Class::Reset => Some(HostSpanKind::Setup),
             Class::Issue | Class::Light | Class::Query => Some(HostSpanKind::Call),
             Class::Threads => Some(HostSpanKind::Threads),
             Class::Sleep => Some(HostSpanKind::Work),
@@ -47,7 +47,7 @@ impl Machine {
                 self.report("call-in-callback", Severity::Error, message, &call.frames, Some(function));
                 return Err(Error::NotPermitted);
             }
-            self.cuda.sticky_error.map_or(Ok(()), Err)?;
+            self.cuda.sticky_error.filter(|_| class != Class::Reset).map_or(Ok(()), Err)?;
             self.start_cuda();
         }
         (call.entry.handler)(self, call)
@@ -150,8 +150,9 @@ impl Machine {
         }
         if call.synchronizes || call.entry.class == Class::Query {
             self.after_synchronizing();
-            if let Some(error) = self.cuda.sticky_error {
+            if let Some(error) = self.cuda.sticky_error.filter(|_| call.entry.class != Class::Reset) {
                 value = error as u64;
+                self.caller(call).last_error = Some(error);
             }
         }
         self.recorder.close_span(call, self.now());

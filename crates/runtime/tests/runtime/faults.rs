@@ -1,0 +1,110 @@
+//! Programs that go wrong, run away or are too heavy.
+
+use crate::harness::{job, on, run, run_main, total, try_run, with_stack};
+use streamlanes_model::{Ending, Settings, Trace};
+use streamlanes_runtime::{Effort, Run};
+
+#[track_caller]
+fn assert_finding(trace: &Trace, kind: &str, line: u32, words: &[&str]) {
+    let finding = trace.findings.iter().find(|finding| finding.kind == kind);
+    let finding = finding.unwrap_or_else(|| panic!("no {kind} in {:?}", trace.findings));
+    assert!(finding.locations.iter().any(|location| location.line == line), "{finding:?}");
+    assert!(words.iter().all(|word| finding.message.contains(word)), "{finding:?}");
+}
+
+/// The kernel is on line 2 and `body` on line 4.
+fn launch(kernel: &str, body: &str) -> Trace {
+    let body = format!(r#"int *data; cudaMalloc(&data, 400); {body} printf("%d", cudaDeviceSynchronize());"#);
+    run_main(&format!("__global__ void kernel(int *p) {{ {kernel} }}"), &body, on("h100"))
+}
+
+#[test]
+fn a_small_overrun_is_reported_and_the_run_goes_on() {
+    let trace = launch("p[threadIdx.x] = 1;", "kernel<<<1, 101>>>(data);");
+    assert_finding(&trace, "out-of-bounds", 2, &["100", "`data`", "400"]);
+    assert_eq!(trace.stdout(), "0");
+}
+
+#[test]
+fn a_kernel_touching_pageable_memory_faults() {
+    let trace = launch("*p = 1;", "kernel<<<1, 1>>>((int *)malloc(4));");
+    assert_finding(&trace, "wrong-memory-space", 2, &[]);
+    assert_eq!(trace.stdout(), "700");
+}
+
+#[test]
+fn the_host_touching_device_memory_crashes() {
+    let trace = launch("", "*data = 1;");
+    assert_finding(&trace, "wrong-memory-space", 4, &["`data`"]);
+    assert!(matches!(trace.ending, Ending::Crashed { status: 139, .. }));
+}
+
+#[test]
+fn use_after_free_names_the_buffer() {
+    assert_finding(&launch("*p = 1;", "cudaFree(data); kernel<<<1, 1>>>(data);"), "use-after-free", 2, &["`data`"]);
+}
+
+#[test]
+fn a_divergent_barrier_is_reported() {
+    let trace = launch("if (threadIdx.x < 5) __syncthreads(); else { *p = 1; __syncthreads(); }", "kernel<<<1, 64>>>(data);");
+    assert_finding(&trace, "barrier-divergence", 2, &[]);
+}
+
+#[test]
+fn a_failed_device_assertion_gives_its_error() {
+    assert_eq!(launch("assert(*p == 1);", "kernel<<<1, 1>>>(data);").stdout(), "710");
+}
+
+#[test]
+fn a_kernel_waiting_for_a_copy_behind_it_is_a_deadlock() {
+    let body = "kernel<<<1, 1, 0, a>>>(data); cudaMemcpyAsync(data, pinned(4), 4, cudaMemcpyDefault, a);";
+    let trace = launch("while (*(volatile int *)p == 0) {}", body);
+    assert_eq!(trace.ending, Ending::Deadlock);
+    assert_finding(&trace, "deadlock", 4, &["cudaDeviceSynchronize"]);
+    assert_eq!(launch("while (*(volatile int *)p == 0) {}", &body.replace("Default, a", "Default, b")).stdout(), "0");
+}
+
+#[test]
+fn polling_for_a_kernel_that_never_ends_is_a_deadlock() {
+    let trace = launch("while (*(volatile int *)p == 0) {}", "kernel<<<1, 1, 0, a>>>(data); while (cudaStreamQuery(a)) {}");
+    assert_eq!(trace.ending, Ending::Deadlock);
+}
+
+#[test]
+fn prints_that_are_never_flushed_are_explained() {
+    let trace = run("__global__ void hello() { printf(\"hi\"); }\nint main() { hello<<<1, 1>>>(); }", Settings::default());
+    assert_eq!(trace.stdout(), "");
+    assert_finding(&trace, "lost-output", 2, &["cudaDeviceSynchronize"]);
+}
+
+#[test]
+fn a_runaway_program_keeps_its_timeline_and_output() {
+    let text = "#include \"probe.h\"\nint main() { busy(1, 0); puts(\"begun\"); for (unsigned x = 1; x; x = x * 3 + rand() * 2) {} }";
+    let trace = with_stack(|| {
+        let mut run = Run::new(&job(text, Settings::default()), Effort::Full).unwrap();
+        assert!(!run.step(50_000_000));
+        run.stop("stopped");
+        run.finish()
+    });
+    assert_eq!((trace.stdout().as_str(), trace.operations.len()), ("begun\n", 1));
+    assert_eq!(trace.ending, Ending::Stopped { reason: "stopped".into() });
+}
+
+#[test]
+fn an_estimate_says_so_and_is_close_to_the_full_run() {
+    let text = "__global__ void kernel(float *p) {
+            float *mine = p + blockIdx.x * 256 + threadIdx.x;
+            for (int i = 0; i < 100; i++) *mine = *mine * 0.5f + i;
+        }
+        int main() { float *p; cudaMalloc(&p, 4096 * 1024); kernel<<<4096, 256>>>(p); cudaDeviceSynchronize(); }";
+    let [full, estimate] = [Effort::Full, Effort::Estimate].map(|effort| try_run(text, on("t4"), effort).unwrap());
+    assert!(estimate.estimated && !full.estimated);
+    assert!((total(&estimate) / total(&full) - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn bad_settings_are_refused_by_name() {
+    let refusal = |settings| try_run("int main() {}", settings, Effort::Full).unwrap_err();
+    assert!(refusal(on("h101")).contains("no GPU called `h101`"));
+    assert!(refusal(Settings { gpus: 9, ..Settings::default() }).contains("from 1 to 8"));
+}
