@@ -9,6 +9,7 @@ use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_library::Returned;
 use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
 
@@ -35,6 +36,8 @@ pub(crate) struct HostThread {
     polled: Option<u64>,
     /// Queries in a row that found work unfinished.
     polls: u32,
+    /// A C call that was carried out, but stopped the thread so that its fault can be given a place.
+    answered: Option<Result<Returned, Fault>>,
 
     pub device: u32,
     pub last_error: Option<Error>,
@@ -78,7 +81,7 @@ impl Machine {
             next: Next::Code,
             wake: Some(self.now()),
             polled: None,
-            polls: 0,
+            polls: 0, answered: None,
             device: 0,
             last_error: None,
             units: None,
@@ -153,10 +156,15 @@ impl Machine {
         thread.code.advance_to(now);
 
         let (library, callables) = (&mut self.library, &self.callables);
+        let answered = &mut thread.answered;
         let mut natives = |id: ExternId, arguments: &[u64], memory: &mut Memory| match callables[id.index()] {
             Callable::Native { native, prints: false } => {
                 let returned = library.call(native, arguments, memory);
-                Some(returned.map(|returned| (returned.value, if ideal { 0 } else { returned.nanoseconds })))
+                if returned.as_ref().is_ok_and(|done| done.silent_fault.is_some()) {
+                    *answered = Some(returned);
+                    return None;
+                }
+                Some(returned.map(|done| (done.value, if ideal { 0 } else { done.nanoseconds })))
             }
             _ => None,
         };
@@ -193,10 +201,11 @@ impl Machine {
             ThreadStop::Extern { id, arguments } => match self.callables[id.index()] {
                 Callable::Runtime(entry) => self.begin_call(key, entry, arguments),
                 Callable::Native { native, .. } => {
-                    let returned = self.library.call(native, &arguments, &mut self.memory);
+                    let answered = self.thread(key).answered.take();
+ let returned = answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
                     self.collect_output();
                     let (value, cost) = returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
-                    if let Err(fault) = returned {
+                    if let Some(fault) = returned.map_or_else(Some, |done| done.silent_fault) {
                         let fault = Fault { stack: self.thread(key).code.stack(), ..fault };
                         if fault.fatal { self.crash(&fault) } else { self.report_fault(&fault, None) }
                     }
