@@ -90,7 +90,7 @@ impl Class {
     pub fn cost(self, call_cost: Time) -> Time {
         match self {
             Self::Setup(cost) => cost,
- Self::Reset => 100_000,
+            Self::Reset => 100_000,
             Self::Issue => call_cost,
             Self::Light => call_cost / 5,
             Self::Query => call_cost / 14,

@@ -7,7 +7,9 @@ use crate::kernel_cost::{MEMORY_EFFICIENCY, transfer_time};
 use crate::machine::Machine;
 use std::rc::Rc;
 use streamlanes_ir::FunctionId;
-use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, OperationKind, StreamId, Time, UNIT};
+use streamlanes_model::{
+    BufferId, BufferRange, Dependency, OperationId, OperationKind, StreamId, Time, UNIT,
+};
 use streamlanes_scheduler::{BlockShape, Request, Work};
 use streamlanes_vm::Launch;
 
@@ -20,10 +22,17 @@ pub(crate) enum Command {
     Copy(Copy),
     Fill(Fill),
     /// `callback` holds the stream handle that the older kind of callback is given.
-    HostFunction { function: FunctionId, data: u64, callback: Option<u64> },
+    HostFunction {
+        function: FunctionId,
+        data: u64,
+        callback: Option<u64>,
+    },
     Allocate(BufferId),
     /// `address` is `None` in a graph, whose memory lives on for its next launch.
-    Free { buffer: BufferId, address: Option<u64> },
+    Free {
+        buffer: BufferId,
+        address: Option<u64>,
+    },
     Graph(Rc<Vec<GraphNode>>),
     Empty,
 }
@@ -65,7 +74,12 @@ impl Place {
 
 impl Machine {
     /// Issues the command, or adds it to the graph that the stream is being captured into.
-    pub fn submit(&mut self, call: &mut Call, stream: StreamId, command: Command) -> Outcome<Option<OperationId>> {
+    pub fn submit(
+        &mut self,
+        call: &mut Call,
+        stream: StreamId,
+        command: Command,
+    ) -> Outcome<Option<OperationId>> {
         if self.capture(stream, &command, call)? {
             return Ok(None);
         }
@@ -86,11 +100,18 @@ impl Machine {
                 let moving = transfer_time(bytes, self.profile.memory_speed * MEMORY_EFFICIENCY);
                 let length = self.length(self.profile.start_latency / 4 + moving, fill.ideal_length);
                 let request = self.request(call, place, OperationKind::Memset { bytes }, label);
-                Request { work: Work::Fill { length, needs_room: bytes > INLINE_FILL }, writes: Vec::from_iter(target), ..request }
+                Request {
+                    work: Work::Fill { length, needs_room: bytes > INLINE_FILL },
+                    writes: Vec::from_iter(target),
+                    ..request
+                }
             }
             Command::HostFunction { function, .. } => {
                 let label = self.function_label(*function);
-                Request { work: Work::HostFunction, ..self.request(call, place, OperationKind::HostFunction, label) }
+                Request {
+                    work: Work::HostFunction,
+                    ..self.request(call, place, OperationKind::HostFunction, label)
+                }
             }
             &Command::Allocate(buffer) => {
                 let label = format!("Allocate {}", self.recorder.buffers[buffer as usize].name);
@@ -110,8 +131,10 @@ impl Machine {
     fn kernel_request(&mut self, call: &mut Call, place: Place, launch: &KernelLaunch) -> Request {
         self.migrate_for_kernel(call, &place, &launch.pointers);
         let Launch { grid, block, kernel, .. } = launch.launch;
-        let kind = OperationKind::Kernel { grid, block, shared_bytes: launch.shape.shared_bytes, waves: Vec::new() };
-        let touched: Vec<_> = launch.pointers.iter().filter_map(|&address| self.buffer_range(address, u64::MAX)).collect();
+        let kind =
+            OperationKind::Kernel { grid, block, shared_bytes: launch.shape.shared_bytes, waves: Vec::new() };
+        let touched: Vec<_> =
+            launch.pointers.iter().filter_map(|&address| self.buffer_range(address, u64::MAX)).collect();
         Request {
             work: Work::Kernel { blocks: launch.blocks(), shape: launch.shape, together: launch.cooperative },
             reads: touched.clone(),
@@ -151,7 +174,9 @@ impl Machine {
 
     /// "Upload a", or just "Upload".
     pub fn label(&self, verb: &str, range: Option<BufferRange>) -> String {
-        range.map_or(verb.into(), |range| format!("{verb} {}", self.recorder.buffers[range.buffer as usize].name))
+        range.map_or(verb.into(), |range| {
+            format!("{verb} {}", self.recorder.buffers[range.buffer as usize].name)
+        })
     }
 
     pub fn length(&self, real: Time, ideal: Time) -> Time {
@@ -160,11 +185,16 @@ impl Machine {
 
     /// The length that `UNITS` gave the caller's next operation.
     pub fn take_ideal_length(&mut self, call: &Call) -> Time {
-        self.caller(call).units.take().map_or(UNIT, |units| (units.clamp(0.0, 1e6) * UNIT as f64).round() as Time)
+        self.caller(call)
+            .units
+            .take()
+            .map_or(UNIT, |units| (units.clamp(0.0, 1e6) * UNIT as f64).round() as Time)
     }
 
     pub fn start_host_function(&mut self, id: OperationId) {
-        let Some(&Issued { command: Command::HostFunction { function, data, callback }, .. }) = self.issued.get(&id) else {
+        let Some(&Issued { command: Command::HostFunction { function, data, callback }, .. }) =
+            self.issued.get(&id)
+        else {
             return;
         };
         // After a fault only the older kind of callback runs, to be told of it.

@@ -74,7 +74,10 @@ fn undefined(program: &Program, function: &streamlanes_ir::Extern) -> Diagnostic
         length: function.name.len() as u32,
         help: Some("add the file that defines it".into()),
         kind: DiagnosticKind::Unsupported,
-        ..Diagnostic::error(format!("`{}` is not defined in any file, and Streamlanes does not supply it", function.name))
+        ..Diagnostic::error(format!(
+            "`{}` is not defined in any file, and Streamlanes does not supply it",
+            function.name
+        ))
     }
 }
 

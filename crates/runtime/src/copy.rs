@@ -68,12 +68,16 @@ impl Area {
     /// From its first byte to its last.
     pub fn span(self, Extent([width, rows, slices]): Extent) -> u64 {
         let steps = [rows, slices].into_iter().zip(self.pitches);
-        steps.map(|(count, pitch)| count.saturating_sub(1).saturating_mul(pitch)).fold(width, u64::saturating_add)
+        steps
+            .map(|(count, pitch)| count.saturating_sub(1).saturating_mul(pitch))
+            .fold(width, u64::saturating_add)
     }
 
     fn rows(self, Extent([_, rows, slices]): Extent) -> impl Iterator<Item = u64> {
         let [row_pitch, slice_pitch] = self.pitches;
-        (0..slices).flat_map(move |slice| (0..rows).map(move |row| self.address + slice * slice_pitch + row * row_pitch))
+        (0..slices).flat_map(move |slice| {
+            (0..rows).map(move |row| self.address + slice * slice_pitch + row * row_pitch)
+        })
     }
 }
 
@@ -89,11 +93,20 @@ impl Machine {
         let own_device = self.scheduler.stream(place.stream).device;
         let (direction, device) = match (copy.from_side, copy.to_side) {
             (Side::Device(from), Side::Device(to)) if from == to => (Direction::WithinDevice, from),
-            (Side::Device(from), Side::Device(to)) if self.cuda.are_peers(from, to) => (Direction::Peer { from, to }, from),
+            (Side::Device(from), Side::Device(to)) if self.cuda.are_peers(from, to) => {
+                (Direction::Peer { from, to }, from)
+            }
             (Side::Device(from), Side::Device(to)) => {
                 let first_hop = Place { after: std::mem::take(&mut place.after), ..place };
                 let request = self.copy_request(call, first_hop, copy, Direction::Download, from);
-                self.issue(call, Request { writes: Vec::new(), label: format!("{} to the host", request.label), ..request });
+                self.issue(
+                    call,
+                    Request {
+                        writes: Vec::new(),
+                        label: format!("{} to the host", request.label),
+                        ..request
+                    },
+                );
                 (Direction::Upload, to)
             }
             (Side::Device(from), _) => (Direction::Download, from),
@@ -110,7 +123,14 @@ impl Machine {
         id
     }
 
-    fn copy_request(&mut self, call: &Call, place: Place, copy: &Copy, direction: Direction, device: u32) -> Request {
+    fn copy_request(
+        &mut self,
+        call: &Call,
+        place: Place,
+        copy: &Copy,
+        direction: Direction,
+        device: u32,
+    ) -> Request {
         let source = self.buffer_range(copy.from.address, copy.from.span(copy.extent));
         let target = self.buffer_range(copy.to.address, copy.to.span(copy.extent));
         let bytes = copy.extent.bytes();
@@ -120,8 +140,12 @@ impl Machine {
         let paced = |link: f64, staging: f64, staged: bool| if staged { link.min(staging) } else { link };
         let staged_upload = pageable && bytes > profile.staging_bytes;
         let (verb, named, speed) = match direction {
-            Direction::Upload => ("Upload", source, paced(profile.upload_speed, profile.staging_upload_speed, staged_upload)),
-            Direction::Download => ("Download", target, paced(profile.download_speed, profile.staging_download_speed, pageable)),
+            Direction::Upload => {
+                ("Upload", source, paced(profile.upload_speed, profile.staging_upload_speed, staged_upload))
+            }
+            Direction::Download => {
+                ("Download", target, paced(profile.download_speed, profile.staging_download_speed, pageable))
+            }
             Direction::WithinDevice => ("Copy", source, profile.memory_speed * MEMORY_EFFICIENCY / 2.0),
             Direction::WithinHost => ("Copy", source, HOST_SPEED),
             Direction::Peer { .. } => ("Peer copy", source, self.peer_speed()),
@@ -130,13 +154,20 @@ impl Machine {
         let work = match direction {
             Direction::WithinHost => Work::Nothing,
             Direction::WithinDevice => Work::Fill { length, needs_room: true },
-            Direction::Peer { .. } => {
-                Work::Transfer { upload: false, length, over_pcie: self.settings.peer_link != PeerLink::Nvlink }
-            }
+            Direction::Peer { .. } => Work::Transfer {
+                upload: false,
+                length,
+                over_pcie: self.settings.peer_link != PeerLink::Nvlink,
+            },
             // A pageable copy leaves the link idle for most of its time.
             _ => Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: !pageable },
         };
-        let request = self.request(call, place, OperationKind::Copy { direction, bytes, pageable }, self.label(verb, named));
+        let request = self.request(
+            call,
+            place,
+            OperationKind::Copy { direction, bytes, pageable },
+            self.label(verb, named),
+        );
         Request { device, work, reads: Vec::from_iter(source), writes: Vec::from_iter(target), ..request }
     }
 
@@ -160,7 +191,8 @@ impl Machine {
                 self.memory.fill(to, byte, width)
             } else {
                 (0..width).step_by(piece.len()).try_for_each(|offset| {
-                    self.memory.write(to + offset, &piece[..(width - offset).min(piece.len() as u64) as usize])
+                    self.memory
+                        .write(to + offset, &piece[..(width - offset).min(piece.len() as u64) as usize])
                 })
             };
             if let Err(fault) = filled {
@@ -174,7 +206,8 @@ impl Machine {
         let moved = self.memory.written_bytes(from, extent.bytes());
         let skips = self.is_estimating() && moved > ESTIMATED_BYTES;
         self.estimated |= skips;
-        self.fuel_used += if skips { 0 } else { moved / 8 + extent.0[1].saturating_mul(extent.0[2]).saturating_mul(20) };
+        self.fuel_used +=
+            if skips { 0 } else { moved / 8 + extent.0[1].saturating_mul(extent.0[2]).saturating_mul(20) };
         skips
     }
 

@@ -39,6 +39,11 @@ pub fn block_cost(profile: &Profile, counts: &Counts, earliest_end: Time, peer_s
     let from_memory = if profile.l2_bytes == 0 { counts.sectors } else { counts.new_sectors };
     let memory = from_memory as f64 * SECTOR_BYTES / (profile.memory_speed * MEMORY_EFFICIENCY);
     let atomics = counts.atomic_conflicts as f64 * f64::from(profile.arithmetic_latency) * cycle;
-    let link = SECTOR_BYTES * (counts.host_sectors as f64 / profile.upload_speed + counts.peer_sectors as f64 / peer_speed);
-    BlockCost { earliest_end, sm: sm_cycles.into_iter().fold(0.0, f64::max) * cycle, shared: [memory, atomics, link] }
+    let link = SECTOR_BYTES
+        * (counts.host_sectors as f64 / profile.upload_speed + counts.peer_sectors as f64 / peer_speed);
+    BlockCost {
+        earliest_end,
+        sm: sm_cycles.into_iter().fold(0.0, f64::max) * cycle,
+        shared: [memory, atomics, link],
+    }
 }

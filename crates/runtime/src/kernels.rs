@@ -96,7 +96,8 @@ impl Machine {
     pub fn next_kernel(&self, except: Option<OperationId>) -> Option<(Time, OperationId)> {
         let due = |(&id, kernel): (&OperationId, &RunningKernel)| {
             let changed = kernel.polled.is_some_and(|seen| seen != self.memory.version());
-            let by_memory = changed.then(|| self.written_until.max(kernel.last_run + self.overhead(QUANTUM / 4)));
+            let by_memory =
+                changed.then(|| self.written_until.max(kernel.last_run + self.overhead(QUANTUM / 4)));
             let by_itself = kernel.wake.map(|cycle| self.device_time(cycle));
             Some((by_itself.into_iter().chain(by_memory).min()?, id))
         };
@@ -111,7 +112,10 @@ impl Machine {
     /// The time up to which nothing else can look at or change what the kernel works on.
     fn kernel_horizon(&self, id: OperationId) -> Option<Time> {
         let now = self.now();
-        let scheduled = self.scheduler.next_time().filter(|_| self.kernels.len() > 1 || self.scheduler.is_due_beyond_blocks());
+        let scheduled = self
+            .scheduler
+            .next_time()
+            .filter(|_| self.kernels.len() > 1 || self.scheduler.is_due_beyond_blocks());
         let others = [self.next_kernel(Some(id)).map(|due| due.0), self.next_thread().map(|due| due.0)];
         let polled = self.has_pollers().then_some(now);
         let next = others.into_iter().chain([scheduled, polled]).flatten().min()?;
@@ -126,7 +130,8 @@ impl Machine {
         (kernel.polled, kernel.last_run) = (None, now);
         let reached = wake.filter(|&cycle| self.device_time(cycle) <= now);
         let cycle = cycles_at(&self.profile, now).max(reached.unwrap_or(0));
-        let horizon = self.kernel_horizon(id).map_or(u64::MAX, |time| cycles_at(&self.profile, time).max(cycle));
+        let horizon =
+            self.kernel_horizon(id).map_or(u64::MAX, |time| cycles_at(&self.profile, time).max(cycle));
         let mut budget = self.budget(horizon);
 
         let Some(kernel) = self.kernels.get_mut(&id) else { return };
@@ -140,12 +145,17 @@ impl Machine {
         }
         kernel.declared.extend(kernel.grid.take_declared());
         self.estimated |= kernel.grid.skipped_work();
-        let (finished, prints, faults) = (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
+        let (finished, prints, faults) =
+            (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
         self.charge(&budget);
 
         for print in prints {
             let mut arguments = print.arguments.iter().copied();
-            let text = streamlanes_library::format(&print.format, &mut || arguments.next().unwrap_or(0), &self.memory);
+            let text = streamlanes_library::format(
+                &print.format,
+                &mut || arguments.next().unwrap_or(0),
+                &self.memory,
+            );
             self.fuel_used += 500;
             self.buffer_print(time_at(&self.profile, print.cycle), id, text.unwrap_or(print.format));
         }
@@ -166,7 +176,10 @@ impl Machine {
         } else if finished.waited {
             BlockCost { earliest_end: end, ..BlockCost::default() }
         } else {
-            BlockCost { earliest_end: now + kernel.ideal_block_length(finished.blocks.start), ..BlockCost::default() }
+            BlockCost {
+                earliest_end: now + kernel.ideal_block_length(finished.blocks.start),
+                ..BlockCost::default()
+            }
         };
         self.scheduler.finish_blocks(id, finished.blocks, cost);
     }
@@ -195,7 +208,11 @@ impl Machine {
             (kernel.wake, kernel.polled) = (None, None);
             self.scheduler.abandon_blocks(id);
             for (start, end) in std::mem::take(&mut kernel.unfinished) {
-                self.scheduler.finish_blocks(id, start..end, BlockCost { earliest_end, ..BlockCost::default() });
+                self.scheduler.finish_blocks(
+                    id,
+                    start..end,
+                    BlockCost { earliest_end, ..BlockCost::default() },
+                );
             }
         }
     }
@@ -214,7 +231,10 @@ impl Machine {
         }
         let operation = self.scheduler.operation(id);
         if self.settings.wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG) {
-            let message = format!("{} runs for more than two seconds, so Windows ends it with cudaErrorLaunchTimeout.", operation.label);
+            let message = format!(
+                "{} runs for more than two seconds, so Windows ends it with cudaErrorLaunchTimeout.",
+                operation.label
+            );
             self.report("watchdog", Severity::Error, message, &[], Some(id));
             self.fail_device(Error::LaunchTimeout);
         }

@@ -95,7 +95,8 @@ impl Machine {
         let words = ["./a.out"].into_iter().chain(self.settings.arguments.iter().map(String::as_str));
         let mut pointers = Vec::new();
         for word in words {
-            let address = self.memory.allocate(word.len() as u64 + 1, Space::Pageable, "a program argument")?;
+            let address =
+                self.memory.allocate(word.len() as u64 + 1, Space::Pageable, "a program argument")?;
             self.memory.write(address, word.as_bytes()).ok()?;
             pointers.extend(address.to_le_bytes());
         }
@@ -125,7 +126,8 @@ impl Machine {
             }
             return;
         }
-        let (kernel, thread, scheduled) = (self.next_kernel(None), self.next_thread(), self.scheduler.next_time());
+        let (kernel, thread, scheduled) =
+            (self.next_kernel(None), self.next_thread(), self.scheduler.next_time());
         let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
         match (first.into_iter().flatten().min(), kernel, thread) {
             (None, ..) => self.come_to_rest(),

@@ -26,7 +26,9 @@ struct Variable {
 
 impl Names {
     pub fn new(files: &[SourceFile]) -> Self {
-        let lines = |file: &SourceFile| file.text.lines().map(|line| line.chars().take(LONGEST_LINE).collect()).collect();
+        let lines = |file: &SourceFile| {
+            file.text.lines().map(|line| line.chars().take(LONGEST_LINE).collect()).collect()
+        };
         let lines = files.iter().map(|file| (file.name.clone(), lines(file))).collect();
         Self { lines, found: FxHashMap::default(), elements: FxHashMap::default() }
     }
@@ -88,11 +90,14 @@ fn argument(text: &str, index: usize) -> Option<&str> {
 
 /// `a` in `(void **)&a[i]`, `reinterpret_cast<char *>(a) + 1` or `plan->a`.
 fn first_variable(text: &str) -> Option<Variable> {
-    let after_cast = ["*)", "* )", "*>", "* >"].iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max();
+    let after_cast =
+        ["*)", "* )", "*>", "* >"].iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max();
     let mut rest = text[after_cast.unwrap_or(0)..].trim_start_matches(['&', '*', '(', ' ', '\t']);
     let mut subscripted = false;
     loop {
-        let length = rest.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(rest.len());
+        let length = rest
+            .find(|character: char| !character.is_alphanumeric() && character != '_')
+            .unwrap_or(rest.len());
         let (name, mut after) = rest.split_at(length);
         if after.starts_with('[') {
             subscripted = true;
@@ -122,9 +127,14 @@ mod tests {
 
     #[test]
     fn finds_the_variable_in_an_argument() {
-        let name = |text, index| first_variable(argument(text, index).unwrap()).map(|found| (found.name, found.subscripted));
+        let name = |text, index| {
+            first_variable(argument(text, index).unwrap()).map(|found| (found.name, found.subscripted))
+        };
         assert_eq!(name("cudaMalloc((void **)&d_a, n)", 0), Some(("d_a".into(), false)));
-        assert_eq!(name("cudaMalloc(reinterpret_cast<void **>(&plan[i].data), n)", 0), Some(("data".into(), true)));
+        assert_eq!(
+            name("cudaMalloc(reinterpret_cast<void **>(&plan[i].data), n)", 0),
+            Some(("data".into(), true))
+        );
         assert_eq!(name("cudaMemcpy(f(a, b), host.data() + 1, n)", 1), Some(("host".into(), false)));
         assert_eq!(name("cudaStreamCreate(s + k)", 0), Some(("s".into(), true)));
         assert_eq!(name("cudaMemcpy(0, a, n)", 0), None);

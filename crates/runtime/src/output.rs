@@ -40,7 +40,8 @@ impl Machine {
         // Each piece costs memory of its own, however short it is.
         self.console.bytes += bytes.len().max(16);
         if self.console.bytes > MAX_OUTPUT_BYTES {
-            let reason = format!("the program printed more than {} MB, which is the limit", MAX_OUTPUT_BYTES >> 20);
+            let reason =
+                format!("the program printed more than {} MB, which is the limit", MAX_OUTPUT_BYTES >> 20);
             return self.end(Ending::Stopped { reason });
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
@@ -76,8 +77,11 @@ impl Machine {
     pub fn flush_prints(&mut self) {
         self.drop_oldest_prints();
         let now = self.now();
-        let is_due = |(time, kernel, _): &(Time, OperationId, Vec<u8>)| *time <= now || self.scheduler.has_ended(*kernel);
-        let (due, later): (Vec<_>, _) = std::mem::take(&mut self.console.buffered).into_iter().partition(is_due);
+        let is_due = |(time, kernel, _): &(Time, OperationId, Vec<u8>)| {
+            *time <= now || self.scheduler.has_ended(*kernel)
+        };
+        let (due, later): (Vec<_>, _) =
+            std::mem::take(&mut self.console.buffered).into_iter().partition(is_due);
         self.console.buffered = later;
         for (time, kernel, text) in due {
             self.print(&text, false, Some((kernel, time.min(now))));

@@ -6,8 +6,8 @@ use crate::names::Names;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    Buffer, BufferId, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange, OperationId, Severity,
-    SourceFile, SourceLocation, StackId, ThreadId, Time, Trace,
+    Buffer, BufferId, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange, OperationId,
+    Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -82,7 +82,9 @@ impl Recorder {
 
     /// Keeps one finding of each kind for each place.
     pub fn add_finding(&mut self, finding: Finding) {
-        let same = |known: &Finding| known.kind == finding.kind && known.locations.first() == finding.locations.first();
+        let same = |known: &Finding| {
+            known.kind == finding.kind && known.locations.first() == finding.locations.first()
+        };
         if self.findings.len() < MAX_FINDINGS && !self.findings.iter().any(same) {
             self.findings.push(finding);
         }
@@ -107,7 +109,14 @@ impl Recorder {
     }
 
     /// A query that repeats a fruitless one goes on in the same span.
-    pub fn open_span(&mut self, thread: ThreadId, kind: HostSpanKind, name: &str, start: Time, stack: StackId) -> Option<u32> {
+    pub fn open_span(
+        &mut self,
+        thread: ThreadId,
+        kind: HostSpanKind,
+        name: &str,
+        start: Time,
+        stack: StackId,
+    ) -> Option<u32> {
         if let Some(last) = self.last_span(thread)
             && last.status == Error::NotReady as u32
             && (last.stack, last.name.as_str()) == (stack, name)
@@ -185,7 +194,8 @@ impl Recorder {
         if let Some(span) = self.span_of(call) {
             span.status = status;
         } else if status != 0
-            && let Some(index) = self.open_span(call.thread, HostSpanKind::Setup, call.name(), now, call.stack)
+            && let Some(index) =
+                self.open_span(call.thread, HostSpanKind::Setup, call.name(), now, call.stack)
         {
             (self.spans[index as usize].end, self.spans[index as usize].status) = (now, status);
         }
@@ -220,19 +230,36 @@ impl Machine {
     pub fn user_frames(&self, stack: &[LocationId]) -> Vec<LocationId> {
         let program = self.executable.program();
         let location = |id: &LocationId| program.locations.get(id.index());
-        let frames = stack.iter().flat_map(|&id| std::iter::successors(Some(id), |id| location(id)?.inlined_at));
+        let frames =
+            stack.iter().flat_map(|&id| std::iter::successors(Some(id), |id| location(id)?.inlined_at));
         let is_users = |id: &LocationId| {
-            location(id).is_some_and(|at| at.line > 0 && program.files.get(at.file as usize).is_some_and(|file| !file.built_in))
+            location(id).is_some_and(|at| {
+                at.line > 0 && program.files.get(at.file as usize).is_some_and(|file| !file.built_in)
+            })
         };
         frames.filter(is_users).take(MAX_FRAMES).collect()
     }
 
     /// A finding at these frames, and at the call that issued the operation.
-    pub fn report(&mut self, kind: &str, severity: Severity, message: String, frames: &[LocationId], operation: Option<OperationId>) {
+    pub fn report(
+        &mut self,
+        kind: &str,
+        severity: Severity,
+        message: String,
+        frames: &[LocationId],
+        operation: Option<OperationId>,
+    ) {
         let mut stacks = vec![self.recorder.stack(self.executable.program(), frames)];
         stacks.extend(operation.map(|id| self.scheduler.operation(id).stack));
         let (locations, operations) = (self.recorder.locations(&stacks), Vec::from_iter(operation));
-        self.recorder.add_finding(Finding { kind: kind.into(), severity, message, locations, operations, time: self.now() });
+        self.recorder.add_finding(Finding {
+            kind: kind.into(),
+            severity,
+            message,
+            locations,
+            operations,
+            time: self.now(),
+        });
     }
 
     pub fn report_fault(&mut self, fault: &Fault, operation: Option<OperationId>) {
@@ -250,7 +277,13 @@ impl Machine {
         };
         // Values that were never computed make false faults, such as an index read from memory.
         if !self.estimated {
-            self.report(kind, Severity::Error, fault.message.clone(), &self.user_frames(&fault.stack), operation);
+            self.report(
+                kind,
+                Severity::Error,
+                fault.message.clone(),
+                &self.user_frames(&fault.stack),
+                operation,
+            );
         }
     }
 }

@@ -5,7 +5,9 @@ use crate::streams::Streams;
 use crate::{Config, Notice, Work};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use streamlanes_model::{BufferRange, Cause, Engine, EngineKind, Operation, OperationId, Stream, StreamId, Time};
+use streamlanes_model::{
+    BufferRange, Cause, Engine, EngineKind, Operation, OperationId, Stream, StreamId, Time,
+};
 
 pub struct Scheduler {
     pub(crate) config: Config,

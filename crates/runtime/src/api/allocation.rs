@@ -69,19 +69,30 @@ pub(super) struct Allocation {
 
 impl Machine {
     /// Allocates, and stores the address through the call's first argument. No bytes give null.
-    pub(super) fn allocate(&mut self, call: &Call, bytes: u64, kind: MemoryKind, device: u32) -> Outcome<u64> {
+    pub(super) fn allocate(
+        &mut self,
+        call: &Call,
+        bytes: u64,
+        kind: MemoryKind,
+        device: u32,
+    ) -> Outcome<u64> {
         self.write_word(call.word(0), 0)?;
         if bytes == 0 {
             return Ok(0);
         }
         let (space, room) = match kind {
-            MemoryKind::Device => (Space::Device(device), self.profile.memory_bytes - self.cuda.devices[device as usize].used),
+            MemoryKind::Device => {
+                (Space::Device(device), self.profile.memory_bytes - self.cuda.devices[device as usize].used)
+            }
             MemoryKind::Managed => (Space::Managed, HOST_BYTES),
             _ => (Space::Pinned, HOST_BYTES),
         };
         require(bytes <= room / GRAIN * GRAIN, Error::MemoryAllocation)?;
-        let name = self.created_name(&call.frames).unwrap_or_else(|| format!("buffer {}", self.recorder.buffers.len() + 1));
-        let address = self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
+        let name = self
+            .created_name(&call.frames)
+            .unwrap_or_else(|| format!("buffer {}", self.recorder.buffers.len() + 1));
+        let address =
+            self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
         let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
         let buffer = self.add_buffer(&region, name, kind, device, call.stack);
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
@@ -108,10 +119,25 @@ impl Machine {
         self.memory.find(address).filter(|region| region.live)
     }
 
-    fn add_buffer(&mut self, region: &Region, name: String, kind: MemoryKind, device: u32, stack: StackId) -> BufferId {
+    fn add_buffer(
+        &mut self,
+        region: &Region,
+        name: String,
+        kind: MemoryKind,
+        device: u32,
+        stack: StackId,
+    ) -> BufferId {
         let id = self.recorder.buffers.len() as BufferId;
         let allocated = self.now();
-        self.recorder.buffers.push(Buffer { name, kind, device, bytes: region.bytes, allocated, freed: None, stack });
+        self.recorder.buffers.push(Buffer {
+            name,
+            kind,
+            device,
+            bytes: region.bytes,
+            allocated,
+            freed: None,
+            stack,
+        });
         self.recorder.buffer_ids.insert(region.id, id);
         id
     }
@@ -185,10 +211,16 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
 fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (address, bytes) = (call.word(0), call.word(1));
     let region = machine.live_region(address).ok_or(Error::InvalidValue)?;
-    require(bytes > 0 && call.unsigned(2) < 16 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
+    require(
+        bytes > 0 && call.unsigned(2) < 16 && !machine.cuda.allocations.contains_key(&region.base),
+        Error::InvalidValue,
+    )?;
     let bytes = bytes.min(region.base + region.bytes - address);
     let last_before_end = machine.cuda.registered.range(..address + bytes).next_back();
-    require(last_before_end.is_none_or(|(start, length)| start + length <= address), Error::HostMemoryAlreadyRegistered)?;
+    require(
+        last_before_end.is_none_or(|(start, length)| start + length <= address),
+        Error::HostMemoryAlreadyRegistered,
+    )?;
     require(region.space == Space::Pageable, Error::InvalidValue)?;
     machine.cuda.registered.insert(address, bytes);
     machine.memory.set_space(address, bytes, Space::Pinned);
@@ -204,7 +236,9 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
 fn pointer_attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (to, pointer) = (call.word(0), call.word(1));
     let region = machine.live_region(pointer);
-    let owner = region.and_then(|region| machine.cuda.allocations.get(&region.base)).map_or(0, |known| known.device as i32);
+    let owner = region
+        .and_then(|region| machine.cuda.allocations.get(&region.base))
+        .map_or(0, |known| known.device as i32);
     let (kind, device, on_device, on_host) = match region.map(|region| region.space) {
         Some(Space::Pinned) => (1, owner, pointer, pointer),
         Some(Space::Device(device)) => (2, device as i32, pointer, 0),

@@ -31,13 +31,21 @@ impl Machine {
     }
 
     pub(super) fn max_grid(&self) -> [u32; 3] {
-        [if self.is_at_least(3, 0) { i32::MAX as u32 } else { 65535 }, 65535, if self.is_at_least(2, 0) { 65535 } else { 1 }]
+        [
+            if self.is_at_least(3, 0) { i32::MAX as u32 } else { 65535 },
+            65535,
+            if self.is_at_least(2, 0) { 65535 } else { 1 },
+        ]
     }
 
     /// The most shared memory that a kernel can ask to have for a block.
     pub(super) fn opt_in_shared_bytes(&self) -> u32 {
         let profile = &self.profile;
-        if self.is_at_least(7, 0) { profile.shared_per_sm - profile.shared_reserved } else { profile.shared_per_block }
+        if self.is_at_least(7, 0) {
+            profile.shared_per_sm - profile.shared_reserved
+        } else {
+            profile.shared_per_block
+        }
     }
 
     pub(super) fn has_concurrent_managed_access(&self) -> bool {

@@ -63,7 +63,10 @@ impl Machine {
                 self.invalidate_capture(other, Error::CaptureImplicit)?;
             }
         }
-        require(self.cuda.captures.of(stream).is_none_or(|capture| !capture.invalid), Error::CaptureInvalidated)?;
+        require(
+            self.cuda.captures.of(stream).is_none_or(|capture| !capture.invalid),
+            Error::CaptureInvalidated,
+        )?;
         Ok(self.cuda.captures.streams.get(&stream).cloned())
     }
 
@@ -115,7 +118,9 @@ impl Machine {
     }
 
     pub(super) fn forbid_unless_capture_is_relaxed(&mut self, call: &Call) -> Outcome {
-        let forbids = |capture: &&Capture| capture.mode == GLOBAL || capture.mode != RELAXED && capture.thread == call.key;
+        let forbids = |capture: &&Capture| {
+            capture.mode == GLOBAL || capture.mode != RELAXED && capture.thread == call.key
+        };
         let stream = self.cuda.captures.open.values().find(forbids).map(|capture| capture.origin);
         stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
     }
@@ -136,7 +141,8 @@ fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     let stream = machine.stream(call, call.word(0))?;
     machine.write_word(call.word(1), 0)?;
     let captures = &mut machine.cuda.captures;
-    let CapturePoint { graph, last_nodes } = captures.streams.get(&stream).cloned().ok_or(Error::IllegalState)?;
+    let CapturePoint { graph, last_nodes } =
+        captures.streams.get(&stream).cloned().ok_or(Error::IllegalState)?;
     let &mut Capture { origin, thread, mode, invalid } = captures.of(stream).ok_or(Error::IllegalState)?;
     if origin != stream {
         return machine.invalidate_capture(stream, Error::CaptureUnmatched);

@@ -49,11 +49,19 @@ impl Machine {
         };
         let room = region.base + region.bytes - area.address;
         let fits = region.live && area.span(extent) <= room;
-        require(fits || side == Side::Pageable && area.span(extent) < 1 << 40, Error::InvalidValue).map(|()| side)
+        require(fits || side == Side::Pageable && area.span(extent) < 1 << 40, Error::InvalidValue)
+            .map(|()| side)
     }
 
     /// `named` gives the arguments of the call that name the target and the source.
-    pub(super) fn plan_copy(&mut self, call: &Call, [to, from]: [Area; 2], extent: Extent, kind: u32, named: [usize; 2]) -> Outcome<Copy> {
+    pub(super) fn plan_copy(
+        &mut self,
+        call: &Call,
+        [to, from]: [Area; 2],
+        extent: Extent,
+        kind: u32,
+        named: [usize; 2],
+    ) -> Outcome<Copy> {
         require(kind <= INFERRED, Error::InvalidMemcpyDirection)?;
         let (to_side, from_side) = (self.side(call, to, extent)?, self.side(call, from, extent)?);
         let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
@@ -74,10 +82,22 @@ impl Machine {
             Area { address: base.wrapping_add(offset), pitches: [pitch, slice] }
         };
         let extent = Extent([words[16], words[17], words[18]]);
-        self.plan_copy(call, [area(&words[8..16]), area(&words[..8])], extent, words[19] as u32, [usize::MAX; 2])
+        self.plan_copy(
+            call,
+            [area(&words[8..16]), area(&words[..8])],
+            extent,
+            words[19] as u32,
+            [usize::MAX; 2],
+        )
     }
 
-    pub(super) fn plan_fill(&mut self, call: &Call, to: Area, extent: Extent, pattern: Vec<u8>) -> Outcome<Fill> {
+    pub(super) fn plan_fill(
+        &mut self,
+        call: &Call,
+        to: Area,
+        extent: Extent,
+        pattern: Vec<u8>,
+    ) -> Outcome<Fill> {
         require(self.side(call, to, extent)? != Side::Pageable, Error::InvalidValue)?;
         self.adopt(to.address, &call.frames, 0);
         Ok(Fill { to, extent, pattern, ideal_length: self.take_ideal_length(call) })
@@ -114,11 +134,22 @@ fn copy_symbol(machine: &mut Machine, call: &mut Call, which: usize, stream: Opt
 fn symbol(machine: &Machine, call: &Call, on_host: u64) -> Outcome<(u64, u64)> {
     let (id, offset) = machine.executable.global_at(on_host).ok_or(Error::InvalidSymbol)?;
     let global = &machine.executable.program().globals[id.index()];
-    require(offset == 0 && matches!(global.storage, Storage::Device | Storage::Constant | Storage::Managed), Error::InvalidSymbol)?;
+    require(
+        offset == 0 && matches!(global.storage, Storage::Device | Storage::Constant | Storage::Managed),
+        Error::InvalidSymbol,
+    )?;
     Ok((machine.executable.global_address(id, call.device), global.size))
 }
 
-fn copy(machine: &mut Machine, call: &mut Call, areas: [Area; 2], extent: Extent, kind: u32, source_argument: usize, stream: Option<u64>) -> Outcome {
+fn copy(
+    machine: &mut Machine,
+    call: &mut Call,
+    areas: [Area; 2],
+    extent: Extent,
+    kind: u32,
+    source_argument: usize,
+    stream: Option<u64>,
+) -> Outcome {
     if extent.bytes() == 0 {
         return Ok(());
     }
@@ -133,7 +164,9 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
     if is_blocking {
         machine.forbid_while_capturing(stream)?;
     }
-    let is_managed = [copy.to, copy.from].iter().any(|area| machine.live_region(area.address).is_some_and(|region| region.space == Space::Managed));
+    let is_managed = [copy.to, copy.from]
+        .iter()
+        .any(|area| machine.live_region(area.address).is_some_and(|region| region.space == Space::Managed));
     if matches!(copy.to_side, Side::Device(_)) && copy.to_side == copy.from_side {
         machine.synchronize_implicitly(call.device);
     }
@@ -147,7 +180,8 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
             if is_blocking {
                 call.synchronize(machine.scheduler.operation(id).after.iter().map(|edge| edge.on).collect());
             }
-            let is_staged_at_once = bytes <= machine.profile.staging_bytes && !is_blocking && stage(machine, &copy, id);
+            let is_staged_at_once =
+                bytes <= machine.profile.staging_bytes && !is_blocking && stage(machine, &copy, id);
             if is_staged_at_once {
                 call.extra = machine.overhead(transfer_time(bytes, machine.profile.staging_upload_speed));
             } else {
@@ -156,7 +190,9 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
         }
         (Side::Pinned, Side::Device(_)) | (Side::Device(_), Side::Pinned) if !is_blocking => {}
         // It waits, but does not flush the device's prints.
-        (Side::Device(_), Side::Pageable) if !is_blocking => (call.blockers, call.awaited) = (vec![id], vec![id]),
+        (Side::Device(_), Side::Pageable) if !is_blocking => {
+            (call.blockers, call.awaited) = (vec![id], vec![id])
+        }
         (Side::Device(_), _) | (_, Side::Device(_)) => call.synchronize(vec![id]),
         _ => {
             call.synchronize(vec![id]);
@@ -169,7 +205,10 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
 /// Takes the source as it is now, so that the host may change it. Says whether that was possible.
 fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
     let Extent([width, rows, _]) = copy.extent;
-    let Some(address) = machine.memory.allocate(copy.extent.bytes(), Space::Pinned, "the staging buffer") else { return false };
+    let Some(address) = machine.memory.allocate(copy.extent.bytes(), Space::Pinned, "the staging buffer")
+    else {
+        return false;
+    };
     let staging = Area { address, pitches: [width, width * rows] };
     machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, Some(id));
     let command = Command::Copy(Copy { from: staging, ..copy.clone() });
@@ -179,7 +218,8 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
 
 /// Without `Async` it does not block the host, but is ordered against all work on the GPUs involved.
 fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
-    let mut devices = vec![call.device, machine.device_number(call.int(1))?, machine.device_number(call.int(3))?];
+    let mut devices =
+        vec![call.device, machine.device_number(call.int(1))?, machine.device_number(call.int(3))?];
     let (areas, extent) = ([Area::at(call.word(0)), Area::at(call.word(2))], Extent::line(call.word(4)));
     if stream.is_some() || extent.bytes() == 0 {
         return copy(machine, call, areas, extent, DEVICE_TO_DEVICE, 2, stream);
@@ -190,7 +230,8 @@ fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Out
     devices.sort_unstable();
     devices.dedup();
     devices.retain(|&device| device != call.device);
-    let others: Vec<_> = devices.iter().map(|&device| machine.cuda.devices[device as usize].legacy_stream).collect();
+    let others: Vec<_> =
+        devices.iter().map(|&device| machine.cuda.devices[device as usize].legacy_stream).collect();
     let edge = |on| Dependency { on, reason: Promise::PeerCopy };
     let after = others.iter().flat_map(|&other| machine.scheduler.stream_frontier(other)).map(edge).collect();
     let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &Command::Copy(copy));
@@ -211,7 +252,14 @@ fn fill_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Out
     fill(machine, call, to, call.word(2) as u8, Extent([call.word(3), call.word(4), 1]), stream)
 }
 
-fn fill(machine: &mut Machine, call: &mut Call, to: Area, byte: u8, extent: Extent, stream: Option<u64>) -> Outcome {
+fn fill(
+    machine: &mut Machine,
+    call: &mut Call,
+    to: Area,
+    byte: u8,
+    extent: Extent,
+    stream: Option<u64>,
+) -> Outcome {
     if extent.bytes() == 0 {
         return Ok(());
     }

@@ -88,13 +88,24 @@ pub(super) struct Device {
 }
 
 impl Device {
-    pub fn new(index: u32, gpus: u32, profile: &Profile, scheduler: &mut Scheduler, pools: &mut Handles<Pool>) -> Self {
+    pub fn new(
+        index: u32,
+        gpus: u32,
+        profile: &Profile,
+        scheduler: &mut Scheduler,
+        pools: &mut Handles<Pool>,
+    ) -> Self {
         let name = if gpus > 1 { format!("Default stream, GPU {index}") } else { "Default stream".into() };
         let pool = pools.add(Pool::new(index));
         // An H100 reports 8,650,752 bytes; the documented default is 1 MB.
         let printf_bytes = (u64::from(profile.sms) << 16).max(1 << 20);
         Self {
-            legacy_stream: scheduler.create_stream(Stream { name, device: index, kind: StreamKind::Legacy, priority: 0 }),
+            legacy_stream: scheduler.create_stream(Stream {
+                name,
+                device: index,
+                kind: StreamKind::Legacy,
+                priority: 0,
+            }),
             used: 0,
             default_pool: pool,
             pool,
@@ -124,15 +135,18 @@ impl Machine {
     }
 
     pub(super) fn device_number(&mut self, number: i32) -> Outcome<u32> {
-        let number = u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
+        let number =
+            u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
         self.cuda.gpus_used = self.cuda.gpus_used.max(number + 1);
         require(number < self.settings.gpus, Error::InvalidDevice).map(|()| number)
     }
 
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.
     pub fn gpus_wanted(&self) -> Option<u32> {
-        let gave_up = self.cuda.counted_gpus && self.exit_status.is_some() && self.scheduler.operation_count() == 0;
-        let has_kernels = self.executable.program().functions.iter().any(|function| function.kernel.is_some());
+        let gave_up =
+            self.cuda.counted_gpus && self.exit_status.is_some() && self.scheduler.operation_count() == 0;
+        let has_kernels =
+            self.executable.program().functions.iter().any(|function| function.kernel.is_some());
         let wanted = self.cuda.gpus_used.max(if gave_up && has_kernels { 2 } else { 0 });
         (wanted > self.settings.gpus).then_some(wanted)
     }
@@ -178,7 +192,9 @@ fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<
 }
 
 fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {
-    device != peer && machine.settings.peer_link != PeerLink::None && machine.profile.compute_capability.0 >= 2
+    device != peer
+        && machine.settings.peer_link != PeerLink::None
+        && machine.profile.compute_capability.0 >= 2
 }
 
 fn set_peer_access(machine: &mut Machine, call: &Call, enable: bool) -> Outcome {

@@ -40,7 +40,8 @@ fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     let timed = flags & DISABLE_TIMING == 0;
     require(flags < 8 && !(timed && flags & INTERPROCESS != 0) && call.word(0) != 0, Error::InvalidValue)?;
     let name = machine.created_name(&call.frames).unwrap_or_else(|| "event".into());
-    let handle = machine.cuda.events.add(Event { device: call.device, name, timed, record: None, captured: None });
+    let handle =
+        machine.cuda.events.add(Event { device: call.device, name, timed, record: None, captured: None });
     machine.write_word(call.word(0), handle)
 }
 
@@ -96,7 +97,8 @@ fn elapsed_time(machine: &mut Machine, call: &mut Call) -> Outcome {
         let event = machine.cuda.events.get(handle)?;
         Ok((record.filter(|_| event.timed).ok_or(Error::InvalidResourceHandle)?, event.device))
     };
-    let ((start, start_device), (end, end_device)) = (timed_record(call.word(1))?, timed_record(call.word(2))?);
+    let ((start, start_device), (end, end_device)) =
+        (timed_record(call.word(1))?, timed_record(call.word(2))?);
     require(start_device == end_device, Error::InvalidResourceHandle)?;
     machine.query(call, vec![start, end])?;
     let time = |id| machine.scheduler.operation(id).ended.unwrap_or(0) as f64;

@@ -5,7 +5,9 @@ use crate::commands::{Command, Place};
 use crate::machine::{MAX_OPERATIONS, Machine};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use streamlanes_model::{Dependency, OperationId, OperationKind, Promise, StackId, Stream, StreamId, StreamKind};
+use streamlanes_model::{
+    Dependency, OperationId, OperationKind, Promise, StackId, Stream, StreamId, StreamKind,
+};
 
 /// How deep child graphs may nest.
 const MAX_DEPTH: u32 = 32;
@@ -60,7 +62,8 @@ impl GraphNode {
     }
 
     pub(super) fn replace_kernel(&mut self, command: Command) -> Outcome {
-        require(matches!(self.command, Command::Kernel(_)), Error::InvalidValue).map(|()| self.command = command)
+        require(matches!(self.command, Command::Kernel(_)), Error::InvalidValue)
+            .map(|()| self.command = command)
     }
 }
 
@@ -111,7 +114,8 @@ impl Machine {
         }
         call.stack = launch_stack;
         let after = branches.iter().map(|&last| edge(operations[last])).collect();
-        let request = self.request(call, Place { stream, after, depth }, OperationKind::Marker, "Graph ends".into());
+        let request =
+            self.request(call, Place { stream, after, depth }, OperationKind::Marker, "Graph ends".into());
         self.issue(call, request)
     }
 
@@ -157,7 +161,8 @@ fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
     } else if pairs().any(|(old, new)| old.type_number() != new.type_number()) {
         3
     } else {
-        graph.nodes = Rc::new(pairs().map(|(old, new)| GraphNode { handle: old.handle, ..new.clone() }).collect());
+        graph.nodes =
+            Rc::new(pairs().map(|(old, new)| GraphNode { handle: old.handle, ..new.clone() }).collect());
         0
     };
     machine.write_int(call.word(2), result)?;

@@ -96,7 +96,12 @@ pub(super) struct Graphs {
 
 impl Default for Graphs {
     fn default() -> Self {
-        Self { graphs: Handles::new(4), nodes: Handles::new(5), executables: Handles::new(6), branches: FxHashMap::default() }
+        Self {
+            graphs: Handles::new(4),
+            nodes: Handles::new(5),
+            executables: Handles::new(6),
+            branches: FxHashMap::default(),
+        }
     }
 }
 
@@ -111,7 +116,13 @@ impl Machine {
     }
 
     /// Gives the node's index.
-    pub(super) fn add_node(&mut self, graph: u64, command: Command, after: Vec<usize>, stack: StackId) -> Outcome<usize> {
+    pub(super) fn add_node(
+        &mut self,
+        graph: u64,
+        command: Command,
+        after: Vec<usize>,
+        stack: StackId,
+    ) -> Outcome<usize> {
         let index = self.graph(graph)?.len();
         require(index < MAX_OPERATIONS, Error::MemoryAllocation)?;
         let handle = self.cuda.graphs.nodes.add((graph, index));
@@ -123,7 +134,17 @@ impl Machine {
     pub(super) fn kernel_node(&mut self, call: &Call, address: u64) -> Outcome<Command> {
         let [kernel, .., shared, arguments] = self.read_words::<6>(address)?;
         let shared = shared & u64::from(u32::MAX);
-        self.plan_launch(call, &Configuration { kernel, grid: address + 8, block: address + 20, arguments, shared, cooperative: false })
+        self.plan_launch(
+            call,
+            &Configuration {
+                kernel,
+                grid: address + 8,
+                block: address + 20,
+                arguments,
+                shared,
+                cooperative: false,
+            },
+        )
     }
 }
 

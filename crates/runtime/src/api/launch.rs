@@ -72,7 +72,8 @@ impl Machine {
     }
 
     fn max_dynamic_shared(&self, id: FunctionId) -> Option<u32> {
-        let usual = u64::from(self.profile.shared_per_block).checked_sub(self.executable.static_shared_bytes(id) as u64)?;
+        let usual =
+            u64::from(self.profile.shared_per_block).checked_sub(self.executable.static_shared_bytes(id))?;
         Some(self.kernel_settings(id).dynamic_shared.unwrap_or(usual as u32))
     }
 
@@ -92,20 +93,31 @@ impl Machine {
 
     pub(super) fn plan_launch(&mut self, call: &Call, configuration: &Configuration) -> Outcome<Command> {
         let (id, kernel) = self.kernel_at(configuration.kernel)?;
-        let (grid, block) = (self.read_dimensions(configuration.grid)?, self.read_dimensions(configuration.block)?);
-        let within = |sides: [u32; 3], most: [u32; 3]| sides.iter().zip(most).all(|(&side, most)| (1..=most).contains(&side));
-        let bad_shape = if self.profile.toolkit >= 13000 { Error::InvalidValue } else { Error::InvalidConfiguration };
+        let (grid, block) =
+            (self.read_dimensions(configuration.grid)?, self.read_dimensions(configuration.block)?);
+        let within = |sides: [u32; 3], most: [u32; 3]| {
+            sides.iter().zip(most).all(|(&side, most)| (1..=most).contains(&side))
+        };
+        let bad_shape =
+            if self.profile.toolkit >= 13000 { Error::InvalidValue } else { Error::InvalidConfiguration };
         require(within(grid, self.max_grid()) && within(block, self.max_block()), bad_shape)?;
         let threads = block.iter().product();
         require(threads <= self.profile.threads_per_block, bad_shape)?;
-        require(threads <= self.max_threads(&kernel) && self.fits_shared(id, configuration.shared), Error::InvalidValue)?;
+        require(
+            threads <= self.max_threads(&kernel) && self.fits_shared(id, configuration.shared),
+            Error::InvalidValue,
+        )?;
         let shape = self.shape(id, &kernel, threads, configuration.shared as u32);
         let resident = u64::from(blocks_per_sm(&self.profile, shape) * self.profile.sms);
         require(resident > 0, Error::LaunchOutOfResources)?;
 
         let arguments = self.read_arguments(&kernel, configuration.arguments)?;
-        let words = arguments.iter().flat_map(|argument| argument.as_chunks().0).map(|&word| u64::from_le_bytes(word));
-        let mut pointers: Vec<u64> = words.filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
+        let words = arguments
+            .iter()
+            .flat_map(|argument| argument.as_chunks().0)
+            .map(|&word| u64::from_le_bytes(word));
+        let mut pointers: Vec<u64> =
+            words.filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
         pointers.dedup();
         let launch = KernelLaunch {
             launch: Launch {
@@ -146,10 +158,13 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
     let stream = machine.stream(call, call.word(5))?;
     require(machine.scheduler.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
     let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
-    let command = machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;
+    let command =
+        machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;
 
     let preference = machine.kernel_settings(machine.kernel_at(kernel)?.0).cache_config;
-    if preference != 0 && machine.current(call).last_cache_config.replace(preference).is_some_and(|last| last != preference) {
+    if preference != 0
+        && machine.current(call).last_cache_config.replace(preference).is_some_and(|last| last != preference)
+    {
         machine.synchronize_implicitly(call.device);
     }
     // The documented flush at the start of a launch was not seen with CUDA 13.
@@ -167,9 +182,21 @@ fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (to, (id, kernel)) = (call.word(0), machine.kernel_at(call.word(1))?);
     let (major, minor) = machine.profile.compute_capability;
     let version = major.saturating_mul(10).saturating_add(minor);
-    let sizes = [machine.executable.static_shared_bytes(id) as u64, 0, 0];
+    let sizes = [machine.executable.static_shared_bytes(id), 0, 0];
     let registers = kernel.registers.unwrap_or(TYPICAL_REGISTERS);
-    let counts = [machine.max_threads(&kernel), registers, version, version, machine.max_dynamic_shared(id).unwrap_or(0), 0, u32::MAX];
-    let bytes: Vec<u8> = sizes.into_iter().flat_map(u64::to_le_bytes).chain(counts.into_iter().flat_map(u32::to_le_bytes)).collect();
+    let counts = [
+        machine.max_threads(&kernel),
+        registers,
+        version,
+        version,
+        machine.max_dynamic_shared(id).unwrap_or(0),
+        0,
+        u32::MAX,
+    ];
+    let bytes: Vec<u8> = sizes
+        .into_iter()
+        .flat_map(u64::to_le_bytes)
+        .chain(counts.into_iter().flat_map(u32::to_le_bytes))
+        .collect();
     machine.write_bytes(to, &bytes)
 }

@@ -46,7 +46,9 @@ pub(super) struct Managed {
 impl Machine {
     pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32) {
         if address != 0 {
-            self.cuda.managed.insert(address, Managed { bytes, on_host: 0..0, used_by_gpu: false, attachment, stream: 0 });
+            self.cuda
+                .managed
+                .insert(address, Managed { bytes, on_host: 0..0, used_by_gpu: false, attachment, stream: 0 });
         }
     }
 
@@ -57,10 +59,12 @@ impl Machine {
             let Some(touched) = self.memory.take_host_use(address) else { continue };
             let before = std::mem::replace(&mut managed.on_host, touched);
             if !before.is_empty() {
-                managed.on_host = before.start.min(managed.on_host.start)..before.end.max(managed.on_host.end);
+                managed.on_host =
+                    before.start.min(managed.on_host.start)..before.end.max(managed.on_host.end);
             }
             if managed.used_by_gpu {
-                bytes += (managed.on_host.end - managed.on_host.start) - before.end.saturating_sub(before.start);
+                bytes +=
+                    (managed.on_host.end - managed.on_host.start) - before.end.saturating_sub(before.start);
             }
         }
         self.overhead(transfer_time(bytes, self.profile.download_speed * FAULTING_EFFICIENCY))
@@ -87,10 +91,22 @@ impl Machine {
 
     /// It changes no value, so it reads and writes nothing.
     #[expect(clippy::too_many_arguments)]
-    fn migration(&self, call: &Call, place: Place, verb: &str, base: u64, bytes: u64, direction: Direction, length: Time) -> Request {
+    fn migration(
+        &self,
+        call: &Call,
+        place: Place,
+        verb: &str,
+        base: u64,
+        bytes: u64,
+        direction: Direction,
+        length: Time,
+    ) -> Request {
         let label = self.label(verb, self.buffer_range(base, bytes));
         let work = Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: true };
-        Request { work, ..self.request(call, place, OperationKind::Copy { direction, bytes, pageable: false }, label) }
+        Request {
+            work,
+            ..self.request(call, place, OperationKind::Copy { direction, bytes, pageable: false }, label)
+        }
     }
 
     /// Without concurrent access, the host may touch managed memory only while the GPU is idle.
@@ -101,7 +117,8 @@ impl Machine {
         }
         let scheduler = &self.scheduler;
         let is_busy = |work: Vec<_>| work.into_iter().any(|id| !scheduler.has_ended(id));
-        let any_kernel = self.issued.values().any(|issued| matches!(issued.command, crate::commands::Command::Kernel(_)));
+        let any_kernel =
+            self.issued.values().any(|issued| matches!(issued.command, crate::commands::Command::Kernel(_)));
         for (&address, managed) in &self.cuda.managed {
             let barred = match managed.attachment {
                 ATTACH_GLOBAL => any_kernel,
@@ -138,7 +155,8 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     };
     managed.used_by_gpu |= target.is_some();
     let profile = &machine.profile;
-    let (direction, speed) = target.map_or((Direction::Download, profile.download_speed), |_| (Direction::Upload, profile.upload_speed));
+    let (direction, speed) = target
+        .map_or((Direction::Download, profile.download_speed), |_| (Direction::Upload, profile.upload_speed));
     let real_length = profile.copy_latency + transfer_time(bytes, speed);
     let ideal_length = machine.take_ideal_length(call);
     let length = machine.length(real_length, ideal_length);

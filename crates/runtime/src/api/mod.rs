@@ -44,7 +44,10 @@ use streamlanes_vm::Executable;
 pub(crate) enum Callable {
     Runtime(&'static Entry),
     /// One that `prints` is carried out at its own time, so that output comes in the right order.
-    Native { native: Native, prints: bool },
+    Native {
+        native: Native,
+        prints: bool,
+    },
 }
 
 impl Callable {
@@ -74,7 +77,9 @@ impl Callable {
     /// Tells the executor which calls an estimate may leave out of a loop.
     pub fn mark_skippable(executable: &mut Executable) {
         let externs = executable.program().externs.iter().enumerate();
-        let skippable = externs.filter(|(_, function)| streamlanes_library::resolve(&function.name).is_some_and(Native::is_skippable));
+        let skippable = externs.filter(|(_, function)| {
+            streamlanes_library::resolve(&function.name).is_some_and(Native::is_skippable)
+        });
         let skippable: Vec<_> = skippable.map(|(index, _)| ExternId(index as u32)).collect();
         skippable.into_iter().for_each(|id| executable.set_skippable(id));
     }
@@ -115,7 +120,9 @@ impl Cuda {
             launch_blocking: false,
             fault: None,
             sticky_error: None,
-            devices: (0..gpus).map(|index| device::Device::new(index, gpus, profile, scheduler, &mut pools)).collect(),
+            devices: (0..gpus)
+                .map(|index| device::Device::new(index, gpus, profile, scheduler, &mut pools))
+                .collect(),
             counted_gpus: false,
             gpus_used: 0,
             streams: Handles::new(1),

@@ -37,7 +37,13 @@ entries! {
 fn start(machine: &mut Machine, call: &Call) -> usize {
     let index = machine.recorder.ranges.len();
     let depth = machine.cuda.open_ranges.get(&call.key).map_or(0, |open| open.len() as u32);
-    let range = NamedRange { thread: call.thread, name: machine.read_text(call.word(0)), start: machine.now(), end: OPEN, depth };
+    let range = NamedRange {
+        thread: call.thread,
+        name: machine.read_text(call.word(0)),
+        start: machine.now(),
+        end: OPEN,
+        depth,
+    };
     if index < MAX_OPERATIONS {
         machine.recorder.ranges.push(range);
     }

@@ -62,8 +62,17 @@ impl Machine {
         if let Some(&stream) = self.caller(call).streams.get(&call.device) {
             return stream;
         }
-        let name = if call.thread == 0 { "Per-thread stream".into() } else { format!("Stream of thread {}", call.thread) };
-        let stream = self.scheduler.create_stream(Stream { name, device: call.device, kind: StreamKind::PerThread, priority: 0 });
+        let name = if call.thread == 0 {
+            "Per-thread stream".into()
+        } else {
+            format!("Stream of thread {}", call.thread)
+        };
+        let stream = self.scheduler.create_stream(Stream {
+            name,
+            device: call.device,
+            kind: StreamKind::PerThread,
+            priority: 0,
+        });
         self.caller(call).streams.insert(call.device, stream);
         stream
     }
@@ -75,17 +84,29 @@ impl Machine {
         Ok(())
     }
 
-    pub(super) fn host_function_command(&self, address: u64, data: u64, callback: Option<u64>) -> Outcome<Command> {
+    pub(super) fn host_function_command(
+        &self,
+        address: u64,
+        data: u64,
+        callback: Option<u64>,
+    ) -> Outcome<Command> {
         let function = self.executable.function_at(address).ok_or(Error::InvalidValue)?;
-        let is_host_code = self.executable.program().functions[function.index()].side == streamlanes_ir::Side::Host;
-        require(is_host_code, Error::InvalidValue).map(|()| Command::HostFunction { function, data, callback })
+        let is_host_code =
+            self.executable.program().functions[function.index()].side == streamlanes_ir::Side::Host;
+        require(is_host_code, Error::InvalidValue).map(|()| Command::HostFunction {
+            function,
+            data,
+            callback,
+        })
     }
 }
 
 fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outcome {
     require(flags <= NON_BLOCKING && call.word(0) != 0, Error::InvalidValue)?;
     machine.cuda.created_streams += 1;
-    let name = machine.created_name(&call.frames).unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
+    let name = machine
+        .created_name(&call.frames)
+        .unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
     let stream = machine.scheduler.create_stream(Stream {
         name,
         device: call.device,

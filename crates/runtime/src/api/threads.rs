@@ -89,7 +89,8 @@ fn duration(nanoseconds: u64) -> Time {
 }
 
 fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let function = machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
+    let function =
+        machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
     let Some(function) = function else { return give(call, TRY_AGAIN) };
     let thread = machine.spawn_thread(function, &[call.word(3)]).id;
     machine.recorder.mark(thread, "Thread starts", machine.scheduler.now(), call.span);
@@ -107,7 +108,8 @@ fn join(machine: &mut Machine, call: &mut Call) -> Outcome {
         return give(call, NO_SUCH_THREAD);
     }
     machine.locks.joiners.push((thread, call.key));
-    (call.asleep, call.then) = (Some(None), Some(join));
+    call.asleep = Some(None);
+    call.then = Some(join);
     Ok(())
 }
 
@@ -149,7 +151,9 @@ fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outco
     // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
     let now = machine.now();
     machine.recorder.close_span(call, now);
-    call.span = call.span.and_then(|_| machine.recorder.open_span(call.thread, HostSpanKind::Threads, call.name(), now, call.stack));
+    call.span = call.span.and_then(|_| {
+        machine.recorder.open_span(call.thread, HostSpanKind::Threads, call.name(), now, call.stack)
+    });
     machine.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
     (call.asleep, call.value) = (Some(deadline), TIMED_OUT);
     call.then = Some(|machine, call| {

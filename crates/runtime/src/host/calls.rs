@@ -61,7 +61,8 @@ impl Machine {
             }
         }
         if self.scheduler.operation_count() > MAX_OPERATIONS {
-            let reason = format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
+            let reason =
+                format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
             self.end(Ending::Stopped { reason });
         }
         if !self.host.live.contains_key(&call.key) || self.exit_status.is_some() {

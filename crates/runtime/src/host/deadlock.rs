@@ -10,7 +10,8 @@ impl Machine {
         let (mut frames, mut stacks, mut operations) = (Vec::new(), Vec::new(), Vec::new());
         for (&id, kernel) in &self.kernels {
             let operation = self.scheduler.operation(id);
-            sentences.push(format!("The kernel {} waits for memory that nothing will change.", operation.label));
+            sentences
+                .push(format!("The kernel {} waits for memory that nothing will change.", operation.label));
             frames.extend(kernel.waiting_at().iter().flat_map(|&at| self.user_frames(&[at])));
             stacks.push(operation.stack);
             operations.push(id);

@@ -81,7 +81,8 @@ impl Machine {
             next: Next::Code,
             wake: Some(self.now()),
             polled: None,
-            polls: 0, answered: None,
+            polls: 0,
+            answered: None,
             device: 0,
             last_error: None,
             units: None,
@@ -122,7 +123,10 @@ impl Machine {
     /// When anything but a thread with no `wake` is next due.
     fn next_event(&self) -> Option<Time> {
         let (kernel, thread) = (self.next_kernel(None), self.next_thread());
-        [self.scheduler.next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)].into_iter().flatten().min()
+        [self.scheduler.next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn run_thread(&mut self, key: u32) {
@@ -187,7 +191,9 @@ impl Machine {
             self.recorder.add_work(lane, start, end, stack);
         }
         match stop {
-            ThreadStop::Parked { deadline } => self.schedule(key, deadline.map(|time| time.max(end)), Next::Code),
+            ThreadStop::Parked { deadline } => {
+                self.schedule(key, deadline.map(|time| time.max(end)), Next::Code)
+            }
             ThreadStop::Horizon | ThreadStop::OutOfFuel => self.schedule(key, Some(end), Next::Code),
             stop => self.schedule(key, Some(end), Next::Stopped(stop)),
         }
@@ -202,9 +208,11 @@ impl Machine {
                 Callable::Runtime(entry) => self.begin_call(key, entry, arguments),
                 Callable::Native { native, .. } => {
                     let answered = self.thread(key).answered.take();
- let returned = answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
+                    let returned =
+                        answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
                     self.collect_output();
-                    let (value, cost) = returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
+                    let (value, cost) =
+                        returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
                     if let Some(fault) = returned.map_or_else(Some, |done| done.silent_fault) {
                         let fault = Fault { stack: self.thread(key).code.stack(), ..fault };
                         if fault.fatal { self.crash(&fault) } else { self.report_fault(&fault, None) }

@@ -28,7 +28,11 @@ void W(int i) { cudaStreamWaitEvent(s[i], e); }";
 fn schedule(device: &str, order: &str) -> Trace {
     let calls: String = order.split(' ').map(|word| format!("{}({});", &word[..1], &word[1..])).collect();
     let setup = "for (int i = 1; i < 17; i++) s[i] = new_stream(); e = new_event(); dev = on_device(32), host = pinned(32);";
-    run_main(HELPERS, &format!("{setup} {calls} cudaDeviceSynchronize();"), Settings { ideal_units: true, ..on(device) })
+    run_main(
+        HELPERS,
+        &format!("{setup} {calls} cudaDeviceSynchronize();"),
+        Settings { ideal_units: true, ..on(device) },
+    )
 }
 
 #[track_caller]
@@ -141,11 +145,19 @@ fn harris_times_hold_within_fifteen_percent() {
             cudaEventSynchronize(stop);
             printf("%f\n", between(start, stop));
         }"#;
-    let published = [("c1060", [12.92381, 13.63690, 8.84588]), ("c2050", [9.984512, 5.735584, 7.597984]), ("k20c", [7.101760, 3.974144, 3.967616])];
+    let published = [
+        ("c1060", [12.92381, 13.63690, 8.84588]),
+        ("c2050", [9.984512, 5.735584, 7.597984]),
+        ("k20c", [7.101760, 3.974144, 3.967616]),
+    ];
     for (device, times) in published {
-        let simulated: Vec<f64> = run_main(kernel, body, on(device)).stdout().lines().map(|line| line.parse().unwrap()).collect();
+        let simulated: Vec<f64> =
+            run_main(kernel, body, on(device)).stdout().lines().map(|line| line.parse().unwrap()).collect();
         println!("{device}: {simulated:?} ms, published {times:?}");
         assert_eq!(simulated.len(), 3);
-        assert!(simulated.iter().zip(times).all(|(got, time)| (got / time - 1.0).abs() <= 0.15), "{device}: {simulated:?}");
+        assert!(
+            simulated.iter().zip(times).all(|(got, time)| (got / time - 1.0).abs() <= 0.15),
+            "{device}: {simulated:?}"
+        );
     }
 }

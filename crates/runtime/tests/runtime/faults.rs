@@ -41,12 +41,20 @@ fn the_host_touching_device_memory_crashes() {
 
 #[test]
 fn use_after_free_names_the_buffer() {
-    assert_finding(&launch("*p = 1;", "cudaFree(data); kernel<<<1, 1>>>(data);"), "use-after-free", 2, &["`data`"]);
+    assert_finding(
+        &launch("*p = 1;", "cudaFree(data); kernel<<<1, 1>>>(data);"),
+        "use-after-free",
+        2,
+        &["`data`"],
+    );
 }
 
 #[test]
 fn a_divergent_barrier_is_reported() {
-    let trace = launch("if (threadIdx.x < 5) __syncthreads(); else { *p = 1; __syncthreads(); }", "kernel<<<1, 64>>>(data);");
+    let trace = launch(
+        "if (threadIdx.x < 5) __syncthreads(); else { *p = 1; __syncthreads(); }",
+        "kernel<<<1, 64>>>(data);",
+    );
     assert_finding(&trace, "barrier-divergence", 2, &[]);
 }
 
@@ -61,18 +69,27 @@ fn a_kernel_waiting_for_a_copy_behind_it_is_a_deadlock() {
     let trace = launch("while (*(volatile int *)p == 0) {}", body);
     assert_eq!(trace.ending, Ending::Deadlock);
     assert_finding(&trace, "deadlock", 4, &["cudaDeviceSynchronize"]);
-    assert_eq!(launch("while (*(volatile int *)p == 0) {}", &body.replace("Default, a", "Default, b")).stdout(), "0");
+    assert_eq!(
+        launch("while (*(volatile int *)p == 0) {}", &body.replace("Default, a", "Default, b")).stdout(),
+        "0"
+    );
 }
 
 #[test]
 fn polling_for_a_kernel_that_never_ends_is_a_deadlock() {
-    let trace = launch("while (*(volatile int *)p == 0) {}", "kernel<<<1, 1, 0, a>>>(data); while (cudaStreamQuery(a)) {}");
+    let trace = launch(
+        "while (*(volatile int *)p == 0) {}",
+        "kernel<<<1, 1, 0, a>>>(data); while (cudaStreamQuery(a)) {}",
+    );
     assert_eq!(trace.ending, Ending::Deadlock);
 }
 
 #[test]
 fn prints_that_are_never_flushed_are_explained() {
-    let trace = run("__global__ void hello() { printf(\"hi\"); }\nint main() { hello<<<1, 1>>>(); }", Settings::default());
+    let trace = run(
+        "__global__ void hello() { printf(\"hi\"); }\nint main() { hello<<<1, 1>>>(); }",
+        Settings::default(),
+    );
     assert_eq!(trace.stdout(), "");
     assert_finding(&trace, "lost-output", 2, &["cudaDeviceSynchronize"]);
 }
@@ -97,7 +114,8 @@ fn an_estimate_says_so_and_is_close_to_the_full_run() {
             for (int i = 0; i < 100; i++) *mine = *mine * 0.5f + i;
         }
         int main() { float *p; cudaMalloc(&p, 4096 * 1024); kernel<<<4096, 256>>>(p); cudaDeviceSynchronize(); }";
-    let [full, estimate] = [Effort::Full, Effort::Estimate].map(|effort| try_run(text, on("t4"), effort).unwrap());
+    let [full, estimate] =
+        [Effort::Full, Effort::Estimate].map(|effort| try_run(text, on("t4"), effort).unwrap());
     assert!(estimate.estimated && !full.estimated);
     assert!((total(&estimate) / total(&full) - 1.0).abs() < 0.1);
 }

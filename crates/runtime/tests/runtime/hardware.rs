@@ -4,7 +4,8 @@ use crate::harness::{on, run_main, total};
 use streamlanes_model::{Cause, Ending, Profile, Resource, Settings, Trace};
 
 fn lengths(body: &str, settings: Settings) -> u32 {
-    (total(&run_main("", &format!("char *p; {body} cudaDeviceSynchronize();"), settings)) / 10.0).round() as u32
+    (total(&run_main("", &format!("char *p; {body} cudaDeviceSynchronize();"), settings)) / 10.0).round()
+        as u32
 }
 
 fn longest_cause(trace: &Trace, operation: usize) -> (Cause, Option<u32>) {
@@ -20,7 +21,9 @@ fn every_profile_is_valid() {
 
 #[test]
 fn allocations_keep_streams_apart_on_older_gpus_unless_switched_off() {
-    for call in ["cudaMalloc(&p, 1);", "cudaMallocHost(&p, 1);", "cudaDeviceSetCacheConfig(cudaFuncCachePreferL1);"] {
+    for call in
+        ["cudaMalloc(&p, 1);", "cudaMallocHost(&p, 1);", "cudaDeviceSetCacheConfig(cudaFuncCachePreferL1);"]
+    {
         let body = format!("busy(10, a); {call} busy(10, b);");
         assert_eq!(lengths(&body, on("k20c")), 2);
         assert_eq!(lengths(&body, on("h100")), 1);
@@ -68,25 +71,36 @@ fn running_out_of_device_memory_gives_the_real_error() {
 #[test]
 fn a_custom_profile_replaces_the_device() {
     let profile = Profile { sms: 1, ..Profile::built_in("h100").unwrap() };
-    assert_eq!(lengths("busy(10, a, 6, 1024);", Settings { custom: Some(Box::new(profile)), ..on("h100") }), 3);
+    assert_eq!(
+        lengths("busy(10, a, 6, 1024);", Settings { custom: Some(Box::new(profile)), ..on("h100") }),
+        3
+    );
 }
 
 #[test]
 fn each_wait_names_what_was_in_the_way() {
     let cause = |body: &str, device, operation| longest_cause(&run_main("", body, on(device)), operation);
-    assert_eq!(cause("busy(10, a, 264, 1024); busy(1, b);", "h100", 1), (Cause::NoRoom(Resource::Threads), Some(0)));
+    assert_eq!(
+        cause("busy(10, a, 264, 1024); busy(1, b);", "h100", 1),
+        (Cause::NoRoom(Resource::Threads), Some(0))
+    );
     assert_eq!(cause("busy(10, a); busy(1, a); busy(1, b);", "c2050", 2), (Cause::QueueHead, Some(1)));
     assert_eq!(cause("busy(10, a); busy(1, b);", "c1060", 1), (Cause::EngineBusy, Some(0)));
-    assert_eq!(cause("for (int i = 0; i < 17; i++) busy(10, new_stream());", "c2050", 16), (Cause::KernelLimit, Some(0)));
+    assert_eq!(
+        cause("for (int i = 0; i < 17; i++) busy(10, new_stream());", "c2050", 16),
+        (Cause::KernelLimit, Some(0))
+    );
     let download = "char *d = on_device(1), *h = pinned(1); busy(1, a); busy(10, b); cudaMemcpyAsync(h, d, 1, cudaMemcpyDefault, a);";
     assert_eq!(cause(download, "c2050", 2), (Cause::DelayedSignal, Some(1)));
-    let urgent = "cudaStream_t u; cudaStreamCreateWithPriority(&u, 0, -1); busy(5, u, 1000, 1024); busy(1, b);";
+    let urgent =
+        "cudaStream_t u; cudaStreamCreateWithPriority(&u, 0, -1); busy(5, u, 1000, 1024); busy(1, b);";
     assert_eq!(cause(urgent, "h100", 1), (Cause::Priority, Some(0)));
 }
 
 #[test]
 fn the_host_may_not_touch_managed_memory_while_an_older_gpu_is_busy() {
-    let body = r#"int *p; cudaMallocManaged(&p, 4); busy(1, a); *p = 7; cudaDeviceSynchronize(); printf("%d", *p);"#;
+    let body =
+        r#"int *p; cudaMallocManaged(&p, 4); busy(1, a); *p = 7; cudaDeviceSynchronize(); printf("%d", *p);"#;
     assert!(matches!(run_main("", body, on("k20c")).ending, Ending::Crashed { status: 139, .. }));
     assert_eq!(run_main("", body, on("t4")).stdout(), "7");
 }

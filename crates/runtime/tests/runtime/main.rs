@@ -2,8 +2,8 @@
 
 mod blackboard;
 mod faults;
-mod harness;
 mod hardware;
+mod harness;
 mod properties;
 mod recordings;
 mod several_gpus;

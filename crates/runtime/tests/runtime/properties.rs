@@ -3,7 +3,9 @@
 use crate::harness::{job, on, run, with_stack};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use streamlanes_model::{Cause, Ending, EngineKind, Operation, OperationKind, Profile, Settings, Time, Trace};
+use streamlanes_model::{
+    Cause, Ending, EngineKind, Operation, OperationKind, Profile, Settings, Time, Trace,
+};
 use streamlanes_runtime::{Effort, Run};
 
 /// Stream 0 is the default stream, 1 and 2 block, 3 does not, and 4 is an urgent blocking stream.
@@ -45,8 +47,12 @@ fn settings() -> impl Strategy<Value = Settings> {
 /// Each stream works on buffers of its own, so nothing races; and no two of its steps commute.
 fn program(steps: &[(usize, Step)]) -> String {
     let call = |&(i, step): &(usize, Step)| match step {
-        Step::Upload(kb) => format!("cudaMemcpyAsync(dev[{i}], host[{i}], {kb} << 10, cudaMemcpyDefault, s[{i}]);"),
-        Step::Download(kb) => format!("cudaMemcpyAsync(host[{i}], dev[{i}], {kb} << 10, cudaMemcpyDefault, s[{i}]);"),
+        Step::Upload(kb) => {
+            format!("cudaMemcpyAsync(dev[{i}], host[{i}], {kb} << 10, cudaMemcpyDefault, s[{i}]);")
+        }
+        Step::Download(kb) => {
+            format!("cudaMemcpyAsync(host[{i}], dev[{i}], {kb} << 10, cudaMemcpyDefault, s[{i}]);")
+        }
         Step::Memset => format!("cudaMemsetAsync(dev[{i}], 3, 1 << 20, s[{i}]);"),
         Step::Kernel { blocks, threads, microseconds } => {
             format!("mix<<<{blocks}, {threads}, 0, s[{i}]>>>(dev[{i}], {microseconds} * khz / 1000);")
@@ -87,14 +93,18 @@ fn assert_guarantees(steps: &[(usize, Step)], trace: &Trace) {
     let mut issued: Vec<(usize, Time)> = Vec::new();
     let (mut recorded, mut host_waited) = ([0; 3], 0);
     for &(stream, step) in steps {
-        let latest = |linked: &dyn Fn(usize) -> bool| issued.iter().filter(|(other, _)| linked(*other)).map(|&(_, end)| end).max().unwrap_or(0);
+        let latest = |linked: &dyn Fn(usize) -> bool| {
+            issued.iter().filter(|(other, _)| linked(*other)).map(|&(_, end)| end).max().unwrap_or(0)
+        };
         if let Step::Synchronize = step {
-            host_waited = host_waited.max(latest(&|other| other == stream || stream == 0 && other != NON_BLOCKING));
+            host_waited =
+                host_waited.max(latest(&|other| other == stream || stream == 0 && other != NON_BLOCKING));
             continue;
         }
         let operation = operations.next().unwrap();
         let (start, end) = span(operation);
-        let through_default = |other| (stream == 0 || other == 0) && stream != NON_BLOCKING && other != NON_BLOCKING;
+        let through_default =
+            |other| (stream == 0 || other == 0) && stream != NON_BLOCKING && other != NON_BLOCKING;
         assert!(start >= latest(&|other| other == stream || through_default(other)), "{operation:?}");
         assert!(start >= operation.issued && operation.issued >= host_waited, "{operation:?}");
         match step {
@@ -113,11 +123,16 @@ fn assert_no_engine_is_overfilled(trace: &Trace, profile: &Profile) {
         let is_compute = operation.engine.unwrap().kind == EngineKind::Compute;
         let most = if is_compute { profile.resident_kernels as usize } else { 1 };
         assert!(running().filter(|other| other.engine == operation.engine).count() <= most);
-        assert!(profile.copy_engines > 0 || running().filter(|other| other.kind != OperationKind::HostFunction).count() <= 1);
+        assert!(
+            profile.copy_engines > 0
+                || running().filter(|other| other.kind != OperationKind::HostFunction).count() <= 1
+        );
         let threads = |other: &Operation| match &other.kind {
-            OperationKind::Kernel { waves, block, .. } => {
-                waves.iter().filter(|wave| wave.start <= now && now < wave.end).map(|wave| wave.blocks * block[0]).sum()
-            }
+            OperationKind::Kernel { waves, block, .. } => waves
+                .iter()
+                .filter(|wave| wave.start <= now && now < wave.end)
+                .map(|wave| wave.blocks * block[0])
+                .sum(),
             _ => 0,
         };
         assert!(running().map(threads).sum::<u32>() <= profile.sms * profile.threads_per_sm);
@@ -136,7 +151,10 @@ fn assert_every_wait_has_a_cause(trace: &Trace, profile: &Profile) {
                 assert!(is_latency || wait.cause == Cause::Batched, "{operation:?}");
                 continue;
             };
-            assert!(other.issued <= wait.from.max(operation.issued) || span(other).0 <= wait.to, "{operation:?}");
+            assert!(
+                other.issued <= wait.from.max(operation.issued) || span(other).0 <= wait.to,
+                "{operation:?}"
+            );
             assert!(span(other).1 >= wait.to, "{operation:?} blames {other:?}");
             if matches!(wait.cause, Cause::NoRoom(_) | Cause::KernelLimit) {
                 assert!(span(other).0 < wait.to, "{operation:?} blames {other:?}");

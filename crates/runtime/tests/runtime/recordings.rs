@@ -25,18 +25,23 @@ fn figure(line: &str) -> Option<(&str, f64)> {
 impl Comparison {
     fn of(folder: &str) -> Self {
         let mut comparison = Self::default();
-        let mut paths: Vec<_> = fixtures().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut paths: Vec<_> =
+            fixtures().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.retain(|path| path.extension().is_some_and(|ending| ending == "cu"));
         paths.sort();
         for path in paths {
             let name = path.file_name().unwrap().to_string_lossy();
-            let recorded = std::fs::read_to_string(path.with_extension("out")).unwrap_or_else(|_| panic!("{name} has no .out"));
+            let recorded = std::fs::read_to_string(path.with_extension("out"))
+                .unwrap_or_else(|_| panic!("{name} has no .out"));
             comparison.programs += 1;
             match try_run(&std::fs::read_to_string(&path).unwrap(), Settings::default(), Effort::Full) {
                 Err(errors) => comparison.faults.push(format!("{name}: {errors}")),
                 Ok(trace) => {
-                    let false_alarm = trace.findings.iter().find(|finding| finding.severity == Severity::Error);
-                    if trace.ending != Ending::Exited(0) || false_alarm.is_some() && folder != "conformance/runtime" {
+                    let false_alarm =
+                        trace.findings.iter().find(|finding| finding.severity == Severity::Error);
+                    if trace.ending != Ending::Exited(0)
+                        || false_alarm.is_some() && folder != "conformance/runtime"
+                    {
                         comparison.faults.push(format!("{name}: {:?} {false_alarm:?}", trace.ending));
                     }
                     comparison.compare(&name, &trace.stdout(), &recorded);
@@ -44,7 +49,12 @@ impl Comparison {
             }
         }
         comparison.errors.sort_by(f64::total_cmp);
-        println!("{folder}: {} programs, {} figures, misses: {:#?}", comparison.programs, comparison.errors.len(), comparison.misses);
+        println!(
+            "{folder}: {} programs, {} figures, misses: {:#?}",
+            comparison.programs,
+            comparison.errors.len(),
+            comparison.misses
+        );
         assert!(comparison.programs > 0 && comparison.faults.is_empty(), "{}", comparison.faults.join("\n"));
         comparison
     }

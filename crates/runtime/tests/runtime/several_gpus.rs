@@ -14,7 +14,9 @@ fn on_two(body: &str, peer_link: PeerLink) -> Trace {
 
 fn directions(trace: &Trace) -> Vec<(Direction, u32)> {
     let copy = |operation: &streamlanes_model::Operation| match operation.kind {
-        OperationKind::Copy { direction, bytes, .. } if bytes > 4 => Some((direction, operation.engine?.device)),
+        OperationKind::Copy { direction, bytes, .. } if bytes > 4 => {
+            Some((direction, operation.engine?.device))
+        }
         _ => None,
     };
     trace.operations.iter().filter_map(copy).collect()
@@ -44,7 +46,8 @@ fn a_copy_takes_two_hops_unless_peer_access_is_on() {
     let copy = r#"cudaMemcpy(first, &value, 4, cudaMemcpyDefault); cudaMemcpyPeer(second, 1, first, 0, 64 * MB);
         cudaSetDevice(1); value = 0; cudaMemcpy(&value, second, 4, cudaMemcpyDefault); printf("%d", value);"#;
     let direct = format!("cudaDeviceEnablePeerAccess(1, 0); {copy}");
-    let [staged, pcie, nvlink] = [on_two(copy, PeerLink::Pcie), on_two(&direct, PeerLink::Pcie), on_two(&direct, PeerLink::Nvlink)];
+    let [staged, pcie, nvlink] =
+        [on_two(copy, PeerLink::Pcie), on_two(&direct, PeerLink::Pcie), on_two(&direct, PeerLink::Nvlink)];
     assert_eq!(directions(&staged), [(Direction::Download, 0), (Direction::Upload, 1)]);
     assert_eq!(directions(&pcie), [(Direction::Peer { from: 0, to: 1 }, 0)]);
     assert!(total(&staged) > 1.8 * total(&pcie) && total(&pcie) > 4.0 * total(&nvlink));
