@@ -20,3 +20,4 @@ mod run;
 
 pub use compile::check;
 pub use run::{Effort, Progress, Run};
+pub use streamlanes_lang::STACK_BYTES;

@@ -22,7 +22,10 @@ pub fn job(text: &str, settings: Settings) -> Job {
 /// The compiler recurses deeper than a test thread's stack allows.
 pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work).unwrap();
+        let thread = std::thread::Builder::new()
+            .stack_size(streamlanes_runtime::STACK_BYTES)
+            .spawn_scoped(scope, work)
+            .unwrap();
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
