@@ -80,7 +80,7 @@ pub fn textbook() -> AnyView {
     ];
     let orders = [(JoinsFirst::Arrival, "The arrival"), (JoinsFirst::Preempted, "The preempted task")];
     view! {
-        <section class="pane textbook" aria-label="Textbook scheduler">
+        <section class="pane textbook" class:concealed=state.concealed aria-label="Textbook scheduler">
             <header class="pane-header"><h2>"Textbook scheduler"</h2><span class="badge warning">"Teaching model"</span></header>
             {banner("warning", CAUTION, None)}
             <div class="pane-body">

@@ -21,8 +21,8 @@ pub fn tasks(model: Model) -> AnyView {
                             <span class="hint" hidden=move || model.table.read().policy != Policy::Priority>"A lower stream number outranks a higher one."</span>
                         </td>
                         <th scope="row">"Mean"</th>
-                        <td data-testid="mean-turnaround">{move || decimal(model.schedule.read().mean_turnaround(), 2)}</td>
-                        <td data-testid="mean-waiting">{move || decimal(model.schedule.read().mean_waiting(), 2)}</td>
+                        <td data-result data-testid="mean-turnaround">{move || decimal(model.schedule.read().mean_turnaround(), 2)}</td>
+                        <td data-result data-testid="mean-waiting">{move || decimal(model.schedule.read().mean_waiting(), 2)}</td>
                         <td />
                     </tr>
                 </tfoot>
@@ -40,7 +40,7 @@ fn row(model: Model, index: usize) -> AnyView {
         });
         view! { <td>{field}</td> }
     };
-    let result = |of: fn(&Outcome) -> u32| view! { <td>{move || model.schedule.read().outcomes.get(index).map(of)}</td> };
+    let result = |of: fn(&Outcome) -> u32| view! { <td data-result>{move || model.schedule.read().outcomes.get(index).map(of)}</td> };
     let rename = move |event| model.edit(|table| table.tasks[index].name = event_target_value(&event));
     view! {
         <tr class=move || format!("hue-{}", task().map_or(0, |task| task.stream))>

@@ -13,6 +13,7 @@ use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{OperationId, SourceLocation, Time, Trace};
 use streamlanes_timeline::{Clock, hues};
+use streamlanes_views::diagram::short_label;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -89,18 +90,20 @@ impl Stage {
         tip: Signal<String>,
     ) -> AnyView {
         let (state, own) = (self.state, move || Highlight::Operation(id));
-        let hue = self.hue_of(id);
+        let (hue, label) = (self.hue_of(id), self.trace().operations[id as usize].label.clone());
         let is_lit = move || *state.hover.read() == own() || *state.selection.read() == own();
         view! {
             <button
                 class=move || format!("operation {hue} {} {}", class.get(), if is_lit() { "lit" } else { "" })
+                aria-label=label.clone()
                 style=style
                 title=tip
                 on:pointerenter=move |_| state.set_hover(own())
                 on:pointerleave=move |_| state.set_hover(Highlight::None)
                 on:click=move |_| state.selection.set(own())
             >
-                <span>{self.trace().operations[id as usize].label.clone()}</span>
+                <span class="long">{label.clone()}</span>
+                <span class="short">{short_label(&label)}</span>
             </button>
         }
         .into_any()

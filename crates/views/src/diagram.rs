@@ -8,12 +8,8 @@ use streamlanes_model::{OperationId, StreamId, Time, Trace};
 use streamlanes_timeline::words;
 
 /// The left edge and width of each column.
-pub const COLUMNS: [(&str, f64, f64); 4] = [
-    ("Host: next to issue", 0.0, 13.0),
-    ("Streams", 15.0, 33.0),
-    ("Hardware queues", 50.0, 27.0),
-    ("Engines", 79.0, 21.0),
-];
+pub const COLUMNS: [(&str, f64, f64); 4] =
+    [("Host", 0.0, 13.0), ("Streams", 15.0, 33.0), ("Hardware queues", 50.0, 27.0), ("Engines", 79.0, 21.0)];
 const TOKEN_WIDTH: f64 = 8.6;
 const TOKENS_IN_ROW: usize = 3;
 const MOST_NOT_ISSUED: usize = 6;
@@ -68,6 +64,12 @@ fn fitting<K>(mut rows: Vec<(K, &Vec<OperationId>)>, most: usize) -> (Vec<(K, &V
     let left_out = rows.len().saturating_sub(most);
     rows.truncate(most);
     (rows, left_out)
+}
+
+/// A label for a token, which has little room: "↑ a" for "Upload a".
+pub fn short_label(label: &str) -> String {
+    let arrow = |(word, arrow)| Some(format!("{arrow} {}", label.strip_prefix(word)?));
+    [("Upload ", '↑'), ("Download ", '↓')].into_iter().find_map(arrow).unwrap_or_else(|| label.into())
 }
 
 impl Diagram {
