@@ -156,7 +156,7 @@ class Editor {
 }
 
 function label(text: string) {
-  return EditorView.contentAttributes.of({ "aria-label": text });
+  return EditorView.contentAttributes.of({ "aria-label": text, tabindex: "0" });
 }
 
 /** Columns count characters, while the editor counts UTF-16 units. */

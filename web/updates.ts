@@ -18,16 +18,26 @@ export async function takeWaitingVersion() {
   return true;
 }
 
-/** Fetches the site for use offline. The page hears "streamlanes-update" when a newer one is ready. */
+/**
+ * Fetches the site for use offline. The page hears "streamlanes-update" when a newer one is ready,
+ * and answers "streamlanes-reload" to start it.
+ */
 export async function keepOffline() {
   // There are no service workers on plain HTTP or with storage disabled; the site then needs its host.
   try {
     const { serviceWorker } = navigator;
+    const offer = () => dispatchEvent(new Event("streamlanes-update"));
+    // Another tab may let the new version take over.
+    if (serviceWorker.controller) serviceWorker.addEventListener("controllerchange", offer);
+    // Before reloading and not after, because a version that is busy serving files does not give way.
+    addEventListener("streamlanes-reload", () => {
+      void takeWaitingVersion().then((reloading) => reloading || location.reload());
+    });
     const registered = await serviceWorker.register(SCRIPT);
     const watch = () => {
       const coming = registered.installing ?? registered.waiting;
       const announce = () => {
-        if (coming?.state === "installed" && serviceWorker.controller) dispatchEvent(new Event("streamlanes-update"));
+        if (coming?.state === "installed" && serviceWorker.controller) offer();
       };
       coming?.addEventListener("statechange", announce);
       announce();

@@ -68,7 +68,9 @@ fn update_offer() -> AnyView {
     let ready = RwSignal::new(false);
     window_event_listener_untyped("streamlanes-update", move |_| ready.set(true));
     let offer = || {
-        let reload = button("", "Reload", || _ = window().location().reload());
+        let reload = button("", "Reload", || {
+            _ = web_sys::Event::new("streamlanes-reload").map(|it| window().dispatch_event(&it))
+        });
         banner("update", "A new version of Streamlanes is ready. Reloading keeps your work.", Some(reload))
     };
     (move || ready.get().then(offer)).into_any()

@@ -25,7 +25,9 @@ pub struct Panes {
 
 pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
-    let (rows, bottom) = (RwSignal::new(0.52), RwSignal::new(0.75));
+    let (rows_at_desk, rows_in_room, bottom) =
+        (RwSignal::new(0.52), RwSignal::new(0.46), RwSignal::new(0.75));
+    let rows = move || if state.presenting.get() { rows_in_room } else { rows_at_desk };
     let (top_for_scenario, top_for_program) = (RwSignal::new(0.56), RwSignal::new(0.16));
     let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
     let inside = expect_context::<Views>().open;
@@ -49,14 +51,14 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
             class:without-builder=move || !panes.builder.get()
             class:without-code=move || !panes.code.get()
             class:without-side=move || !panes.side.get()
-            style:grid-template-rows=move || tracks(has_top.get(), rows.get())
+            style:grid-template-rows=move || tracks(has_top.get(), rows().get())
         >
             <div class="pane-row authoring" hidden=move || !has_top.get() style:grid-template-columns=move || tracks(has_both.get(), top().get())>
                 {builder}
                 {move || has_both.get().then(|| splitter("Width of the builder", Axis::Across, top()))}
                 <Code />
             </div>
-            {move || has_top.get().then(|| splitter("Height of the builder and the code", Axis::Down, rows))}
+            {move || has_top.get().then(|| splitter("Height of the builder and the code", Axis::Down, rows()))}
             <div class="pane-row results" style:grid-template-columns=move || tracks(panes.side.get(), bottom.get())>
                 <Timeline />
                 {move || panes.side.get().then(|| splitter("Width of the timeline", Axis::Across, bottom))}

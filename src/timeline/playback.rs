@@ -10,6 +10,8 @@ const PLAY_LENGTH: f64 = 5000.0;
 const GLIDE_LENGTH: f64 = 280.0;
 /// While repeating, the finished picture stays for this part of the playing time.
 const REST: f64 = 0.4;
+/// Events closer together than this part of the view are one step, or a press would seem to do nothing.
+const LEAST_STEP: f64 = 0.003;
 
 /// What the frames remember.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +93,9 @@ impl Viewer {
     /// To the next, or the previous, moment at which an operation starts or ends.
     pub fn step(self, forwards: bool) {
         let Some(trace) = self.state.trace.get_untracked() else { return };
-        let (times, concealed) = (event_times(&trace), self.state.concealed.get_untracked());
+        let (mut times, concealed) = (event_times(&trace), self.state.concealed.get_untracked());
+        let unseen = self.window.get_untracked().length() * LEAST_STEP;
+        times.dedup_by(|time, before| ((*time - *before) as f64) < unseen);
         let next = match (self.state.playhead.get_untracked(), forwards) {
             (None, false) if concealed => return,
             // A clicker pressed once too often should not start all over.

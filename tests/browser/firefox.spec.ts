@@ -1,20 +1,27 @@
-import { firefox } from "@playwright/test";
-import { App, expect, test } from "./app.ts";
-import { HELLO } from "./programs.ts";
+// Puppeteer drives an ordinary Firefox, where Playwright needs a build of its own.
+
+import { expect, test } from "@playwright/test";
+import { launch } from "puppeteer-core";
 
 test("the app runs a scenario and a program in Firefox", async ({ baseURL }) => {
   test.skip(!process.env.FIREFOX, "Firefox is not installed");
-  // This channel drives an ordinary Firefox, where the default needs Playwright's own build.
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  const browser = await launch({ browser: "firefox", executablePath: process.env.FIREFOX, timeout: 120_000 });
   try {
-    const app = new App(await browser.newPage());
-    await app.visit(baseURL);
-    await expect(app.timeline).toContainText("faster than serial");
-    await app.button("Edit as a program").click();
-    await app.editor.click();
-    await app.page.keyboard.press("Control+a");
-    await app.page.keyboard.type(HELLO.replace("#include <cstdio>", "").replaceAll("\n", " "));
-    await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
+    const page = await browser.newPage();
+    const text = (name: string) =>
+      page.evaluate((it) => document.querySelector(`[aria-label=${it}]`)?.textContent ?? "", name);
+    await page.setViewport({ width: 1440, height: 900 });
+    await page.goto(baseURL ?? "");
+    await expect.poll(() => text("Timeline")).toContain("faster than serial");
+
+    await page.locator("button::-p-text(Edit as a program)").click();
+    await page.locator(".cm-content").click();
+    await page.keyboard.down("Control");
+    await page.keyboard.press("a");
+    await page.keyboard.up("Control");
+    await page.keyboard.type('__global__ void k() { printf("thread %d;", threadIdx.x); } ');
+    await page.keyboard.type("int main() { k<<<1, 2>>>(); cudaDeviceSynchronize(); }");
+    await expect.poll(() => text("Output")).toContain("thread 0;thread 1;");
   } finally {
     await browser.close();
   }
