@@ -1,1 +1,121 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
+
+use js_sys::{Date, Function, Uint8Array};
+use streamlanes_model::Job;
+use streamlanes_protocol::{JobId, News, Progress, Reply, Request};
+use streamlanes_runtime::{Effort, Run};
+use wasm_bindgen::prelude::*;
+
+/// About two milliseconds of work, between looks at the clock.
+const STEP_FUEL: u64 = 2_000_000;
+// These three are milliseconds of real time.
+const SLICE: f64 = 15.0;
+const PROGRESS_INTERVAL: f64 = 100.0;
+const SNAPSHOT_INTERVAL: f64 = 600.0;
+/// Snapshots grow with the run, so they are spaced to take one part in this many of the time.
+const SNAPSHOT_SPACING: f64 = 20.0;
+
+enum Task {
+    /// Not compiled until the next slice, by when a newer job may have replaced it.
+    Waiting(Box<Job>, Effort),
+    Running {
+        run: Box<Run>,
+        progress_due: f64,
+        snapshot_due: f64,
+    },
+}
+
+#[wasm_bindgen]
+pub struct Engine {
+    send: Function,
+    id: JobId,
+    task: Option<Task>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// `send` takes an encoded [`Reply`]; `died` takes the message of a panic.
+    #[wasm_bindgen(constructor)]
+    pub fn new(send: Function, died: Function) -> Self {
+        thread_local!(static DIED: std::cell::OnceCell<Function> = const { std::cell::OnceCell::new() });
+        DIED.with(|cell| _ = cell.set(died));
+        std::panic::set_hook(Box::new(|panic| {
+            DIED.with(|cell| cell.get().map(|died| died.call1(&JsValue::NULL, &panic.to_string().into())));
+        }));
+        Self { send, id: 0, task: None }
+    }
+
+    /// Takes an encoded [`Request`].
+    pub fn receive(&mut self, request: &str) -> Result<(), String> {
+        match Request::decode(request)? {
+            Request::Run { id, job, compute_everything } => {
+                let effort = if compute_everything { Effort::Full } else { Effort::Automatic };
+                (self.id, self.task) = (id, Some(Task::Waiting(job, effort)));
+                self.reply(News::Accepted);
+            }
+            Request::Stop => {
+                self.compile();
+                if let Some(Task::Running { mut run, .. }) = self.task.take() {
+                    run.stop("you pressed Stop");
+                    self.reply(News::Finished(Box::new(run.finish())));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Works for one slice, and says whether there is more to do.
+    pub fn work(&mut self) -> bool {
+        self.compile();
+        let Some(Task::Running { mut run, mut progress_due, mut snapshot_due }) = self.task.take() else {
+            return false;
+        };
+        let slice_end = Date::now() + SLICE;
+        while Date::now() < slice_end {
+            if run.step(STEP_FUEL) {
+                self.reply(News::Finished(Box::new(run.finish())));
+                return false;
+            }
+        }
+        let now = Date::now();
+        if now >= progress_due {
+            let progress = run.progress();
+            self.reply(News::Progress(Progress {
+                time: progress.time,
+                operations: progress.operations as u64,
+                activity: progress.activity,
+                fraction: progress.fraction,
+            }));
+            progress_due = now + PROGRESS_INTERVAL;
+        }
+        if now >= snapshot_due {
+            self.reply(News::Snapshot(Box::new(run.snapshot())));
+            snapshot_due = now + SNAPSHOT_INTERVAL.max((Date::now() - now) * SNAPSHOT_SPACING);
+        }
+        self.task = Some(Task::Running { run, progress_due, snapshot_due });
+        true
+    }
+
+    fn compile(&mut self) {
+        let Some(Task::Waiting(job, effort)) = &self.task else { return };
+        self.task = match Run::new(job, *effort) {
+            Ok(run) => {
+                let now = Date::now();
+                Some(Task::Running {
+                    run: Box::new(run),
+                    progress_due: now,
+                    snapshot_due: now + SNAPSHOT_INTERVAL,
+                })
+            }
+            Err(diagnostics) => {
+                self.reply(News::Refused(diagnostics));
+                None
+            }
+        };
+    }
+
+    fn reply(&self, news: News) {
+        let bytes = Uint8Array::from(Reply { id: self.id, news }.encode().as_slice());
+        self.send.call1(&JsValue::NULL, &bytes).expect_throw("posting a message to the page");
+    }
+}
