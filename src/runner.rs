@@ -190,7 +190,7 @@ impl Runner {
             suspect::clear();
         }
         match reply.news {
-            News::Accepted => {}
+            News::Accepted | News::Answer(_) => {}
             News::Progress(progress) => self.progress.set(Some(progress)),
             News::Snapshot(trace) => self.show(*trace),
             News::Refused(diagnostics) => {
@@ -219,6 +219,9 @@ impl Runner {
             if state.trace.get_untracked().and_then(|old| name(&old)) != name(&trace) {
                 highlight.set(Highlight::None);
             }
+        }
+        if matches!(*state.selection.read_untracked(), Highlight::Gap(_)) {
+            state.selection.set(Highlight::None);
         }
         if *state.diagnostics.read_untracked() != trace.diagnostics {
             state.diagnostics.set(trace.diagnostics.clone());

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use std::sync::Arc;
+use streamlanes_analysis::Gap;
 use streamlanes_model::{Diagnostic, Job, OperationId, SourceLocation, Time, Trace};
 use streamlanes_scenario::{Content, Document, Generated, Scenario};
 
@@ -19,6 +20,7 @@ pub enum Highlight {
     Operation(OperationId),
     /// Indexes [`Trace::host`].
     HostSpan(u32),
+    Gap(Gap),
 }
 
 type Versions = Vec<Arc<Document>>;
@@ -172,6 +174,10 @@ impl State {
         let before = self.document.get_untracked();
         let mut after = (*before).clone();
         change(&mut after);
+        // A schedule names the operations of one program.
+        if after.content != before.content && after.settings.schedule == before.settings.schedule {
+            after.settings.schedule = None;
+        }
         if self.preview.read_untracked().is_some() {
             self.preview.set(None);
         }
@@ -216,7 +222,7 @@ fn lines_of(
 ) -> Memo<Vec<SourceLocation>> {
     let lines = move || {
         let stack = match highlight.get() {
-            Highlight::None => return None,
+            Highlight::None | Highlight::Gap(_) => return None,
             Highlight::Lines(lines) => return Some(lines),
             Highlight::Operation(id) => trace.get()?.operations.get(id as usize)?.stack,
             Highlight::HostSpan(index) => trace.get()?.host.get(index as usize)?.stack,

@@ -1,31 +1,142 @@
-//! The mistakes that the run came upon.
+//! Errors first, then advice by the time at stake, each with its repair and its entry in the manual.
 
-use super::{links, placeholder};
-use crate::state::State;
+use super::{
+    Insight,
+    checks::{RaceCheck, Stage},
+    hazards, links,
+};
+use crate::widgets::button;
 use leptos::prelude::*;
-use streamlanes_model::{Finding, Severity, Trace};
+use streamlanes_analysis::{Advice, Item, manual};
+use streamlanes_model::{Finding, Severity, SourceLocation, Trace};
+use streamlanes_repair::{Purpose, Repair};
+use streamlanes_timeline::Clock;
 
-pub fn findings(state: State) -> AnyView {
-    let list = move || match state.trace.get().filter(|trace| !trace.findings.is_empty()) {
-        Some(trace) => {
-            let items = trace.findings.iter().map(|it| finding(state, &trace, it)).collect_view();
-            view! { <ul class="findings">{items}</ul> }.into_any()
-        }
-        None => placeholder("This run came upon no memory fault, divergent barrier or deadlock."),
-    };
-    list.into_any()
+/// How many errors, and how many pieces of advice.
+fn counts(insight: Insight) -> (usize, usize) {
+    let (trace, races) = (insight.state.trace.get(), insight.checks.races.get());
+    let found = if let RaceCheck::Done(found) = &races { &found.hazards[..] } else { &[] };
+    let all = trace.iter().flat_map(|trace| &trace.findings).chain(found.iter().map(|it| &it.finding));
+    let (errors, advice): (Vec<_>, Vec<_>) = all.partition(|it| it.severity == Severity::Error);
+    (errors.len(), advice.len() + insight.advice.read().len())
 }
 
-fn finding(state: State, trace: &Trace, finding: &Finding) -> AnyView {
-    let class = if finding.severity == Severity::Error { "badge error" } else { "badge warning" };
-    let operations = finding.operations.iter().map(|&id| links::operation(state, trace, id));
+pub fn badge(insight: Insight) -> AnyView {
+    let counts = Memo::new(move |_| counts(insight));
+    let badge = move || {
+        let (errors, advice) = counts.get();
+        let class = if errors > 0 { "badge error" } else { "badge warning" };
+        (errors + advice > 0).then(|| view! { <span class=class>{errors + advice}</span> })
+    };
+    badge.into_any()
+}
+
+pub fn findings(insight: Insight) -> AnyView {
+    let (state, checks) = (insight.state, insight.checks);
+    let of_severity = move |severity: Severity| {
+        move || {
+            let trace = state.trace.get()?;
+            let own = trace.findings.iter().filter(|it| it.severity == severity);
+            let mut cards: Vec<_> = own.map(|finding| fault(insight, &trace, finding)).collect();
+            if let RaceCheck::Done(found) = checks.races.get() {
+                let found = found.hazards.iter().enumerate().filter(|(_, it)| it.finding.severity == severity);
+                cards.extend(found.map(|(index, hazard)| hazards::hazard(insight, &trace, index, hazard)));
+            }
+            Some(cards)
+        }
+    };
+    let advice = move || {
+        let trace = state.trace.get()?;
+        Some(insight.advice.get().iter().map(|it| advice(insight, &trace, it)).collect_view())
+    };
+    let all_clear = move || {
+        let is_checked = matches!(checks.races.get(), RaceCheck::Done(found) if found.limit.is_none());
+        let text = if is_checked { "No race, no fault and no needless wait." } else { "No fault and no needless wait." };
+        (state.trace.read().is_some() && counts(insight) == (0, 0))
+            .then(|| view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{text}</p></li> })
+    };
+    let idea = move || {
+        let repair = repair_for(insight, Purpose::Speed)?;
+        let text = "Smaller pieces let more copying and computing overlap, provided that each piece of a kernel \
+                    needs only its own piece of the data.";
+        Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
+    };
+    let is_busy = move || {
+        matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running) || checks.stage.get() == Stage::Simulating
+    };
     view! {
-        <li>
-            <span class=class>{finding.kind.clone()}</span>
-            <p>{finding.message.clone()}</p>
-            <span class="links">{operations.collect_view()}</span>
-            {links::places(state, &finding.locations)}
+        <ul class="findings" aria-label="Findings" aria-busy=move || is_busy().to_string()>
+            {of_severity(Severity::Error)}{advice}{of_severity(Severity::Advice)}{all_clear}{idea}
+        </ul>
+        {move || hazards::status(insight)}
+    }
+    .into_any()
+}
+
+fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
+    if finding.kind == "deadlock" && !trace.deadlock.is_empty() {
+        return card(insight, &finding.kind, finding.severity, hazards::cycle(insight.state, trace), &[]);
+    }
+    let operations = finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
+    let body = view! { <p>{links::with_code(&finding.message)}</p><span class="links">{operations.collect_view()}</span> };
+    card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
+}
+
+fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {
+    let body = view! {
+        {Some(advice.extent(trace)).filter(|it| !it.is_empty()).map(|it| view! { <p class="stake">{it}</p> })}
+        <p>{links::sentence(insight.state, trace, &advice.sentence)}</p>
+        <p class="remedy">{advice.remedy}</p>
+        {repair(insight, Purpose::Advice(advice.kind))}
+    };
+    card(insight, advice.kind, Severity::Advice, body.into_any(), &advice.locations)
+}
+
+pub(super) fn card(insight: Insight, kind: &str, severity: Severity, body: AnyView, places: &[SourceLocation]) -> AnyView {
+    let entry = manual::entry(kind);
+    let title = entry.as_ref().map_or(kind, |entry| entry.title).to_owned();
+    let about = entry.map(|entry| {
+        let paragraphs = entry.paragraphs.iter().map(|text| view! { <p>{links::with_code(text)}</p> });
+        view! { <details><summary>{format!("About {kind}")}</summary>{paragraphs.collect_view()}</details> }
+    });
+    let (class, label) = if severity == Severity::Error { ("badge error", "Error") } else { ("badge warning", "Advice") };
+    view! {
+        <li data-kind=kind.to_owned()>
+            <header><h3>{title}</h3><span class=class>{label}</span></header>
+            {body}
+            {(!places.is_empty()).then(|| links::places(insight.state, places))}
+            {about}
         </li>
     }
     .into_any()
+}
+
+fn repair_for(insight: Insight, purpose: Purpose) -> Option<Repair> {
+    insight.checks.repairs.read().iter().find(|it| it.purpose == purpose && !insight.is_scheduled.get()).cloned()
+}
+
+pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
+    (move || repair_for(insight, purpose).map(|repair| offer(insight, repair))).into_any()
+}
+
+fn offer(insight: Insight, repair: Repair) -> AnyView {
+    let state = insight.state;
+    let is_program = state.document.read_untracked().scenario().is_none();
+    let clock = Clock { ideal_units: repair.document.settings.ideal_units, ..Clock::default() };
+    let outcome = format!("Simulated: {}", repair.gain(clock));
+    let class = if repair.is_faster() { "gain" } else { "hint" };
+    let label = if is_program { format!("Try in the builder: {}", repair.label) } else { repair.label };
+    let apply = move || {
+        let repaired = repair.document.clone();
+        let change = |document: &mut streamlanes_scenario::Document| {
+            (document.content, document.settings) = (repaired.content, repaired.settings);
+        };
+        if is_program {
+            state.convert(change);
+            state.say("This is the program's run as a scenario, with the change. Undo brings the program back.");
+        } else {
+            state.edit(change);
+        }
+    };
+    view! { <div class="repair">{button("primary", label, apply)}<span class=class>{outcome}</span></div> }.into_any()
 }

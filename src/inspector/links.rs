@@ -4,37 +4,47 @@ use crate::{
     state::{Highlight, State},
     widgets::button,
 };
-use leptos::prelude::*;
-use streamlanes_model::{OperationId, SourceLocation, Trace};
-use streamlanes_timeline::words;
+use leptos::{ev, prelude::*};
+use streamlanes_analysis::{Item, Piece, Sentence, name};
+use streamlanes_model::{SourceLocation, Trace};
 
-pub fn operation(state: State, trace: &Trace, id: OperationId) -> AnyView {
-    let operation = &trace.operations[id as usize];
-    let on_click = move |_| {
+/// More places than this are counted, not listed.
+const MOST_PLACES: usize = 6;
+
+pub fn item(state: State, trace: &Trace, item: Item) -> AnyView {
+    let select = move || {
         state.set_hover(Highlight::None);
-        state.selection.set(Highlight::Operation(id));
+        state.selection.set(Highlight::of(Some(item)));
     };
+    let on_key = move |event: ev::KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") {
+            event.prevent_default();
+            select();
+        }
+    };
+    // Unlike a button element, this wraps with the words around it.
     view! {
-        <button
-            class="link"
-            on:click=on_click
-            on:pointerenter=move |_| state.set_hover(Highlight::Operation(id))
+        <span
+            class="name"
+            role="button"
+            tabindex="0"
+            on:click=move |_| select()
+            on:keydown=on_key
+            on:pointerenter=move |_| state.set_hover(Highlight::of(Some(item)))
             on:pointerleave=move |_| state.set_hover(Highlight::None)
         >
-            {format!("{} ({})", operation.label, words::stream(trace, operation.stream))}
-        </button>
+            {name(trace, item)}
+        </span>
     }
     .into_any()
 }
 
-/// A sentence in which `{}` stands for an operation.
-pub fn sentence(state: State, trace: &Trace, text: &str, about: Option<OperationId>) -> AnyView {
-    match (text.split_once("{}"), about) {
-        (Some((before, after)), Some(id)) => {
-            (before.to_owned(), operation(state, trace, id), after.to_owned()).into_any()
-        }
-        _ => text.replace("{}", "other work").into_any(),
-    }
+pub fn sentence(state: State, trace: &Trace, sentence: &Sentence) -> AnyView {
+    let piece = |piece: &Piece| match piece {
+        Piece::Words(words) => words.clone().into_any(),
+        Piece::Name(named) => item(state, trace, *named),
+    };
+    sentence.0.iter().map(piece).collect_view().into_any()
 }
 
 pub fn places(state: State, places: &[SourceLocation]) -> AnyView {
@@ -44,5 +54,15 @@ pub fn places(state: State, places: &[SourceLocation]) -> AnyView {
             state.reveal.set(Some((target.clone(), 1)))
         })
     };
-    view! { <span class="links">{places.iter().map(link).collect_view()}</span> }.into_any()
+    let more = (places.len() > MOST_PLACES).then(|| format!("and {} more", places.len() - MOST_PLACES));
+    view! { <span class="links">{places.iter().take(MOST_PLACES).map(link).collect_view()}{more}</span> }.into_any()
+}
+
+/// Text in which backticks mark code.
+pub fn with_code(text: &str) -> AnyView {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.to_owned().into_any(),
+        _ => view! { <code>{part.to_owned()}</code> }.into_any(),
+    };
+    text.split('`').enumerate().map(part).collect_view().into_any()
 }

@@ -1,11 +1,21 @@
-//! The side panel: why the selection ran when it did, what went wrong, and what was printed.
+//! The side panel: why the selection ran when it did, what went wrong, what was printed, and
+//! what else could have been.
 
+mod chain;
+mod checks;
 mod findings;
+mod hazards;
+mod insight;
 mod links;
 mod output;
+mod overview;
+mod possible;
 mod why;
 
-use crate::state::use_state;
+pub use chain::KEYS;
+pub use insight::{Drawing, Insight};
+
+use crate::state::{Highlight, use_state};
 use leptos::{ev, prelude::*};
 use wasm_bindgen::JsCast;
 
@@ -14,14 +24,23 @@ enum Tab {
     Why,
     Findings,
     Output,
+    Possible,
 }
 
-const TABS: [(Tab, &str); 3] = [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output")];
+const TABS: [(Tab, &str); 4] = [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output"), (Tab::Possible, "Possible")];
 
 #[component]
 pub fn Inspector() -> impl IntoView {
     let state = use_state();
+    let insight = expect_context::<Insight>();
     let current = RwSignal::new(Tab::Why);
+    chain::listen(insight);
+    Effect::new(move || insight.checks.wants_repairs.set(current.get() == Tab::Findings));
+    Effect::new(move || {
+        if insight.shows_path.get() {
+            current.set(Tab::Why);
+        }
+    });
     // A program is opened for what it prints; a scenario mostly prints nothing.
     Effect::new(move || {
         state.opened.track();
@@ -32,7 +51,7 @@ pub fn Inspector() -> impl IntoView {
         });
     });
     Effect::new(move || {
-        if state.selection.read().item().is_some() && current.get_untracked() == Tab::Output {
+        if !matches!(*state.selection.read(), Highlight::None | Highlight::Lines(_)) {
             current.set(Tab::Why);
         }
     });
@@ -50,9 +69,6 @@ pub fn Inspector() -> impl IntoView {
         }
     };
     let tabs = TABS.map(|(tab, name)| {
-        let count = move || {
-            state.trace.get().map(|it| it.findings.len()).filter(|&it| it > 0 && tab == Tab::Findings)
-        };
         view! {
             <button
                 role="tab"
@@ -62,15 +78,16 @@ pub fn Inspector() -> impl IntoView {
                 on:click=move |_| current.set(tab)
             >
                 {name}
-                {move || count().map(|count| view! { <span class="badge error">{count}</span> })}
+                {(tab == Tab::Findings).then(|| findings::badge(insight))}
             </button>
         }
     });
     let shown = Memo::new(move |_| current.get());
     let panel = move || match shown.get() {
-        Tab::Why => why::why(state),
-        Tab::Findings => findings::findings(state),
+        Tab::Why => why::why(insight),
+        Tab::Findings => findings::findings(insight),
         Tab::Output => output::output(state),
+        Tab::Possible => possible::possible(insight),
     };
     view! {
         <aside class="pane inspector" aria-label="Details">

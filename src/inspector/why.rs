@@ -1,82 +1,64 @@
 //! The selection's details, and what held it up, in plain sentences.
 
-use super::{links, placeholder};
+use super::{Insight, chain, links, overview};
 use crate::state::{Highlight, State};
 use leptos::prelude::*;
-use streamlanes_model::{
-    BufferRange, HostSpan, HostSpanKind, Operation, OperationKind, SourceLocation, StackId, Trace, Wait,
-};
+use streamlanes_analysis::{Analysis, Gap, Item, Sentence, Track};
+use streamlanes_model::{BufferRange, HostSpanKind, Operation, OperationId, OperationKind, SourceLocation, StackId, Trace};
 use streamlanes_timeline::{Clock, hues, words};
 
-/// Lists of waits and of operations end after this many.
+/// A list of operations ends after this many.
 const MOST_LISTED: usize = 40;
 
 type Facts = Vec<(&'static str, AnyView)>;
 
-pub fn why(state: State) -> AnyView {
+pub fn why(insight: Insight) -> AnyView {
+    let state = insight.state;
     let panel = move || {
-        let trace = state.trace.get()?;
-        match state.selection.get() {
-            Highlight::None => None,
-            Highlight::Operation(id) => Some(operation(state, &trace, trace.operations.get(id as usize)?)),
-            Highlight::HostSpan(id) => Some(host_span(state, &trace, trace.host.get(id as usize)?)),
-            Highlight::Lines(lines) => issued_by(state, &trace, &lines),
-        }
+        let analysis = insight.analysis.get()?;
+        let selection = match (insight.subject.get(), state.selection.get()) {
+            (Some(Item::Operation(id)), _) => Some(operation(insight, &analysis, id)),
+            (Some(Item::HostSpan(index)), _) => Some(host_span(insight, &analysis, index)),
+            (_, Highlight::Gap(it)) => Some(gap(insight, &analysis, it)),
+            (_, Highlight::Lines(lines)) => choice(state, &analysis.trace, &lines),
+            _ => None,
+        };
+        Some(selection.unwrap_or_else(|| overview::overview(insight, &analysis)))
     };
-    let hint = "Select an operation in the builder, the code or the timeline to see what it waited for.";
-    (move || panel().unwrap_or_else(|| placeholder(hint))).into_any()
+    panel.into_any()
 }
 
-fn issued_by(state: State, trace: &Trace, lines: &[SourceLocation]) -> Option<AnyView> {
-    let from_here = |stack: StackId| trace.stacks[stack as usize].iter().any(|place| lines.contains(place));
+pub(super) fn issued_by<'a>(trace: &'a Trace, lines: &'a [SourceLocation]) -> impl Fn(StackId) -> bool {
+    |stack| trace.stacks[stack as usize].iter().any(|place| lines.contains(place))
+}
+
+fn choice(state: State, trace: &Trace, lines: &[SourceLocation]) -> Option<AnyView> {
+    let from_here = issued_by(trace, lines);
     let found: Vec<_> = (0..).zip(&trace.operations).filter(|(_, it)| from_here(it.stack)).collect();
-    match found[..] {
-        [] => {
-            let spans = trace.host.iter().filter(|span| from_here(span.stack));
-            Some(host_span(state, trace, spans.max_by_key(|span| span.end - span.start)?))
-        }
-        [(_, only)] => Some(operation(state, trace, only)),
-        _ => {
-            let items = found.iter().take(MOST_LISTED).map(|(id, _)| links::operation(state, trace, *id));
-            let title = words::counted(found.len() as u64, "operation");
-            Some(card(title, 0, "Choose one to see what it waited for.".into(), items.collect(), Vec::new()))
-        }
-    }
+    let items = found.iter().take(MOST_LISTED).map(|(id, _)| links::item(state, trace, Item::Operation(*id)));
+    let title = words::counted(found.len() as u64, "operation");
+    let about = "Choose one to see what it waited for.".into();
+    (!found.is_empty()).then(|| card(title, 0, about, items.collect(), ().into_any()))
 }
 
-fn operation(state: State, trace: &Trace, operation: &Operation) -> AnyView {
-    let clock = Clock::new(trace);
-    let wait = |wait: &Wait| {
-        let text =
-            format!("Waited {} {}", clock.length(wait.to - wait.from), words::cause(operation, wait.cause));
-        links::sentence(state, trace, &text, wait.on)
-    };
-    let waits: Vec<_> = operation.waits.iter().filter(|wait| wait.to > wait.from).collect();
-    // The last waits are the ones that decided when it started.
-    let hidden = waits.len().saturating_sub(MOST_LISTED);
-    let mut story = vec![format!("The host issued it at {}.", clock.moment(operation.issued)).into_any()];
-    story.extend(
-        (hidden > 0).then(|| format!("({} left out.)", words::counted(hidden as u64, "wait")).into_any()),
-    );
-    story.extend(waits[hidden..].iter().copied().map(wait));
-    let at_once = if waits.is_empty() { "Nothing held it up: it" } else { "It" };
-    story.push(
-        match (operation.started, operation.ended) {
-            (None, _) => "It had not started when the run ended.".into(),
-            (Some(start), None) => {
-                format!("It started at {} and had not ended when the run did.", clock.moment(start))
-            }
-            (Some(start), Some(end)) if start == end => {
-                format!("{at_once} happened at {}.", clock.moment(end))
-            }
-            (Some(start), Some(end)) => {
-                format!("{at_once} ran from {} to {}.", clock.moment(start), clock.moment(end))
-            }
-        }
-        .into_any(),
-    );
-    let hue = hues(trace)[operation.stream as usize];
-    card(operation.label.clone(), hue, words::operation(operation), story, facts(state, trace, operation))
+fn told(state: State, trace: &Trace, story: &[Sentence]) -> Vec<AnyView> {
+    story.iter().map(|sentence| links::sentence(state, trace, sentence)).collect()
+}
+
+fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView {
+    let (state, trace) = (insight.state, &*analysis.trace);
+    let operation = &trace.operations[id as usize];
+    let story = told(state, trace, &analysis.story(Item::Operation(id)));
+    let rest = (chain::chain(insight, analysis), chain::order(insight), listed(facts(state, trace, operation)));
+    card(operation.label.clone(), hues(trace)[operation.stream as usize], words::operation(operation), story, rest.into_any())
+}
+
+fn gap(insight: Insight, analysis: &Analysis, gap: Gap) -> AnyView {
+    let (trace, clock) = (&*analysis.trace, Clock::new(&analysis.trace));
+    let about = format!("For {}, from {} to {}", clock.length(gap.to - gap.from), clock.moment(gap.from), clock.moment(gap.to));
+    let hue = if let Track::Stream(stream) = gap.track { hues(trace)[stream as usize] } else { 0 };
+    let story = told(insight.state, trace, &analysis.gap_story(gap));
+    card(analysis.gap_title(gap), hue, about, story, chain::chain(insight, analysis))
 }
 
 fn facts(state: State, trace: &Trace, operation: &Operation) -> Facts {
@@ -117,42 +99,35 @@ fn source(state: State, trace: &Trace, stack: StackId) -> Option<(&'static str, 
     (!stack.is_empty()).then(|| ("Code", links::places(state, stack)))
 }
 
-fn host_span(state: State, trace: &Trace, span: &HostSpan) -> AnyView {
-    let clock = Clock::new(trace);
+fn host_span(insight: Insight, analysis: &Analysis, index: u32) -> AnyView {
+    let (state, trace) = (insight.state, &*analysis.trace);
+    let span = &trace.host[index as usize];
     let about = match span.kind {
         HostSpanKind::Work => "The host runs the program's own code, or sleeps",
         HostSpanKind::Setup | HostSpanKind::Call => "A call on the host",
         HostSpanKind::Threads => "Host threads start, meet or wait for each other",
     };
-    let mut story = vec![format!("It began at {}.", clock.moment(span.start)).into_any()];
-    story.extend(
-        span.issued
-            .iter()
-            .take(MOST_LISTED)
-            .map(|&id| links::sentence(state, trace, "It issued {}.", Some(id))),
-    );
-    if let Some((from, to)) = span.blocked {
-        let until = if span.released_by.is_some() { ", until the end of {}" } else { "" };
-        let text = format!("The thread was blocked for {}{until}.", clock.length(to - from));
-        story.push(links::sentence(state, trace, &text, span.released_by));
-    }
-    story.push(format!("It ended at {}.", clock.moment(span.end)).into_any());
-    let mut facts = vec![("Length", clock.length(span.end - span.start).into_any())];
+    let mut facts = vec![("Length", Clock::new(trace).length(span.end - span.start).into_any())];
     facts.extend(
         (trace.threads.len() > 1)
             .then(|| ("Thread", trace.threads[span.thread as usize].name.clone().into_any())),
     );
     facts.extend((span.status != 0).then(|| ("Returned", format!("status {}", span.status).into_any())));
     facts.extend(source(state, trace, span.stack));
-    card(span.name.clone(), 0, about.into(), story, facts)
+    let story = told(state, trace, &analysis.story(Item::HostSpan(index)));
+    card(span.name.clone(), 0, about.into(), story, (chain::chain(insight, analysis), listed(facts)).into_any())
 }
 
-fn card(title: String, hue: usize, about: String, story: Vec<AnyView>, facts: Facts) -> AnyView {
+fn listed(facts: Facts) -> AnyView {
+    view! { <dl>{facts.into_iter().map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> }).collect_view()}</dl> }.into_any()
+}
+
+fn card(title: String, hue: usize, about: String, story: Vec<AnyView>, rest: AnyView) -> AnyView {
     view! {
         <div class=format!("why hue-{hue}")>
             <header><h3 class="stream-name">{title}</h3><p class="hint">{about}</p></header>
-            <ol>{story.into_iter().map(|step| view! { <li>{step}</li> }).collect_view()}</ol>
-            <dl>{facts.into_iter().map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> }).collect_view()}</dl>
+            <ol class="story">{story.into_iter().map(|step| view! { <li>{step}</li> }).collect_view()}</ol>
+            {rest}
         </div>
     }
     .into_any()

@@ -2,7 +2,7 @@
 
 use super::tour::Tour;
 use crate::{
-    builder,
+    builder, inspector,
     room::presenter,
     timeline,
     widgets::{button, dialog, icon_button, icons, is_typing},
@@ -39,7 +39,7 @@ pub fn help() -> AnyView {
         view! {
             <div class="keys">
                 <div>{section("Timeline", timeline::KEYS)}{section("Presenting", presenter::KEYS)}</div>
-                <div>{section("Builder", builder::KEYS)}{section("Everywhere", EVERYWHERE)}{button("", "Take the tour", start_tour)}</div>
+                <div>{section("Builder", builder::KEYS)}{section("Why", inspector::KEYS)}{section("Everywhere", EVERYWHERE)}{button("", "Take the tour", start_tour)}</div>
             </div>
         }
         .into_any()

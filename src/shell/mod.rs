@@ -15,6 +15,7 @@ pub use workspace::Panes;
 
 use crate::{
     compare::Comparison,
+    inspector::Insight,
     keeping::{Keeper, files},
     room::{embed, presenter},
     runner::Runner,
@@ -44,6 +45,7 @@ pub fn App() -> impl IntoView {
     provide_context(Comparison::start(state));
     provide_context(Views::new());
     provide_context(Viewer::new(state, runner, keeper.first_visit));
+    provide_context(Insight::start(state, runner));
     listen_for_undo(state);
     let dropping = listen_for_files(keeper);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));

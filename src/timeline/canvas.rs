@@ -8,7 +8,7 @@ use super::{
     pointer::{Pointed, Pointer},
     viewer::{Scene, Viewer},
 };
-use crate::{compare, shell::theme::Theme, state::Highlight};
+use crate::{compare, inspector::Insight, shell::theme::Theme, state::Highlight};
 use leptos::{html, prelude::*};
 use streamlanes_timeline::{Item, LaneKind, words};
 use wasm_bindgen::prelude::*;
@@ -16,6 +16,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 
 pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     let (state, theme) = (viewer.state, expect_context::<Theme>());
+    let insight = expect_context::<Insight>();
     let (scroller, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let (size, scroll) = (watch_size(scroller), RwSignal::new(0.0));
     let geometry = Memo::new(move |_| {
@@ -50,6 +51,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             selection: &state.selection.get(),
             selected: &selected.read(),
             hovered: &hovered.read(),
+            drawing: &insight.drawing.read(),
+            shows_order: insight.shows_order.get(),
         };
         frame.paint();
         Some(())
@@ -66,7 +69,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         Some(())
     });
 
-    let pointer = Pointer::new(viewer, geometry, scroll);
+    let pointer = Pointer::new(viewer, insight, geometry, scroll);
     let description = move || {
         let count = state.trace.get().map_or(0, |trace| trace.operations.len());
         format!("{} in lanes. The Table button lists them.", words::counted(count as u64, "operation"))

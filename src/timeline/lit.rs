@@ -14,7 +14,7 @@ impl Lit {
         let trace = &scene.trace;
         let spans = || (0..).zip(&trace.host);
         let items: Vec<Item> = match highlight {
-            Highlight::None => Vec::new(),
+            Highlight::None | Highlight::Gap(_) => Vec::new(),
             Highlight::Operation(id) => {
                 let call = spans()
                     .find(|(_, span)| span.issued.contains(id))

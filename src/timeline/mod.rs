@@ -2,6 +2,7 @@
 
 mod bars;
 mod canvas;
+mod causes;
 mod controls;
 mod geometry;
 mod keys;

@@ -22,7 +22,11 @@ impl Frame<'_> {
     }
 
     fn rect_of(&self, id: OperationId) -> Option<Rect> {
-        let place = self.scene.layout.place(Item::Operation(id))?;
+        self.rect_of_item(Item::Operation(id))
+    }
+
+    pub fn rect_of_item(&self, item: Item) -> Option<Rect> {
+        let place = self.scene.layout.place(item)?;
         Some(self.rect(self.span(self.scene.layout.bar(place)?), self.geometry.row_of(place)))
     }
 

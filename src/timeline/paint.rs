@@ -6,7 +6,7 @@ use super::{
     pen::{Palette, Pen, Rect},
     viewer::{Glide, Scene, eased},
 };
-use crate::state::Highlight;
+use crate::{inspector::Drawing, state::Highlight};
 use streamlanes_model::Time;
 use streamlanes_timeline::{Bar, Item, LaneKind, Row, Window};
 
@@ -30,6 +30,8 @@ pub struct Frame<'a> {
     pub selection: &'a Highlight,
     pub selected: &'a Lit,
     pub hovered: &'a Lit,
+    pub drawing: &'a Drawing,
+    pub shows_order: bool,
 }
 
 impl Frame<'_> {
@@ -57,7 +59,11 @@ impl Frame<'_> {
             }
         }
         let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
-        pen.within(shown, 1.0, || self.highlights());
+        pen.within(shown, 1.0, || {
+ self.shading();
+ self.highlights();
+ self.causes();
+ });
         pen.context.restore();
 
         self.ruler(&ticks);

@@ -1,7 +1,7 @@
 //! Mouse, wheel, pen and fingers on the canvas.
 
 use super::{geometry::Geometry, viewer::Viewer};
-use crate::state::Highlight;
+use crate::{inspector::Insight, state::Highlight};
 use leptos::{
     ev::{MouseEvent, PointerEvent, WheelEvent},
     prelude::*,
@@ -45,6 +45,7 @@ struct Gesture {
 #[derive(Clone, Copy)]
 pub struct Pointer {
     viewer: Viewer,
+    insight: Insight,
     geometry: Memo<Geometry>,
     scroll: RwSignal<f64>,
     gesture: StoredValue<Gesture>,
@@ -57,9 +58,9 @@ fn position(event: &MouseEvent) -> (f64, f64) {
 }
 
 impl Pointer {
-    pub fn new(viewer: Viewer, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
+    pub fn new(viewer: Viewer, insight: Insight, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
         let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
-        let pointer = Self { viewer, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
+        let pointer = Self { viewer, insight, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
         // When the picture moves, what was under the pointer no longer is.
         Effect::new(move || {
             viewer.window.track();
@@ -133,7 +134,8 @@ impl Pointer {
         if gesture.down.is_empty() && matches!(gesture.drag.take(), Some(Drag::Undecided { .. })) {
             let (x, y) = position(event);
             self.viewer.range.set(None);
-            self.viewer.state.selection.set(Highlight::of(self.bar_at(x, y).map(|bar| bar.item)));
+            let item = self.bar_at(x, y).map(|bar| Highlight::of(Some(bar.item)));
+            self.viewer.state.selection.set(item.or_else(|| self.gap_at(x, y)).unwrap_or_default());
         }
     }
 
@@ -193,6 +195,16 @@ impl Pointer {
 
     fn time_at(self, x: f64) -> f64 {
         untrack(|| self.viewer.shown()).at(self.geometry.read_untracked().part(x))
+    }
+
+    /// A second click on a gap clears the selection, as a click on any other empty place does.
+    fn gap_at(self, x: f64, y: f64) -> Option<Highlight> {
+        let (state, geometry) = (self.viewer.state, self.geometry.get_untracked());
+        let (lane, _) = geometry.row_at(y + self.scroll.get_untracked())?;
+        let track = self.viewer.scene.get_untracked()?.layout.lanes[lane].track?;
+        let gap = self.insight.analysis.get_untracked()?.gap_at(track, self.time_at(x) as u64)?;
+        let is_shown = x >= geometry.gutter && !state.concealed.get_untracked();
+        Some(Highlight::Gap(gap)).filter(|gap| is_shown && *gap != *state.selection.read_untracked())
     }
 
     fn bar_at(self, x: f64, y: f64) -> Option<Bar> {

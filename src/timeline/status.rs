@@ -72,6 +72,11 @@ fn run_again(runner: Runner) -> AnyView {
 
 fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
     let mut banners = Vec::new();
+    if state.job.read_untracked().settings.schedule.is_some() {
+        let text = "This is one of the orders that CUDA allows, played one thing at a time.";
+        let leave = move || state.edit(|document| document.settings.schedule = None);
+        banners.push(banner("", text, Some(button("", "Back to the GPU's own order", leave))));
+    }
     if let Some(wanted) =
         trace.gpus_wanted.map(|count| count.min(MAX_GPUS)).filter(|&count| count > trace.gpus)
     {

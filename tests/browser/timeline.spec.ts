@@ -45,8 +45,8 @@ test.describe("with reduced motion", () => {
     await expect(app.code.locator(".line-selected")).toContainText("two);");
 
     const why = app.page.getByRole("tabpanel");
-    await expect(why).toContainText("Waited 1 unit for the upload engine");
-    await why.getByRole("button", { name: /\(one\)/ }).click();
+    await expect(why).toContainText("It waited 1 unit for the upload engine");
+    await why.getByRole("button", { name: /\(one\)/ }).first().click();
     await expect(why).toContainText("Nothing held it up: it ran from 0 to 1.");
   });
 

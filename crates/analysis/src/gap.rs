@@ -2,14 +2,8 @@
 
 use crate::sentence::sentence;
 use crate::{Analysis, Sentence};
-use streamlanes_model::{Engine, Operation, OperationId, StreamId, Time};
-use streamlanes_timeline::words;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Track {
-    Engine(Engine),
-    Stream(StreamId),
-}
+use streamlanes_model::{OperationId, Time};
+use streamlanes_timeline::{Track, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gap {
@@ -18,15 +12,6 @@ pub struct Gap {
     pub to: Time,
     /// The operation that ends it, or that never started.
     pub next: Option<OperationId>,
-}
-
-impl Track {
-    pub fn carries(self, operation: &Operation) -> bool {
-        match self {
-            Self::Engine(engine) => operation.engine == Some(engine),
-            Self::Stream(stream) => operation.stream == stream && operation.engine.is_some(),
-        }
-    }
 }
 
 impl Analysis {
@@ -47,7 +32,7 @@ impl Analysis {
         (gap.from..gap.to).contains(&time).then_some(gap)
     }
 
-    /// "Upload engine idle".
+    /// "Upload: idle".
     pub fn gap_title(&self, gap: Gap) -> String {
         match gap.track {
             Track::Engine(engine) => format!("{}: idle", words::engine(&self.trace, engine)),

@@ -14,11 +14,11 @@ mod story;
 
 pub use advice::{Advice, kinds};
 pub use cause::Link;
-pub use gap::{Gap, Track};
+pub use gap::Gap;
 pub use order::Relation;
 pub use path::{Bound, CriticalPath};
 pub use sentence::{Piece, Sentence, name};
-pub use streamlanes_timeline::Item;
+pub use streamlanes_timeline::{Item, Track};
 
 use std::sync::{Arc, OnceLock};
 use streamlanes_model::{HostSpan, Operation, OperationId, Profile, Time, Trace};

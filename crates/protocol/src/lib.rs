@@ -2,7 +2,7 @@
 //! a reply may hold a hundred thousand operations, so it is binary.
 
 use serde::{Deserialize, Serialize};
-use streamlanes_model::{Diagnostic, Job, Time, Trace};
+use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Time, Trace, Verdict};
 
 /// Numbers the jobs of a page, so that it can ignore replies to any but the newest.
 pub type JobId = u32;
@@ -11,8 +11,28 @@ pub type JobId = u32;
 pub enum Request {
     /// Drops any run under way. Without `compute_everything`, heavy work is estimated.
     Run { id: JobId, job: Box<Job>, compute_everything: bool },
+    /// Drops any run under way, and looks into the other orders that CUDA allows.
+    Inquire { id: JobId, job: Box<Job>, inquiry: Inquiry },
     /// Ends the run under way, which then replies with its trace so far.
     Stop,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Inquiry {
+    Hazards { compute_everything: bool },
+    /// The hazards together with the trace.
+    Trial,
+    Outputs(OutputOptions),
+    /// Whether this output is possible.
+    Question(OutputOptions, String),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Hazards(Hazards),
+    Trial(Trace, Hazards),
+    Outputs(Outputs),
+    Verdict(Verdict),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +52,8 @@ pub enum News {
     Snapshot(Box<Trace>),
     /// The last reply.
     Finished(Box<Trace>),
+    /// The last reply to an inquiry.
+    Answer(Box<Answer>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use crate::{Arrow, Bar, Item, Row, arrows::arrows, summary::busy_time, words};
 use std::collections::BTreeMap;
-use streamlanes_model::{Engine, MemoryKind, Operation, OperationKind, StreamKind, Time, Trace};
+use streamlanes_model::{Engine, MemoryKind, Operation, OperationKind, StreamId, StreamKind, Time, Trace};
 
 /// Hues for created streams, which take them in turn. Hue 0 is for default streams.
 const HUES: usize = 8;
@@ -28,8 +28,25 @@ pub enum LaneKind {
     Memory(Vec<(Time, u64)>),
 }
 
+/// What a lane of GPU work stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Track {
+    Engine(Engine),
+    Stream(StreamId),
+}
+
+impl Track {
+    pub fn carries(self, operation: &Operation) -> bool {
+        match self {
+            Self::Engine(engine) => operation.engine == Some(engine),
+            Self::Stream(stream) => operation.stream == stream && operation.engine.is_some(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lane {
+    pub track: Option<Track>,
     pub kind: LaneKind,
     pub title: String,
     pub detail: String,
@@ -138,9 +155,9 @@ fn host_lanes(trace: &Trace) -> Vec<Lane> {
         let detail = if trace.threads.len() > 1 { thread.name.clone() } else { String::new() };
         if !depths.is_empty() {
             let rows = depths.into_iter().flat_map(Row::stack).collect();
-            lanes.push(Lane { kind: LaneKind::Ranges, title: "NVTX".into(), detail: detail.clone(), rows });
+            lanes.push(Lane { track: None, kind: LaneKind::Ranges, title: "NVTX".into(), detail: detail.clone(), rows });
         }
-        lanes.push(Lane { kind: LaneKind::Host, title: "Host".into(), detail, rows: Row::stack(spans) });
+        lanes.push(Lane { track: None, kind: LaneKind::Host, title: "Host".into(), detail, rows: Row::stack(spans) });
     }
     lanes
 }
@@ -159,14 +176,14 @@ fn engine_lanes(trace: &Trace) -> Vec<Lane> {
         let used = busy_time(&bars) as f64 / total as f64;
         let detail = format!("{} busy", words::percent(used));
         let title = words::engine(trace, engine);
-        lanes.push(Lane { kind: LaneKind::Engine(used), title, detail, rows: Row::stack(bars) });
+        lanes.push(Lane { track: Some(Track::Engine(engine)), kind: LaneKind::Engine(used), title, detail, rows: Row::stack(bars) });
     }
     if let Some(marks) = groups.remove(&None) {
         // A wait often ends at the very moment of its record, so the two kinds get a row each.
         let is_wait = |bar: &Bar| matches!(bar.item, Item::Operation(id) if matches!(trace.operations[id as usize].kind, OperationKind::Wait { .. }));
         let (waits, others): (Vec<_>, Vec<_>) = marks.into_iter().partition(is_wait);
         let rows = [others, waits].into_iter().filter(|bars| !bars.is_empty()).flat_map(Row::stack).collect();
-        lanes.push(Lane { kind: LaneKind::Marks, title: "Events".into(), detail: String::new(), rows });
+        lanes.push(Lane { track: None, kind: LaneKind::Marks, title: "Events".into(), detail: String::new(), rows });
     }
     lanes
 }
@@ -175,7 +192,7 @@ fn stream_lanes(trace: &Trace) -> Vec<Lane> {
     let hues = hues(trace);
     let lane = |((_, id), bars): ((u32, u32), Vec<Bar>)| {
         let stream = &trace.streams[id as usize];
-        Lane {
+        Lane { track: Some(Track::Stream(id)),
             kind: LaneKind::Stream(hues[id as usize]),
             title: words::stream(trace, id),
             detail: words::stream_traits(trace, stream),
@@ -206,7 +223,7 @@ fn memory_lane(trace: &Trace, device: u32) -> Option<Lane> {
         return None;
     }
     let peak = levels.iter().map(|&(_, bytes)| bytes).max()?;
-    Some(Lane {
+    Some(Lane { track: None,
         kind: LaneKind::Memory(levels),
         title: if trace.gpus > 1 { format!("GPU {device} memory") } else { "Memory".into() },
         detail: format!("peak {}", words::bytes(peak)),

@@ -10,7 +10,7 @@ pub mod words;
 
 pub use arrows::Arrow;
 pub use clock::Clock;
-pub use layout::{Grouping, Lane, LaneKind, Layout, Place, hues};
+pub use layout::{Grouping, Lane, LaneKind, Layout, Place, Track, hues};
 pub use row::{Bar, Item, Row};
 pub use summary::{Summary, event_times};
 pub use window::Window;

@@ -1,0 +1,107 @@
+//! Races, deadlocks and hangs: what they look like as findings, and playing the order that shows one.
+
+use super::{
+    Insight,
+    checks::{RaceCheck, Stage},
+    findings::{card, repair},
+    links,
+};
+use crate::{state::State, widgets::button};
+use leptos::prelude::*;
+use streamlanes_analysis::Item;
+use streamlanes_model::{Hazard, OperationId, Race, RacingAccess, Schedule, Trace, Waiter};
+use streamlanes_repair::Purpose;
+use streamlanes_timeline::words;
+
+/// A button that plays a schedule. The schedule is a setting, so it travels in a shared link.
+pub fn play(insight: Insight, label: &'static str, schedule: &Schedule) -> AnyView {
+    let (state, schedule) = (insight.state, schedule.clone());
+    let own = schedule.clone();
+    let is_playing = move || (state.document.read().settings.schedule.as_ref() == Some(&own)).to_string();
+    let toggle = move |_| {
+        state.edit(|document| {
+            let playing = &mut document.settings.schedule;
+            *playing = Some(schedule.clone()).filter(|chosen| Some(chosen) != playing.as_ref());
+        });
+    };
+    view! { <button aria-pressed=is_playing on:click=toggle>{label}</button> }.into_any()
+}
+
+pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) -> AnyView {
+    let finding = &hazard.finding;
+    let (about, places) = match &hazard.race {
+        Some(race) => (accesses(insight, trace, race), &[][..]),
+        None => (view! { <p>{links::with_code(&finding.message)}</p> }.into_any(), &finding.locations[..]),
+    };
+    let show = hazard.schedule.as_ref().map(|schedule| play(insight, "Show it going wrong", schedule));
+    card(insight, &finding.kind, finding.severity, (about, show, repair(insight, Purpose::Race(index))).into_any(), places)
+}
+
+fn named(state: State, trace: &Trace, operation: Option<OperationId>, otherwise: &str) -> AnyView {
+    match operation.filter(|&id| (id as usize) < trace.operations.len()) {
+        Some(id) => links::item(state, trace, Item::Operation(id)),
+        None => {
+            let mut letters = otherwise.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>().into_any()
+        }
+    }
+}
+
+fn accesses(insight: Insight, trace: &Trace, race: &Race) -> AnyView {
+    let state = insight.state;
+    // With several host threads, another schedule numbers the operations otherwise.
+    let is_numbered_alike = !insight.is_scheduled.get() || trace.threads.len() == 1;
+    let access = |access: &RacingAccess| {
+        view! {
+            <li>
+                {named(state, trace, access.operation.filter(|_| is_numbered_alike), &access.who)}
+                {if access.write { " writes" } else { " reads" }}
+                {links::places(state, &access.locations)}
+            </li>
+        }
+    };
+    let range = format!(
+        "{} of {}, from byte {}",
+        words::bytes(race.bytes),
+        race.buffer_name,
+        race.offset
+    );
+    let count = (race.count > 1).then(|| format!(", {}", words::counted(race.count.into(), "time")));
+    view! {
+        <p class="stake">{links::with_code(&range)}{count}</p>
+        <ul class="racers">{race.accesses.iter().map(access).collect_view()}</ul>
+        <p class="remedy">{links::with_code(&race.missing)}</p>
+    }
+    .into_any()
+}
+
+/// Each party with an arrow to the next, and from the last back to the first.
+pub fn cycle(state: State, trace: &Trace) -> AnyView {
+    let party = |waiter: &Waiter| {
+        view! {
+            <li>
+                {named(state, trace, waiter.operation, &waiter.name)}" "{links::with_code(&waiter.waits)}"."
+                {links::places(state, &waiter.locations)}
+            </li>
+        }
+    };
+    view! { <ol class="cycle" aria-label="Each waits for the next, and the last for the first">{trace.deadlock.iter().map(party).collect_view()}</ol> }
+        .into_any()
+}
+
+/// How far the checks have come, unless they are complete.
+pub fn status(insight: Insight) -> Option<AnyView> {
+    let checks = insight.checks;
+    let (text, action) = match checks.races.get() {
+        RaceCheck::Waiting => return None,
+        RaceCheck::Running => ("Checking for races…".into(), Some(button("", "Stop checking", move || checks.stop_finding_races()))),
+        _ if checks.stage.get() == Stage::Simulating => ("Simulating repairs…".into(), None),
+        RaceCheck::OnRequest => (
+            "Races are found only by computing everything, which may take a while here.".into(),
+            Some(button("", "Check for races", move || checks.find_races(true))),
+        ),
+        RaceCheck::Done(found) => (found.limit.clone()?, None),
+        RaceCheck::Failed(reason) => (format!("The check for races failed: {reason}"), None),
+    };
+    Some(view! { <div class="working" role="status"><p class="hint">{text}</p>{action}</div> }.into_any())
+}

@@ -1,0 +1,63 @@
+//! With nothing selected: what set the total time, and how short it could be.
+
+use super::{Insight, links, placeholder};
+use leptos::prelude::*;
+use streamlanes_analysis::{Analysis, Bound, Item};
+use streamlanes_model::{Time, Trace};
+use streamlanes_timeline::{Clock, words};
+
+const HINT: &str = "Select an operation, or a gap between two, to see what it waited for.";
+
+pub fn overview(insight: Insight, analysis: &Analysis) -> AnyView {
+    let (trace, clock) = (&*analysis.trace, Clock::new(&analysis.trace));
+    let Some((path, (start, end))) = analysis.critical_path().zip(trace.busy_span()) else {
+        return placeholder("This run gave the GPU nothing to do.");
+    };
+    let total = end - start;
+    let engines = path.engines.iter().map(|&(engine, time)| (words::engine(trace, engine), time));
+    let parts = engines.chain([("Host and delays".to_owned(), path.between)]).filter(|(_, time)| time * 200 >= total);
+    let row = |(name, time): (String, Time)| {
+        let width = format!("{}%", 100.0 * time as f64 / total.max(1) as f64);
+        view! { <li><span>{name}</span><span class="meter"><span style:width=width /></span><span>{clock.length(time)}</span></li> }
+    };
+    let bound = analysis.lower_bound().filter(|_| !insight.is_scheduled.get()).map(|bound| {
+        view! {
+            <section aria-label="Lower bound">
+                <header><h4>"Lower bound"</h4><b>{clock.length(bound.time())}</b></header>
+                <p>{explain(trace, bound, total)}</p>
+            </section>
+        }
+    });
+    view! {
+        <div class="why">
+            <p class="hint">{HINT}</p>
+            <section aria-label="Critical path">
+                <header>
+                    <h4>"Critical path"</h4>
+                    <label class="check hint"><input type="checkbox" bind:checked=insight.shows_path />"Show (C)"</label>
+                </header>
+                <p>
+                    {format!("The total of {} is set by the chain that ends in ", clock.length(total))}
+                    {links::item(insight.state, trace, Item::Operation(path.last))}"."
+                </p>
+                <ul class="parts">{parts.map(row).collect_view()}</ul>
+            </section>
+            {bound}
+        </div>
+    }
+    .into_any()
+}
+
+fn explain(trace: &Trace, bound: Bound, total: Time) -> String {
+    let clock = Clock::new(trace);
+    let (engine, busy) = bound.busiest;
+    let engine = format!("{}, the busiest engine, has {} of work", words::engine(trace, engine), clock.length(busy));
+    let reason = match bound.chain > busy {
+        true => format!("The program's own order puts {} of work in a row. {engine}.", clock.length(bound.chain)),
+        false => format!("{engine}, which no order can shorten."),
+    };
+    match total - bound.time() {
+        above if above * 50 <= total => format!("{reason} This run reaches the bound."),
+        above => format!("{reason} This run takes {} longer.", clock.length(above)),
+    }
+}
