@@ -9,7 +9,7 @@ use leptos::{ev, prelude::*};
 use streamlanes_analysis::{Analysis, Item, Link, Relation};
 
 pub const KEYS: &[(&str, &str)] = &[
-    ("B", "Go back to the cause of the selection"),
+    ("Y", "Why? Go to the cause of the selection"),
     ("N", "Return along the chain"),
     ("C", "Show or hide the critical path"),
     ("Click a gap", "Explain why the lane was idle"),
@@ -22,7 +22,7 @@ pub fn listen(insight: Insight) {
             return;
         }
         match event.key().as_str() {
-            "b" | "B" => _ = untrack(|| go_back(insight)),
+            "y" | "Y" => _ = untrack(|| go_back(insight)),
             "n" | "N" => untrack(|| go_on(insight)),
             "c" | "C" => {
                 let was_shown = insight.drawing.read_untracked().path.is_some();
@@ -82,7 +82,7 @@ pub fn chain(insight: Insight, analysis: &Analysis) -> AnyView {
         <section class="chain" aria-label="Chain of causes">
             <header>
                 <h4>"Chain of causes"</h4>
-                {(!drawing.links.is_empty()).then(|| button("link", "Back (B)", move || _ = untrack(|| go_back(insight))))}
+                {(!drawing.links.is_empty()).then(|| button("link", "Why? (Y)", move || _ = untrack(|| go_back(insight))))}
                 {returns.then(|| button("link", "Return (N)", move || untrack(|| go_on(insight))))}
             </header>
             <ol>{drawing.links.iter().map(step).collect_view()}</ol>

@@ -52,6 +52,12 @@ pub fn sweep(function: &mut Function, program: &Program) -> bool {
             crate::prune::retain(&mut block.instructions, &kept[index]);
             changed |= !function.slots.is_empty();
         }
+        // The runtime tells by this whether a program looks at a call's error code.
+        for instruction in &mut block.instructions {
+            if let Operation::Call { callee: streamlanes_ir::Callee::Extern(_), .. } = instruction.operation {
+                instruction.result.take_if(|result| !registers[result.index()]);
+            }
+        }
         if !terminators[index] && !matches!(block.terminator, Terminator::Jump(_)) {
             block.terminator = Terminator::Jump(block_id(backward.parent[index]));
             changed = true;

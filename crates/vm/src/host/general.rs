@@ -202,6 +202,7 @@ impl Running<'_> {
             Kind::Effect(Effect::Clock) => {
                 self.thread.disturbances += 1;
                 self.thread.clock += self.thread.clock_duration();
+                self.thread.note_clock_read();
                 Ok(self.thread.now())
             }
             Kind::Effect(Effect::Fence) => Ok(0),

@@ -71,6 +71,14 @@ pub struct Thread {
     sampler: Sampler<u64>,
     skipped_work: bool,
     arguments: Vec<u64>,
+    clock_reads: Vec<ClockReading>,
+}
+
+/// The thread read the clock, once or several times in a row from one place.
+pub struct ClockReading {
+    pub nanoseconds: u64,
+    pub stack: Vec<LocationId>,
+    pub repeated: bool,
 }
 
 impl Thread {
@@ -96,6 +104,7 @@ impl Thread {
             sampler: Sampler::default(),
             skipped_work: false,
             arguments: arguments.to_vec(),
+            clock_reads: Vec::new(),
         };
         let started =
             stack.ok_or_else(Fault::out_of_allocations).and_then(|_| thread.enter(executable, function));
@@ -124,6 +133,27 @@ impl Thread {
             self.registers[call.base + call.result] =
                 if call.wide_result { result } else { result & 0xffff_ffff };
         }
+    }
+
+    /// Whether the code does anything with the result of the extern at which it stopped.
+    pub fn uses_result(&self) -> bool {
+        self.calls.last().is_some_and(|call| call.result != ZERO)
+    }
+
+    /// Of a great many, the first few and the last.
+    pub fn take_clock_reads(&mut self) -> Vec<ClockReading> {
+        std::mem::take(&mut self.clock_reads)
+    }
+
+    fn note_clock_read(&mut self) {
+        const MOST_KEPT: usize = 16;
+        let here = self.calls.iter().rev().map(|call| call.location);
+        if let Some(last) = self.clock_reads.last_mut().filter(|last| last.stack.iter().copied().eq(here)) {
+            last.repeated = true;
+            return;
+        }
+        self.clock_reads.truncate(MOST_KEPT - 1);
+        self.clock_reads.push(ClockReading { nanoseconds: self.now(), stack: self.stack(), repeated: false });
     }
 
     /// Where the thread stopped and the calls that led there, innermost first.

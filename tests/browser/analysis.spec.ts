@@ -1,0 +1,161 @@
+import { type App, expect, test } from "./app";
+import { withSpin } from "./programs";
+
+const timed = (regions: object = {}) => ({ kernel: { body: { timed: { time: "8 ms", ...regions } } } });
+const copy = (from: number, to: number) => ({ copy: { from: { buffer: from }, to: { buffer: to } } });
+const buffer = (id: number, name: string, memory: string) => ({ id, name, memory, size: "64 MB" });
+const streams = (count: number) => Array.from({ length: count }, (_, i) => ({ id: i + 1, name: `s${String(i + 1)}` }));
+
+async function open(app: App, scenario: object, settings: object = {}) {
+  const document = { streamlanes: 1, title: "Test", settings: { ideal_units: true, ...settings }, scenario };
+  await app.open({ "test.streamlanes.json": JSON.stringify(document) });
+  await expect(app.title).toHaveValue("Test");
+  await app.settled();
+}
+
+async function tab(app: App, name: string) {
+  await app.page.getByRole("tab", { name }).click();
+  const panel = app.page.getByRole("complementary", { name: "Details" }).getByRole("tabpanel");
+  await expect(panel.locator("[aria-busy=true]")).toHaveCount(0, { timeout: 60_000 });
+  return panel;
+}
+
+/** Two uploads that take turns; a kernel follows the second. */
+const TURNS = {
+  streams: streams(2),
+  buffers: [buffer(1, "a", "pinned"), buffer(2, "a", "device"), buffer(3, "b", "pinned"), buffer(4, "b", "device")],
+  steps: [
+    { id: 1, in: { stream: 1 }, do: copy(1, 2) },
+    { id: 2, in: { stream: 2 }, do: copy(3, 4) },
+    { id: 3, name: "Work", in: { stream: 2 }, do: timed({ reads: [{ buffer: 4 }] }) },
+  ],
+};
+
+test.beforeEach(({ app }) => app.visit());
+
+test("the advice buttons alone take a serialized pipeline to full overlap", async ({ app }) => {
+  test.slow();
+  const steps = [
+    { id: 2, in: "chunk", do: copy(1, 2) },
+    { id: 3, in: { stream: 9 }, do: timed({ reads: [{ buffer: 2 }], writes: [{ buffer: 2 }] }) },
+    { id: 4, in: "chunk", do: copy(2, 1) },
+    { id: 5, in: "chunk", do: { synchronize: {} } },
+  ];
+  const scenario = {
+    streams: [{ id: 9, name: "Default stream", kind: "default" }, ...streams(4)],
+    buffers: [buffer(1, "a", "pageable"), buffer(2, "a", "device")],
+    steps: [{ id: 1, do: { chunks: { count: 4, streams: [1, 2, 3, 4], order: "depth-first", steps } } }],
+  };
+  await open(app, scenario);
+  await expect(app.total).toHaveText("12 units");
+  for (let round = 0; round < 5; round++) {
+    const repair = (await tab(app, "Findings")).locator(".repair").first();
+    if (!(await repair.isVisible())) break;
+    const promised = /(\d+ units)(, .* faster)?$/.exec(await repair.innerText())?.[1] ?? "no figure";
+    await repair.getByRole("button").click();
+    await app.settled();
+    await expect(app.total).toHaveText(promised);
+  }
+  await expect(app.total).toHaveText("6 units");
+  await expect(await tab(app, "Findings")).toContainText("Nothing to mend");
+});
+
+test("a chain of causes is walked by key, and drawn", async ({ app }) => {
+  await open(app, TURNS);
+  const why = await tab(app, "Why");
+  await expect(why.getByRole("region", { name: "Lower bound" })).toContainText("2 units");
+  const plain = await app.picture();
+  await app.page.keyboard.press("c");
+  await expect.poll(() => app.picture()).not.toBe(plain);
+
+  await app.page.keyboard.press("y");
+  await expect(why.getByRole("heading", { level: 3 })).toHaveText("Work");
+  await expect(why.locator(".chain li")).toHaveText(["stream order Upload b (s2)", "engine busy Upload a (s1)"]);
+  await expect(why.locator(".order li")).toHaveText(["1 must precede it", "1 may overlap it", "0 must follow it"]);
+  await app.page.keyboard.press("y");
+  await expect(why).toContainText("It waited 1 unit for the upload engine, busy with Upload a (s1).");
+  await app.page.keyboard.press("n");
+  await expect(why.getByRole("heading", { level: 3 })).toHaveText("Work");
+});
+
+test("a click on a gap says why the engine was idle", async ({ app }) => {
+  await open(app, TURNS);
+  const lane = await app.timeline.locator(".lane-title", { hasText: "Compute" }).boundingBox();
+  if (!lane) throw new Error("there is no Compute lane");
+  await app.page.mouse.click(lane.x + lane.width + 60, lane.y + lane.height / 2);
+  const why = await tab(app, "Why");
+  await expect(why).toContainText("Its next operation, Work (s2), waited 2 units for Upload b (s2)");
+});
+
+test("a race is shown going wrong, explained offline, and mended with a wait", async ({ app }) => {
+  const steps = [TURNS.steps[0], { id: 3, name: "Work", in: { stream: 2 }, do: timed({ reads: [{ buffer: 2 }] }) }];
+  await open(app, { ...TURNS, steps });
+  const race = (await tab(app, "Findings")).locator("[data-kind=race]");
+  await expect(race).toContainText("Upload a (s1) writes");
+  await race.getByText("About race").click();
+  await expect(race).toContainText("A sleep orders nothing");
+
+  await app.button("Show it going wrong").click();
+  await expect(app.timeline).toContainText("one of the orders that CUDA allows");
+  await expect(app.total).toHaveText("2 units");
+  await app.button("Back to the GPU's own order").click();
+  await app.button("Make Work wait for Upload a").click();
+  await app.settled();
+  await expect(await tab(app, "Findings")).toContainText("No race");
+});
+
+test("a deadlock is drawn as a cycle", async ({ app }) => {
+  await app.run(`__global__ void await(volatile int *flag) { while (*flag == 0) {} }
+int main() {
+    int *flag;
+    cudaMallocHost(&flag, 4);
+    *flag = 0;
+    await<<<1, 1>>>(flag);
+    cudaDeviceSynchronize();
+    *flag = 1;
+}`);
+  const cycle = (await tab(app, "Findings")).locator(".cycle > li");
+  await expect(cycle.filter({ hasText: "program.cu:6" })).toHaveCount(1);
+  await expect(cycle.filter({ hasText: "program.cu:7" })).toHaveCount(1);
+});
+
+test("a program's repair is simulated, and opens in the builder", async ({ app }) => {
+  await app.run(
+    withSpin(`    cudaStream_t a, b;
+    cudaStreamCreate(&a);
+    cudaStreamCreate(&b);
+    spin<<<1, 32, 0, a>>>(2000000);
+    spin<<<1, 32>>>(2000000);
+    spin<<<1, 32, 0, b>>>(2000000);
+    cudaDeviceSynchronize();`),
+  );
+  const advice = (await tab(app, "Findings")).locator("[data-kind=default-stream]");
+  await expect(advice).toContainText(/(2\.9\d|3)× faster/);
+  await advice.getByRole("button", { name: "Try in the builder" }).click();
+  await expect(app.total).toHaveText(/^1\.0\d ms$/);
+});
+
+test("every possible output is listed, played and shared, and a typed one is judged", async ({ app }) => {
+  await app.run(`#include <cstdio>
+__global__ void say(char letter) { printf("%c\\n", letter); }
+int main() {
+    cudaStream_t a, b;
+    cudaStreamCreate(&a);
+    cudaStreamCreate(&b);
+    say<<<1, 1, 0, a>>>('A');
+    say<<<1, 1, 0, a>>>('B');
+    say<<<1, 1, 0, b>>>('C');
+    cudaDeviceSynchronize();
+}`);
+  const possible = await tab(app, "Possible");
+  await expect(possible).toContainText("3 possible outputs: the list is complete at operation granularity.");
+  await possible.getByLabel("Is this output possible?").fill("B\nA\nC\n");
+  await app.button("Ask").click();
+  await expect(possible.locator(".verdict")).toContainText("Impossible");
+
+  await possible.locator(".outcomes li", { hasText: /^C\s+A\s+B/ }).getByRole("button", { name: "Play" }).click();
+  const link = await app.share();
+  await app.page.goto("about:blank");
+  await app.visit(link);
+  await expect(await app.output()).toHaveText("C\nA\nB\n");
+});
