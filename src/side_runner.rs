@@ -3,7 +3,7 @@
 use crate::connection::Connection;
 use leptos::prelude::*;
 use streamlanes_model::{Job, Trace};
-use streamlanes_protocol::{JobId, News, Reply, Request};
+use streamlanes_protocol::{Answer, Inquiry, JobId, News, Reply, Request};
 
 type Done = Box<dyn FnOnce(Result<News, String>)>;
 
@@ -32,6 +32,28 @@ impl SideRunner {
                 _ => Err("It does not compile.".into()),
             }));
         });
+    }
+
+    pub fn inquire(self, job: Job, inquiry: Inquiry, done: impl FnOnce(Result<Answer, String>) + 'static) {
+        let request = |id| Request::Inquire { id, job: Box::new(job), inquiry };
+        self.ask(request, |news| {
+            done(news.and_then(|news| match news {
+                News::Answer(answer) => Ok(*answer),
+                _ => Err("It does not compile.".into()),
+            }));
+        });
+    }
+
+    /// Cuts the request under way short. Its `done` gets what there is so far.
+    pub fn stop(self) {
+        self.0.with_value(|link| link.connection.as_ref().map(|it| it.post(&Request::Stop)));
+    }
+
+    /// As [`Self::cancel`], but keeps the worker for the next request.
+    pub fn forget(self) {
+        if self.0.write_value().done.take().is_some() {
+            self.stop();
+        }
     }
 
     /// `done` gets the last reply. This replaces any request under way, whose `done` is never called.

@@ -59,37 +59,36 @@ impl Checks {
         };
         Effect::new(move || {
             job.track();
-            checks.side.cancel();
+            checks.side.forget();
             checks.races.set(RaceCheck::Waiting);
             checks.stage.set(Stage::NotStarted);
             checks.repairs.set(Vec::new());
         });
-        Effect::new(move |_| {
+        Effect::new(move || {
             let is_settled = runner.status.get() == Status::Finished && state.preview.read().is_none();
-            let analysis = analysis.get().filter(|_| is_settled)?;
+            let Some(analysis) = analysis.get().filter(|_| is_settled) else { return };
             let is_heavy = analysis.trace.estimated || matches!(analysis.trace.ending, Ending::Stopped { .. });
             let hazards = match checks.races.get() {
-                RaceCheck::Waiting if is_heavy => return Some(checks.races.set(RaceCheck::OnRequest)),
-                RaceCheck::Waiting | RaceCheck::OnRequest if !is_heavy => return Some(checks.find_races(false)),
+                RaceCheck::Waiting if is_heavy => return checks.races.set(RaceCheck::OnRequest),
+                RaceCheck::Waiting | RaceCheck::OnRequest if !is_heavy => return checks.find_races(),
                 RaceCheck::Done(hazards) => hazards,
                 // A program's repairs are tried on a scenario of its own, which is light.
                 RaceCheck::OnRequest if state.document.read_untracked().scenario().is_none() => Arc::default(),
-                _ => return None,
+                _ => return,
             };
             if checks.wants_repairs.get() && !is_scheduled.get() && checks.stage.get() == Stage::NotStarted {
                 checks.stage.set(Stage::Simulating);
                 checks.simulate(Search::new(&state.document.get_untracked(), &analysis, &hazards));
             }
-            Some(())
         });
         checks
     }
 
-    pub fn find_races(self, compute_everything: bool) {
+    pub fn find_races(self) {
         self.races.set(RaceCheck::Running);
         self.stage.set(Stage::NotStarted);
         let job = (*self.job.get_untracked()).clone();
-        self.side.inquire(job, Inquiry::Hazards { compute_everything }, move |answer| {
+        self.side.inquire(job, Inquiry::Hazards, move |answer| {
             self.races.set(match answer {
                 Ok(Answer::Hazards(hazards)) => RaceCheck::Done(Arc::new(hazards)),
                 other => RaceCheck::Failed(other.err().unwrap_or_default()),

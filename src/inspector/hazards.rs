@@ -98,7 +98,7 @@ pub fn status(insight: Insight) -> Option<AnyView> {
         _ if checks.stage.get() == Stage::Simulating => ("Simulating repairs…".into(), None),
         RaceCheck::OnRequest => (
             "Races are found only by computing everything, which may take a while here.".into(),
-            Some(button("", "Check for races", move || checks.find_races(true))),
+            Some(button("", "Check for races", move || checks.find_races())),
         ),
         RaceCheck::Done(found) => (found.limit.clone()?, None),
         RaceCheck::Failed(reason) => (format!("The check for races failed: {reason}"), None),

@@ -34,7 +34,7 @@ pub fn possible(insight: Insight) -> AnyView {
     });
     Effect::new(move || {
         found.set(None);
-        let Some((job, options)) = wanted.get() else { return side.cancel() };
+        let Some((job, options)) = wanted.get() else { return side.forget() };
         side.inquire((*job).clone(), Inquiry::Outputs(options), move |answer| {
             found.set(Some(match answer {
                 Ok(Answer::Outputs(outputs)) => Ok(Arc::new(outputs)),
@@ -172,8 +172,10 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
     let (side, text) = (SideRunner::new(), RwSignal::new(String::new()));
     let verdict = RwSignal::<Option<Pending<Verdict>>>::new(None);
     Effect::new(move || {
-        (insight.checks.job.track(), options.track(), text.track());
-        side.cancel();
+        insight.checks.job.track();
+ options.track();
+ text.track();
+        side.forget();
         verdict.set(None);
     });
     let ask = move || {

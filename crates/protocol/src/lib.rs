@@ -19,8 +19,8 @@ pub enum Request {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Inquiry {
-    Hazards { compute_everything: bool },
-    /// The hazards together with the trace.
+    Hazards,
+    /// The hazards together with the trace. Heavy work is estimated.
     Trial,
     Outputs(OutputOptions),
     /// Whether this output is possible.
