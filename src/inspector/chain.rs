@@ -18,7 +18,11 @@ pub const KEYS: &[(&str, &str)] = &[
 pub fn listen(insight: Insight) {
     window_event_listener(ev::keydown, move |event| {
         let has_modifier = event.ctrl_key() || event.meta_key() || event.alt_key();
-        if event.default_prevented() || has_modifier || is_typing(&event) || insight.state.concealed.get_untracked() {
+        if event.default_prevented()
+            || has_modifier
+            || is_typing(&event)
+            || insight.state.concealed.get_untracked()
+        {
             return;
         }
         match event.key().as_str() {

@@ -43,7 +43,12 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn start(state: State, runner: Runner, analysis: Memo<Option<Arc<Analysis>>>, is_scheduled: Memo<bool>) -> Self {
+    pub fn start(
+        state: State,
+        runner: Runner,
+        analysis: Memo<Option<Arc<Analysis>>>,
+        is_scheduled: Memo<bool>,
+    ) -> Self {
         let job = Memo::new(move |_| {
             let mut job = (*state.job.get()).clone();
             job.settings.schedule = None;
@@ -67,13 +72,16 @@ impl Checks {
         Effect::new(move || {
             let is_settled = runner.status.get() == Status::Finished && state.preview.read().is_none();
             let Some(analysis) = analysis.get().filter(|_| is_settled) else { return };
-            let is_heavy = analysis.trace.estimated || matches!(analysis.trace.ending, Ending::Stopped { .. });
+            let is_heavy =
+                analysis.trace.estimated || matches!(analysis.trace.ending, Ending::Stopped { .. });
             let hazards = match checks.races.get() {
                 RaceCheck::Waiting if is_heavy => return checks.races.set(RaceCheck::OnRequest),
                 RaceCheck::Waiting | RaceCheck::OnRequest if !is_heavy => return checks.find_races(),
                 RaceCheck::Done(hazards) => hazards,
                 // A program's repairs are tried on a scenario of its own, which is light.
-                RaceCheck::OnRequest if state.document.read_untracked().scenario().is_none() => Arc::default(),
+                RaceCheck::OnRequest if state.document.read_untracked().scenario().is_none() => {
+                    Arc::default()
+                }
                 _ => return,
             };
             if checks.wants_repairs.get() && !is_scheduled.get() && checks.stage.get() == Stage::NotStarted {
@@ -107,7 +115,11 @@ impl Checks {
             return self.stage.set(Stage::Over);
         };
         self.side.inquire(job, Inquiry::Trial, move |answer| {
-            search.give(if let Ok(Answer::Trial(trace, hazards)) = answer { Some((trace, hazards)) } else { None });
+            search.give(if let Ok(Answer::Trial(trace, hazards)) = answer {
+                Some((trace, hazards))
+            } else {
+                None
+            });
             self.simulate(search);
         });
     }

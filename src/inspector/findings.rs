@@ -39,7 +39,8 @@ pub fn findings(insight: Insight) -> AnyView {
             let own = trace.findings.iter().filter(|it| it.severity == severity);
             let mut cards: Vec<_> = own.map(|finding| fault(insight, &trace, finding)).collect();
             if let RaceCheck::Done(found) = checks.races.get() {
-                let found = found.hazards.iter().enumerate().filter(|(_, it)| it.finding.severity == severity);
+                let found =
+                    found.hazards.iter().enumerate().filter(|(_, it)| it.finding.severity == severity);
                 cards.extend(found.map(|(index, hazard)| hazards::hazard(insight, &trace, index, hazard)));
             }
             Some(cards)
@@ -51,7 +52,11 @@ pub fn findings(insight: Insight) -> AnyView {
     };
     let all_clear = move || {
         let is_checked = matches!(checks.races.get(), RaceCheck::Done(found) if found.limit.is_none());
-        let text = if is_checked { "No race, no fault and no needless wait." } else { "No fault and no needless wait." };
+        let text = if is_checked {
+            "No race, no fault and no needless wait."
+        } else {
+            "No fault and no needless wait."
+        };
         (state.trace.read().is_some() && counts(insight) == (0, 0))
             .then(|| view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{text}</p></li> })
     };
@@ -62,7 +67,8 @@ pub fn findings(insight: Insight) -> AnyView {
         Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
     };
     let is_busy = move || {
-        matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running) || checks.stage.get() == Stage::Simulating
+        matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running)
+            || checks.stage.get() == Stage::Simulating
     };
     view! {
         <ul class="findings" aria-label="Findings" aria-busy=move || is_busy().to_string()>
@@ -77,7 +83,8 @@ fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
     if finding.kind == "deadlock" && !trace.deadlock.is_empty() {
         return card(insight, &finding.kind, finding.severity, hazards::cycle(insight.state, trace), &[]);
     }
-    let operations = finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
+    let operations =
+        finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
     let body = view! { <p>{links::with_code(&finding.message)}</p><span class="links">{operations.collect_view()}</span> };
     card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
 }
@@ -92,14 +99,21 @@ fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {
     card(insight, advice.kind, Severity::Advice, body.into_any(), &advice.locations)
 }
 
-pub(super) fn card(insight: Insight, kind: &str, severity: Severity, body: AnyView, places: &[SourceLocation]) -> AnyView {
+pub(super) fn card(
+    insight: Insight,
+    kind: &str,
+    severity: Severity,
+    body: AnyView,
+    places: &[SourceLocation],
+) -> AnyView {
     let entry = manual::entry(kind);
     let title = entry.as_ref().map_or(kind, |entry| entry.title).to_owned();
     let about = entry.map(|entry| {
         let paragraphs = entry.paragraphs.iter().map(|text| view! { <p>{links::with_code(text)}</p> });
         view! { <details><summary>{format!("About {kind}")}</summary>{paragraphs.collect_view()}</details> }
     });
-    let (class, label) = if severity == Severity::Error { ("badge error", "Error") } else { ("badge warning", "Advice") };
+    let (class, label) =
+        if severity == Severity::Error { ("badge error", "Error") } else { ("badge warning", "Advice") };
     view! {
         <li data-kind=kind.to_owned()>
             <header><h3>{title}</h3><span class=class>{label}</span></header>
@@ -112,7 +126,13 @@ pub(super) fn card(insight: Insight, kind: &str, severity: Severity, body: AnyVi
 }
 
 fn repair_for(insight: Insight, purpose: Purpose) -> Option<Repair> {
-    insight.checks.repairs.read().iter().find(|it| it.purpose == purpose && !insight.is_scheduled.get()).cloned()
+    insight
+        .checks
+        .repairs
+        .read()
+        .iter()
+        .find(|it| it.purpose == purpose && !insight.is_scheduled.get())
+        .cloned()
 }
 
 pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
@@ -133,10 +153,13 @@ fn offer(insight: Insight, repair: Repair) -> AnyView {
         };
         if is_program {
             state.convert(change);
-            state.say("This is the program's run as a scenario, with the change. Undo brings the program back.");
+            state.say(
+                "This is the program's run as a scenario, with the change. Undo brings the program back.",
+            );
         } else {
             state.edit(change);
         }
     };
-    view! { <div class="repair">{button("primary", label, apply)}<span class=class>{outcome}</span></div> }.into_any()
+    view! { <div class="repair">{button("primary", label, apply)}<span class=class>{outcome}</span></div> }
+        .into_any()
 }

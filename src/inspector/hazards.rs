@@ -34,7 +34,13 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) ->
         None => (view! { <p>{links::with_code(&finding.message)}</p> }.into_any(), &finding.locations[..]),
     };
     let show = hazard.schedule.as_ref().map(|schedule| play(insight, "Show it going wrong", schedule));
-    card(insight, &finding.kind, finding.severity, (about, show, repair(insight, Purpose::Race(index))).into_any(), places)
+    card(
+        insight,
+        &finding.kind,
+        finding.severity,
+        (about, show, repair(insight, Purpose::Race(index))).into_any(),
+        places,
+    )
 }
 
 fn named(state: State, trace: &Trace, operation: Option<OperationId>, otherwise: &str) -> AnyView {
@@ -42,7 +48,13 @@ fn named(state: State, trace: &Trace, operation: Option<OperationId>, otherwise:
         Some(id) => links::item(state, trace, Item::Operation(id)),
         None => {
             let mut letters = otherwise.chars();
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>().into_any()
+            letters
+                .next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(letters)
+                .collect::<String>()
+                .into_any()
         }
     }
 }
@@ -60,12 +72,7 @@ fn accesses(insight: Insight, trace: &Trace, race: &Race) -> AnyView {
             </li>
         }
     };
-    let range = format!(
-        "{} of {}, from byte {}",
-        words::bytes(race.bytes),
-        race.buffer_name,
-        race.offset
-    );
+    let range = format!("{} of {}, from byte {}", words::bytes(race.bytes), race.buffer_name, race.offset);
     let count = (race.count > 1).then(|| format!(", {}", words::counted(race.count.into(), "time")));
     view! {
         <p class="stake">{links::with_code(&range)}{count}</p>
@@ -94,7 +101,10 @@ pub fn status(insight: Insight) -> Option<AnyView> {
     let checks = insight.checks;
     let (text, action) = match checks.races.get() {
         RaceCheck::Waiting => return None,
-        RaceCheck::Running => ("Checking for races…".into(), Some(button("", "Stop checking", move || checks.stop_finding_races()))),
+        RaceCheck::Running => (
+            "Checking for races…".into(),
+            Some(button("", "Stop checking", move || checks.stop_finding_races())),
+        ),
         _ if checks.stage.get() == Stage::Simulating => ("Simulating repairs…".into(), None),
         RaceCheck::OnRequest => (
             "Races are found only by computing everything, which may take a while here.".into(),

@@ -55,7 +55,8 @@ pub fn places(state: State, places: &[SourceLocation]) -> AnyView {
         })
     };
     let more = (places.len() > MOST_PLACES).then(|| format!("and {} more", places.len() - MOST_PLACES));
-    view! { <span class="links">{places.iter().take(MOST_PLACES).map(link).collect_view()}{more}</span> }.into_any()
+    view! { <span class="links">{places.iter().take(MOST_PLACES).map(link).collect_view()}{more}</span> }
+        .into_any()
 }
 
 /// Text in which backticks mark code.

@@ -27,7 +27,8 @@ enum Tab {
     Possible,
 }
 
-const TABS: [(Tab, &str); 4] = [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output"), (Tab::Possible, "Possible")];
+const TABS: [(Tab, &str); 4] =
+    [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output"), (Tab::Possible, "Possible")];
 
 #[component]
 pub fn Inspector() -> impl IntoView {

@@ -15,7 +15,8 @@ pub fn overview(insight: Insight, analysis: &Analysis) -> AnyView {
     };
     let total = end - start;
     let engines = path.engines.iter().map(|&(engine, time)| (words::engine(trace, engine), time));
-    let parts = engines.chain([("Host and delays".to_owned(), path.between)]).filter(|(_, time)| time * 200 >= total);
+    let parts =
+        engines.chain([("Host and delays".to_owned(), path.between)]).filter(|(_, time)| time * 200 >= total);
     let row = |(name, time): (String, Time)| {
         let width = format!("{}%", 100.0 * time as f64 / total.max(1) as f64);
         view! { <li><span>{name}</span><span class="meter"><span style:width=width /></span><span>{clock.length(time)}</span></li> }
@@ -51,9 +52,12 @@ pub fn overview(insight: Insight, analysis: &Analysis) -> AnyView {
 fn explain(trace: &Trace, bound: Bound, total: Time) -> String {
     let clock = Clock::new(trace);
     let (engine, busy) = bound.busiest;
-    let engine = format!("{}, the busiest engine, has {} of work", words::engine(trace, engine), clock.length(busy));
+    let engine =
+        format!("{}, the busiest engine, has {} of work", words::engine(trace, engine), clock.length(busy));
     let reason = match bound.chain > busy {
-        true => format!("The program's own order puts {} of work in a row. {engine}.", clock.length(bound.chain)),
+        true => {
+            format!("The program's own order puts {} of work in a row. {engine}.", clock.length(bound.chain))
+        }
         false => format!("{engine}, which no order can shorten."),
     };
     match total - bound.time() {

@@ -25,7 +25,8 @@ type Pending<T> = Option<Result<T, String>>;
 
 pub fn possible(insight: Insight) -> AnyView {
     let (runner, side) = (expect_context::<Runner>(), SideRunner::new());
-    let (options, found) = (RwSignal::new(OutputOptions::default()), RwSignal::<Pending<Arc<Outputs>>>::new(None));
+    let (options, found) =
+        (RwSignal::new(OutputOptions::default()), RwSignal::<Pending<Arc<Outputs>>>::new(None));
     // The search waits for the job's own run, which shows that it compiles; playing a schedule leaves it alone.
     let wanted = Memo::new(move |before: Option<&Option<_>>| {
         let wanted = Some((insight.checks.job.get(), options.get()));
@@ -45,7 +46,9 @@ pub fn possible(insight: Insight) -> AnyView {
     let lists = move || match found.get() {
         Some(Ok(outputs)) => lists(insight, outputs),
         Some(Err(reason)) => view! { <p class="error-text">{reason}</p> }.into_any(),
-        None if wanted.read().is_none() => view! { <p class="hint">"The list follows once the program has run."</p> }.into_any(),
+        None if wanted.read().is_none() => {
+            view! { <p class="hint">"The list follows once the program has run."</p> }.into_any()
+        }
         None => searching("Trying every order…", side),
     };
     view! {
@@ -63,7 +66,11 @@ fn searching(text: &'static str, side: SideRunner) -> AnyView {
 }
 
 fn settings(options: RwSignal<OutputOptions>) -> AnyView {
-    let units = [(Granularity::Operation, "Operations"), (Granularity::Block, "Blocks"), (Granularity::Warp, "Warps")];
+    let units = [
+        (Granularity::Operation, "Operations"),
+        (Granularity::Block, "Blocks"),
+        (Granularity::Warp, "Warps"),
+    ];
     let units = units.map(|(unit, label)| {
         let is_chosen = move || (options.read().granularity == unit).to_string();
         view! { <button aria-pressed=is_chosen on:click=move |_| options.write().granularity = unit>{label}</button> }
@@ -86,7 +93,8 @@ fn settings(options: RwSignal<OutputOptions>) -> AnyView {
 }
 
 fn lists(insight: Insight, found: Arc<Outputs>) -> AnyView {
-    let is_silent = matches!(&found.outputs[..], [only] if only.text.is_empty() && only.ending == Ending::Exited(0));
+    let is_silent =
+        matches!(&found.outputs[..], [only] if only.text.is_empty() && only.ending == Ending::Exited(0));
     let shows_orders = RwSignal::new(is_silent);
     let more = |is_complete| if is_complete { "" } else { "+" };
     let choices = [
@@ -100,7 +108,9 @@ fn lists(insight: Insight, found: Arc<Outputs>) -> AnyView {
     let list = move || {
         let found = found.clone();
         if !shows_orders.get() {
-            return paged(found.summary(), found.outputs.len(), move |index| output(insight, &found.outputs[index]));
+            return paged(found.summary(), found.outputs.len(), move |index| {
+                output(insight, &found.outputs[index])
+            });
         }
         let count = words::counted(found.orders.len() as u64, "order");
         let summary = match found.orders_complete {
@@ -110,7 +120,12 @@ fn lists(insight: Insight, found: Arc<Outputs>) -> AnyView {
         let names = names(insight.state, &found.operations);
         paged(summary, found.orders.len(), move |index| {
             let order = &found.orders[index];
-            let text = order.operations.iter().map(|&it| names[it as usize].as_str()).collect::<Vec<_>>().join(" → ");
+            let text = order
+                .operations
+                .iter()
+                .map(|&it| names[it as usize].as_str())
+                .collect::<Vec<_>>()
+                .join(" → ");
             view! { <p>{shortened(&text)}</p>{play(insight, "Play", &order.schedule)} }.into_any()
         })
     };
@@ -125,7 +140,8 @@ fn names(state: State, operations: &[OrderedOperation]) -> Vec<String> {
         let step = operation.locations.iter().rev().find_map(|place| generated.step_at_line(place.line))?;
         Some(scenario.label(scenario.step(step)?))
     };
-    let names: Vec<String> = operations.iter().map(|it| name(it).unwrap_or_else(|| it.label.clone())).collect();
+    let names: Vec<String> =
+        operations.iter().map(|it| name(it).unwrap_or_else(|| it.label.clone())).collect();
     let mut sorted = names.clone();
     sorted.sort_unstable();
     let repeats = |name: &String| sorted.get(sorted.partition_point(|it| it < name) + 1) == Some(name);
@@ -137,7 +153,8 @@ fn names(state: State, operations: &[OrderedOperation]) -> Vec<String> {
 
 fn paged(summary: String, count: usize, entry: impl Fn(usize) -> AnyView + Send + 'static) -> AnyView {
     let shown = RwSignal::new(PAGE);
-    let entries = move || (0..count.min(shown.get())).map(|index| view! { <li>{entry(index)}</li> }).collect_view();
+    let entries =
+        move || (0..count.min(shown.get())).map(|index| view! { <li>{entry(index)}</li> }).collect_view();
     view! {
         <p role="status">{summary}</p>
         <ol class="outcomes">{entries}</ol>
@@ -147,7 +164,11 @@ fn paged(summary: String, count: usize, entry: impl Fn(usize) -> AnyView + Send 
 }
 
 fn shortened(text: &str) -> String {
-    if text.len() > MOST_BYTES { format!("{} …", &text[..text.floor_char_boundary(MOST_BYTES)]) } else { text.into() }
+    if text.len() > MOST_BYTES {
+        format!("{} …", &text[..text.floor_char_boundary(MOST_BYTES)])
+    } else {
+        text.into()
+    }
 }
 
 fn output(insight: Insight, output: &PossibleOutput) -> AnyView {
@@ -173,8 +194,8 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
     let verdict = RwSignal::<Option<Pending<Verdict>>>::new(None);
     Effect::new(move || {
         insight.checks.job.track();
- options.track();
- text.track();
+        options.track();
+        text.track();
         side.forget();
         verdict.set(None);
     });
@@ -192,13 +213,18 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
     let answer = move || {
         let (class, word, reason, rest) = match verdict.get()? {
             None => return Some(searching("Looking for an order that prints it…", side)),
-            Some(Ok(Verdict::Possible(found))) => {
-                ("badge good", "Possible", "An order that CUDA allows prints it.".into(), play(insight, "Play it", &found.schedule))
-            }
+            Some(Ok(Verdict::Possible(found))) => (
+                "badge good",
+                "Possible",
+                "An order that CUDA allows prints it.".into(),
+                play(insight, "Play it", &found.schedule),
+            ),
             Some(Ok(Verdict::Impossible { reason, locations })) => {
                 ("badge error", "Impossible", reason, links::places(insight.state, &locations))
             }
-            Some(Ok(Verdict::Unknown { reason }) | Err(reason)) => ("badge warning", "Unknown", reason, ().into_any()),
+            Some(Ok(Verdict::Unknown { reason }) | Err(reason)) => {
+                ("badge warning", "Unknown", reason, ().into_any())
+            }
         };
         Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::with_code(&reason)}</p>{rest}</div> }.into_any())
     };

@@ -4,7 +4,9 @@ use super::{Insight, chain, links, overview};
 use crate::state::{Highlight, State};
 use leptos::prelude::*;
 use streamlanes_analysis::{Analysis, Gap, Item, Sentence, Track};
-use streamlanes_model::{BufferRange, HostSpanKind, Operation, OperationId, OperationKind, SourceLocation, StackId, Trace};
+use streamlanes_model::{
+    BufferRange, HostSpanKind, Operation, OperationId, OperationKind, SourceLocation, StackId, Trace,
+};
 use streamlanes_timeline::{Clock, hues, words};
 
 /// A list of operations ends after this many.
@@ -49,13 +51,25 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
     let (state, trace) = (insight.state, &*analysis.trace);
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
-    let rest = (chain::chain(insight, analysis), chain::order(insight), listed(facts(state, trace, operation)));
-    card(operation.label.clone(), hues(trace)[operation.stream as usize], words::operation(operation), story, rest.into_any())
+    let rest =
+        (chain::chain(insight, analysis), chain::order(insight), listed(facts(state, trace, operation)));
+    card(
+        operation.label.clone(),
+        hues(trace)[operation.stream as usize],
+        words::operation(operation),
+        story,
+        rest.into_any(),
+    )
 }
 
 fn gap(insight: Insight, analysis: &Analysis, gap: Gap) -> AnyView {
     let (trace, clock) = (&*analysis.trace, Clock::new(&analysis.trace));
-    let about = format!("For {}, from {} to {}", clock.length(gap.to - gap.from), clock.moment(gap.from), clock.moment(gap.to));
+    let about = format!(
+        "For {}, from {} to {}",
+        clock.length(gap.to - gap.from),
+        clock.moment(gap.from),
+        clock.moment(gap.to)
+    );
     let hue = if let Track::Stream(stream) = gap.track { hues(trace)[stream as usize] } else { 0 };
     let story = told(insight.state, trace, &analysis.gap_story(gap));
     card(analysis.gap_title(gap), hue, about, story, chain::chain(insight, analysis))
@@ -115,7 +129,13 @@ fn host_span(insight: Insight, analysis: &Analysis, index: u32) -> AnyView {
     facts.extend((span.status != 0).then(|| ("Returned", format!("status {}", span.status).into_any())));
     facts.extend(source(state, trace, span.stack));
     let story = told(state, trace, &analysis.story(Item::HostSpan(index)));
-    card(span.name.clone(), 0, about.into(), story, (chain::chain(insight, analysis), listed(facts)).into_any())
+    card(
+        span.name.clone(),
+        0,
+        about.into(),
+        story,
+        (chain::chain(insight, analysis), listed(facts)).into_any(),
+    )
 }
 
 fn listed(facts: Facts) -> AnyView {

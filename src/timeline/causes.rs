@@ -53,7 +53,8 @@ impl Frame<'_> {
     fn gap(&self, gap: Gap) {
         let lanes = &self.scene.layout.lanes;
         let Some(lane) = lanes.iter().position(|lane| lane.track == Some(gap.track)) else { return };
-        let ((top, _), (last, height)) = (self.geometry.row(lane, 0), self.geometry.row(lane, lanes[lane].rows.len() - 1));
+        let ((top, _), (last, height)) =
+            (self.geometry.row(lane, 0), self.geometry.row(lane, lanes[lane].rows.len() - 1));
         let rect = self.rect(Window::new(gap.from, gap.to), (top, last + height - top)).grown(-1.0);
         let pen = self.pen;
         pen.within(rect, 0.1, || pen.fill(rect, &self.palette.accent));
@@ -72,26 +73,34 @@ impl Frame<'_> {
         let first = links.partition_point(|link| link.time as f64 > self.window.to);
         let count = links[first..].partition_point(|link| link.time as f64 >= self.window.from);
         let is_path = self.drawing.path.is_some();
-        for (index, link) in links.iter().enumerate().skip(first).take(if count > MOST_LINKS { 0 } else { count + 1 }) {
+        for (index, link) in
+            links.iter().enumerate().skip(first).take(if count > MOST_LINKS { 0 } else { count + 1 })
+        {
             self.link(link, index == 0 && !is_path);
         }
     }
 
     /// An arrow from just inside the cause to just inside its effect. The nearest cause is also named.
     fn link(&self, link: &Link, is_nearest: bool) {
-        let (Some(from), Some(to)) = (self.rect_of_item(link.cause), self.rect_of_item(link.effect)) else { return };
+        let (Some(from), Some(to)) = (self.rect_of_item(link.cause), self.rect_of_item(link.effect)) else {
+            return;
+        };
         let (pen, palette, rem) = (self.pen, self.palette, self.pen.rem);
         let inset = |rect: Rect| (0.55 * rem).min(rect.width / 2.0);
         let released = self.x(link.time as f64);
         let low = |rect: Rect| rect.y + rect.height - (0.5 * rem).min(rect.height / 2.0);
-        let start = ((released - inset(from)).clamp(from.x + inset(from), from.right().max(from.x + inset(from))), low(from));
+        let start = (
+            (released - inset(from)).clamp(from.x + inset(from), from.right().max(from.x + inset(from))),
+            low(from),
+        );
         // A blocked call is let go at its end; everything else at its start.
         let tip = match link.effect {
             Item::HostSpan(_) if released > to.x => (to.right().min(released) - 1.0, low(to)),
             _ => (to.x + inset(to), low(to)),
         };
         let length = (tip.0 - start.0).hypot(tip.1 - start.1).max(1.0);
-        let (along, head) = (((tip.0 - start.0) / length, (tip.1 - start.1) / length), (0.42 * rem).min(length));
+        let (along, head) =
+            (((tip.0 - start.0) / length, (tip.1 - start.1) / length), (0.42 * rem).min(length));
         let base = (tip.0 - along.0 * head, tip.1 - along.1 * head);
         let wing = |side: f64| (base.0 - side * along.1 * 0.55 * head, base.1 + side * along.0 * 0.55 * head);
         let width = if is_nearest { 2.25 } else { 1.5 };
@@ -103,7 +112,11 @@ impl Frame<'_> {
             pen.font(600, 0.68);
             let (width, height) = (pen.width_of(link.reason) + 0.7 * rem, 1.05 * rem);
             let is_level = (tip.1 - start.1).abs() < height;
-            let x = if is_level { start.0.midpoint(tip.0) - width / 2.0 } else { start.0.midpoint(tip.0) - width - 0.4 * rem };
+            let x = if is_level {
+                start.0.midpoint(tip.0) - width / 2.0
+            } else {
+                start.0.midpoint(tip.0) - width - 0.4 * rem
+            };
             let y = if is_level { tip.1 + 0.45 * rem } else { start.1.midpoint(tip.1) - height / 2.0 };
             let x = x.min(self.geometry.size.width - width - 2.0).max(self.geometry.gutter + 2.0);
             let label = Rect { x, y, width, height };

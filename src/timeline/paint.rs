@@ -60,10 +60,10 @@ impl Frame<'_> {
         }
         let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
         pen.within(shown, 1.0, || {
- self.shading();
- self.highlights();
- self.causes();
- });
+            self.shading();
+            self.highlights();
+            self.causes();
+        });
         pen.context.restore();
 
         self.ruler(&ticks);

@@ -60,7 +60,8 @@ fn position(event: &MouseEvent) -> (f64, f64) {
 impl Pointer {
     pub fn new(viewer: Viewer, insight: Insight, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
         let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
-        let pointer = Self { viewer, insight, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
+        let pointer =
+            Self { viewer, insight, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
         // When the picture moves, what was under the pointer no longer is.
         Effect::new(move || {
             viewer.window.track();

@@ -143,6 +143,7 @@ impl Machine {
         match self.exit_status.or(self.host.is_empty().then_some(0)) {
             Some(status) => {
                 self.report_unflushed_prints();
+                self.report_unnoticed_errors();
                 self.end(Ending::Exited(status));
             }
             None => {

@@ -6,14 +6,15 @@ use crate::names::Names;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    Buffer, BufferId, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange, OperationId,
-    Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace,
+    Buffer, BufferId, ClockRead, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange,
+    OperationId, Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
 /// Host code between calls is drawn only if it takes this long.
 const VISIBLE_WORK: Time = 1_000;
 const MAX_SPANS: usize = 3_000_000;
+const MAX_CLOCK_READS: usize = 200_000;
 const MAX_FINDINGS: usize = 200;
 /// Deep recursion keeps its innermost frames.
 const MAX_FRAMES: usize = 32;
@@ -27,6 +28,7 @@ pub(crate) struct Recorder {
     pub buffer_ids: FxHashMap<u32, BufferId>,
     pub ranges: Vec<NamedRange>,
     spans: Vec<HostSpan>,
+    clock_reads: Vec<ClockRead>,
     /// The latest span of each thread.
     last_spans: Vec<Option<u32>>,
     stacks: Vec<Vec<SourceLocation>>,
@@ -43,6 +45,7 @@ impl Recorder {
             buffer_ids: FxHashMap::default(),
             ranges: Vec::new(),
             spans: Vec::new(),
+            clock_reads: Vec::new(),
             last_spans: Vec::new(),
             stacks: vec![Vec::new()],
             stack_ids: FxHashMap::from_iter([(Vec::new(), 0)]),
@@ -101,6 +104,24 @@ impl Recorder {
             && let Some(span) = self.open_span(thread, HostSpanKind::Work, "Host work", start, stack)
         {
             self.spans[span as usize].end = end;
+        }
+    }
+
+    /// Readings from one place with nothing issued between them are one.
+    pub fn add_clock_read(&mut self, read: ClockRead) {
+        let is_full = self.clock_reads.len() >= MAX_CLOCK_READS;
+        let has_issued = |since| {
+            let recent = self.spans.iter().rev().take_while(|span| span.start >= since);
+            recent.take(8).any(|span| !span.issued.is_empty())
+        };
+        match self.clock_reads.last_mut() {
+            Some(last)
+                if (last.thread, last.stack) == (read.thread, read.stack) && !has_issued(last.time) =>
+            {
+                last.repeated = true;
+            }
+            _ if is_full => {}
+            _ => self.clock_reads.push(read),
         }
     }
 
@@ -206,6 +227,7 @@ impl Recorder {
         trace.threads = (0..self.last_spans.len()).map(|index| HostThread { name: name(index) }).collect();
         trace.buffers = self.buffers.clone();
         trace.stacks = self.stacks.clone();
+        trace.clock_reads = self.clock_reads.clone();
         trace.findings = self.findings.clone();
         trace.diagnostics = self.diagnostics.clone();
         trace.ranges = self.ranges.clone();

@@ -155,9 +155,21 @@ fn host_lanes(trace: &Trace) -> Vec<Lane> {
         let detail = if trace.threads.len() > 1 { thread.name.clone() } else { String::new() };
         if !depths.is_empty() {
             let rows = depths.into_iter().flat_map(Row::stack).collect();
-            lanes.push(Lane { track: None, kind: LaneKind::Ranges, title: "NVTX".into(), detail: detail.clone(), rows });
+            lanes.push(Lane {
+                track: None,
+                kind: LaneKind::Ranges,
+                title: "NVTX".into(),
+                detail: detail.clone(),
+                rows,
+            });
         }
-        lanes.push(Lane { track: None, kind: LaneKind::Host, title: "Host".into(), detail, rows: Row::stack(spans) });
+        lanes.push(Lane {
+            track: None,
+            kind: LaneKind::Host,
+            title: "Host".into(),
+            detail,
+            rows: Row::stack(spans),
+        });
     }
     lanes
 }
@@ -176,14 +188,26 @@ fn engine_lanes(trace: &Trace) -> Vec<Lane> {
         let used = busy_time(&bars) as f64 / total as f64;
         let detail = format!("{} busy", words::percent(used));
         let title = words::engine(trace, engine);
-        lanes.push(Lane { track: Some(Track::Engine(engine)), kind: LaneKind::Engine(used), title, detail, rows: Row::stack(bars) });
+        lanes.push(Lane {
+            track: Some(Track::Engine(engine)),
+            kind: LaneKind::Engine(used),
+            title,
+            detail,
+            rows: Row::stack(bars),
+        });
     }
     if let Some(marks) = groups.remove(&None) {
         // A wait often ends at the very moment of its record, so the two kinds get a row each.
         let is_wait = |bar: &Bar| matches!(bar.item, Item::Operation(id) if matches!(trace.operations[id as usize].kind, OperationKind::Wait { .. }));
         let (waits, others): (Vec<_>, Vec<_>) = marks.into_iter().partition(is_wait);
         let rows = [others, waits].into_iter().filter(|bars| !bars.is_empty()).flat_map(Row::stack).collect();
-        lanes.push(Lane { track: None, kind: LaneKind::Marks, title: "Events".into(), detail: String::new(), rows });
+        lanes.push(Lane {
+            track: None,
+            kind: LaneKind::Marks,
+            title: "Events".into(),
+            detail: String::new(),
+            rows,
+        });
     }
     lanes
 }
@@ -192,7 +216,8 @@ fn stream_lanes(trace: &Trace) -> Vec<Lane> {
     let hues = hues(trace);
     let lane = |((_, id), bars): ((u32, u32), Vec<Bar>)| {
         let stream = &trace.streams[id as usize];
-        Lane { track: Some(Track::Stream(id)),
+        Lane {
+            track: Some(Track::Stream(id)),
             kind: LaneKind::Stream(hues[id as usize]),
             title: words::stream(trace, id),
             detail: words::stream_traits(trace, stream),
@@ -223,7 +248,8 @@ fn memory_lane(trace: &Trace, device: u32) -> Option<Lane> {
         return None;
     }
     let peak = levels.iter().map(|&(_, bytes)| bytes).max()?;
-    Some(Lane { track: None,
+    Some(Lane {
+        track: None,
         kind: LaneKind::Memory(levels),
         title: if trace.gpus > 1 { format!("GPU {device} memory") } else { "Memory".into() },
         detail: format!("peak {}", words::bytes(peak)),

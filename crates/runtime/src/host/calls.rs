@@ -159,6 +159,7 @@ impl Machine {
         self.recorder.close_span(call, self.now());
         if call.entry.class.is_cuda() {
             self.recorder.set_status(call, value as u32, self.now());
+            self.note_status(call, value);
         }
         self.caller(call).code.resume(value);
         self.schedule(call.key, Some(self.now()), Next::Code);

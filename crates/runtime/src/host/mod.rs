@@ -2,6 +2,7 @@
 
 mod calls;
 mod deadlock;
+mod unnoticed;
 
 use crate::api::Callable;
 use crate::call::{Call, Error};
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_ir::{ExternId, FunctionId};
 use streamlanes_library::Returned;
-use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
+use streamlanes_model::{ClockRead, Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
 
 /// A thread may run this far past the next event, so that dense events do not chop it up.
@@ -22,6 +23,7 @@ const POLLED_QUANTUM: Time = 20_000;
 pub(crate) struct HostThreads {
     pub live: BTreeMap<u32, HostThread>,
     next_key: u32,
+    unnoticed: Vec<unnoticed::Unnoticed>,
 }
 
 pub(crate) struct HostThread {
@@ -174,6 +176,7 @@ impl Machine {
         };
         let stop = thread.code.run_with(&self.executable, &mut self.memory, &mut budget, &mut natives);
         let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());
+        let clock_reads = thread.code.take_clock_reads();
         let in_own_code = was_polling || !matches!(stop, ThreadStop::Extern { .. } | ThreadStop::Finished(_));
         let stack = if in_own_code { thread.code.stack() } else { Vec::new() };
         self.estimated |= thread.code.skipped_work();
@@ -189,6 +192,12 @@ impl Machine {
             let frames = self.user_frames(&stack);
             let stack = self.recorder.stack(self.executable.program(), &frames);
             self.recorder.add_work(lane, start, end, stack);
+            for reading in clock_reads {
+                let frames = self.user_frames(&reading.stack);
+                let stack = self.recorder.stack(self.executable.program(), &frames);
+                let (time, repeated) = (reading.nanoseconds, reading.repeated);
+                self.recorder.add_clock_read(ClockRead { thread: lane, time, stack, repeated });
+            }
         }
         match stop {
             ThreadStop::Parked { deadline } => {
