@@ -1,1 +1,60 @@
-fn main() {}
+//! The `streamlanes` command. Its standard output holds only what was asked for; all that
+//! Streamlanes has to say goes to standard error.
+
+mod arguments;
+mod commands;
+mod execute;
+mod input;
+mod report;
+mod sources;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
+use std::process::ExitCode;
+
+/// The exit status when a program was refused or stopped.
+const REFUSED: u8 = 2;
+
+/// Why a command could not be carried out.
+enum Failure {
+    Message(String),
+    /// The reason has been printed.
+    Reported,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    // The compiler recurses as deeply as its limits allow, which takes more than a main thread has.
+    let worker =
+        std::thread::Builder::new().stack_size(streamlanes_runtime::STACK_BYTES).spawn(|| dispatch(command));
+    let outcome = match worker {
+        Ok(worker) => worker
+            .join()
+            .unwrap_or_else(|_| Err("Streamlanes itself failed; please report this".to_owned().into())),
+        Err(error) => Err(format!("cannot start: {error}").into()),
+    };
+    if let Err(Failure::Message(message)) = &outcome {
+        report::error(message);
+    }
+    outcome.unwrap_or(REFUSED).into()
+}
+
+fn dispatch(command: Command) -> Result<u8, Failure> {
+    match command {
+        Command::Run { input, limits, pictures } => commands::run(&input, &limits, &pictures),
+        Command::Check { input, limits, json } => commands::check(&input, &limits, json),
+        Command::Link { input, base_url } => commands::link(&input, &base_url),
+        Command::Devices { json } => commands::devices(json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "streamlanes", &mut script);
+            commands::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

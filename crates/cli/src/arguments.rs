@@ -1,0 +1,148 @@
+//! The commands and their options. The comments here are the text of `--help`.
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use std::path::PathBuf;
+use std::time::Duration;
+use streamlanes_model::{MAX_GPUS, Profile};
+
+const EXAMPLES: &str = "\
+Examples:
+  streamlanes run overlap.cu --timeline          run it, and draw what overlapped
+  streamlanes run overlap.cu --device c1060      the same on a GPU with one copy engine
+  streamlanes run main.cu util.cpp -I inc -- 64  several files, headers and an argument
+  streamlanes run big.cu --estimate --svg t.svg  sample a heavy program, and save a picture
+  streamlanes check overlap.cu --json            list mistakes for a script
+  streamlanes link overlap.cu                    a link that opens it in the app";
+
+/// See how CUDA streams work, without a GPU
+#[derive(Parser)]
+#[command(name = "streamlanes", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a program on a simulated GPU and print its output
+    #[command(after_help = "The exit status is the program's, or 2 if it was refused or stopped.")]
+    Run {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+        #[command(flatten)]
+        pictures: Pictures,
+    },
+    /// Run a program and list the mistakes found in it
+    #[command(
+        after_help = "The exit status is 1 if there is an error, or else 2 if the program was refused or stopped."
+    )]
+    Check {
+        /// Print the findings as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Print a link that holds the whole program and its settings
+    Link {
+        /// Where the app is served
+        #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+        base_url: String,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// List the GPUs that can be simulated
+    Devices {
+        /// Print every figure, as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// An option that is given replaces the setting in a scenario file or link.
+#[derive(Args)]
+#[command(next_help_heading = "Program")]
+pub struct Input {
+    /// Source files (`-` reads standard input), a scenario file or a link
+    #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    pub inputs: Vec<String>,
+    /// Also look for headers in this folder
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub include_folders: Vec<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Set a variable for getenv; the real environment is never passed on
+    #[arg(long = "env", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub environment: Vec<String>,
+    /// Arguments for the program
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<String>,
+    /// The GPU to simulate [default: h100]
+    #[arg(long, value_name = "ID", value_parser = devices(), ignore_case = true, help_heading = "GPU")]
+    pub device: Option<String>,
+    /// How many GPUs there are [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_GPUS)), help_heading = "GPU")]
+    pub gpus: Option<u32>,
+    /// What stream 0 means, as for nvcc [default: legacy]
+    #[arg(long, value_name = "KIND", help_heading = "GPU")]
+    pub default_stream: Option<DefaultStream>,
+    /// Leave out overheads, and let each operation last a whole unit, as on a blackboard
+    #[arg(long, help_heading = "GPU")]
+    pub ideal_units: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DefaultStream {
+    #[value(alias = "null")]
+    Legacy,
+    PerThread,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Effort")]
+pub struct Limits {
+    /// If the program is heavy, sample its work: the timeline holds, but its output does not
+    #[arg(long)]
+    pub estimate: bool,
+    /// Stop after this much real time, and keep what there is
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub max_seconds: Option<Duration>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Timeline")]
+pub struct Pictures {
+    /// Draw the timeline as text, on standard error
+    #[arg(long)]
+    pub timeline: bool,
+    /// Save the timeline as a picture
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+    /// Save the timeline as trace JSON, which Perfetto opens
+    #[arg(long, value_name = "FILE.json")]
+    pub trace: Option<PathBuf>,
+    /// Give each stream a lane, instead of each engine
+    #[arg(long)]
+    pub by_stream: bool,
+}
+
+fn devices() -> PossibleValuesParser {
+    PossibleValuesParser::new(Profile::all().into_iter().map(|profile| PossibleValue::new(profile.id)))
+}
+
+fn assignment(text: &str) -> Result<String, &'static str> {
+    text.find('=').filter(|&at| at > 0).map(|_| text.into()).ok_or("expected NAME=VALUE")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}

@@ -1,0 +1,63 @@
+//! Drives the built command, as a user does.
+
+mod commands;
+mod differential;
+mod random_program;
+
+use std::process::Command;
+use tempfile::TempDir;
+
+/// A folder of files to run the command in.
+struct Folder(TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, contents) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, contents).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// `None` if there is no such program.
+    fn start(&self, program: &str, arguments: &str) -> Option<Outcome> {
+        let output =
+            Command::new(program).args(arguments.split_whitespace()).current_dir(&self.0).output().ok()?;
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Some(Outcome {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        })
+    }
+
+    fn streamlanes(&self, arguments: &str) -> Outcome {
+        self.start(env!("CARGO_BIN_EXE_streamlanes"), arguments).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    fn is(self, status: i32, stdout: &str) -> Self {
+        assert_eq!((self.status, self.stdout.as_str()), (status, stdout), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn says(self, words: &str) -> Self {
+        assert!(self.stderr.contains(words), "{}", self.stderr);
+        self
+    }
+}
