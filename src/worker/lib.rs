@@ -53,6 +53,7 @@ impl Engine {
                 (self.id, self.task) = (id, Some(Task::Waiting(job, effort)));
                 self.reply(News::Accepted);
             }
+            Request::Inquire { .. } => {}
             Request::Stop => {
                 self.compile();
                 if let Some(Task::Running { mut run, .. }) = self.task.take() {
