@@ -10,6 +10,7 @@ usage() {
 ./x build                    leave the static site in dist/
 ./x package                  zip that site as target/streamlanes-site.zip
 ./x test                     run every test, browser tests included
+./x bench                    build the site and measure its speed in Chromium
 ./x lint                     rustfmt, clippy (native and WASM), tsc and ESLint
 
 ./x dev [page|worker|web]... quick unoptimized build of these parts (default: all) into dist/
@@ -111,7 +112,7 @@ browser() {
     need_node_modules
     need_browser
     want_firefox
-    npx playwright test --config tests/browser "$@"
+    npx playwright test --config "tests/${SUITE:-browser}" "$@"
 }
 
 command=${1:-help}
@@ -124,6 +125,11 @@ case $command in
         cargo test "${NATIVE[@]}"
         ship build
         browser
+        ;;
+    bench)
+        have "${CXX:-g++}" || fail "the baseline needs g++. Install it, or set CXX to another compiler."
+        [ -n "${STREAMLANES_KEEP_DIST:-}" ] || ship build
+        SUITE=bench browser "$@"
         ;;
     lint)
         need_native_rust

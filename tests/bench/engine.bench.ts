@@ -1,0 +1,58 @@
+import { expect, test } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Engine, report, timeNative } from "./measure.ts";
+import { LARGE, LONG, manyOperations, TRILLION, WRITTEN_BYTES } from "./programs.ts";
+
+const SPEED = join(import.meta.dirname, "../speed");
+const KERNELS = ["histogram", "mandelbrot", "saxpy", "tiled_matmul", "trigonometry"];
+const OTHER_KERNELS = ["gather", "one_thread", "particles", "stencil"];
+
+const read = (name: string) => readFileSync(join(SPEED, name), "utf8");
+const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
+const ratios = new Map<string, number>();
+
+for (const name of [...KERNELS, ...OTHER_KERNELS, "host_loops"]) {
+  test(`${name} against g++`, async ({ browser, page }, info) => {
+    const program = info.outputPath(name);
+    execFileSync(process.env.CXX ?? "g++", ["-O2", "-x", "c++", join(SPEED, `${name}.cu`), "-o", program]);
+    const engine = await Engine.open(browser, page);
+    const { seconds, reply } = await engine.run({ "main.cu": read(`${name}.cu`), "speed.h": read("speed.h") });
+    expect(reply).toContain(read(`${name}.out`));
+    const native = timeNative(program);
+    ratios.set(name, seconds / native);
+    const figure = `${(seconds / native).toFixed(1)}x (${seconds.toFixed(2)} s against ${native.toFixed(2)} s)`;
+    report(name, figure, name === "host_loops" ? "6x" : "5x");
+  });
+}
+
+test("the mean of the kernels against g++", () => {
+  const product = KERNELS.reduce((product, name) => product * (ratios.get(name) ?? NaN), 1);
+  report(`Geometric mean of ${KERNELS.join(", ")}`, `${(product ** (1 / KERNELS.length)).toFixed(1)}x`, "2x");
+});
+
+test("compiling", async ({ browser, page }) => {
+  const { seconds } = await (await Engine.open(browser, page)).run({ "main.cu": LONG }, { repeats: 10 });
+  report("Compile 400 lines with iostream and vector", `${(seconds * 1000).toFixed(0)} ms`, "100 ms");
+});
+
+test("estimating", async ({ browser, page }) => {
+  const engine = await Engine.open(browser, page);
+  const { seconds } = await engine.run({ "main.cu": TRILLION }, { everything: false, runs: 1 });
+  report("A timeline for 10^12 thread-trips", `${seconds.toFixed(1)} s`, "5 s");
+});
+
+test("many operations", async ({ browser, page }) => {
+  const engine = await Engine.open(browser, page);
+  const few = await engine.run({ "main.cu": manyOperations(10_000) });
+  const many = await engine.run({ "main.cu": manyOperations(100_000) });
+  report("100,000 operations", `${many.seconds.toFixed(2)} s, ${megabytes(many.heapBytes)}`, "2 s");
+  const growth = [many.seconds / few.seconds, many.heapBytes / few.heapBytes].map((it) => `${it.toFixed(1)}x`);
+  report("Time and memory for ten times the operations", growth.join(", "), "12x");
+});
+
+test("memory", async ({ browser, page }) => {
+  const { heapBytes } = await (await Engine.open(browser, page)).run({ "main.cu": LARGE }, { runs: 1 });
+  report(`Heap after writing ${megabytes(WRITTEN_BYTES)}`, megabytes(heapBytes), megabytes(1.2 * WRITTEN_BYTES + 1e8));
+});
