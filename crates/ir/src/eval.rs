@@ -4,7 +4,7 @@
 //! the optimizer and the executor all call these, so they cannot disagree. The simple ones are
 //! always inlined: with a constant operator and type, each becomes one machine instruction.
 
-use crate::{Atomic, BinaryOp, Bits, Math, MemoryType, Type, UnaryOp};
+use crate::{Atomic, BinaryOp, Bits, Math, MemoryType, Type, UnaryOp, elementary};
 
 #[inline(always)]
 pub fn as_f32(bits: u64) -> f32 {
@@ -138,6 +138,9 @@ pub fn binary(operator: BinaryOp, ty: Type, left: u64, right: u64) -> Option<u64
 /// Arguments past [`Math::arity`] are ignored.
 #[inline(always)]
 pub fn math(function: Math, ty: Type, arguments: [u64; 3]) -> u64 {
+    if ty == Type::F32 && elementary::has_series(function, as_f32(arguments[0])) {
+        return from_f32(elementary::series(function, as_f32(arguments[0])));
+    }
     macro_rules! table {
         ($($variant:ident => $single:ident $double:ident ($($index:literal),*)),* $(,)?) => {
             match (function, ty) {$(

@@ -5,6 +5,7 @@
 //! values are `I32`s, extended as their C type says. Structs and arrays live in memory.
 
 mod display;
+pub mod elementary;
 pub mod eval;
 mod function;
 mod instruction;

@@ -24,6 +24,9 @@ pub(crate) fn allowance(executable: &Executable) -> u64 {
 
 /// `value * numerator / denominator`, without overflow on the way.
 pub(crate) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
+    if numerator == denominator {
+        return value;
+    }
     let exact = u128::from(value) * u128::from(numerator) / u128::from(denominator.max(1));
     exact.min(1 << 60) as u64
 }

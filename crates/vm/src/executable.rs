@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell};
 
 use rustc_hash::FxHashMap;
+use streamlanes_ir::{Atomic, Collective, Program, Side, Storage, Symbol};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
-use streamlanes_ir::{Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
 use crate::device::SharedLayout;
@@ -25,6 +25,7 @@ pub struct Executable {
     /// Functions are prepared when they first run, as most of a program's never do.
     prepared: Vec<Prepared>,
     polling: OnceCell<Vec<bool>>,
+    cooperating: OnceCell<Vec<bool>>,
     calling_runtime: OnceCell<Vec<bool>>,
     /// The fuel that has been used while estimating.
     pub(crate) estimating_fuel: Cell<u64>,
@@ -64,6 +65,7 @@ impl Executable {
             skippable: vec![false; program.externs.len()],
             prepared: program.functions.iter().map(|_| Prepared::default()).collect(),
             polling: OnceCell::new(),
+            cooperating: OnceCell::new(),
             calling_runtime: OnceCell::new(),
             estimating_fuel: Cell::new(0),
             program,
@@ -200,6 +202,24 @@ impl Executable {
             Target::Pointer(_) => true,
             Target::Extern(_) => false,
         }
+    }
+
+    /// Whether it makes no difference to the kernel's warps which block they are run in.
+    pub(crate) fn has_independent_warps(&self, kernel: FunctionId) -> bool {
+        use {Collective::*, Effect::*};
+        let cooperates = |operation: &Operation| match *operation {
+            Operation::SymbolAddress(symbol) => self.is_shared(self.symbol_address(symbol, 0)),
+            Operation::Load { volatile, .. } | Operation::Store { volatile, .. } => volatile,
+            Operation::Call { callee: Callee::Intrinsic(intrinsic), .. } => matches!(
+                intrinsic,
+                Intrinsic::Collective(SyncThreads | SyncThreadsCount | SyncGrid)
+                    | Intrinsic::Effect(Clock | Sleep | Printf)
+                    | Intrinsic::Atomic(Atomic::CompareAndSwap)
+            ),
+            Operation::Call { callee, .. } => matches!(callee, Callee::Pointer(_)),
+            _ => false,
+        };
+        !self.cooperating.get_or_init(|| self.functions_reaching(cooperates))[kernel.index()]
     }
 
     /// Whether a call may reach an extern that must not be skipped.

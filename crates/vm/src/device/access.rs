@@ -1,20 +1,22 @@
 //! Loads and stores by many lanes. The quick loops leave any lane that they are not sure of to
 //! the checked path.
 
-use super::Run;
-use super::linear::{Linear, Row};
-use super::mask::{Mask, WARP, Warp, bits};
+use super::linear::Linear;
+use super::mask::WARP;
 use super::meter::Use;
-use super::registers::{Lane, Source};
+use super::moves::{Listed, gather, read_rows, scatter, write_rows};
+use super::registers::Lane;
 use super::traffic::{Addresses, Home, Request};
+use super::{Kernel, Run};
 use crate::code::{Addressing, Op, Register};
-use crate::memory::{Reader, Writer, window_base, window_of};
+use crate::memory::{Reader, Writer, offset_of, window_base, window_of};
 use crate::{AccessKind, Fault};
 
 /// Rows shorter than this on average are quicker to do lane by lane.
 const SHORTEST_ROWS: usize = 4;
 
 impl Run<'_> {
+    #[inline(never)]
     pub(super) fn load(&mut self, addressing: Addressing, op: &Op) -> Result<(), Fault> {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], false);
         self.count(&request, addressing.size.into(), Use::Read, addressing.volatile);
@@ -23,6 +25,7 @@ impl Run<'_> {
         self.load_into(op.result, &request, addressing.size)
     }
 
+    #[inline(never)]
     pub(super) fn store(&mut self, addressing: Addressing, op: &Op) -> Result<(), Fault> {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], true);
         self.count(&request, addressing.size.into(), Use::Write, false);
@@ -69,18 +72,15 @@ impl Run<'_> {
         }
     }
 
-    /// The formula of the offsets in their buffer, if the access is worth doing row by row.
+    /// The formula of the offsets in their buffer, if the access is worth doing by `rows` rows.
     /// Otherwise lists the addresses.
     #[inline]
-    fn by_rows(&mut self, request: &Request, size: usize) -> Option<Linear> {
+    fn by_rows(&mut self, request: &Request, size: usize, rows: usize) -> Option<Linear> {
         let Addresses::Linear(linear) = request.addresses else { return None };
-        let aligned =
-            linear.steps.iter().fold(linear.base, |all, &step| all | step as u64) % size as u64 == 0;
-        if aligned && self.find_rows() * SHORTEST_ROWS <= self.lane_count as usize {
-            return Some(Linear {
-                base: linear.base.wrapping_sub(window_base(window_of(request.first))),
-                ..linear
-            });
+        let bits = linear.steps.iter().fold(linear.base, |all, &step| all | step as u64);
+        if bits.is_multiple_of(size as u64) && rows * SHORTEST_ROWS <= self.lane_count as usize {
+            let base = linear.base.wrapping_sub(window_base(window_of(request.first)));
+            return Some(Linear { base, ..linear });
         }
         self.list(&request.addresses);
         None
@@ -103,40 +103,35 @@ impl Run<'_> {
         request: &Request,
     ) -> Result<(), Fault> {
         let row = self.registers.target(result);
-        let mut left = Mask::default();
+        self.kernel.left.clear();
         if let Home::Local | Home::Doubtful = request.home {
-            left = if self.load_local::<L>(row, request, SIZE) { left } else { self.mask };
+            if !self.load_local::<L>(row, request, SIZE) {
+                self.kernel.left.extend(self.mask.lanes());
+            }
         } else {
-            let (offsets, window) = (self.by_rows(request, SIZE), window_of(request.first));
-            let rows = if self.is_whole_block() { &self.geometry.rows } else { &self.kernel.rows };
+            // Loading for lanes that do not run does no harm, and long rows are quicker than fragments.
+            let whole =
+                4 * self.lane_count >= self.geometry.lanes || matches!(request.addresses, Addresses::Listed);
+            let rows = if whole { self.geometry.rows.len() } else { self.find_rows() };
+            let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
             let reader = match request.home {
                 Home::Shared(start, end) => Reader::Flat(&self.block.shared[start..end]),
                 _ => self.memory.reader(window),
             };
             let values = &mut L::pool_mut(&mut self.registers.pools)[row..row + self.geometry.warps];
+            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
+            let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
             match offsets {
                 Some(offsets) => {
-                    read_rows::<L, SIZE>(reader, &offsets, rows, values.as_flattened_mut(), &mut left)
+                    let rows = if whole { &self.geometry.rows } else { rows };
+                    read_rows::<L, SIZE>(reader, &offsets, rows, values.as_flattened_mut(), left);
                 }
-                None => {
-                    for warp in self.mask.warps() {
-                        let (addresses, lanes) = (&self.kernel.addresses[warp], self.mask.in_warp(warp));
-                        left.add(
-                            warp,
-                            gather::<L, SIZE>(
-                                reader,
-                                window_base(window),
-                                addresses,
-                                lanes,
-                                &mut values[warp],
-                            ),
-                        );
-                    }
-                }
+                None => gather::<L, SIZE>(reader, listed, values, left),
             }
         }
-        if !left.is_empty() {
-            for lane in left.lanes() {
+        for index in 0..self.kernel.left.len() {
+            let lane = self.kernel.left[index];
+            if self.mask.contains(lane) {
                 let value = self.load_lane(lane, self.address(&request.addresses, lane), SIZE as u8)?;
                 L::pool_mut(&mut self.registers.pools)[row + lane / WARP][lane % WARP] = L::truncate(value);
             }
@@ -151,194 +146,49 @@ impl Run<'_> {
         request: &Request,
     ) -> Result<(), Fault> {
         let source = self.registers.source(value, self.geometry);
-        let mut left = Mask::default();
+        self.kernel.left.clear();
         if let Home::Local | Home::Doubtful = request.home {
-            left = if self.store_local::<L>(source, request, SIZE) { left } else { self.mask };
+            if !self.store_local::<L>(source, request, SIZE) {
+                self.kernel.left.extend(self.mask.lanes());
+            }
         } else {
-            let (offsets, window) = (self.by_rows(request, SIZE), window_of(request.first));
-            let rows = if self.is_whole_block() { &self.geometry.rows } else { &self.kernel.rows };
+            let rows = if matches!(request.addresses, Addresses::Listed) { 0 } else { self.find_rows() };
+            let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
+            let whole = self.is_whole_block();
             let mut writer = match request.home {
                 Home::Shared(start, end) => Writer::Flat(&mut self.block.shared[start..end]),
                 _ => self.memory.writer(window),
             };
-            let pool = L::pool(&self.registers.pools);
+            let values = (L::pool(&self.registers.pools), source);
+            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
+            let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
+            if writer.chunk(offset_of(request.first)).is_empty() && matches!(request.home, Home::Global(_)) {
+                // Otherwise each lane would find for itself that the page has yet to be written.
+                _ = self.memory.hold(request.first);
+                writer = self.memory.writer(window);
+            }
             match offsets {
-                Some(offsets) => write_rows::<L, SIZE>(&mut writer, &offsets, rows, pool, source, &mut left),
-                None => {
-                    for warp in self.mask.warps() {
-                        let (addresses, lanes) = (&self.kernel.addresses[warp], self.mask.in_warp(warp));
-                        let values = &pool[source.at(warp)];
-                        left.add(
-                            warp,
-                            scatter::<L, SIZE>(&mut writer, window_base(window), addresses, lanes, values),
-                        );
-                    }
+                Some(offsets) => {
+                    write_rows::<L, SIZE>(
+                        writer,
+                        &offsets,
+                        if whole { &self.geometry.rows } else { rows },
+                        values,
+                        left,
+                    );
                 }
+                None => scatter::<L, SIZE>(writer, listed, values, left),
             }
         }
-        if !left.is_empty() {
-            for lane in left.lanes() {
-                let bits = self.registers.lane(value, lane, self.geometry);
-                self.store_lane(lane, self.address(&request.addresses, lane), SIZE as u8, bits)?;
-            }
+        for index in 0..self.kernel.left.len() {
+            let lane = self.kernel.left[index];
+            self.store_lane(
+                lane,
+                self.address(&request.addresses, lane),
+                SIZE as u8,
+                self.lane(value, lane),
+            )?;
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-pub(super) fn decode<L: Lane, const SIZE: usize>(bytes: &[u8; SIZE]) -> L {
-    let mut word = [0; 8];
-    word[..SIZE].copy_from_slice(bytes);
-    L::truncate(u64::from_le_bytes(word))
-}
-
-#[inline(always)]
-pub(super) fn encode<L: Lane, const SIZE: usize>(value: L) -> [u8; SIZE] {
-    let word = value.into().to_le_bytes();
-    std::array::from_fn(|index| word[index])
-}
-
-/// Applies `step` to pairs of elements, sixteen at a time: a call of `memcpy` would cost more than
-/// a short row does.
-#[inline(always)]
-fn in_pairs<A, B>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) {
-    let length = to.len().min(from.len());
-    let ((to, to_rest), (from, from_rest)) =
-        (to[..length].as_chunks_mut::<16>(), from[..length].as_chunks::<16>());
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = std::array::from_fn(|index| step(&from[index])));
-    to_rest.iter_mut().zip(from_rest).for_each(|(to, from)| *to = step(from));
-}
-
-fn read_rows<L: Lane, const SIZE: usize>(
-    reader: Reader,
-    offsets: &Linear,
-    rows: &[Row],
-    values: &mut [L],
-    left: &mut Mask,
-) {
-    let step = offsets.steps[0];
-    for row in rows {
-        let (mut offset, mut lane, end) = (offsets.at(row.index), row.lane, row.lane + row.length);
-        while lane < end {
-            let (elements, values) = (reader.chunk(offset).as_chunks::<SIZE>().0, &mut values[lane..end]);
-            let done = match elements.first() {
-                None => {
-                    left.add_lane(lane);
-                    1
-                }
-                Some(_) if step == SIZE as i64 => {
-                    in_pairs(values, elements, decode);
-                    values.len().min(elements.len())
-                }
-                Some(element) if step == 0 => {
-                    values.fill(decode(element));
-                    values.len()
-                }
-                Some(_) => {
-                    let pairs = values.iter_mut().zip(elements.iter().step_by(stride::<SIZE>(step)));
-                    pairs.map(|(value, element)| *value = decode(element)).count()
-                }
-            };
-            lane += done;
-            offset = offset.wrapping_add((step as u64).wrapping_mul(done as u64));
-        }
-    }
-}
-
-fn write_rows<L: Lane, const SIZE: usize>(
-    writer: &mut Writer,
-    offsets: &Linear,
-    rows: &[Row],
-    pool: &[Warp<L>],
-    source: Source,
-    left: &mut Mask,
-) {
-    let step = offsets.steps[0];
-    for row in rows {
-        let (mut offset, mut lane, end) = (offsets.at(row.index), row.lane, row.lane + row.length);
-        while lane < end {
-            let elements = writer.chunk(offset).as_chunks_mut::<SIZE>().0;
-            let values = source.lanes(pool, lane..end);
-            let done = if elements.is_empty() {
-                left.add_lane(lane);
-                1
-            } else if step == SIZE as i64 {
-                in_pairs(elements, values, |&value| encode(value));
-                values.len().min(elements.len())
-            } else {
-                let pairs = values.iter().zip(elements.iter_mut().step_by(stride::<SIZE>(step)));
-                pairs.map(|(&value, element)| *element = encode(value)).count()
-            };
-            lane += done;
-            offset = offset.wrapping_add((step as u64).wrapping_mul(done as u64));
-        }
-    }
-}
-
-/// A step in elements. One that does not go forwards leaves the chunk at once.
-#[inline(always)]
-fn stride<const SIZE: usize>(step: i64) -> usize {
-    if (1..1 << 30).contains(&step) { step as usize / SIZE } else { usize::MAX }
-}
-
-/// Whether a whole warp's addresses follow one another.
-#[inline(always)]
-fn is_contiguous<const SIZE: usize>(addresses: &Warp<u64>, lanes: u32) -> bool {
-    let misfit = |lane: usize| addresses[lane].wrapping_sub(addresses[0]) ^ (lane * SIZE) as u64;
-    lanes == u32::MAX
-        && misfit(WARP - 1) == 0
-        && addresses[0] % SIZE as u64 == 0
-        && (0..WARP).fold(0, |all, lane| all | misfit(lane)) == 0
-}
-
-/// Gives the lanes that it has not done, as does [`scatter`].
-#[inline(always)]
-fn gather<L: Lane, const SIZE: usize>(
-    reader: Reader,
-    base: u64,
-    addresses: &Warp<u64>,
-    lanes: u32,
-    values: &mut Warp<L>,
-) -> u32 {
-    if is_contiguous::<SIZE>(addresses, lanes)
-        && let Some(elements) =
-            reader.chunk(addresses[0].wrapping_sub(base)).as_chunks::<SIZE>().0.first_chunk::<WARP>()
-    {
-        in_pairs(values, elements, decode);
-        return 0;
-    }
-    let mut left = 0;
-    for lane in bits(lanes) {
-        match reader.element::<SIZE>(addresses[lane].wrapping_sub(base)) {
-            Some(element) => values[lane] = decode(element),
-            None => left |= 1 << lane,
-        }
-    }
-    left
-}
-
-#[inline(always)]
-fn scatter<L: Lane, const SIZE: usize>(
-    writer: &mut Writer,
-    base: u64,
-    addresses: &Warp<u64>,
-    lanes: u32,
-    values: &Warp<L>,
-) -> u32 {
-    if is_contiguous::<SIZE>(addresses, lanes)
-        && let Some(elements) =
-            writer.chunk(addresses[0].wrapping_sub(base)).as_chunks_mut::<SIZE>().0.first_chunk_mut::<WARP>()
-    {
-        in_pairs(elements, values, |&value| encode(value));
-        return 0;
-    }
-    let mut left = 0;
-    for lane in bits(lanes) {
-        match writer.element::<SIZE>(addresses[lane].wrapping_sub(base)) {
-            Some(element) => *element = encode(values[lane]),
-            None => left |= 1 << lane,
-        }
-    }
-    left
 }

@@ -1,10 +1,10 @@
 //! Pure operations on many lanes. Each loop covers one warp, and compiles to vector instructions.
 
-use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp, eval};
+use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp, elementary, eval};
 
 use super::Run;
 use super::linear::Linear;
-use super::mask::{LANE_BITS, Mask, WARP, bits};
+use super::mask::{LANE_BITS, Mask, WARP, Warp, bits};
 use super::registers::{Lane, Pools, Source};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
@@ -34,6 +34,14 @@ impl Sweep<'_> {
             }
             R::pool_mut(self.pools)[self.row + warp] = result;
         }
+    }
+
+    /// Whether the first operand, of 32 bits, passes a test in all running lanes.
+    fn all(&self, test: impl Fn(u64) -> bool) -> bool {
+        let pool = u32::pool(self.pools);
+        self.mask
+            .warps()
+            .all(|warp| passing(&pool[self.a.at(warp)], |a| !test(a.into())) & self.mask.in_warp(warp) == 0)
     }
 
     fn select<L: Lane>(self, condition: Source) {
@@ -120,6 +128,17 @@ impl Sweep<'_> {
                 self.map::<$lane, $lane>(|a, b| eval::math(Math::$function, Type::$ty, [a, b, 0]))
             };
         }
+        macro_rules! series {
+            ($function:ident) => {
+                if self.all(|a| elementary::has_series(Math::$function, eval::as_f32(a))) {
+                    self.map::<u32, u32>(|a, _| {
+                        eval::from_f32(elementary::series(Math::$function, eval::as_f32(a)))
+                    })
+                } else {
+                    return false;
+                }
+            };
+        }
         match (pure, uniform) {
             (Pure::Unary(UnaryOp::Narrow(MemoryType::U8), ..), _) => {
                 self.map::<u32, u32>(|a, _| eval::extend(MemoryType::U8, a))
@@ -127,6 +146,10 @@ impl Sweep<'_> {
             (Pure::Unary(UnaryOp::Narrow(MemoryType::I8), ..), _) => {
                 self.map::<u32, u32>(|a, _| eval::extend(MemoryType::I8, a))
             }
+            (Pure::Math(Math::Sin, Type::F32), _) => series!(Sin),
+            (Pure::Math(Math::Cos, Type::F32), _) => series!(Cos),
+            (Pure::Math(Math::Exp, Type::F32), _) => series!(Exp),
+            (Pure::Math(Math::Log, Type::F32), _) => series!(Log),
             (Pure::Math(Math::Abs, Type::F32), _) => math!(Abs, F32, u32),
             (Pure::Math(Math::Abs, Type::F64), _) => math!(Abs, F64, u64),
             (Pure::Math(Math::Min, Type::F32), _) => math!(Min, F32, u32),
@@ -172,7 +195,7 @@ impl Run<'_> {
                 registers.copy(op.result, a, &self.mask, geometry);
                 return Ok(());
             }
-            (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() && !is_trigonometric(pure) => {
+            (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() && !is_large_angle(pure, a.base) => {
                 registers.uniform(c).and_then(|c| pure.evaluate([a.base, b.base, c])).map(Linear::uniform)
             }
             (Some(a), Some(b)) => Linear::apply(pure, a, b, geometry),
@@ -185,6 +208,7 @@ impl Run<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn compute_lanes(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         let (registers, geometry, mask, [a, b, c]) =
             (&mut self.registers, self.geometry, &self.mask, op.inputs());
@@ -211,35 +235,27 @@ impl Run<'_> {
     }
 
     /// The operations that are too rare or too costly to be done for lanes that are not running.
+    #[inline(never)]
     fn compute_each(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         let (geometry, mask) = (self.geometry, &self.mask);
         let (mut by_zero, mut slow_warps) = (None, 0);
-        let angle_type = if let Pure::Math(_, ty) = pure { ty } else { Type::F32 };
-        let large = eval::unary(UnaryOp::ConvertSigned, Type::F64, angle_type, LARGE_ANGLE.to_bits());
-        let is_large = |angle| eval::math(Math::Abs, angle_type, [angle, 0, 0]) > large;
-        let uniform = op.inputs().map(|input| self.registers.uniform(input));
-        if let [Some(a), Some(b), Some(c)] = uniform
-            && let Some(value) = pure.evaluate([a, b, c])
-        {
-            slow_warps = if is_large(a) { mask.warp_count().into() } else { 0 };
-            self.registers.set_uniform(op.result, value, mask, geometry);
-        } else {
-            self.registers.set_warps(op.result, mask, geometry, |registers, warp| {
-                let [mut a, b, c] = op.inputs().map(|input| registers.warp(input, warp, geometry));
-                if is_trigonometric(pure) {
-                    slow_warps += u64::from(bits(mask.in_warp(warp)).any(|lane| is_large(a[lane])));
-                }
-                for lane in bits(mask.in_warp(warp)) {
-                    // A GPU gives all ones for a division by zero, and goes on.
-                    a[lane] = pure.evaluate([a[lane], b[lane], c[lane]]).unwrap_or_else(|| {
-                        by_zero = Some(warp * WARP + lane);
-                        u64::MAX
-                    });
-                }
-                a
-            });
-            self.burn(8 * u64::from(self.mask.count()));
-        }
+        let [a, b, c] = op.inputs();
+        self.registers.set_warps(op.result, mask, geometry, |registers, warp| {
+            let mut results = [0; WARP];
+            let mut is_slow = false;
+            for lane in bits(mask.in_warp(warp)) {
+                let input = |register| registers.lane(register, warp * WARP + lane, geometry);
+                is_slow |= is_large_angle(pure, input(a));
+                // A GPU gives all ones for a division by zero, and goes on.
+                results[lane] = pure.evaluate([input(a), input(b), input(c)]).unwrap_or_else(|| {
+                    by_zero = Some(warp * WARP + lane);
+                    u64::MAX
+                });
+            }
+            slow_warps += u64::from(is_slow);
+            results
+        });
+        self.burn(15 * u64::from(self.lane_count));
         self.charge_instructions(slow_warps, SLOW_REDUCTION);
         by_zero.map_or(Ok(()), |lane| self.report_division_by_zero(lane))
     }
@@ -254,17 +270,20 @@ impl Run<'_> {
         let mut holding = Mask::default();
         for warp in self.mask.warps() {
             let values = &u32::pool(&self.registers.pools)[source.at(warp)];
-            let mut lanes = 0;
-            for lane in 0..WARP {
-                lanes |= LANE_BITS[lane] & u32::from(values[lane] != 0).wrapping_neg();
-            }
-            holding.add(warp, lanes & self.mask.in_warp(warp));
+            holding.add(warp, passing(values, |value| value != 0) & self.mask.in_warp(warp));
         }
         holding
     }
 }
 
+/// A bit for each lane whose value passes a test.
 #[inline(always)]
-fn is_trigonometric(pure: Pure) -> bool {
-    matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Tan, _))
+fn passing(values: &Warp<u32>, test: impl Fn(u32) -> bool) -> u32 {
+    (0..WARP).fold(0, |lanes, lane| lanes | LANE_BITS[lane] & u32::from(test(values[lane])).wrapping_neg())
+}
+
+#[inline(always)]
+fn is_large_angle(pure: Pure, angle: u64) -> bool {
+    matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Tan, ty)
+        if f64::from_bits(eval::unary(UnaryOp::ConvertSigned, ty, Type::F64, angle)).abs() > LARGE_ANGLE)
 }

@@ -1,11 +1,13 @@
 //! Atomic operations by many lanes.
 
+use std::cell::Cell;
+
 use streamlanes_ir::{Atomic, Type, eval};
 
 use super::Run;
-use super::access::{decode, encode};
-use super::mask::{Mask, WARP, Warp, bits};
+use super::mask::{Mask, WARP, bits};
 use super::meter::Use;
+use super::moves::{decode, encode};
 use super::registers::Lane;
 use super::traffic::{Home, Request};
 use crate::code::{Addressing, Op, Register, ZERO};
@@ -13,6 +15,7 @@ use crate::memory::{Writer, window_base, window_of};
 use crate::{AccessKind, Fault};
 
 impl Run<'_> {
+    #[inline(never)]
     pub(super) fn atomic(&mut self, operation: Atomic, ty: Type, op: &Op) -> Result<(), Fault> {
         let request = self.request(Addressing::plain(ty.size() as u8), op.arguments[0], ZERO, true);
         let extent = self.count(&request, ty.size().into(), Use::Write, true);
@@ -42,6 +45,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn atomic_lanes<L: Lane, const SIZE: usize>(
         &mut self,
         op: &Op,
@@ -54,28 +58,26 @@ impl Run<'_> {
         let (window, mask) = (window_of(request.first), self.mask);
         let base = window_base(window);
         for warp in mask.warps() {
-            let [values, expected] = sources.map(|source| L::pool(&self.registers.pools)[source.at(warp)]);
-            let update = |old: u64, lane: usize| update(old, values[lane].into(), expected[lane].into());
+            let pool = L::pool(&self.registers.pools);
+            let (values, expected) = (&pool[sources[0].at(warp)], &pool[sources[1].at(warp)]);
             let mut writer = match request.home {
                 Home::Shared(start, end) => Writer::Flat(&mut self.block.shared[start..end]),
                 Home::Global(_) => self.memory.writer(window),
                 _ => Writer::Flat(&mut []),
             };
             // Each address gives way to the value that was found there.
-            let (found, mut left): (&mut Warp<u64>, _) = (&mut self.kernel.addresses[warp], 0);
-            for lane in bits(mask.in_warp(warp)) {
-                match writer.element::<SIZE>(found[lane].wrapping_sub(base)) {
-                    Some(element) => {
-                        found[lane] = decode::<L, SIZE>(element).into();
-                        *element = encode(L::truncate(update(found[lane], lane)));
-                    }
-                    None => left |= 1 << lane,
-                }
-            }
+            let found = Cell::from_mut(&mut self.kernel.addresses[warp]).as_array_of_cells();
+            let offset = |lane: usize| found[lane].get().wrapping_sub(base);
+            let left = writer.each_element::<SIZE>(mask.in_warp(warp), offset, |lane, element| {
+                let old = decode::<L, SIZE>(element).into();
+                *element = encode(L::truncate(update(old, values[lane].into(), expected[lane].into())));
+                found[lane].set(old);
+            });
             for lane in bits(left) {
                 let (thread, address) = (warp * WARP + lane, self.kernel.addresses[warp][lane]);
                 let old = self.load_lane(thread, address, SIZE as u8)?;
-                self.store_lane(thread, address, SIZE as u8, update(old, lane))?;
+                let new = update(old, self.lane(value, thread), self.lane(op.arguments[2], thread));
+                self.store_lane(thread, address, SIZE as u8, new)?;
                 self.kernel.addresses[warp][lane] = old;
             }
         }

@@ -14,6 +14,8 @@ use crate::estimate::Sampler;
 pub(super) struct Block {
     pub number: u64,
     pub index: [u32; 3],
+    /// Whether it is a batch of that block and those after it.
+    pub is_batch: bool,
     /// When it became resident, and the latest time that any of its lanes has reached.
     pub start: u64,
     pub latest: u64,

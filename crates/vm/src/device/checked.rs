@@ -5,7 +5,7 @@
 
 use super::Run;
 use super::mask::WARP;
-use super::registers::{Lane, Source, blend_warp};
+use super::registers::{Lane, Source, blend_warp, each};
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{LOCAL_WINDOW, little_endian, nearest_window, offset_of, window_of};
 use crate::{Access, Accessor, Fault, FaultKind};
@@ -179,7 +179,7 @@ impl Run<'_> {
         for warp in self.mask.warps() {
             let values = &L::pool(&self.registers.pools)[source.at(warp)];
             for word in 0..size / 4 {
-                let words = values.map(|value| (value.into() >> (32 * word)) as u32);
+                let words = each(values, |value| (value.into() >> (32 * word)) as u32);
                 blend_warp(
                     &mut self.block.local[row + word * self.geometry.warps + warp],
                     &words,

@@ -22,11 +22,15 @@ pub use parts::{Part, PartEnd, Readiness};
 const TICKS_PER_CYCLE: u64 = FRACTION as u64;
 /// Blocks that keep in step with the rest of the simulation may be this many cycles ahead of it.
 const LEAD: u64 = 1000;
+/// Blocks in a batch share their time and counts evenly, which would show in a smaller grid.
+const FEWEST_BATCHED: u32 = 64;
 const NEVER: u64 = u64::MAX;
 
 /// Its clock is SM cycles since time 0.
 pub struct Grid {
     geometry: Geometry,
+    /// Set if small blocks may run side by side, and so share the cost of each instruction.
+    batch: Option<Geometry>,
     kernel: Kernel,
     /// Resident blocks that have not run yet, and the cycle at which they became so.
     pending: VecDeque<(Range<u64>, u64)>,
@@ -40,7 +44,8 @@ pub struct Grid {
     at_barrier: Vec<Block>,
     /// All resident blocks, if the caller runs them part by part.
     in_parts: BTreeMap<u32, Box<Block>>,
-    spare: Option<Box<Block>>,
+    /// A block and a batch that have ended, for the sake of their memory.
+    spare: [Option<Box<Block>>; 2],
     footprint: Footprint,
     sampler: BlockSampler,
     finished: Vec<Finished>,
@@ -68,10 +73,14 @@ struct World<'a> {
 impl Grid {
     pub fn new(executable: &Executable, memory: &mut Memory, launch: Launch) -> Self {
         let geometry = Geometry::new(if fits_in_block(launch.block) { launch.block } else { [1; 3] });
-        let mut kernel = Kernel::new(launch, geometry.warps);
+        let batches = launch.grid.into_iter().fold(1, u32::saturating_mul) >= FEWEST_BATCHED
+            && executable.has_independent_warps(launch.kernel);
+        let batch = batches.then(|| Geometry::batch(geometry.dimensions)).flatten();
+        let mut kernel = Kernel::new(launch, batch.as_ref().unwrap_or(&geometry).warps);
         Self {
             fault: kernel.prepare(executable, memory).err(),
             geometry,
+            batch,
             kernel,
             pending: VecDeque::new(),
             interrupted: None,
@@ -80,7 +89,7 @@ impl Grid {
             checked_version: 0,
             at_barrier: Vec::new(),
             in_parts: BTreeMap::new(),
-            spare: None,
+            spare: [None, None],
             footprint: Footprint::default(),
             sampler: BlockSampler::default(),
             finished: Vec::new(),
@@ -202,7 +211,8 @@ impl Grid {
     }
 
     fn with<'a>(&'a mut self, world: &'a mut World, block: &'a mut Block) -> Run<'a> {
-        Run::new(world.executable, world.memory, world.budget, &self.geometry, &mut self.kernel, block)
+        let geometry = self.batch.as_ref().filter(|_| block.is_batch).unwrap_or(&self.geometry);
+        Run::new(world.executable, world.memory, world.budget, geometry, &mut self.kernel, block)
     }
 
     /// Starts a block that has not run yet, or finishes some by the sample that stands for them.
@@ -221,17 +231,22 @@ impl Grid {
             .budget
             .estimate
             .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable)));
-        let (number, role) = match plan.flatten() {
-            Some(sampled) => (representative(&sampled), Role::Sample(sampled)),
+        let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
+        // The first block runs alone, as it may turn out to stand for all.
+        let fits = |size: &u64| {
+            blocks.start > 0 && *size <= (blocks.end - blocks.start).min(width - blocks.start % width)
+        };
+        let batch = self.batch.as_ref().map(|batch| u64::from(batch.blocks)).filter(fits);
+        let (number, is_batch, role) = match plan.flatten() {
+            Some(sampled) => (representative(&sampled), false, Role::Sample(sampled)),
             None => {
-                self.take_pending(blocks.start + 1);
-                (blocks.start, Role::Leader)
+                self.take_pending(blocks.start + batch.unwrap_or(1));
+                (blocks.start, batch.is_some(), Role::Leader)
             }
         };
-        let mut block = self.spare.take().unwrap_or_default();
-        let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
+        let mut block = self.spare[usize::from(is_batch)].take().unwrap_or_default();
         block.index = [number % width, number / width % height, number / width / height].map(|it| it as u32);
-        (block.number, block.start) = (number, ticks(cycle));
+        (block.number, block.is_batch, block.start) = (number, is_batch, ticks(cycle));
         self.with(world, &mut block).begin()?;
         Ok(Some((block, role)))
     }
@@ -328,14 +343,15 @@ impl Grid {
 
     fn retire(&mut self, block: Box<Block>, role: Role) {
         let (start, end, waited) = (cycles(block.start), cycles(block.latest), block.waited);
-        self.sampler.measure(block.work);
-        let mut blocks = block.number..block.number + 1;
+        let size = self.batch.as_ref().filter(|_| block.is_batch).map_or(1, |batch| batch.blocks.into());
+        self.sampler.measure(block.work, size);
+        let (mut blocks, spare) = (block.number..block.number + size, usize::from(block.is_batch));
         match (role, self.pending.front()) {
             (Role::Sample(blocks), _) => {
-                let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start);
+                let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, size);
                 self.sampler.sample = Some(Sample { blocks, counts, cycles: end - start, waited });
                 self.kernel.skipped_work = true;
-                self.spare = Some(block);
+                self.spare[spare] = Some(block);
                 return;
             }
             (Role::Leader, Some((alike, cycle)))
@@ -348,9 +364,9 @@ impl Grid {
             }
             _ => {}
         }
-        let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start);
+        let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, size);
         self.finish(Finished { blocks, end, waited, counts }, start);
-        self.spare = Some(block);
+        self.spare[spare] = Some(block);
     }
 
     fn finish(&mut self, next: Finished, start: u64) {

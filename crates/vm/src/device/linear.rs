@@ -3,17 +3,21 @@
 
 use streamlanes_ir::{BinaryOp, Type, UnaryOp, eval};
 
-use super::mask::{Mask, WARP, Warp};
+use super::mask::{MOST_WARPS, Mask, WARP, Warp};
 use crate::code::Pure;
 
-/// The shape of a block.
+/// The shape of a block, or of a batch of blocks that run as one.
 pub(super) struct Geometry {
     pub dimensions: [u32; 3],
+    pub blocks: u32,
     pub lanes: u32,
     pub warps: usize,
     pub all: Mask,
     /// For each axis, the index of each lane's thread.
     pub indices: [Vec<Warp<u32>>; 3],
+    /// The index of each warp's first thread, and whether the rest follow it alike in all warps.
+    pub first_indices: Vec<[u32; 3]>,
+    pub has_like_warps: bool,
     /// The rows of [`Self::all`].
     pub rows: Vec<Row>,
 }
@@ -41,18 +45,35 @@ impl Geometry {
             zs.fill(z);
             rows.push(Row { lane, length, index: [0, y, z] });
         }
+        let first_indices =
+            (0..lanes.div_ceil(WARP)).map(|warp| [0, 1, 2].map(|axis| indices[axis][warp][0])).collect();
+        let divides = |size: u32| size.is_multiple_of(WARP as u32);
         Self {
             dimensions,
+            blocks: 1,
             lanes: lanes as u32,
             warps: lanes.div_ceil(WARP),
             all: Mask::first(lanes),
             indices,
+            first_indices,
+            has_like_warps: divides(width)
+                || (width.is_power_of_two() && divides(width * height))
+                || height * depth == 1,
             rows,
         }
     }
 
+    /// As many flat blocks of whole warps as fit in one, side by side along the z axis.
+    pub fn batch([width, height, depth]: [u32; 3]) -> Option<Self> {
+        let blocks = (MOST_WARPS * WARP) as u32 / (width * height);
+        let suits = depth == 1 && blocks > 1 && (width * height).is_multiple_of(WARP as u32);
+        suits.then(|| Self { blocks, ..Self::new([width, height, blocks]) })
+    }
+
+    #[inline(always)]
     pub fn index(&self, lane: usize) -> [u32; 3] {
-        self.indices.each_ref().map(|axis| axis[lane / WARP][lane % WARP])
+        let along = |axis: usize| self.indices[axis][lane / WARP][lane % WARP];
+        [along(0), along(1), along(2)]
     }
 
     /// Cuts a set of lanes into rows.

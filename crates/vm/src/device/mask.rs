@@ -6,7 +6,7 @@ pub(super) const MOST_WARPS: usize = 32;
 
 pub(super) type Warp<T> = [T; WARP];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Mask {
     /// A bit for each warp that has a lane in the set.
     warps: u32,
@@ -32,6 +32,13 @@ pub(super) const LANE_BITS: Warp<u32> = {
     }
     table
 };
+
+impl PartialEq for Mask {
+    /// Comparing the arrays would call `memcmp`, which WebAssembly does byte by byte.
+    fn eq(&self, other: &Self) -> bool {
+        self.warps == other.warps && self.warps().all(|warp| self.lanes[warp] == other.lanes[warp])
+    }
+}
 
 impl Mask {
     pub fn first(count: usize) -> Self {
@@ -68,6 +75,10 @@ impl Mask {
             self.lanes[warp] &= !other.lanes[warp];
             self.warps &= !(u32::from(self.lanes[warp] == 0) << warp);
         }
+    }
+
+    pub fn contains(&self, lane: usize) -> bool {
+        self.lanes[lane / WARP] >> (lane % WARP) & 1 != 0
     }
 
     pub fn is_empty(&self) -> bool {

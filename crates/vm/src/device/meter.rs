@@ -45,7 +45,11 @@ impl Counts {
     }
 
     pub(super) fn scaled(self, numerator: u64, denominator: u64) -> Self {
-        self.zip(self, |count, _| scale(count, numerator, denominator))
+        if numerator == denominator {
+            self
+        } else {
+            self.zip(self, |count, _| scale(count, numerator, denominator))
+        }
     }
 }
 
@@ -138,9 +142,9 @@ struct Reach {
 }
 
 impl Footprint {
-    /// The counts of `blocks` blocks like the one that was metered.
-    pub fn settle(&mut self, meter: &Meter, blocks: u64) -> Counts {
-        let mut counts = if blocks == 1 { meter.counts } else { meter.counts.scaled(blocks, 1) };
+    /// The counts of `blocks` blocks like the `metered` ones.
+    pub fn settle(&mut self, meter: &Meter, blocks: u64, metered: u64) -> Counts {
+        let mut counts = meter.counts.scaled(blocks, metered);
         for count in [&mut counts.issue, &mut counts.double, &mut counts.special] {
             *count = count.div_ceil(FRACTION.into());
         }
@@ -148,7 +152,7 @@ impl Footprint {
             let reach = self.buffers.entry((traffic.window, traffic.kind));
             let reach = reach.or_insert(Reach { extent: traffic.extent, charged: 0 });
             reach.extent = widen(reach.extent, traffic.extent);
-            let (amount, [first, last]) = (traffic.amount.saturating_mul(blocks).min(1 << 60), reach.extent);
+            let (amount, [first, last]) = (scale(traffic.amount, blocks, metered), reach.extent);
             if let Use::Atomic(size) = traffic.kind {
                 let (addresses, operations) = ((last - first) / u64::from(size) + 1, reach.charged + amount);
                 counts.atomic_conflicts += operations / addresses;

@@ -13,6 +13,7 @@ mod grid;
 mod linear;
 mod mask;
 mod meter;
+mod moves;
 mod registers;
 mod run;
 mod sampling;
@@ -112,6 +113,8 @@ struct Kernel {
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
     rows: Vec<Row>,
+    /// The lanes that an access has left to the checked path.
+    left: Vec<usize>,
     /// The scalar interpreter's registers, once a lone thread has needed them.
     window: Vec<u64>,
 }
@@ -134,6 +137,7 @@ impl Kernel {
             declared: Vec::new(),
             addresses: vec![[0; WARP]; warps],
             rows: Vec::new(),
+            left: Vec::new(),
             window: Vec::new(),
         }
     }

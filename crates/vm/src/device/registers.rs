@@ -165,7 +165,7 @@ impl Registers {
     #[inline]
     pub fn warp(&mut self, register: Register, warp: usize, geometry: &Geometry) -> Warp<u64> {
         let at = self.source(register, geometry).at(warp);
-        if self.is_wide(register) { self.pools.wide[at] } else { self.pools.narrow[at].map(u64::from) }
+        if self.is_wide(register) { self.pools.wide[at] } else { each(&self.pools.narrow[at], u64::from) }
     }
 
     #[inline(always)]
@@ -255,7 +255,7 @@ impl Registers {
             if self.is_wide(register) {
                 self.pools.wide[row + warp] = values;
             } else {
-                self.pools.narrow[row + warp] = values.map(|value| value as u32);
+                self.pools.narrow[row + warp] = each(&values, |value| value as u32);
             }
         }
         self.commit(register, mask, geometry);
@@ -317,6 +317,14 @@ impl Registers {
     }
 }
 
+/// As `array::map`, which does not vectorize.
+#[inline(always)]
+pub(super) fn each<A: Copy, R: Lane>(values: &Warp<A>, step: impl Fn(A) -> R) -> Warp<R> {
+    let mut results = [R::default(); WARP];
+    (0..WARP).for_each(|lane| results[lane] = step(values[lane]));
+    results
+}
+
 fn blend<L: Lane>(pool: &mut [Warp<L>], row: usize, source: Source, mask: &Mask) {
     for warp in mask.warps() {
         let new = pool[source.at(warp)];
@@ -337,10 +345,22 @@ pub(super) fn blend_warp<L: Lane>(old: &mut Warp<L>, new: &Warp<L>, lanes: u32) 
 }
 
 pub(super) fn evaluate<L: Lane>(linear: &Linear, warps: &mut [Warp<L>], geometry: &Geometry) {
-    warps.fill([L::truncate(linear.base); WARP]);
-    for (step, indices) in linear.steps.into_iter().zip(&geometry.indices).filter(|(step, _)| *step != 0) {
-        for (value, &index) in warps.as_flattened_mut().iter_mut().zip(indices.as_flattened()) {
-            *value = L::truncate((*value).into().wrapping_add((step as u64).wrapping_mul(index.into())));
+    // Where rows are whole warps or fit them evenly, every warp is the first plus a constant.
+    let mut first = [L::default(); WARP];
+    for (warp, values) in warps.iter_mut().enumerate() {
+        if warp == 0 || !geometry.has_like_warps {
+            first = [L::default(); WARP];
+            for (step, indices) in
+                linear.steps.into_iter().zip(&geometry.indices).filter(|(step, _)| *step != 0)
+            {
+                let indices = &indices[warp];
+                let term = |lane: usize| (step as u64).wrapping_mul(indices[lane].into());
+                (0..WARP)
+                    .for_each(|lane| first[lane] = L::truncate(first[lane].into().wrapping_add(term(lane))));
+            }
         }
+        let base =
+            if geometry.has_like_warps { linear.at(geometry.first_indices[warp]) } else { linear.base };
+        (0..WARP).for_each(|lane| values[lane] = L::truncate(first[lane].into().wrapping_add(base)));
     }
 }

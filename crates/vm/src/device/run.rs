@@ -234,6 +234,10 @@ impl<'a> Run<'a> {
         // The variants come in threes: x, y and z.
         let axis = index as usize % 3;
         let values = match index {
+            Index::ThreadZ if self.geometry.blocks > 1 => [0; 3],
+            Index::BlockX if self.geometry.blocks > 1 => {
+                return Linear { base: self.block.index[0].into(), steps: [0, 0, 1] };
+            }
             Index::ThreadX | Index::ThreadY | Index::ThreadZ => {
                 return Linear::thread_index(axis, self.geometry);
             }
@@ -315,8 +319,9 @@ impl<'a> Run<'a> {
             [_, _, 1] => format!("({x}, {y})"),
             _ => format!("({x}, {y}, {z})"),
         };
-        let (thread, block) =
-            (show(self.geometry.index(lane), launch.block), show(self.block.index, launch.grid));
+        let own = |indices: [Index; 3]| indices.map(|it| self.index(it).at(self.geometry.index(lane)) as u32);
+        let thread = show(own([Index::ThreadX, Index::ThreadY, Index::ThreadZ]), launch.block);
+        let block = show(own([Index::BlockX, Index::BlockY, Index::BlockZ]), launch.grid);
         format!("thread {thread} of block {block} of `{}`", self.executable.function(launch.kernel).name)
     }
 

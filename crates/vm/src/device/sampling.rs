@@ -27,8 +27,8 @@ pub(super) struct Sample {
 }
 
 impl BlockSampler {
-    pub fn measure(&mut self, work: u64) {
-        self.measured += 1;
+    pub fn measure(&mut self, work: u64, blocks: u64) {
+        self.measured += blocks;
         self.work += work;
     }
 

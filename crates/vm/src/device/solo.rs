@@ -4,8 +4,8 @@
 //! many-lane one, and each burst is charged at the pace of the stretch before it.
 
 use super::Run;
-use super::access::{decode, encode};
 use super::mask::{WARP, Warp};
+use super::moves::{decode, encode};
 use super::shared::SharedLayout;
 use crate::code::{Code, Exit, FRACTION, Kind, Loop, Op, ZERO};
 use crate::estimate::Looper;

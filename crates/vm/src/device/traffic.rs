@@ -88,6 +88,7 @@ impl Run<'_> {
         Some(base.plus(&offset.times(addressing.scale.into())).plus(&Linear::uniform(addressing.offset)))
     }
 
+    #[inline(never)]
     fn list_addresses(&mut self, addressing: Addressing, base: Register, index: Register) {
         let wide = self.registers.is_wide(index);
         let [base, index] = [base, index].map(|register| self.registers.source(register, self.geometry));
@@ -113,7 +114,7 @@ impl Run<'_> {
     /// Puts the addresses in [`super::Kernel::addresses`], if they are not there yet.
     pub(super) fn list(&mut self, addresses: &Addresses) {
         if let Addresses::Linear(linear) = addresses {
-            registers::evaluate(linear, &mut self.kernel.addresses, self.geometry);
+            registers::evaluate(linear, &mut self.kernel.addresses[..self.geometry.warps], self.geometry);
         }
     }
 

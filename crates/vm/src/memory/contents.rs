@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::{Reader, Writer};
 use crate::{Fault, FaultKind};
 
 pub(crate) const PAGE: u64 = 1 << 14;
@@ -9,10 +10,12 @@ pub(crate) const PAGE: u64 = 1 << 14;
 /// What a 4 GiB WebAssembly heap can spare. It holds natively too, so that runs agree.
 const MOST_HELD: u64 = 3 << 30;
 
+const LEAST_GROWTH: u64 = 4 << 20;
+
 /// Copies and fills share a page until one of its holders writes to it.
 pub(super) type Page = Rc<[u8]>;
 
-pub(crate) enum Contents {
+pub(super) enum Contents {
     /// At most one page, and empty until written.
     Small(Box<[u8]>),
     Paged(Box<Paged>),
@@ -26,15 +29,17 @@ pub(crate) struct Paged {
 }
 
 /// Accounts for the real memory behind all allocations.
-pub(crate) struct Store {
+pub(super) struct Store {
     held: u64,
+    /// What can be held before the heap is grown again.
+    reserved: u64,
     /// For each byte value, the one page that is full of it.
     uniform: Vec<Option<Page>>,
 }
 
 impl Store {
     pub(super) fn new() -> Self {
-        Self { held: 0, uniform: vec![None; 256] }
+        Self { held: 0, reserved: LEAST_GROWTH, uniform: vec![None; 256] }
     }
 
     pub(super) fn held(&self) -> u64 {
@@ -51,6 +56,15 @@ impl Store {
             return Err(Fault::fatal(FaultKind::MemoryLimit, message));
         }
         self.held += bytes as u64;
+        if self.held > self.reserved {
+            // Growing a WebAssembly heap is slow, and the allocator does it in small steps. Taking a
+            // large block and giving it back makes it grow once for many pages.
+            let step = (self.held / 16).max(LEAST_GROWTH);
+            let mut block = Vec::<u8>::new();
+            _ = block.try_reserve_exact(step as usize);
+            std::hint::black_box(block);
+            self.reserved = self.held + step;
+        }
         Ok(())
     }
 
@@ -70,38 +84,33 @@ impl Contents {
         }
     }
 
-    /// The bytes from `offset`, which must be in bounds, to the end of its page. A shared page may
-    /// reach past the end of the allocation.
+    /// The contents of an allocation of `size` bytes.
     #[inline(always)]
-    pub(crate) fn chunk(&self, offset: u64) -> &[u8] {
+    pub(super) fn reader(&self, size: u64) -> Reader<'_> {
         static ZEROS: [u8; PAGE as usize] = [0; PAGE as usize];
-        let page: &[u8] = match self {
-            Self::Small(bytes) if bytes.is_empty() => &ZEROS,
-            Self::Small(bytes) => bytes,
-            Self::Paged(paged) => paged.page((offset / PAGE) as usize),
-        };
-        page.get((offset % PAGE) as usize..).unwrap_or_default()
+        match self {
+            Self::Small(bytes) if bytes.is_empty() => Reader::Flat(&ZEROS[..size.min(PAGE) as usize]),
+            Self::Small(bytes) => Reader::Flat(bytes),
+            Self::Paged(paged) => Reader::Paged(paged, size),
+        }
     }
 
-    /// As [`Self::chunk`], if the page is already held and not shared.
     #[inline(always)]
-    pub(crate) fn owned_chunk(&mut self, offset: u64) -> Option<&mut [u8]> {
-        let page: &mut [u8] = match self {
-            Self::Small(bytes) if bytes.is_empty() => return None,
-            Self::Small(bytes) => bytes,
-            Self::Paged(paged) => Rc::get_mut(paged.pages.get_mut((offset / PAGE) as usize)?.as_mut()?)?,
-        };
-        page.get_mut((offset % PAGE) as usize..)
+    pub(super) fn writer(&mut self) -> Writer<'_> {
+        match self {
+            Self::Small(bytes) => Writer::Flat(bytes),
+            Self::Paged(paged) => Writer::Paged(paged),
+        }
     }
 
-    /// As [`Self::chunk`] for writing, in an allocation of `size` bytes.
+    /// The bytes from `offset`, which must be below `size`, to the end of its page, which is then held.
     pub(super) fn chunk_mut(
         &mut self,
         offset: u64,
         size: u64,
         store: &mut Store,
     ) -> Result<&mut [u8], Fault> {
-        if self.owned_chunk(offset).is_none() {
+        if self.writer().chunk(offset).is_empty() {
             let length = PAGE.min(size - offset / PAGE * PAGE) as usize;
             store.claim(length)?;
             match self {
@@ -113,7 +122,7 @@ impl Contents {
                 }
             }
         }
-        Ok(self.owned_chunk(offset).unwrap_or_default())
+        Ok(self.writer().into_chunk(offset))
     }
 
     pub(super) fn paged(&self) -> Option<&Paged> {
@@ -145,6 +154,12 @@ impl Paged {
             Some(Some(page)) => page,
             _ => &self.background,
         }
+    }
+
+    /// The page at an offset, if it has been set and is not shared.
+    #[inline(always)]
+    pub(super) fn owned_page(&mut self, offset: u64) -> Option<&mut [u8]> {
+        Rc::get_mut(self.pages.get_mut(usize::try_from(offset / PAGE).ok()?)?.as_mut()?)
     }
 
     /// The page that fills the whole allocation, if nothing else was ever set.

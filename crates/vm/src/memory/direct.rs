@@ -1,8 +1,8 @@
 //! The interpreters' way to memory. Each quick path gives `None` where it is not sure, and the
 //! checked path then decides.
 
-use super::contents::Contents;
-use super::{Access, Accessor, Memory, Space, offset_of, window_of};
+use super::contents::Paged;
+use super::{Access, Accessor, Allocation, Memory, PAGE, Space, offset_of, window_of};
 use crate::Fault;
 use crate::scalar::Bus;
 
@@ -10,13 +10,24 @@ use crate::scalar::Bus;
 #[derive(Clone, Copy)]
 pub(crate) enum Reader<'a> {
     Flat(&'a [u8]),
-    Paged(&'a Contents, u64),
+    Paged(&'a Paged, u64),
 }
 
 /// As [`Reader`], for writing.
 pub(crate) enum Writer<'a> {
     Flat(&'a mut [u8]),
-    Paged(&'a mut Contents),
+    Paged(&'a mut Paged),
+}
+
+/// The number of the element at an offset. That of a misaligned one is too large for any slice.
+#[inline(always)]
+fn element_number<const SIZE: usize>(offset: u64) -> Option<usize> {
+    usize::try_from(offset.rotate_right(SIZE.ilog2())).ok()
+}
+
+#[inline(always)]
+fn element_in_page<const SIZE: usize>(offset: u64) -> usize {
+    ((offset % PAGE) as u32).rotate_right(SIZE.ilog2()) as usize
 }
 
 impl<'a> Reader<'a> {
@@ -25,8 +36,9 @@ impl<'a> Reader<'a> {
     pub fn chunk(self, offset: u64) -> &'a [u8] {
         match self {
             Self::Flat(bytes) if offset < bytes.len() as u64 => &bytes[offset as usize..],
-            Self::Paged(contents, size) if offset < size => {
-                let chunk = contents.chunk(offset);
+            // A shared page may reach past the end of the allocation.
+            Self::Paged(paged, size) if offset < size => {
+                let chunk = &paged.page((offset / PAGE) as usize)[(offset % PAGE) as usize..];
                 &chunk[..(size - offset).min(chunk.len() as u64) as usize]
             }
             _ => &[],
@@ -36,26 +48,45 @@ impl<'a> Reader<'a> {
     /// The element at `offset`, if that is aligned and in bounds.
     #[inline(always)]
     pub fn element<const SIZE: usize>(self, offset: u64) -> Option<&'a [u8; SIZE]> {
-        self.chunk(offset).first_chunk().filter(|_| offset.is_multiple_of(SIZE as u64))
+        match self {
+            Self::Flat(bytes) => bytes.as_chunks().0.get(element_number::<SIZE>(offset)?),
+            Self::Paged(paged, size) if offset <= size - SIZE as u64 => {
+                paged.page((offset / PAGE) as usize).as_chunks().0.get(element_in_page::<SIZE>(offset))
+            }
+            Self::Paged(..) => None,
+        }
     }
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// As [`Reader::chunk`], but empty for a page that has yet to be written.
+    #[inline(always)]
+    pub fn into_chunk(self, offset: u64) -> &'a mut [u8] {
+        let chunk = match self {
+            Self::Flat(bytes) => usize::try_from(offset).ok().and_then(|offset| bytes.get_mut(offset..)),
+            Self::Paged(paged) => {
+                paged.owned_page(offset).and_then(|page| page.get_mut((offset % PAGE) as usize..))
+            }
+        };
+        chunk.unwrap_or_default()
+    }
+
     #[inline(always)]
     pub fn chunk(&mut self, offset: u64) -> &mut [u8] {
         match self {
-            Self::Flat(bytes) if offset < bytes.len() as u64 => &mut bytes[offset as usize..],
-            Self::Paged(contents) if window_of(offset) == 0 => {
-                contents.owned_chunk(offset).unwrap_or_default()
-            }
-            _ => &mut [],
+            Self::Flat(bytes) => Writer::Flat(bytes).into_chunk(offset),
+            Self::Paged(paged) => Writer::Paged(paged).into_chunk(offset),
         }
     }
 
     #[inline(always)]
     pub fn element<const SIZE: usize>(&mut self, offset: u64) -> Option<&mut [u8; SIZE]> {
-        self.chunk(offset).first_chunk_mut().filter(|_| offset.is_multiple_of(SIZE as u64))
+        match self {
+            Self::Flat(bytes) => bytes.as_chunks_mut().0.get_mut(element_number::<SIZE>(offset)?),
+            Self::Paged(paged) => {
+                paged.owned_page(offset)?.as_chunks_mut().0.get_mut(element_in_page::<SIZE>(offset))
+            }
+        }
     }
 }
 
@@ -64,11 +95,8 @@ impl Bus for Memory {
     #[inline(always)]
     fn load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
         let allocation = self.allocations.get(window_of(address) as usize).filter(|it| it.open_to_host)?;
-        if offset_of(address) + SIZE as u64 > allocation.bytes {
-            return None;
-        }
         let mut bytes = [0; 8];
-        bytes[..SIZE].copy_from_slice(allocation.contents.chunk(offset_of(address)).first_chunk::<SIZE>()?);
+        bytes[..SIZE].copy_from_slice(allocation.reader().element::<SIZE>(offset_of(address))?);
         Some(u64::from_le_bytes(bytes))
     }
 
@@ -76,9 +104,16 @@ impl Bus for Memory {
     fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()> {
         let allocation = self.allocations.get_mut(window_of(address) as usize);
         let allocation = allocation.filter(|it| it.open_to_host && it.space != Space::ReadOnly)?;
-        let bytes = allocation.contents.owned_chunk(offset_of(address))?.first_chunk_mut::<SIZE>()?;
-        bytes.copy_from_slice(&value.to_le_bytes()[..SIZE]);
+        let mut writer = allocation.contents.writer();
+        writer.element::<SIZE>(offset_of(address))?.copy_from_slice(&value.to_le_bytes()[..SIZE]);
         Some(())
+    }
+}
+
+impl Allocation {
+    #[inline(always)]
+    pub(super) fn reader(&self) -> Reader<'_> {
+        self.contents.reader(self.bytes)
     }
 }
 
@@ -95,20 +130,13 @@ impl Memory {
     /// Only for a window that is [`Self::open_to_device`].
     #[inline]
     pub(crate) fn reader(&self, window: u32) -> Reader<'_> {
-        let allocation = &self.allocations[window as usize];
-        match &allocation.contents {
-            Contents::Small(bytes) if !bytes.is_empty() => Reader::Flat(bytes),
-            contents => Reader::Paged(contents, allocation.bytes),
-        }
+        self.allocations[window as usize].reader()
     }
 
     /// Only for a window that is [`Self::open_to_device`].
     #[inline]
     pub(crate) fn writer(&mut self, window: u32) -> Writer<'_> {
-        match &mut self.allocations[window as usize].contents {
-            Contents::Small(bytes) => Writer::Flat(bytes),
-            contents => Writer::Paged(contents),
-        }
+        self.allocations[window as usize].contents.writer()
     }
 
     /// Up to eight bytes at any address, with no checks.
@@ -127,20 +155,22 @@ impl Memory {
         self.check(Access { by, address, bytes: size.into(), write }).ok().map(|()| self.peek(address, size))
     }
 
-    /// Writes up to eight bytes at any address, with no checks. The page is held even if they
-    /// change nothing, so that the next store takes the quick path.
-    pub(crate) fn poke(&mut self, address: u64, size: u8, value: u64) -> Result<(), Fault> {
+    /// Makes the page of an address ready for the quick path's writes, and gives it from there on.
+    pub(crate) fn hold(&mut self, address: u64) -> Result<&mut [u8], Fault> {
         let allocation = self.allocations.get_mut(window_of(address) as usize);
-        if let Some(allocation) = allocation.filter(|it| it.live && offset_of(address) < it.bytes) {
-            let chunk =
-                allocation.contents.chunk_mut(offset_of(address), allocation.bytes, &mut self.store)?;
-            if let Some(bytes) = chunk.first_chunk_mut::<8>() {
-                let kept = u64::from_le_bytes(*bytes) & !low_bytes(size);
-                *bytes = (kept | value & low_bytes(size)).to_le_bytes();
-                return Ok(());
-            }
+        match allocation.filter(|it| it.live && offset_of(address) < it.bytes) {
+            Some(it) => it.contents.chunk_mut(offset_of(address), it.bytes, &mut self.store),
+            None => Ok(&mut []),
         }
-        self.write_anywhere(address, &value.to_le_bytes()[..size.into()])
+    }
+
+    /// Writes up to eight bytes at any address, with no checks.
+    pub(crate) fn poke(&mut self, address: u64, size: u8, value: u64) -> Result<(), Fault> {
+        let Some(bytes) = self.hold(address)?.first_chunk_mut::<8>() else {
+            return self.write_anywhere(address, &value.to_le_bytes()[..size.into()]);
+        };
+        *bytes = (u64::from_le_bytes(*bytes) & !low_bytes(size) | value & low_bytes(size)).to_le_bytes();
+        Ok(())
     }
 }
 

@@ -113,9 +113,7 @@ impl Memory {
     /// The bytes from `address` to the end of its page or allocation.
     #[inline]
     pub(super) fn chunk(&self, address: u64) -> &[u8] {
-        let room = self.room(address).min(PAGE) as usize;
-        let chunk = self.live(address).filter(|_| room > 0).map(|it| it.contents.chunk(offset_of(address)));
-        chunk.map_or(&[], |chunk| &chunk[..chunk.len().min(room)])
+        self.live(address).map_or(&[], |allocation| allocation.reader().chunk(offset_of(address)))
     }
 
     /// The one value of all the bytes in the allocation of `address`, if it is known to have one.
