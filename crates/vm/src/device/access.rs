@@ -5,7 +5,7 @@ use super::linear::Linear;
 use super::mask::WARP;
 use super::meter::Use;
 use super::moves::{Listed, gather, read_rows, scatter, write_rows};
-use super::registers::Lane;
+use super::pools::Lane;
 use super::traffic::{Addresses, Home, Request};
 use super::{Kernel, Run};
 use crate::code::{Addressing, Op, Register};

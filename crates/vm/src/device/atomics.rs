@@ -8,7 +8,7 @@ use super::Run;
 use super::mask::{Mask, WARP, bits};
 use super::meter::Use;
 use super::moves::{decode, encode};
-use super::registers::Lane;
+use super::pools::Lane;
 use super::traffic::{Home, Request};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};

@@ -5,7 +5,8 @@
 
 use super::Run;
 use super::mask::WARP;
-use super::registers::{Lane, Source, blend_warp, each};
+use super::pools::{Lane, each};
+use super::registers::{Source, blend_warp};
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{LOCAL_WINDOW, little_endian, nearest_window, offset_of, window_of};
 use crate::{Access, Accessor, Fault, FaultKind};

@@ -1,5 +1,7 @@
 //! Sets of the lanes of a block.
 
+use std::ops::Range;
+
 pub(super) const WARP: usize = 32;
 /// A block has at most 1024 threads.
 pub(super) const MOST_WARPS: usize = 32;
@@ -95,6 +97,18 @@ impl Mask {
     #[inline(always)]
     pub fn warps_downwards(&self) -> impl Iterator<Item = usize> + use<> {
         bits(self.warps.reverse_bits()).map(|bit| MOST_WARPS - 1 - bit)
+    }
+
+    /// The same warps, as runs of neighbours.
+    #[inline(always)]
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let mut left = u64::from(self.warps);
+        std::iter::from_fn(move || {
+            let (start, carried) = (left.trailing_zeros(), left + (left & left.wrapping_neg()));
+            let span = (left != 0).then(|| start as usize..carried.trailing_zeros() as usize);
+            left &= carried;
+            span
+        })
     }
 
     pub fn warp_count(&self) -> u32 {

@@ -2,7 +2,8 @@
 
 use super::linear::{Linear, Row};
 use super::mask::{Mask, WARP, Warp, bits};
-use super::registers::{Lane, Source};
+use super::pools::Lane;
+use super::registers::Source;
 use crate::memory::{Reader, Writer};
 
 /// Rows are moved in pieces of this many lanes, unless they are so long that `memcpy` is quicker.
@@ -78,6 +79,32 @@ fn leave(left: &mut Vec<usize>, lane: usize) {
     left.push(lane);
 }
 
+/// Reads rows of one piece each, as a tiled kernel has them, if they are contiguous or all one element.
+#[inline(always)]
+fn read_tile<L: Lane, const SIZE: usize>(
+    reader: Reader,
+    offsets: &Linear,
+    rows: &[Row],
+    values: &mut [L],
+) -> Option<()> {
+    let Reader::Flat(bytes) = reader else { return None };
+    let elements = bytes.as_chunks::<SIZE>().0;
+    let small = |value: i64| u16::try_from(value).ok().map(|value| usize::from(value) / SIZE);
+    let ([across, down, deep], base) = (offsets.steps, small(offsets.base as i64)?);
+    let (across, down, deep) = (small(across).filter(|&across| across <= 1)?, small(down)?, small(deep)?);
+    for &Row { lane, length, index: [x, y, z] } in rows {
+        let first = base + across * x as usize + down * y as usize + deep * z as usize;
+        let piece = values.get_mut(lane..)?.first_chunk_mut::<PIECE>().filter(|_| length == PIECE)?;
+        if across == 0 {
+            *piece = [decode(elements.get(first)?); PIECE];
+        } else {
+            let elements = *elements.get(first..)?.first_chunk::<PIECE>()?;
+            (0..PIECE).for_each(|index| piece[index] = decode(&elements[index]));
+        }
+    }
+    Some(())
+}
+
 #[inline(never)]
 pub(super) fn read_rows<L: Lane, const SIZE: usize>(
     reader: Reader,
@@ -87,13 +114,13 @@ pub(super) fn read_rows<L: Lane, const SIZE: usize>(
     left: &mut Vec<usize>,
 ) {
     let elements = |offset| reader.chunk(offset).as_chunks::<SIZE>().0;
+    if read_tile::<L, SIZE>(reader, offsets, rows, values).is_some() {
+        return;
+    }
     match offsets.steps[0] {
         0 => each_row(offsets, rows, left, |offset, lane, end| {
             let Some(value) = reader.element::<SIZE>(offset).map(decode::<L, SIZE>) else { return 0 };
-            match values[lane..end].first_chunk_mut::<PIECE>() {
-                Some(piece) if end - lane == PIECE => *piece = [value; PIECE],
-                _ => values[lane..end].fill(value),
-            }
+            values[lane..end].fill(value);
             end - lane
         }),
         step if step == SIZE as i64 => {

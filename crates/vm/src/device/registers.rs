@@ -7,40 +7,8 @@ use std::ops::Range;
 
 use super::linear::{Geometry, Linear};
 use super::mask::{LANE_BITS, Mask, WARP, Warp};
+use super::pools::{Lane, Pools, each};
 use crate::code::{Code, FRAME, Register, SCRATCH, ZERO};
-
-/// One lane's part of a register.
-pub(super) trait Lane: Copy + Default + Into<u64> + 'static {
-    fn truncate(bits: u64) -> Self;
-    fn pool(pools: &Pools) -> &[Warp<Self>];
-    fn pool_mut(pools: &mut Pools) -> &mut [Warp<Self>];
-}
-
-macro_rules! lanes {
-    ($($ty:ty: $pool:ident),*) => {$(
-        impl Lane for $ty {
-            #[inline(always)]
-            fn truncate(bits: u64) -> Self {
-                bits as Self
-            }
-            #[inline(always)]
-            fn pool(pools: &Pools) -> &[Warp<Self>] {
-                &pools.$pool
-            }
-            #[inline(always)]
-            fn pool_mut(pools: &mut Pools) -> &mut [Warp<Self>] {
-                &mut pools.$pool
-            }
-        }
-    )*};
-}
-lanes!(u32: narrow, u64: wide);
-
-#[derive(Default)]
-pub(super) struct Pools {
-    narrow: Vec<Warp<u32>>,
-    wide: Vec<Warp<u64>>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -98,12 +66,12 @@ impl Registers {
         for (register, &wide) in code.wide.iter().enumerate() {
             let (row, linear) =
                 (rows[usize::from(wide)], Linear::uniform(code.presets.get(register).map_or(0, |it| *it)));
+            // An odd number keeps registers from lying whole pages apart, where caches confuse them.
             let preset = register < code.presets.len() && !SCRATCH.contains(&register);
-            rows[usize::from(wide)] += if preset { 1 } else { geometry.warps };
+            rows[usize::from(wide)] += if preset { 1 } else { geometry.warps | 1 };
             self.shapes.push(Shape { linear, form: Form::Uniform, spread: false, wide, row });
         }
-        self.pools.narrow.resize(rows[0], [0; WARP]);
-        self.pools.wide.resize(rows[1], [0; WARP]);
+        self.pools.resize(rows[0], rows[1]);
         (rows[0] + 2 * rows[1]) * size_of::<Warp<u32>>()
     }
 
@@ -156,8 +124,8 @@ impl Registers {
             (Form::Uniform, _) => shape.linear.base,
             (Form::Linear, true) => shape.linear.at(geometry.index(lane)),
             (Form::Linear, false) => shape.linear.at(geometry.index(lane)) & 0xffff_ffff,
-            (Form::Varying, true) => self.pools.wide[shape.row + lane / WARP][lane % WARP],
-            (Form::Varying, false) => self.pools.narrow[shape.row + lane / WARP][lane % WARP].into(),
+            (Form::Varying, true) => u64::pool(&self.pools)[shape.row + lane / WARP][lane % WARP],
+            (Form::Varying, false) => u32::pool(&self.pools)[shape.row + lane / WARP][lane % WARP].into(),
         }
     }
 
@@ -165,7 +133,11 @@ impl Registers {
     #[inline]
     pub fn warp(&mut self, register: Register, warp: usize, geometry: &Geometry) -> Warp<u64> {
         let at = self.source(register, geometry).at(warp);
-        if self.is_wide(register) { self.pools.wide[at] } else { each(&self.pools.narrow[at], u64::from) }
+        if self.is_wide(register) {
+            u64::pool(&self.pools)[at]
+        } else {
+            each(&u32::pool(&self.pools)[at], u64::from)
+        }
     }
 
     #[inline(always)]
@@ -179,14 +151,24 @@ impl Registers {
         source
     }
 
+    /// The first of the rows that hold the register's value for each warp.
+    #[inline(always)]
+    pub fn row(&mut self, register: Register, geometry: &Geometry) -> usize {
+        let Some(value) = self.uniform(register) else { return self.source(register, geometry).row };
+        let scratch = self.scratch_for(register);
+        self.overwrite(scratch, Linear::uniform(value));
+        self.shapes[scratch].form = Form::Linear;
+        self.source(scratch, geometry).row
+    }
+
     fn spread(&mut self, register: Register, geometry: &Geometry) {
         let shape = &mut self.shapes[register];
         let rows = shape.row..shape.row + if shape.form == Form::Uniform { 1 } else { geometry.warps };
         shape.spread = true;
         if shape.wide {
-            evaluate(&shape.linear, &mut self.pools.wide[rows], geometry);
+            evaluate(&shape.linear, &mut u64::pool_mut(&mut self.pools)[rows], geometry);
         } else {
-            evaluate(&shape.linear, &mut self.pools.narrow[rows], geometry);
+            evaluate(&shape.linear, &mut u32::pool_mut(&mut self.pools)[rows], geometry);
         }
     }
 
@@ -253,9 +235,9 @@ impl Registers {
         for warp in mask.warps_downwards() {
             let values = values(self, warp);
             if self.is_wide(register) {
-                self.pools.wide[row + warp] = values;
+                u64::pool_mut(&mut self.pools)[row + warp] = values;
             } else {
-                self.pools.narrow[row + warp] = each(&values, |value| value as u32);
+                u32::pool_mut(&mut self.pools)[row + warp] = each(&values, |value| value as u32);
             }
         }
         self.commit(register, mask, geometry);
@@ -288,9 +270,13 @@ impl Registers {
         }
         let (target, source) = (self.shapes[to].row, self.shapes[from].row);
         if self.is_wide(to) {
-            mask.warps().for_each(|warp| self.pools.wide[target + warp] = self.pools.wide[source + warp]);
+            mask.warps().for_each(|warp| {
+                u64::pool_mut(&mut self.pools)[target + warp] = u64::pool(&self.pools)[source + warp]
+            });
         } else {
-            mask.warps().for_each(|warp| self.pools.narrow[target + warp] = self.pools.narrow[source + warp]);
+            mask.warps().for_each(|warp| {
+                u32::pool_mut(&mut self.pools)[target + warp] = u32::pool(&self.pools)[source + warp]
+            });
         }
         self.commit(to, mask, geometry);
     }
@@ -310,19 +296,11 @@ impl Registers {
         let row = self.source(to, geometry).row;
         self.shapes[to].form = Form::Varying;
         if self.is_wide(to) {
-            blend(&mut self.pools.wide, row, source, mask);
+            blend(u64::pool_mut(&mut self.pools), row, source, mask);
         } else {
-            blend(&mut self.pools.narrow, row, source, mask);
+            blend(u32::pool_mut(&mut self.pools), row, source, mask);
         }
     }
-}
-
-/// As `array::map`, which does not vectorize.
-#[inline(always)]
-pub(super) fn each<A: Copy, R: Lane>(values: &Warp<A>, step: impl Fn(A) -> R) -> Warp<R> {
-    let mut results = [R::default(); WARP];
-    (0..WARP).for_each(|lane| results[lane] = step(values[lane]));
-    results
 }
 
 fn blend<L: Lane>(pool: &mut [Warp<L>], row: usize, source: Source, mask: &Mask) {

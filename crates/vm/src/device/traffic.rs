@@ -6,7 +6,8 @@ use super::Run;
 use super::linear::Linear;
 use super::mask::{WARP, bits};
 use super::meter::{SECTOR, Use};
-use super::registers::{self, Lane};
+use super::pools::Lane;
+use super::registers::{self};
 use crate::Space;
 use crate::code::{Addressing, Register};
 use crate::memory::{LOCAL_WINDOW, window_of};
@@ -90,7 +91,7 @@ impl Run<'_> {
 
     #[inline(never)]
     fn list_addresses(&mut self, addressing: Addressing, base: Register, index: Register) {
-        let wide = self.registers.is_wide(index);
+        let (wide, uniform_base) = (self.registers.is_wide(index), self.registers.uniform(base));
         let [base, index] = [base, index].map(|register| self.registers.source(register, self.geometry));
         let pools = &self.registers.pools;
         for warp in self.mask.warps() {
@@ -100,13 +101,18 @@ impl Run<'_> {
                 (0..WARP).for_each(|lane| addresses[lane] = addressing.address(bases[lane], indices[lane]));
                 continue;
             }
-            // Flipping the sign bit makes a signed index unsigned, so that one widening multiplication serves.
-            let (indices, bias) = (&u32::pool(pools)[index.at(warp)], u32::from(addressing.signed) << 31);
+            // Flipping the sign bit makes a signed index unsigned, so that one loop serves both.
+            let (indices, bias) = (u32::pool(pools)[index.at(warp)], u32::from(addressing.signed) << 31);
             let scale = u64::from(addressing.scale);
             let offset = addressing.offset.wrapping_sub(u64::from(bias) * scale);
-            for lane in 0..WARP {
-                addresses[lane] =
-                    bases[lane].wrapping_add(offset).wrapping_add(u64::from(indices[lane] ^ bias) * scale);
+            let index = |lane: usize| u64::from(indices[lane] ^ bias);
+            if let Some(base) = uniform_base.filter(|_| scale.is_power_of_two()) {
+                let (origin, shift) = (base.wrapping_add(offset), scale.ilog2());
+                (0..WARP).for_each(|lane| addresses[lane] = origin.wrapping_add(index(lane) << shift));
+            } else {
+                (0..WARP).for_each(|lane| {
+                    addresses[lane] = bases[lane].wrapping_add(offset).wrapping_add(index(lane) * scale)
+                });
             }
         }
     }
