@@ -32,7 +32,9 @@ pub(super) fn fold(draft: &mut Draft) {
         facts.sums.clear();
         for op in &mut segment.ops {
             step += 1;
-            if let Kind::Load(addressing) | Kind::Store(addressing) = &mut op.kind {
+            if let Kind::Load(addressing) | Kind::Store(addressing) | Kind::Atomic(_, _, addressing) =
+                &mut op.kind
+            {
                 let sum = facts.sum(op.arguments[0]);
                 (op.arguments[0], op.arguments[1]) = (sum.base, sum.index);
                 (addressing.signed, addressing.scale) = (sum.signed, sum.scale);

@@ -173,7 +173,7 @@ impl Lowering<'_> {
         self.push(kind, result, &arguments, location);
     }
 
-    fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &mut [Register]) -> Kind {
+    fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &mut Vec<Register>) -> Kind {
         match intrinsic {
             Intrinsic::Math(function) => Kind::Pure(Pure::Math(function, ty)),
             Intrinsic::Bits(function) => Kind::Pure(Pure::Bits(function, ty)),
@@ -182,7 +182,13 @@ impl Lowering<'_> {
                 if operation == Atomic::CompareAndSwap && arguments.len() == 3 {
                     arguments.swap(1, 2);
                 }
-                Kind::Atomic(operation, arguments.get(1).map_or(ty, |&value| self.draft.types[value]))
+                let ty = arguments.get(1).map_or(ty, |&value| self.draft.types[value]);
+                arguments.insert(arguments.len().min(1), ZERO);
+                Kind::Atomic(
+                    operation,
+                    ty,
+                    Addressing { volatile: true, ..Addressing::plain(ty.size() as u8) },
+                )
             }
             Intrinsic::Collective(collective) => Kind::Collective(collective),
             Intrinsic::Effect(effect) => Kind::Effect(effect),

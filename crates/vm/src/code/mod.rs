@@ -73,8 +73,8 @@ pub(crate) enum Kind {
     Copy,
     Fill,
     StackAllocate,
-    /// `(address, value, expected)`.
-    Atomic(Atomic, Type),
+    /// `(base, index, value, expected)`.
+    Atomic(Atomic, Type, Addressing),
     Collective(Collective),
     Effect(Effect),
 }
@@ -166,9 +166,15 @@ impl Op {
 
     /// Whether other threads may rely on when it happens.
     pub fn is_ordered(&self) -> bool {
+        self.addressing().is_some_and(|addressing| addressing.volatile)
+    }
+
+    pub fn addressing(&self) -> Option<Addressing> {
         match self.kind {
-            Kind::Load(addressing) | Kind::Store(addressing) => addressing.volatile,
-            kind => matches!(kind, Kind::Atomic(..)),
+            Kind::Load(addressing) | Kind::Store(addressing) | Kind::Atomic(_, _, addressing) => {
+                Some(addressing)
+            }
+            _ => None,
         }
     }
 }

@@ -16,8 +16,14 @@ use crate::{AccessKind, Fault};
 
 impl Run<'_> {
     #[inline(never)]
-    pub(super) fn atomic(&mut self, operation: Atomic, ty: Type, op: &Op) -> Result<(), Fault> {
-        let request = self.request(Addressing::plain(ty.size() as u8), op.arguments[0], ZERO, true);
+    pub(super) fn atomic(
+        &mut self,
+        operation: Atomic,
+        ty: Type,
+        addressing: Addressing,
+        op: &Op,
+    ) -> Result<(), Fault> {
+        let request = self.request(addressing, op.arguments[0], op.arguments[1], true);
         let extent = self.count(&request, ty.size().into(), Use::Write, true);
         self.note_write(request.home, true);
         self.watch(&request, ty.size().into(), AccessKind::of(op));
@@ -52,7 +58,7 @@ impl Run<'_> {
         request: &Request,
         update: impl Fn(u64, u64, u64) -> u64,
     ) -> Result<(), Fault> {
-        let [_, value, expected] = op.inputs();
+        let [_, _, value, expected] = op.arguments;
         let sources = [value, if expected == ZERO { value } else { expected }];
         let sources = sources.map(|register| self.registers.source(register, self.geometry));
         let (window, mask) = (window_of(request.first), self.mask);
@@ -76,7 +82,7 @@ impl Run<'_> {
             for lane in bits(left) {
                 let (thread, address) = (warp * WARP + lane, self.kernel.addresses[warp][lane]);
                 let old = self.load_lane(thread, address, SIZE as u8)?;
-                let new = update(old, self.lane(value, thread), self.lane(op.arguments[2], thread));
+                let new = update(old, self.lane(value, thread), self.lane(op.arguments[3], thread));
                 self.store_lane(thread, address, SIZE as u8, new)?;
                 self.kernel.addresses[warp][lane] = old;
             }

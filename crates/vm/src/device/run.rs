@@ -213,7 +213,7 @@ impl<'a> Run<'a> {
             Kind::Pure(pure) => return self.compute(pure, op),
             Kind::Load(addressing) => return self.load(addressing, op),
             Kind::Store(addressing) => return self.store(addressing, op),
-            Kind::Atomic(operation, ty) => return self.atomic(operation, ty, op),
+            Kind::Atomic(operation, ty, addressing) => return self.atomic(operation, ty, addressing, op),
             Kind::Copy | Kind::Fill => return self.copy_or_fill(op),
             Kind::Effect(effect) => return self.effect(effect, op),
             Kind::StackAllocate => return self.allocate_on_stack(op),

@@ -102,6 +102,10 @@ impl Sweep<'_> {
                 unary { $($unary:ident: $($from:ident to $to:ident),*;)* }
             ) => {
                 match (pure, self.uniform) {
+                    // Vectors of 64-bit integers have no quick multiplication.
+                    (Pure::Binary(Multiply, I64), Some(factor)) if factor.is_power_of_two() => {
+                        return Self { uniform: Some(factor.ilog2().into()), ..self }.run(Pure::Binary(ShiftLeft, I64));
+                    }
                     $($((Pure::Binary($shift, $shifted), Some(count)) => self.map_one::<lane!($shifted), lane!($shifted)>(move |a| eval::binary($shift, $shifted, a, count).unwrap_or(0),
                     ),)*)*
                     $($((Pure::Binary($shift, $shifted), None) => {

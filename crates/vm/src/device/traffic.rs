@@ -4,7 +4,7 @@ use streamlanes_ir::Type;
 
 use super::Run;
 use super::linear::Linear;
-use super::mask::{WARP, bits};
+use super::mask::{WARP, Warp, bits};
 use super::meter::{SECTOR, Use};
 use super::pools::Lane;
 use super::registers::{self};
@@ -91,27 +91,31 @@ impl Run<'_> {
 
     #[inline(never)]
     fn list_addresses(&mut self, addressing: Addressing, base: Register, index: Register) {
-        let (wide, uniform_base) = (self.registers.is_wide(index), self.registers.uniform(base));
-        let [base, index] = [base, index].map(|register| self.registers.source(register, self.geometry));
+        let (wide, scale) = (self.registers.is_wide(index), u64::from(addressing.scale));
+        let displacement = self.registers.uniform(index).map(|index| addressing.address(0, index));
+        let (base, index) =
+            (self.registers.source(base, self.geometry), self.registers.source(index, self.geometry));
         let pools = &self.registers.pools;
+        // Flipping the sign bit makes a signed index unsigned, so that one loop serves both.
+        let bias = u32::from(addressing.signed) << 31;
+        let offset = addressing.offset.wrapping_sub(u64::from(bias) * scale);
         for warp in self.mask.warps() {
             let (bases, addresses) = (&u64::pool(pools)[base.at(warp)], &mut self.kernel.addresses[warp]);
-            if wide {
-                let indices = &u64::pool(pools)[index.at(warp)];
-                (0..WARP).for_each(|lane| addresses[lane] = addressing.address(bases[lane], indices[lane]));
-                continue;
-            }
-            // Flipping the sign bit makes a signed index unsigned, so that one loop serves both.
-            let (indices, bias) = (u32::pool(pools)[index.at(warp)], u32::from(addressing.signed) << 31);
-            let scale = u64::from(addressing.scale);
-            let offset = addressing.offset.wrapping_sub(u64::from(bias) * scale);
-            let index = |lane: usize| u64::from(indices[lane] ^ bias);
-            if let Some(base) = uniform_base.filter(|_| scale.is_power_of_two()) {
-                let (origin, shift) = (base.wrapping_add(offset), scale.ilog2());
-                (0..WARP).for_each(|lane| addresses[lane] = origin.wrapping_add(index(lane) << shift));
+            if let Some(displacement) = displacement {
+                displace(addresses, bases, &[0_u32; WARP], |_| displacement);
+            } else if wide {
+                displace(addresses, bases, &u64::pool(pools)[index.at(warp)], |index| {
+                    addressing.address(0, index)
+                });
+            } else if scale.is_power_of_two() {
+                let indices = &u32::pool(pools)[index.at(warp)];
+                displace(addresses, bases, indices, |index| {
+                    offset.wrapping_add(u64::from(index ^ bias) << scale.ilog2())
+                });
             } else {
-                (0..WARP).for_each(|lane| {
-                    addresses[lane] = bases[lane].wrapping_add(offset).wrapping_add(index(lane) * scale)
+                let indices = &u32::pool(pools)[index.at(warp)];
+                displace(addresses, bases, indices, |index| {
+                    offset.wrapping_add(u64::from(index ^ bias) * scale)
                 });
             }
         }
@@ -202,5 +206,12 @@ impl Run<'_> {
         let last = self.address(&Addresses::Listed, self.mask.last_lane());
         let all = sectors * u64::from(self.lane_count) / u64::from(lanes.count_ones());
         (all.max(self.mask.warp_count().into()), [least.min(last), greatest.max(last)])
+    }
+}
+
+#[inline(always)]
+fn displace<L: Lane>(addresses: &mut Warp<u64>, bases: &Warp<u64>, indices: &Warp<L>, by: impl Fn(L) -> u64) {
+    for lane in 0..WARP {
+        addresses[lane] = bases[lane].wrapping_add(by(indices[lane]));
     }
 }

@@ -42,10 +42,7 @@ impl Run<'_> {
         }
         let lane = self.mask.first_lane();
         let [base, index] = [0, 1].map(|argument| self.lane(op.arguments[argument], lane));
-        let address = match op.kind {
-            Kind::Load(addressing) | Kind::Store(addressing) => addressing.address(base, index),
-            _ => base,
-        };
+        let address = op.addressing().map_or(base, |addressing| addressing.address(base, index));
         // Whoever is woken by a signal must not see it early, however far off the horizon is.
         let signals = match self.home(window_of(address), false) {
             Home::Local | Home::Shared(..) => return false,

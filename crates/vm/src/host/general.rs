@@ -193,11 +193,13 @@ impl Running<'_> {
                 self.thread.call().stack_top = start + a;
                 Ok(start)
             }
-            Kind::Atomic(operation, ty) => {
-                let size = ty.size() as u8;
-                self.admit(a, size.into(), AccessKind::of(op))?;
-                let old = self.memory.peek(a, size);
-                self.memory.poke(a, size, eval::atomic(operation, ty, old, b, c)).map(|()| old)
+            Kind::Atomic(operation, ty, addressing) => {
+                let (address, expected) = (addressing.address(a, b), self.thread.get(op.arguments[3]));
+                self.admit(address, addressing.size.into(), AccessKind::of(op))?;
+                let old = self.memory.peek(address, addressing.size);
+                self.memory
+                    .poke(address, addressing.size, eval::atomic(operation, ty, old, c, expected))
+                    .map(|()| old)
             }
             Kind::Effect(Effect::Clock) => {
                 self.thread.disturbances += 1;

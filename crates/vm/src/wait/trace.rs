@@ -153,9 +153,9 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 self.store(address, addressing, value)
             }
             Kind::Copy | Kind::Fill => self.copy_or_fill(op),
-            Kind::Atomic(operation, ty) => {
-                let [address, value, expected] = op.inputs().map(|input| self.fixed(input));
-                let addressing = Addressing { volatile: true, ..Addressing::plain(ty.size() as u8) };
+            Kind::Atomic(operation, ty, addressing) => {
+                let [base, index, value, expected] = op.arguments.map(|input| self.fixed(input));
+                let address = addressing.address(base, index);
                 let old = self.load(address, addressing)?;
                 self.trip.guards.push(old);
                 let new =

@@ -51,7 +51,7 @@ impl AccessKind {
             Kind::Load(_) => &[Self::Read],
             Kind::Store(_) => &[Self::Write],
             Kind::Atomic(..) if op.result != ZERO => &[Self::Observe, Self::Signal],
-            Kind::Atomic(Atomic::Add, Type::I32 | Type::I64) => &[Self::Add],
+            Kind::Atomic(Atomic::Add, Type::I32 | Type::I64, _) => &[Self::Add],
             Kind::Atomic(..) => &[Self::Update],
             _ => &[],
         }
