@@ -1,5 +1,6 @@
 //! A call from a host thread into the runtime, and the errors that it can give.
 
+use crate::journal::Doer;
 use crate::machine::Machine;
 use streamlanes_ir::LocationId;
 use streamlanes_model::{OperationId, StackId, ThreadId, Time};
@@ -105,6 +106,7 @@ pub(crate) struct Call {
     /// The caller's key among the live threads, and its lane in the trace.
     pub key: u32,
     pub thread: ThreadId,
+    pub doer: Doer,
     /// The caller's current device.
     pub device: u32,
     /// The user's frames, innermost first.
@@ -127,6 +129,8 @@ pub(crate) struct Call {
     pub synchronizes: bool,
     pub issued: Vec<OperationId>,
     pub awaited: Vec<OperationId>,
+    /// What a query asked about, whether or not it had ended.
+    pub asked: Vec<OperationId>,
 }
 
 impl Call {
@@ -136,6 +140,7 @@ impl Call {
             arguments,
             key,
             thread,
+            doer: Doer::Thread(thread),
             device,
             frames: Vec::new(),
             stack: 0,
@@ -148,6 +153,7 @@ impl Call {
             synchronizes: false,
             issued: Vec::new(),
             awaited: Vec::new(),
+            asked: Vec::new(),
         }
     }
 

@@ -165,6 +165,7 @@ impl Machine {
         self.fuel_used += 1_000;
         let id = self.scheduler.issue(request);
         call.issued.push(id);
+        self.operation_issued(call, id);
         id
     }
 
@@ -208,6 +209,7 @@ impl Machine {
     }
 
     pub fn operation_ended(&mut self, id: OperationId) {
+        self.note_end(id);
         if let Some(Issued { command, staged }) = self.issued.remove(&id) {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),

@@ -9,6 +9,7 @@ use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_GPUS, Profil
 /// feature away.
 const OLDEST_ARCHITECTURE: u32 = 350;
 
+#[derive(Clone)]
 pub(crate) struct Compiled {
     pub program: Program,
     pub profile: Profile,

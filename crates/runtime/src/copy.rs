@@ -73,7 +73,7 @@ impl Area {
             .fold(width, u64::saturating_add)
     }
 
-    fn rows(self, Extent([_, rows, slices]): Extent) -> impl Iterator<Item = u64> {
+    pub fn rows(self, Extent([_, rows, slices]): Extent) -> impl Iterator<Item = u64> {
         let [row_pitch, slice_pitch] = self.pitches;
         (0..slices).flat_map(move |slice| {
             (0..rows).map(move |row| self.address + slice * slice_pitch + row * row_pitch)

@@ -1,7 +1,10 @@
 //! Running the blocks that the scheduler has made resident, and telling it what they cost.
 
+mod turns;
+
 use crate::call::Error;
 use crate::commands::Command;
+use crate::journal::Doer;
 use crate::kernel_cost::{block_cost, cycles_at, time_at};
 use crate::machine::Machine;
 use rustc_hash::FxHashSet;
@@ -10,7 +13,7 @@ use std::ops::Range;
 use streamlanes_ir::LocationId;
 use streamlanes_model::{Ending, OperationId, Severity, Time, UNIT};
 use streamlanes_scheduler::{BlockCost, blocks_per_sm};
-use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop};
+use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
@@ -101,7 +104,11 @@ impl Machine {
             let by_itself = kernel.wake.map(|cycle| self.device_time(cycle));
             Some((by_itself.into_iter().chain(by_memory).min()?, id))
         };
-        self.kernels.iter().filter(|&(&id, _)| Some(id) != except).filter_map(due).min()
+        self.kernels
+            .iter()
+            .filter(|&(&id, _)| Some(id) != except && self.may_run(Doer::Operation(id)))
+            .filter_map(due)
+            .min()
     }
 
     fn device_time(&self, cycle: u64) -> Time {
@@ -134,8 +141,12 @@ impl Machine {
             self.kernel_horizon(id).map_or(u64::MAX, |time| cycles_at(&self.profile, time).max(cycle));
         let mut budget = self.budget(horizon);
 
+        let part = self.take_part();
         let Some(kernel) = self.kernels.get_mut(&id) else { return };
-        let stop = kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget);
+        let (stop, end) = match part {
+            Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
+            None => (kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget), PartEnd::Plain),
+        };
         match stop {
             GridStop::OutOfFuel => kernel.wake = Some(cycle),
             GridStop::Waiting { wake, polling } => {
@@ -148,6 +159,7 @@ impl Machine {
         let (finished, prints, faults) =
             (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
         self.charge(&budget);
+        self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
 
         for print in prints {
             let mut arguments = print.arguments.iter().copied();
@@ -157,7 +169,9 @@ impl Machine {
                 &self.memory,
             );
             self.fuel_used += 500;
-            self.buffer_print(time_at(&self.profile, print.cycle), id, text.unwrap_or(print.format));
+            // With a schedule, prints come in the order of the turns.
+            let time = if self.guide.is_some() { now } else { time_at(&self.profile, print.cycle) };
+            self.buffer_print(time, id, text.unwrap_or(print.format));
         }
         faults.iter().for_each(|fault| self.report_fault(fault, Some(id)));
         finished.into_iter().for_each(|finished| self.blocks_finished(id, finished));

@@ -3,7 +3,9 @@
 use crate::api::{Callable, Cuda, Locks};
 use crate::commands::Issued;
 use crate::compile::Compiled;
+use crate::guide::{Guide, Thing};
 use crate::host::HostThreads;
+use crate::journal::Journal;
 use crate::kernels::RunningKernel;
 use crate::output::Console;
 use crate::recorder::Recorder;
@@ -12,7 +14,7 @@ use std::collections::BTreeMap;
 use streamlanes_library::CLibrary;
 use streamlanes_model::{Ending, Job, OperationId, Profile, Settings, Time, Trace};
 use streamlanes_scheduler::{Config, Notice, Scheduler};
-use streamlanes_vm::{Budget, Executable, Memory, Space};
+use streamlanes_vm::{AccessKind, Budget, Executable, Memory, Space};
 
 pub const MAX_OPERATIONS: usize = 1_000_000;
 /// The fuel that a thread or kernel gets in one go. It is fixed, so that results cannot depend on it.
@@ -39,6 +41,9 @@ pub(crate) struct Machine {
     pub written_until: Time,
 
     pub recorder: Recorder,
+    /// Only in a run that follows a schedule, and in one that is checked for races.
+    pub guide: Option<Guide>,
+    pub journal: Option<Journal>,
     pub console: Console,
     pub fuel_used: u64,
     /// Past this much fuel, work is sampled.
@@ -52,7 +57,11 @@ pub(crate) struct Machine {
 impl Machine {
     pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, String> {
         let Compiled { program, mut profile, callables, diagnostics } = compiled;
-        let settings = job.settings.clone();
+        let mut settings = job.settings.clone();
+        if let Some(schedule) = &settings.schedule {
+            (settings.implicit_sync, settings.wddm) = (Some(schedule.implicit_sync), false);
+        }
+        let guide = settings.schedule.take().map(Guide::new);
         if settings.ideal_units {
             (profile.call_cost, profile.start_latency, profile.copy_latency, profile.duplex) = (0, 0, 0, 1.0);
         }
@@ -60,8 +69,12 @@ impl Machine {
         let mut memory = Memory::new();
         let mut executable = Executable::load(program, &mut memory, settings.gpus)?;
         Callable::mark_skippable(&mut executable);
-        let config = Config { profile: profile.clone(), gpus: settings.gpus, wddm: settings.wddm };
-        let mut scheduler = Scheduler::new(config);
+        let hardware = if guide.is_some() { Guide::permissive(&profile) } else { profile.clone() };
+        let mut scheduler =
+            Scheduler::new(Config { profile: hardware, gpus: settings.gpus, wddm: settings.wddm });
+        if guide.is_some() {
+            scheduler.take_turns();
+        }
         let mut machine = Self {
             cuda: Cuda::new(&mut scheduler, &profile, settings.gpus),
             library: CLibrary::new(&settings.environment),
@@ -71,6 +84,8 @@ impl Machine {
             issued: FxHashMap::default(),
             kernels: BTreeMap::new(),
             written_until: 0,
+            guide,
+            journal: None,
             console: Console::default(),
             fuel_used: 0,
             full_fuel,
@@ -111,6 +126,9 @@ impl Machine {
 
     /// The first reason to end is the one that counts.
     pub fn end(&mut self, ending: Ending) {
+        if let Ending::Crashed { .. } = ending {
+            self.claim(AccessKind::Write, Thing::Everything);
+        }
         self.ending.get_or_insert(ending);
     }
 
@@ -130,7 +148,11 @@ impl Machine {
             (self.next_kernel(None), self.next_thread(), self.scheduler.next_time());
         let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
         match (first.into_iter().flatten().min(), kernel, thread) {
-            (None, ..) => self.come_to_rest(),
+            (None, ..) => {
+                if !self.next_turn() {
+                    self.come_to_rest();
+                }
+            }
             (_, Some((time, id)), _) if time <= now => self.run_kernel(id),
             (Some(time), ..) if time > now || scheduled == Some(now) => self.scheduler.advance(time),
             (_, _, Some((_, key))) => self.run_thread(key),

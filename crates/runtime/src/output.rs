@@ -1,5 +1,6 @@
 //! What the terminal receives. A kernel's prints wait in a buffer until the host synchronizes.
 
+use crate::journal::Entry;
 use crate::machine::Machine;
 use streamlanes_model::{Ending, OperationId, Output, Severity, Time};
 
@@ -31,6 +32,9 @@ impl Machine {
     }
 
     pub fn print(&mut self, bytes: &[u8], stderr: bool, kernel: Option<(OperationId, Time)>) {
+        if kernel.is_none() && !stderr {
+            self.has_printed(bytes, None);
+        }
         let mut bytes = [&std::mem::take(&mut self.console.partial), bytes].concat();
         if let Err(error) = std::str::from_utf8(&bytes)
             && error.error_len().is_none()
@@ -50,6 +54,7 @@ impl Machine {
 
     /// The buffer is circular: when it overflows, the oldest prints are lost.
     pub fn buffer_print(&mut self, time: Time, kernel: OperationId, text: Vec<u8>) {
+        self.has_printed(&text, Some(kernel));
         self.console.buffered.push((time, kernel, text));
         if self.console.buffered.len() >= 2 * self.print_capacity() {
             self.drop_oldest_prints();
@@ -75,6 +80,7 @@ impl Machine {
     }
 
     pub fn flush_prints(&mut self) {
+        self.note_in_turn(Entry::Flush);
         self.drop_oldest_prints();
         let now = self.now();
         let is_due = |(time, kernel, _): &(Time, OperationId, Vec<u8>)| {

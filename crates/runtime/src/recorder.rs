@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
     Buffer, BufferId, ClockRead, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange,
-    OperationId, Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace,
+    OperationId, Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace, Waiter,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -27,6 +27,7 @@ pub(crate) struct Recorder {
     /// By the id of the memory region.
     pub buffer_ids: FxHashMap<u32, BufferId>,
     pub ranges: Vec<NamedRange>,
+    pub deadlock: Vec<Waiter>,
     spans: Vec<HostSpan>,
     clock_reads: Vec<ClockRead>,
     /// The latest span of each thread.
@@ -37,6 +38,11 @@ pub(crate) struct Recorder {
     diagnostics: Vec<Diagnostic>,
 }
 
+pub fn source_location(program: &Program, frame: &LocationId) -> SourceLocation {
+    let location = program.locations[frame.index()];
+    SourceLocation { file: program.files[location.file as usize].name.clone(), line: location.line }
+}
+
 impl Recorder {
     pub fn new(files: &[SourceFile], diagnostics: Vec<Diagnostic>) -> Self {
         Self {
@@ -44,6 +50,7 @@ impl Recorder {
             buffers: Vec::new(),
             buffer_ids: FxHashMap::default(),
             ranges: Vec::new(),
+            deadlock: Vec::new(),
             spans: Vec::new(),
             clock_reads: Vec::new(),
             last_spans: Vec::new(),
@@ -63,24 +70,14 @@ impl Recorder {
         if let Some(&id) = self.stack_ids.get(frames) {
             return id;
         }
-        let place = |frame: &LocationId| {
-            let location = program.locations[frame.index()];
-            SourceLocation { file: program.files[location.file as usize].name.clone(), line: location.line }
-        };
-        self.stacks.push(frames.iter().map(place).collect());
+        self.stacks.push(frames.iter().map(|frame| source_location(program, frame)).collect());
         self.stack_ids.insert(frames.to_vec(), self.stacks.len() as StackId - 1);
         self.stacks.len() as StackId - 1
     }
 
     /// The places in these stacks, each once.
     pub fn locations(&self, stacks: &[StackId]) -> Vec<SourceLocation> {
-        let mut locations = Vec::new();
-        for location in stacks.iter().flat_map(|&stack| &self.stacks[stack as usize]) {
-            if !locations.contains(location) {
-                locations.push(location.clone());
-            }
-        }
-        locations
+        SourceLocation::distinct(stacks.iter().flat_map(|&stack| &self.stacks[stack as usize]))
     }
 
     /// Keeps one finding of each kind for each place.
@@ -229,6 +226,7 @@ impl Recorder {
         trace.stacks = self.stacks.clone();
         trace.clock_reads = self.clock_reads.clone();
         trace.findings = self.findings.clone();
+        trace.deadlock = self.deadlock.clone();
         trace.diagnostics = self.diagnostics.clone();
         trace.ranges = self.ranges.clone();
         trace.ranges.iter_mut().for_each(|range| range.end = range.end.min(trace.end));

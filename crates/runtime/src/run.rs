@@ -1,6 +1,6 @@
 //! One run of a job, taken in steps so that its caller can show progress and stop it.
 
-use crate::compile::compile;
+use crate::compile::{Compiled, compile};
 use crate::machine::Machine;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Time, Trace};
 
@@ -27,7 +27,7 @@ pub struct Progress {
 }
 
 pub struct Run {
-    machine: Machine,
+    pub(crate) machine: Machine,
     /// How many pieces of output [`Run::new_output`] has given.
     output_seen: usize,
 }
@@ -35,12 +35,16 @@ pub struct Run {
 impl Run {
     /// Compiles the job. The error holds at least one diagnostic of the level `Error`.
     pub fn new(job: &Job, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
+        Self::start(job, compile(job)?, effort)
+    }
+
+    pub(crate) fn start(job: &Job, compiled: Compiled, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
         let full_fuel = match effort {
             Effort::Automatic => AUTOMATIC_FUEL,
             Effort::Estimate => 0,
             Effort::Full => u64::MAX,
         };
-        let machine = Machine::new(job, compile(job)?, full_fuel);
+        let machine = Machine::new(job, compiled, full_fuel);
         Ok(Self { machine: machine.map_err(|message| vec![Diagnostic::error(message)])?, output_seen: 0 })
     }
 

@@ -60,8 +60,8 @@ impl Scheduler {
             dependants: Vec::new(),
             held: None,
         });
-        if let Some(key) = self.queue_of(id) {
-            self.devices[device as usize].queues.push(key, id);
+        if self.turns.is_none() {
+            self.enter_queue(id);
         }
         if self.config.wddm {
             self.add_to_command_buffer(device, id);
@@ -70,6 +70,12 @@ impl Scheduler {
             self.settle();
         }
         id
+    }
+
+    pub(crate) fn enter_queue(&mut self, id: OperationId) {
+        if let Some(key) = self.queue_of(id) {
+            self.devices[self.pending[id as usize].device as usize].queues.push(key, id);
+        }
     }
 
     fn engine_for(&self, work: Work, device: u32) -> Option<Engine> {

@@ -20,6 +20,7 @@ mod residency;
 mod scheduler;
 mod streams;
 mod throughput;
+mod turns;
 mod waits;
 
 pub use request::{BlockCost, BlockShape, Config, Notice, Request, Work};

@@ -2,6 +2,7 @@
 
 use crate::device::Device;
 use crate::streams::Streams;
+use crate::turns::Turns;
 use crate::{Config, Notice, Work};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -23,6 +24,7 @@ pub struct Scheduler {
     pub(crate) freed: VecDeque<OperationId>,
     /// Host functions of all streams share one thread; the first here is running or about to.
     pub(crate) host_functions: VecDeque<OperationId>,
+    pub(crate) turns: Option<Turns>,
 }
 
 pub(crate) struct Pending {
@@ -59,6 +61,7 @@ impl Scheduler {
             notices: VecDeque::new(),
             freed: VecDeque::new(),
             host_functions: VecDeque::new(),
+            turns: None,
         }
     }
 
@@ -186,6 +189,9 @@ impl Scheduler {
     /// Starts everything that can start now.
     pub(crate) fn settle(&mut self) {
         while let Some(id) = self.freed.pop_front() {
+            if self.holds_for_turn(id) {
+                continue;
+            }
             let pending = &self.pending[id as usize];
             match (pending.work, pending.latency) {
                 (Work::Nothing, _) => {

@@ -19,7 +19,7 @@ mod watch;
 pub use device::{Counts, Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
-pub use host::{ClockReading, Natives, Thread, ThreadStop};
+pub use host::{ClockReading, Natives, STACK_NAME, Thread, ThreadStop};
 pub use memory::{Access, Accessor, Memory, Region, Space};
 pub use watch::{AccessKind, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};
 

@@ -39,6 +39,7 @@ entries! {
         call.then = Some(|machine, call| {
             let bytes = machine.cuda.registered.remove(&call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
             machine.memory.set_space(call.word(0), bytes, Space::Pageable);
+            machine.note_settled(call.word(0), bytes);
             Ok(())
         });
         Ok(())
@@ -184,7 +185,8 @@ fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcom
 
 /// The driver waits, but CUDA does not promise that it does, so this orders nothing.
 fn wait_for_device(machine: &mut Machine, call: &mut Call, device: u32) {
-    call.blockers = machine.unawaited_work(call, device);
+    call.blockers =
+        machine.work_on_buffer(call.word(0)).unwrap_or_else(|| machine.unawaited_work(call, device));
     call.synchronizes = true;
 }
 
@@ -202,7 +204,11 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
         wait_for_device(machine, call, device);
     }
     call.then = Some(|machine, call| {
-        machine.release(call.word(0));
+        // With a schedule, a kernel that reaches the buffer through another may still be to come.
+        match machine.guide.is_some() && !machine.issued.is_empty() {
+            true => machine.return_room(call.word(0)),
+            false => machine.release(call.word(0)),
+        }
         Ok(())
     });
     Ok(())

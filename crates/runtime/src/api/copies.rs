@@ -180,10 +180,13 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
             if is_blocking {
                 call.synchronize(machine.scheduler.operation(id).after.iter().map(|edge| edge.on).collect());
             }
-            let is_staged_at_once =
-                bytes <= machine.profile.staging_bytes && !is_blocking && stage(machine, &copy, id);
-            if is_staged_at_once {
+            machine.note_staging(id, copy.from, copy.extent);
+            // With a schedule the host waits no longer than CUDA promises.
+            let is_small = bytes <= machine.profile.staging_bytes || machine.guide.is_some();
+            if is_small && !is_blocking && stage(machine, &copy, id) {
                 call.extra = machine.overhead(transfer_time(bytes, machine.profile.staging_upload_speed));
+            } else if is_blocking && machine.guide.is_some() {
+                call.then = Some(stage_after_waiting);
             } else {
                 call.blockers.push(id);
             }
@@ -198,6 +201,16 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
             call.synchronize(vec![id]);
             call.extra = machine.length(transfer_time(bytes, HOST_SPEED), copy.ideal_length);
         }
+    }
+    Ok(())
+}
+
+fn stage_after_waiting(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let Some(&id) = call.issued.last() else { return Ok(()) };
+    if let Some(Command::Copy(copy)) = machine.issued.get(&id).map(|issued| issued.command.clone())
+        && !stage(machine, &copy, id)
+    {
+        call.blockers.push(id);
     }
     Ok(())
 }

@@ -168,7 +168,7 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
         machine.synchronize_implicitly(call.device);
     }
     // The documented flush at the start of a launch was not seen with CUDA 13.
-    if machine.profile.toolkit < 12000 {
+    if machine.profile.toolkit < 12000 && machine.guide.is_none() {
         machine.flush_prints();
     }
     if let Some(id) = machine.submit(call, stream, command)?.filter(|_| machine.cuda.launch_blocking) {

@@ -35,7 +35,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_ir::{ExternId, FunctionId};
 use streamlanes_library::Native;
-use streamlanes_model::{Profile, StreamId};
+use streamlanes_model::{BufferId, Profile, StreamId};
 use streamlanes_scheduler::Scheduler;
 use streamlanes_vm::Executable;
 
@@ -113,6 +113,14 @@ pub(crate) struct Cuda {
 }
 
 impl Cuda {
+    pub fn address_of(&self, buffer: BufferId) -> Option<u64> {
+        self.allocations
+            .iter()
+            .rev()
+            .find(|(_, allocation)| allocation.buffer == buffer)
+            .map(|(&address, _)| address)
+    }
+
     pub fn new(scheduler: &mut Scheduler, profile: &Profile, gpus: u32) -> Self {
         let mut pools = Handles::new(3);
         Self {
@@ -163,6 +171,7 @@ impl Machine {
     /// On older GPUs, allocations and the like keep streams apart.
     fn synchronize_implicitly(&mut self, device: u32) {
         if self.profile.implicit_sync {
+            self.note_implicit_sync(device);
             self.scheduler.implicit_barrier(device);
         }
     }

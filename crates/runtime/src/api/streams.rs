@@ -49,7 +49,7 @@ entries! {
 
 impl Machine {
     /// The stream that a handle means to this caller.
-    pub(super) fn stream(&mut self, call: &Call, handle: u64) -> Outcome<StreamId> {
+    pub fn stream(&mut self, call: &Call, handle: u64) -> Outcome<StreamId> {
         match handle {
             0 if self.settings.per_thread_default_stream => Ok(self.per_thread_stream(call)),
             0 | LEGACY_HANDLE => Ok(self.current(call).legacy_stream),
@@ -79,6 +79,7 @@ impl Machine {
 
     /// A query that succeeds is as good as a wait.
     pub(super) fn query(&mut self, call: &mut Call, work: Vec<OperationId>) -> Outcome {
+        call.asked.clone_from(&work);
         require(work.iter().all(|&id| self.scheduler.has_ended(id)), Error::NotReady)?;
         call.awaited = work;
         Ok(())

@@ -1,6 +1,8 @@
 //! The few calls on which the headers build all threads, locks, sleeping and exiting.
 
 use crate::call::{Call, Outcome};
+use crate::host::HostThreads;
+use crate::journal::Doer;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -63,6 +65,16 @@ struct Mutex {
     waiting: VecDeque<u32>,
     /// The span of the latest unlock.
     unlocked: Option<u32>,
+}
+
+impl Locks {
+    /// The thread that this one wants to join, or whose mutex it wants.
+    pub fn awaited_by(&self, key: u32, threads: &HostThreads) -> Option<Doer> {
+        let joined = self.joiners.iter().find(|joiner| joiner.1 == key).map(|joiner| Doer::Thread(joiner.0));
+        let owner =
+            self.mutexes.values().find(|mutex| mutex.waiting.contains(&key)).and_then(|mutex| mutex.owner);
+        joined.or_else(|| Some(threads.live.get(&owner?.0)?.doer()))
+    }
 }
 
 impl Machine {

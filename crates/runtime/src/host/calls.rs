@@ -16,6 +16,7 @@ impl Machine {
         let thread = self.thread(key);
         let (lane, stack) = (thread.lane(), thread.code.stack());
         let mut call = Box::new(Call::new(entry, arguments, key, thread.id, thread.device));
+        call.doer = thread.doer();
         call.frames = self.user_frames(&stack);
         call.stack = self.recorder.stack(self.executable.program(), &call.frames);
         let kind = match entry.class {
@@ -60,6 +61,7 @@ impl Machine {
                 self.caller(&call).last_error = Some(error);
             }
         }
+        self.call_handled(&call);
         if self.scheduler.operation_count() > MAX_OPERATIONS {
             let reason =
                 format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
@@ -145,6 +147,7 @@ impl Machine {
     }
 
     pub(super) fn return_from(&mut self, call: &Call) {
+        self.note_return(call);
         let mut value = call.value;
         if call.synchronizes {
             self.flush_prints();

@@ -1,39 +1,198 @@
-//! Saying who waits where, once nothing can go on.
+//! Once nothing can go on: following who waits for whom until the chain closes.
 
-use super::Next;
+use super::{HostThread, Next};
+use crate::commands::Command;
+use crate::journal::Doer;
 use crate::machine::Machine;
-use streamlanes_model::{Finding, Severity};
+use streamlanes_model::{
+    Cause, Finding, Operation, OperationId, OperationKind, Promise, Severity, SourceLocation, Waiter,
+    capitalized,
+};
+use streamlanes_vm::Space;
+
+/// A long chain is told by its first and last few links.
+const TOLD: usize = 4;
+
+/// The rest of a sentence about a waiter, and for whom it waits.
+type Waiting = (String, Option<Doer>);
 
 impl Machine {
     pub fn report_deadlock(&mut self) {
-        let mut sentences = vec!["Nothing can go on.".to_string()];
-        let (mut frames, mut stacks, mut operations) = (Vec::new(), Vec::new(), Vec::new());
-        for (&id, kernel) in &self.kernels {
-            let operation = self.scheduler.operation(id);
-            sentences
-                .push(format!("The kernel {} waits for memory that nothing will change.", operation.label));
-            frames.extend(kernel.waiting_at().iter().flat_map(|&at| self.user_frames(&[at])));
-            stacks.push(operation.stack);
-            operations.push(id);
+        let operations = self.scheduler.operations();
+        let (mut doers, mut chain) = (Vec::new(), Vec::new());
+        let mut next = self.host.live.values().next().map(HostThread::doer);
+        while let Some(doer) = next.filter(|doer| !doers.contains(doer)) {
+            let waits;
+            (waits, next) = self.waiting(doer, &operations);
+            doers.push(doer);
+            chain.push(self.waiter(doer, waits));
         }
-        for thread in self.host.live.values() {
-            let who = if thread.host_function.is_some() { "A host function" } else { "The host" };
-            sentences.push(match &thread.next {
-                Next::Blocked(call) => format!("{who} is blocked in {}.", call.name()),
-                _ => format!("{who} polls for something that will not happen."),
-            });
-            frames.extend(self.user_frames(&thread.code.stack()));
+        let start =
+            doers.iter().position(|&doer| Some(doer) == next).unwrap_or(chain.len().saturating_sub(1));
+        let mut cycle = chain.split_off(start);
+        // The story is easiest to follow from the kernel that spins.
+        let spinner =
+            cycle.iter().position(|it| it.operation.is_some_and(|id| self.kernels.contains_key(&id)));
+        cycle.rotate_left(spinner.unwrap_or(0));
+
+        let mut sentences: Vec<String> =
+            cycle.iter().map(|it| format!("{} {}.", it.name, it.waits)).collect();
+        if sentences.len() > 2 * TOLD + 1 {
+            let untold = format!("{} more wait in turn.", sentences.len() - 2 * TOLD);
+            sentences.splice(TOLD..sentences.len() - TOLD, [untold]);
         }
-        sentences.dedup();
-        stacks.insert(0, self.recorder.stack(self.executable.program(), &frames));
-        let finding = Finding {
-            kind: "deadlock".into(),
-            severity: Severity::Error,
-            message: sentences.join(" "),
-            locations: self.recorder.locations(&stacks),
-            operations,
-            time: self.now(),
+        let locations =
+            SourceLocation::distinct(cycle.iter().chain(chain.first()).flat_map(|it| &it.locations));
+        let (time, message) = (self.now(), format!("The program hangs. {}", sentences.join(" ")));
+        let operations = cycle.iter().filter_map(|waiter| waiter.operation).collect();
+        let (kind, severity) = ("deadlock".into(), Severity::Error);
+        self.recorder.add_finding(Finding { kind, severity, message, locations, operations, time });
+        self.recorder.deadlock = cycle;
+    }
+
+    fn waiter(&mut self, doer: Doer, waits: String) -> Waiter {
+        let mut stacks = vec![self.stack_of(doer)];
+        let (operation, thread) = match doer {
+            Doer::Thread(thread) => (None, thread),
+            Doer::Operation(id) => {
+                let frames =
+                    self.kernels.get(&id).map_or(Vec::new(), |it| self.user_frames(&it.waiting_at()));
+                stacks.push(self.recorder.stack(self.executable.program(), &frames));
+                stacks.push(self.scheduler.operation(id).stack);
+                (Some(id), self.scheduler.operation(id).thread)
+            }
         };
-        self.recorder.add_finding(finding);
+        let (name, locations) = (capitalized(&self.name_of(doer)), self.recorder.locations(&stacks));
+        Waiter { operation, thread, name, waits, locations }
+    }
+
+    fn name_of(&self, doer: Doer) -> String {
+        match doer {
+            Doer::Thread(thread) => streamlanes_model::describe_thread(thread),
+            Doer::Operation(id) => {
+                let operation = self.scheduler.operation(id);
+                operation.describe(self.scheduler.stream(operation.stream))
+            }
+        }
+    }
+
+    fn waiting(&self, doer: Doer, operations: &[Operation]) -> Waiting {
+        let thread = self.host.live.iter().find(|(_, thread)| thread.doer() == doer);
+        match (thread, doer) {
+            (Some((&key, thread)), _) => self.thread_waiting(key, thread),
+            (_, Doer::Operation(id)) => match self.kernels.get(&id) {
+                Some(kernel) if !kernel.polled_addresses().is_empty() => {
+                    self.polling(doer, &kernel.polled_addresses())
+                }
+                _ => self.queued(&operations[id as usize]),
+            },
+            _ => ("has ended".into(), None),
+        }
+    }
+
+    fn thread_waiting(&self, key: u32, thread: &HostThread) -> Waiting {
+        let unended = |id: &OperationId| !self.scheduler.has_ended(*id);
+        let (verb, awaited) = match &thread.next {
+            Next::Blocked(call) => {
+                let work = call.blockers.iter().copied().filter(unended).min().map(Doer::Operation);
+                let other =
+                    || self.locks.awaited_by(key, &self.host).or_else(|| self.other_host_code(thread.doer()));
+                (format!("is blocked in {}", call.name()), work.or_else(other))
+            }
+            _ if thread.polled.is_some() => return self.polling(thread.doer(), &thread.code.polled()),
+            _ => (
+                "polls".into(),
+                (0..self.scheduler.operation_count() as u32).find(unended).map(Doer::Operation),
+            ),
+        };
+        let whom = awaited.map_or("something that will never happen".into(), |other| self.name_of(other));
+        (format!("{verb}, waiting for {whom}"), awaited)
+    }
+
+    fn other_host_code(&self, waiter: Doer) -> Option<Doer> {
+        let functions =
+            self.issued.iter().filter(|(_, issued)| matches!(issued.command, Command::HostFunction { .. }));
+        let function = functions.map(|(&id, _)| id).filter(|&id| Doer::Operation(id) != waiter).min();
+        let thread = self.host.live.values().map(HostThread::doer).find(|&other| other != waiter);
+        if let Doer::Thread(_) = waiter { function.map(Doer::Operation).or(thread) } else { thread }
+    }
+
+    fn queued(&self, operation: &Operation) -> Waiting {
+        let wait = operation.waits.last().filter(|_| operation.started.is_none());
+        let promised = operation.after.iter().find(|edge| !self.scheduler.has_ended(edge.on));
+        let unended = wait.and_then(|wait| wait.on).filter(|&on| !self.scheduler.has_ended(on));
+        let (cause, on) = match promised {
+            Some(edge) => (Some(Cause::Promise(edge.reason)), Some(edge.on)),
+            None => (wait.map(|wait| wait.cause), unended.or(self.kernels.keys().next().copied())),
+        };
+        let reason = match cause {
+            Some(Cause::Promise(Promise::StreamOrder)) => "comes before it in that stream",
+            Some(Cause::Promise(Promise::Event)) => "has to complete the event",
+            Some(Cause::Promise(Promise::DefaultStream)) => "the default stream orders before it",
+            Some(Cause::Promise(Promise::Graph | Promise::PeerCopy)) => "CUDA orders before it",
+            Some(Cause::ImplicitSync) => "an implicit synchronization puts before it",
+            Some(Cause::QueueHead) => "is stuck ahead of it in the hardware queue",
+            Some(Cause::NoRoom(_) | Cause::EarlierKernel | Cause::Priority) => "leaves it no room on the SMs",
+            Some(Cause::EngineBusy | Cause::KernelLimit) => "this GPU cannot run it beside",
+            _ => "CUDA does not promise to run it beside",
+        };
+        let on = on.map(Doer::Operation);
+        (on.map_or("cannot go on".into(), |on| format!("waits for {}, which {reason}", self.name_of(on))), on)
+    }
+
+    /// Nobody can know who was meant to write the memory, so this names the likeliest.
+    fn polling(&self, waiter: Doer, addresses: &[u64]) -> Waiting {
+        let shared =
+            |address: &&u64| self.memory.find(**address).is_some_and(|it| it.space != Space::Pageable);
+        let address = addresses.iter().find(shared).or(addresses.first()).copied().unwrap_or(0);
+        let region = self.memory.find(address);
+        let polled = self.buffer_range(address, 1);
+        let name = match (polled, region) {
+            (Some(range), _) => format!("`{}`", self.recorder.buffers[range.buffer as usize].name),
+            (_, Some(region)) => self.memory.name(region.id).into(),
+            _ => "memory".into(),
+        };
+
+        let mut others: Vec<OperationId> =
+            self.issued.keys().copied().filter(|&id| Doer::Operation(id) != waiter).collect();
+        others.sort_unstable();
+        let find = |wanted: &dyn Fn(OperationId, &Operation) -> bool| {
+            others.iter().copied().find(|&id| wanted(id, self.scheduler.operation(id))).map(Doer::Operation)
+        };
+        let writes = |operation: &Operation| {
+            polled.is_some_and(|at| {
+                let mut ranges = operation.writes.iter().filter(|range| range.buffer == at.buffer);
+                ranges.any(|range| (range.offset..range.offset + range.bytes).contains(&at.offset))
+            })
+        };
+        let is_kernel = |operation: &Operation| matches!(operation.kind, OperationKind::Kernel { .. });
+        let unplaced = |id| self.kernels.get(&id).map(|kernel| kernel.unplaced());
+        let is_kept_out = |id, operation: &Operation| is_kernel(operation) && unplaced(id) != Some(0);
+
+        let copy = find(&|_, operation| !is_kernel(operation) && writes(operation));
+        if let (None, Doer::Operation(id)) = (copy, waiter)
+            && let Some(left @ 1..) = unplaced(id)
+        {
+            let blocks =
+                if left == 1 { "1 of its own blocks".into() } else { format!("{left} of its own blocks") };
+            let waits = format!(
+                "spins on {name}, waiting for {blocks}, for which the SMs have no room until the spinning ones end"
+            );
+            return (waits, Some(waiter));
+        }
+        let host = self.other_host_code(waiter);
+        let is_on_host = region.is_some_and(|region| !matches!(region.space, Space::Device(_)));
+        let writer = copy
+            .or_else(|| find(&|id, operation| is_kept_out(id, operation) && writes(operation)))
+            .or(host.filter(|_| is_on_host))
+            .or_else(|| find(&is_kept_out))
+            .or_else(|| find(&|_, operation| is_kernel(operation)))
+            .or(host);
+        match writer {
+            Some(writer) => {
+                (format!("spins on {name}, waiting for {} to change it", self.name_of(writer)), Some(writer))
+            }
+            None => (format!("spins on {name}, which nothing will change"), None),
+        }
     }
 }

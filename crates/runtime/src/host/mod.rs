@@ -2,6 +2,7 @@
 
 mod calls;
 mod deadlock;
+mod turns;
 mod unnoticed;
 
 use crate::api::Callable;
@@ -114,7 +115,7 @@ impl Machine {
             let by_memory = changed.then(|| self.written_until.max(thread.code.now()));
             Some((thread.wake.into_iter().chain(by_memory).min()?, key))
         };
-        self.host.live.iter().filter_map(due).min()
+        self.host.live.iter().filter(|(_, thread)| self.may_run(thread.doer())).filter_map(due).min()
     }
 
     pub fn has_pollers(&self) -> bool {
@@ -152,7 +153,7 @@ impl Machine {
     fn run_code(&mut self, key: u32, was_polling: bool) {
         let now = self.now();
         let mut horizon = self.next_event().map_or(Time::MAX, |time| time.max(now) + QUANTUM);
-        if self.has_pollers() {
+        if self.has_pollers() || self.guide.is_some() {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }
         let mut budget = self.budget(horizon);
@@ -183,6 +184,8 @@ impl Machine {
         if let ThreadStop::Parked { .. } = stop {
             thread.polled = Some(self.memory.version());
         }
+        let (doer, waits) = (thread.doer(), thread.polled.is_some());
+        self.has_run((doer, None), waits);
 
         self.charge(&budget);
         faults.iter().for_each(|fault| self.report_fault(fault, None));
@@ -216,9 +219,12 @@ impl Machine {
             ThreadStop::Extern { id, arguments } => match self.callables[id.index()] {
                 Callable::Runtime(entry) => self.begin_call(key, entry, arguments),
                 Callable::Native { native, .. } => {
-                    let answered = self.thread(key).answered.take();
+                    let Some(thread) = self.host.live.get_mut(&key) else { return };
+                    thread.code.watch_call(&mut self.memory);
+                    let (answered, doer) = (thread.answered.take(), thread.doer());
                     let returned =
                         answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
+                    self.note_accesses((doer, None));
                     self.collect_output();
                     let (value, cost) =
                         returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));

@@ -15,6 +15,8 @@ use crate::{Accessor, Budget, Executable, Fault, Memory, Space};
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
+/// What [`Memory::name`] gives for a thread's stack.
+pub const STACK_NAME: &str = "a host thread's stack";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ThreadStop {
@@ -88,7 +90,7 @@ impl Thread {
         function: FunctionId,
         arguments: &[u64],
     ) -> Self {
-        let stack = memory.allocate(STACK_BYTES, Space::Pageable, "a host thread's stack");
+        let stack = memory.allocate(STACK_BYTES, Space::Pageable, STACK_NAME);
         let mut thread = Self {
             calls: Vec::new(),
             registers: Vec::new(),
@@ -159,6 +161,14 @@ impl Thread {
     /// Where the thread stopped and the calls that led there, innermost first.
     pub fn stack(&self) -> Vec<LocationId> {
         self.calls.iter().rev().map(|call| call.location).collect()
+    }
+
+    /// Has the accesses of the C function at which it stopped recorded as its own.
+    pub fn watch_call(&self, memory: &mut Memory) {
+        if let (Some(watch), Some((call, callers))) = (&mut memory.watch, self.calls.split_last()) {
+            watch.set_callers(callers.iter().rev().map(|caller| caller.location));
+            watch.set_call(call.location);
+        }
     }
 
     /// While it is parked: the addresses that it polls.

@@ -1,0 +1,147 @@
+//! Runs the program once for each way in which its turns can affect each other's values.
+
+use super::history::{Effect, History};
+use super::tree::Tree;
+use crate::STRIDE;
+use std::hash::BuildHasher;
+use streamlanes_model::{Actor, Diagnostic, Ending, Job, OutputOptions, Schedule, Trace};
+use streamlanes_runtime::{Effort, Prepared, Run};
+
+const MOST_RUNS: u32 = 3000;
+const MOST_EVENTS: usize = 200_000;
+/// About twenty seconds.
+const MOST_FUEL: u64 = 20_000_000_000;
+/// For loading the program.
+const START_FUEL: u64 = 500_000;
+
+/// A run that has ended.
+pub struct Ended {
+    pub history: History,
+    pub trace: Trace,
+}
+
+pub struct Runs {
+    pub options: OutputOptions,
+    prepared: Prepared,
+    tree: Tree,
+    /// `None` once there are no more.
+    running: Option<(Run, History)>,
+    pub count: u32,
+    fuel_used: u64,
+    /// Why some outputs may have been missed.
+    pub bound: Option<String>,
+    /// Whether polls have been left out, and a hash of what the first run printed, in any order.
+    skips_polls: bool,
+    first_prints: Option<u64>,
+    prints_vary: bool,
+}
+
+impl Runs {
+    pub fn new(job: &Job, options: OutputOptions) -> Result<Self, Vec<Diagnostic>> {
+        let mut runs = Self {
+            options,
+            prepared: Prepared::new(job)?,
+            tree: Tree::default(),
+            running: None,
+            count: 0,
+            fuel_used: 0,
+            bound: None,
+            skips_polls: false,
+            first_prints: None,
+            prints_vary: false,
+        };
+        runs.start(Vec::new()).map(|()| runs)
+    }
+
+    pub fn are_over(&self) -> bool {
+        self.running.is_none()
+    }
+
+    pub fn stop(&mut self, bound: String) {
+        (self.running, self.bound) = (None, Some(bound));
+    }
+
+    pub fn schedule(&self, choices: Vec<Actor>) -> Schedule {
+        let OutputOptions { granularity, implicit_sync, .. } = self.options;
+        Schedule { granularity, implicit_sync, choices, held: None }
+    }
+
+    /// Takes fuel for work of any kind, and says whether the search as a whole has any left.
+    pub fn burn(&mut self, fuel: &mut u64, used: u64) -> bool {
+        (*fuel, self.fuel_used) = (fuel.saturating_sub(used), self.fuel_used + used);
+        if self.fuel_used > MOST_FUEL {
+            self.stop(format!("The search reached its limit on work after {} runs.", self.count));
+        }
+        self.fuel_used <= MOST_FUEL
+    }
+
+    /// Goes on for a moment, and gives the run if it has ended and is unlike all before it.
+    pub fn step(&mut self, fuel: &mut u64) -> Option<Ended> {
+        let (run, history) = self.running.as_mut()?;
+        let before = run.fuel_used() + history.work();
+        let has_ended = run.step(STRIDE);
+        run.take_journal().into_iter().for_each(|entry| history.add(entry));
+        let used = run.fuel_used() + history.work() - before;
+        if history.events.len() > MOST_EVENTS {
+            self.stop(format!("One run takes more than {MOST_EVENTS} turns, which is the limit."));
+        }
+        self.burn(fuel, used + if has_ended { START_FUEL } else { 1 });
+        let (run, mut history) = self.running.take_if(|_| has_ended)?;
+        history.settle();
+        let ended = Ended { history, trace: run.finish() };
+        self.note_gaps(&ended);
+        let is_new = self.tree.add_run(&ended.history);
+        match self.tree.next_choices() {
+            Some(_) if self.count == MOST_RUNS => {
+                self.stop(format!("The search reached its limit of {MOST_RUNS} runs."))
+            }
+            Some(choices) => self
+                .start(choices)
+                .unwrap_or_else(|_| self.stop("The program could not be run again.".into())),
+            None => {}
+        }
+        is_new.then_some(ended)
+    }
+
+    fn start(&mut self, choices: Vec<Actor>) -> Result<(), Vec<Diagnostic>> {
+        self.running =
+            Some((self.prepared.record(Effort::Full, Some(self.schedule(choices)))?, History::default()));
+        self.count += 1;
+        Ok(())
+    }
+
+    /// Notes anything about a run that keeps the list from being complete.
+    fn note_gaps(&mut self, Ended { history, trace }: &Ended) {
+        let lines =
+            history.events.iter().flat_map(|event| &event.effects).filter(|it| !matches!(it, Effect::Flush));
+        let prints =
+            lines.map(|effect| rustc_hash::FxBuildHasher.hash_one(effect)).fold(0, u64::wrapping_add);
+        self.skips_polls |= history.turns().any(|(_, turn)| turn.skips_polls);
+        self.prints_vary |=
+            trace.ending != Ending::Deadlock && *self.first_prints.get_or_insert(prints) != prints;
+        let matters = |node| {
+            let event = &history.events[node as usize];
+            let races = history.races.iter().any(|race| race.0 == node || race.1 == node);
+            races || !event.effects.is_empty() || event.footprint.communicates()
+        };
+        let gap = if let Ending::Stopped { reason } = &trace.ending {
+            format!("A run was stopped: {reason}.")
+        } else if history.turns().any(|(node, turn)| turn.too_large && matters(node)) {
+            format!(
+                "A kernel has too many {}s to give each its own turn, so it ran whole.",
+                self.options.granularity
+            )
+        } else if trace
+            .findings
+            .iter()
+            .any(|finding| finding.kind == "lost-output" && finding.message.contains("oldest"))
+        {
+            "The device's printf buffer overflows, and what it loses is not taken into account.".into()
+        } else if self.skips_polls && self.prints_vary {
+            "The host polls in a loop, and only the first few numbers of polls were tried.".into()
+        } else {
+            return;
+        };
+        self.bound.get_or_insert(gap);
+    }
+}

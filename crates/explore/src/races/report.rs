@@ -1,0 +1,120 @@
+//! Puts a race into words: both places, the bytes, and the ordering that is missing.
+
+use super::{Access, Found};
+use streamlanes_model::{
+    Direction, Finding, Operation, OperationKind, Race, RacingAccess, Severity, SourceLocation, StreamKind,
+    Trace, capitalized, describe_thread,
+};
+use streamlanes_runtime::{Doer, Run};
+
+pub fn describe(found: &Found, run: &Run, trace: &Trace) -> (Finding, Race) {
+    let accesses = found.accesses.map(|access| racing_access(&access, run, trace));
+    let (place, bytes) = (run.place(found.start), found.end - found.start);
+    let offset = found.start - place.base;
+    let missing = missing_edge(found.accesses, trace);
+
+    let [first, second] = accesses.each_ref().map(|access| {
+        let line = access.locations.first().map_or(String::new(), |at| format!(" (line {})", at.line));
+        (format!("{}{line}", access.who), if access.write { "writes" } else { "reads" })
+    });
+    let range = match bytes {
+        // An offset into a whole stack would mean nothing to the reader.
+        _ if place.is_stack => format!("{bytes} byte{}", if bytes == 1 { "" } else { "s" }),
+        1 => format!("byte {offset}"),
+        _ => format!("bytes {offset} to {}", offset + bytes - 1),
+    };
+    let repeats =
+        if found.count > 1 { format!(" This happens {} times.", found.count) } else { String::new() };
+    let finding = Finding {
+        kind: "race".into(),
+        severity: Severity::Error,
+        message: format!(
+            "{} {} {range} of {}, and {} {} there too, in either order.{repeats} {missing}",
+            capitalized(&first.0),
+            first.1,
+            place.name,
+            second.0,
+            second.1
+        ),
+        locations: SourceLocation::distinct(accesses.iter().rev().flat_map(|access| &access.locations)),
+        operations: accesses.iter().filter_map(|access| access.operation).collect(),
+        time: accesses[1].time,
+    };
+    let buffer_name = place.name.replace('`', "");
+    (
+        finding,
+        Race { accesses, buffer: place.buffer, buffer_name, offset, bytes, count: found.count, missing },
+    )
+}
+
+fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
+    let operation = access.operation().map(|id| &trace.operations[id as usize]);
+    let mut locations = run.locations(access.site);
+    locations
+        .extend(operation.into_iter().flat_map(|operation| trace.stacks[operation.stack as usize].clone()));
+    let (who, thread) = match (access.doer, operation) {
+        (_, Some(operation)) => {
+            (operation.describe(&trace.streams[operation.stream as usize]), operation.thread)
+        }
+        (Doer::Thread(thread), None) => (describe_thread(thread), thread),
+        (Doer::Operation(_), None) => unreachable!("an operation's access has that operation"),
+    };
+    let (operation, write, time) = (access.operation(), access.kind.writes(), access.time);
+    RacingAccess { who, operation, thread, write, time, locations: SourceLocation::distinct(&locations) }
+}
+
+fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
+    let mut operations: Vec<_> = accesses
+        .iter()
+        .filter_map(|access| if let Doer::Operation(id) = access.doer { Some(id) } else { None })
+        .collect();
+    operations.sort_unstable();
+    let operations: Vec<&Operation> = operations.iter().map(|&id| &trace.operations[id as usize]).collect();
+    let stream = |operation: &Operation| &trace.streams[operation.stream as usize];
+    let is_staged = accesses.iter().any(|access| access.on_behalf.is_some());
+    match operations[..] {
+        [] => "No join, lock or barrier orders the two threads.".into(),
+        [operation] => {
+            let why = if is_staged {
+                "A copy from pageable memory may read it during the call, and the"
+            } else {
+                "The"
+            };
+            let stream = stream(operation).describe();
+            format!("{why} host does not wait for {}. Synchronize {stream} first.", operation.label)
+        }
+        [earlier, later, ..] => {
+            let kinds = [earlier, later].map(|operation| stream(operation).kind);
+            let returns_early = matches!(
+                earlier.kind,
+                OperationKind::Copy { direction: Direction::Upload, pageable: true, .. }
+            );
+            let why = match kinds {
+                [StreamKind::Graph, StreamKind::Graph] => {
+                    return format!(
+                        "No edge of a graph leads from {} to {}. Add one.",
+                        earlier.label, later.label
+                    );
+                }
+                [StreamKind::Legacy, _] if returns_early => {
+                    "A cudaMemcpy from pageable memory may return before the data has arrived."
+                }
+                _ if stream(earlier).device != stream(later).device => {
+                    "Streams of different GPUs are independent."
+                }
+                [StreamKind::Legacy, StreamKind::NonBlocking]
+                | [StreamKind::NonBlocking, StreamKind::Legacy] => {
+                    "The default stream and a non-blocking stream do not wait for each other."
+                }
+                _ => "Nothing links the two streams.",
+            };
+            format!(
+                "{why} Record an event in {} after {}, and make {} wait for it before {}.",
+                stream(earlier).describe(),
+                earlier.label,
+                stream(later).describe(),
+                later.label
+            )
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! For every byte, the earlier accesses that a new one may still conflict with.
+
+use std::collections::BTreeMap;
+use streamlanes_vm::{MASK_BYTES, Span};
+
+/// Cells never overlap. Each is a range whose bytes share one list, but for the masks in it.
+pub struct Shadow<A> {
+    cells: BTreeMap<u64, Cell<A>>,
+    /// How many records have been looked at, as a measure of work.
+    pub work: u64,
+}
+
+#[derive(Clone)]
+struct Cell<A> {
+    end: u64,
+    /// An access with a span covers only those bytes of the cell.
+    records: Vec<(A, Option<Span>)>,
+}
+
+impl<A> Default for Shadow<A> {
+    fn default() -> Self {
+        Self { cells: BTreeMap::new(), work: 0 }
+    }
+}
+
+impl<A: Copy + PartialEq> Shadow<A> {
+    /// Visits each access that is `wanted` and shares bytes with the span, with those bytes.
+    pub fn visit(&mut self, span: &Span, wanted: impl Fn(&A) -> bool, mut visit: impl FnMut(&A, Span)) {
+        let first = self.cells.range(..=span.start).next_back().map_or(span.start, |(&start, _)| start);
+        for (&start, cell) in self.cells.range(first..span.end.max(first)) {
+            self.work += 1 + cell.records.len() as u64;
+            let mut within = None;
+            for (access, part) in cell.records.iter().filter(|(access, _)| wanted(access)) {
+                let within =
+                    within.get_or_insert_with(|| span.intersection(&Span::new(start, cell.end - start)));
+                let shared = match part {
+                    Some(part) => within.as_ref().and_then(|within| within.intersection(part)),
+                    None => within.clone(),
+                };
+                shared.into_iter().for_each(|shared| visit(access, shared));
+            }
+        }
+    }
+
+    /// Adds an access, if there is one, and takes the span's bytes from those that it `replaces`.
+    pub fn record(&mut self, span: &Span, access: Option<A>, replaces: impl Fn(&A) -> bool) {
+        let (start, end) = match span.mask {
+            Some(_) => (span.start - span.start % MASK_BYTES, span.end.next_multiple_of(MASK_BYTES)),
+            None => (span.start, span.end),
+        };
+        if start >= end {
+            return;
+        }
+        self.split_at(start);
+        self.split_at(end);
+        let mut old =
+            self.cells.extract_if(start..end, |_, _| true).collect::<Vec<_>>().into_iter().peekable();
+        let (mut new, mut at) = (Vec::<(u64, Cell<A>)>::new(), start);
+        while at < end {
+            let gap = Cell { end: old.peek().map_or(end, |(next, _)| *next), records: Vec::new() };
+            let mut cell = old.next_if(|(next, _)| *next == at).map_or(gap, |(_, cell)| cell);
+            self.work += 8 + cell.records.len() as u64;
+            cell.update(Span::new(at, cell.end - at), span, access, &replaces);
+            let start = std::mem::replace(&mut at, cell.end);
+            let is_plain = cell.records.iter().all(|(_, part)| part.is_none());
+            match new.last_mut() {
+                _ if cell.records.is_empty() => {}
+                Some((_, last)) if is_plain && last.end == start && last.records == cell.records => {
+                    last.end = cell.end
+                }
+                _ => new.push((start, cell)),
+            }
+        }
+        self.cells.extend(new);
+    }
+
+    fn split_at(&mut self, address: u64) {
+        if let Some((_, cell)) =
+            self.cells.range_mut(..address).next_back().filter(|(_, cell)| cell.end > address)
+        {
+            let rest = cell.clone();
+            cell.end = address;
+            self.cells.insert(address, rest);
+        }
+    }
+}
+
+impl<A: Copy + PartialEq> Cell<A> {
+    fn update(&mut self, whole: Span, span: &Span, access: Option<A>, replaces: impl Fn(&A) -> bool) {
+        if span.mask.is_none() {
+            self.records.retain(|(old, _)| Some(*old) != access && !replaces(old));
+            return self.records.extend(access.map(|access| (access, None)));
+        }
+        let Some(mut covered) = span.intersection(&whole) else { return };
+        self.records.retain_mut(|(old, part)| {
+            let bytes = part.as_ref().unwrap_or(&whole);
+            if Some(*old) == access {
+                covered = covered.union(bytes);
+                return false;
+            }
+            !replaces(old) || bytes.without(span).map(|left| *part = Some(left)).is_some()
+        });
+        self.records.extend(access.map(|access| (access, Some(covered).filter(|covered| *covered != whole))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use std::collections::BTreeSet;
+
+    /// A start, a stride, a count and a width.
+    fn pattern() -> impl Strategy<Value = Vec<(u64, u64)>> {
+        (0..9000u64, 1..12u64, 1..400u64, 1..6u64).prop_map(|(start, stride, count, width)| {
+            (0..count).map(|index| (start + index * stride, width)).collect()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn agrees_with_a_list_for_each_byte(accesses in prop::collection::vec((pattern(), 0..6u8), 1..12)) {
+            let (mut shadow, mut by_byte) = (Shadow::default(), vec![BTreeSet::new(); 14_000]);
+            for (ranges, access) in accesses {
+                let replaces = |old: &u8| old % 2 == access % 2;
+                let (spans, mut found, mut expected) = (Span::covering(ranges.clone()), BTreeSet::new(), BTreeSet::new());
+                spans.iter().for_each(|span| shadow.visit(span, |_| true, |old, _| drop(found.insert(*old))));
+                spans.iter().for_each(|span| shadow.record(span, Some(access), replaces));
+                for byte in ranges.iter().flat_map(|&(start, width)| start..start + width).collect::<BTreeSet<_>>() {
+                    let list: &mut BTreeSet<u8> = &mut by_byte[byte as usize];
+                    expected.extend(list.iter().copied());
+                    list.retain(|old| !replaces(old));
+                    list.insert(access);
+                }
+                prop_assert_eq!(found, expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a run that follows a schedule, or one that has hung, needs to know of running kernels.
+
+use super::RunningKernel;
+use crate::journal::Doer;
+use crate::kernel_cost::cycles_at;
+use crate::machine::Machine;
+use streamlanes_model::{OperationId, Time};
+use streamlanes_vm::{Executable, GridStop, Memory, Part, PartEnd, Readiness};
+
+/// A kernel in which some blocks poll keeps its turn if others go on within this time.
+const BRIEF: Time = 200_000;
+
+impl RunningKernel {
+    pub fn polled_addresses(&self) -> Vec<u64> {
+        self.grid.polled()
+    }
+
+    /// How many of its blocks have not been resident yet.
+    pub fn unplaced(&self) -> u64 {
+        self.blocks - self.finished - self.unfinished.iter().map(|(start, end)| end - start).sum::<u64>()
+    }
+
+    /// Who in it can take a turn: the kernel itself, or if `by_warp` is set, its warps or blocks.
+    pub fn readiness(
+        &mut self,
+        executable: &Executable,
+        memory: &mut Memory,
+        by_warp: Option<bool>,
+    ) -> Vec<(Option<Part>, Readiness)> {
+        let whole = match (by_warp, self.polled, self.wake) {
+            _ if self.unfinished.is_empty() => return Vec::new(),
+            (Some(by_warp), ..) => {
+                return self
+                    .grid
+                    .parts(executable, memory, by_warp)
+                    .into_iter()
+                    .map(|(part, it)| (Some(part), it))
+                    .collect();
+            }
+            (None, None, Some(_)) => Readiness::Ready,
+            _ if self.grid.is_disturbed(executable, memory) => Readiness::Ready,
+            (.., Some(_)) => Readiness::Patient,
+            _ => Readiness::Polling,
+        };
+        vec![(None, whole)]
+    }
+}
+
+impl Machine {
+    /// Makes a kernel go on `at_once`, or else when it gives up polling.
+    pub fn rouse_kernel(&mut self, id: OperationId, at_once: bool) {
+        let cycle = cycles_at(&self.profile, self.now());
+        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        kernel.polled = kernel.polled.map(|_| self.memory.version());
+        kernel.wake = if at_once { Some(cycle) } else { kernel.wake };
+    }
+
+    pub(super) fn kernel_has_run(
+        &mut self,
+        id: OperationId,
+        part: Option<Part>,
+        stop: &GridStop,
+        end: PartEnd,
+    ) {
+        let waits = match *stop {
+            GridStop::Waiting { wake, polling } => {
+                polling && wake.is_none_or(|cycle| self.device_time(cycle) > self.now() + BRIEF)
+            }
+            _ => false,
+        };
+        self.has_run((Doer::Operation(id), part), waits);
+        if let Some(part) = part.filter(|_| *stop != GridStop::OutOfFuel) {
+            self.part_stopped(Doer::Operation(id), part, end);
+        }
+    }
+}

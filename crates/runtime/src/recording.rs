@@ -1,0 +1,78 @@
+//! Runs that keep a journal, and the means to put its entries into the program's own terms.
+
+use crate::compile::{Compiled, compile};
+use crate::journal::Entry;
+use crate::{Effort, Run};
+use streamlanes_model::{BufferId, Diagnostic, Job, Operation, OperationId, Schedule, SourceLocation};
+use streamlanes_vm::Site;
+
+/// A job that has been compiled, to be run many times.
+pub struct Prepared {
+    job: Job,
+    compiled: Compiled,
+}
+
+/// The allocation that an address lies in.
+pub struct Place {
+    /// For a sentence: "`d_a`", "a block from malloc".
+    pub name: String,
+    pub base: u64,
+    pub buffer: Option<BufferId>,
+    pub is_stack: bool,
+}
+
+impl Prepared {
+    pub fn new(job: &Job) -> Result<Self, Vec<Diagnostic>> {
+        Ok(Self { job: job.clone(), compiled: compile(job)? })
+    }
+
+    /// A run that keeps a journal, and follows this schedule in place of the job's own.
+    pub fn record(&self, effort: Effort, schedule: Option<Schedule>) -> Result<Run, Vec<Diagnostic>> {
+        let mut job = self.job.clone();
+        job.settings.schedule = schedule;
+        let mut run = Run::start(&job, self.compiled.clone(), effort)?;
+        run.machine.start_journal();
+        Ok(run)
+    }
+}
+
+impl Run {
+    /// What has happened since this was last called.
+    pub fn take_journal(&mut self) -> Vec<Entry> {
+        self.machine.journal.as_mut().map_or(Vec::new(), |journal| std::mem::take(&mut journal.entries))
+    }
+
+    pub fn fuel_used(&self) -> u64 {
+        self.machine.fuel_used
+    }
+
+    pub fn operation(&self, id: OperationId) -> &Operation {
+        self.machine.scheduler.operation(id)
+    }
+
+    /// The site and the calls that led to it, as far as they lie in the user's files.
+    pub fn locations(&self, site: Site) -> Vec<SourceLocation> {
+        let program = self.machine.executable.program();
+        let frames = self.machine.user_frames(&self.machine.stack_at(site));
+        frames.iter().map(|frame| crate::recorder::source_location(program, frame)).collect()
+    }
+
+    pub fn is_built_in(&self, site: Site) -> bool {
+        let program = self.machine.executable.program();
+        let location = self.machine.stack_at(site).first().and_then(|id| program.locations.get(id.index()));
+        location.and_then(|at| program.files.get(at.file as usize)).is_some_and(|file| file.built_in)
+    }
+
+    pub fn place(&self, address: u64) -> Place {
+        let (machine, region) = (&self.machine, self.machine.memory.find(address));
+        let buffer = machine.buffer_range(address, 1).map(|range| range.buffer);
+        let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));
+        let is_stack = own_name == streamlanes_vm::STACK_NAME;
+        let name = match buffer {
+            _ if is_stack => "a local variable".into(),
+            Some(buffer) => format!("`{}`", machine.recorder.buffers[buffer as usize].name),
+            None => own_name.into(),
+        };
+        Place { name, base: region.map_or(address, |region| region.base), buffer, is_stack }
+    }
+}
