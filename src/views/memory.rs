@@ -3,9 +3,9 @@
 use super::Stage;
 use crate::state::Highlight;
 use leptos::prelude::*;
-use streamlanes_model::{BufferId, BufferRange, MemoryKind, OperationId, OperationKind};
+use streamlanes_model::{BufferId, BufferRange, MemoryKind, OperationId};
 use streamlanes_timeline::words;
-use streamlanes_views::memory::{Part, Strip, strips};
+use streamlanes_views::memory::{Part, Reading, Strip, strips};
 
 const MOST_STRIPS: usize = 48;
 const MOST_PARTS: usize = 256;
@@ -22,12 +22,12 @@ pub fn memory(stage: Stage) -> AnyView {
         <div class="memory">
             <div class="strips"><For each=buffers key=|buffer| *buffer children=move |buffer| strip(stage, strips, buffer) /></div>
             {move || match stage.state.selection.get() {
-                Highlight::Operation(id) if (id as usize) < stage.trace().operations.len() => inspection(stage, id),
+                Highlight::Operation(id) if stage.trace().operations.get(id as usize).is_some_and(|it| !it.writes.is_empty()) => inspection(stage, id),
                 _ => ().into_any(),
             }}
             <p class="hint">
                 "A part has the name and hue of the operation that wrote it last; stripes mean that it is still writing, and a line below that it is being read. \
-                A kernel that does not declare its accesses counts as writing every buffer that it could. Select a part to inspect it."
+                A kernel that does not declare its accesses counts as writing every buffer that it could. Select a part to see its values."
                 {left_out}
             </p>
         </div>
@@ -93,10 +93,40 @@ fn strip(stage: Stage, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
     .into_any()
 }
 
+/// The values that an operation left, under the strips.
 fn inspection(stage: Stage, id: OperationId) -> AnyView {
     let trace = stage.trace();
-    let operation = &trace.operations[id as usize];
-    let verb = if matches!(operation.kind, OperationKind::Kernel { .. }) { "may write" } else { "writes" };
-    let line = |&range: &BufferRange| view! { <li>{stage.chip(id)}{format!("{verb} {}", words::buffer_range(&trace, range))}</li> };
-    view! { <ul class="inspection">{operation.writes.iter().map(line).collect_view()}</ul> }.into_any()
+    let chosen = RwSignal::new(None::<Reading>);
+    let line = |&range: &BufferRange| {
+        let sample = trace.samples.iter().find(|sample| sample.operation == id && sample.range == range);
+        let values = match sample.map(|sample| sample.bytes.clone()) {
+            _ if trace.estimated => "Values were not computed in this estimated run.".into_any(),
+            None => "Its values were not recorded.".into_any(),
+            Some(bytes) => {
+                let rest = if range.bytes > bytes.len() as u64 { ", …" } else { "" };
+                let text = move || {
+                    chosen.get().unwrap_or_else(|| Reading::likeliest(&bytes)).values(&bytes).join(", ")
+                        + rest
+                };
+                view! { <code>{text}</code> }.into_any()
+            }
+        };
+        view! { <li>{format!("{}:", words::buffer_range(&trace, range))}{values}</li> }
+    };
+    let readings = [
+        (Reading::Float, "float"),
+        (Reading::Int, "int"),
+        (Reading::Double, "double"),
+        (Reading::Bytes, "bytes"),
+    ];
+    let choices = [(None, "guess")].into_iter().chain(readings.map(|(reading, name)| (Some(reading), name))).map(|(reading, name)| {
+        view! { <button aria-pressed=move || (chosen.get() == reading).to_string() on:click=move |_| chosen.set(reading)>{name}</button> }
+    });
+    view! {
+        <ul class="inspection" aria-label="Values">
+            <li>"After"{stage.chip(id)}<span class="spacer" /><div class="segmented" role="group" aria-label="Read as">{choices.collect_view()}</div></li>
+            {trace.operations[id as usize].writes.iter().map(line).collect_view()}
+        </ul>
+    }
+    .into_any()
 }

@@ -218,6 +218,7 @@ impl Machine {
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}
             }
+            self.sample_writes(id);
             staged.map(|address| self.memory.free(address));
         }
         self.release_threads(id);

@@ -20,6 +20,7 @@ mod output;
 mod recorder;
 mod recording;
 mod run;
+mod samples;
 
 pub use compile::check;
 pub use journal::{Doer, Entry, Link, StepId, Turn, Why};

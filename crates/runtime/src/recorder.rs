@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
     Buffer, BufferId, ClockRead, Diagnostic, Finding, HostSpan, HostSpanKind, HostThread, NamedRange,
-    OperationId, Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace, Waiter,
+    OperationId, Sample, Severity, SourceFile, SourceLocation, StackId, ThreadId, Time, Trace, Waiter,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -26,6 +26,9 @@ pub(crate) struct Recorder {
     pub buffers: Vec<Buffer>,
     /// By the id of the memory region.
     pub buffer_ids: FxHashMap<u32, BufferId>,
+    /// One for each of `buffers`.
+    pub buffer_addresses: Vec<u64>,
+    pub samples: Vec<Sample>,
     pub ranges: Vec<NamedRange>,
     pub deadlock: Vec<Waiter>,
     spans: Vec<HostSpan>,
@@ -49,6 +52,8 @@ impl Recorder {
             names: Names::new(files),
             buffers: Vec::new(),
             buffer_ids: FxHashMap::default(),
+            buffer_addresses: Vec::new(),
+            samples: Vec::new(),
             ranges: Vec::new(),
             deadlock: Vec::new(),
             spans: Vec::new(),
@@ -225,6 +230,7 @@ impl Recorder {
         trace.buffers = self.buffers.clone();
         trace.stacks = self.stacks.clone();
         trace.clock_reads = self.clock_reads.clone();
+        trace.samples = self.samples.clone();
         trace.findings = self.findings.clone();
         trace.deadlock = self.deadlock.clone();
         trace.diagnostics = self.diagnostics.clone();

@@ -79,3 +79,45 @@ pub fn strips(trace: &Trace, now: Time) -> Vec<Strip> {
     };
     (0..trace.buffers.len() as BufferId).filter(exists).map(strip).collect()
 }
+
+/// The trace does not know a buffer's type, so the reader chooses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Float,
+    Int,
+    Double,
+    Bytes,
+}
+
+impl Reading {
+    /// Read as floats, small integers and doubles are absurdly small or large.
+    pub fn likeliest(bytes: &[u8]) -> Self {
+        let is_usual = |value: f64| value == 0.0 || (1e-12..1e12).contains(&value.abs());
+        let floats = || bytes.as_chunks().0.iter().map(|&word| f64::from(f32::from_le_bytes(word)));
+        let doubles = || bytes.as_chunks().0.iter().map(|&word| f64::from_le_bytes(word));
+        // The low half of a round double is zero, which would pass for a float.
+        let are_floats =
+            floats().all(is_usual) && (floats().step_by(2).any(|low| low != 0.0) || bytes.len() < 16);
+        match () {
+            _ if bytes.len() < 4 => Self::Bytes,
+            _ if are_floats || floats().all(|value| value == 0.0) => Self::Float,
+            _ if bytes.len() >= 8 && doubles().all(is_usual) => Self::Double,
+            _ => Self::Int,
+        }
+    }
+
+    pub fn values(self, bytes: &[u8]) -> Vec<String> {
+        match self {
+            Self::Float => {
+                bytes.as_chunks().0.iter().map(|&word| format!("{:?}", f32::from_le_bytes(word))).collect()
+            }
+            Self::Int => {
+                bytes.as_chunks().0.iter().map(|&word| i32::from_le_bytes(word).to_string()).collect()
+            }
+            Self::Double => {
+                bytes.as_chunks().0.iter().map(|&word| format!("{:?}", f64::from_le_bytes(word))).collect()
+            }
+            Self::Bytes => bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
+        }
+    }
+}

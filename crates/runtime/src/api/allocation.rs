@@ -140,6 +140,7 @@ impl Machine {
             stack,
         });
         self.recorder.buffer_ids.insert(region.id, id);
+        self.recorder.buffer_addresses.push(region.base);
         id
     }
 

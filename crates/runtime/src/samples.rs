@@ -1,0 +1,21 @@
+//! Keeps the first values that operations wrote, so that they can be inspected after the run.
+
+use crate::machine::Machine;
+use streamlanes_model::{OperationId, Sample};
+
+const SAMPLE_BYTES: u64 = 32;
+const MAX_SAMPLES: usize = 10_000;
+
+impl Machine {
+    /// Call it once the operation has had its effect.
+    pub fn sample_writes(&mut self, operation: OperationId) {
+        let room = MAX_SAMPLES.saturating_sub(self.recorder.samples.len());
+        for &range in self.scheduler.operation(operation).writes.iter().take(room) {
+            let address = self.recorder.buffer_addresses[range.buffer as usize] + range.offset;
+            let mut bytes = vec![0; range.bytes.min(SAMPLE_BYTES) as usize];
+            if self.memory.read(address, &mut bytes).is_ok() {
+                self.recorder.samples.push(Sample { operation, range, bytes });
+            }
+        }
+    }
+}
