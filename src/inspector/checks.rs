@@ -116,7 +116,7 @@ impl Checks {
         };
         self.side.inquire(job, Inquiry::Trial, move |answer| {
             search.give(if let Ok(Answer::Trial(trace, hazards)) = answer {
-                Some((trace, hazards))
+                Some((*trace, hazards))
             } else {
                 None
             });

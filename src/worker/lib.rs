@@ -1,8 +1,11 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
+mod inquiry;
+
+use inquiry::Search;
 use js_sys::{Date, Function, Uint8Array};
 use streamlanes_model::Job;
-use streamlanes_protocol::{JobId, News, Progress, Reply, Request};
+use streamlanes_protocol::{Inquiry, JobId, News, Progress, Reply, Request};
 use streamlanes_runtime::{Effort, Run};
 use wasm_bindgen::prelude::*;
 
@@ -14,6 +17,7 @@ const PROGRESS_INTERVAL: f64 = 100.0;
 const SNAPSHOT_INTERVAL: f64 = 600.0;
 /// Snapshots grow with the run, so they are spaced to take one part in this many of the time.
 const SNAPSHOT_SPACING: f64 = 20.0;
+const STOPPED: &str = "you pressed Stop";
 
 enum Task {
     /// Not compiled until the next slice, by when a newer job may have replaced it.
@@ -23,6 +27,8 @@ enum Task {
         progress_due: f64,
         snapshot_due: f64,
     },
+    Asked(Box<Job>, Inquiry),
+    Searching(Box<Search>),
 }
 
 #[wasm_bindgen]
@@ -53,12 +59,21 @@ impl Engine {
                 (self.id, self.task) = (id, Some(Task::Waiting(job, effort)));
                 self.reply(News::Accepted);
             }
-            Request::Inquire { .. } => {}
+            Request::Inquire { id, job, inquiry } => {
+                (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
+            }
             Request::Stop => {
                 self.compile();
-                if let Some(Task::Running { mut run, .. }) = self.task.take() {
-                    run.stop("you pressed Stop");
-                    self.reply(News::Finished(Box::new(run.finish())));
+                match self.task.take() {
+                    Some(Task::Running { mut run, .. }) => {
+                        run.stop(STOPPED);
+                        self.reply(News::Finished(Box::new(run.finish())));
+                    }
+                    Some(Task::Searching(mut search)) => {
+                        search.stop(STOPPED);
+                        self.reply(News::Answer(Box::new(search.finish())));
+                    }
+                    _ => {}
                 }
             }
         }
@@ -68,6 +83,9 @@ impl Engine {
     /// Works for one slice, and says whether there is more to do.
     pub fn work(&mut self) -> bool {
         self.compile();
+        if let Some(Task::Searching(search)) = self.task.take_if(|task| matches!(task, Task::Searching(_))) {
+            return self.search(search);
+        }
         let Some(Task::Running { mut run, mut progress_due, mut snapshot_due }) = self.task.take() else {
             return false;
         };
@@ -97,7 +115,24 @@ impl Engine {
         true
     }
 
+    fn search(&mut self, mut search: Box<Search>) -> bool {
+        let slice_end = Date::now() + SLICE;
+        while Date::now() < slice_end {
+            if search.step(STEP_FUEL) {
+                self.reply(News::Answer(Box::new(search.finish())));
+                return false;
+            }
+        }
+        self.task = Some(Task::Searching(search));
+        true
+    }
+
     fn compile(&mut self) {
+        if let Some(Task::Asked(job, inquiry)) = &self.task {
+            let search =
+                Search::new(job, inquiry).map_err(|diagnostics| self.reply(News::Refused(diagnostics)));
+            self.task = search.ok().map(|search| Task::Searching(Box::new(search)));
+        }
         let Some(Task::Waiting(job, effort)) = &self.task else { return };
         self.task = match Run::new(job, *effort) {
             Ok(run) => {

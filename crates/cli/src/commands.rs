@@ -1,13 +1,13 @@
 //! What each command does. Each gives its exit status.
 
 use crate::arguments::{Input, Limits, Pictures};
-use crate::execute::{Echo, execute};
+use crate::execute::execute;
 use crate::{Failure, REFUSED, input, report, sources};
 use serde_json::json;
 use std::io::{self, Write};
 use std::path::Path;
 use streamlanes_export::View;
-use streamlanes_model::{Ending, Profile, Severity};
+use streamlanes_model::{Ending, Profile};
 use streamlanes_scenario::{Content, link};
 use streamlanes_textbook::Table;
 use streamlanes_timeline::{Grouping, words};
@@ -35,7 +35,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     for path in pictures.svg.iter().chain(&pictures.trace) {
         check_destination(path, input)?;
     }
-    let (job, trace) = execute(&document, limits, Echo::Output)?;
+    let (job, trace) = execute(&document, limits)?;
     for finding in &trace.findings {
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
     }
@@ -99,31 +99,6 @@ fn check_destination(path: &Path, input: &Input) -> Result<(), String> {
 
 fn save(path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
-}
-
-pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
-    let (job, trace) = execute(&input::document(input)?, limits, Echo::Nothing)?;
-    let findings = &trace.findings;
-    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let complete = !matches!(trace.ending, Ending::Stopped { .. });
-    if as_json {
-        print(&format!(
-            "{:#}\n",
-            json!({"findings": findings, "complete": complete, "estimated": trace.estimated})
-        ))?;
-    } else {
-        for finding in findings {
-            print(&report::finding(finding, &job.files, console::colors_enabled()))?;
-        }
-        let advice = words::counted((findings.len() - errors) as u64, "piece");
-        print(&format!("{}, {advice} of advice\n", words::counted(errors as u64, "error")))?;
-    }
-    report::outcome(&trace);
-    Ok(match (errors, complete) {
-        (1.., _) => 1,
-        (0, true) => 0,
-        (0, false) => REFUSED,
-    })
 }
 
 pub fn link(input: &Input, base_url: &str) -> Result<u8, Failure> {

@@ -6,38 +6,34 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use streamlanes_model::{Job, Output, Trace};
+use streamlanes_model::{Diagnostic, Job, Output, Trace};
 use streamlanes_runtime::{Effort, Progress, Run};
 use streamlanes_scenario::Document;
 use streamlanes_timeline::{Clock, words};
 
 /// About 20 ms of work.
-const FUEL_PER_STEP: u64 = 20_000_000;
+pub const FUEL_PER_STEP: u64 = 20_000_000;
 /// A run that keeps talking, or ends soon, shows no progress.
 const QUIET_BEFORE_PROGRESS: Duration = Duration::from_millis(500);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Echo {
-    Output,
-    Nothing,
-}
-
-/// Prints the compiler's diagnostics, and gives the job that was run with its trace.
-pub fn execute(document: &Document, limits: &Limits, echo: Echo) -> Result<(Job, Trace), Failure> {
+/// Compiles the document's job with `start`, and prints why if that fails.
+pub fn begin<T>(
+    document: &Document,
+    limits: &Limits,
+    start: impl FnOnce(&Job, Effort) -> Result<T, Vec<Diagnostic>>,
+) -> Result<(Job, T, Terminal), Failure> {
     if document.textbook().is_some() {
         return Err("a table of the textbook scheduler holds no program".to_owned().into());
     }
-    let started = Instant::now();
-    let job = document.job();
+    let (started, job) = (Instant::now(), document.job());
     report::problems(document);
     let effort = if limits.estimate { Effort::Automatic } else { Effort::Full };
-    let mut run = Run::new(&job, effort).map_err(|diagnostics| {
+    let work = start(&job, effort).map_err(|diagnostics| {
         report::diagnostics(&diagnostics, &job.files);
         Failure::Reported
     })?;
-    report::diagnostics(&run.snapshot().diagnostics, &job.files);
     // If this fails, Ctrl-C still ends the process; only the trace so far is lost.
     ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -45,25 +41,22 @@ pub fn execute(document: &Document, limits: &Limits, echo: Echo) -> Result<(Job,
         }
     })
     .ok();
+    let max_seconds = limits.max_seconds;
+    Ok((job, work, Terminal { started, max_seconds, bar: None, last_output: started, line_is_open: false }))
+}
 
-    let mut terminal = Terminal { echo, bar: None, last_output: started, line_is_open: false };
+/// Prints the compiler's diagnostics and the program's output, and gives the job with its trace.
+pub fn execute(document: &Document, limits: &Limits) -> Result<(Job, Trace), Failure> {
+    let (job, mut run, mut terminal) = begin(document, limits, Run::new)?;
+    report::diagnostics(&run.snapshot().diagnostics, &job.files);
     loop {
         let ended = run.step(FUEL_PER_STEP);
         let written = terminal.show(run.new_output());
         if ended && written.is_ok() {
             break;
         }
-        let reason = match limits.max_seconds {
-            _ if written.is_err() => {
-                written.err().map(|error| format!("its output cannot be written ({error})"))
-            }
-            _ if INTERRUPTED.load(Ordering::Relaxed) => Some("it was interrupted".into()),
-            Some(most) if started.elapsed() >= most => {
-                Some(format!("it ran past --max-seconds {}", most.as_secs_f64()))
-            }
-            _ => None,
-        };
-        if let Some(reason) = reason {
+        let unwritten = written.err().map(|error| format!("its output cannot be written ({error})"));
+        if let Some(reason) = unwritten.or_else(|| terminal.reason_to_stop()) {
             run.stop(&reason);
             terminal.show(run.new_output()).ok();
             break;
@@ -78,8 +71,9 @@ pub fn execute(document: &Document, limits: &Limits, echo: Echo) -> Result<(Job,
     Ok((job, trace))
 }
 
-struct Terminal {
-    echo: Echo,
+pub struct Terminal {
+    started: Instant,
+    max_seconds: Option<Duration>,
     bar: Option<ProgressBar>,
     last_output: Instant,
     /// The program's last line is unfinished, and a progress bar would draw over it.
@@ -87,14 +81,22 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn clear(&mut self) {
+    pub fn reason_to_stop(&self) -> Option<String> {
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            return Some("it was interrupted".into());
+        }
+        let most = self.max_seconds.filter(|&most| self.started.elapsed() >= most)?;
+        Some(format!("it ran past --max-seconds {}", most.as_secs_f64()))
+    }
+
+    pub fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
         }
     }
 
     fn show(&mut self, output: &[Output]) -> io::Result<()> {
-        let Some(last) = output.last().filter(|_| self.echo == Echo::Output) else { return Ok(()) };
+        let Some(last) = output.last() else { return Ok(()) };
         self.clear();
         (self.last_output, self.line_is_open) = (Instant::now(), !last.text.ends_with('\n'));
         for pieces in output.chunk_by(|a, b| a.stderr == b.stderr) {
@@ -106,7 +108,7 @@ impl Terminal {
         Ok(())
     }
 
-    fn progress(&mut self, progress: impl FnOnce() -> Progress) {
+    pub fn progress(&mut self, progress: impl FnOnce() -> Progress) {
         if self.line_is_open
             || self.last_output.elapsed() < QUIET_BEFORE_PROGRESS
             || !console::user_attended_stderr()

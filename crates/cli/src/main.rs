@@ -2,6 +2,7 @@
 //! Streamlanes has to say goes to standard error.
 
 mod arguments;
+mod check;
 mod commands;
 mod execute;
 mod input;
@@ -48,7 +49,7 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { input, limits, pictures } => commands::run(&input, &limits, &pictures),
-        Command::Check { input, limits, json } => commands::check(&input, &limits, json),
+        Command::Check { input, limits, json } => check::check(&input, &limits, json),
         Command::Link { input, base_url } => commands::link(&input, &base_url),
         Command::Devices { json } => commands::devices(json),
         Command::Completions { shell } => {

@@ -30,7 +30,7 @@ pub enum Inquiry {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Hazards(Hazards),
-    Trial(Trace, Hazards),
+    Trial(Box<Trace>, Hazards),
     Outputs(Outputs),
     Verdict(Verdict),
 }

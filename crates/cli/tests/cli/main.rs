@@ -2,6 +2,7 @@
 
 mod commands;
 mod differential;
+mod findings;
 mod random_program;
 
 use std::process::Command;

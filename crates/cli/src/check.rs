@@ -1,0 +1,97 @@
+//! `streamlanes check`: faults, races and advice, with the simulated gain of each repair.
+
+use crate::arguments::{Input, Limits};
+use crate::commands::print;
+use crate::execute::{FUEL_PER_STEP, Terminal, begin};
+use crate::{Failure, REFUSED, input, report};
+use serde_json::json;
+use std::sync::Arc;
+use streamlanes_analysis::Analysis;
+use streamlanes_explore::HazardSearch;
+use streamlanes_model::{Ending, Finding, Hazards, Severity, Trace};
+use streamlanes_repair::{Purpose, Repair, Search};
+use streamlanes_runtime::Effort;
+use streamlanes_timeline::{Clock, words};
+
+pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
+    let document = input::document(input)?;
+    let (job, search, mut terminal) = begin(&document, limits, HazardSearch::new)?;
+    let (mut trace, hazards) = finish(search, &mut terminal);
+    if let Some(generated) = document.generate() {
+        generated.relabel(&mut trace);
+    }
+    let profile = job.settings.profile().ok_or_else(|| "there is no such GPU".to_owned())?;
+    let analysis = Analysis::new(Arc::new(trace), profile);
+    let trace = &*analysis.trace;
+    // A run that follows a schedule says nothing about the GPU's speed.
+    let (advice, repairs) = match job.settings.schedule {
+        Some(_) => Default::default(),
+        None => (analysis.advice(), repairs(Search::new(&document, &analysis, &hazards), &mut terminal)),
+    };
+    terminal.clear();
+    report::diagnostics(&trace.diagnostics, &job.files);
+
+    let repair = |purpose| repairs.iter().find(|repair| repair.purpose == purpose);
+    let races = hazards
+        .hazards
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (it.finding.clone(), repair(Purpose::Race(index))));
+    let advice = advice.iter().map(|it| (it.to_finding(trace), repair(Purpose::Advice(it.kind))));
+    let mut findings: Vec<_> =
+        trace.findings.iter().map(|it| (it.clone(), None)).chain(races).chain(advice).collect();
+    findings.sort_by_key(|(finding, _)| finding.severity);
+    let errors = findings.iter().filter(|(finding, _)| finding.severity == Severity::Error).count();
+    let was_stopped = matches!(trace.ending, Ending::Stopped { .. });
+
+    if as_json {
+        let findings: Vec<_> = findings.iter().map(|(finding, repair)| as_value(finding, *repair)).collect();
+        let complete = !was_stopped && hazards.limit.is_none();
+        print(&format!(
+            "{:#}\n",
+            json!({"findings": findings, "complete": complete, "estimated": trace.estimated})
+        ))?;
+    } else {
+        for (finding, repair) in &findings {
+            let text = report::finding(finding, &job.files, console::colors_enabled());
+            let gain =
+                repair.map(|it| format!("simulated repair: {}: {}\n", it.label, it.gain(Clock::new(trace))));
+            print(&format!("{}\n{}\n", text.trim_end(), report::printable(&gain.unwrap_or_default())))?;
+        }
+        let advice = words::counted((findings.len() - errors) as u64, "piece");
+        print(&format!("{}, {advice} of advice\n", words::counted(errors as u64, "error")))?;
+    }
+    hazards.limit.iter().for_each(|limit| report::note(limit));
+    report::outcome(trace);
+    Ok(match (errors, was_stopped) {
+        (1.., _) => 1,
+        (0, false) => 0,
+        (0, true) => REFUSED,
+    })
+}
+
+fn finish(mut search: HazardSearch, terminal: &mut Terminal) -> (Trace, Hazards) {
+    while !search.step(FUEL_PER_STEP) {
+        if let Some(reason) = terminal.reason_to_stop() {
+            search.stop(&reason);
+        }
+        terminal.progress(|| search.progress());
+    }
+    search.finish_with_trace()
+}
+
+fn repairs(mut search: Search, terminal: &mut Terminal) -> Vec<Repair> {
+    search.skip_ideas();
+    while let Some(job) = search.job().filter(|_| terminal.reason_to_stop().is_none()) {
+        search.give(HazardSearch::new(&job, Effort::Automatic).ok().map(|trial| finish(trial, terminal)));
+    }
+    search.repairs().to_vec()
+}
+
+fn as_value(finding: &Finding, repair: Option<&Repair>) -> serde_json::Value {
+    let mut value = json!(finding);
+    if let Some(repair) = repair {
+        value["repair"] = json!({"change": repair.label, "before": repair.before, "after": repair.after});
+    }
+    value
+}

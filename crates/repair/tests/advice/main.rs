@@ -1,0 +1,62 @@
+//! Runs programs and scenarios, and checks what is said about them.
+
+mod programs;
+mod repairs;
+mod waits;
+
+use std::sync::Arc;
+use streamlanes_analysis::Analysis;
+use streamlanes_explore::HazardSearch;
+use streamlanes_model::{Hazards, Job, Settings, SourceFile, Trace};
+use streamlanes_runtime::{Effort, STACK_BYTES};
+use streamlanes_scenario::{Content, Document};
+
+const PRELUDE: &str = r#"
+#include <chrono>
+#include <unistd.h>
+const size_t M = 1 << 20;
+__global__ void spin(long long cycles, char *data) { long long t = clock64(); while (clock64() - t < cycles) {} }
+void busy(cudaStream_t stream, char *data = 0, int blocks = 1) {
+    int khz;
+    cudaDeviceGetAttribute(&khz, cudaDevAttrClockRate, 0);
+    spin<<<blocks, 256, 0, stream>>>(khz, data);
+}
+double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+#define UP(at, s) cudaMemcpyAsync(d + (at) * 64 * M, h + (at) * 64 * M, 64 * M, cudaMemcpyHostToDevice, s)
+#define DOWN(at, s) cudaMemcpyAsync(h + (at) * 64 * M, d + (at) * 64 * M, 64 * M, cudaMemcpyDeviceToHost, s)
+#define EACH for (int i = 0; i < 4; i++)
+int main() {
+    cudaStream_t s[4];
+    cudaEvent_t e[4];
+    EACH cudaStreamCreate(&s[i]);
+    EACH cudaEventCreate(&e[i]);
+    char *d, *other, *h;
+    float ms;
+    cudaMalloc(&d, 256 * M);
+    cudaMalloc(&other, 256 * M);
+    cudaMallocHost(&h, 256 * M);
+"#;
+
+/// `body` goes into a `main` that has streams, events and buffers ready, and that waits at its end.
+fn program(device: &str, ideal_units: bool, body: &str) -> Document {
+    let text = format!("{PRELUDE}{body}\ncudaDeviceSynchronize();\ncudaFree(d);\n}}");
+    Document {
+        title: String::new(),
+        settings: Settings { device: device.into(), ideal_units, ..Settings::default() },
+        content: Content::Program(vec![SourceFile { name: "test.cu".into(), text }]),
+    }
+}
+
+fn run(job: &Job) -> (Trace, Hazards) {
+    // The compiler needs more stack than a test's thread has.
+    std::thread::scope(|scope| {
+        let run = || HazardSearch::new(job, Effort::Full).unwrap().finish_with_trace();
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).unwrap().join().unwrap()
+    })
+}
+
+fn analyse(document: &Document) -> (Analysis, Hazards) {
+    let (mut trace, hazards) = run(&document.job());
+    document.generate().inspect(|generated| generated.relabel(&mut trace));
+    (Analysis::new(Arc::new(trace), document.settings.profile().unwrap()), hazards)
+}

@@ -1,0 +1,53 @@
+//! The searches through other orders, behind one face.
+
+use streamlanes_explore::{HazardSearch, OutputSearch, Question};
+use streamlanes_model::{Diagnostic, Job};
+use streamlanes_protocol::{Answer, Inquiry};
+use streamlanes_runtime::Effort;
+
+pub enum Search {
+    Hazards(HazardSearch),
+    Trial(HazardSearch),
+    Outputs(OutputSearch),
+    Question(Question),
+}
+
+impl Search {
+    pub fn new(job: &Job, inquiry: &Inquiry) -> Result<Self, Vec<Diagnostic>> {
+        match inquiry {
+            Inquiry::Hazards => HazardSearch::new(job, Effort::Full).map(Self::Hazards),
+            Inquiry::Trial => HazardSearch::new(job, Effort::Automatic).map(Self::Trial),
+            Inquiry::Outputs(options) => OutputSearch::new(job, *options).map(Self::Outputs),
+            Inquiry::Question(options, text) => Question::new(job, *options, text).map(Self::Question),
+        }
+    }
+
+    /// Says whether the search has ended.
+    pub fn step(&mut self, fuel: u64) -> bool {
+        match self {
+            Self::Hazards(search) | Self::Trial(search) => search.step(fuel),
+            Self::Outputs(search) => search.step(fuel),
+            Self::Question(search) => search.step(fuel),
+        }
+    }
+
+    pub fn stop(&mut self, reason: &str) {
+        match self {
+            Self::Hazards(search) | Self::Trial(search) => search.stop(reason),
+            Self::Outputs(search) => search.stop(reason),
+            Self::Question(search) => search.stop(reason),
+        }
+    }
+
+    pub fn finish(self) -> Answer {
+        match self {
+            Self::Hazards(search) => Answer::Hazards(search.finish()),
+            Self::Trial(search) => {
+                let (trace, hazards) = search.finish_with_trace();
+                Answer::Trial(Box::new(trace), hazards)
+            }
+            Self::Outputs(search) => Answer::Outputs(search.finish()),
+            Self::Question(search) => Answer::Verdict(search.finish()),
+        }
+    }
+}
