@@ -183,7 +183,7 @@ impl Pass<'_, '_> {
         let name = &header.name;
         let sources = self.shared.sources;
         if let Some(library) = sources.unsupported(name) {
-            let message = format!("`{name}` belongs to {library}, which Streamlanes does not support");
+            let message = format!("`{name}` is for {library}, which Streamlanes does not support");
             let kind = DiagnosticKind::Unsupported;
             return self.report(Diagnostic { kind, ..self.shared.error_at(header.span, message) });
         }

@@ -151,6 +151,10 @@ impl Pass<'_, '_> {
                 output[index - 1] = Piece { space_before: left.space_before, ..joined };
                 output.remove(index);
             }
+            // A literal's suffix, as in `operator""ms`, stays a token of its own.
+            [literal, suffix] if literal.is(TokenKind::String) && suffix.is(TokenKind::Identifier) => {
+                output[index] = right;
+            }
             _ => {
                 let (left, right) = (self.text(&left), self.text(&right));
                 self.error(span, format!("`##` cannot join `{left}` and `{right}` into one token"));

@@ -79,6 +79,11 @@ fn arguments_are_stringified_and_pasted_as_written() {
 }
 
 #[test]
+fn a_suffix_can_be_pasted_to_a_string() {
+    assert_eq!(run("#define unit(x) operator\"\"##x\nunit(ms)"), "operator \"\" ms");
+}
+
+#[test]
 fn variadic_macros_may_be_given_nothing() {
     let macros =
         "#define a(f,...) p(f, ##__VA_ARGS__)\n#define b(f,r...) p(f __VA_OPT__(,(0),) r)\n#define E\n";
@@ -169,7 +174,7 @@ fn errors_name_their_cause_and_place() {
     expect![[r#"
         + -
         Error 1:10: cannot find the header `stdoi.h` (did you mean `stdio.h`?)
-        Error 2:10: `thrust/sort.h` belongs to Thrust, which Streamlanes does not support
+        Error 2:10: `thrust/sort.h` is for Thrust, which Streamlanes does not support
         Error 3:1: `#inclde` is not a directive (did you mean `#include`?)
         Error 5:1: the macro `f` takes 2 arguments, but is given 1
         Error 5:6: `##` cannot join `+` and `-` into one token

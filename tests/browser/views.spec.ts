@@ -1,0 +1,81 @@
+import { type App, expect, test } from "./app.ts";
+
+/** On a GPU with one copy queue, the second upload is stuck behind the first stream's download. */
+const TWO_STREAMS = `__global__ void add(float *p) { p[threadIdx.x] += 1.5f; }
+int main() {
+    float *h, *a, *b;
+    cudaStream_t s, t;
+    cudaStreamCreate(&s); cudaStreamCreate(&t);
+    cudaMallocHost(&h, 800); cudaMalloc(&a, 400); cudaMalloc(&b, 400);
+    printf("before\\n");
+    cudaMemcpyAsync(a, h, 400, cudaMemcpyHostToDevice, s);
+    add<<<1, 100, 0, s>>>(a);
+    cudaMemcpyAsync(h, a, 400, cudaMemcpyDeviceToHost, s);
+    cudaMemcpyAsync(b, h + 100, 400, cudaMemcpyHostToDevice, t);
+    cudaDeviceSynchronize();
+    printf("after\\n");
+}`;
+
+async function runInUnits(app: App, gpu: string) {
+  await app.visit();
+  await app.run(TWO_STREAMS);
+  await app.page.getByRole("checkbox", { name: "Ideal units" }).check();
+  await app.chooseGpu(gpu);
+}
+
+test("the machine, the SMs, memory, the code and the output follow the playhead", async ({ app, page }) => {
+  await runInUnits(app, "c1060");
+  await expect(app.total).toHaveText("4 units");
+  await app.button("Inside the GPU").click();
+  const views = app.region("Inside the GPU");
+  const playhead = page.getByRole("slider", { name: "Playhead" });
+  await playhead.fill("375");
+  await expect(views).toContainText(/“Upload \w+” waits behind “Download \w+”/);
+  await expect(views).toContainText("blocked in cudaDeviceSynchronize");
+  await expect(app.code.locator(".line-current")).toHaveText(/cudaDeviceSynchronize/);
+  await expect((await app.output()).locator(".not-yet")).toHaveText("after");
+
+  await app.button("SMs").click();
+  await expect(views).toContainText("in s: 1 block");
+  await playhead.fill("625");
+  await expect(views).toContainText("30 SMs, 0% full");
+
+  await app.button("Memory").click();
+  await views.getByRole("button", { name: "add" }).click();
+  await expect(views.getByRole("list", { name: "Values" })).toContainText("1.5, 1.5");
+  await app.button("Back to the builder").click();
+  await expect(app.builder).toBeVisible();
+});
+
+test("a run is compared with another GPU, and with itself before an edit", async ({ app }) => {
+  await runInUnits(app, "h100");
+  await app.button("Compare").click();
+  await app.button(/^Tesla C1060/).click();
+  const comparison = app.region("Comparison");
+  await expect(comparison).toContainText("4 units. The run above is 1.33× as fast.");
+  await expect(comparison.getByText("add", { exact: true })).toBeVisible();
+
+  await app.button("Compare").click();
+  await app.button(/^Before and after/).click();
+  await app.paste(TWO_STREAMS.replace("add<<<", "UNITS(4); add<<<"));
+  await expect(comparison).toContainText("3 units. The run above takes 2× as long.");
+  await app.button("Stop comparing").click();
+  await expect(comparison).toBeHidden();
+});
+
+test("a sweep plots the chunk counts, and a row becomes the document", async ({ app, page }) => {
+  await app.visit();
+  const before = await app.total.textContent();
+  await app.button("Compare").click();
+  await app.button(/^Sweep/).click();
+  const plot = page.getByRole("dialog", { name: "Sweep" }).locator(".sweep");
+  await expect(plot).toHaveAttribute("aria-busy", "false");
+  await expect(plot.locator("[aria-pressed=true]")).toContainText(before ?? "");
+  const single = plot.getByRole("button").first();
+  await expect(single).not.toContainText("fastest");
+  const slow = await single.locator(".result").textContent();
+  await single.click();
+  await expect(app.total).toHaveText(slow ?? "");
+  await app.button("Undo").click();
+  await expect(app.total).toHaveText(before ?? "");
+});
