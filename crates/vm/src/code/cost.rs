@@ -12,6 +12,8 @@ pub(crate) const FRACTION: u32 = 16;
 /// A host core retires about this many simple operations in a nanosecond.
 pub(crate) const TICKS_PER_NANOSECOND: u64 = 8;
 
+const FUEL_PER_OPERATION: u64 = 3;
+
 /// The trips that share one test and one update of the counters in an unrolled loop.
 const UNROLLED: u32 = 8;
 /// The trips whose independent work is in flight together.
@@ -29,6 +31,17 @@ pub(crate) struct Cost {
     pub double: u32,
     pub special: u32,
     pub path: Path,
+    /// On the host: the fuel for each [`FRACTION`] ticks hereabouts. It varies, since the interpreter
+    /// is slow at simple operations but no slower than a real core at a sine.
+    pub fuel_rate: u32,
+}
+
+impl Cost {
+    pub fn add_instructions(&mut self, other: &Self) {
+        self.issue += other.issue;
+        self.double += other.double;
+        self.special += other.special;
+    }
 }
 
 /// A chain of dependent operations.
@@ -53,6 +66,15 @@ pub(super) fn assign(draft: &mut Draft, loops: &[Loop], executable: &Executable,
     if side == Side::Host {
         for at in 0..draft.segments.len() {
             draft.segments[at].cost.issue = host_ticks(&draft.segments[at], &draft.constants);
+        }
+        // An inner loop comes after those around it, and so has the last word.
+        let whole = 0..=draft.segments.len() - 1;
+        for range in std::iter::once(whole).chain(loops.iter().map(|each| each.segments.clone())) {
+            let segments = &mut draft.segments[range];
+            let ticks: u64 = segments.iter().map(|it| u64::from(it.cost.issue)).sum();
+            let fuel: u64 = segments.iter().map(|it| FUEL_PER_OPERATION * it.ops.len() as u64).sum();
+            let rate = ((fuel + ticks / 4) * u64::from(FRACTION) / ticks) as u32;
+            segments.iter_mut().for_each(|it| it.cost.fuel_rate = rate.clamp(4, 4 * FRACTION));
         }
         return;
     }
@@ -151,9 +173,7 @@ fn device_cost(
         let step = Path { steps: FRACTION, loads: 0 };
         paths.insert(op.result, (longest.then(own.path), recurring.map(|it| it.then(own.path).longer(step))));
         cost.path = cost.path.longer(longest.then(own.path));
-        cost.issue += own.issue;
-        cost.double += own.double;
-        cost.special += own.special;
+        cost.add_instructions(&own);
     }
     let (exit, steps) = match (&segment.exit, unrolled) {
         (Exit::Jump(_), _) => (0, 0),

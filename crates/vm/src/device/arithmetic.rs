@@ -63,6 +63,9 @@ impl Run<'_> {
             }
         }
         registers.commit(op.result, mask, geometry);
+        if matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Exp | Math::Log, _)) {
+            self.burn(3 * u64::from(self.lane_count));
+        }
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl Run<'_> {
             self.block.meter.counts.atomics += u64::from(self.lane_count);
             self.block.meter.record(Use::Atomic(ty.size() as u8), serial.into(), extent);
         }
-        self.burn(2 * u64::from(self.lane_count));
+        self.burn(self.lane_count.into());
         self.list(&request.addresses);
         macro_rules! apply {
             ($lane:ty, $size:literal, $operation:expr, $ty:expr) => {

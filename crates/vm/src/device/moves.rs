@@ -28,7 +28,7 @@ pub(super) fn encode<L: Lane, const SIZE: usize>(value: L) -> [u8; SIZE] {
 #[inline(always)]
 fn convert<A, B>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
     let length = to.len().min(from.len());
-    if length >= LONG_ROW || length < PIECE {
+    if !(PIECE..LONG_ROW).contains(&length) {
         to.iter_mut().zip(from).for_each(|(to, from)| *to = step(from));
         return length;
     }

@@ -266,7 +266,7 @@ impl<'a> Run<'a> {
         counts.special += u64::from(cost.special) * warps;
         let missed = std::mem::take(&mut self.missed);
         self.time += self.duration(cost, missed);
-        self.burn((segment.ops.len() as u64 + 1) * (8 + 3 * warps));
+        self.burn((segment.ops.len() as u64 + 1) * (15 + 4 * warps));
     }
 
     /// Charges instructions that only some values need.

@@ -46,7 +46,7 @@ impl Run<'_> {
                 self.burst(running, quick, window.first_chunk_mut().expect("it has just that size"))?;
             self.kernel.window = window;
             self.extrapolate(&tally, ticks, measured);
-            self.burn(ticks / u64::from(FRACTION) * 2 + code.first_temporary as u64 * 4);
+            self.burn(ticks / u64::from(FRACTION) * 5 + code.first_temporary as u64 * 4);
         }
         self.block.pace = Some((self.tally(), self.block.disturbances));
         Ok(())

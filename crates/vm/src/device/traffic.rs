@@ -52,6 +52,7 @@ impl Run<'_> {
         let linear = self.linear_address(addressing, base, index);
         if linear.is_none() {
             self.list_addresses(addressing, base, index);
+            self.burn(2 * u64::from(self.lane_count));
         }
         let addresses = linear.map_or(Addresses::Listed, Addresses::Linear);
         let first = self.address(&addresses, self.mask.first_lane());

@@ -8,19 +8,21 @@ use super::Run;
 use super::block::State;
 use super::linear::Linear;
 use super::mask::Mask;
-use super::meter::Meter;
+use super::meter::{Counts, Meter};
 use super::run::BlockStop;
 use super::traffic::Home;
 use crate::attention::Attention;
-use crate::code::{FRACTION, Kind, Op, Register, Segment};
+use crate::code::{Cost, FRACTION, Kind, Op, Register, Segment};
 use crate::estimate::{Looper, scale};
 use crate::memory::{LOCAL_WINDOW, window_of};
-use crate::wait::{self, Place, Poller, Wait};
+use crate::wait::{self, Place, Poller, Trip, Wait};
 use crate::{Fault, Space};
 
 /// The waits of a group: one for all of its lanes, or one for each.
 pub(super) struct Parked {
     waits: Vec<(Mask, Wait)>,
+    /// That of the first lane.
+    trip: Trip,
     pub location: LocationId,
 }
 
@@ -67,10 +69,14 @@ impl Run<'_> {
     fn attend(&mut self, index: usize, attention: Attention) -> Result<u64, Fault> {
         let running = &self.code.loops[index];
         if let Some(parked) = attention.should_trace(running).then(|| self.trace_wait()).flatten() {
-            self.block.disturbances += 1;
+            let is_work = parked.waits.iter().all(|(_, wait)| wait.is_work);
+            self.block.disturbances += u64::from(!is_work);
             match parked.deadline().filter(|_| !parked.waits.iter().any(|(_, wait)| wait.polls())) {
                 Some(deadline) => {
-                    self.block.waited = true;
+                    self.block.waited |= !is_work;
+                    if is_work {
+                        self.count_trips(&parked.trip, (deadline - self.time) / parked.trip.duration);
+                    }
                     self.time = self.end_wait(&parked, deadline)?;
                 }
                 None => self.stop(self.at, State::Parked(Box::new(parked))),
@@ -101,19 +107,33 @@ impl Run<'_> {
         for lane in self.mask.lanes() {
             let poller = LanePoller { run: self, lane, typical: Cell::new(trips.is_empty()) };
             let trip = wait::trace(self.executable, self.code, self.at, &poller)?;
-            let typical = poller.typical.get();
-            trips.push((if typical { self.mask } else { Mask::only(lane) }, trip));
-            if typical {
+            if poller.typical.get() {
+                trips.push((self.mask, trip));
                 break;
             }
+            // Most loops are no wait, and the first lane shows that. Lanes that differ must also leave
+            // memory as it is, since each is traced as if the others did.
+            let alone = Wait::new(&trip, self.time, trip.duration.max(1));
+            alone.filter(|wait| !wait.changes_memory)?;
+            trips.push((Mask::only(lane), trip));
         }
         let period = trips.iter().map(|(_, trip)| trip.duration).max()?.max(1);
-        let mut waits = Vec::new();
-        for (lanes, trip) in trips {
-            waits.push((lanes, Wait::new(trip, self.time, period)?));
-            self.burn(wait::FUEL);
-        }
-        Some(Parked { waits, location: self.location })
+        let waits = trips.iter().map(|(lanes, trip)| Some((*lanes, Wait::new(trip, self.time, period)?)));
+        let waits: Vec<_> = waits.collect::<Option<_>>()?;
+        self.burn(wait::FUEL * waits.len() as u64);
+        let mut trip = trips.swap_remove(0).1;
+        trip.duration = period;
+        Some(Parked { waits, trip, location: self.location })
+    }
+
+    /// Counts skipped trips of work. They touch what the trip before them did, so a cache answers.
+    fn count_trips(&mut self, trip: &Trip, trips: u64) {
+        let (warps, counts) = (u64::from(self.mask.warp_count()), &mut self.block.meter.counts);
+        let Cost { issue, double, special, .. } = trip.cost;
+        let [issue, double, special] = [issue, double, special].map(u64::from);
+        let each = Counts { issue, double, special, global_requests: trip.accesses, ..Counts::default() };
+        *counts =
+            counts.zip(each.scaled(trips.saturating_mul(warps), 1), |old, new| (old + new).min(1 << 62));
     }
 
     /// Gives the time at which the lanes go on.
@@ -260,8 +280,8 @@ impl Poller for LanePoller<'_, '_> {
         Some(self.run.executable.global_address(id, self.run.kernel.launch.device))
     }
 
-    fn duration(&self, segment: &Segment) -> u64 {
-        self.run.duration(&segment.cost, segment.ops.first().is_some_and(Op::is_ordered))
+    fn duration(&self, segment: &Segment, polled: bool) -> u64 {
+        self.run.duration(&segment.cost, polled)
     }
 
     fn clock_duration(&self) -> u64 {

@@ -15,7 +15,7 @@ const MOST_REGISTERS: usize = 1 << 25;
 /// `memcpy` and `memset` move about 16 bytes in a nanosecond.
 const BYTES_PER_TICK: u64 = 2;
 /// The fuel for leaving the inner loop.
-const STEP_FUEL: u64 = 8;
+const STEP_FUEL: u64 = 20;
 
 impl Thread {
     /// Calls a function with [`Self::arguments`].
@@ -102,7 +102,7 @@ impl Running<'_> {
             return Ok(None);
         }
         self.thread.call().location = segment.location;
-        self.spend(segment.cost.issue.into());
+        self.spend(segment.cost.issue.into(), &segment.cost);
         match &segment.exit {
             Exit::Call { target, arguments, result } => self.call(code, *target, arguments, *result, natives),
             Exit::Return(value) => {

@@ -24,13 +24,10 @@ impl Running<'_> {
         let attention = Attention::new(counter);
         if attention.should_trace(running) {
             let trip = wait::trace(self.executable, code, head, self);
-            self.thread.wait = trip.and_then(|trip| {
-                let period = trip.duration;
-                Wait::new(trip, self.thread.clock, period)
-            });
-            if self.thread.wait.is_some() {
+            self.thread.wait = trip.and_then(|trip| Wait::new(&trip, self.thread.clock, trip.duration));
+            if let Some(is_work) = self.thread.wait.as_ref().map(|wait| wait.is_work) {
                 self.burn(wait::FUEL);
-                self.thread.disturbances += 1;
+                self.thread.disturbances += u64::from(!is_work);
                 self.thread.set(running.counter, Attention::AFTER_WAIT);
                 return self.go_on_waiting();
             }
@@ -57,6 +54,7 @@ impl Running<'_> {
                 self.thread.clock
             }
             Some(deadline) if deadline <= reachable => deadline,
+            _ if wait.is_work => reachable,
             deadline => {
                 let deadline = deadline.map(|deadline| deadline.div_ceil(TICKS_PER_NANOSECOND));
                 return Ok(Some(ThreadStop::Parked { deadline }));
@@ -103,7 +101,7 @@ impl Poller for Running<'_> {
         self.thread.thread_locals.get(&id).copied()
     }
 
-    fn duration(&self, segment: &Segment) -> u64 {
+    fn duration(&self, segment: &Segment, _polled: bool) -> u64 {
         if self.thread.free_instructions { 0 } else { segment.cost.issue.into() }
     }
 

@@ -6,7 +6,7 @@ mod loops;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, GlobalId, LocationId};
 
-use crate::code::{Register, TICKS_PER_NANOSECOND, ZERO};
+use crate::code::{Cost, FRACTION, Register, TICKS_PER_NANOSECOND, ZERO};
 use crate::estimate::Sampler;
 use crate::fault::FaultLog;
 use crate::scalar::{self, Pause};
@@ -253,7 +253,7 @@ impl Running<'_> {
             let thread = &mut *self.thread;
             let in_time =
                 if thread.free_instructions { u64::MAX } else { horizon.saturating_sub(thread.clock) };
-            let allowed = in_time.min(self.budget.fuel).min(1 << 62) as i64;
+            let allowed = in_time.min(self.budget.fuel).min(1 << 40) as i64;
             let Some((call, callers)) = thread.calls.split_last_mut() else {
                 return Ok(ThreadStop::Finished(0));
             };
@@ -268,7 +268,10 @@ impl Running<'_> {
                 scalar::run(code, window, (self.memory, watch.as_deref_mut()), &mut call.at, &mut left);
             self.memory.watch = watch;
             let (function, (segment, place)) = (call.function, code.origins[call.at]);
-            self.spend((allowed - left) as u64);
+            self.spend(
+                (allowed - left) as u64,
+                &self.executable.code(function).segments[segment as usize].cost,
+            );
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
                 Pause::Repeat => self.repeat(function, segment as usize)?,
@@ -283,8 +286,9 @@ impl Running<'_> {
     }
 
     /// Accounts for instructions.
-    fn spend(&mut self, ticks: u64) {
-        self.burn(ticks);
+    #[inline]
+    fn spend(&mut self, ticks: u64, around: &Cost) {
+        self.burn((ticks * u64::from(around.fuel_rate)).div_ceil(FRACTION.into()));
         if !self.thread.free_instructions {
             self.thread.clock += ticks;
         }

@@ -4,6 +4,7 @@
 //! clock, the loop's counters and the memory that it read. If nothing else changes from trip to
 //! trip, range arithmetic finds how many trips must take the same path while that memory stays as it
 //! is. The thread sleeps through those, and its counters are then set to what they would have been.
+//! A delay loop, or one that stores the same value again and again, is skipped in the same way.
 
 mod range;
 mod solve;
@@ -35,7 +36,7 @@ pub(crate) trait Poller {
     /// The first free address of its stack.
     fn stack_top(&self) -> u64;
     fn global(&self, id: GlobalId) -> Option<u64>;
-    fn duration(&self, segment: &Segment) -> u64;
+    fn duration(&self, segment: &Segment, polled: bool) -> u64;
     /// The time that it takes to read the clock, beyond the segment's duration.
     fn clock_duration(&self) -> u64;
     /// What only a lane has: its indices, sleep, and barriers that all of its block reach with it.

@@ -4,13 +4,14 @@ use streamlanes_ir::{BinaryOp, Type, eval};
 
 use super::Place;
 use super::range::Range;
-use super::trace::{NodeId, Source, Trip};
+use super::trace::{Cell, NodeId, Source, Trip};
 use crate::code::Pure;
 
 /// A wait that would last until this tick counts as endless.
 const END_OF_TIME: u64 = 1 << 62;
 /// Fewer trips are quicker to run than to skip.
 const FEWEST_TRIPS: u64 = 4;
+const FEWEST_WORKING_TRIPS: u64 = 1000;
 
 /// How a node's value on trip `n` follows from its value on the traced trip, which is trip 0.
 #[derive(Clone, Copy)]
@@ -31,6 +32,11 @@ pub(crate) struct Wait {
     watched: Vec<(u64, u8, u64)>,
     /// Whether some of that is volatile or atomic, and not the thread's own.
     polls: bool,
+    /// Whether it changes memory that is not the thread's own.
+    pub changes_memory: bool,
+    /// Whether it ends by itself whatever the clock and other threads do, and so is no wait at all:
+    /// only a loop whose trips are all alike.
+    pub is_work: bool,
     start: u64,
     period: u64,
     /// How many trips are sure to be alike, if not all.
@@ -38,14 +44,13 @@ pub(crate) struct Wait {
 }
 
 impl Wait {
-    /// The wait that begins at `start`, with `period` ticks for each trip. A loop that ends by
-    /// itself, whatever the clock and other threads do, is work and gives `None`.
-    pub fn new(trip: Trip, start: u64, period: u64) -> Option<Self> {
-        let Trip { nodes, mut guards, cells, sleeps, .. } = trip;
+    /// The wait that begins at `start`, with `period` ticks for each trip, if enough can be skipped.
+    pub fn new(trip: &Trip, start: u64, period: u64) -> Option<Self> {
+        let (nodes, cells, mut guards) = (&trip.nodes, &trip.cells, trip.guards.clone());
         let values: Vec<_> = nodes.iter().map(|node| node.value).collect();
         let mut changes = vec![None; nodes.len()];
         let (mut outputs, mut watched) = (Vec::new(), Vec::new());
-        for cell in &cells {
+        for cell in cells {
             let changed = values[cell.output] != cell.initial;
             match (cell.input, cell.place) {
                 _ if changed && cell.public => return None,
@@ -75,7 +80,21 @@ impl Wait {
             });
         }
         let polls = cells.iter().any(|cell| cell.public);
-        let mut wait = Self { rules, values, outputs, watched, polls, start, period, trips: None };
+        let changes =
+            |cell: &Cell| values[cell.output] != cell.initial || !matches!(rules[cell.output], Rule::Fixed);
+        let changes_memory = cells.iter().any(|cell| !cell.private && changes(cell));
+        let mut wait = Self {
+            rules,
+            values,
+            outputs,
+            watched,
+            polls,
+            changes_memory,
+            is_work: false,
+            start,
+            period,
+            trips: None,
+        };
         wait.find_counters();
         let late = wait.spread(|node| matches!(wait.rules[node], Rule::Previous(_)));
         if wait.rules.iter().any(|rule| matches!(rule, Rule::Previous(node) if late[*node])) {
@@ -87,10 +106,14 @@ impl Wait {
             Rule::Fixed => nodes[node].awaited,
             Rule::Pure(..) => false,
         });
-        let waits = sleeps || guards.iter().any(|&guard| awaited[guard]);
+        let waits = trip.sleeps || guards.iter().any(|&guard| awaited[guard]);
         guards.retain(|&guard| !matches!(wait.rules[guard], Rule::Fixed));
         wait.trips = wait.count_trips(&guards);
-        wait.trips.is_none_or(|trips| waits && trips >= FEWEST_TRIPS).then_some(wait)
+        wait.is_work = !waits && wait.trips.is_some();
+        let worthwhile = |trips| {
+            if wait.is_work { !polls && trips >= FEWEST_WORKING_TRIPS } else { trips >= FEWEST_TRIPS }
+        };
+        wait.trips.is_none_or(worthwhile).then_some(wait)
     }
 
     /// When the loop must be run again even if no memory has changed.

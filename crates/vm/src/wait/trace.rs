@@ -5,7 +5,7 @@ use streamlanes_ir::{BinaryOp, Collective, Effect, MemoryType, Type, UnaryOp, ev
 
 use super::{Place, Poller};
 use crate::Executable;
-use crate::code::{Addressing, Code, Exit, FRAME, Kind, Op, Pure, Register, Target, ZERO};
+use crate::code::{Addressing, Code, Cost, Exit, FRAME, Kind, Op, Pure, Register, Target, ZERO};
 
 /// A trip that takes more is doing work, whatever else it does.
 const MOST_STEPS: usize = 2000;
@@ -42,6 +42,8 @@ pub(super) struct Cell {
     pub initial: u64,
     /// Whether it is volatile or atomic, and not the thread's own.
     pub public: bool,
+    /// Whether it is a register or on the thread's own stack.
+    pub private: bool,
 }
 
 #[derive(Default)]
@@ -52,6 +54,9 @@ pub(crate) struct Trip {
     pub(super) cells: Vec<Cell>,
     pub(super) sleeps: bool,
     pub duration: u64,
+    /// The sum of its segments' costs, and its accesses to memory that is not the thread's own.
+    pub cost: Cost,
+    pub accesses: u64,
 }
 
 struct Call<'a> {
@@ -66,11 +71,13 @@ pub(super) struct Tracer<'a, P> {
     poller: &'a P,
     trip: Trip,
     calls: Vec<Call<'a>>,
+    /// Whether the present segment has polled, which no cache can answer.
+    polled: bool,
 }
 
 impl<'a, P: Poller> Tracer<'a, P> {
     pub fn new(executable: &'a Executable, poller: &'a P) -> Self {
-        Self { executable, poller, trip: Trip::default(), calls: Vec::new() }
+        Self { executable, poller, trip: Trip::default(), calls: Vec::new(), polled: false }
     }
 
     pub fn trace(mut self, code: &'a Code, head: usize) -> Option<Trip> {
@@ -90,7 +97,8 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 let result = self.run(op)?;
                 self.set(op.result, result);
             }
-            self.trip.duration += self.poller.duration(segment);
+            self.trip.duration += self.poller.duration(segment, std::mem::take(&mut self.polled));
+            self.trip.cost.add_instructions(&segment.cost);
             self.leave(&segment.exit)?;
             if self.calls.len() == 1 && self.calls[0].at == head {
                 // What the callees left on the stack is dead.
@@ -221,7 +229,13 @@ impl<'a, P: Poller> Tracer<'a, P> {
         }
     }
 
+    fn count_access(&mut self, address: u64) {
+        self.trip.accesses += u64::from(!self.poller.is_private(address));
+    }
+
     fn load(&mut self, address: u64, access: Addressing) -> Option<NodeId> {
+        self.count_access(address);
+        self.polled |= access.volatile && !self.poller.is_private(address);
         if let Some(index) = self.cell_at(address, access.size)? {
             return Some(self.trip.cells[index].output);
         }
@@ -230,6 +244,7 @@ impl<'a, P: Poller> Tracer<'a, P> {
     }
 
     fn store(&mut self, address: u64, access: Addressing, value: NodeId) -> Option<NodeId> {
+        self.count_access(address);
         let initial = self.poller.load(address, access.size, true)?;
         let narrow = |ty| Pure::Unary(UnaryOp::Narrow(ty), Type::I32, Type::I32);
         let output = match access.size {
@@ -246,7 +261,7 @@ impl<'a, P: Poller> Tracer<'a, P> {
         }
         let index = self.cell_at(address, access.size)?.unwrap_or_else(|| {
             let place = Place::Memory(address, access.size);
-            self.trip.cells.push(Cell { place, input: None, output, initial, public: false });
+            self.trip.cells.push(Cell { place, input: None, output, initial, public: false, private });
             self.trip.cells.len() - 1
         });
         self.trip.cells[index].output = output;
@@ -276,7 +291,14 @@ impl<'a, P: Poller> Tracer<'a, P> {
             let place = Place::Register(register);
             match self.trip.cells.iter_mut().find(|cell| cell.place == place) {
                 Some(cell) => cell.output = output,
-                None => self.trip.cells.push(Cell { place, input: None, output, initial: 0, public: false }),
+                None => self.trip.cells.push(Cell {
+                    place,
+                    input: None,
+                    output,
+                    initial: 0,
+                    public: false,
+                    private: true,
+                }),
             }
         }
     }
@@ -290,9 +312,16 @@ impl<'a, P: Poller> Tracer<'a, P> {
 
     fn input(&mut self, place: Place, value: u64, awaited: bool) -> NodeId {
         let node = self.push(Node { source: Source::Input, value, awaited });
-        let public =
-            awaited && matches!(place, Place::Memory(address, _) if !self.poller.is_private(address));
-        self.trip.cells.push(Cell { place, input: Some(node), output: node, initial: value, public });
+        let private = !matches!(place, Place::Memory(address, _) if !self.poller.is_private(address));
+        let public = awaited && !private;
+        self.trip.cells.push(Cell {
+            place,
+            input: Some(node),
+            output: node,
+            initial: value,
+            public,
+            private,
+        });
         node
     }
 

@@ -17,13 +17,13 @@ fn launch(source: &str, blocks: u32, argument: u64, estimate: bool) -> (Outcome,
 #[test]
 fn an_estimated_kernel_has_the_counts_of_a_full_run() {
     let kernels = [
-        (40_000, 40, "float v = y[i]; for (int k = 0; k < n; k++) v = v * 0.5f + 1; y[i] = v;"),
-        (4000, 8, "float v = y[i]; for (int k = 0; k < blockIdx.x / n; k++) v = v * v + 1; y[i] = v;"),
+        (40_000, 40, "float v = y[i]; for (int k = 0; k < n; k++) v = 1 - v * v * 1.9f; y[i] = v;"),
+        (4000, 8, "float v = y[i]; for (int k = 0; k < blockIdx.x / n; k++) v = 1 - v * v * 1.9f; y[i] = v;"),
         (2, 200_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
         (
             1,
-            1200,
-            "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = v * v + 1; y[i] = v;",
+            2200,
+            "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = 1 - v * v * 1.9f; y[i] = v;",
         ),
     ];
     for (blocks, argument, body) in kernels {
@@ -47,7 +47,7 @@ fn an_estimated_kernel_has_the_counts_of_a_full_run() {
 fn a_million_million_trips_take_little_fuel_and_a_small_kernel_runs_in_full() {
     let source = "__global__ void kernel(float *y, int n) {
         float v = y[blockIdx.x];
-        for (int k = 0; k < n; k++) v = v * 0.5f + threadIdx.x;
+        for (int k = 0; k < n; k++) v = 1 - v * v * 1.9f;
         y[blockIdx.x] = v;
     }";
     let (heavy, fuel) = launch(source, 4000, 1_000_000, true);

@@ -116,7 +116,7 @@ fn traffic_is_counted_in_sectors() {
 #[test]
 fn a_chain_of_multiply_adds_costs_one_instruction_and_one_latency_a_trip() {
     let mut machine = Machine::new(
-        "__global__ void kernel(float *y) { float v = *y; for (int k = 0; k < 100000; k++) v = v * 0.9f + 1; *y = v; }",
+        "__global__ void kernel(float *y) { float v = *y; for (int k = 0; k < 100000; k++) v = v * 1.00001f + 1; *y = v; }",
     );
     let data = machine.buffer(1);
     let outcome = machine.launch(1, 32, &[data]);

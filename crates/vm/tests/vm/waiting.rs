@@ -169,3 +169,20 @@ fn a_loop_that_nothing_can_end_waits_for_ever() {
     let flags = machine.buffer(4);
     assert_eq!(machine.call(&[flags]).0, ThreadStop::Parked { deadline: None });
 }
+
+#[test]
+fn a_delay_loop_is_skipped_as_work_and_takes_its_full_time() {
+    for body in [
+        "for (volatile int i = 0; i < n; i++) {}",
+        "for (int i = 0; i < n; i++) data[threadIdx.x] = data[64] + 7;",
+    ] {
+        let mut machine = Machine::new(&format!("__global__ void kernel(int *data, int n) {{ {body} }}"));
+        let data = machine.buffer(65);
+        let [short, long] = [900, 900_000_000].map(|trips| machine.launch(1, 64, &[data, trips]));
+        assert!(!long.waited && !long.skipped_work && machine.fuel_used < 100 * LITTLE_FUEL);
+        let issue = [&short, &long].map(|outcome| outcome.total(|counts| counts.issue));
+        for [short, long] in [[short.end, long.end], issue] {
+            assert!((long / 1_000_000).abs_diff(short) < short / 10, "{body}: {short} and {long}");
+        }
+    }
+}
