@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 use std::time::Duration;
-use streamlanes_model::{MAX_GPUS, Profile};
+use streamlanes_model::{MAX_GPUS, Profile, Schedule};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,6 +13,7 @@ Examples:
   streamlanes run main.cu util.cpp -I inc -- 64  several files, headers and an argument
   streamlanes run big.cu --estimate --svg t.svg  sample a heavy program, and save a picture
   streamlanes check overlap.cu --json            list mistakes for a script
+  streamlanes outputs printers.cu                every output that CUDA allows
   streamlanes link overlap.cu                    a link that opens it in the app";
 
 /// See how CUDA streams work, without a GPU
@@ -47,6 +48,20 @@ pub enum Command {
         input: Input,
         #[command(flatten)]
         limits: Limits,
+    },
+    /// List every output that CUDA's guarantees allow, whatever the GPU
+    #[command(
+        after_help = "The exit status is 0, or 2 if the program was refused. With --is-possible it is 0 for yes, \
+            1 for no and 2 if a bound was hit first."
+    )]
+    Outputs {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        search: Search,
     },
     /// Print a link that holds the whole program and its settings
     Link {
@@ -97,6 +112,48 @@ pub struct Input {
     /// Leave out overheads, and let each operation last a whole unit, as on a blackboard
     #[arg(long, help_heading = "GPU")]
     pub ideal_units: bool,
+    /// Play an order that `outputs` or `check` gave, instead of the hardware's
+    #[arg(long, value_name = "JSON", value_parser = schedule, help_heading = "GPU")]
+    pub schedule: Option<Schedule>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct Search {
+    /// The part of a kernel that runs without interruption
+    #[arg(long, value_name = "PART", default_value = "operation")]
+    pub granularity: Granularity,
+    /// Show device prints as stdout would receive them, or in the order they ran
+    #[arg(long, value_name = "ORDER", default_value = "stdout")]
+    pub print_order: PrintOrder,
+    /// Count allocations, memsets and the like as ordering streams, as older CUDA guides do
+    #[arg(long)]
+    pub implicit_sync: bool,
+    /// Also list the orders in which the operations can start
+    #[arg(long)]
+    pub orders: bool,
+    /// Show the option that plays each output and order
+    #[arg(long)]
+    pub schedules: bool,
+    /// Only say whether this output is possible, at warp granularity; white space does not count
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["granularity", "orders"])]
+    pub is_possible: Option<String>,
+    /// Stop after this much real time, and list what has been found
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub max_seconds: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Granularity {
+    Operation,
+    Block,
+    Warp,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PrintOrder {
+    Stdout,
+    AsRun,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -140,6 +197,10 @@ fn devices() -> PossibleValuesParser {
 
 fn assignment(text: &str) -> Result<String, &'static str> {
     text.find('=').filter(|&at| at > 0).map(|_| text.into()).ok_or("expected NAME=VALUE")
+}
+
+fn schedule(text: &str) -> Result<Schedule, serde_json::Error> {
+    serde_json::from_str(text)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

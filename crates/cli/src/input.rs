@@ -59,6 +59,7 @@ fn apply_options(input: &Input, settings: &mut Settings) {
     }
     settings.gpus = input.gpus.unwrap_or(settings.gpus);
     settings.ideal_units |= input.ideal_units;
+    settings.schedule = input.schedule.clone().or(settings.schedule.take());
     assign(&mut settings.defines, &input.defines);
     assign(&mut settings.environment, &input.environment);
 }

@@ -6,6 +6,7 @@ mod check;
 mod commands;
 mod execute;
 mod input;
+mod outputs;
 mod report;
 mod sources;
 
@@ -50,6 +51,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { input, limits, pictures } => commands::run(&input, &limits, &pictures),
         Command::Check { input, limits, json } => check::check(&input, &limits, json),
+        Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => commands::link(&input, &base_url),
         Command::Devices { json } => commands::devices(json),
         Command::Completions { shell } => {

@@ -127,7 +127,7 @@ mod tests {
             for (ranges, access) in accesses {
                 let replaces = |old: &u8| old % 2 == access % 2;
                 let (spans, mut found, mut expected) = (Span::covering(ranges.clone()), BTreeSet::new(), BTreeSet::new());
-                spans.iter().for_each(|span| shadow.visit(span, |_| true, |old, _| drop(found.insert(*old))));
+                spans.iter().for_each(|span| shadow.visit(span, |_| true, |old, _| found.extend([*old])));
                 spans.iter().for_each(|span| shadow.record(span, Some(access), replaces));
                 for byte in ranges.iter().flat_map(|&(start, width)| start..start + width).collect::<BTreeSet<_>>() {
                     let list: &mut BTreeSet<u8> = &mut by_byte[byte as usize];

@@ -3,6 +3,7 @@
 mod commands;
 mod differential;
 mod findings;
+mod outputs;
 mod random_program;
 
 use std::process::Command;

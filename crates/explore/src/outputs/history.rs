@@ -38,6 +38,8 @@ pub struct History {
     pub order: Order,
     /// Turns that conflict, and that nothing else orders.
     pub races: Vec<(Node, Node)>,
+    /// Roughly the memory that it takes.
+    pub bytes: usize,
     /// The event of each step, and that of the latest turn.
     step_events: Vec<Node>,
     turn: Node,
@@ -77,6 +79,7 @@ impl History {
         match entry {
             Entry::Turn(turn) => {
                 self.settle();
+                self.bytes += 1000 + 2 * size_of_val(&turn.enabled[..]);
                 self.turn = self.events.len() as Node;
                 self.events.push(Event { turn: Some(turn), ..Event::default() });
             }
@@ -91,6 +94,11 @@ impl History {
                 let footprint =
                     Rc::make_mut(&mut self.events[self.step_events[step as usize] as usize].footprint.0);
                 for touch in touches {
+                    self.bytes += touch
+                        .spans
+                        .iter()
+                        .map(|span| if span.mask.is_some() { 600 } else { 100 })
+                        .sum::<usize>();
                     footprint.extend(touch.spans.into_iter().map(|span| (touch.kind, span)));
                 }
             }

@@ -8,7 +8,7 @@ use streamlanes_model::{Actor, Diagnostic, Ending, Job, OutputOptions, Schedule,
 use streamlanes_runtime::{Effort, Prepared, Run};
 
 const MOST_RUNS: u32 = 3000;
-const MOST_EVENTS: usize = 200_000;
+const MOST_BYTES: usize = 300 << 20;
 /// About twenty seconds.
 const MOST_FUEL: u64 = 20_000_000_000;
 /// For loading the program.
@@ -82,8 +82,11 @@ impl Runs {
         let has_ended = run.step(STRIDE);
         run.take_journal().into_iter().for_each(|entry| history.add(entry));
         let used = run.fuel_used() + history.work() - before;
-        if history.events.len() > MOST_EVENTS {
-            self.stop(format!("One run takes more than {MOST_EVENTS} turns, which is the limit."));
+        if history.bytes > MOST_BYTES {
+            self.stop(format!(
+                "The record of one run takes more than {} MB, which is the limit.",
+                MOST_BYTES >> 20
+            ));
         }
         self.burn(fuel, used + if has_ended { START_FUEL } else { 1 });
         let (run, mut history) = self.running.take_if(|_| has_ended)?;

@@ -151,6 +151,7 @@ impl Machine {
         let mut value = call.value;
         if call.synchronizes {
             self.flush_prints();
+            self.end_turn();
         }
         if call.synchronizes || call.entry.class == Class::Query {
             self.after_synchronizing();

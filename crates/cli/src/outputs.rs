@@ -1,0 +1,118 @@
+//! The `outputs` command.
+
+use crate::arguments::{Granularity, Input, Limits, PrintOrder, Search};
+use crate::commands::print;
+use crate::execute::{FUEL_PER_STEP, begin};
+use crate::{Failure, REFUSED, input, report};
+use serde_json::{Value, json};
+use streamlanes_explore::{OutputSearch, Question};
+use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
+
+pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Failure> {
+    let (document, options) = (input::document(input)?, options(search));
+    let limits = Limits { estimate: false, max_seconds: search.max_seconds };
+    if let Some(text) = &search.is_possible {
+        let (_, mut question, terminal) =
+            begin(&document, &limits, |job, _| Question::new(job, options, text))?;
+        while !question.step(FUEL_PER_STEP) {
+            terminal.reason_to_stop().inspect(|reason| question.stop(reason));
+        }
+        return answer(&question.finish(), search, as_json);
+    }
+    let (_, mut listing, terminal) = begin(&document, &limits, |job, _| OutputSearch::new(job, options))?;
+    while !listing.step(FUEL_PER_STEP) {
+        terminal.reason_to_stop().inspect(|reason| listing.stop(reason));
+    }
+    let found = listing.finish();
+    print(&if as_json { format!("{:#}\n", as_value(&found, search)) } else { as_text(&found, search) })
+}
+
+fn options(search: &Search) -> OutputOptions {
+    let granularity = match search.granularity {
+        Granularity::Operation => model::Granularity::Operation,
+        Granularity::Block => model::Granularity::Block,
+        Granularity::Warp => model::Granularity::Warp,
+    };
+    let print_order = match search.print_order {
+        PrintOrder::Stdout => model::PrintOrder::Stdout,
+        PrintOrder::AsRun => model::PrintOrder::AsRun,
+    };
+    OutputOptions { granularity, print_order, implicit_sync: search.implicit_sync }
+}
+
+fn answer(verdict: &Verdict, search: &Search, as_json: bool) -> Result<u8, Failure> {
+    let (status, value, text) = match verdict {
+        Verdict::Possible(output) => {
+            let text = format!("Yes{}.\n{}", ending(&output.ending), schedule_line(&output.schedule, search));
+            (0, json!({"possible": true, "output": output_value(output)}), text)
+        }
+        Verdict::Impossible { reason, locations } => (
+            1,
+            json!({"possible": false, "reason": reason, "locations": locations}),
+            format!("No. {reason}\n"),
+        ),
+        Verdict::Unknown { reason } => {
+            (REFUSED, json!({"possible": null, "reason": reason}), format!("Unknown. {reason}\n"))
+        }
+    };
+    print(&if as_json { format!("{value:#}\n") } else { report::printable(&text) }).map(|_| status)
+}
+
+fn output_value(output: &PossibleOutput) -> Value {
+    json!({"text": output.text, "hang": output.ending == Ending::Deadlock, "ending": output.ending, "schedule": output.schedule})
+}
+
+fn as_value(found: &Outputs, search: &Search) -> Value {
+    let mut value = json!({
+        "complete": found.bound.is_none(),
+        "bound": found.bound,
+        "granularity": found.options.granularity,
+        "print_order": found.options.print_order,
+        "runs": found.runs,
+        "outputs": found.outputs.iter().map(output_value).collect::<Vec<_>>(),
+    });
+    if search.orders {
+        value["operations"] = json!(found.operations);
+        value["orders"] = json!(found.orders);
+        value["orders_complete"] = json!(found.orders_complete);
+    }
+    value
+}
+
+fn as_text(found: &Outputs, search: &Search) -> String {
+    let mut text = String::new();
+    for (number, output) in (1..).zip(&found.outputs) {
+        text += &format!("── Output {number}{}\n", report::printable(&ending(&output.ending)));
+        text += if output.text.is_empty() { "(nothing is printed)" } else { &output.text };
+        text += if output.text.ends_with('\n') { "" } else { "\n" };
+        text += &schedule_line(&output.schedule, search);
+    }
+    if search.orders {
+        let extent = if found.orders_complete { "" } else { "at least " };
+        text += &format!("── Orders of operations: {extent}{}\n", found.orders.len());
+        for order in &found.orders {
+            let operations = order.operations.iter().map(|&index| &found.operations[index as usize]);
+            let names: Vec<_> = operations.map(|it| format!("{} ({})", it.label, it.stream)).collect();
+            text += &format!(
+                "{}\n{}",
+                report::printable(&names.join(", ")),
+                schedule_line(&order.schedule, search)
+            );
+        }
+    }
+    format!("{text}\n{}\n", report::printable(&found.summary()))
+}
+
+fn ending(ending: &Ending) -> String {
+    match ending {
+        Ending::Exited(0) => String::new(),
+        Ending::Exited(status) => format!(", and then the program exits with status {status}"),
+        Ending::Crashed { reason, .. } => format!(", and then the program crashes ({reason})"),
+        Ending::Deadlock => ", and then the program hangs".into(),
+        Ending::Stopped { reason } => format!(", and then the run was stopped ({reason})"),
+    }
+}
+
+fn schedule_line(schedule: &Schedule, search: &Search) -> String {
+    if search.schedules { format!("--schedule '{}'\n", json!(schedule)) } else { String::new() }
+}
