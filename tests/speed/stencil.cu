@@ -10,12 +10,12 @@ __global__ void relax(double *to, const double *from, int side) {
 }
 
 int main() {
-    const int side = 1000, n = side * side;
+    const int side = 992, n = side * side;
     double *a = shared_array<double>(n), *b = shared_array<double>(n), sum = 0;
-    LAUNCH(fill, n / 250, 250, a);
+    LAUNCH(fill, n / 256, 256, a);
     for (int round = 0; round < 60; round++) {
-        LAUNCH(relax, n / 250, 250, b, a, side);
-        LAUNCH(relax, n / 250, 250, a, b, side);
+        LAUNCH(relax, n / 256, 256, b, a, side);
+        LAUNCH(relax, n / 256, 256, a, b, side);
     }
     for (int i = 0; i < n; i += 101) sum += a[i];
     printf("%.3f\n", sum);

@@ -123,7 +123,7 @@ impl Run<'_> {
             let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
             match offsets {
                 Some(offsets) => {
-                    let rows = if whole { &self.geometry.rows } else { rows };
+                    let rows = if whole { self.geometry.rows_for(&offsets) } else { rows };
                     read_rows::<L, SIZE>(reader, &offsets, rows, values.as_flattened_mut(), left);
                 }
                 None => gather::<L, SIZE>(reader, listed, values, left),
@@ -172,7 +172,7 @@ impl Run<'_> {
                     write_rows::<L, SIZE>(
                         writer,
                         &offsets,
-                        if whole { &self.geometry.rows } else { rows },
+                        if whole { self.geometry.rows_for(&offsets) } else { rows },
                         values,
                         left,
                     );

@@ -20,6 +20,7 @@ pub(super) struct Geometry {
     pub has_like_warps: bool,
     /// The rows of [`Self::all`].
     pub rows: Vec<Row>,
+    one_row: [Row; 1],
 }
 
 /// Consecutive lanes whose indices differ only in x.
@@ -60,6 +61,7 @@ impl Geometry {
                 || (width.is_power_of_two() && divides(width * height))
                 || height * depth == 1,
             rows,
+            one_row: [Row { lane: 0, length: lanes, index: [0; 3] }],
         }
     }
 
@@ -74,6 +76,15 @@ impl Geometry {
     pub fn index(&self, lane: usize) -> [u32; 3] {
         let along = |axis: usize| self.indices[axis][lane / WARP][lane % WARP];
         [along(0), along(1), along(2)]
+    }
+
+    /// The rows of all lanes, which are one if each goes on from where the last ended.
+    #[inline(always)]
+    pub fn rows_for(&self, linear: &Linear) -> &[Row] {
+        let ([width, height, depth], [across, down, deep]) = (self.dimensions.map(i64::from), linear.steps);
+        let flat = (height == 1 || down == across.wrapping_mul(width))
+            && (depth == 1 || deep == across.wrapping_mul(width * height));
+        if flat { &self.one_row } else { &self.rows }
     }
 
     /// Cuts a set of lanes into rows.

@@ -24,11 +24,36 @@ pub(super) fn encode<L: Lane, const SIZE: usize>(value: L) -> [u8; SIZE] {
     bytes
 }
 
-/// Converts as many elements as both sides have, and gives their number.
+/// Each moves as many elements as both sides have, and gives their number.
+#[inline(always)]
+fn read<L: Lane, const SIZE: usize>(values: &mut [L], elements: &[[u8; SIZE]]) -> usize {
+    let length = values.len().min(elements.len());
+    if is_plain_copy::<L, SIZE>(length) {
+        bytemuck::cast_slice_mut(&mut values[..length]).copy_from_slice(elements[..length].as_flattened());
+        return length;
+    }
+    convert(values, elements, decode)
+}
+
+#[inline(always)]
+fn write<L: Lane, const SIZE: usize>(elements: &mut [[u8; SIZE]], values: &[L]) -> usize {
+    let length = values.len().min(elements.len());
+    if is_plain_copy::<L, SIZE>(length) {
+        elements[..length].as_flattened_mut().copy_from_slice(bytemuck::cast_slice(&values[..length]));
+        return length;
+    }
+    convert(elements, values, |&value| encode(value))
+}
+
+#[inline(always)]
+fn is_plain_copy<L, const SIZE: usize>(length: usize) -> bool {
+    cfg!(target_endian = "little") && SIZE == size_of::<L>() && length >= LONG_ROW
+}
+
 #[inline(always)]
 fn convert<A, B>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
     let length = to.len().min(from.len());
-    if !(PIECE..LONG_ROW).contains(&length) {
+    if length < PIECE {
         to.iter_mut().zip(from).for_each(|(to, from)| *to = step(from));
         return length;
     }
@@ -124,9 +149,7 @@ pub(super) fn read_rows<L: Lane, const SIZE: usize>(
             end - lane
         }),
         step if step == SIZE as i64 => {
-            each_row(offsets, rows, left, |offset, lane, end| {
-                convert(&mut values[lane..end], elements(offset), decode)
-            });
+            each_row(offsets, rows, left, |offset, lane, end| read(&mut values[lane..end], elements(offset)));
         }
         step => each_row(offsets, rows, left, |offset, lane, end| {
             let (elements, mut at, mut done) = (elements(offset), 0, 0);
@@ -152,7 +175,7 @@ pub(super) fn write_rows<L: Lane, const SIZE: usize>(
         let (elements, values) =
             (writer.chunk(offset).as_chunks_mut::<SIZE>().0, source.lanes(pool, lane..end));
         if step == SIZE as i64 {
-            return convert(elements, values, |&value| encode(value));
+            return write(elements, values);
         }
         let pairs = values.iter().zip(elements.iter_mut().step_by(stride::<SIZE>(step)));
         pairs.map(|(&value, element)| *element = encode(value)).count()

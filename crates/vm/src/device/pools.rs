@@ -7,7 +7,7 @@ use super::mask::{WARP, Warp};
 const CACHE_LINE: usize = 64;
 
 /// One lane's part of a register.
-pub(super) trait Lane: Copy + Default + Into<u64> + 'static {
+pub(super) trait Lane: bytemuck::Pod + Default + Into<u64> {
     fn truncate(bits: u64) -> Self;
     fn pool(pools: &Pools) -> &[Warp<Self>];
     fn pool_mut(pools: &mut Pools) -> &mut [Warp<Self>];
