@@ -15,7 +15,9 @@ public:
     __device__ explicit thread_group(unsigned lanes) : lanes(lanes) {}
     __device__ unsigned long long size() const { return lanes ? __popc(lanes) : __sl_block_size(); }
     __device__ unsigned long long num_threads() const { return size(); }
-    __device__ unsigned long long thread_rank() const { return lanes ? __popc(lanes & ((1u << __sl_lane()) - 1)) : __sl_thread_rank(); }
+    __device__ unsigned long long thread_rank() const {
+        return lanes ? __popc(lanes & ((1u << __sl_lane()) - 1)) : __sl_thread_rank();
+    }
     __device__ void sync() const { lanes ? __syncwarp(lanes) : __syncthreads(); }
 };
 
@@ -37,7 +39,9 @@ public:
     __device__ static void sync() { __sl_sync_grid(); }
     __device__ static bool is_valid() { return true; }
     __device__ static unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
-    __device__ static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + (unsigned long long)gridDim.y * blockIdx.z); }
+    __device__ static unsigned long long block_rank() {
+        return blockIdx.x + gridDim.x * (blockIdx.y + (unsigned long long)gridDim.y * blockIdx.z);
+    }
     __device__ static unsigned long long size() { return num_blocks() * __sl_block_size(); }
     __device__ static unsigned long long num_threads() { return size(); }
     __device__ static unsigned long long thread_rank() { return block_rank() * __sl_block_size() + __sl_thread_rank(); }
@@ -72,7 +76,9 @@ public:
 
     __device__ unsigned size() const { return Size ? Size : __popc(lanes); }
     __device__ unsigned num_threads() const { return size(); }
-    __device__ unsigned thread_rank() const { return Size ? __sl_lane() & (Size - 1) : (unsigned)thread_group::thread_rank(); }
+    __device__ unsigned thread_rank() const {
+        return Size ? __sl_lane() & (Size - 1) : (unsigned)thread_group::thread_rank();
+    }
     __device__ unsigned meta_group_rank() const { return group_rank; }
     __device__ unsigned meta_group_size() const { return group_count; }
     __device__ void sync() const { __syncwarp(lanes); }
@@ -80,7 +86,9 @@ public:
     __device__ int all(int predicate) const { return __all_sync(lanes, predicate); }
     __device__ unsigned ballot(int predicate) const { return by_rank(__ballot_sync(lanes, predicate)); }
     template <class T> __device__ unsigned match_any(T value) const { return by_rank(__match_any_sync(lanes, value)); }
-    template <class T> __device__ unsigned match_all(T value, int &all_same) const { return by_rank(__match_all_sync(lanes, value, &all_same)); }
+    template <class T> __device__ unsigned match_all(T value, int &all_same) const {
+        return by_rank(__match_all_sync(lanes, value, &all_same));
+    }
 
     template <class T> __device__ T shfl(T value, unsigned rank) const {
         int lane = lane_of(rank % size());
@@ -94,16 +102,25 @@ public:
         }
     }
 
-    template <class T> __device__ T shfl_down(T value, unsigned delta) const { return from_rank_or_own(value, thread_rank() + delta); }
-    template <class T> __device__ T shfl_up(T value, unsigned delta) const { return from_rank_or_own(value, thread_rank() - delta); }
-    template <class T> __device__ T shfl_xor(T value, unsigned flip) const { return from_rank_or_own(value, thread_rank() ^ flip); }
-    template <class T> __device__ T from_rank_or_own(T value, unsigned rank) const { return shfl(value, rank < size() ? rank : thread_rank()); }
+    template <class T> __device__ T shfl_down(T value, unsigned delta) const {
+        return from_rank_or_own(value, thread_rank() + delta);
+    }
+    template <class T> __device__ T shfl_up(T value, unsigned delta) const {
+        return from_rank_or_own(value, thread_rank() - delta);
+    }
+    template <class T> __device__ T shfl_xor(T value, unsigned flip) const {
+        return from_rank_or_own(value, thread_rank() ^ flip);
+    }
+    template <class T> __device__ T from_rank_or_own(T value, unsigned rank) const {
+        return shfl(value, rank < size() ? rank : thread_rank());
+    }
 };
 
 using coalesced_group = __warp_group<0>;
 
 template <unsigned Size, class Parent = void> class thread_block_tile : public __warp_group<Size> {
-    static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0, "tiles of 1, 2, 4, 8, 16 or 32 threads are supported");
+    static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0,
+                  "tiles of 1, 2, 4, 8, 16 or 32 threads are supported");
 
 public:
     __device__ thread_block_tile(const __warp_group<Size> &group) : __warp_group<Size>(group) {}
@@ -115,13 +132,15 @@ inline __device__ coalesced_group coalesced_threads() { return coalesced_group(_
 inline __device__ unsigned __tile_lanes(unsigned size) { return 0xffffffffu >> (32 - size) << (__sl_lane() & -size); }
 inline __device__ thread_block_tile<1> this_thread() { return __warp_group<1>(__tile_lanes(1), 0, 1); }
 
-template <unsigned Size, class Parent> __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+template <unsigned Size, class Parent>
+__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
     return __warp_group<Size>(__tile_lanes(Size), parent.thread_rank() / Size, (parent.size() + Size - 1) / Size);
 }
 
 template <class Parent> __device__ coalesced_group tiled_partition(const Parent &parent, unsigned size) {
     unsigned tile = parent.thread_rank() / size;
-    return coalesced_group(parent.lanes ? __match_any_sync(parent.lanes, tile) : __tile_lanes(size), tile, (parent.size() + size - 1) / size);
+    return coalesced_group(parent.lanes ? __match_any_sync(parent.lanes, tile) : __tile_lanes(size), tile,
+                           (parent.size() + size - 1) / size);
 }
 
 template <class Parent> __device__ coalesced_group binary_partition(const Parent &parent, bool side) {

@@ -69,7 +69,8 @@ struct __sl_option_parser {
         if (needs_next && optind < count) optarg = arguments[optind++];
         if (known && (optarg || !needs_next)) return name[0];
         optopt = name[0];
-        return complain(known ? "%s: option requires an argument -- '%s'\n" : "%s: invalid option -- '%s'\n", name, known);
+        return complain(known ? "%s: option requires an argument -- '%s'\n" : "%s: invalid option -- '%s'\n", name,
+                        known);
     }
 
     int long_option(const option *options, int *index) {
@@ -87,7 +88,8 @@ struct __sl_option_parser {
         if (matches == 0) return complain("%s: unrecognized option '--%s'\n", name, false);
         if (matches > 1) return complain("%s: option '--%s' is ambiguous\n", name, false);
         if (name[length]) {
-            if (found->has_arg == no_argument) return complain("%s: option '--%s' doesn't allow an argument\n", found->name, false);
+            if (found->has_arg == no_argument)
+                return complain("%s: option '--%s' doesn't allow an argument\n", found->name, false);
             optarg = name + length + 1;
         } else if (found->has_arg == required_argument) {
             if (optind == count) return complain("%s: option '--%s' requires an argument\n", found->name, true);

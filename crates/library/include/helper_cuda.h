@@ -12,13 +12,16 @@ inline const char *_cudaGetErrorEnum(cudaError_t error) { return cudaGetErrorNam
 
 template <class T> void check(T result, const char *call, const char *file, int line) {
     if (!result) return;
-    fprintf(stderr, "CUDA error at %s:%d code=%d(%s) \"%s\" \n", file, line, (int)result, _cudaGetErrorEnum((cudaError_t)result), call);
+    fprintf(stderr, "CUDA error at %s:%d code=%d(%s) \"%s\" \n", file, line, (int)result,
+            _cudaGetErrorEnum((cudaError_t)result), call);
     exit(EXIT_FAILURE);
 }
 
 inline bool __printLastCudaError(const char *message, const char *file, int line) {
     cudaError_t error = cudaGetLastError();
-    if (error) fprintf(stderr, "%s(%d) : getLastCudaError() CUDA error : %s : (%d) %s.\n", file, line, message, (int)error, cudaGetErrorString(error));
+    if (error)
+        fprintf(stderr, "%s(%d) : getLastCudaError() CUDA error : %s : (%d) %s.\n", file, line, message, (int)error,
+                cudaGetErrorString(error));
     return error;
 }
 
@@ -37,7 +40,12 @@ inline int _ConvertSMVer2Cores(int major, int minor) {
 inline const char *_ConvertSMVer2ArchName(int major, int minor) {
     if (major == 7) return minor == 5 ? "Turing" : "Volta";
     if (major == 8) return minor == 9 ? "Ada" : "Ampere";
-    return major == 1 ? "Tesla" : major == 2 ? "Fermi" : major == 3 ? "Kepler" : major == 5 ? "Maxwell" : major == 6 ? "Pascal" : "Hopper";
+    return major == 1   ? "Tesla"
+           : major == 2 ? "Fermi"
+           : major == 3 ? "Kepler"
+           : major == 5 ? "Maxwell"
+           : major == 6 ? "Pascal"
+                        : "Hopper";
 }
 
 inline int __sl_device_attribute(cudaDeviceAttr attribute, int device) {
@@ -73,7 +81,8 @@ inline int findCudaDevice(int argc, const char **argv) {
     checkCudaErrors(cudaSetDevice(0));
     int major = __sl_device_attribute(cudaDevAttrComputeCapabilityMajor, 0);
     int minor = __sl_device_attribute(cudaDevAttrComputeCapabilityMinor, 0);
-    printf("GPU Device 0: \"%s\" with compute capability %d.%d\n\n", _ConvertSMVer2ArchName(major, minor), major, minor);
+    printf("GPU Device 0: \"%s\" with compute capability %d.%d\n\n", _ConvertSMVer2ArchName(major, minor), major,
+           minor);
     return 0;
 }
 
@@ -83,7 +92,9 @@ inline bool checkCudaCapabilities(int least_major, int least_minor) {
     int major = __sl_device_attribute(cudaDevAttrComputeCapabilityMajor, device);
     int minor = __sl_device_attribute(cudaDevAttrComputeCapabilityMinor, device);
     bool enough = major > least_major || (major == least_major && minor >= least_minor);
-    if (enough) printf("  Device %d: <%16s >, Compute SM %d.%d detected\n", device, _ConvertSMVer2ArchName(major, minor), major, minor);
+    if (enough)
+        printf("  Device %d: <%16s >, Compute SM %d.%d detected\n", device, _ConvertSMVer2ArchName(major, minor), major,
+               minor);
     else printf("  This GPU is below compute capability %d.%d.\n", least_major, least_minor);
     return enough;
 }

@@ -62,7 +62,9 @@ __SL_REAL_VECTOR_MATH(float2, __SL_EACH2) __SL_REAL_VECTOR_MATH(float3, __SL_EAC
 
 inline float lerp(float a, float b, float t) { return a + t * (b - a); }
 inline float fracf(float a) { return a - floorf(a); }
-inline float3 cross(float3 a, float3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+inline float3 cross(float3 a, float3 b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 inline float3 reflect(float3 ray, float3 normal) { return ray - 2.0f * normal * dot(normal, ray); }
 
 inline float smoothstep(float low, float high, float x) {

@@ -17,12 +17,15 @@ inline const char *__sl_option_value(int argc, const char **argv, const char *na
     size_t length = strlen(name);
     for (int i = argc - 1; i > 0; i--) {
         const char *given = argv[i] + strspn(argv[i], "-");
-        if (strcspn(given, "=") == length && !strncasecmp(given, name, length)) return given + length + (given[length] == '=');
+        if (strcspn(given, "=") == length && !strncasecmp(given, name, length))
+            return given + length + (given[length] == '=');
     }
     return nullptr;
 }
 
-inline bool checkCmdLineFlag(int argc, const char **argv, const char *name) { return __sl_option_value(argc, argv, name); }
+inline bool checkCmdLineFlag(int argc, const char **argv, const char *name) {
+    return __sl_option_value(argc, argv, name);
+}
 
 inline bool getCmdLineArgumentString(int argc, const char **argv, const char *name, char **value) {
     return *value = (char *)__sl_option_value(argc, argv, name);

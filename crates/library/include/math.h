@@ -90,7 +90,11 @@ template <class T> constexpr bool isfinite(T x) { return x > -INFINITY && x < IN
 template <class T> bool signbit(T x) { return copysign(1.0, (double)x) < 0; }
 template <class T> int fpclassify(T x) {
     double smallest = __is_same(T, float) ? 0x1p-126 : 0x1p-1022;
-    return isnan(x) ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO : fabs(x) < smallest ? FP_SUBNORMAL : FP_NORMAL;
+    return isnan(x)             ? FP_NAN
+           : isinf(x)           ? FP_INFINITE
+           : x == 0             ? FP_ZERO
+           : fabs(x) < smallest ? FP_SUBNORMAL
+                                : FP_NORMAL;
 }
 template <class T> bool isnormal(T x) { return fpclassify(x) == FP_NORMAL; }
 inline double nan(const char *) { return __builtin_nan(""); }

@@ -69,4 +69,6 @@ inline void __sl_omp_run_team(int threads, void (*run)(void *), void *body) {
 }
 
 template <class Body> void __sl_omp_call(void *body) { (*(Body *)body)(); }
-template <class Body> void __sl_omp_parallel(int threads, Body body) { __sl_omp_run_team(threads, __sl_omp_call<Body>, &body); }
+template <class Body> void __sl_omp_parallel(int threads, Body body) {
+    __sl_omp_run_team(threads, __sl_omp_call<Body>, &body);
+}

@@ -52,7 +52,9 @@ inline int pthread_mutexattr_init(pthread_mutexattr_t *attributes) { return attr
 inline int pthread_mutexattr_settype(pthread_mutexattr_t *attributes, int type) { return attributes->type = type, 0; }
 inline int pthread_mutexattr_destroy(pthread_mutexattr_t *) { return 0; }
 inline int pthread_attr_init(pthread_attr_t *attributes) { return attributes->detach_state = 0; }
-inline int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state) { return attributes->detach_state = state, 0; }
+inline int pthread_attr_setdetachstate(pthread_attr_t *attributes, int state) {
+    return attributes->detach_state = state, 0;
+}
 inline int pthread_attr_setstacksize(pthread_attr_t *, size_t) { return 0; }
 inline int pthread_attr_destroy(pthread_attr_t *) { return 0; }
 

@@ -19,10 +19,13 @@ namespace std {
 
 // Plain values that lie side by side are copied and filled as blocks, which the executor does at once.
 template <class It> struct __block_element { using type = void; };
-template <class T> struct __block_element<T *> { using type = conditional_t<__is_trivially_copyable(T), remove_const_t<T>, void>; };
+template <class T> struct __block_element<T *> {
+    using type = conditional_t<__is_trivially_copyable(T), remove_const_t<T>, void>;
+};
 template <class T> struct __block_element<__array_iterator<T>> : __block_element<T *> {};
 template <class In, class Out> inline constexpr bool __same_blocks =
-    !__is_same(typename __block_element<In>::type, void) && __is_same(typename __block_element<In>::type, typename __block_element<Out>::type);
+    !__is_same(typename __block_element<In>::type, void) &&
+        __is_same(typename __block_element<In>::type, typename __block_element<Out>::type);
 
 template <class In, class Out> Out copy(In first, In last, Out out) {
     if constexpr (__same_blocks<In, Out>) {
@@ -90,10 +93,13 @@ template <class A, class B, class Same = equal_to<>> pair<A, B> mismatch(A first
     return pair<A, B>(first, other);
 }
 
-template <class A, class B> bool equal(A first, A last, B other) { return std::mismatch(first, last, other).first == last; }
+template <class A, class B> bool equal(A first, A last, B other) {
+    return std::mismatch(first, last, other).first == last;
+}
 
 template <class A, class B, class Same> bool equal(A first, A last, B other, B other_last, Same same) {
-    return std::distance(first, last) == std::distance(other, other_last) && std::mismatch(first, last, other, same).first == last;
+    return std::distance(first, last) == std::distance(other, other_last) &&
+           std::mismatch(first, last, other, same).first == last;
 }
 
 // The fourth argument is the end of the second range, or a predicate.
@@ -102,7 +108,8 @@ template <class A, class B, class Fourth> bool equal(A first, A last, B other, F
     else return std::mismatch(first, last, other, fourth).first == last;
 }
 
-template <class A, class B, class Less = less<>> bool lexicographical_compare(A a, A a_end, B b, B b_end, Less before = Less()) {
+template <class A, class B, class Less = less<>>
+bool lexicographical_compare(A a, A a_end, B b, B b_end, Less before = Less()) {
     for (; a != a_end && b != b_end; ++a, ++b) {
         if (before(*a, *b)) return true;
         if (before(*b, *a)) return false;
@@ -119,7 +126,8 @@ template <class It, class Test> It __partition_point(It first, It last, Test tes
     return first;
 }
 
-template <class It, class T, class Less = less<>> It lower_bound(It first, It last, const T &value, Less before = Less()) {
+template <class It, class T, class Less = less<>>
+It lower_bound(It first, It last, const T &value, Less before = Less()) {
     return std::__partition_point(first, last, [&](const __value_of<It> &element) { return before(element, value); });
 }
 

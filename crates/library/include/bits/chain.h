@@ -21,7 +21,9 @@ public:
     __SL_ITERATOR_TYPES(bidirectional_iterator_tag, remove_const_t<T>, T *, T &)
     __link_iterator() {}
     explicit __link_iterator(const __link *at) : at(const_cast<__link *>(at)) {}
-    template <class U, class = enable_if_t<__is_same(const U, T)>> __link_iterator(__link_iterator<Link, U> other) : at(other.at) {}
+    template <class U, class = enable_if_t<__is_same(const U, T)>>
+    __link_iterator(__link_iterator<Link, U> other) : at(other.at) {
+    }
     T &operator*() const { return static_cast<__node<Link, remove_const_t<T>> *>(at)->value; }
     T *operator->() const { return __builtin_addressof(**this); }
     __link_iterator &operator++() { return at = at->next, *this; }

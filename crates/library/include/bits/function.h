@@ -41,7 +41,8 @@ public:
     function(function &&other) noexcept { swap(other); }
     ~function() { delete target; }
 
-    template <class F, class = enable_if_t<!__is_same(F, function)>, class = invoke_result_t<F &, Args...>> function(F f) {
+    template <class F, class = enable_if_t<!__is_same(F, function)>, class = invoke_result_t<F &, Args...>>
+    function(F f) {
         if constexpr (is_pointer<F>::value) {
             if (!f) return;
         }

@@ -52,8 +52,12 @@ protected:
     static const Key &key_at(const __link *node) { return std::__key_of<Key>(*const_iterator(node)); }
     bool same_key(const Key &a, const Key &b) const { return Same()(a, b); }
     size_t bucket_of(const __link *node) const { return static_cast<const __hashed *>(node)->code % count_of_buckets; }
-    bool lies_in(size_t bucket, const __link *node) const { return node && node != &chain.ends && bucket_of(node) == bucket; }
-    void swap_index(__hash_table &other) { std::swap(buckets, other.buckets), std::swap(count_of_buckets, other.count_of_buckets); }
+    bool lies_in(size_t bucket, const __link *node) const {
+        return node && node != &chain.ends && bucket_of(node) == bucket;
+    }
+    void swap_index(__hash_table &other) {
+        std::swap(buckets, other.buckets), std::swap(count_of_buckets, other.count_of_buckets);
+    }
     void reset() { delete[] std::exchange(buckets, nullptr); }
 
     const __link *locate(const Key &key) const {
@@ -81,7 +85,8 @@ protected:
         else if (!buckets) spread(count_of_buckets);
         node->code = Hash()(key_at(node));
         __link *twin = const_cast<__link *>(locate(key_at(node)));
-        return twin == &chain.ends || twin == buckets[bucket_of(node)] ? put_first(node) : chain.link_before(twin, node);
+        return twin == &chain.ends || twin == buckets[bucket_of(node)] ? put_first(node)
+                                                                       : chain.link_before(twin, node);
     }
 
     void detach(__hashed *node) {

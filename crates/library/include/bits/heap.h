@@ -4,13 +4,16 @@
 
 namespace std {
 
-template <class It, class Less> void __sift_up(It first, ptrdiff_t hole, ptrdiff_t top, __value_of<It> &value, Less &before) {
-    for (; hole > top && before(first[(hole - 1) / 2], value); hole = (hole - 1) / 2) first[hole] = std::move(first[(hole - 1) / 2]);
+template <class It, class Less>
+void __sift_up(It first, ptrdiff_t hole, ptrdiff_t top, __value_of<It> &value, Less &before) {
+    for (; hole > top && before(first[(hole - 1) / 2], value); hole = (hole - 1) / 2)
+        first[hole] = std::move(first[(hole - 1) / 2]);
     first[hole] = std::move(value);
 }
 
 // Moves the hole at `top` down to a leaf, then lets `value` rise from there.
-template <class It, class Less> void __refill(It first, ptrdiff_t top, ptrdiff_t count, __value_of<It> value, Less &before) {
+template <class It, class Less>
+void __refill(It first, ptrdiff_t top, ptrdiff_t count, __value_of<It> value, Less &before) {
     ptrdiff_t hole = top;
     for (ptrdiff_t child; (child = 2 * hole + 1) < count; hole = child) {
         if (child + 1 < count && !before(first[child + 1], first[child])) child++;
@@ -36,7 +39,8 @@ template <class It, class Less = less<>> void pop_heap(It first, It last, Less b
 }
 
 template <class It, class Less = less<>> void make_heap(It first, It last, Less before = Less()) {
-    for (ptrdiff_t top = (last - first) / 2; top-- > 0;) std::__refill(first, top, last - first, std::move(first[top]), before);
+    for (ptrdiff_t top = (last - first) / 2; top-- > 0;)
+        std::__refill(first, top, last - first, std::move(first[top]), before);
 }
 
 template <class It, class Less = less<>> void sort_heap(It first, It last, Less before = Less()) {

@@ -48,7 +48,8 @@ struct forward_iterator_tag : input_iterator_tag {};
 struct bidirectional_iterator_tag : forward_iterator_tag {};
 struct random_access_iterator_tag : bidirectional_iterator_tag {};
 
-template <class Category, class T, class Distance = ptrdiff_t, class Pointer = T *, class Reference = T &> struct iterator {
+template <class Category, class T, class Distance = ptrdiff_t, class Pointer = T *, class Reference = T &>
+struct iterator {
     __SL_ITERATOR_TYPES(Category, T, Pointer, Reference)
 };
 
@@ -59,7 +60,8 @@ template <class T> struct iterator_traits<T *> {
     __SL_ITERATOR_TYPES(random_access_iterator_tag, remove_cv_t<T>, T *, T &)
 };
 template <class It> using __value_of = typename iterator_traits<It>::value_type;
-template <class It, class Tag> inline constexpr bool __is_kind = __is_base_of(Tag, typename iterator_traits<It>::iterator_category);
+template <class It, class Tag>
+inline constexpr bool __is_kind = __is_base_of(Tag, typename iterator_traits<It>::iterator_category);
 // Keeps a constructor from a range away from a count and a value.
 template <class It> using __if_iterator = enable_if_t<!is_arithmetic<It>::value && !__is_enum(It)>;
 
@@ -95,7 +97,9 @@ public:
     __SL_ITERATOR_TYPES(random_access_iterator_tag, remove_cv_t<T>, T *, T &)
     __array_iterator() : at(nullptr) {}
     explicit __array_iterator(T *at) : at(at) {}
-    template <class U, class = enable_if_t<__is_same(const U, T)>> __array_iterator(__array_iterator<U> other) : at(other.base()) {}
+    template <class U, class = enable_if_t<__is_same(const U, T)>>
+    __array_iterator(__array_iterator<U> other) : at(other.base()) {
+    }
 
     T *base() const { return at; }
     T &operator*() const { return *at; }
@@ -168,7 +172,9 @@ template <class Container> struct insert_iterator {
     insert_iterator &operator=(typename Container::value_type value) { return at = ++container->insert(at, std::move(value)), *this; }
 };
 template <class Container> back_insert_iterator<Container> back_inserter(Container &container) { return {&container}; }
-template <class Container> front_insert_iterator<Container> front_inserter(Container &container) { return {&container}; }
+template <class Container> front_insert_iterator<Container> front_inserter(Container &container) {
+    return {&container};
+}
 template <class Container> insert_iterator<Container> inserter(Container &container, typename Container::iterator at) {
     return {&container, at};
 }
@@ -182,7 +188,9 @@ template <class T, size_t N> constexpr T *begin(T (&elements)[N]) { return eleme
 template <class T, size_t N> constexpr T *end(T (&elements)[N]) { return elements + N; }
 template <class T, size_t N> constexpr T *data(T (&elements)[N]) { return elements; }
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
-template <class T, size_t N> reverse_iterator<T *> rbegin(T (&elements)[N]) { return reverse_iterator<T *>(elements + N); }
+template <class T, size_t N> reverse_iterator<T *> rbegin(T (&elements)[N]) {
+    return reverse_iterator<T *>(elements + N);
+}
 template <class T, size_t N> reverse_iterator<T *> rend(T (&elements)[N]) { return reverse_iterator<T *>(elements); }
 template <class C> constexpr auto cbegin(const C &container) { return std::begin(container); }
 template <class C> constexpr auto cend(const C &container) { return std::end(container); }

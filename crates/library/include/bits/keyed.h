@@ -121,7 +121,9 @@ public:
         return true;
     }
 
-    friend bool operator<(const __keyed &a, const __keyed &b) { return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end()); }
+    friend bool operator<(const __keyed &a, const __keyed &b) {
+        return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+    }
     __SL_DERIVED_COMPARISONS(__keyed)
     __SL_CONTAINER(Value)
 };

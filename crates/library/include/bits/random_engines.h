@@ -17,7 +17,12 @@ public:
     template <class It> void generate(It out, It last) const {
         size_t n = last - out, s = seeds.size(), m = std::max(s + 1, n);
         if (n == 0) return;
-        size_t lag = n >= 623 ? 11 : n >= 68 ? 7 : n >= 39 ? 5 : n >= 7 ? 3 : (n - 1) / 2, p = (n - lag) / 2, q = p + lag;
+        size_t lag = n >= 623  ? 11
+                     : n >= 68 ? 7
+                     : n >= 39 ? 5
+                     : n >= 7  ? 3
+                               : (n - 1) / 2,
+               p = (n - lag) / 2, q = p + lag;
         std::fill(out, last, 0x8b8b8b8b);
         for (size_t k = 0; k < m + n; k++) {
             uint32_t here = out[k % n], ahead = out[(k + p) % n], behind = out[(k + n - 1) % n];

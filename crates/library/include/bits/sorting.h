@@ -17,7 +17,12 @@ template <class It, class Less> void __insertion_sort(It first, It last, Less &b
 // Splits a range around the median of three of its elements.
 template <class It, class Less> It __split(It first, It last, Less &before) {
     It a = first + 1, b = first + (last - first) / 2, c = last - 1;
-    It median = before(*a, *b) ? (before(*b, *c) ? b : before(*a, *c) ? c : a) : (before(*a, *c) ? a : before(*b, *c) ? c : b);
+    It median = before(*a, *b) ? (before(*b, *c)   ? b
+                                  : before(*a, *c) ? c
+                                                   : a)
+                               : (before(*a, *c)   ? a
+                                  : before(*b, *c) ? c
+                                                   : b);
     std::iter_swap(first, median);
     for (It low = first + 1;; ++low) {
         while (before(*low, *first)) ++low;
@@ -95,20 +100,24 @@ template <class It, class Less = less<>> bool is_sorted(It first, It last, Less 
     return std::is_sorted_until(first, last, before) == last;
 }
 
-template <class It, class T, class Less = less<>> It upper_bound(It first, It last, const T &value, Less before = Less()) {
+template <class It, class T, class Less = less<>>
+It upper_bound(It first, It last, const T &value, Less before = Less()) {
     return std::__partition_point(first, last, [&](const __value_of<It> &element) { return !before(value, element); });
 }
 
-template <class It, class T, class Less = less<>> pair<It, It> equal_range(It first, It last, const T &value, Less before = Less()) {
+template <class It, class T, class Less = less<>>
+pair<It, It> equal_range(It first, It last, const T &value, Less before = Less()) {
     return pair<It, It>(std::lower_bound(first, last, value, before), std::upper_bound(first, last, value, before));
 }
 
-template <class It, class T, class Less = less<>> bool binary_search(It first, It last, const T &value, Less before = Less()) {
+template <class It, class T, class Less = less<>>
+bool binary_search(It first, It last, const T &value, Less before = Less()) {
     first = std::lower_bound(first, last, value, before);
     return first != last && !before(value, *first);
 }
 
-template <class A, class B, class Out, class Less = less<>> Out merge(A a, A a_end, B b, B b_end, Out out, Less before = Less()) {
+template <class A, class B, class Out, class Less = less<>>
+Out merge(A a, A a_end, B b, B b_end, Out out, Less before = Less()) {
     for (; a != a_end && b != b_end; ++out) {
         if (before(*b, *a)) *out = *b, ++b;
         else *out = *a, ++a;

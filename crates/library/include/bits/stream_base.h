@@ -61,7 +61,8 @@ public:
     static constexpr int boolalpha = 1, dec = 2, fixed = 4, hex = 8, internal = 16, left = 32, oct = 64, right = 128;
     static constexpr int scientific = 256, showbase = 512, showpoint = 1024, showpos = 2048, skipws = 4096;
     static constexpr int unitbuf = 8192, uppercase = 16384;
-    static constexpr int adjustfield = left | right | internal, basefield = dec | oct | hex, floatfield = scientific | fixed;
+    static constexpr int adjustfield = left | right | internal, basefield = dec | oct | hex,
+                         floatfield = scientific | fixed;
     static constexpr int goodbit = 0, badbit = 1, eofbit = 2, failbit = 4;
     static constexpr int app = 1, ate = 2, binary = 4, in = 8, out = 16, trunc = 32;
     static constexpr int beg = SEEK_SET, cur = SEEK_CUR, end = SEEK_END;

@@ -13,7 +13,9 @@ struct __treap {
     __branch *root = nullptr;
     unsigned long last_priority = 0;
 
-    __branch *&pointer_to(__branch *node) { return node->parent ? node->parent->child[node->parent->child[1] == node] : root; }
+    __branch *&pointer_to(__branch *node) {
+        return node->parent ? node->parent->child[node->parent->child[1] == node] : root;
+    }
 
     void rotate_up(__branch *node) {
         __branch *parent = node->parent;
@@ -33,7 +35,8 @@ struct __treap {
     }
 
     void remove(__branch *node) {
-        while (node->child[0] && node->child[1]) rotate_up(node->child[node->child[0]->priority < node->child[1]->priority]);
+        while (node->child[0] && node->child[1])
+            rotate_up(node->child[node->child[0]->priority < node->child[1]->priority]);
         __branch *only = node->child[!node->child[0]];
         pointer_to(node) = only;
         if (only) only->parent = node->parent;

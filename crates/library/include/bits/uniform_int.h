@@ -20,7 +20,8 @@ template <class Generator> unsigned long __draw(Generator &generator, unsigned l
     for (;;) {
         unsigned long value = generator() - low, product = value * count;
         if (whole_words) {
-            if ((product & span) >= count || (product & span) >= (span - top) % count) return wide ? __umul64hi(value, count) : product >> 32;
+            if ((product & span) >= count || (product & span) >= (span - top) % count)
+                return wide ? __umul64hi(value, count) : product >> 32;
         } else if (value < span / count * count) {
             return value / (span / count);
         }

@@ -31,7 +31,9 @@ template <class T> struct default_delete {
 
 // A deleter may name the type of its handle, as those for streams and events do.
 template <class T, class Deleter, class = void> struct __pointer_for { using type = T *; };
-template <class T, class Deleter> struct __pointer_for<T, Deleter, void_t<typename Deleter::pointer>> { using type = typename Deleter::pointer; };
+template <class T, class Deleter> struct __pointer_for<T, Deleter, void_t<typename Deleter::pointer>> {
+    using type = typename Deleter::pointer;
+};
 
 template <class T, class Deleter = default_delete<T>> class unique_ptr {
 public:

@@ -8,7 +8,8 @@ namespace cooperative_groups {
 __SL_COMBINER(plus, a + b) __SL_COMBINER(less, b < a ? b : a) __SL_COMBINER(greater, a < b ? b : a)
 __SL_COMBINER(bit_and, a & b) __SL_COMBINER(bit_or, a | b) __SL_COMBINER(bit_xor, a ^ b)
 
-template <class Group, class T, class Combine = plus<T>> __device__ T inclusive_scan(const Group &group, T value, Combine combine = Combine()) {
+template <class Group, class T, class Combine = plus<T>>
+__device__ T inclusive_scan(const Group &group, T value, Combine combine = Combine()) {
     for (unsigned step = 1; step < group.size(); step *= 2) {
         T earlier = group.shfl_up(value, step);
         if (group.thread_rank() >= step) value = combine(earlier, value);
@@ -16,7 +17,8 @@ template <class Group, class T, class Combine = plus<T>> __device__ T inclusive_
     return value;
 }
 
-template <class Group, class T, class Combine = plus<T>> __device__ T exclusive_scan(const Group &group, T value, Combine combine = Combine()) {
+template <class Group, class T, class Combine = plus<T>>
+__device__ T exclusive_scan(const Group &group, T value, Combine combine = Combine()) {
     T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
     return group.thread_rank() == 0 ? T() : earlier;
 }

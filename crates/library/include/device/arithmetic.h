@@ -124,7 +124,9 @@ inline unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min
 inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 inline int __hadd(int a, int b) { return ((long)a + b) >> 1; }
 inline int __rhadd(int a, int b) { return ((long)a + b + 1) >> 1; }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return __sl_join(high, low) << (by & 31) >> 32; }
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+    return __sl_join(high, low) << (by & 31) >> 32;
+}
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return __sl_join(high, low) >> (by & 31); }
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {

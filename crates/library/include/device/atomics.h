@@ -16,7 +16,10 @@ template <class T> struct __sl_atomic {};
 template <> struct __sl_atomic<int> { typedef int number, integer, word; };
 template <> struct __sl_atomic<unsigned> { typedef unsigned number, integer; typedef int word; };
 template <> struct __sl_atomic<long long> { typedef long long number, integer, word; };
-template <> struct __sl_atomic<unsigned long long> { typedef unsigned long long number, integer; typedef long long word; };
+template <> struct __sl_atomic<unsigned long long> {
+    typedef unsigned long long number, integer;
+    typedef long long word;
+};
 template <> struct __sl_atomic<float> { typedef float number, word; };
 template <> struct __sl_atomic<double> { typedef double number, word; };
 
@@ -41,8 +44,12 @@ __device__ T atomicCAS(T *address, typename __sl_atomic<T>::integer expected, ty
     return __sl_atomic_cas((Word *)address, (Word)expected, (Word)value);
 }
 
-inline __device__ unsigned atomicInc(unsigned *address, unsigned limit) { return __sl_atomic_inc((int *)address, limit); }
-inline __device__ unsigned atomicDec(unsigned *address, unsigned limit) { return __sl_atomic_dec((int *)address, limit); }
+inline __device__ unsigned atomicInc(unsigned *address, unsigned limit) {
+    return __sl_atomic_inc((int *)address, limit);
+}
+inline __device__ unsigned atomicDec(unsigned *address, unsigned limit) {
+    return __sl_atomic_dec((int *)address, limit);
+}
 
 // Simulated memory is coherent, so every scope is the widest.
 #define atomicAdd_block atomicAdd

@@ -17,7 +17,9 @@ __SL_SHUFFLE(int) __SL_SHUFFLE(unsigned) __SL_SHUFFLE(long) __SL_SHUFFLE(unsigne
 __SL_SHUFFLE(long long) __SL_SHUFFLE(unsigned long long) __SL_SHUFFLE(float) __SL_SHUFFLE(double)
 
 inline __device__ unsigned __sl_block_size() { return blockDim.x * blockDim.y * blockDim.z; }
-inline __device__ unsigned __sl_thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+inline __device__ unsigned __sl_thread_rank() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
 inline __device__ int __sl_lane() { return __sl_thread_rank() & 31; }
 
 inline __device__ long long clock64() { return __sl_clock(); }
@@ -35,7 +37,9 @@ inline __device__ unsigned __activemask() { return __sl_activemask(); }
 inline __device__ unsigned __ballot_sync(unsigned mask, int predicate) { return __sl_ballot(mask, predicate != 0); }
 inline __device__ int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 inline __device__ int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
-inline __device__ int __uni_sync(unsigned mask, int predicate) { return __all_sync(mask, predicate) | !__any_sync(mask, predicate); }
+inline __device__ int __uni_sync(unsigned mask, int predicate) {
+    return __all_sync(mask, predicate) | !__any_sync(mask, predicate);
+}
 
 template <class T> __device__ T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
     return (T)__sl_shuffle(mask, value, (__sl_lane() & -width) | (source & (width - 1)));

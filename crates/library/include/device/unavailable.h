@@ -5,7 +5,8 @@
 #define __SL_TEXTURES __SL_UNAVAILABLE("texture and surface memory")
 
 template <class T, int Dimensions = 1, int Mode = 0> struct __SL_TEXTURES texture {};
-__SL_TEXTURES typedef int cudaTextureObject_t, cudaSurfaceObject_t, cudaResourceDesc, cudaTextureDesc, cudaChannelFormatDesc;
+__SL_TEXTURES typedef int cudaTextureObject_t, cudaSurfaceObject_t, cudaResourceDesc, cudaTextureDesc,
+    cudaChannelFormatDesc;
 __SL_TEXTURES int cudaCreateTextureObject(...), cudaDestroyTextureObject(...), cudaCreateSurfaceObject(...),
     cudaBindTexture(...), cudaBindTexture2D(...), cudaBindTextureToArray(...), cudaUnbindTexture(...),
     cudaMallocArray(...), cudaMalloc3DArray(...), cudaFreeArray(...), cudaMemcpyToArray(...), cudaMemcpy2DToArray(...);
