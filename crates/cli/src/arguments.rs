@@ -77,6 +77,20 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the lessons; `lesson:ID` is an input to any command
+    Lessons {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Mark answers to a challenge or a question, and print a row of CSV for each
+    Mark {
+        /// `lesson:ID`, or the link of a lesson
+        challenge: String,
+        /// Links, source files, scenario files, or .txt or .csv files with a link on each line
+        #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
+        inputs: Vec<String>,
+    },
     /// Print a script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -85,7 +99,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Program")]
 pub struct Input {
-    /// Source files (`-` reads standard input), a scenario file or a link
+    /// Source files (`-` reads standard input), a scenario file, a link or `lesson:ID`
     #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
     pub inputs: Vec<String>,
     /// Also look for headers in this folder

@@ -1,7 +1,7 @@
 //! Turns the command line's inputs and options into a document.
 
 use crate::arguments::{DefaultStream, Input};
-use crate::sources;
+use crate::{course, sources};
 use std::path::Path;
 use streamlanes_model::Settings;
 use streamlanes_scenario::{Content, Document, file, link};
@@ -9,23 +9,26 @@ use streamlanes_scenario::{Content, Document, file, link};
 /// Only source files given here can make anything else be read from disk.
 pub fn document(input: &Input) -> Result<Document, String> {
     let mut document = match &input.inputs[..] {
-        [only] if is_link(only) => link::decode(only).map_err(|error| error.to_string())?,
+        [only] if is_link(only) => {
+            course::document(only).unwrap_or_else(|| link::decode(only).map_err(|error| error.to_string()))?
+        }
         paths => from_files(paths, &input.include_folders)?,
     };
     apply_options(input, &mut document.settings);
     Ok(document)
 }
 
-fn is_link(input: &str) -> bool {
+pub fn is_link(input: &str) -> bool {
     let version = input.strip_prefix('v').and_then(|rest| rest.split_once('.')).filter(|(_, rest)| {
         // `v2.cu` is the name of a file.
         rest.starts_with(|c: char| c.is_ascii_digit())
     });
     let is_fragment = version.is_some_and(|(version, _)| version.parse::<u32>().is_ok());
-    (is_fragment || input.contains('#') || input.contains("://")) && !Path::new(input).exists()
+    let is_lesson = ["lesson:", "lesson.v", "answer.v"].iter().any(|start| input.starts_with(start));
+    (is_fragment || is_lesson || input.contains('#') || input.contains("://")) && !Path::new(input).exists()
 }
 
-fn from_files(paths: &[String], include_folders: &[String]) -> Result<Document, String> {
+pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<Document, String> {
     let mut files = Vec::new();
     for path in paths {
         if is_link(path) {

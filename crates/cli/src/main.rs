@@ -4,6 +4,7 @@
 mod arguments;
 mod check;
 mod commands;
+mod course;
 mod execute;
 mod input;
 mod outputs;
@@ -54,6 +55,8 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => commands::link(&input, &base_url),
         Command::Devices { json } => commands::devices(json),
+        Command::Lessons { json } => course::lessons(json),
+        Command::Mark { challenge, inputs } => course::mark(&challenge, &inputs),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "streamlanes", &mut script);

@@ -1,6 +1,7 @@
 //! Drives the built command, as a user does.
 
 mod commands;
+mod course;
 mod differential;
 mod findings;
 mod outputs;

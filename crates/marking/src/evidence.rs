@@ -1,0 +1,69 @@
+//! The runs that marking rests on. Each is bounded, so that no answer can hold up a class.
+
+use streamlanes_explore::{HazardSearch, OutputSearch};
+use streamlanes_model::{Diagnostic, Ending, Finding, Level, OutputOptions, Outputs, Severity, Trace, UNIT};
+use streamlanes_runtime::Effort;
+use streamlanes_scenario::Document;
+
+/// About a tenth of a second.
+const SLICE_OF_FUEL: u64 = 100_000_000;
+const MOST_SLICES: u32 = 100;
+
+/// One run, checked for races.
+pub struct Evidence {
+    /// With a scenario's own labels.
+    pub trace: Trace,
+    pub errors: Vec<Finding>,
+}
+
+fn not_compiled(diagnostics: Vec<Diagnostic>) -> String {
+    match diagnostics.iter().find(|diagnostic| diagnostic.level == Level::Error) {
+        Some(error) => {
+            format!("It does not compile. Line {}: {}.", error.line, error.message.trim_end_matches('.'))
+        }
+        None => "It does not compile.".into(),
+    }
+}
+
+fn run_to_end(mut step: impl FnMut(u64) -> bool) -> Result<(), String> {
+    (0..MOST_SLICES)
+        .any(|_| step(SLICE_OF_FUEL))
+        .then_some(())
+        .ok_or_else(|| "It runs for too long to be marked.".into())
+}
+
+impl Evidence {
+    pub fn of(document: &Document) -> Result<Self, String> {
+        let mut search = HazardSearch::new(&document.job(), Effort::Full).map_err(not_compiled)?;
+        run_to_end(|fuel| search.step(fuel))?;
+        let (mut trace, hazards) = search.finish_with_trace();
+        let found =
+            trace.findings.iter().cloned().chain(hazards.hazards.into_iter().map(|hazard| hazard.finding));
+        let errors: Vec<Finding> = found.filter(|finding| finding.severity == Severity::Error).collect();
+        if let Some(limit) = hazards.limit.filter(|_| errors.is_empty()) {
+            return Err(format!("It cannot be checked in full. {limit}"));
+        }
+        if let Some(generated) = document.generate() {
+            generated.relabel(&mut trace);
+        }
+        Ok(Self { trace, errors })
+    }
+
+    /// In units or milliseconds, which are as long as each other. `None` if it did not finish.
+    pub fn total_time(&self) -> Option<f64> {
+        let (start, end) = self.trace.busy_span().unwrap_or_default();
+        let microseconds = (end - start + 500) / 1000;
+        matches!(self.trace.ending, Ending::Exited(_)).then_some(microseconds as f64 / (UNIT / 1000) as f64)
+    }
+}
+
+/// Every output that CUDA allows.
+pub fn all_outputs(document: &Document) -> Result<Outputs, String> {
+    let mut search = OutputSearch::new(&document.job(), OutputOptions::default()).map_err(not_compiled)?;
+    run_to_end(|fuel| search.step(fuel))?;
+    let outputs = search.finish();
+    match &outputs.bound {
+        Some(bound) => Err(format!("Its possible outputs cannot all be listed. {bound}")),
+        None => Ok(outputs),
+    }
+}

@@ -1,0 +1,100 @@
+//! Has the engine answer a lesson's question and mark a challenge. See `docs/lessons.md`.
+
+mod evidence;
+mod goal;
+mod key;
+mod same_work;
+
+use streamlanes_lessons::{Form, Goal, Key, Lesson, Mark, Reply, Task, Work, link};
+use streamlanes_model::Trace;
+use streamlanes_scenario::Document;
+
+use evidence::Evidence;
+pub use key::key;
+
+/// Marks any number of answers to one lesson.
+pub struct Examiner {
+    standard: Standard,
+}
+
+enum Standard {
+    Question { form: Form, key: Key },
+    Challenge(Box<Challenge>),
+}
+
+struct Challenge {
+    goal: Goal,
+    start: Document,
+    start_trace: Trace,
+    time_unit: &'static str,
+}
+
+impl Examiner {
+    /// `Err` says what is wrong with the lesson.
+    pub fn new(lesson: &Lesson) -> Result<Self, String> {
+        let time_unit = lesson.time_unit();
+        let standard = match &lesson.task {
+            None => return Err("This lesson has no question and no challenge to mark.".into()),
+            Some(Task::Question(question)) => {
+                Standard::Question { form: question.form(time_unit), key: key(lesson)? }
+            }
+            Some(Task::Challenge(goal)) => {
+                let start = lesson.document.clone();
+                let start_trace =
+                    Evidence::of(&start).map_err(|why| format!("The challenge cannot be set. {why}"))?.trace;
+                Standard::Challenge(Box::new(Challenge { goal: goal.clone(), start, start_trace, time_unit }))
+            }
+        };
+        Ok(Self { standard })
+    }
+
+    pub fn mark(&self, student: &str, work: &Work) -> Mark {
+        let mut time = None;
+        let verdict = match (&self.standard, work) {
+            (Standard::Question { form, key }, Work::Reply(reply)) => mark_reply(form, key, reply),
+            (Standard::Challenge(challenge), Work::Document(document)) => challenge.mark(document, &mut time),
+            (Standard::Question { .. }, Work::Document(_)) => {
+                Err("This is a program, but the lesson asks a question.".into())
+            }
+            (Standard::Challenge(_), Work::Reply(_)) => {
+                Err("This answers a question, but the lesson is a challenge.".into())
+            }
+        };
+        Mark {
+            student: student.into(),
+            passed: verdict.is_ok(),
+            time,
+            reason: verdict.unwrap_or_else(|reason| reason),
+        }
+    }
+
+    /// A mark for each line of a pasted list of links.
+    pub fn mark_class(&self, list: &str) -> Vec<Mark> {
+        let mark = |entry: link::Entry| match &entry.work {
+            Ok(work) => self.mark(&entry.student, work),
+            Err(reason) => Mark::failed(&entry.student, reason),
+        };
+        link::class_list(list).into_iter().map(mark).collect()
+    }
+}
+
+fn mark_reply(form: &Form, key: &Key, reply: &Reply) -> Result<String, String> {
+    let answered = format!("Answered {}.", form.describe(reply));
+    key.judge(form, reply).map_err(|why| format!("{answered} {why}"))?;
+    Ok(answered)
+}
+
+impl Challenge {
+    fn mark(&self, answer: &Document, time: &mut Option<f64>) -> Result<String, String> {
+        // Whatever GPU and settings the student used, the challenge's own count.
+        let answer = Document { settings: self.start.settings.clone(), ..answer.clone() };
+        same_work::check_text(&self.start, &answer)?;
+        let evidence = Evidence::of(&answer)?;
+        *time = evidence.total_time();
+        goal::check_ending(&self.goal, &evidence)?;
+        if answer.scenario().is_none() {
+            same_work::check_runs(&self.start_trace, &evidence.trace)?;
+        }
+        goal::check_targets(&self.goal, &answer, &evidence, self.time_unit)
+    }
+}

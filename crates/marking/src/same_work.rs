@@ -1,0 +1,173 @@
+//! Whether an answer still does the work that the challenge began with.
+
+use std::collections::BTreeMap;
+
+use streamlanes_lessons::LOCK_MARKS;
+use streamlanes_model::{Direction, MemoryKind, OperationKind, SourceFile, Trace};
+use streamlanes_scenario::{Action, Body, Buffer, Content, Document, Lane, Region, Scenario, Step};
+
+/// What can be told without running it.
+pub fn check_text(start: &Document, answer: &Document) -> Result<(), String> {
+    match (&start.content, &answer.content) {
+        (Content::Scenario(original), Content::Scenario(changed)) => {
+            if answer.job().settings.gpus > start.job().settings.gpus {
+                return Err("It uses more GPUs than the challenge has.".into());
+            }
+            check_scenario(original, changed, start.settings.ideal_units)
+        }
+        (Content::Program(original), Content::Program(changed)) => check_locked_code(original, changed),
+        (Content::Scenario(_), _) => Err("This challenge has to be solved in the builder.".into()),
+        _ => Err("This challenge has to be solved in its own code.".into()),
+    }
+}
+
+/// A step that takes time, and what about it an answer may not change.
+struct Piece<'a> {
+    step: &'a Step,
+    repeats: u32,
+    is_host_work: bool,
+}
+
+impl<'a> Piece<'a> {
+    /// In issue order.
+    fn all(scenario: &'a Scenario, ideal_units: bool) -> Vec<Self> {
+        let piece = |(step, group): (&'a Step, Option<&Step>)| {
+            // Real time is divided among chunks, while each chunk lasts its whole number of units.
+            let is_cut = !ideal_units && step.action.regions().iter().all(|region| !region.uncut);
+            let repeats = match group.map(|group| &group.action) {
+                Some(Action::Graph { launches, .. }) => *launches,
+                Some(Action::Chunks(chunks)) if !is_cut => chunks.count,
+                _ => 1,
+            };
+            Self {
+                step,
+                repeats,
+                is_host_work: step.lane == Lane::Host && matches!(step.action, Action::HostWork { .. }),
+            }
+        };
+        scenario.rows().filter(|(step, _)| step.action.takes_time()).map(piece).collect()
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        let essence = |piece: &Self| (piece.step.units.unwrap_or(1), piece.repeats, piece.is_host_work);
+        self.step.action == other.step.action && essence(self) == essence(other)
+    }
+
+    /// Each region, and whether it is written. Real code may write whatever it is given.
+    fn accesses(&self) -> Vec<(&Region, bool)> {
+        let only_read = match &self.step.action {
+            Action::Copy { .. } | Action::Prefetch { .. } => 1,
+            Action::Kernel(kernel) if let Body::Timed { reads, .. } = &kernel.body => reads.len(),
+            _ => 0,
+        };
+        self.step
+            .action
+            .regions()
+            .into_iter()
+            .enumerate()
+            .map(|(index, region)| (region, index >= only_read))
+            .collect()
+    }
+
+    fn conflicts_with(&self, other: &Self, scenario: &Scenario) -> bool {
+        let end = |region: &Region| region.offset.0 + scenario.bytes_in(region);
+        let meet =
+            |a: &Region, b: &Region| a.buffer == b.buffer && a.offset.0 < end(b) && b.offset.0 < end(a);
+        let others = other.accesses();
+        self.accesses()
+            .iter()
+            .any(|(a, writes)| others.iter().any(|(b, also)| (*writes || *also) && meet(a, b)))
+    }
+}
+
+fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Result<(), String> {
+    if let Some(problem) = answer.problems().first() {
+        return Err(format!("A step cannot run: {}", problem.message));
+    }
+    let (wanted, given) = (Piece::all(start, ideal_units), Piece::all(answer, ideal_units));
+    // Where each wanted piece is in the answer. Like pieces keep their order among themselves.
+    let mut places: Vec<usize> = Vec::new();
+    for piece in &wanted {
+        let place = (0..given.len()).find(|place| given[*place].is_same_as(piece) && !places.contains(place));
+        places.push(
+            place.ok_or_else(|| format!("“{}” is missing, or has been changed.", start.label(piece.step)))?,
+        );
+    }
+    if let Some(extra) = (0..given.len()).find(|place| !places.contains(place)) {
+        return Err(format!("“{}” is not part of the challenge.", answer.label(given[extra].step)));
+    }
+    if let Some(buffer) =
+        start.buffers.iter().find(|old| !answer.buffer(old.id).is_some_and(|new| is_same_buffer(old, new)))
+    {
+        return Err(format!("The buffer {} is missing, or has been changed.", start.buffer_label(buffer)));
+    }
+    // Without a race, steps that share data run in their issue order.
+    for (later, piece) in wanted.iter().enumerate() {
+        let overtaken = |&earlier: &usize| {
+            places[earlier] > places[later] && wanted[earlier].conflicts_with(piece, start)
+        };
+        if let Some(earlier) = (0..later).find(overtaken) {
+            let (first, second) = (start.label(wanted[earlier].step), start.label(piece.step));
+            return Err(format!("“{second}” now comes before “{first}”, which changes the result."));
+        }
+    }
+    Ok(())
+}
+
+/// Pinning is the one change that is allowed.
+fn is_same_buffer(old: &Buffer, new: &Buffer) -> bool {
+    let kind = |buffer: &Buffer| {
+        if buffer.memory == MemoryKind::Pageable { MemoryKind::Pinned } else { buffer.memory }
+    };
+    let essence = |buffer: &Buffer| (kind(buffer), buffer.size, buffer.gpu, buffer.contents, buffer.print);
+    essence(old) == essence(new)
+}
+
+/// The stretches between the marks, without their spaces.
+fn locked_stretches(files: &[SourceFile]) -> Vec<String> {
+    let (open, close) = LOCK_MARKS;
+    let stretches = files.iter().flat_map(|file| file.text.split(open).skip(1));
+    stretches.map(|rest| rest.split(close).next().unwrap_or(rest).split_whitespace().collect()).collect()
+}
+
+fn check_locked_code(start: &[SourceFile], answer: &[SourceFile]) -> Result<(), String> {
+    let is_kept = locked_stretches(start) == locked_stretches(answer);
+    is_kept.then_some(()).ok_or_else(|| "The locked code has been changed.".into())
+}
+
+/// For programs: as many threads of each kernel, and as many bytes each way, for as many units.
+pub fn check_runs(start: &Trace, answer: &Trace) -> Result<(), String> {
+    let done = amounts_of_work(answer);
+    match amounts_of_work(start).into_iter().find(|(what, amount)| done.get(what).unwrap_or(&0) < amount) {
+        Some((what, amount)) => {
+            Err(format!("It drops work. The {what}: {} in place of {amount}.", done.get(&what).unwrap_or(&0)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn amounts_of_work(trace: &Trace) -> BTreeMap<String, u128> {
+    let mut amounts = BTreeMap::new();
+    for operation in &trace.operations {
+        let (measure, subject, amount) = match &operation.kind {
+            OperationKind::Kernel { grid, block, .. } => (
+                "threads",
+                format!("of {}", operation.label),
+                grid.iter().chain(block).map(|&side| u128::from(side)).product::<u128>(),
+            ),
+            OperationKind::Copy { direction: Direction::Upload, bytes, .. } => {
+                ("bytes", "uploaded".into(), (*bytes).into())
+            }
+            OperationKind::Copy { direction: Direction::Download, bytes, .. } => {
+                ("bytes", "downloaded".into(), (*bytes).into())
+            }
+            _ => continue,
+        };
+        *amounts.entry(format!("{measure} {subject}")).or_default() += amount;
+        if trace.ideal_units && operation.ended.is_some() {
+            *amounts.entry(format!("units {subject}")).or_default() +=
+                u128::from(operation.alone / streamlanes_model::UNIT);
+        }
+    }
+    amounts
+}

@@ -1,0 +1,64 @@
+//! Runs the whole course. The recorded answers are those that the lessons' explanations give.
+
+use std::fmt::Write;
+
+use expect_test::expect_file;
+use streamlanes_lessons::{Ask, Course, Key, Lesson, OUTCOMES, Question, Reply, Task, Work};
+use streamlanes_marking::{Examiner, key};
+
+use crate::with_stack;
+
+fn outcome_of(lesson: &Lesson) -> &'static str {
+    let task = Some(Task::Question(Question { prompt: "?".into(), ask: Ask::Outcome }));
+    match key(&Lesson { task, ..lesson.clone() }) {
+        Ok(Key::Picked(places)) => OUTCOMES[places[0]],
+        other => panic!("{}: {other:?}", lesson.id),
+    }
+}
+
+fn spoiled(reply: &Reply) -> Reply {
+    match reply {
+        Reply::Number(value) => Reply::Number(value * 2.0),
+        Reply::Picked(places) => Reply::Picked(places[1..].to_vec()),
+        Reply::Order(places) => Reply::Order(places.iter().rev().copied().collect()),
+    }
+}
+
+#[test]
+fn every_question_has_the_answer_that_its_lesson_explains() {
+    with_stack(|| {
+        let mut answers = String::new();
+        for lesson in Course::built_in().unwrap().lessons() {
+            let Some(question) = lesson.question() else { continue };
+            let key = key(lesson).unwrap_or_else(|why| panic!("{}: {why}", lesson.id));
+            let (form, right) = (question.form(lesson.time_unit()), key.solution().unwrap());
+            writeln!(answers, "{}: {}", lesson.id, form.describe(&right)).unwrap();
+            assert_eq!(key.judge(&form, &right), Ok(()), "{}", lesson.id);
+            assert!(key.judge(&form, &spoiled(&right)).is_err(), "{}", lesson.id);
+            let is_run = !lesson.document.job().files.is_empty() && question.ask != Ask::Outcome;
+            if let Some(outcome) =
+                is_run.then(|| outcome_of(lesson)).filter(|&outcome| outcome != OUTCOMES[0])
+            {
+                writeln!(answers, "    {outcome}").unwrap();
+            }
+        }
+        expect_file!["answers.txt"].assert_eq(&answers);
+    });
+}
+
+#[test]
+fn every_challenge_passes_its_solution_and_fails_its_start_and_a_wrong_answer() {
+    with_stack(|| {
+        let mut marks = String::new();
+        for lesson in Course::built_in().unwrap().lessons().filter(|lesson| lesson.goal().is_some()) {
+            let examiner = Examiner::new(lesson).unwrap_or_else(|why| panic!("{}: {why}", lesson.id));
+            for name in ["start", "wrong", "solution"] {
+                let mark = examiner.mark(name, &Work::Document(lesson.companion(name).unwrap().into()));
+                assert_eq!(mark.passed, name == "solution", "{}: {mark:?}", lesson.id);
+                let summary = mark.reason.split(':').next().unwrap();
+                writeln!(marks, "{} {name}: {summary}", lesson.id).unwrap();
+            }
+        }
+        expect_file!["marks.txt"].assert_eq(&marks);
+    });
+}
