@@ -31,6 +31,7 @@ build_web() {
         --bundle --minify --format=esm --target=es2022 --log-level=warning \
         --external:./engine.js --external:../page.js --loader:.woff2=file \
         --entry-names='[name]' --outdir="$ASSETS"
+    cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"
 }
 
 # The engine. $1 is a Cargo profile.
@@ -136,6 +137,7 @@ case $command in
         cargo fmt --all --check
         cargo clippy "${NATIVE[@]}" --all-targets -- -D warnings
         check page
+        check worker
         need_node_modules
         npx tsc
         npx eslint --max-warnings 0

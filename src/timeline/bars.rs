@@ -133,7 +133,10 @@ impl Frame<'_> {
         let indent = if two_lines { 0.0 } else { pen.width_of(&title) + 0.4 * pen.rem };
         if !notes.is_empty() {
             pen.font(400, 0.72);
-            if let Some(note) = pen.shortened(&notes.join(" · "), room - indent) {
+            // A bare number would not say what it counts.
+            let note =
+                pen.shortened(&notes.join(" · "), room - indent).filter(|it| it.parse::<u64>().is_err());
+            if let Some(note) = note {
                 pen.text(&note, left + indent, body.middle() + lift, ink);
             }
         }

@@ -174,13 +174,18 @@ impl Pen {
         _ = self.context.fill_text(text, x, y + 0.5);
     }
 
-    /// As much of `text` as fits in `room`, if that is worth reading.
+    /// As much of `text` as fits in `room`, if that is worth reading. A number at its end is kept,
+    /// because that is what tells "Upload 3" from "Upload 4".
     pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
-        let width = self.width_of(text);
-        if width <= room {
+        if self.width_of(text) <= room {
             return Some(text.into());
         }
-        let fitting = (text.chars().count() as f64 * (room - 0.8 * self.rem) / width) as usize;
-        (fitting >= 2).then(|| text.chars().take(fitting).collect::<String>().trim_end().to_owned() + "…")
+        let (name, number) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        let left = room - self.width_of(number);
+        let fitting = (name.chars().count() as f64 * (left - 0.85 * self.rem) / self.width_of(name)) as usize;
+        match fitting {
+            0 | 1 => (left >= 0.0 && !number.is_empty()).then(|| number.into()),
+            _ => Some(format!("{}…{number}", name.chars().take(fitting).collect::<String>().trim_end())),
+        }
     }
 }
