@@ -1,20 +1,98 @@
 //! CUDA C++ text to the typed IR.
+//!
+//! The parser checks types as it reads and builds a small typed tree ([`program::tree`]), which is
+//! then evaluated as a constant or lowered to IR. Templates and the contents of built-in headers
+//! are kept as places in the token list and parsed when they are used, templates once for each
+//! set of arguments. All of this recurses, so callers give it [`STACK_BYTES`] of stack.
 
+#[macro_use]
+mod error;
+
+mod compiler;
+mod constant;
+mod declarations;
+mod expressions;
+mod lower;
+mod program;
+mod report;
+mod statements;
+mod support;
+mod templates;
+mod tokens;
+
+/// The names that nearly every module needs.
+mod common {
+    pub(crate) use std::rc::Rc;
+
+    pub(crate) use rustc_hash::{FxHashMap, FxHashSet};
+    pub(crate) use streamlanes_ir::{self as ir, BinaryOp, MemoryType, UnaryOp};
+    pub(crate) use streamlanes_preprocessor::Symbol;
+
+    pub(crate) use crate::compiler::*;
+    pub(crate) use crate::error::*;
+    pub(crate) use crate::program::{entities::*, scopes::*, tree::*, types::*};
+    pub(crate) use crate::tokens::{Lexeme, Pos};
+}
+
+use streamlanes_ir as ir;
+use streamlanes_model::{Diagnostic, Level};
 pub use streamlanes_preprocessor::Sources;
+use streamlanes_preprocessor::{Interner, Preprocessor};
 
 /// Enough stack for the deepest nesting that the compiler accepts.
-pub const STACK_BYTES: usize = 128 << 20;
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 128 << 20 } else { 16 << 20 };
 
+#[derive(Clone, Debug)]
 pub struct Options {
+    /// Each is `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// The value of `__CUDA_ARCH__` in device code.
     pub cuda_arch: u32,
 }
 
-pub struct Compilation {
-    pub program: Option<streamlanes_ir::Program>,
-    pub diagnostics: Vec<streamlanes_model::Diagnostic>,
+impl Default for Options {
+    fn default() -> Self {
+        Self { defines: Vec::new(), cuda_arch: 900 }
+    }
 }
 
-pub fn compile(_: &[String], _: &dyn Sources, _: &Options) -> Compilation {
-    Compilation { program: None, diagnostics: vec![streamlanes_model::Diagnostic::error("there is no compiler yet")] }
+#[derive(Debug)]
+pub struct Compilation {
+    /// `None` if any diagnostic is an error.
+    pub program: Option<ir::Program>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Compiles and links the user files named in `units`.
+pub fn compile(units: &[String], sources: &dyn Sources, options: &Options) -> Compilation {
+    let sources = support::WithSupport(sources);
+    let mut preprocessor = Preprocessor::new(&sources, Interner::with_preset(&[]));
+    let mut passes = Vec::new();
+    for (file, name) in units.iter().enumerate() {
+        let unit = preprocessor.run(name, &options.defines);
+        let is_c = name.ends_with(".c");
+        passes.push((compiler::Unit { file, is_c, device_pass: false }, unit.tokens));
+        if unit.used_cuda_arch && !is_c {
+            let mut defines = options.defines.clone();
+            defines.push(format!("__CUDA_ARCH__={}", options.cuda_arch));
+            let tokens = preprocessor.run(name, &defines).tokens;
+            passes.push((compiler::Unit { file, is_c, device_pass: true }, tokens));
+        }
+    }
+    let files = (preprocessor.files.iter())
+        .map(|file| ir::File { name: file.name.clone(), built_in: file.built_in })
+        .collect();
+    let mut compiler = compiler::Compiler::new(preprocessor.interner, files, preprocessor.diagnostics);
+    let is_clean = |diagnostics: &[Diagnostic]| diagnostics.iter().all(|found| found.level != Level::Error);
+    // What follows a missing header or a broken macro would only bury the real error.
+    if is_clean(&compiler.diagnostics) {
+        for (unit, tokens) in passes {
+            compiler.compile_unit(unit, &tokens);
+        }
+    }
+    let program = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
+    Compilation {
+        program: program.filter(|_| is_clean(&compiler.diagnostics)),
+        diagnostics: compiler.diagnostics,
+    }
 }
