@@ -17,10 +17,15 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     // For each thread, when it last returned from a wait.
     let mut rounds: Vec<Time> = vec![0; analysis.trace.threads.len()];
     let mut cases = Vec::new();
-    for (index, blocked) in survey.blocking_calls() {
-        let span = analysis.span(index);
+    for (index, span) in (0..).zip(&analysis.trace.host) {
+        // Where the call before it blocked, a wait finds nothing left to do, and is no less in the way.
+        let blocker = match analysis.earlier_spans[index as usize] {
+            Some(earlier) if span.blocked.is_none() && is_synchronize(span) => earlier,
+            _ => index,
+        };
+        let Some(blocked) = analysis.span(blocker).blocked else { continue };
         let is_copy = span.name.starts_with("cudaMemcpy") && !span.name.ends_with("Async");
-        let Some(awaited) = analysis.releaser(index).filter(|_| is_copy || is_synchronize(span)) else {
+        let Some(awaited) = analysis.releaser(blocker).filter(|_| is_copy || is_synchronize(span)) else {
             continue;
         };
         let round = std::mem::replace(&mut rounds[span.thread as usize], span.end);
@@ -47,11 +52,11 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             let (call, length) = (Item::HostSpan(index), survey.length(blocked.1 - blocked.0));
             let sentence = sentence![
                 call,
-                format!(" held the host for {length}, until "),
+                " makes the host wait for ",
                 awaited,
-                " had ended. ",
+                format!(". During that wait of {length}, "),
                 missed.victim,
-                " could have run meanwhile, but was not issued yet."
+                " could have run, but was not issued yet."
             ];
             cases.push(missed.case(EARLY_SYNC, call, sentence, if is_copy { COPY_REMEDY } else { REMEDY }));
         }

@@ -49,15 +49,19 @@ impl Survey<'_> {
         self.missed(queued, wait, keeping)
     }
 
+    /// The next few spans of the same thread.
+    pub fn calls_after(&self, index: u32) -> impl Iterator<Item = &HostSpan> {
+        std::iter::successors(self.later_spans[index as usize], |&index| self.later_spans[index as usize])
+            .take(LATER_CALLS)
+            .map(|index| self.analysis.span(index))
+    }
+
     /// What the host issued after a blocking call, up to the next time that it chose to wait. If the
     /// call may be there for its data, also up to the next time that the host looks at a result.
     pub fn issued_after(&self, index: u32, keeping: Keeping) -> impl Iterator<Item = OperationId> {
-        let (analysis, returned) = (self.analysis, self.analysis.span(index).end);
-        let observed = self.observations.get(self.observations.partition_point(|&time| time < returned));
-        let horizon = observed.copied().filter(|_| keeping == Keeping::Data).unwrap_or(Time::MAX);
-        std::iter::successors(self.later_spans[index as usize], |&index| self.later_spans[index as usize])
-            .take(LATER_CALLS)
-            .map(|index| analysis.span(index))
+        let observed = self.observation_after(self.analysis.span(index).end);
+        let horizon = observed.filter(|_| keeping == Keeping::Data).unwrap_or(Time::MAX);
+        self.calls_after(index)
             .take_while(move |span| span.start < horizon && !is_synchronize(span))
             .flat_map(|span| span.issued.iter().copied())
             .take(LATER_CALLS)

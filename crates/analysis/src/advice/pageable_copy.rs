@@ -1,6 +1,6 @@
 //! An asynchronous copy of pageable memory, which holds the host and moves slowly.
 
-use super::missed::{Keeping, Missed};
+use super::missed::{Keeping, Missed, is_synchronize};
 use super::{Case, Survey, kinds::PAGEABLE_COPY};
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
@@ -32,6 +32,9 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                 let effect = sentence![" ", Item::HostSpan(next), " could have run meanwhile."];
                 (effect, (work.end - work.start).min(to - from), copy)
             }
+            _ if is_taken_for_async(survey, index) => {
+                (" The code after it expects the call to return at once.".into(), to - from, copy)
+            }
             _ => (
                 format!(" Pinned memory would also move {} sooner.", survey.length(slowness)).into(),
                 slowness,
@@ -46,6 +49,13 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         ))
     };
     survey.blocking_calls().filter_map(case).collect()
+}
+
+/// Whether the host prints or reads a clock after the call, and only then synchronizes.
+fn is_taken_for_async(survey: &Survey, index: u32) -> bool {
+    let observed = survey.observation_after(survey.analysis.span(index).end);
+    let wait = survey.calls_after(index).find(|span| is_synchronize(span));
+    observed.zip(wait).is_some_and(|(observed, wait)| observed < wait.start)
 }
 
 /// How much longer it took than with pinned memory. `None` unless it is a pageable transfer.

@@ -24,7 +24,7 @@ pub(super) struct Survey<'a> {
     /// The second figure leaves out what the default stream adds.
     pub settled: Vec<[Time; 2]>,
     /// When the program printed, or read a clock or an event's time. In order.
-    pub observations: Vec<Time>,
+    observations: Vec<Time>,
     /// Stretches in which the GPU always had work issued.
     phases: Vec<(Time, Time)>,
     /// The phases in which two engines worked at once.
@@ -116,6 +116,10 @@ impl<'a> Survey<'a> {
         let noise = if self.analysis.trace.ideal_units { 0 } else { 3 * self.analysis.profile.call_cost };
         let exceeds = |part: f64, whole: Time| loss as f64 >= part * whole as f64;
         loss > noise && (exceeds(PART_OF_RUN, self.active) || loss >= LONG && exceeds(PART_OF_PHASE, around))
+    }
+
+    pub fn observation_after(&self, time: Time) -> Option<Time> {
+        self.observations.get(self.observations.partition_point(|&observed| observed < time)).copied()
     }
 
     pub fn is_in_default_stream(&self, id: OperationId) -> bool {
