@@ -1,15 +1,12 @@
 import { expect, test } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Engine, report, timeNative } from "./measure.ts";
+import { Engine, readSpeed, report, SPEED, speedFiles, timeNative } from "./measure.ts";
 import { LARGE, LONG, manyOperations, TRILLION, WRITTEN_BYTES } from "./programs.ts";
 
-const SPEED = join(import.meta.dirname, "../speed");
 const KERNELS = ["histogram", "mandelbrot", "saxpy", "tiled_matmul", "trigonometry"];
 const OTHER_KERNELS = ["gather", "one_thread", "particles", "stencil"];
 
-const read = (name: string) => readFileSync(join(SPEED, name), "utf8");
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
 const ratios = new Map<string, number>();
 
@@ -18,12 +15,14 @@ for (const name of [...KERNELS, ...OTHER_KERNELS, "host_loops"]) {
     const program = info.outputPath(name);
     execFileSync(process.env.CXX ?? "g++", ["-O2", "-x", "c++", join(SPEED, `${name}.cu`), "-o", program]);
     const engine = await Engine.open(browser, page);
-    const { seconds, reply } = await engine.run({ "main.cu": read(`${name}.cu`), "speed.h": read("speed.h") });
-    expect(reply).toContain(read(`${name}.out`));
+    const { seconds, reply } = await engine.run(speedFiles(name));
+    expect(reply).toContain(readSpeed(`${name}.out`));
     const native = timeNative(program);
     ratios.set(name, seconds / native);
     const figure = `${(seconds / native).toFixed(1)}x (${seconds.toFixed(2)} s against ${native.toFixed(2)} s)`;
     report(name, figure, name === "host_loops" ? "6x" : "5x");
+    const checked = await engine.run(speedFiles(name), { races: true, runs: 2 });
+    report(`${name} with race checking, against without`, `${(checked.seconds / seconds).toFixed(1)}x`, "2x");
   });
 }
 

@@ -3,6 +3,10 @@
 
 import type { Browser, Page } from "@playwright/test";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const SPEED = join(import.meta.dirname, "../speed");
 
 export interface Measurement {
   seconds: number;
@@ -23,6 +27,14 @@ interface EngineModule {
 /** The second byte of a reply says which kind of news it is. */
 const REFUSED = 1;
 
+export function readSpeed(name: string) {
+  return readFileSync(join(SPEED, name), "utf8");
+}
+
+export function speedFiles(workload: string) {
+  return { "main.cu": readSpeed(`${workload}.cu`), "speed.h": readSpeed("speed.h") };
+}
+
 export function report(what: string, figure: string, target: string) {
   console.log(`| ${what} | ${figure} | ${target} |`);
 }
@@ -32,9 +44,10 @@ export function percentile(values: number[], fraction: number) {
 }
 
 /** The least time of three runs. */
-export function timeNative(program: string) {
+export function timeNative(...command: string[]) {
   const runs = [1, 2, 3].map(() => {
-    const run = spawnSync("bash", ["-c", 'TIMEFORMAT="%U %S"; time "$0"', program], { encoding: "utf8" });
+    const run = spawnSync("bash", ["-c", 'TIMEFORMAT="%U %S"; time "$0" "$@"', ...command], { encoding: "utf8" });
+    if (run.status !== 0) throw new Error(`${command.join(" ")} failed: ${run.stderr}`);
     const [user = NaN, system = NaN] = run.stderr.trim().split(" ").map(Number);
     return user + system;
   });
@@ -61,9 +74,11 @@ export class Engine {
   }
 
   /** The best of `runs` measurements, each of which is the mean of `repeats` jobs. */
-  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, settings = {} } = {}) {
-    const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
-    const request = JSON.stringify({ Run: { id: 1, job, compute_everything: everything } });
+  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false } = {}) {
+    const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings: {} };
+    const request = JSON.stringify(
+      races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : { Run: { id: 1, job, compute_everything: everything } },
+    );
     const measurements: Measurement[] = [];
     for (let run = 0; run < runs; run++) {
       const start = await rendererSeconds(this.browser);
