@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use streamlanes_ir::{BinaryOp, Type, UnaryOp};
 
 use super::lower::Draft;
-use super::{Kind, Op, Pure, Register, ZERO};
+use super::{Exit, Kind, Op, Pure, Register, ZERO};
 
 /// `base + index * scale + offset`, where a missing register is [`ZERO`].
 #[derive(Clone, Copy, Default)]
@@ -28,8 +28,17 @@ pub(super) fn fold(draft: &mut Draft) {
     let written = vec![0; draft.types.len()];
     let mut facts = Facts { constants: &draft.constants, written, sums: FxHashMap::default() };
     let mut step = 0;
-    for segment in &mut draft.segments {
-        facts.sums.clear();
+    let mut joins = vec![false; draft.segments.len()];
+    for (at, segment) in draft.segments.iter().enumerate() {
+        for target in segment.exit.successors(at) {
+            joins[target] |= !matches!(segment.exit, Exit::Jump(next) if next == at + 1);
+        }
+    }
+    for (segment, joins) in draft.segments.iter_mut().zip(joins) {
+        // What is known holds on across a cut, such as that before an atomic operation.
+        if joins {
+            facts.sums.clear();
+        }
         for op in &mut segment.ops {
             step += 1;
             if let Kind::Load(addressing) | Kind::Store(addressing) | Kind::Atomic(_, _, addressing) =

@@ -19,10 +19,6 @@ impl Run<'_> {
     pub(super) fn compute(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         let (registers, geometry, [a, b, c]) = (&mut self.registers, self.geometry, op.inputs());
         let result = match (registers.linear(a), registers.linear(b)) {
-            _ if pure == Pure::Move => {
-                registers.copy(op.result, a, &self.mask, geometry);
-                return Ok(());
-            }
             (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() && !is_large_angle(pure, a.base) => {
                 registers.uniform(c).and_then(|c| pure.evaluate([a.base, b.base, c])).map(Linear::uniform)
             }
@@ -36,37 +32,39 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn compute_lanes(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
-        let (registers, geometry, mask, [a, b, c]) =
+        use BinaryOp::*;
+        let (registers, geometry, mask, [a, b, _]) =
             (&mut self.registers, self.geometry, &self.mask, op.inputs());
-        let row = registers.target(op.result);
-        if pure == Pure::Select {
-            if let Some(condition) = registers.uniform(a) {
-                registers.copy(op.result, if condition != 0 { b } else { c }, mask, geometry);
-                return Ok(());
-            }
-            let sources =
-                [registers.source(a, geometry), registers.source(b, geometry), registers.source(c, geometry)];
-            let select = if registers.is_wide(b) { select::<u64> } else { select::<u32> };
-            select(&mut registers.pools, mask, sources, row);
-        } else {
-            use BinaryOp::*;
-            let commutes =
-                matches!(pure, Pure::Binary(Add | Multiply | And | Or | Xor | Equal | NotEqual, _));
-            let (a, b) = if commutes && registers.uniform(a).is_some() { (b, a) } else { (a, b) };
-            let uniform = registers.uniform(b);
-            let (a, b) =
-                (registers.row(a, geometry), if uniform.is_some() { 0 } else { registers.row(b, geometry) });
-            if !(Sweep { pools: &mut registers.pools, mask, a, b, uniform, row }).run(pure) {
-                return self.compute_each(pure, op);
-            }
+        let commutes = || matches!(pure, Pure::Binary(Add | Multiply | And | Or | Xor | Equal | NotEqual, _));
+        let (a, b) = if registers.uniform(a).is_some() && commutes() { (b, a) } else { (a, b) };
+        let (uniform, row) = (registers.uniform(b), registers.target(op.result));
+        let (a, b) =
+            (registers.row(a, geometry), if uniform.is_some() { 0 } else { registers.row(b, geometry) });
+        if !(Sweep { pools: &mut registers.pools, mask, a, b, uniform, row }).run(pure) {
+            return self.compute_each(pure, op);
         }
         registers.commit(op.result, mask, geometry);
         if matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Exp | Math::Log, _)) {
             self.burn(3 * u64::from(self.lane_count));
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn select(&mut self, op: &Op) {
+        let (registers, geometry, mask, [a, b, c]) =
+            (&mut self.registers, self.geometry, &self.mask, op.inputs());
+        if let Some(condition) = registers.uniform(a) {
+            return registers.copy(op.result, if condition != 0 { b } else { c }, mask, geometry);
+        }
+        let sources =
+            [registers.source(a, geometry), registers.source(b, geometry), registers.source(c, geometry)];
+        let (select, row) =
+            (if registers.is_wide(b) { select::<u64> } else { select::<u32> }, registers.target(op.result));
+        select(&mut registers.pools, mask, sources, row);
+        registers.commit(op.result, mask, geometry);
     }
 
     /// The operations that are too rare or too costly to be done for lanes that are not running.
@@ -99,13 +97,18 @@ impl Run<'_> {
         self.report(lane, Fault::silent(FaultKind::DivideByZero, "integer division by zero"))
     }
 
-    /// The running lanes in which a 32-bit register is not zero.
-    pub(super) fn lanes_where(&mut self, register: Register) -> Mask {
+    /// The running lanes in which a 32-bit register has this truth value.
+    #[inline(always)]
+    pub(super) fn lanes_where(&mut self, register: Register, truth: bool) -> Mask {
         let source = self.registers.source(register, self.geometry);
-        let mut holding = Mask::default();
+        let (pool, mut holding) = (u32::pool(&self.registers.pools), Mask::default());
         for warp in self.mask.warps() {
-            let values = &u32::pool(&self.registers.pools)[source.at(warp)];
-            holding.add(warp, passing(values, |value| value != 0) & self.mask.in_warp(warp));
+            let values = &pool[source.at(warp)];
+            holding.add(
+                warp,
+                (passing(values, |value| value == 0) ^ u32::from(truth).wrapping_neg())
+                    & self.mask.in_warp(warp),
+            );
         }
         holding
     }

@@ -106,17 +106,14 @@ impl Frame {
         self.groups.iter().filter(|group| matches!(group.state, State::Ready)).map(|group| group.at).min()
     }
 
-    /// Sets lanes aside, with any that are ready at the same place.
-    pub fn put(&mut self, group: Group) {
-        let joins = |other: &&mut Group| {
-            other.at == group.at && matches!((&other.state, &group.state), (State::Ready, State::Ready))
-        };
-        match self.groups.iter_mut().find(joins) {
+    /// Sets ready lanes aside, with any that are ready at the same place.
+    pub fn put_ready(&mut self, lanes: &Mask, at: usize, time: u64) {
+        match self.groups.iter_mut().find(|other| other.at == at && matches!(other.state, State::Ready)) {
             Some(other) => {
-                other.mask.unite(&group.mask);
-                other.time = other.time.max(group.time);
+                other.mask.unite(lanes);
+                other.time = other.time.max(time);
             }
-            None => self.groups.push(group),
+            None => self.groups.push(Group { mask: *lanes, at, time, state: State::Ready }),
         }
     }
 }

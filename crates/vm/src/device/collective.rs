@@ -31,6 +31,7 @@ impl Meeting {
 
 impl Run<'_> {
     /// Brings the running lanes to a collective operation, after which they go on at `next`.
+    #[inline(never)]
     pub(super) fn meet(&mut self, collective: Collective, op: &Op, next: usize) {
         let meeting = Meeting { collective, location: op.location, result: op.result };
         let (mask, [a, b, c]) = (self.mask, op.inputs());

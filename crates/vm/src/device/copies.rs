@@ -10,6 +10,7 @@ use crate::{AccessKind, Fault};
 const LONGEST_JOINT_MOVE: u64 = 4096;
 
 impl Run<'_> {
+    #[inline(never)]
     pub(super) fn copy_or_fill(&mut self, op: &Op) -> Result<(), Fault> {
         let ([to, from, bytes], copies) = (op.inputs(), op.kind == Kind::Copy);
         let length = self.lane(bytes, self.mask.first_lane());

@@ -13,6 +13,7 @@ const LONGEST_STRING: u64 = 1 << 20;
 const LONGEST_SLEEP: u64 = 1_000_000;
 
 impl Run<'_> {
+    #[inline(never)]
     pub(super) fn effect(&mut self, effect: Effect, op: &Op) -> Result<(), Fault> {
         let first = self.mask.first_lane();
         match effect {

@@ -59,43 +59,35 @@ impl Run<'_> {
             Exit::Jump(_) | Exit::Switch { .. } => {
                 let mut parts = self.partition(exit.selector(), |value| exit.target(value).unwrap_or(0));
                 parts.sort_unstable_by_key(|(target, _)| *target);
-                parts[1..].iter().for_each(|&(target, mask)| self.part_from(mask, target));
+                parts[1..].iter().for_each(|(target, mask)| self.part_from(mask, *target));
                 self.go_to(parts[0].0)
             }
         }
     }
 
+    #[inline(never)]
     fn branch(&mut self, condition: Register, if_true: usize, if_false: usize) -> Result<(), Fault> {
-        let taken = self.lanes_where(condition);
-        if taken.is_empty() || taken == self.mask || if_true == if_false {
-            return self.go_to(if taken.is_empty() { if_false } else { if_true });
+        let later = self.lanes_where(condition, if_true > if_false);
+        if later == self.mask || if_true == if_false {
+            return self.go_to(if_true.max(if_false));
         }
-        let mut later = self.mask;
-        if if_true < if_false {
-            later.remove(&taken)
-        } else {
-            later = taken
+        if !later.is_empty() {
+            self.part_from(&later, if_true.max(if_false));
         }
-        self.part_from(later, if_true.max(if_false));
         self.go_to(if_true.min(if_false))
     }
 
     /// Leaves some of the running lanes ready at a segment.
-    fn part_from(&mut self, lanes: Mask, at: usize) {
-        self.block.frames[self.block.current].put(Group {
-            mask: lanes,
-            at,
-            time: self.time,
-            state: State::Ready,
-        });
+    fn part_from(&mut self, lanes: &Mask, at: usize) {
+        self.block.frames[self.block.current].put_ready(lanes, at, self.time);
         self.registers.protect_too(&self.code.segments[at].live);
         self.next_ready = self.next_ready.min(at);
-        let mut rest = self.mask;
-        rest.remove(&lanes);
-        self.set_mask(rest);
+        self.mask.remove(lanes);
+        (self.lane_count, self.rows_found) = (self.lane_count - lanes.count(), false);
     }
 
     /// Sorts the running lanes by a key of a register's value.
+    #[inline(never)]
     fn partition<K: PartialEq>(&self, register: Register, key: impl Fn(u64) -> K) -> Vec<(K, Mask)> {
         if let Some(value) = self.registers.uniform(register) {
             return vec![(key(value), self.mask)];
@@ -111,6 +103,7 @@ impl Run<'_> {
         parts
     }
 
+    #[inline(never)]
     fn call(&mut self, target: Target, arguments: &[Register]) -> Result<(), Fault> {
         let caller = self.block.current;
         match target {
@@ -211,6 +204,7 @@ impl Run<'_> {
         self.grow_stack(self.block.current, start, bytes)
     }
 
+    #[inline(never)]
     fn finish_call(&mut self, value: Register) {
         self.stopped = true;
         let callee = self.block.current;
@@ -228,7 +222,7 @@ impl Run<'_> {
             caller.registers.protect(caller.groups.iter().map(|group| &*code.segments[group.at].live));
             caller.registers.receive(result, &mut self.registers, value, &self.mask, self.geometry);
         }
-        caller.put(Group { mask: self.mask, at: inside.at, time: self.time, state: State::Ready });
+        caller.put_ready(&self.mask, inside.at, self.time);
         inside.mask.remove(&self.mask);
         if inside.mask.is_empty() {
             self.block.free_frames.push(callee);

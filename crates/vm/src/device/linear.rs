@@ -185,7 +185,7 @@ impl Linear {
     }
 
     /// The result of an operation on linear integers, if that is linear too.
-    #[inline]
+    #[inline(never)]
     pub fn apply(pure: Pure, a: &Self, b: &Self, geometry: &Geometry) -> Option<Self> {
         use BinaryOp::*;
         let (operator, ty) = match pure {

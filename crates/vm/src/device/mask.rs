@@ -67,9 +67,14 @@ impl Mask {
         self.add(lane / WARP, 1 << (lane % WARP));
     }
 
+    pub fn clear(&mut self) {
+        self.warps().for_each(|warp| self.lanes[warp] = 0);
+        self.warps = 0;
+    }
+
     pub fn unite(&mut self, other: &Self) {
         self.warps |= other.warps;
-        self.lanes.iter_mut().zip(other.lanes).for_each(|(lanes, more)| *lanes |= more);
+        self.lanes.iter_mut().zip(&other.lanes).for_each(|(lanes, more)| *lanes |= more);
     }
 
     pub fn remove(&mut self, other: &Self) {

@@ -154,6 +154,14 @@ impl Registers {
     /// The first of the rows that hold the register's value for each warp.
     #[inline(always)]
     pub fn row(&mut self, register: Register, geometry: &Geometry) -> usize {
+        match &self.shapes[register] {
+            Shape { form: Form::Varying, row, .. } => *row,
+            _ => self.spread_row(register, geometry),
+        }
+    }
+
+    #[inline(never)]
+    fn spread_row(&mut self, register: Register, geometry: &Geometry) -> usize {
         let Some(value) = self.uniform(register) else { return self.source(register, geometry).row };
         let scratch = self.scratch_for(register);
         self.overwrite(scratch, Linear::uniform(value));
@@ -287,6 +295,7 @@ impl Registers {
     }
 
     /// Copies the lanes of `mask` and keeps the rest.
+    #[inline(never)]
     fn blend(&mut self, to: Register, from: Register, mask: &Mask, geometry: &Geometry) {
         let source = self.source(from, geometry);
         let shape = &mut self.shapes[to];

@@ -12,7 +12,7 @@ use super::mask::Mask;
 use super::registers::Registers;
 use super::shared::SharedLayout;
 use super::traffic::Home;
-use crate::code::{Code, Cost, Exit, FRACTION, Kind, Op, Register, Segment};
+use crate::code::{Code, Cost, Exit, FRACTION, Kind, Op, Pure, Register, Segment};
 use crate::{Budget, Executable, Fault, Memory};
 
 /// A load that the cache answers takes this part of the latency of memory.
@@ -131,7 +131,8 @@ impl<'a> Run<'a> {
             block.current = deepest;
         }
         let frame = &mut block.frames[block.current];
-        let (at, mut mask, mut time) = (frame.first_ready().unwrap_or(0), Mask::default(), 0);
+        let (at, mask, mut time) = (frame.first_ready().unwrap_or(0), &mut self.mask, 0);
+        mask.clear();
         frame.groups.retain(|group| {
             let taken = group.at == at && matches!(group.state, State::Ready);
             if taken {
@@ -144,12 +145,8 @@ impl<'a> Run<'a> {
         frame.registers.protect(frame.groups.iter().map(|group| &*code.segments[group.at].live));
         self.next_ready = frame.first_ready().unwrap_or(usize::MAX);
         (self.code, self.at, self.time, self.stopped) = (code, at, time, false);
-        self.set_mask(mask);
+        (self.lane_count, self.rows_found) = (self.mask.count(), false);
         true
-    }
-
-    pub(super) fn set_mask(&mut self, mask: Mask) {
-        (self.lane_count, self.mask, self.rows_found) = (mask.count(), mask, false);
     }
 
     #[inline]
@@ -159,7 +156,11 @@ impl<'a> Run<'a> {
 
     /// Sets the running lanes aside, to go on at segment `at`.
     pub(super) fn stop(&mut self, at: usize, state: State) {
-        self.block.frames[self.block.current].put(Group { mask: self.mask, at, time: self.time, state });
+        let frame = &mut self.block.frames[self.block.current];
+        match state {
+            State::Ready => frame.put_ready(&self.mask, at, self.time),
+            _ => frame.groups.push(Group { mask: self.mask, at, time: self.time, state }),
+        }
         self.stopped = true;
     }
 
@@ -210,6 +211,10 @@ impl<'a> Run<'a> {
     #[inline(always)]
     fn operate(&mut self, op: &Op) -> Result<(), Fault> {
         match op.kind {
+            Kind::Pure(Pure::Move) => {
+                self.registers.copy(op.result, op.arguments[0], &self.mask, self.geometry)
+            }
+            Kind::Pure(Pure::Select) => self.select(op),
             Kind::Pure(pure) => return self.compute(pure, op),
             Kind::Load(addressing) => return self.load(addressing, op),
             Kind::Store(addressing) => return self.store(addressing, op),

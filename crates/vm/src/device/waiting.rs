@@ -66,6 +66,7 @@ impl Run<'_> {
     }
 
     /// Gives the next value of the loop's counter.
+    #[inline(never)]
     fn attend(&mut self, index: usize, attention: Attention) -> Result<u64, Fault> {
         let running = &self.code.loops[index];
         if let Some(parked) = attention.should_trace(running).then(|| self.trace_wait()).flatten() {
