@@ -29,9 +29,10 @@ has_wasm_target() {
 }
 
 use_wasm_rust() {
-    has_wasm_target && return
-    if [ ! -x "$CACHE/conda/bin/rustc" ] && have rustup; then
-        rustup target add "$WASM" 2>/dev/null && return
+    # Once conda-forge's Rust is in the cache it stays in use, because a change of compiler rebuilds everything.
+    if [ ! -x "$CACHE/conda/bin/rustc" ]; then
+        has_wasm_target && return
+        have rustup && rustup target add "$WASM" 2>/dev/null && return
     fi
     use_conda conda rustc "${CONDA_RUST[@]}" ||
         fail "Rust with the $WASM target is missing. Install rustup (https://rustup.rs) or micromamba, then run this again."
