@@ -1,5 +1,6 @@
 mod generate;
 mod reference;
+mod shapes;
 
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use streamlanes_optimizer::optimize;
