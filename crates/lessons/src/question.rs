@@ -43,7 +43,7 @@ pub const OUTCOMES: [&str; 4] = [
     "It finishes, with no error",
     "It finishes, but has a race",
     "It hangs",
-    "It uses memory that it must not",
+    "It has another error, such as a bad address",
 ];
 
 /// What the student fills in.
