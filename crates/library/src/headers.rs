@@ -26,6 +26,7 @@ const FORWARDS: &[(&str, &str)] = forwards! {
     "string.h": "cstring" "strings.h" "memory.h";
     "time.h": "ctime";
     "pthread.h": "sched.h";
+    "nvToolsExt.h": "nvToolsExtCuda.h" "nvtx3/nvToolsExtCuda.h";
     "mutex": "shared_mutex";
     "bits/stream_base.h": "ios" "iosfwd" "streambuf";
     "stddef.h": "stdbool.h" "cstdbool" "stdalign.h" "iso646.h" "ciso646" "features.h" "version";
