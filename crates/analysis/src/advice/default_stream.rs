@@ -83,13 +83,12 @@ fn used_records(survey: &Survey) -> HashSet<OperationId> {
 
 /// Whether a record stands between two turns of a loop that each have a stream of their own.
 fn splits_a_loop(survey: &Survey, record: OperationId, held: OperationId) -> bool {
-    /// A turn's stop event and the next turn's start event may both lie between.
-    const RECORDS_BETWEEN: u32 = 2;
     let analysis = survey.analysis;
     let held = analysis.operation(held);
-    let joined =
-        (record.saturating_sub(RECORDS_BETWEEN - 1)..=record).flat_map(|id| &analysis.operation(id).after);
-    let joined: Vec<_> = joined.filter(|edge| edge.reason == Promise::DefaultStream).collect();
+    // A turn's stop event and the next turn's start event may both lie between.
+    let records = (record.saturating_sub(1)..=record).map(|id| analysis.operation(id));
+    let edges = records.filter(|it| it.engine.is_none()).flat_map(|it| &it.after);
+    let joined: Vec<_> = edges.filter(|edge| edge.reason == Promise::DefaultStream).collect();
     let [only] = joined[..] else { return false };
     let in_stream = |&id: &OperationId| {
         analysis

@@ -119,7 +119,8 @@ fn group(survey: &Survey, mut cases: Vec<Case>) -> Option<Advice> {
     let stacks = cases.iter().flat_map(|case| case.stacks.iter().copied());
     let stacks = distinct(stacks.chain(culprits.iter().chain(&victims).map(stack)));
     let locations = distinct(stacks.iter().flat_map(|&stack| trace.stacks[stack as usize].iter().cloned()));
-    let (count, time) = (cases.len(), cases.iter().map(|case| case.time).min()?);
+    let count = if culprits.is_empty() { cases.len() } else { culprits.len() };
+    let time = cases.iter().map(|case| case.time).min()?;
     let Case { kind, sentence, remedy, .. } = cases.swap_remove(0);
     Some(Advice { kind, sentence, remedy, count, stake, culprits, victims, locations, time })
 }

@@ -18,7 +18,8 @@ const BREADTH_FIRST: &str = "EACH UP(i, s[i]); EACH busy(s[i], d + i * 64 * M, 4
 #[test]
 fn a_timed_pipeline_is_left_alone() {
     let timed = "cudaMemset(other, 0, M); cudaEventRecord(e[0]); PIPELINE cudaEventRecord(e[1]);
-        cudaEventSynchronize(e[1]); cudaEventElapsedTime(&ms, e[0], e[1]); cudaFree(other);";
+        cudaEventSynchronize(e[1]); cudaEventElapsedTime(&ms, e[0], e[1]); cudaFree(other);
+        cudaMalloc(&other, M);";
     for pipeline in [DEPTH_FIRST, BREADTH_FIRST] {
         expect("h100", &[], &timed.replace("PIPELINE", pipeline).repeat(2));
     }

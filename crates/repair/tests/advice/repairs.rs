@@ -35,7 +35,9 @@ const DEPTH_FIRST: &str = "EACH { UP(i, s[i]); busy(s[i]); DOWN(i, s[i]); }";
 
 #[test]
 fn each_kind_has_its_repair() {
-    expect("h100", &format!("h = (char *)malloc(256 * M); {DEPTH_FIRST}"), &[("Pin h", 6)]);
+    let pageable =
+        "h = (char *)malloc(M); busy(s[0]);\ncudaMemcpyAsync(h, d, M, cudaMemcpyDefault, s[0]);\nbusy(s[1]);";
+    expect("h100", pageable, &[("Pin h", 2)]);
     expect("h100", "busy(s[0]); busy(0); busy(s[1]);", &[("Give spin a stream", 1)]);
     expect("h100", "busy(s[0]); cudaFree(other); busy(s[1], 0);", &[("Allocate first and free last", 1)]);
     expect("h100", "EACH { busy(s[i]); cudaStreamSynchronize(s[i]); }", &[("Wait once, at the end", 1)]);
