@@ -68,7 +68,7 @@ fn a_kernel_waiting_for_a_copy_behind_it_is_a_deadlock() {
     let body = "kernel<<<1, 1, 0, a>>>(data); cudaMemcpyAsync(data, pinned(4), 4, cudaMemcpyDefault, a);";
     let trace = launch("while (*(volatile int *)p == 0) {}", body);
     assert_eq!(trace.ending, Ending::Deadlock);
-    assert_finding(&trace, "deadlock", 4, &["cudaDeviceSynchronize"]);
+    assert_finding(&trace, "deadlock", 4, &["spins on `data`", "Upload"]);
     assert_eq!(
         launch("while (*(volatile int *)p == 0) {}", &body.replace("Default, a", "Default, b")).stdout(),
         "0"

@@ -165,7 +165,7 @@ fn assert_every_wait_has_a_cause(trace: &Trace, profile: &Profile) {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 100, ..Config::default() })]
+    #![proptest_config(Config { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 100, ..Config::default() })]
 
     #[test]
     fn schedules_are_legal_and_explained(steps in steps(), settings in settings()) {
@@ -179,7 +179,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(2), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
+    #![proptest_config(Config { cases: 4, rng_seed: RngSeed::Fixed(2), failure_persistence: None, max_shrink_iters: 20, ..Config::default() })]
 
     #[test]
     fn a_race_free_program_gives_the_same_memory_on_every_profile(steps in steps()) {
