@@ -13,7 +13,7 @@ use crate::tokens::Token;
 /// Levels of expressions, statements, declarations and instantiations, all counted together.
 const MAX_DEPTH: u32 = 1000;
 /// Levels entered in all: stops templates that grow exponentially.
-const MAX_WORK: u32 = 5_000_000;
+const MAX_WORK: u32 = 2_000_000;
 
 /// One pass over one source file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,6 +105,8 @@ pub struct Compiler {
     pub open_classes: u32,
     /// Names in statements that failed: not finding one of them later is no news.
     pub tainted: FxHashSet<Symbol>,
+    /// The user's places that have been blamed for an error in a built-in header.
+    pub blamed: FxHashSet<Pos>,
     pub errors: u32,
     pub halted: bool,
     depth: u32,
@@ -150,6 +152,7 @@ impl Compiler {
             postponed: Vec::new(),
             open_classes: 0,
             tainted: FxHashSet::default(),
+            blamed: FxHashSet::default(),
             errors: 0,
             halted: false,
             depth: 0,
@@ -179,8 +182,7 @@ impl Compiler {
             } else {
                 format!("the program takes more than {MAX_WORK} steps to compile")
             };
-            self.report(Error::limit(self.at, message));
-            self.halted = true;
+            self.halt(message);
         }
         if self.halted {
             return Err(Error::already_reported());
@@ -189,6 +191,13 @@ impl Compiler {
         let result = work(self);
         self.depth -= 1;
         result
+    }
+
+    /// Ends the compilation at a limit, even during a substitution that would drop an error.
+    pub fn halt(&mut self, message: String) -> Error {
+        self.report(Error::limit(self.at, message));
+        self.halted = true;
+        Error::already_reported()
     }
 
     pub fn here(&self) -> Source {

@@ -22,6 +22,11 @@ const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
     ("tex2D", "textures"),
     ("tex3D", "textures"),
     ("cudaTexture", "textures"),
+    ("cudaChannel", "textures"),
+    ("cudaResource", "textures"),
+    ("cudaArray", "textures"),
+    ("cudaMipmapped", "textures"),
+    ("cudaBoundaryMode", "surfaces"),
     ("cudaBindTexture", "textures"),
     ("cudaCreateTexture", "textures"),
     ("surf1D", "surfaces"),
@@ -47,12 +52,16 @@ impl Compiler {
                 return;
             }
             let text = self.text(unknown.name);
-            match UNSUPPORTED_PREFIXES.iter().find(|(prefix, _)| text.starts_with(prefix)) {
-                Some((_, what)) => details = *Error::unsupported(details.at, what).0,
+            match unsupported_feature(text) {
+                Some(what) => details = *Error::unsupported(details.at, what).0,
                 None => details.help = self.suggestion(unknown).or(details.help),
             }
         }
         if let (true, Some(origin)) = (self.tokens[details.at].built_in, self.context.origin) {
+            // One mistake in an argument can break many lines of a template.
+            if !self.blamed.insert(origin) {
+                return;
+            }
             if details.kind == DiagnosticKind::General {
                 let span = self.tokens[details.at].span;
                 let header = &self.files[span.file as usize].name;
@@ -127,6 +136,18 @@ impl Compiler {
             .min()?;
         (distance <= (wanted.len() / 3).min(4)).then(|| format!("did you mean `{best}`?"))
     }
+}
+
+fn unsupported_feature(name: &str) -> Option<&'static str> {
+    let follows = |prefix: &str, is_next: fn(char) -> bool| {
+        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(is_next))
+    };
+    let is_driver = follows("cu", char::is_uppercase)
+        || follows("CU", char::is_lowercase)
+        || follows("CU_", char::is_uppercase)
+        || name == "CUDA_SUCCESS";
+    let listed = UNSUPPORTED_PREFIXES.iter().find(|(prefix, _)| name.starts_with(prefix));
+    listed.map(|entry| entry.1).or(is_driver.then_some("the CUDA driver API"))
 }
 
 /// The header that declares a name which people often use without it.

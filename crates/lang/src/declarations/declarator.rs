@@ -117,7 +117,7 @@ impl Compiler {
     }
 
     /// Whether `Class::*` starts here.
-    fn points_to_member(&self, mut at: Pos) -> bool {
+    pub fn points_to_member(&self, mut at: Pos) -> bool {
         while self.is_identifier(at) {
             at = if self.word_at(at + 1) == "<" { self.after_group(at + 1) } else { at + 1 };
             if self.word_at(at) != "::" {
@@ -161,12 +161,9 @@ impl Compiler {
         }
     }
 
-    fn check_type_depth(&self, ty: Type) -> Result<()> {
+    pub fn check_type_depth(&mut self, ty: Type) -> Result<()> {
         if self.type_depth(ty) > MAX_TYPE_DEPTH {
-            return Err(Error::limit(
-                self.at,
-                format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep"),
-            ));
+            return Err(self.halt(format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep")));
         }
         Ok(())
     }
@@ -243,6 +240,11 @@ impl Compiler {
         }
         self.lookahead(|this| {
             this.advance();
+            if let Some((scopes, dots, _)) = this.parameter_pack()? {
+                let is_type = scopes.first().map(|&scope| this.in_scope(scope, Self::starts_type));
+                let is_value = matches!(this.word_at(dots - 1), ")" | "}");
+                return Ok(!is_value && is_type.unwrap_or_else(|| this.starts_type().or(Ok(true)))?);
+            }
             if !this.starts_type()? {
                 return Ok(this.is_identifier(this.at) && this.is_identifier(this.at + 1));
             }
@@ -325,7 +327,18 @@ impl Compiler {
                     self.at = end;
                 }
                 None => {
-                    let (mut parameter, is_pack) = self.parameter()?;
+                    let (mut parameter, is_pack) = self.parameter().map_err(|error| {
+                        let is_earlier = |unknown: UnknownName| {
+                            parameters.list.iter().any(|earlier| earlier.name == unknown.name)
+                        };
+                        match error.0.unknown.is_some_and(is_earlier) {
+                            true => Error::unsupported(
+                                error.0.at,
+                                "a parameter whose type uses an earlier parameter",
+                            ),
+                            false => error,
+                        }
+                    })?;
                     if is_pack {
                         parameter.ty = self.make_type(Shape::Expansion(parameter.ty));
                     }
@@ -378,7 +391,12 @@ impl Compiler {
         for (name, range) in &parameters.packs {
             let elements =
                 variables[range.clone()].iter().map(|&variable| Entity::Variable(variable)).collect();
-            self.bind(self.scope, *name, Entity::Pack { elements, chosen: None }, self.at);
+            self.bind(
+                self.scope,
+                *name,
+                Entity::Pack { elements, chosen: None, holds_types: false },
+                self.at,
+            );
         }
         variables
     }

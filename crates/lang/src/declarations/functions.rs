@@ -29,6 +29,7 @@ impl Compiler {
             uses: Vec::new(),
             calls_indirectly: false,
             is_needed: false,
+            generation: 0,
             origin: self.user_place(),
         }
     }
@@ -194,7 +195,7 @@ impl Compiler {
         self.at = self.after_function_body(self.at);
         if let Some(Definition::Written { body: earlier, .. }) = self[function].definition {
             // A specialization wins over the template's own member, whichever is read first.
-            if self.in_instance(body.scope) {
+            if self.in_instance(body.scope) && !self.is_specializing(name) {
                 return Ok(true);
             } else if !self.in_instance(earlier.scope) && !self[function].is_redeclared {
                 return Err(self.redefinition(name.symbol, name.at, self[function].at));

@@ -214,6 +214,11 @@ impl Compiler {
             .any(|scope| self[scope].kind == ScopeKind::Template && !self[scope].names.is_empty())
     }
 
+    /// After a declarator: whether it names a member of one instance, with no template parameters.
+    fn is_specializing(&self, name: &names::Name) -> bool {
+        name.qualifier.is_some() && self[self.scope].names.is_empty()
+    }
+
     /// Whether a definition here is left unread until something needs it.
     fn is_read_on_demand(&self) -> bool {
         self.token().built_in || self.in_instance(self.scope)

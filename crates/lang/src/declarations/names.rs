@@ -135,7 +135,7 @@ impl Compiler {
         if object.is_some() && name.qualifier.is_none() && name.found.is_empty() && could_qualify {
             name.found = self.lookup_type(name.symbol);
         }
-        if let [Entity::Pack { elements, chosen: Some(index) }] = &name.found[..] {
+        if let [Entity::Pack { elements, chosen: Some(index), .. }] = &name.found[..] {
             name.found = vec![elements[*index].clone()];
         }
         if self.word() == "<" {

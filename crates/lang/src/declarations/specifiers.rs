@@ -192,7 +192,7 @@ impl Compiler {
         let name = self.lookahead(Self::name)?;
         Ok(match name.found[..] {
             [Entity::Template(template)] => self[template].kind == TemplateKind::Class,
-            [Entity::Pack { ref elements, .. }] => matches!(elements.first(), Some(Entity::Type(_)) | None),
+            [Entity::Pack { holds_types, .. }] => holds_types,
             _ => name.as_type().is_some(),
         })
     }

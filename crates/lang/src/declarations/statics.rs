@@ -22,17 +22,17 @@ impl Compiler {
             self.bind(self.home(), name.symbol, Entity::Variable(variable), name.at);
         }
         if matches!(self.shape(self[variable].ty), Shape::Array(_, Length::Unknown)) {
-            self[variable].ty = declarator.ty;
+            self[variable].ty = declarator.ty.with(self[variable].ty.qualifiers());
         }
         let was_defined = self[variable].is_defined;
         self[variable].is_defined |= is_definition;
-        let is_initialized = self[variable].data.is_some() || self[variable].initializer.is_some();
+        let is_initialized = self[variable].pending.is_some() || self[variable].initializer.is_some();
         if was_defined && is_definition && !is_dynamic_shared {
             // C may define a variable again, and C++ repeats a constant member outside its class.
             let is_repetition = self.in_c() || name.qualifier.is_some();
             if !is_repetition {
                 return Err(self.redefinition(name.symbol, name.at, self[variable].at));
-            } else if !has_initializer || (is_initialized && self.in_instance(self.scope)) {
+            } else if !has_initializer || (is_initialized && !self.is_specializing(name)) {
                 self.at = self.element_end(self.at);
                 return Ok(variable);
             }

@@ -169,7 +169,9 @@ impl Compiler {
             return self.captured(Some(id), at);
         }
         let Variable { ty, name, initializer, storage, .. } = self[id];
-        if self.has_auto(ty) {
+        if self.has_auto(ty) && self.tainted.contains(&name) {
+            return Err(Error::already_reported());
+        } else if self.has_auto(ty) {
             bail!(at, "`{}` is used before its type is known", self.text(name));
         }
         let mut value = match self.is_reference(ty) {

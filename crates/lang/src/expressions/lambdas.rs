@@ -125,7 +125,8 @@ impl Compiler {
     }
 
     pub(super) fn current_closure(&self) -> Option<ClassId> {
-        self[self.context.function?].class.filter(|&class| self[class].closure.is_some())
+        let function = &self[self.context.function?];
+        function.class.filter(|&class| self[class].closure.is_some() && function.name == self.special.call)
     }
 
     pub(super) fn captured(&mut self, variable: Option<VariableId>, at: Pos) -> Result<Expr> {

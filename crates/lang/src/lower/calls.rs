@@ -109,11 +109,7 @@ impl Builder<'_, '_> {
         if self.side == Side::Host && matches!(intrinsic, Intrinsic::Index(_) | Intrinsic::Collective(_)) {
             let error = match self.blame.filter(|_| self.compiler().tokens[self.at].built_in) {
                 Some((_, called)) => self.wrong_side(called),
-                None => error!(
-                    self.at,
-                    "`{}` exists only in device code",
-                    self.compiler().text(self.compiler().tokens[self.at].symbol)
-                ),
+                None => error!(self.at, "thread and block indices exist only in device code"),
             };
             self.report(error.help("declare this function `__global__` or `__device__`"));
             return None;

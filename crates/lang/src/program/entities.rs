@@ -60,6 +60,7 @@ pub enum Entity {
     Pack {
         elements: Rc<[Entity]>,
         chosen: Option<usize>,
+        holds_types: bool,
     },
 }
 
@@ -233,6 +234,8 @@ pub struct Function {
     pub uses: Vec<FunctionId>,
     pub calls_indirectly: bool,
     pub is_needed: bool,
+    /// How many template instances lead to this one, each made by the one before.
+    pub generation: u32,
     /// The user's code that first needed it.
     pub origin: Option<Pos>,
 }

@@ -37,7 +37,7 @@ impl Compiler {
 
     fn function_body(&mut self, function: FunctionId, definition: &Definition) -> Result<()> {
         let Function { at, class, ref signature, .. } = self[function];
-        let signature = signature.clone();
+        let (signature, errors) = (signature.clone(), self.errors);
         self.context.function = Some(function);
         self.context.body.declared_result = signature.result;
         if self.is_class(signature.result) {
@@ -57,7 +57,7 @@ impl Compiler {
             }
             (Definition::Defaulted, None) => return Err(Error::already_reported()),
         };
-        if self.has_auto(self[function].signature.result) {
+        if self.has_auto(self[function].signature.result) && self.errors == errors {
             Rc::make_mut(&mut self[function].signature).result = Type::VOID;
         }
         let body = &self.context.body;

@@ -124,7 +124,9 @@ impl Compiler {
         };
         let follower = self.word_at(self.after(next));
         Ok(match self.word_at(next) {
-            "(" if matches!(self.word_at(next + 1), "*" | "&") => matches!(follower, "(" | "[" | "="),
+            "(" if matches!(self.word_at(next + 1), "*" | "&") || self.points_to_member(next + 1) => {
+                matches!(follower, "(" | "[" | "=")
+            }
             "(" => {
                 self.is_identifier(next + 1)
                     && self.word_at(next + 2) == ")"

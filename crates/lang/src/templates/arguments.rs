@@ -70,7 +70,7 @@ impl Compiler {
         }
         let start = std::mem::replace(&mut self.at, end);
         let mut entity = self.peek_lookup(self.tokens[start].symbol).filter(|_| end == start + 1);
-        if let Some(Entity::Pack { elements, chosen: Some(index) }) = &entity {
+        if let Some(Entity::Pack { elements, chosen: Some(index), .. }) = &entity {
             entity = Some(elements[*index].clone());
         }
         Some(if let Some(Entity::Value(Argument::Type(ty))) = entity { ty } else { Type::DEPENDENT })
@@ -227,6 +227,7 @@ fn entity_of(argument: &Argument, kind: ParameterKind) -> Entity {
         Argument::Pack(ref elements) => Entity::Pack {
             elements: elements.iter().map(|element| entity_of(element, kind)).collect(),
             chosen: None,
+            holds_types: kind == ParameterKind::Type,
         },
         Argument::Type(ty) if !matches!(kind, ParameterKind::Value(..)) => Entity::Type(ty),
         Argument::Template(template) => Entity::Template(template),

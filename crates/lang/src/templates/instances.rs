@@ -4,6 +4,8 @@ use super::deduction::{Deduction, same_argument};
 use crate::common::*;
 use crate::declarations::declarator::{Declarator, Place};
 
+const MAX_GENERATIONS: u32 = 900;
+
 impl Compiler {
     /// The type that a class or alias template gives.
     pub fn template_type(&mut self, template: TemplateId, given: &[Argument], at: Pos) -> Result<Type> {
@@ -321,6 +323,11 @@ impl Compiler {
         function.attributes.registers = declarator.attributes.registers;
         function.instance_of = Some(key.clone());
         function.origin = None;
+        function.generation = self.context.function.map_or(0, |user| self[user].generation + 1);
+        if function.generation > MAX_GENERATIONS {
+            return Err(self
+                .halt(format!("templates instantiate one another more than {MAX_GENERATIONS} levels deep")));
+        }
         let function = self.add_function(function);
         self.instances.insert(key, Ok(Entity::Function(function)));
         Ok(function)

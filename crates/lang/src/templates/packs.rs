@@ -77,11 +77,15 @@ impl Compiler {
         }
         let scope_for = |index| {
             let scope = self.add_scope(Some(self.scope), ScopeKind::Template);
-            for (name, elements) in &packs {
+            for (name, elements, holds_types) in &packs {
                 self.bind(
                     scope,
                     *name,
-                    Entity::Pack { elements: elements.clone(), chosen: Some(index) },
+                    Entity::Pack {
+                        elements: elements.clone(),
+                        chosen: Some(index),
+                        holds_types: *holds_types,
+                    },
                     start,
                 );
             }
@@ -91,7 +95,7 @@ impl Compiler {
     }
 
     /// The packs among the tokens, leaving out those that a `...` among them expands.
-    fn unexpanded_packs(&self, start: Pos, end: Pos) -> Vec<(Symbol, Rc<[Entity]>)> {
+    fn unexpanded_packs(&self, start: Pos, end: Pos) -> Vec<(Symbol, Rc<[Entity]>, bool)> {
         let mut packs = Vec::new();
         // For each open bracket, its end and how many packs were found before its current element.
         let mut levels = vec![(end, 0)];
@@ -106,8 +110,10 @@ impl Compiler {
                 "," => levels[top].1 = packs.len(),
                 "..." => packs.truncate(levels[top].1),
                 _ if self.is_identifier(at) && !matches!(self.word_at(at - 1), "::" | "." | "->") => {
-                    if let Some(Entity::Pack { elements, .. }) = self.peek_lookup(self.tokens[at].symbol) {
-                        packs.push((self.tokens[at].symbol, elements));
+                    if let Some(Entity::Pack { elements, holds_types, .. }) =
+                        self.peek_lookup(self.tokens[at].symbol)
+                    {
+                        packs.push((self.tokens[at].symbol, elements, holds_types));
                     }
                 }
                 _ => {}
@@ -138,7 +144,7 @@ impl Compiler {
     }
 
     fn is_type_end(&self, at: Pos) -> bool {
-        let is_type_pack = |entity| matches!(entity, Entity::Pack { elements, .. } if matches!(elements.first(), Some(Entity::Type(_))));
+        let is_type_pack = |entity| matches!(entity, Entity::Pack { holds_types: true, .. });
         self.is_identifier(at) && self.peek_lookup(self.tokens[at].symbol).is_some_and(is_type_pack)
     }
 }

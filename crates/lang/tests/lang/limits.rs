@@ -1,0 +1,58 @@
+//! Input that could exhaust the stack or the time, and input that is simply broken.
+
+use crate::outcome;
+
+#[test]
+fn deep_or_endless_input_meets_a_stated_limit() {
+    let nest = |open: &str, middle: &str, close: &str| {
+        format!("{}{middle}{}", open.repeat(5000), close.repeat(5000))
+    };
+    let in_main = |text: String| {
+        format!("int f(int); template <class> struct A {{}}; int main(int n, char **) {{ {text}; }}")
+    };
+    let programs = [
+        in_main(nest("(", "n", ")")),
+        in_main(nest("f(", "n", ")")),
+        in_main(nest("{", "", "}")),
+        in_main(nest("!", "n", "")),
+        in_main(nest("n + ", "n", "")),
+        in_main(nest("if (n) ; else ", "", "")),
+        in_main(nest("[] {", "", ";}")),
+        in_main(nest("A<", "int", ">") + " a"),
+        in_main(format!("int {}", nest("*", "p", ""))),
+        nest("namespace n {", "", "}"),
+        nest("struct {", "", "} s;"),
+        "template <int N> struct R { enum { v = R<N + 1>::v }; }; int main() { return R<0>::v; }".into(),
+        "template <int N> void f() { f<N + 1>(); } int main() { f<0>(); }".into(),
+        "template <class T> void f(T t) { f(&t); } int main() { f(0); }".into(),
+        "constexpr int f(int n) { return f(n + 1); } int a[f(0)]; int main() {}".into(),
+    ];
+    for program in programs {
+        let outcome = outcome(&program);
+        assert!(outcome.contains("Limit"), "{:.90} gave {outcome:.300}", program);
+    }
+}
+
+#[test]
+fn damaged_programs_never_crash_the_compiler() {
+    let sources = [include_str!("programs/templates.cpp"), include_str!("programs/inheritance.cpp")];
+    let mut seed = 1u64;
+    for round in 0..ROUNDS {
+        let mut words: Vec<&str> =
+            sources[round % sources.len()].split_inclusive([' ', '<', '>', ':', ',', ';']).collect();
+        let mut pick = |count: usize| {
+            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (seed >> 33) as usize % count
+        };
+        // Unbalanced brackets would stop the compiler before the parser starts.
+        let movable: Vec<usize> = (40..words.len())
+            .filter(|&at| !words[at].contains(['(', ')', '{', '}', '[', ']', '"', '#', '\n']))
+            .collect();
+        for _ in 0..8 {
+            words[movable[pick(movable.len())]] = words[movable[pick(movable.len())]];
+        }
+        assert!(!outcome(&words.concat()).is_empty());
+    }
+}
+
+const ROUNDS: usize = 20;
