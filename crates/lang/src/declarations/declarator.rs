@@ -108,6 +108,9 @@ impl Compiler {
         if matches!(place, Place::Declaration | Place::Member) {
             return Ok(true);
         }
+        if place == Place::Parameter && close == self.at + 2 && self.is_identifier(self.at + 1) {
+            return Ok(self.lookup_type(self.tokens[self.at + 1].symbol).is_empty());
+        }
         let is_indirect =
             matches!(self.word_ahead(1), "*" | "&" | "&&") || self.points_to_member(self.at + 1);
         let ends_unnamed =

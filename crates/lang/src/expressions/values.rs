@@ -210,6 +210,10 @@ impl Compiler {
     /// An expression that is evaluated only for its effects.
     pub fn discard(&mut self, value: Expr) -> Result<Expr> {
         let value = self.resolve(value)?;
+        let names_object = matches!(value.kind, Kind::Variable(_) | Kind::Offset(..)) && value.is_glvalue();
+        if names_object && value.ty.is_volatile() && !self.is_aggregate(value.ty) {
+            return Ok(load(value));
+        }
         if self.is_aggregate(value.ty) && !self.context.unevaluated {
             self.materialize(value)
         } else {

@@ -236,12 +236,8 @@ fn entity_of(argument: &Argument, kind: ParameterKind) -> Entity {
 }
 
 pub(super) fn flatten(arguments: &[Argument]) -> Arguments {
-    let elements = |argument| {
-        if let &Argument::Pack(ref elements) = argument {
-            &elements[..]
-        } else {
-            std::slice::from_ref(argument)
-        }
-    };
+    fn elements(argument: &Argument) -> &[Argument] {
+        if let Argument::Pack(elements) = argument { elements } else { std::slice::from_ref(argument) }
+    }
     arguments.iter().flat_map(elements).cloned().collect()
 }

@@ -99,18 +99,18 @@ int main() {
     check(
         text,
         expect![[r#"
-        16:5 General: `missing()` is declared, but no file defines it (add the file that has its body)
-        17:5 General: `__syncthreads` is a device function, so host code cannot call it
-        18:12 General: `on_device` is a device function, so host code cannot call it
-        18:36 General: `x` exists only in device code (declare this function `__global__` or `__device__`)
-        6:5 General: `helper` is a host function, so device code cannot call it (declare it `__host__ __device__`)
-        7:5 General: `total` is a host variable, so device code cannot use it (pass it as an argument, or declare it `__device__` or `__constant__`)
-        8:5 General: `rand` is a host function, so device code cannot call it
-        9:10 General: `std::cout` is a host variable, so device code cannot use it (pass it as an argument, or declare it `__device__` or `__constant__`)
-        10:5 General: device code cannot use exceptions or OpenMP
-        9:15 General: `std::ostream::operator<<` is a host function, so device code cannot call it
-        12:28 General: `helper` is a host function, so device code cannot call it (declare it `__host__ __device__`)
-    "#]],
+            16:5 General: `missing()` is declared, but no file defines it (add the file that has its body)
+            17:5 General: `__syncthreads` is a device function, so host code cannot call it
+            18:12 General: `on_device` is a device function, so host code cannot call it
+            18:36 General: thread and block indices exist only in device code (declare this function `__global__` or `__device__`)
+            6:5 General: `helper` is a host function, so device code cannot call it (declare it `__host__ __device__`)
+            7:5 General: `total` is a host variable, so device code cannot use it (pass it as an argument, or declare it `__device__` or `__constant__`)
+            8:5 General: `rand` is a host function, so device code cannot call it
+            9:10 General: `std::cout` is a host variable, so device code cannot use it (pass it as an argument, or declare it `__device__` or `__constant__`)
+            10:5 General: device code cannot use exceptions or OpenMP
+            9:15 General: `std::ostream::operator<<` is a host function, so device code cannot call it
+            12:28 General: `helper` is a host function, so device code cannot call it (declare it `__host__ __device__`)
+        "#]],
     );
 }
 
@@ -152,14 +152,8 @@ int main() {
     check(
         text,
         expect![[r#"
-        7:43 General: `<` cannot be applied to values of type `Point` and `Point` (found in <bits/operations.h>, line 19, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/sorting.h>, line 40, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/sorting.h>, line 21, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/sorting.h>, line 28, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/sorting.h>, line 30, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/heap.h>, line 19, which this code uses)
-        7:43 General: a value of type `void` cannot be converted to `bool` (found in <bits/heap.h>, line 9, which this code uses)
-    "#]],
+            7:43 General: `<` cannot be applied to values of type `Point` and `Point` (found in <bits/operations.h>, line 19, which this code uses)
+        "#]],
     );
 }
 
