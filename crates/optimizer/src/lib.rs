@@ -88,7 +88,7 @@ fn finish(function: &mut Function, program: &Program) {
         if hoist::hoist_invariants(function, &flow) {
             simplify::simplify(function, &flow, program);
         }
-        coalesce::recompute_counters(function);
+        coalesce::recompute_late(function);
         sweep::sweep(function, program);
         coalesce::coalesce(function);
         tidy::tidy(function, tidy::Preheaders::Keep);

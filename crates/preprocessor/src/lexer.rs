@@ -112,6 +112,10 @@ impl<'a> Lexer<'a> {
                 }
                 // Old DOS editors end a file with 0x1a.
                 [b' ' | b'\t' | 0x0b | 0x0c | 0x1a, ..] => 1,
+                [b'`', b'`', b'`', ..] if line_ended || self.offset() == 0 => {
+                    self.note(LookAlike::Fence);
+                    self.line_length()
+                }
                 [b'/', b'/', ..] => self.line_length(),
                 [b'/', b'*', ..] => self.rest[2..].find("*/").map(|end| end + 4).unwrap_or_else(|| {
                     self.lexed.unclosed_comment = Some(Span { length: 2, ..self.here() });

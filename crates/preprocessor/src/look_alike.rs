@@ -9,12 +9,14 @@ pub(crate) enum LookAlike {
     Decrement,
     Symbol,
     Ligature,
+    Fence,
 }
 
 impl LookAlike {
     pub fn note(self) -> &'static str {
         match self {
             Self::Space => "a non-breaking or invisible space was read as a plain one",
+            Self::Fence => "a line that opens or closes a Markdown code block was skipped",
             Self::Quote => "curly quotes were read as straight ones",
             Self::Dash => "a dash was read as `-`",
             Self::Decrement => "a dash was read as `--`",

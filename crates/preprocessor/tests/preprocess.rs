@@ -170,6 +170,11 @@ fn text_from_slides_gives_the_same_tokens_and_notes() {
 }
 
 #[test]
+fn the_fences_of_a_markdown_block_are_skipped() {
+    assert!(run("```cuda\n#define N 2\nN\n```\n").starts_with("2\nNote 1:1:"));
+}
+
+#[test]
 fn errors_name_their_cause_and_place() {
     expect![[r#"
         + -

@@ -181,3 +181,15 @@ fn inlined_code_remembers_its_callers() {
     assert_eq!(calls.map(|id| program.locations[id.index()].line).collect::<Vec<_>>(), [1, 2, 3]);
     assert!(program.functions.iter().all(|function| function.name != "inner"));
 }
+
+#[test]
+fn variables_that_feed_each_other_need_no_moves() {
+    let text = "int f(int x, int y, int n) { for (int i = 0; i < n; i++) { int next = x * x - y; y = x * y + 1; x = next + 3; } return x; }";
+    let program = optimized(text);
+    let mut in_loop = f(&program).blocks[1..].iter().flat_map(|block| &block.instructions);
+    assert!(
+        in_loop.all(|instruction| !matches!(instruction.operation, Operation::Move(_))),
+        "{}",
+        f(&program)
+    );
+}
