@@ -13,7 +13,7 @@ usage() {
 ./x bench                    build the site and measure its speed in Chromium
 ./x lint                     rustfmt, clippy (native and WASM), tsc and ESLint
 
-./x dev [page|worker|web]... quick unoptimized build of these parts (default: all) into dist/
+./x dev [PART]...            quick unoptimized build of page, worker, web or course (default: all) into dist/
                              the part "engine" is the worker, optimized
 ./x check [page|worker]      clippy for one WASM package (default: page)
 ./x browser [OPTIONS]        browser tests on dist/ as it is; options go to Playwright
@@ -34,6 +34,12 @@ build_web() {
     cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"
 }
 
+# The lessons, which the page fetches as one file.
+build_course() {
+    mkdir -p "$ASSETS"
+    cargo run --quiet -p streamlanes-lessons --features built-in --bin pack-course >"$ASSETS/course.json"
+}
+
 # The engine. $1 is a Cargo profile.
 build_worker() {
     local folder=$1
@@ -51,6 +57,7 @@ build_worker() {
 # What Trunk does not build itself. Trunk.toml runs this first.
 assets() {
     build_web
+    build_course
     if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker engine; else build_worker dev; fi
 }
 
@@ -88,14 +95,15 @@ ship() (
 dev() {
     use_wasm_tools
     mkdir -p "$ASSETS" dist
-    [ $# -gt 0 ] || set -- web worker page
+    [ $# -gt 0 ] || set -- web course worker page
     for part in "$@"; do
         case $part in
             web) build_web ;;
+            course) build_course ;;
             worker) build_worker dev ;;
             engine) build_worker engine ;;
             page) cargo fetch --quiet && STREAMLANES_KEEP_ASSETS=1 trunk build --offline ;;
-            *) fail "there is no part '$part'; the parts are page, worker, engine and web" ;;
+            *) fail "there is no part '$part'; the parts are page, worker, engine, web and course" ;;
         esac
     done
     cp -R "$ASSETS" dist/

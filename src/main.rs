@@ -6,6 +6,7 @@ mod compare;
 mod connection;
 mod inspector;
 mod keeping;
+mod lessons;
 mod room;
 mod runner;
 mod shell;

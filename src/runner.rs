@@ -190,7 +190,7 @@ impl Runner {
             suspect::clear();
         }
         match reply.news {
-            News::Accepted | News::Answer(_) => {}
+            News::Accepted | News::Answer(_) | News::Key(_) | News::Marks(_) => {}
             News::Progress(progress) => self.progress.set(Some(progress)),
             News::Snapshot(trace) => self.show(*trace),
             News::Refused(diagnostics) => {

@@ -60,6 +60,8 @@ pub struct State {
     pub presenting: RwSignal<bool>,
     /// The run's results are hidden, so that they can be predicted first.
     pub concealed: RwSignal<bool>,
+    /// A challenge is open, so the GPU, the settings, sizes and lengths stay, and no repairs are offered.
+    pub locked: RwSignal<bool>,
     pub notice: RwSignal<Option<Notice>>,
     /// Set to bring a line into view in the code pane, with the cursor at this column if not 0.
     pub reveal: RwSignal<Option<(SourceLocation, u32)>>,
@@ -110,6 +112,7 @@ impl State {
             selected_lines: lines_of(selection, trace),
             presenting: RwSignal::new(false),
             concealed: RwSignal::new(false),
+            locked: RwSignal::new(false),
             notice: RwSignal::default(),
             reveal: RwSignal::default(),
         }

@@ -10,7 +10,7 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     let key = StoredValue::new(key);
     let find =
         move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
-    let Some(Field { control, is_half, .. }) = untrack(find) else { return ().into_any() };
+    let Some(Field { control, is_half, is_amount, .. }) = untrack(find) else { return ().into_any() };
     let label = Memo::new(move |_| find().map(|field| field.label).unwrap_or_default());
     let value = Memo::new(move |_| find().map(|field| field.value).unwrap_or_default());
     let error = RwSignal::new(None::<String>);
@@ -33,13 +33,14 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     };
     let text = move || shown(typed.get_value());
     let is_invalid = move || error.read().is_some().to_string();
+    let is_locked = move || is_amount && editor.state.locked.get();
     let input = match control {
         Control::Text { kind, .. } => {
             let placeholder = move || match find()?.control {
                 Control::Text { placeholder, .. } => Some(placeholder),
                 _ => None,
             };
-            view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text aria-invalid=is_invalid on:change=on_change /> }.into_any()
+            view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text disabled=is_locked aria-invalid=is_invalid on:change=on_change /> }.into_any()
         }
         Control::Code => {
             view! { <textarea rows="8" wrap="off" spellcheck="false" prop:value=text on:change=on_change /> }
@@ -55,7 +56,7 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
                 };
                 options.into_iter().enumerate().map(option).collect()
             };
-            view! { <select on:change=on_change>{options}</select> }.into_any()
+            view! { <select disabled=is_locked on:change=on_change>{options}</select> }.into_any()
         }
         Control::Check => {
             let toggle = move |event| commit(event_target_checked(&event).to_string());

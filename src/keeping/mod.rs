@@ -22,8 +22,18 @@ pub struct Keeper {
     pub state: State,
     /// There was no link and no earlier work.
     pub first_visit: bool,
+    /// The lesson that the document belongs to.
+    pub lesson: RwSignal<Option<LessonVisit>>,
     kept: StoredValue<Kept>,
     warned: StoredValue<bool>,
+}
+
+#[derive(Clone)]
+pub struct LessonVisit {
+    /// The fragment, which stays in the address bar.
+    pub link: String,
+    /// False while the link has been followed, but the lessons pane has yet to [`Keeper::settle`] it.
+    pub has_document: bool,
 }
 
 /// The document as it was last opened or saved.
@@ -31,31 +41,47 @@ pub struct Keeper {
 struct Kept {
     document: Document,
     draft: Option<String>,
+    /// A lesson's link. Changes to a lesson's document make no draft.
+    lesson: Option<String>,
 }
 
 impl Kept {
+    fn new(document: Document, draft: Option<String>) -> Self {
+        Self { document, draft, lesson: None }
+    }
+
+    fn visit(&self) -> Option<LessonVisit> {
+        self.lesson.clone().map(|link| LessonVisit { link, has_document: true })
+    }
+
     /// What the current history entry holds, or why its link cannot be opened.
     fn from_history() -> Result<Option<Self>, String> {
-        if let Some(fragment) = fragment() {
+        let lesson = followed_lesson().map(|visit| visit.link);
+        if let Some(fragment) = fragment().filter(|_| lesson.is_none()) {
             let document =
                 link::decode(&fragment).map_err(|error| format!("{error} Your own work is untouched."))?;
-            return Ok(Some(Self { document, draft: None }));
+            return Ok(Some(Self::new(document, None)));
         }
         let entry = window().history().and_then(|history| history.state()).ok().and_then(|it| it.as_string());
         Ok(entry.and_then(|entry| {
             let (draft, text) = entry.split_once('\n')?;
-            Some(Self { document: file::read(text).ok()?, draft: (!draft.is_empty()).then(|| draft.into()) })
+            Some(Self {
+                document: file::read(text).ok()?,
+                draft: (!draft.is_empty()).then(|| draft.into()),
+                lesson,
+            })
         }))
     }
 
     fn from_draft(draft: drafts::Draft) -> Result<Self, file::FileError> {
-        Ok(Self { document: file::read(&draft.text)?, draft: Some(draft.key) })
+        Ok(Self::new(file::read(&draft.text)?, Some(draft.key)))
     }
 
-    /// Puts it in the tab's history, under the page's address without a link.
+    /// Puts it in the tab's history, under the page's address without any link but a lesson's.
     fn record(&self, as_new_entry: bool) {
         let entry = format!("{}\n{}", self.draft.as_deref().unwrap_or(""), file::write(&self.document));
-        navigate(&entry.into(), &address(), as_new_entry);
+        let lesson = self.lesson.as_ref().map(|link| format!("#{link}")).unwrap_or_default();
+        navigate(&entry.into(), &(address() + &lesson), as_new_entry);
     }
 }
 
@@ -66,18 +92,23 @@ impl Keeper {
         let from_history = Kept::from_history();
         let newest_draft = || drafts::all().into_iter().find_map(|draft| Kept::from_draft(draft).ok());
         let found = from_history.clone().ok().flatten().or_else(|| (!embedded).then(newest_draft)?);
-        let first_visit = found.is_none();
-        let kept =
-            found.unwrap_or_else(|| Kept { document: examples().swap_remove(0).document, draft: None });
+        let first_visit = found.is_none() && followed_lesson().is_none();
+        let kept = found.unwrap_or_else(|| Kept::new(examples().swap_remove(0).document, None));
         let state = State::new(kept.document.clone());
-        if !embedded && !matches!(from_history, Ok(Some(_))) {
+        let lesson = RwSignal::new(kept.visit().or_else(followed_lesson));
+        if !embedded && !matches!(from_history, Ok(Some(_))) && followed_lesson().is_none() {
             kept.record(false);
         }
         if let Err(message) = from_history {
             state.complain(message);
         }
-        let keeper =
-            Self { state, first_visit, kept: StoredValue::new(kept), warned: StoredValue::new(false) };
+        let keeper = Self {
+            state,
+            first_visit,
+            lesson,
+            kept: StoredValue::new(kept),
+            warned: StoredValue::new(false),
+        };
         if !embedded {
             Effect::new(move || keeper.save(&state.document.get()));
         }
@@ -87,14 +118,34 @@ impl Keeper {
 
     /// Opens an example. Back returns to what was open before.
     pub fn open(self, document: Document) {
-        self.go_to(Kept { document, draft: None });
+        self.go_to(Kept::new(document, None));
+    }
+
+    pub fn open_lesson(self, link: String, document: Document) {
+        self.go_to(Kept { document, draft: None, lesson: Some(link) });
+    }
+
+    /// Gives a followed link of a lesson or an answer its document, in the same history entry.
+    pub fn settle(self, lesson: Option<String>, document: Document) {
+        let kept = Kept { document, draft: None, lesson };
+        kept.record(false);
+        self.show(kept);
+    }
+
+    /// Stays with the document that is open, and says why.
+    pub fn refuse_link(self, message: String) {
+        let kept = self.kept.get_value();
+        kept.record(false);
+        self.lesson.set(kept.visit());
+        self.state.complain(message);
     }
 
     /// Opens something of the user's own, which is a draft from the start.
     pub fn open_as_draft(self, document: Document) {
         let text = file::write(&document);
         let same = drafts::all().into_iter().find(|draft| draft.text == text).map(|draft| draft.key);
-        self.go_to(Kept { draft: drafts::write(same, &document.title, &text), document });
+        let draft = drafts::write(same, &document.title, &text);
+        self.go_to(Kept::new(document, draft));
     }
 
     pub fn open_draft(self, key: &str) {
@@ -107,8 +158,7 @@ impl Keeper {
 
     /// The link to the document as it is now. `query` is empty or starts with `?`.
     pub fn url(self, query: &str) -> String {
-        let page = address().split('?').next().unwrap_or_default().to_owned();
-        format!("{page}{query}#{}", link::encode(&self.state.document.read_untracked()))
+        format!("{}{query}#{}", page_address(), link::encode(&self.state.document.read_untracked()))
     }
 
     /// Puts the link in the address bar and, if the browser allows, on the clipboard.
@@ -142,18 +192,16 @@ impl Keeper {
     fn show(self, kept: Kept) {
         self.state.notice.set(None);
         self.state.open(kept.document.clone());
+        self.lesson.set(kept.visit());
         self.kept.set_value(kept);
     }
 
     fn follow_history(self) {
         match Kept::from_history() {
             Ok(Some(kept)) => self.show(kept),
-            unusable => {
-                self.kept.with_value(|kept| kept.record(false));
-                if let Err(message) = unusable {
-                    self.state.complain(message);
-                }
-            }
+            Ok(None) if followed_lesson().is_some() => self.lesson.set(followed_lesson()),
+            Ok(None) => self.kept.with_value(|kept| kept.record(false)),
+            Err(message) => self.refuse_link(message),
         }
     }
 
@@ -161,6 +209,10 @@ impl Keeper {
         let mut kept = self.kept.write_value();
         if kept.document == *document {
             return;
+        }
+        if kept.lesson.is_some() {
+            kept.document = document.clone();
+            return kept.record(followed_lesson().is_none());
         }
         // A program pasted over a scenario is another piece of work, and so is the reverse.
         let same_kind = discriminant(&kept.document.content) == discriminant(&document.content);
@@ -173,7 +225,7 @@ impl Keeper {
                 "This browser's storage is off or full, so your work lasts only as long as this tab. Use Save or Share to keep it.",
             );
         }
-        *kept = Kept { document: document.clone(), draft };
+        *kept = Kept::new(document.clone(), draft);
         // The link in the address bar no longer describes the document, but Back still leads to it.
         kept.record(fragment().is_some());
     }
@@ -181,6 +233,17 @@ impl Keeper {
 
 fn fragment() -> Option<String> {
     window().location().hash().ok()?.strip_prefix('#').filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+/// The address bar's link, if it is one for the lessons pane.
+fn followed_lesson() -> Option<LessonVisit> {
+    let link = fragment().filter(|link| streamlanes_lessons::link::is_one(link))?;
+    Some(LessonVisit { link, has_document: false })
+}
+
+/// The page's address, without a query or a link.
+pub fn page_address() -> String {
+    address().split('?').next().unwrap_or_default().to_owned()
 }
 
 fn address() -> String {

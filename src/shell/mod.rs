@@ -17,6 +17,7 @@ use crate::{
     compare::Comparison,
     inspector::Insight,
     keeping::{Keeper, files},
+    lessons::Lessons,
     room::{embed, presenter},
     runner::Runner,
     state::{Notice, State},
@@ -41,6 +42,8 @@ pub fn App() -> impl IntoView {
     provide_context(runner);
     provide_context(panes);
     provide_context(tour);
+    let lessons = Lessons::start(keeper, panes);
+    provide_context(lessons);
     provide_context(theme::Theme::start());
     provide_context(Comparison::start(state));
     provide_context(Views::new());
@@ -60,7 +63,7 @@ pub fn App() -> impl IntoView {
         {tour.strip()}
         {update_offer()}
         {notice(state)}
-        {workspace::workspace(state, panes)}
+        <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
         <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files or a saved document to open them"</div>
     }
 }

@@ -3,6 +3,7 @@
 use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
     keeping::{Keeper, drafts, files},
+    lessons::Lessons,
     room::export::export_menu,
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
@@ -31,13 +32,16 @@ pub fn top_bar() -> AnyView {
     view! {
         <header class="top-bar" hidden=state.presenting>
             <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
+            {expect_context::<Lessons>().button()}
             {menu(|| "Examples".into_any(), move |open| library(keeper, open))}
-            {gpu_menu(state, Some(settings_open))}
-            <label class="check" title="No overheads, and every operation lasts a number of units, as on a blackboard">
-                <input type="checkbox" prop:checked=ideal on:change=move |_| state.edit(|it| it.settings.ideal_units ^= true) />
-                "Ideal units"
-            </label>
-            {icon_button(icons::SETTINGS, "Settings", move || settings_open.set(true))}
+            <fieldset disabled=state.locked title=move || state.locked.get().then_some("A challenge fixes the GPU and the settings")>
+                {gpu_menu(state, Some(settings_open))}
+                <label class="check" title="No overheads, and every operation lasts a number of units, as on a blackboard">
+                    <input type="checkbox" prop:checked=ideal on:change=move |_| state.edit(|it| it.settings.ideal_units ^= true) />
+                    "Ideal units"
+                </label>
+                {icon_button(icons::SETTINGS, "Settings", move || settings_open.set(true))}
+            </fieldset>
             <input
                 class="document-title"
                 aria-label="Title"

@@ -9,10 +9,12 @@ mod built_in;
 mod course;
 mod lesson;
 pub mod link;
+mod markdown;
 mod question;
 mod stored_document;
 
 pub use answer::*;
 pub use course::*;
 pub use lesson::*;
+pub use markdown::*;
 pub use question::*;

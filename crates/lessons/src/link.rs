@@ -6,6 +6,7 @@ use streamlanes_scenario::link::{self, LinkError};
 use crate::{Answer, Lesson, Work};
 
 const BUILT_IN: &str = "lesson:";
+const ESCAPED_BUILT_IN: &str = "lesson%3A";
 const AUTHORED: &str = "lesson.";
 const ANSWER: &str = "answer.";
 
@@ -43,10 +44,15 @@ fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T, String> {
         .map_err(|error| format!("This link arrived whole, but what it holds cannot be opened: {error}."))
 }
 
+/// Whether a fragment is meant as a lesson or an answer, without unpacking it.
+pub fn is_one(fragment: &str) -> bool {
+    [BUILT_IN, ESCAPED_BUILT_IN, AUTHORED, ANSWER].iter().any(|prefix| fragment.starts_with(prefix))
+}
+
 /// Takes a fragment or a whole URL. `None` if it is neither a lesson nor an answer.
 pub fn decode(text: &str) -> Option<Result<Link, String>> {
     let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
-    if let Some(id) = fragment.strip_prefix(BUILT_IN).or_else(|| fragment.strip_prefix("lesson%3A")) {
+    if let Some(id) = fragment.strip_prefix(BUILT_IN).or_else(|| fragment.strip_prefix(ESCAPED_BUILT_IN)) {
         return Some(Ok(Link::BuiltIn(id.into())));
     }
     if let Some(packed) = fragment.strip_prefix(AUTHORED) {

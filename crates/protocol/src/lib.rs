@@ -2,6 +2,7 @@
 //! a reply may hold a hundred thousand operations, so it is binary.
 
 use serde::{Deserialize, Serialize};
+use streamlanes_lessons::{Key, Mark};
 use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Time, Trace, Verdict};
 
 /// Numbers the jobs of a page, so that it can ignore replies to any but the newest.
@@ -15,6 +16,10 @@ pub enum Request {
     Inquire { id: JobId, job: Box<Job>, inquiry: Inquiry },
     /// Ends the run under way, which then replies with its trace so far.
     Stop,
+    /// The answer to the question of a lesson, given as its link.
+    Key { id: JobId, lesson: String },
+    /// Marks for a lesson's task; `answers` has a link on each line.
+    Mark { id: JobId, lesson: String, answers: String },
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +59,10 @@ pub enum News {
     Finished(Box<Trace>),
     /// The last reply to an inquiry.
     Answer(Box<Answer>),
+    /// The only reply to [`Request::Key`].
+    Key(Result<Key, String>),
+    /// The only reply to [`Request::Mark`].
+    Marks(Result<Vec<Mark>, String>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -61,6 +61,7 @@ fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
         (if matches!(shape, Shape::Grid { .. }) { shape } else { FIRST_GRID }, "Grid, block"),
     ]));
     form.choice("Takes", shape, options, in_action!(id, Action::Kernel(kernel), |new| kernel.shape = new))
+        .amount()
         .half();
     match shape {
         Shape::Share(percent) if is_other_share => {

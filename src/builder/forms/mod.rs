@@ -29,6 +29,8 @@ pub struct Field {
     pub change: Change,
     /// It shares a line with its neighbour.
     pub is_half: bool,
+    /// It changes how much work there is, which a challenge does not allow.
+    pub is_amount: bool,
 }
 
 #[derive(Clone)]
@@ -76,6 +78,11 @@ impl Field {
         self
     }
 
+    fn amount(&mut self) -> &mut Self {
+        self.is_amount = true;
+        self
+    }
+
     fn placeholder(&mut self, text: impl Into<String>) -> &mut Self {
         if let Control::Text { placeholder, .. } = &mut self.control {
             *placeholder = text.into();
@@ -100,7 +107,15 @@ impl Form {
     fn push(&mut self, label: &str, value: String, control: Control, change: Change) -> &mut Field {
         let key = format!("{}/{label}/{:?}", self.scope, std::mem::discriminant(&control));
         let index = self.fields.len();
-        self.fields.push(Field { key, label: label.into(), value, control, change, is_half: false });
+        self.fields.push(Field {
+            key,
+            label: label.into(),
+            value,
+            control,
+            change,
+            is_half: false,
+            is_amount: false,
+        });
         &mut self.fields[index]
     }
 

@@ -126,5 +126,7 @@ pub fn memory_fields(form: &mut Form, scenario: &Scenario, id: BufferId) {
         scenario.set_memory(id, memory)
     })
     .half();
-    form.text("Size", buffer.size, positive_size, in_buffer(id, |buffer, size| buffer.size = size)).half();
+    form.text("Size", buffer.size, positive_size, in_buffer(id, |buffer, size| buffer.size = size))
+        .amount()
+        .half();
 }

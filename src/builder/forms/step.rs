@@ -29,7 +29,7 @@ pub fn form(scenario: &Scenario, step: &Step, ideal_units: bool) -> Form {
                 step.units = Some(units).filter(|units| *units != 1);
             }
         };
-        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).half();
+        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).amount().half();
     }
     action_fields(&mut form, scenario, step, ideal_units);
     form.heading("Name and place");
@@ -81,7 +81,9 @@ pub fn time_field(
     store: impl super::Store<Duration>,
 ) {
     let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
-    form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store).half();
+    form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store)
+        .amount()
+        .half();
 }
 
 fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units: bool) {

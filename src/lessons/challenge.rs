@@ -1,0 +1,53 @@
+//! A challenge: what the student's changes must achieve, and the engine's verdict on them.
+
+use super::{
+    controls::{Verdict, verdict},
+    examiner::Examiner,
+    lesson::Study,
+    progress,
+};
+use crate::widgets::button;
+use leptos::prelude::*;
+use streamlanes_lessons::{Answer, Work, link};
+
+pub fn challenge(study: Study) -> AnyView {
+    let (state, lesson) = (study.lessons.keeper.state, study.lesson.get_value());
+    let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
+    let (keep, opened) = (progress::attempt_keeper(&lesson), state.opened.get_untracked());
+    Effect::new(move || {
+        let document = state.document.get();
+        // The next document may be opened a moment before this page is taken down.
+        if state.opened.get_untracked() == opened {
+            keep(&document);
+            study.work.set(Some(Work::Document((*document).clone().into())));
+            examiner.cancel();
+            outcome.set(None);
+        }
+    });
+    let check = move || {
+        let Some(work) = study.work.get_untracked() else { return };
+        outcome.set(Some(Verdict::Working));
+        let answer = link::to_answer(&Answer { student: String::new(), work });
+        examiner.mark(&study.lesson.get_value(), answer, move |marks| {
+            outcome.set(Some(match marks.map(|mut marks| marks.pop()) {
+                Ok(Some(mark)) if mark.passed => {
+                    study.end(true);
+                    Verdict::Right(format!("Solved. {}", mark.reason))
+                }
+                Ok(mark) => {
+                    Verdict::Wrong(format!("Not yet. {}", mark.map(|mark| mark.reason).unwrap_or_default()))
+                }
+                Err(reason) => Verdict::Wrong(format!("This challenge cannot be marked. {reason}")),
+            }));
+        });
+    };
+    view! {
+        <section class="lesson-box task" aria-label="Challenge">
+            <h3>"Challenge"</h3>
+            <ul>{lesson.requirements().into_iter().map(|demand| view! { <li>{demand}</li> }).collect_view()}</ul>
+            <div class="buttons">{button("primary", "Check my solution", check)}</div>
+            {verdict(outcome)}
+        </section>
+    }
+    .into_any()
+}

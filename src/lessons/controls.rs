@@ -1,0 +1,83 @@
+//! Small parts that the lessons' pages share.
+
+use crate::{keeping::Keeper, widgets::copy_text};
+use leptos::{prelude::*, task::spawn_local};
+use streamlanes_lessons::markdown_to_html;
+
+pub fn prose(markdown: &str) -> AnyView {
+    view! { <div class="prose" inner_html=markdown_to_html(markdown) /> }.into_any()
+}
+
+/// A field of so many lines that starts with `value` and reports each change of it.
+pub fn text_field(
+    label: &'static str,
+    lines: u32,
+    value: String,
+    changed: impl Fn(String) + 'static,
+) -> AnyView {
+    let on_input = move |event: web_sys::Event| changed(event_target_value(&event));
+    let input = if lines == 1 {
+        view! { <input value=value on:input=on_input /> }.into_any()
+    } else {
+        view! { <textarea rows=lines prop:value=value on:input=on_input /> }.into_any()
+    };
+    view! { <label class="field"><span>{label}</span>{input}</label> }.into_any()
+}
+
+pub fn check_box(label: &'static str, checked: bool, changed: impl Fn(bool) + 'static) -> AnyView {
+    let on_change = move |event| changed(event_target_checked(&event));
+    view! { <label class="check"><input type="checkbox" checked=checked on:change=on_change />{label}</label> }.into_any()
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Verdict {
+    Working,
+    Right(String),
+    Wrong(String),
+    Told(String),
+}
+
+/// The element is always there, so that a screen reader hears what appears in it.
+pub fn verdict(verdict: RwSignal<Option<Verdict>>) -> AnyView {
+    let shown = move || {
+        let (class, text) = match verdict.get()? {
+            Verdict::Working => ("verdict", "Working it out…".into()),
+            Verdict::Right(text) => ("verdict right", text),
+            Verdict::Wrong(text) => ("verdict wrong", text),
+            Verdict::Told(text) => ("verdict", text),
+        };
+        Some(view! { <p class=class>{text}</p> })
+    };
+    view! { <div role="status">{shown}</div> }.into_any()
+}
+
+/// A link that is copied when it is made, and shown too in case the browser refuses that.
+#[derive(Clone, Copy)]
+pub struct MadeLink(RwSignal<Option<String>>);
+
+impl MadeLink {
+    pub fn new() -> Self {
+        Self(RwSignal::default())
+    }
+
+    pub fn make(self, keeper: Keeper, fragment: &str) {
+        let url = format!("{}#{fragment}", crate::keeping::page_address());
+        self.0.set(Some(url.clone()));
+        spawn_local(async move {
+            if copy_text(&url).await {
+                keeper.state.say("Link copied.");
+            }
+        });
+    }
+
+    /// Takes away a link that no longer describes what is on screen.
+    pub fn withdraw(self) {
+        self.0.set(None);
+    }
+
+    pub fn view(self, label: &'static str) -> AnyView {
+        let select = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+        let field = move |url| view! { <label class="field"><span>{label}</span><input readonly value=url on:focus=select /></label> };
+        (move || self.0.get().map(field)).into_any()
+    }
+}

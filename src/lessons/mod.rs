@@ -1,0 +1,181 @@
+//! The lessons pane: the course's contents, one lesson with its task, or a lesson being written.
+
+mod author;
+mod challenge;
+mod contents;
+mod controls;
+mod examiner;
+mod hand_in;
+mod lesson;
+mod progress;
+mod question;
+mod task_editor;
+
+use crate::{
+    keeping::{Keeper, LessonVisit},
+    shell::Panes,
+    widgets::{button, icon_button, icons},
+};
+use leptos::{prelude::*, task::spawn_local};
+use std::{collections::BTreeSet, sync::Arc};
+use streamlanes_lessons::{
+    Course, Lesson, Pane, Work,
+    link::{self, Link},
+};
+
+const COURSE_URL: &str = "assets/course.json";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Contents,
+    Lesson,
+    Author,
+}
+
+#[derive(Clone, Copy)]
+pub struct Lessons {
+    keeper: Keeper,
+    panes: Panes,
+    /// `None` while the pane is closed.
+    page: RwSignal<Option<Page>>,
+    /// Fetched when it is first needed.
+    course: RwSignal<Option<Result<Arc<Course>, String>>>,
+    /// The lesson that the open document belongs to.
+    lesson: RwSignal<Option<Arc<Lesson>>>,
+    /// The ids of the course's lessons that are finished.
+    done: RwSignal<BTreeSet<String>>,
+}
+
+impl Lessons {
+    pub fn start(keeper: Keeper, panes: Panes) -> Self {
+        let lessons = Self {
+            keeper,
+            panes,
+            page: RwSignal::default(),
+            course: RwSignal::default(),
+            lesson: RwSignal::default(),
+            done: RwSignal::new(progress::done()),
+        };
+        Effect::new(move || match keeper.lesson.get() {
+            Some(visit) => lessons.visit(visit),
+            None => untrack(|| lessons.show(None)),
+        });
+        lessons
+    }
+
+    /// Runs in an effect, and so again once a course that it has asked for arrives.
+    fn visit(self, LessonVisit { link, has_document }: LessonVisit) {
+        let lesson = match link::decode(&link) {
+            Some(Ok(Link::Lesson(lesson))) => Ok(*lesson),
+            Some(Ok(Link::BuiltIn(id))) => match self.course.get() {
+                None => return self.fetch_course(),
+                Some(course) => course.and_then(|course| {
+                    course.lesson(&id).cloned().ok_or_else(|| format!("The course has no lesson “{id}”."))
+                }),
+            },
+            Some(Ok(Link::Answer(answer))) => match answer.work {
+                Work::Document(document) => return untrack(|| self.keeper.settle(None, *document)),
+                Work::Reply(_) => {
+                    Err("This is an answer to a question. Open its lesson and choose “Mark a class”.".into())
+                }
+            },
+            Some(Err(reason)) => Err(reason),
+            None => return,
+        };
+        untrack(|| match lesson {
+            Ok(lesson) if has_document => self.show(Some(lesson)),
+            Ok(lesson) => self.keeper.settle(Some(link), progress::attempt(&lesson)),
+            Err(reason) => self.keeper.refuse_link(format!("{reason} Your own work is untouched.")),
+        });
+    }
+
+    /// Sets the page up for a lesson, or puts it back as it was.
+    fn show(self, lesson: Option<Lesson>) {
+        let state = self.keeper.state;
+        if lesson.is_none() && self.lesson.read().is_none() {
+            return;
+        }
+        let shows = |pane| lesson.as_ref().is_none_or(|lesson| lesson.shows(pane));
+        self.panes.builder.set(shows(Pane::Builder));
+        self.panes.code.set(shows(Pane::Code));
+        self.panes.side.set(shows(Pane::Output));
+        state.locked.set(lesson.as_ref().is_some_and(Lesson::is_challenge));
+        state.concealed.set(lesson.as_ref().is_some_and(|lesson| lesson.question().is_some()));
+        if lesson.is_some() {
+            self.page.set(Some(Page::Lesson));
+        } else if self.page.get() == Some(Page::Lesson) {
+            self.page.set(None);
+        }
+        self.lesson.set(lesson.map(Arc::new));
+    }
+
+    fn fetch_course(self) {
+        let fetch = async || {
+            let response = gloo_net::http::Request::get(COURSE_URL).send().await.ok()?;
+            response.text().await.ok().filter(|_| response.ok())
+        };
+        spawn_local(async move {
+            let json = fetch()
+                .await
+                .ok_or_else(|| "The lessons could not be fetched. Check the connection.".to_string());
+            self.course.set(Some(json.and_then(|json| Course::from_json(&json)).map(Arc::new)));
+        });
+    }
+
+    fn open(self, lesson: &Lesson) {
+        self.keeper.open_lesson(fragment_of(lesson), progress::attempt(lesson));
+    }
+
+    /// The document stays open, but no longer as a lesson's.
+    fn leave(self, page: Option<Page>) {
+        if self.lesson.read_untracked().is_some() {
+            self.keeper.open((*self.keeper.state.document.get_untracked()).clone());
+        }
+        self.page.set(page);
+    }
+
+    fn finish(self, lesson: &Lesson) {
+        if !lesson.id.is_empty() {
+            self.done.set(progress::add_done(&lesson.id));
+        }
+    }
+
+    /// For the top bar.
+    pub fn button(self) -> AnyView {
+        let is_open = move || self.page.get().is_some();
+        let toggle = move |_| if is_open() { self.leave(None) } else { self.page.set(Some(Page::Contents)) };
+        view! { <button class="lessons-button" aria-pressed=move || is_open().to_string() on:click=toggle>"Lessons"</button> }.into_any()
+    }
+
+    pub fn pane(self) -> AnyView {
+        let page = Memo::new(move |_| self.page.get());
+        let pane = move || {
+            let body = match page.get()? {
+                Page::Contents => untrack(|| contents::contents(self)),
+                Page::Author => untrack(|| author::author(self)),
+                Page::Lesson => self.lesson.get().map(|lesson| untrack(|| lesson::lesson(self, lesson)))?,
+            };
+            let heading = match page.get() {
+                Some(Page::Contents) => view! { <h2>"Lessons"</h2> }.into_any(),
+                _ => button("quiet back", "‹ All lessons", move || self.page.set(Some(Page::Contents))),
+            };
+            let pane = view! {
+                <section class="pane lessons" aria-label="Lessons" hidden=self.keeper.state.presenting>
+                    <header class="pane-header">
+                        {heading}
+                        <span class="spacer" />
+                        {icon_button(icons::CLOSE, "Close the lessons", move || self.leave(None))}
+                    </header>
+                    {body}
+                </section>
+            };
+            Some(pane.into_any())
+        };
+        pane.into_any()
+    }
+}
+
+/// A lesson of the course has a short link; any other carries itself.
+fn fragment_of(lesson: &Lesson) -> String {
+    if lesson.id.is_empty() { link::to_lesson(lesson) } else { link::to_built_in(&lesson.id) }
+}

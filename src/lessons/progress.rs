@@ -1,0 +1,56 @@
+//! What the browser's storage keeps of lessons: which are done, attempts at challenges, and a lesson
+//! being written. Without storage everything still works, and is only forgotten.
+
+use crate::keeping::drafts::storage;
+use std::collections::BTreeSet;
+use streamlanes_lessons::{Lesson, link};
+use streamlanes_scenario::{Document, file};
+
+const DONE: &str = "streamlanes.lessons.done";
+const DRAFT: &str = "streamlanes.lessons.draft";
+
+fn read(key: &str) -> Option<String> {
+    storage()?.get_item(key).ok()?
+}
+
+fn write(key: &str, text: &str) {
+    _ = storage().map(|storage| storage.set_item(key, text));
+}
+
+pub fn done() -> BTreeSet<String> {
+    read(DONE).unwrap_or_default().lines().map(String::from).collect()
+}
+
+/// Reads first, since another tab may have finished others.
+pub fn add_done(id: &str) -> BTreeSet<String> {
+    let mut done = done();
+    done.insert(id.into());
+    write(DONE, &done.iter().map(|id| format!("{id}\n")).collect::<String>());
+    done
+}
+
+/// A link ends with the checksum of what it holds, so a changed challenge starts afresh.
+fn attempt_key(lesson: &Lesson) -> String {
+    let link = link::to_lesson(lesson);
+    format!("streamlanes.lessons.attempt.{}", &link[link.len().saturating_sub(24)..])
+}
+
+/// The document to open a lesson with: the last attempt at a challenge, or else the lesson's own.
+pub fn attempt(lesson: &Lesson) -> Document {
+    let kept = lesson.goal().and_then(|_| file::read(&read(&attempt_key(lesson))?).ok());
+    kept.unwrap_or_else(|| lesson.document.clone())
+}
+
+/// Gives the function that keeps attempts at this challenge.
+pub fn attempt_keeper(lesson: &Lesson) -> impl Fn(&Document) + use<> {
+    let key = attempt_key(lesson);
+    move |document| write(&key, &file::write(document))
+}
+
+pub fn draft() -> Option<Lesson> {
+    serde_json::from_str(&read(DRAFT)?).ok()
+}
+
+pub fn keep_draft(lesson: &Lesson) {
+    _ = serde_json::to_string(lesson).map(|json| write(DRAFT, &json));
+}
