@@ -5,6 +5,7 @@ mod formats;
 mod generating;
 mod quantities;
 mod random;
+mod running;
 mod snippets;
 
 use streamlanes_model::Settings;
