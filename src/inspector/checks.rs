@@ -84,7 +84,8 @@ impl Checks {
                 }
                 _ => return,
             };
-            if checks.wants_repairs.get() && !is_scheduled.get() && checks.stage.get() == Stage::NotStarted {
+            let is_wanted = checks.wants_repairs.get() && !state.locked.get();
+            if is_wanted && !is_scheduled.get() && checks.stage.get() == Stage::NotStarted {
                 checks.stage.set(Stage::Simulating);
                 checks.simulate(Search::new(&state.document.get_untracked(), &analysis, &hazards));
             }

@@ -55,6 +55,13 @@ impl Tour {
             document().query_selector(&format!(".{part}")).ok()??.scroll_into_view_with_bool(false);
             Some(())
         });
+        // The invitation speaks of the first example, so it goes when another document is opened.
+        let opened = crate::state::use_state().opened;
+        Effect::watch(
+            move || opened.get(),
+            move |_, _, _| self.step.update(|step| _ = step.take_if(|step| *step == 0)),
+            false,
+        );
         let next = move |_| if is_last() { self.end() } else { self.step.set(Some(step() + 1)) };
         let verb = move || match step() {
             0 => "Take the tour",

@@ -1,6 +1,7 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
 mod inquiry;
+mod marking;
 
 use inquiry::Search;
 use js_sys::{Date, Function, Uint8Array};
@@ -61,6 +62,14 @@ impl Engine {
             }
             Request::Inquire { id, job, inquiry } => {
                 (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
+            }
+            Request::Key { id, lesson } => {
+                (self.id, self.task) = (id, None);
+                self.reply(marking::key(&lesson));
+            }
+            Request::Mark { id, lesson, answers } => {
+                (self.id, self.task) = (id, None);
+                self.reply(marking::marks(&lesson, &answers));
             }
             Request::Stop => {
                 self.compile();

@@ -7,7 +7,8 @@ use streamlanes_scenario::{Template::*, *};
 
 fn run(job: Job) -> Trace {
     let work = move || {
-        let mut run = Run::new(&job, Effort::Automatic).unwrap_or_else(|errors| panic!("{errors:?}\n{}", job.files[0].text));
+        let mut run = Run::new(&job, Effort::Automatic)
+            .unwrap_or_else(|errors| panic!("{errors:?}\n{}", job.files[0].text));
         while !run.step(1 << 30) {}
         run.finish()
     };
@@ -52,7 +53,9 @@ fn issue_order_decides_the_total_of_two_streams() {
 
 #[test]
 fn four_chunks_take_the_textbook_totals_grouped_or_unrolled() {
-    for (device, totals) in [("c1060", [12, 8, 8]), ("gtx480", [12, 9, 8]), ("c2050", [6, 9, 6]), ("h100", [6, 6, 6])] {
+    for (device, totals) in
+        [("c1060", [12, 8, 8]), ("gtx480", [12, 9, 8]), ("c2050", [6, 9, 6]), ("h100", [6, 6, 6])]
+    {
         for (order, units) in Order::ALL.into_iter().zip(totals) {
             let mut scenario = scenario("pipeline");
             let group = scenario.steps[0].id;
@@ -69,7 +72,11 @@ fn four_chunks_take_the_textbook_totals_grouped_or_unrolled() {
 #[test]
 fn two_halves_share_any_gpu_that_runs_kernels_together() {
     for profile in Profile::all() {
-        assert_units(&scenario("default-stream"), &profile.id, if profile.resident_kernels > 1 { 3 } else { 4 });
+        assert_units(
+            &scenario("default-stream"),
+            &profile.id,
+            if profile.resident_kernels > 1 { 3 } else { 4 },
+        );
     }
 }
 
@@ -86,7 +93,10 @@ fn every_kind_of_work_lasts_its_units() {
 #[test]
 fn a_scenario_with_every_kind_of_step_computes_its_results() {
     let trace = run(file::read(include_str!("../stored/v1-scenario.streamlanes.json")).unwrap().job());
-    assert_eq!(trace.stdout(), "said 0\nsaid 0\nh_a: 0 0.5 1 1.5 ... 5119.5\nm_shared: 1 1 1 1 ... 1\nh_flag: 1024\n");
+    assert_eq!(
+        trace.stdout(),
+        "said 0\nsaid 0\nh_a: 0 0.5 1 1.5 ... 5119.5\nm_shared: 1 1 1 1 ... 1\nh_flag: 1024\n"
+    );
     assert_eq!(trace.ending, Ending::Exited(0));
 }
 
@@ -96,7 +106,11 @@ fn the_code_of_any_scenario_compiles() {
         let job = document(scenario, Settings::default()).job();
         let text = job.files[0].text.clone();
         let check = move || streamlanes_runtime::check(&job);
-        assert_eq!(std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap(), [], "{text}");
+        assert_eq!(
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap(),
+            [],
+            "{text}"
+        );
     });
 }
 
@@ -107,12 +121,17 @@ fn a_trace_leads_back_to_steps_and_streams() {
     generated.relabel(&mut trace);
     let fifth = trace.operations.iter().filter(|operation| operation.engine.is_some()).nth(4).unwrap();
     assert_eq!(generated.step_of(&trace, fifth.stack), Some(StepId(3)));
-    assert_eq!((fifth.label.as_str(), trace.streams[fifth.stream as usize].name.as_str()), ("Kernel 2", "Stream 2"));
+    assert_eq!(
+        (fifth.label.as_str(), trace.streams[fifth.stream as usize].name.as_str()),
+        ("Kernel 2", "Stream 2")
+    );
 }
 
 #[test]
 fn a_run_opened_in_the_builder_keeps_its_total() {
-    for Example { id, document: original, .. } in examples().into_iter().filter(|example| example.id != "empty") {
+    for Example { id, document: original, .. } in
+        examples().into_iter().filter(|example| example.id != "empty")
+    {
         let rebuilt = Scenario::from_trace(&run(original.job())).unwrap().scenario;
         assert_eq!(rebuilt.problems(), [], "{id}");
         let (before, after) = (total(&original), total(&document(rebuilt, original.settings.clone())));
