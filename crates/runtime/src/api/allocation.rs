@@ -9,7 +9,7 @@ use streamlanes_vm::{Region, Space};
 
 const MAPPED: u32 = 2;
 /// How fast the host pins pages, in GB/s.
-const PINNING_SPEED: f64 = 4.0;
+const PINNING_SPEED: f64 = 2.6;
 /// The simulated host has this much memory to pin or manage.
 const HOST_BYTES: u64 = 256 << 30;
 /// Device allocations take whole multiples of this, and so do the rows of pitched ones.

@@ -5,9 +5,11 @@ use crate::commands::Command;
 use crate::machine::Machine;
 use streamlanes_model::{MemoryKind, Time};
 
-/// A pool takes memory from the system in pieces of this size, each time at this cost.
+/// A pool takes memory from the system in pieces of this size.
 const PIECE: u64 = 32 << 20;
-const GROWTH_COST: Time = 60_000;
+/// What each piece costs the host, and what a pool's first allocation costs, as seen on an H100.
+const PIECE_COST: Time = 35_000;
+const FIRST_USE_COST: Time = 8_000_000;
 
 /// The numbers of `cudaMemPoolAttr`. The three before these are switches, held in `int`s.
 const RELEASE_THRESHOLD: usize = 4;
@@ -64,13 +66,14 @@ entries! {
 
 pub(super) struct Pool {
     device: u32,
+    was_used: bool,
     /// By `cudaMemPoolAttr`. The highest value of `RESERVED` and of `USED` follows each.
     attributes: [u64; 9],
 }
 
 impl Pool {
     pub fn new(device: u32) -> Self {
-        Self { device, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+        Self { device, was_used: false, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
     }
 
     fn set(&mut self, index: usize, value: u64) {
@@ -78,14 +81,12 @@ impl Pool {
         self.attributes[index + 1] = self.attributes[index + 1].max(value);
     }
 
-    /// Says whether the pool had to grow.
-    fn take(&mut self, bytes: u64) -> bool {
+    /// Gives the time that the pool takes to grow, if it has to.
+    fn take(&mut self, bytes: u64) -> Time {
+        let (reserved, is_first_use) = (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
         self.set(USED, self.attributes[USED] + bytes);
-        let grows = self.attributes[USED] > self.attributes[RESERVED];
-        if grows {
-            self.set(RESERVED, self.attributes[USED].next_multiple_of(PIECE));
-        }
-        grows
+        self.set(RESERVED, reserved.max(self.attributes[USED].next_multiple_of(PIECE)));
+        (self.attributes[RESERVED] - reserved) / PIECE * PIECE_COST + if is_first_use { FIRST_USE_COST } else { 0 }
     }
 
     fn trim(&mut self, keep: u64) {
@@ -113,9 +114,8 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
     let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
     allocation.pool = Some(pool);
     let command = Command::Allocate(allocation.buffer);
-    if machine.cuda.pools.get(pool)?.take(call.word(1)) {
-        call.extra = machine.overhead(GROWTH_COST);
-    }
+    let growing = machine.cuda.pools.get(pool)?.take(call.word(1));
+    call.extra = machine.overhead(growing);
     machine.submit(call, stream, command).map(drop)
 }
 
