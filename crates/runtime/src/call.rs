@@ -186,7 +186,7 @@ impl Call {
 impl Machine {
     pub fn read_bytes<const N: usize>(&self, address: u64) -> Outcome<[u8; N]> {
         let mut bytes = [0; N];
-        self.memory.read(address, &mut bytes).map_err(|_| Error::InvalidValue)?;
+        require(!self.memory.read(address, &mut bytes).is_err_and(|fault| fault.fatal), Error::InvalidValue)?;
         Ok(bytes)
     }
 
@@ -210,8 +210,10 @@ impl Machine {
         String::from_utf8_lossy(&self.memory.read_c_string(address).unwrap_or_default()).into_owned()
     }
 
+    /// A small overrun goes unnoticed on a real machine, so it is carried out and only reported.
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
-        self.memory.write(address, bytes).map_err(|_| Error::InvalidValue)
+        let Err(fault) = self.memory.write(address, bytes) else { return Ok(()) };
+        require(!fault.fatal, Error::InvalidValue).map(|()| self.overrun = Some(fault))
     }
 
     pub fn write_word(&mut self, address: u64, value: u64) -> Outcome {

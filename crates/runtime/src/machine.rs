@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use streamlanes_library::CLibrary;
 use streamlanes_model::{Ending, Job, OperationId, Profile, Settings, Time, Trace};
 use streamlanes_scheduler::{Config, Notice, Scheduler};
-use streamlanes_vm::{AccessKind, Budget, Executable, Memory, Space};
+use streamlanes_vm::{AccessKind, Budget, Executable, Fault, Memory, Space};
 
 pub const MAX_OPERATIONS: usize = 1_000_000;
 /// The fuel that a thread or kernel gets in one go. It is fixed, so that results cannot depend on it.
@@ -39,6 +39,8 @@ pub(crate) struct Machine {
     pub kernels: BTreeMap<OperationId, RunningKernel>,
     /// The latest time at which host code that ran ahead may have written memory.
     pub written_until: Time,
+    /// The fault of a result that the current call stored out of bounds.
+    pub overrun: Option<Fault>,
 
     pub recorder: Recorder,
     /// Only in a run that follows a schedule, and in one that is checked for races.
@@ -84,6 +86,7 @@ impl Machine {
             issued: FxHashMap::default(),
             kernels: BTreeMap::new(),
             written_until: 0,
+            overrun: None,
             guide,
             journal: None,
             console: Console::default(),

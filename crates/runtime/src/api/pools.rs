@@ -83,10 +83,12 @@ impl Pool {
 
     /// Gives the time that the pool takes to grow, if it has to.
     fn take(&mut self, bytes: u64) -> Time {
-        let (reserved, is_first_use) = (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
+        let (reserved, is_first_use) =
+            (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
         self.set(USED, self.attributes[USED] + bytes);
         self.set(RESERVED, reserved.max(self.attributes[USED].next_multiple_of(PIECE)));
-        (self.attributes[RESERVED] - reserved) / PIECE * PIECE_COST + if is_first_use { FIRST_USE_COST } else { 0 }
+        (self.attributes[RESERVED] - reserved) / PIECE * PIECE_COST
+            + if is_first_use { FIRST_USE_COST } else { 0 }
     }
 
     fn trim(&mut self, keep: u64) {

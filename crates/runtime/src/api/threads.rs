@@ -21,6 +21,7 @@ const TIMED_OUT: u64 = 110;
 entries! {
     "pthread_create" Threads => create,
     "pthread_join" Threads => join,
+    "pthread_cancel" Threads => cancel,
     "pthread_detach" Plain => |_, _| Ok(()),
     "pthread_self" Plain => |_, call| give(call, u64::from(call.thread) + 1),
     "pthread_exit" Plain => |machine, call| {
@@ -116,13 +117,32 @@ fn join(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.recorder.order_after(call, span);
         return if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), value) };
     }
-    if !machine.host.live.values().any(|other| other.id == thread && other.host_function.is_none()) {
+    if key_of(machine, thread).is_none() {
         return give(call, NO_SUCH_THREAD);
     }
     machine.locks.joiners.push((thread, call.key));
     call.asleep = Some(None);
     call.then = Some(join);
     Ok(())
+}
+
+/// The thread ends at once, and not at its next cancellation point.
+fn cancel(machine: &mut Machine, call: &mut Call) -> Outcome {
+    const CANCELED: u64 = u64::MAX;
+    let Some(key) = key_of(machine, call.unsigned(0).wrapping_sub(1)) else {
+        return give(call, NO_SUCH_THREAD);
+    };
+    let mutexes = machine.locks.mutexes.values_mut().map(|mutex| &mut mutex.waiting);
+    mutexes
+        .chain(machine.locks.conditions.values_mut())
+        .for_each(|queue| queue.retain(|&other| other != key));
+    machine.end_thread(key, CANCELED);
+    Ok(())
+}
+
+fn key_of(machine: &Machine, thread: ThreadId) -> Option<u32> {
+    let mut live = machine.host.live.iter();
+    live.find(|(_, other)| other.id == thread && other.host_function.is_none()).map(|(&key, _)| key)
 }
 
 fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {

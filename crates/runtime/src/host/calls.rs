@@ -4,6 +4,7 @@ use super::Next;
 use crate::call::{Call, Class, Entry, Error, Handler};
 use crate::machine::{MAX_OPERATIONS, Machine};
 use streamlanes_model::{Ending, HostSpanKind, OperationId, Severity, Time};
+use streamlanes_vm::Fault;
 
 /// After this many fruitless queries in a row, a query skips ahead to the next event.
 const PATIENT_POLLS: u32 = 100_000;
@@ -62,6 +63,9 @@ impl Machine {
             }
         }
         self.call_handled(&call);
+        if let Some(fault) = self.overrun.take() {
+            self.report_fault(&Fault { stack: call.frames.iter().take(1).copied().collect(), ..fault }, None);
+        }
         if self.scheduler.operation_count() > MAX_OPERATIONS {
             let reason =
                 format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");

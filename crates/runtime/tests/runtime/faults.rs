@@ -126,3 +126,11 @@ fn bad_settings_are_refused_by_name() {
     assert!(refusal(on("h101")).contains("no GPU called `h101`"));
     assert!(refusal(Settings { gpus: 9, ..Settings::default() }).contains("from 1 to 8"));
 }
+
+#[test]
+fn a_handle_stored_just_past_a_small_block_is_reported_and_still_works() {
+    let body = "int **two = (int **)malloc(8); cudaMalloc(&two[1], 4); kernel<<<1, 1>>>(two[1]);";
+    let trace = launch("*p = 1;", body);
+    assert_finding(&trace, "out-of-bounds", 4, &["offset 8"]);
+    assert_eq!(trace.stdout(), "0");
+}
