@@ -26,7 +26,6 @@ struct pthread_rwlockattr_t { int unused; };
 extern "C" {
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
 int pthread_join(pthread_t thread, void **result), pthread_detach(pthread_t thread), sched_yield();
-// Textbook helpers mention it. A program that really calls it is refused.
 int pthread_cancel(pthread_t thread);
 pthread_t pthread_self();
 void pthread_exit(void *result);
