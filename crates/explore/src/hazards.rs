@@ -4,8 +4,8 @@ use crate::STRIDE;
 use crate::races::{Detector, Reliance, describe};
 use std::collections::VecDeque;
 use streamlanes_model::{
-    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, Race, Schedule, Severity, SourceLocation,
-    Trace, capitalized,
+    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Race, Schedule, Severity,
+    SourceLocation, Trace, capitalized,
 };
 use streamlanes_runtime::{Doer, Effort, Prepared, Progress, Run};
 
@@ -136,13 +136,11 @@ impl HazardSearch {
             }
             return;
         };
+        // On one side, a later access to the same bytes may be named in place of the original.
         let is_reversed = |other: Race| {
-            other
-                .accesses
-                .iter()
-                .rev()
-                .zip(&race.accesses)
-                .all(|(a, b)| a.locations.last() == b.locations.last())
+            let mut sides = other.accesses.iter().rev().zip(&race.accesses);
+            other.buffer_name == race.buffer_name
+                && sides.any(|(a, b)| a.locations.last() == b.locations.last())
         };
         let reversed =
             self.detector.races.iter().any(|found| is_reversed(describe(found, &self.run, &trace).1));
@@ -182,9 +180,11 @@ fn relies_on_overlap(Reliance { waiter, site, on }: Reliance, run: &Run, trace: 
     let [waiting, needed] = [waiter, on].map(|id| &trace.operations[id as usize]);
     let [waiting_name, needed_name] =
         [waiting, needed].map(|it| it.describe(&trace.streams[it.stream as usize]));
+    let is_kernel = matches!(needed.kind, OperationKind::Kernel { .. });
+    let or_else = if is_kernel { ", or join the two in one cooperative launch" } else { "" };
     let message = format!(
         "{} spins until {needed_name} has run. CUDA never promises to run them together: if {} starts first and has the \
-         GPU to itself, the program hangs. Order them with an event, or use one cooperative launch.",
+         GPU to itself, the program hangs. Make its stream wait for an event instead of spinning{or_else}.",
         capitalized(&waiting_name),
         waiting.label
     );

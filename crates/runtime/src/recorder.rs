@@ -258,8 +258,10 @@ impl Machine {
         let location = |id: &LocationId| program.locations.get(id.index());
         let frames =
             stack.iter().flat_map(|&id| std::iter::successors(Some(id), |id| location(id)?.inlined_at));
+        // The hidden function that calls `main` stands at its name, and is no call of the user's.
+        let start = location(&program.functions[program.entry.index()].location);
         let is_users = |id: &LocationId| {
-            location(id).is_some_and(|at| {
+            location(id).filter(|&at| Some(at) != start).is_some_and(|at| {
                 at.line > 0 && program.files.get(at.file as usize).is_some_and(|file| !file.built_in)
             })
         };

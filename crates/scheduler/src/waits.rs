@@ -25,6 +25,16 @@ impl Scheduler {
         extend_waits(&mut self.operations[id as usize], self.now, cause, on);
     }
 
+    /// What holds an operation that has not started, and the operation in its way.
+    pub fn obstacle(&self, id: OperationId) -> Option<(Cause, Option<OperationId>)> {
+        let mut earlier = (0..id).rev().zip(self.pending[..id as usize].iter().rev());
+        self.pending[id as usize].held.or_else(|| {
+            earlier.find_map(|(on, pending)| {
+                Some((pending.dependants.iter().find(|it| it.0 == id)?.1, Some(on)))
+            })
+        })
+    }
+
     /// Every operation so far. The waits of those that have not started reach up to now.
     pub fn operations(&self) -> Vec<Operation> {
         let mut operations = self.operations.clone();

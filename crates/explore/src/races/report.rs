@@ -29,7 +29,7 @@ pub fn describe(found: &Found, run: &Run, trace: &Trace) -> (Finding, Race) {
         kind: "race".into(),
         severity: Severity::Error,
         message: format!(
-            "{} {} {range} of {}, and {} {} there too, in either order.{repeats} {missing}",
+            "{} {} {range} of {}, and {} {} the same bytes; CUDA allows either order.{repeats} {missing}",
             capitalized(&first.0),
             first.1,
             place.name,
@@ -81,7 +81,7 @@ fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
                 "The"
             };
             let stream = stream(operation).describe();
-            format!("{why} host does not wait for {}. Synchronize {stream} first.", operation.label)
+            format!("{why} host does not wait for “{}”. Synchronize {stream} first.", operation.label)
         }
         [earlier, later, ..] => {
             let kinds = [earlier, later].map(|operation| stream(operation).kind);
@@ -92,7 +92,7 @@ fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
             let why = match kinds {
                 [StreamKind::Graph, StreamKind::Graph] => {
                     return format!(
-                        "No edge of a graph leads from {} to {}. Add one.",
+                        "No edge of a graph leads from “{}” to “{}”. Add one.",
                         earlier.label, later.label
                     );
                 }
@@ -109,7 +109,7 @@ fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
                 _ => "Nothing links the two streams.",
             };
             format!(
-                "{why} Record an event in {} after {}, and make {} wait for it before {}.",
+                "{why} Record an event in {} after “{}”, and make {} wait for it before “{}”.",
                 stream(earlier).describe(),
                 earlier.label,
                 stream(later).describe(),

@@ -56,7 +56,7 @@ fn a_gpu_that_runs_one_kernel_at_a_time_hangs_where_another_relies_on_overlap() 
     assert_eq!((hazards.len(), &hazards[0].finding.operations), (1, &vec![0, 1]));
     assert_eq!(play(&job, hazards[0].schedule.as_ref()).deadlock.len(), 2);
     job.settings.device = "c1060".into();
-    assert!(cycle(&job)[1].contains("cannot run it beside"));
+    assert!(cycle(&job)[1].contains("cannot run both at once"));
 }
 
 #[test]

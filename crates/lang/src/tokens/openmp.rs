@@ -277,6 +277,8 @@ impl Rewriter<'_> {
                     ("private", _) => String::new(),
                     ("reduction", "+" | "-" | "^" | "|" | "||") => "{ }".to_owned(),
                     ("reduction", "*") => "= 1".to_owned(),
+                    // Any value that it has had will do, so this read is no race with another thread's result.
+                    ("reduction", _) => format!("= * ( typeof ( {shared} ) volatile * ) & {shared}"),
                     _ => format!("= {shared}"),
                 };
                 copies += &format!("typeof ( {shared} ) {name} {initial} ; ");

@@ -4,6 +4,7 @@ use super::{HostThread, Next};
 use crate::commands::Command;
 use crate::journal::Doer;
 use crate::machine::Machine;
+use rustc_hash::FxHashMap;
 use streamlanes_model::{
     Cause, Finding, Operation, OperationId, OperationKind, Promise, Severity, SourceLocation, Waiter,
     capitalized,
@@ -18,17 +19,15 @@ type Waiting = (String, Option<Doer>);
 
 impl Machine {
     pub fn report_deadlock(&mut self) {
-        let operations = self.scheduler.operations();
-        let (mut doers, mut chain) = (Vec::new(), Vec::new());
+        let (mut doers, mut chain) = (FxHashMap::default(), Vec::new());
         let mut next = self.host.live.values().next().map(HostThread::doer);
-        while let Some(doer) = next.filter(|doer| !doers.contains(doer)) {
+        while let Some(doer) = next.filter(|doer| !doers.contains_key(doer)) {
             let waits;
-            (waits, next) = self.waiting(doer, &operations);
-            doers.push(doer);
+            (waits, next) = self.waiting(doer);
+            doers.insert(doer, chain.len());
             chain.push(self.waiter(doer, waits));
         }
-        let start =
-            doers.iter().position(|&doer| Some(doer) == next).unwrap_or(chain.len().saturating_sub(1));
+        let start = next.map_or(chain.len().saturating_sub(1), |doer| doers[&doer]);
         let mut cycle = chain.split_off(start);
         // The story is easiest to follow from the kernel that spins.
         let spinner =
@@ -76,7 +75,7 @@ impl Machine {
         }
     }
 
-    fn waiting(&self, doer: Doer, operations: &[Operation]) -> Waiting {
+    fn waiting(&self, doer: Doer) -> Waiting {
         let thread = self.host.live.iter().find(|(_, thread)| thread.doer() == doer);
         match (thread, doer) {
             (Some((&key, thread)), _) => self.thread_waiting(key, thread),
@@ -84,7 +83,7 @@ impl Machine {
                 Some(kernel) if !kernel.polled_addresses().is_empty() => {
                     self.polling(doer, &kernel.polled_addresses())
                 }
-                _ => self.queued(&operations[id as usize]),
+                _ => self.queued(id),
             },
             _ => ("has ended".into(), None),
         }
@@ -117,14 +116,9 @@ impl Machine {
         if let Doer::Thread(_) = waiter { function.map(Doer::Operation).or(thread) } else { thread }
     }
 
-    fn queued(&self, operation: &Operation) -> Waiting {
-        let wait = operation.waits.last().filter(|_| operation.started.is_none());
-        let promised = operation.after.iter().find(|edge| !self.scheduler.has_ended(edge.on));
-        let unended = wait.and_then(|wait| wait.on).filter(|&on| !self.scheduler.has_ended(on));
-        let (cause, on) = match promised {
-            Some(edge) => (Some(Cause::Promise(edge.reason)), Some(edge.on)),
-            None => (wait.map(|wait| wait.cause), unended.or(self.kernels.keys().next().copied())),
-        };
+    fn queued(&self, id: OperationId) -> Waiting {
+        let (cause, on) = self.scheduler.obstacle(id).unzip();
+        let on = on.flatten().or(self.kernels.keys().copied().find(|&running| running != id));
         let reason = match cause {
             Some(Cause::Promise(Promise::StreamOrder)) => "comes before it in that stream",
             Some(Cause::Promise(Promise::Event)) => "has to complete the event",
@@ -133,8 +127,8 @@ impl Machine {
             Some(Cause::ImplicitSync) => "an implicit synchronization puts before it",
             Some(Cause::QueueHead) => "is stuck ahead of it in the hardware queue",
             Some(Cause::NoRoom(_) | Cause::EarlierKernel | Cause::Priority) => "leaves it no room on the SMs",
-            Some(Cause::EngineBusy | Cause::KernelLimit) => "this GPU cannot run it beside",
-            _ => "CUDA does not promise to run it beside",
+            Some(Cause::EngineBusy | Cause::KernelLimit) => "holds a GPU that cannot run both at once",
+            _ => "has the GPU to itself in this schedule",
         };
         let on = on.map(Doer::Operation);
         (on.map_or("cannot go on".into(), |on| format!("waits for {}, which {reason}", self.name_of(on))), on)
