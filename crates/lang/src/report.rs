@@ -29,9 +29,22 @@ const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
     ("cudaBoundaryMode", "surfaces"),
     ("cudaBindTexture", "textures"),
     ("cudaCreateTexture", "textures"),
+    ("cudaDestroyTexture", "textures"),
+    ("cudaUnbindTexture", "textures"),
+    ("cudaCreateChannel", "textures"),
+    ("cudaMallocArray", "textures"),
+    ("cudaMalloc3DArray", "textures"),
+    ("cudaFreeArray", "textures"),
+    ("cudaMemcpyToArray", "textures"),
+    ("cudaMemcpy2DToArray", "textures"),
+    ("texCubemap", "textures"),
     ("surf1D", "surfaces"),
     ("surf2D", "surfaces"),
     ("cudaSurface", "surfaces"),
+    ("cudaCreateSurface", "surfaces"),
+    ("__half", "half precision"),
+    ("__float2half", "half precision"),
+    ("__nv_bfloat", "half precision"),
     ("__int128", "128-bit integers"),
     ("__uint128", "128-bit integers"),
     ("_Complex", "C's complex numbers"),
@@ -147,7 +160,8 @@ fn unsupported_feature(name: &str) -> Option<&'static str> {
         || follows("CU_", char::is_uppercase)
         || name == "CUDA_SUCCESS";
     let listed = UNSUPPORTED_PREFIXES.iter().find(|(prefix, _)| name.starts_with(prefix));
-    listed.map(|entry| entry.1).or(is_driver.then_some("the CUDA driver API"))
+    let whole = (name == "texture").then_some("textures").or(is_driver.then_some("the CUDA driver API"));
+    listed.map(|entry| entry.1).or(whole)
 }
 
 /// The header that declares a name which people often use without it.

@@ -130,12 +130,12 @@ int main() {
     check(
         text,
         expect![[r#"
-        4:5 Unsupported: Streamlanes does not support dynamic parallelism (launching a kernel from device code)
-        5:5 Unsupported: Streamlanes does not support inline PTX or assembly
-        6:5 Unsupported: Streamlanes does not support texture and surface memory
-        9:5 Unsupported: Streamlanes does not support Thrust
-        10:5 Unsupported: Streamlanes does not support the CUDA driver API
-    "#]],
+            1:1 Unsupported: Streamlanes does not support textures
+            4:5 Unsupported: Streamlanes does not support dynamic parallelism (launching a kernel from device code)
+            5:5 Unsupported: Streamlanes does not support inline PTX or assembly
+            9:5 Unsupported: Streamlanes does not support Thrust
+            10:5 Unsupported: Streamlanes does not support the CUDA driver API
+        "#]],
     );
 }
 
