@@ -75,8 +75,8 @@ fn an_estimated_host_loop_takes_the_time_of_a_full_run() {
 #[test]
 fn an_estimate_skips_no_call_of_the_runtime() {
     let mut machine = Machine::new(
-        "extern \"C\" void launch(int);
-        void work(int *data) { for (int i = 0; i < 20000000; i++) { data[i & 7] += i; if (i % 1000000 == 999) launch(i); } }",
+        "#include <sched.h>
+        void work(int *data) { for (int i = 0; i < 20000000; i++) { data[i & 7] += i; if (i % 1000000 == 999) sched_yield(); } }",
     );
     machine.estimate = true;
     let data = machine.buffer(8);

@@ -65,8 +65,8 @@ impl Machine {
 
     fn compiled(source: &str, optimize: bool) -> Self {
         let entries = ["kernel", "work"].into_iter().filter(|name| source.contains(&format!(" {name}(")));
-        let uses: String = entries.map(|name| format!("keep((void *){name});")).collect();
-        let snippet = Snippet(format!("{source}\nextern \"C\" void keep(void *); int main() {{ {uses} }}"));
+        let uses: String = entries.map(|name| format!("printf(\"%p\", (void *){name});")).collect();
+        let snippet = Snippet(format!("{source}\nint main() {{ {uses} }}"));
         let compilation =
             compile(&["main.cu".into()], &snippet, &Options { defines: Vec::new(), cuda_arch: 900 });
         let mut program =
