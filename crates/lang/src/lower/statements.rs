@@ -225,6 +225,10 @@ impl Builder<'_, '_> {
             });
         }
         self.run_cleanups(0, Exit::Return);
+        if self.output.kernel.is_some() {
+            // These threads are gone before the rest come to a barrier, and so do not go round it.
+            return self.terminate(Terminator::Return(None));
+        }
         self.jump(self.exit);
     }
 }

@@ -1,7 +1,7 @@
 //! Finds loops, and those among them whose trips an estimate may skip.
 //!
 //! Segments keep the order of the source, so a loop is the range from the target of a backward
-//! jump to the last segment that jumps there.
+//! jump to the last segment that jumps there, or to the end of a loop inside it.
 
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
@@ -51,6 +51,10 @@ pub(super) fn find(draft: &mut Draft, executable: &Executable) -> Vec<Loop> {
         for target in segment.exit.successors(at).into_iter().filter(|&target| target <= at) {
             lasts[target] = Some(at);
         }
+    }
+    // An inner loop may go back to the outer one's head from its own, before its body.
+    for head in (0..lasts.len()).rev() {
+        lasts[head] = lasts[head].and_then(|last| lasts[head..=last].iter().copied().max()?);
     }
     let mut loops = Vec::new();
     for (head, last) in lasts.iter().enumerate().filter_map(|(head, last)| Some((head, (*last)?))) {

@@ -145,11 +145,12 @@ impl Run<'_> {
         self.release(&meetings, &self.lanes_at(&meetings), time);
     }
 
-    /// Lanes that leave the kernel before the rest come to a barrier are fine: it does not wait for
-    /// them. But those that leave while others wait there have gone round it.
+    /// Lanes that leave the kernel with `return` are fine: a barrier does not wait for them. But those
+    /// that come to its end while others wait at one have gone round it.
     pub(super) fn check_barrier_left_behind(&mut self) {
         // While warps take turns, one that leaves early may well do so after another has come.
         if !self.block.live.is_empty()
+            && self.at + 1 == self.code.segments.len()
             && self.kernel.has_printed.is_none()
             && let Some(&waiting) = self.meetings(|it| !it.is_of_warp()).first()
         {
