@@ -153,4 +153,5 @@ using ::fmax, ::copysign, ::nextafter, ::fdim, ::fma, ::abs, ::labs, ::llabs, ::
 using ::signbit, ::fpclassify, ::isnormal, ::nan, ::nanf, ::lround, ::llround, ::lrint, ::llrint, ::ldexp;
 using ::frexp, ::ilogb, ::logb, ::modf, ::scalbn, ::sqrtf, ::fabsf, ::floorf, ::ceilf, ::roundf, ::sinf, ::cosf;
 using ::tanf, ::tanhf, ::expf, ::logf, ::log2f, ::powf, ::fmodf, ::fminf, ::fmaxf, ::fmaf;
+using ::asinf, ::acosf, ::atanf, ::atan2f, ::exp2f, ::log10f, ::cbrtf, ::hypotf, ::truncf, ::erff;
 }

@@ -109,3 +109,13 @@ template <class T, class U, class V> bool __sync_bool_compare_and_swap(volatile 
 
 #define __sync_lock_release(address) ((void)__sync_lock_test_and_set(address, 0))
 #define __sync_synchronize() __sl_fence()
+
+enum { __ATOMIC_RELAXED, __ATOMIC_CONSUME, __ATOMIC_ACQUIRE, __ATOMIC_RELEASE, __ATOMIC_ACQ_REL, __ATOMIC_SEQ_CST };
+template <class T> T __atomic_load_n(const volatile T *address, int) { return *address; }
+template <class T, class U> void __atomic_store_n(volatile T *address, U value, int) { *address = value; }
+#define __atomic_exchange_n(address, value, order) __sync_lock_test_and_set(address, value)
+#define __atomic_fetch_add(address, value, order) __sync_fetch_and_add(address, value)
+#define __atomic_fetch_sub(address, value, order) __sync_fetch_and_sub(address, value)
+#define __atomic_add_fetch(address, value, order) __sync_add_and_fetch(address, value)
+#define __atomic_sub_fetch(address, value, order) __sync_sub_and_fetch(address, value)
+#define __atomic_thread_fence(order) __sl_fence()
