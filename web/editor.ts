@@ -54,6 +54,8 @@ class Editor {
   show(key: string, text: string, generated: boolean, topLine: number) {
     if (key !== this.key || generated !== this.generated) {
       [this.key, this.generated] = [key, generated];
+      // Or CodeMirror would try to keep the old place in the new text.
+      this.view.scrollDOM.scrollTop = 0;
       this.view.setState(EditorState.create({ doc: text, extensions: this.extensions() }));
       this.scroll((view) => view.lineBlockAt(position(view.state.doc, topLine, 1)).top);
     } else if (text !== this.text) {

@@ -14,7 +14,9 @@ function wake() {
 }
 
 function died(reason: unknown) {
-  postMessage(String(reason));
+  // A browser gives a worker less stack than the compiler's own limits assume, and only the compiler recurses.
+  const overflowed = /call stack size|too much recursion/.test(String(reason));
+  postMessage(overflowed ? "the code nests too deeply for a browser; about 200 levels are safe" : String(reason));
 }
 
 addEventListener("message", (event: MessageEvent<string>) => {

@@ -185,7 +185,7 @@ fn engine_lanes(trace: &Trace) -> Vec<Lane> {
         if bars.is_empty() && engine.kind == streamlanes_model::EngineKind::HostFunctions {
             continue;
         }
-        let used = busy_time(&bars) as f64 / total as f64;
+        let used = busy_time(bars.iter().map(|bar| (bar.start, bar.end))) as f64 / total as f64;
         let detail = format!("{} busy", words::percent(used));
         let title = words::engine(trace, engine);
         lanes.push(Lane {

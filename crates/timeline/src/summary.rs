@@ -1,13 +1,14 @@
 //! The figures of a run as a whole.
 
-use crate::{Bar, Window, words::decimal};
+use crate::{Window, words::decimal};
 use streamlanes_model::{Ending, Time, Trace, UNIT};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
     /// The length of [`Trace::busy_span`].
     pub total: Time,
-    /// How long the same work would take with nothing overlapping. `None` if the run was cut short.
+    /// How long the same work would take with nothing overlapping, and with the same pauses in which
+    /// no engine works. `None` if the run was cut short.
     pub serial: Option<Time>,
     /// What to show at first: the GPU's work, without set-up and checking.
     pub work: Window,
@@ -26,9 +27,12 @@ impl Summary {
         };
         let complete =
             matches!(trace.ending, Ending::Exited(_)) && engine_work().all(|work| work.ended.is_some());
+        let total = span.map_or(0, |(from, to)| to - from);
+        let pauses =
+            total.saturating_sub(busy_time(engine_work().filter_map(|work| work.started.zip(work.ended))));
         Self {
-            total: span.map_or(0, |(from, to)| to - from),
-            serial: complete.then(|| engine_work().map(|operation| operation.alone).sum()),
+            total,
+            serial: complete.then(|| pauses + engine_work().map(|operation| operation.alone).sum::<Time>()),
             work,
             whole,
         }
@@ -56,9 +60,9 @@ pub fn event_times(trace: &Trace) -> Vec<Time> {
     times
 }
 
-/// The time that at least one of the bars covers.
-pub(crate) fn busy_time(bars: &[Bar]) -> Time {
-    let mut spans: Vec<_> = bars.iter().map(|bar| (bar.start, bar.end)).collect();
+/// The time that at least one of the spans covers.
+pub(crate) fn busy_time(spans: impl Iterator<Item = (Time, Time)>) -> Time {
+    let mut spans: Vec<_> = spans.collect();
     spans.sort_unstable();
     let (mut busy, mut reached) = (0, 0);
     for (start, end) in spans {

@@ -49,6 +49,13 @@ fn speed_up_is_given_only_for_a_complete_run() {
 }
 
 #[test]
+fn a_pause_of_the_whole_gpu_counts_towards_the_serial_time_too() {
+    let mut trace = pipeline();
+    work(&mut trace, 1, Compute, 9 * UNIT, 10 * UNIT);
+    assert_eq!(Summary::new(&trace).serial, Some(12 * UNIT));
+}
+
+#[test]
 fn an_unfinished_operation_runs_to_the_end_and_an_unstarted_one_has_no_bar() {
     let mut trace = pipeline();
     trace.operations[1].ended = None;
