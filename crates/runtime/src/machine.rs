@@ -60,6 +60,9 @@ impl Machine {
     pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, String> {
         let Compiled { program, mut profile, callables, diagnostics } = compiled;
         let mut settings = job.settings.clone();
+        let is_per_thread =
+            |define: &String| define.split('=').next() == Some("CUDA_API_PER_THREAD_DEFAULT_STREAM");
+        settings.per_thread_default_stream |= settings.defines.iter().any(is_per_thread);
         if let Some(schedule) = &settings.schedule {
             (settings.implicit_sync, settings.wddm) = (Some(schedule.implicit_sync), false);
         }

@@ -34,8 +34,18 @@ impl Compiler {
     fn lookup_outward(&self, name: Symbol, wanted: Wanted) -> Vec<Entity> {
         let in_header = self.tokens[self.at].built_in;
         let mut found = Vec::new();
+        // A `using namespace` in a function shows its names where they would be, in a namespace
+        // around both, so it hides nothing that is declared there.
+        let mut deferred = Vec::new();
         for scope in self.scope_chain(self.scope) {
-            self.collect(scope, name, &mut found);
+            if self.is_local(scope) {
+                deferred.extend(self.used_namespaces(scope));
+                found.extend(self.bindings(scope, name));
+            } else {
+                let is_around = |used: &mut ScopeId| self.scope_chain(*used).any(|outer| outer == scope);
+                found.extend(deferred.extract_if(.., is_around).flat_map(|used| self.bindings(used, name)));
+                self.collect(scope, name, &mut found);
+            }
             if found.is_empty() {
                 continue;
             }

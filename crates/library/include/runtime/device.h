@@ -156,6 +156,13 @@ inline cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attri
     return status;
 }
 
+inline cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device) {
+    int bus;
+    cudaError_t status = cudaDeviceGetAttribute(&bus, cudaDevAttrPciBusId, device);
+    if (status == cudaSuccess) snprintf(id, length, "0000:%02X:00.0", bus);
+    return status;
+}
+
 // The bank size changes nothing that is modelled.
 inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
 inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *config) {

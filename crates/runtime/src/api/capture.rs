@@ -13,11 +13,8 @@ const RELAXED: u32 = 2;
 entries! {
     "cudaStreamBeginCapture" Light => begin,
     "cudaStreamEndCapture" Light => end,
-    "cudaStreamIsCapturing" Lookup => |machine, call| {
-        let stream = machine.stream(call, call.word(0))?;
-        let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
-        machine.write_int(call.word(1), status)
-    },
+    "cudaStreamIsCapturing" Lookup => describe,
+    "cudaStreamGetCaptureInfo" Lookup => describe,
 }
 
 #[derive(Default)]
@@ -124,6 +121,20 @@ impl Machine {
         let stream = self.cuda.captures.open.values().find(forbids).map(|capture| capture.origin);
         stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
     }
+}
+
+/// The graph's handle serves as the capture's id too.
+fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let stream = machine.stream(call, call.word(0))?;
+    let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
+    machine.write_int(call.word(1), status)?;
+    let Some(graph) = machine.cuda.captures.streams.get(&stream).map(|point| point.graph) else {
+        return Ok(());
+    };
+    [call.word(2), call.word(3)]
+        .into_iter()
+        .filter(|&to| to != 0)
+        .try_for_each(|to| machine.write_word(to, graph))
 }
 
 fn begin(machine: &mut Machine, call: &mut Call) -> Outcome {

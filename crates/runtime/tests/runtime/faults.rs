@@ -134,3 +134,11 @@ fn a_handle_stored_just_past_a_small_block_is_reported_and_still_works() {
     assert_finding(&trace, "out-of-bounds", 4, &["offset 8"]);
     assert_eq!(trace.stdout(), "0");
 }
+
+#[test]
+fn a_cancelled_thread_ends_and_can_be_joined() {
+    let body = r#"pthread_t thread; void *result;
+        pthread_create(&thread, 0, [](void *) -> void * { sleep(100); puts("woke"); return 0; }, 0);
+        pthread_cancel(thread); pthread_join(thread, &result); printf("%ld", (long)result);"#;
+    assert_eq!(run_main("#include <pthread.h>\n#include <unistd.h>", body, on("h100")).stdout(), "-1");
+}

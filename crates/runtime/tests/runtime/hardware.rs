@@ -36,6 +36,8 @@ fn allocations_keep_streams_apart_on_older_gpus_unless_switched_off() {
 fn per_thread_default_streams_do_not_wait_for_other_streams() {
     let body = "busy(10, a); busy(10, 0); busy(10, b);";
     assert_eq!(lengths(body, Settings { per_thread_default_stream: true, ..on("h100") }), 1);
+    let defines = vec!["CUDA_API_PER_THREAD_DEFAULT_STREAM=1".into()];
+    assert_eq!(lengths(body, Settings { defines, ..on("h100") }), 1);
     assert_eq!(lengths(body, on("h100")), 3);
 }
 
