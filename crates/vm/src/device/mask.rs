@@ -17,7 +17,7 @@ pub(super) struct Mask {
 
 /// The numbers of the set bits, lowest first.
 #[inline(always)]
-pub(super) fn bits(mut word: u32) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut word: u32) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize % WARP);
         word &= word.wrapping_sub(1);

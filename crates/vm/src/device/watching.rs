@@ -1,6 +1,7 @@
 //! Telling the [`crate::Watch`] which bytes the running lanes touch.
 
 use super::Run;
+use super::mask::bits;
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{offset_of, window_of};
 use crate::{AccessKind, Space, Watch};
@@ -45,26 +46,30 @@ impl Run<'_> {
                                 watch.note(run.location, kind, start, step * (length - 1) + size);
                                 continue;
                             }
-                            for lane in 0..length {
-                                watch.note(
-                                    run.location,
-                                    kind,
-                                    start.wrapping_add(step.wrapping_mul(lane)),
-                                    size,
-                                );
-                            }
+                            let addresses =
+                                (0..length).map(|lane| start.wrapping_add(step.wrapping_mul(lane)));
+                            watch.note_each(run.location, kind, addresses, size);
                         }
                     }
                     (Addresses::Listed, _) => {
-                        for lane in run.mask.lanes() {
-                            let address = run.address(&request.addresses, lane);
-                            let watched = match window_of(address) == window_of(request.first) {
-                                true => {
-                                    first.map(|first| first.wrapping_add(address.wrapping_sub(request.first)))
+                        for warp in run.mask.warps() {
+                            let (addresses, lanes) = (&run.kernel.addresses[warp], run.mask.in_warp(warp));
+                            let addresses = bits(lanes).map(|lane| addresses[lane]);
+                            let strays =
+                                addresses.clone().fold(0, |all, address| all | address ^ request.first);
+                            if window_of(strays) != 0 {
+                                for address in addresses {
+                                    let watched = run.watched_address(watch, address);
+                                    watched.inspect(|&address| watch.note(run.location, kind, address, size));
                                 }
-                                false => run.watched_address(watch, address),
-                            };
-                            watched.inspect(|&address| watch.note(run.location, kind, address, size));
+                            } else if let Some(shift) = first.map(|first| first.wrapping_sub(request.first)) {
+                                watch.note_each(
+                                    run.location,
+                                    kind,
+                                    addresses.map(|it| it.wrapping_add(shift)),
+                                    size,
+                                );
+                            }
                         }
                     }
                 }

@@ -10,6 +10,7 @@ const WORDS: usize = MASK_BYTES as usize / 64;
 /// A set keeps this many ranges as they are; after that, short ones go into masks.
 const FEW_RANGES: usize = 16;
 const SHORT: u64 = 512;
+const RECENT_MASKS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ByteMask([u64; WORDS]);
@@ -106,7 +107,8 @@ pub(super) struct ByteSet {
     /// Each with the number of its block.
     masks: Vec<(u64, ByteMask)>,
     mask_numbers: FxHashMap<u64, usize>,
-    latest_mask: usize,
+    /// The masks that were last used, by the low bits of their block's number.
+    recent: Vec<usize>,
 }
 
 impl ByteSet {
@@ -130,16 +132,39 @@ impl ByteSet {
         }
     }
 
+    /// As [`Self::insert`] for the scattered elements of many lanes, which seldom make ranges.
     #[inline]
+    pub fn insert_each(&mut self, starts: impl Iterator<Item = u64>, bytes: u64) {
+        for start in starts {
+            if self.ranges.len() >= FEW_RANGES
+                && (1..=64 - start % 64).contains(&bytes)
+                && start < u64::MAX / 2
+            {
+                self.mask(start).0[start as usize / 64 % WORDS] |= u64::MAX >> (64 - bytes) << (start % 64);
+            } else {
+                self.insert(start, bytes);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn mask(&mut self, address: u64) -> &mut ByteMask {
         let block = address / MASK_BYTES;
-        if self.masks.get(self.latest_mask).is_none_or(|(latest, _)| *latest != block) {
-            self.latest_mask = *self.mask_numbers.entry(block).or_insert_with(|| {
-                self.masks.push((block, ByteMask::EMPTY));
-                self.masks.len() - 1
-            });
-        }
-        &mut self.masks[self.latest_mask].1
+        let recent = self.recent.get(block as usize % RECENT_MASKS).copied();
+        let number =
+            recent.filter(|&number| self.masks[number].0 == block).unwrap_or_else(|| self.find_mask(block));
+        &mut self.masks[number].1
+    }
+
+    #[inline(never)]
+    fn find_mask(&mut self, block: u64) -> usize {
+        let number = *self.mask_numbers.entry(block).or_insert_with(|| {
+            self.masks.push((block, ByteMask::EMPTY));
+            self.masks.len() - 1
+        });
+        self.recent.resize(RECENT_MASKS, number);
+        self.recent[block as usize % RECENT_MASKS] = number;
+        number
     }
 
     /// Those with masks may overlap the others.

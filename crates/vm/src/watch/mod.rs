@@ -180,6 +180,20 @@ impl Watch {
         }
     }
 
+    /// Records accesses of one size that one place makes at once.
+    pub(crate) fn note_each(
+        &mut self,
+        location: LocationId,
+        kind: AccessKind,
+        mut addresses: impl Iterator<Item = u64>,
+        bytes: u64,
+    ) {
+        let Some(first) = addresses.next() else { return };
+        self.note_elsewhere(location, kind, first, bytes);
+        let set = self.slots[key(location, kind) as usize % SLOTS].set;
+        self.sets[set].2.insert_each(addresses, bytes);
+    }
+
     #[inline(never)]
     fn note_elsewhere(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) {
         self.keep_order(kind);
@@ -251,6 +265,20 @@ mod tests {
         let mut watch = Watch::default();
         accesses.iter().for_each(|&kind| watch.note(LocationId(1), kind, 64, 4));
         watch.take().iter().map(|stretch| stretch.iter().map(|touch| touch.kind).collect()).collect()
+    }
+
+    #[test]
+    fn scattered_lanes_touch_the_same_bytes_together_as_one_by_one() {
+        let addresses = || (0..3000_u64).map(|lane| lane * lane * 62 % 2_000_003);
+        let [mut together, mut apart] = [Watch::default(), Watch::default()];
+        together.note_each(LocationId(1), Write, addresses(), 4);
+        addresses().for_each(|address| apart.note(LocationId(1), Write, address, 4));
+        let [together, apart] = [together, apart].map(|mut watch| watch.take()[0][0].spans.clone());
+        for address in addresses().flat_map(|address| [address, address + 3, address + 4]) {
+            let holds =
+                |spans: &[Span]| spans.iter().any(|span| span.intersection(&Span::new(address, 1)).is_some());
+            assert_eq!(holds(&together), holds(&apart), "{address}");
+        }
     }
 
     #[test]
