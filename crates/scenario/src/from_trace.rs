@@ -4,7 +4,7 @@ use crate::{
     Action, BufferId, Duration, Kernel, Lane, MemoryKind, Region, Scenario, Shape, Size, Step, StepId,
     StreamId, StreamKind, limits,
 };
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use streamlanes_model::{
     self as model, BufferRange, Direction, HostSpan, HostSpanKind, Operation, OperationId, OperationKind,
     Promise, Trace, UNIT, Wave,
@@ -56,6 +56,7 @@ impl Scenario {
         for id in (0..trace.streams.len() as u32).filter(|id| used.contains(id)) {
             rebuilder.add_stream(id);
         }
+        rebuilder.enable_peer_access();
         let spans = &trace.host[first..=last];
         let one_thread = spans.iter().filter(|span| issues(span)).all(|span| span.thread == spans[0].thread);
         for span in spans {
@@ -115,6 +116,17 @@ impl Rebuilder<'_> {
             }
         }
         self.streams.insert(id, new);
+    }
+
+    /// A copy that went directly between GPUs would otherwise go through the host.
+    fn enable_peer_access(&mut self) {
+        let pairs = self.trace.operations.iter().filter_map(|operation| match operation.kind {
+            OperationKind::Copy { direction: Direction::Peer { from, to }, .. } => Some((from, to)),
+            _ => None,
+        });
+        for (from, to) in pairs.collect::<BTreeSet<_>>() {
+            self.push(Lane::Host, Action::PeerAccess { from, to, disable: false });
+        }
     }
 
     fn buffer(&mut self, id: model::BufferId) -> BufferId {

@@ -22,6 +22,12 @@ fn total(document: &Document) -> u64 {
     trace.busy_span().map_or(0, |(start, end)| end - start)
 }
 
+fn examples_with_steps() -> impl Iterator<Item = Example> {
+    examples()
+        .into_iter()
+        .filter(|example| example.document.scenario().is_some_and(|it| !it.steps.is_empty()))
+}
+
 fn assert_units(scenario: &Scenario, device: &str, units: u64) {
     let settings = Settings { device: device.into(), ideal_units: true, ..Settings::default() };
     assert_eq!(total(&document(scenario.clone(), settings)), units * UNIT, "{device}\n{}", outline(scenario));
@@ -29,10 +35,10 @@ fn assert_units(scenario: &Scenario, device: &str, units: u64) {
 
 #[test]
 fn every_example_runs_cleanly_on_every_gpu() {
-    for Example { mut document, .. } in examples() {
+    for Example { mut document, .. } in examples_with_steps() {
         for profile in Profile::all() {
             document.settings.device = profile.id;
-            assert_eq!(total(&document) > 0, !document.scenario().unwrap().steps.is_empty());
+            assert!(total(&document) > 0);
         }
     }
 }
@@ -129,9 +135,7 @@ fn a_trace_leads_back_to_steps_and_streams() {
 
 #[test]
 fn a_run_opened_in_the_builder_keeps_its_total() {
-    for Example { id, document: original, .. } in
-        examples().into_iter().filter(|example| example.id != "empty")
-    {
+    for Example { id, document: original, .. } in examples_with_steps() {
         let rebuilt = Scenario::from_trace(&run(original.job())).unwrap().scenario;
         assert_eq!(rebuilt.problems(), [], "{id}");
         let (before, after) = (total(&original), total(&document(rebuilt, original.settings.clone())));
@@ -156,7 +160,18 @@ fn a_program_opens_with_its_waits_and_blocking_calls() {
             cudaMemcpyAsync(h_x, d_x, 512, cudaMemcpyDeviceToHost, a);
         }";
     let rebuilt = Scenario::from_trace(&run(program(text.into()))).unwrap();
-    expect_test::expect![[r#""#]].assert_eq(&outline(&rebuilt.scenario));
+    expect_test::expect![[r#"
+        host: Upload x
+        a: work
+        a: Record e1
+        b: Wait for e1
+        host: Allocate late
+        b: work
+        b: Synchronize
+        host: Free late
+        a: Download x
+    "#]]
+    .assert_eq(&outline(&rebuilt.scenario));
     assert!(Scenario::from_trace(&run(program("int main() {}".into()))).unwrap_err().contains("no work"));
 }
 
