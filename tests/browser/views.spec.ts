@@ -32,7 +32,7 @@ test("the machine, the SMs, memory, the code and the output follow the playhead"
   await playhead.fill("375");
   await expect(views).toContainText(/“Upload \w+” waits behind “Download \w+”/);
   await expect(views).toContainText("blocked in cudaDeviceSynchronize");
-  await expect(app.code.locator(".line-current")).toHaveText(/cudaDeviceSynchronize/);
+  await expect(app.code.locator(".line-current").last()).toHaveText(/cudaDeviceSynchronize/);
   await expect((await app.output()).locator(".not-yet")).toHaveText("after");
 
   await app.button("SMs").click();
