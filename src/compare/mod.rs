@@ -43,6 +43,7 @@ impl Comparison {
                 return comparison.end();
             }
             (document.settings.device, document.settings.custom) = (profile.id, None);
+            document.settings.schedule = None;
             runner.run(document.job(), move |outcome| {
                 comparison.run.set(Some(outcome.map(|mut trace| {
                     document.generate().inspect(|generated| generated.relabel(&mut trace));

@@ -4,6 +4,7 @@ use crate::{side_runner::SideRunner, state::State};
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use streamlanes_model::{Ending, Severity, Time, Trace};
+use streamlanes_scenario::Document;
 use streamlanes_timeline::{Clock, Summary, words};
 use streamlanes_views::sweep::{Axis, Point, axes};
 
@@ -63,7 +64,9 @@ impl Sweep {
 
 /// The body of the dialog. Closing it ends the runs.
 pub fn sweep(state: State, open: RwSignal<bool>) -> AnyView {
-    let document = state.document.get_untracked();
+    let mut document = Document::clone(&state.document.get_untracked());
+    // An order that is being played belongs to one version alone.
+    document.settings.schedule = None;
     let axes = axes(&document);
     let chosen = RwSignal::new(axes[0].clone());
     let original = document.clone();

@@ -23,6 +23,7 @@ pub fn machine(stage: Stage) -> AnyView {
     view! {
         <div class="machine">
             {host(stage)}
+            {links(stage)}
             <div class="diagram" style=move || format!("--rows: {}", diagram.read().rows)>
                 {headings}
                 {move || frames.get().into_iter().map(|(kind, area)| frame(stage, kind, area)).collect_view()}
@@ -33,7 +34,6 @@ pub fn machine(stage: Stage) -> AnyView {
                 />
             </div>
             {blocked_head(stage, diagram)}
-            {links(stage)}
             <p class="hint key">
                 <span><i class="operation hue-0 running" />"running"</span>
                 <span><i class="operation hue-0 awaits-work" />"waits for earlier work"</span>
