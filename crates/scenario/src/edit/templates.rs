@@ -159,14 +159,14 @@ impl Scenario {
                 }
                 Action::Copy { to: region, .. }
                 | Action::Memset { region, .. }
-                | Action::Prefetch { region, .. } => {
-                    if self.buffer(region.buffer).is_some_and(|buffer| !buffer.is_on_host()) {
-                        if std::mem::take(&mut after_kernel) {
-                            context.fresh.clear();
-                        }
-                        context.fresh.retain(|buffer| *buffer != region.buffer);
-                        context.fresh.push(region.buffer);
+                | Action::Prefetch { region, .. }
+                    if self.buffer(region.buffer).is_some_and(|buffer| !buffer.is_on_host()) =>
+                {
+                    if std::mem::take(&mut after_kernel) {
+                        context.fresh.clear();
                     }
+                    context.fresh.retain(|buffer| *buffer != region.buffer);
+                    context.fresh.push(region.buffer);
                 }
                 _ => {}
             }
