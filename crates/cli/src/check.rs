@@ -45,7 +45,8 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     let was_stopped = matches!(trace.ending, Ending::Stopped { .. });
 
     if as_json {
-        let findings: Vec<_> = findings.iter().map(|(finding, repair)| as_value(finding, *repair)).collect();
+        let findings: Vec<_> =
+            findings.iter().map(|(finding, repair)| as_value(finding, *repair, &hazards)).collect();
         let complete = !was_stopped && hazards.limit.is_none();
         print(&format!(
             "{:#}\n",
@@ -88,8 +89,11 @@ fn repairs(mut search: Search, terminal: &mut Terminal) -> Vec<Repair> {
     search.repairs().to_vec()
 }
 
-fn as_value(finding: &Finding, repair: Option<&Repair>) -> serde_json::Value {
+fn as_value(finding: &Finding, repair: Option<&Repair>, hazards: &Hazards) -> serde_json::Value {
     let mut value = json!(finding);
+    if let Some(hazard) = hazards.hazards.iter().find(|hazard| hazard.finding == *finding) {
+        value["schedule"] = json!(hazard.schedule);
+    }
     if let Some(repair) = repair {
         value["repair"] = json!({"change": repair.label, "before": repair.before, "after": repair.after});
     }

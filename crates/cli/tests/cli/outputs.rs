@@ -47,3 +47,13 @@ fn answers_whether_an_output_is_possible() {
         "No. “C” (line 9) cannot come before “B” (line 8): the default stream is ordered with every blocking stream.\n",
     );
 }
+
+#[test]
+fn the_schedule_of_a_race_shows_it_going_wrong() {
+    let racy = "#include <unistd.h>\n__managed__ int x; __global__ void set() { x = 1; }
+        int main() { set<<<1, 1>>>(); usleep(1000); printf(\"%d\", x); }";
+    let folder = Folder::with(&[("a.cu", racy)]);
+    let found: Value = serde_json::from_str(&folder.streamlanes("check a.cu --json").stdout).unwrap();
+    folder.streamlanes("run a.cu").is(0, "1");
+    folder.streamlanes(&format!("run a.cu --schedule {}", found["findings"][0]["schedule"])).is(0, "0");
+}

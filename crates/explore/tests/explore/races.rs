@@ -90,6 +90,20 @@ fn interleaved_elements_do_not_race_but_one_shared_byte_does() {
 }
 
 #[test]
+fn scattered_accesses_are_exact_too() {
+    let scatter = "__global__ void scatter(short *p) { p[threadIdx.x * threadIdx.x] = 1; }";
+    let beside = |at| {
+        races(
+            scatter,
+            &format!("scatter<<<1, 250, 0, a>>>((short *)d);\ncudaMemsetAsync((char *)d + {at}, 0, 1, b);"),
+        )
+    };
+    for lane in [100, 249] {
+        assert_eq!((beside(2 * lane * lane + 1), beside(2 * lane * lane + 2)), (vec![[3, 4]], vec![]));
+    }
+}
+
+#[test]
 fn atomics_race_with_nothing_and_order_only_for_those_who_look() {
     let count = "__global__ void count(int *p) { atomicAdd(p, 1); }";
     assert_eq!(
