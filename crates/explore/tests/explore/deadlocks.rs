@@ -50,6 +50,20 @@ fn the_host_waits_for_a_kernel_that_waits_for_the_host() {
 }
 
 #[test]
+fn a_host_that_naps_between_looks_is_part_of_the_cycle() {
+    let body = "await<<<1, 1, 0, a>>>(box); while (*(volatile int *)box == 0) usleep(100);";
+    let mut job = with_flags(body);
+    job.files[0].text.insert_str(0, "#include <unistd.h>\n");
+    assert_eq!(cycle(&job).len(), 2);
+}
+
+#[test]
+fn an_endless_loop_waits_for_nobody() {
+    let job = program("__global__ void k() { for (;;) {} }", "k<<<1, 1>>>(); cudaDeviceSynchronize();");
+    assert_eq!(cycle(&job), ["The kernel k in the default stream loops for ever"]);
+}
+
+#[test]
 fn a_gpu_that_runs_one_kernel_at_a_time_hangs_where_another_relies_on_overlap() {
     let mut job = with_flags("await<<<1, 1, 0, a>>>(flag); raise<<<1, 1, 0, b>>>(flag);");
     let hazards = check(&job).1;

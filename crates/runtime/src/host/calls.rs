@@ -132,8 +132,13 @@ impl Machine {
 
     /// A loop of queries is run for a while, since programs count its rounds, and then skipped.
     fn polling_delay(&mut self, call: &Call) -> Time {
+        // Napping while a kernel spins, and nothing else is due, is polling too.
+        let naps = call.entry.class == Class::Sleep || call.name() == "sched_yield";
+        let naps_in_vain =
+            naps && self.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
         let thread = self.caller(call);
         match call.entry.class {
+            _ if naps_in_vain => thread.polls += 1,
             Class::Query if call.value == Error::NotReady as u64 => thread.polls += 1,
             Class::Setup(_) | Class::Issue | Class::Light | Class::Threads => thread.polls = 0,
             _ => return 0,

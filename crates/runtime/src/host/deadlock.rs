@@ -80,7 +80,7 @@ impl Machine {
         match (thread, doer) {
             (Some((&key, thread)), _) => self.thread_waiting(key, thread),
             (_, Doer::Operation(id)) => match self.kernels.get(&id) {
-                Some(kernel) if !kernel.polled_addresses().is_empty() => {
+                Some(kernel) if !kernel.waiting_at().is_empty() => {
                     self.polling(doer, &kernel.polled_addresses())
                 }
                 _ => self.queued(id),
@@ -138,7 +138,9 @@ impl Machine {
     fn polling(&self, waiter: Doer, addresses: &[u64]) -> Waiting {
         let shared =
             |address: &&u64| self.memory.find(**address).is_some_and(|it| it.space != Space::Pageable);
-        let address = addresses.iter().find(shared).or(addresses.first()).copied().unwrap_or(0);
+        let Some(&address) = addresses.iter().find(shared).or(addresses.first()) else {
+            return ("loops for ever".into(), None);
+        };
         let region = self.memory.find(address);
         let polled = self.buffer_range(address, 1);
         let name = match (polled, region) {
