@@ -46,8 +46,17 @@ pub fn engine(trace: &Trace, engine: Engine) -> String {
 }
 
 pub fn stream(trace: &Trace, id: StreamId) -> String {
+    /// Streams that one variable held in turn are numbered, unless there are more than this in all.
+    const MOST_COMPARED: usize = 256;
+    let count = |streams: &[Stream], name: &str| streams.iter().filter(|stream| stream.name == name).count();
     match &trace.streams[id as usize].name {
         name if name.is_empty() => format!("stream {id}"),
+        name if trace.streams.len() <= MOST_COMPARED
+            && trace.streams[id as usize].kind != StreamKind::Legacy
+            && count(&trace.streams, name.as_str()) > 1 =>
+        {
+            format!("{name} #{}", count(&trace.streams[..=id as usize], name.as_str()))
+        }
         name => name.clone(),
     }
 }

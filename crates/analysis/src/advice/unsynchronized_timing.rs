@@ -93,7 +93,12 @@ fn host_timer(
     let issued_by = |read: &ClockRead| work.partition_point(|&id| analysis.operation(id).issued <= read.time);
     let [start, stop, later @ ..] = reads else { return None };
     let measured = &work[issued_by(start)..issued_by(stop)];
-    let last = measured.iter().copied().max_by_key(|&id| analysis.end_of(id))?;
+    // Readings from one place are time stamps, as in a log.
+    let last = measured
+        .iter()
+        .copied()
+        .max_by_key(|&id| analysis.end_of(id))
+        .filter(|_| start.stack != stop.stack)?;
     let (end, shown) = (analysis.operation(last).ended?, stop.time - start.time);
     let left = end.checked_sub(stop.time).filter(|&left| left * 10 > shown)?;
 

@@ -110,6 +110,7 @@ fn a_timer_must_see_the_work_end() {
         &missed,
         "cudaEventRecord(e[0]); busy(0); cudaEventRecord(e[1]); cudaEventElapsedTime(&ms, e[0], e[1]);",
     );
+    expect("h100", &[], "EACH { busy(0); printf(\"%f\", now()); }");
     let elsewhere = "cudaEventRecord(e[0], s[0]); busy(s[1]); cudaEventRecord(e[1], s[0]);
         cudaEventSynchronize(e[1]); cudaEventElapsedTime(&ms, e[0], e[1]);";
     expect("h100", &missed, elsewhere);
