@@ -101,9 +101,9 @@ pub fn order(insight: Insight) -> AnyView {
     let Some(trace) = insight.state.trace.get() else { return ().into_any() };
     let drawing = insight.drawing.read();
     let kinds = [
-        (Relation::Precedes, "precedes", "must precede it"),
-        (Relation::MayOverlap, "overlaps", "may overlap it"),
-        (Relation::Follows, "follows", "must follow it"),
+        (Relation::Precedes, "precedes", "must precede"),
+        (Relation::MayOverlap, "overlaps", "may overlap"),
+        (Relation::Follows, "follows", "must follow"),
     ];
     let legend = kinds.map(|(relation, class, text)| {
         let all = drawing.relations.iter().zip(&trace.operations);

@@ -48,14 +48,16 @@ pub fn sentence(state: State, trace: &Trace, sentence: &Sentence) -> AnyView {
 }
 
 pub fn places(state: State, places: &[SourceLocation]) -> AnyView {
-    let link = |place: &SourceLocation| {
+    let link = |(index, place): (usize, &SourceLocation)| {
+        let label = match index > 0 && places[index - 1].file == place.file {
+            true => format!("line {}", place.line),
+            false => format!("{}:{}", place.file, place.line),
+        };
         let target = place.clone();
-        button("link", format!("{}:{}", place.file, place.line), move || {
-            state.reveal.set(Some((target.clone(), 1)))
-        })
+        button("link", label, move || state.reveal.set(Some((target.clone(), 1))))
     };
     let more = (places.len() > MOST_PLACES).then(|| format!("and {} more", places.len() - MOST_PLACES));
-    view! { <span class="links">{places.iter().take(MOST_PLACES).map(link).collect_view()}{more}</span> }
+    view! { <span class="links">{places.iter().take(MOST_PLACES).enumerate().map(link).collect_view()}{more}</span> }
         .into_any()
 }
 

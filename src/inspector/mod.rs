@@ -16,7 +16,8 @@ pub use chain::KEYS;
 pub use insight::{Drawing, Insight};
 
 use crate::state::{Highlight, use_state};
-use leptos::{ev, prelude::*};
+use leptos::{ev, html, prelude::*};
+use streamlanes_model::Ending;
 use wasm_bindgen::JsCast;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +57,19 @@ pub fn Inspector() -> impl IntoView {
             current.set(Tab::Why);
         }
     });
+    // A hang leaves little else to look at.
+    let hangs = Memo::new(move |_| {
+        state
+            .trace
+            .read()
+            .as_ref()
+            .is_some_and(|trace| trace.ending == Ending::Deadlock && trace.output.is_empty())
+    });
+    Effect::new(move || {
+        if hangs.get() && !insight.is_scheduled.get_untracked() {
+            current.set(Tab::Findings);
+        }
+    });
     let on_key = move |event: ev::KeyboardEvent| {
         let step = match event.key().as_str() {
             "ArrowRight" => 1,
@@ -84,6 +98,13 @@ pub fn Inspector() -> impl IntoView {
         }
     });
     let shown = Memo::new(move |_| current.get());
+    let body = NodeRef::<html::Div>::new();
+    Effect::new(move |_| {
+        if shown.get() == Tab::Why {
+            state.selection.track();
+        }
+        body.get().map(|body| body.set_scroll_top(0))
+    });
     let panel = move || match shown.get() {
         Tab::Why => why::why(insight),
         Tab::Findings => findings::findings(insight),
@@ -93,7 +114,7 @@ pub fn Inspector() -> impl IntoView {
     view! {
         <aside class="pane inspector" aria-label="Details">
             <div class="pane-header" role="tablist" on:keydown=on_key>{tabs}</div>
-            <div class="pane-body" role="tabpanel" tabindex="0" aria-labelledby=move || format!("tab-{}", TABS[current.get() as usize].1)>
+            <div class="pane-body" role="tabpanel" node_ref=body tabindex="0" aria-labelledby=move || format!("tab-{}", TABS[current.get() as usize].1)>
                 {panel}
             </div>
         </aside>

@@ -8,7 +8,7 @@ use crate::{
     widgets::button,
 };
 use leptos::prelude::*;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 use streamlanes_model::{
     Ending, Granularity, OrderedOperation, OutputOptions, Outputs, PossibleOutput, PrintOrder, Verdict,
 };
@@ -53,9 +53,8 @@ pub fn possible(insight: Insight) -> AnyView {
     };
     view! {
         <div class="why possible" aria-busy=move || found.read().is_none().to_string()>
+            <div>{question(insight, options)}{settings(options)}</div>
             {lists}
-            {settings(options)}
-            {question(insight, options)}
         </div>
     }
     .into_any()
@@ -80,14 +79,14 @@ fn settings(options: RwSignal<OutputOptions>) -> AnyView {
         view! { <label class="check"><input type="checkbox" on:change=on_change />{label}</label> }
     };
     view! {
-        <section aria-label="What to interleave">
-            <header><h4>"What to interleave"</h4></header>
-            <div><span class="segmented">{units}</span></div>
+        <details>
+            <summary>"Granularity and rules"</summary>
+            <div class="segmented" role="group" aria-label="What runs without interruption">{units}</div>
             {check("Show device prints in the order they ran", |options, on| {
                 options.print_order = if on { PrintOrder::AsRun } else { PrintOrder::Stdout };
             })}
             {check("Allocations and memsets order streams, as in older CUDA", |options, on| options.implicit_sync = on)}
-        </section>
+        </details>
     }
     .into_any()
 }
@@ -132,7 +131,7 @@ fn lists(insight: Insight, found: Arc<Outputs>) -> AnyView {
     view! { <section aria-label="All that CUDA allows"><div><span class="segmented">{choices}</span></div>{list}</section> }.into_any()
 }
 
-/// The builder's names where there are any, with the stream added to those that repeat.
+/// The builder's names where there are any. Those that repeat are numbered in issue order.
 fn names(state: State, operations: &[OrderedOperation]) -> Vec<String> {
     let (document, generated) = (state.document.get_untracked(), state.generated.get_untracked());
     let name = |operation: &OrderedOperation| {
@@ -140,15 +139,16 @@ fn names(state: State, operations: &[OrderedOperation]) -> Vec<String> {
         let step = operation.locations.iter().rev().find_map(|place| generated.step_at_line(place.line))?;
         Some(scenario.label(scenario.step(step)?))
     };
-    let names: Vec<String> =
-        operations.iter().map(|it| name(it).unwrap_or_else(|| it.label.clone())).collect();
-    let mut sorted = names.clone();
-    sorted.sort_unstable();
-    let repeats = |name: &String| sorted.get(sorted.partition_point(|it| it < name) + 1) == Some(name);
-    let told_apart = |(name, it): (&String, &OrderedOperation)| {
-        if repeats(name) { format!("{name} ({})", it.stream) } else { name.clone() }
+    let mut counts = HashMap::<String, u32>::new();
+    let number = |operation: &OrderedOperation| {
+        let name = name(operation).unwrap_or_else(|| operation.label.clone());
+        (*counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1), name)
     };
-    names.iter().zip(operations).map(told_apart).collect()
+    let numbered: Vec<_> = operations.iter().map(number).collect();
+    let label =
+        |(number, name): (u32, String)| if counts[&name] > 1 { format!("{name} {number}") } else { name };
+    // Lines then break only between operations.
+    numbered.into_iter().map(|it| label(it).replace(' ', "\u{a0}")).collect()
 }
 
 fn paged(summary: String, count: usize, entry: impl Fn(usize) -> AnyView + Send + 'static) -> AnyView {
@@ -229,14 +229,12 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
         Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::with_code(&reason)}</p>{rest}</div> }.into_any())
     };
     view! {
-        <section aria-label="Is it possible?">
-            <label class="field">
-                <b>"Is this output possible?"</b>
-                <textarea rows="3" spellcheck="false" placeholder="Type or paste what was printed" bind:value=text />
-            </label>
-            <div>{button("", "Ask", ask)}</div>
+        <details>
+            <summary>"Is this output possible?"</summary>
+            <textarea rows="3" spellcheck="false" aria-label="An output" placeholder="Type or paste what was printed" bind:value=text />
+            {button("", "Ask", ask)}
             {answer}
-        </section>
+        </details>
     }
     .into_any()
 }

@@ -52,7 +52,7 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
     let rest =
-        (chain::chain(insight, analysis), chain::order(insight), listed(facts(state, trace, operation)));
+        (chain::order(insight), chain::chain(insight, analysis), listed(facts(state, trace, operation)));
     card(
         operation.label.clone(),
         hues(trace)[operation.stream as usize],

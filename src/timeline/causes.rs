@@ -5,7 +5,7 @@ use streamlanes_analysis::{Gap, Link, Relation};
 use streamlanes_timeline::{Item, Window};
 
 /// How strongly a bar that is beside the point is washed out.
-const VEIL: f64 = 0.62;
+const VEIL: f64 = 0.55;
 /// More links than this in view would hide the bars.
 const MOST_LINKS: usize = 200;
 
@@ -88,15 +88,19 @@ impl Frame<'_> {
         let (pen, palette, rem) = (self.pen, self.palette, self.pen.rem);
         let inset = |rect: Rect| (0.55 * rem).min(rect.width / 2.0);
         let released = self.x(link.time as f64);
-        let low = |rect: Rect| rect.y + rect.height - (0.5 * rem).min(rect.height / 2.0);
+        // Along the foot of a row, or between the facing edges of two, where it crosses no label.
+        let edge = |rect: Rect, other: Rect| match other.y < rect.y - 1.0 {
+            true => rect.y + (0.35 * rem).min(rect.height / 2.0),
+            false => rect.y + rect.height - (0.35 * rem).min(rect.height / 2.0),
+        };
         let start = (
             (released - inset(from)).clamp(from.x + inset(from), from.right().max(from.x + inset(from))),
-            low(from),
+            edge(from, to),
         );
         // A blocked call is let go at its end; everything else at its start.
         let tip = match link.effect {
-            Item::HostSpan(_) if released > to.x => (to.right().min(released) - 1.0, low(to)),
-            _ => (to.x + inset(to), low(to)),
+            Item::HostSpan(_) if released > to.x => (to.right().min(released) - 1.0, edge(to, from)),
+            _ => (to.x + inset(to), edge(to, from)),
         };
         let length = (tip.0 - start.0).hypot(tip.1 - start.1).max(1.0);
         let (along, head) =

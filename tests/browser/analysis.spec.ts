@@ -71,7 +71,7 @@ test("a chain of causes is walked by key, and drawn", async ({ app }) => {
   await app.page.keyboard.press("y");
   await expect(why.getByRole("heading", { level: 3 })).toHaveText("Work");
   await expect(why.locator(".chain li")).toHaveText(["stream order Upload b (s2)", "engine busy Upload a (s1)"]);
-  await expect(why.locator(".order li")).toHaveText(["1 must precede it", "1 may overlap it", "0 must follow it"]);
+  await expect(why.locator(".order li")).toHaveText(["1 must precede", "1 may overlap", "0 must follow"]);
   await app.page.keyboard.press("y");
   await expect(why).toContainText("It waited 1 unit for the upload engine, busy with Upload a (s1).");
   await app.page.keyboard.press("n");
@@ -115,8 +115,8 @@ int main() {
     *flag = 1;
 }`);
   const cycle = (await tab(app, "Findings")).locator(".cycle > li");
-  await expect(cycle.filter({ hasText: "program.cu:6" })).toHaveCount(1);
-  await expect(cycle.filter({ hasText: "program.cu:7" })).toHaveCount(1);
+  await expect(cycle.filter({ hasText: /(:|line )6/ })).toHaveCount(1);
+  await expect(cycle.filter({ hasText: /(:|line )7/ })).toHaveCount(1);
 });
 
 test("a program's repair is simulated, and opens in the builder", async ({ app }) => {
@@ -149,7 +149,8 @@ int main() {
 }`);
   const possible = await tab(app, "Possible");
   await expect(possible).toContainText("3 possible outputs: the list is complete at operation granularity.");
-  await possible.getByLabel("Is this output possible?").fill("B\nA\nC\n");
+  await possible.getByText("Is this output possible?").click();
+  await possible.getByLabel("An output").fill("B\nA\nC\n");
   await app.button("Ask").click();
   await expect(possible.locator(".verdict")).toContainText("Impossible");
 
