@@ -50,6 +50,7 @@ pub fn findings(insight: Insight) -> AnyView {
         let trace = state.trace.get()?;
         Some(insight.advice.get().iter().map(|it| advice(insight, &trace, it)).collect_view())
     };
+    let is_checking = move || matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running);
     let all_clear = move || {
         let is_checked = matches!(checks.races.get(), RaceCheck::Done(found) if found.limit.is_none());
         let text = if is_checked {
@@ -57,7 +58,7 @@ pub fn findings(insight: Insight) -> AnyView {
         } else {
             "No fault and no needless wait."
         };
-        (state.trace.read().is_some() && counts(insight) == (0, 0))
+        (!is_checking() && counts(insight) == (0, 0))
             .then(|| view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{text}</p></li> })
     };
     let idea = move || {
@@ -66,10 +67,7 @@ pub fn findings(insight: Insight) -> AnyView {
                     needs only its own piece of the data.";
         Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
     };
-    let is_busy = move || {
-        matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running)
-            || checks.stage.get() == Stage::Simulating
-    };
+    let is_busy = move || is_checking() || checks.stage.get() == Stage::Simulating;
     view! {
         <ul class="findings" aria-label="Findings" aria-busy=move || is_busy().to_string()>
             {of_severity(Severity::Error)}{advice}{of_severity(Severity::Advice)}{all_clear}{idea}

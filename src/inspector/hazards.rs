@@ -100,7 +100,7 @@ pub fn cycle(state: State, trace: &Trace) -> AnyView {
 pub fn status(insight: Insight) -> Option<AnyView> {
     let checks = insight.checks;
     let (text, action) = match checks.races.get() {
-        RaceCheck::Waiting => return None,
+        RaceCheck::Waiting => ("Races are looked for once the program has run.".into(), None),
         RaceCheck::Running => (
             "Checking for races…".into(),
             Some(button("", "Stop checking", move || checks.stop_finding_races())),

@@ -2,13 +2,13 @@
 
 use super::{checks::Checks, why::issued_by};
 use crate::{
-    runner::Runner,
+    runner::{Runner, Status},
     state::{Highlight, State},
 };
 use leptos::prelude::*;
 use std::{collections::HashSet, sync::Arc};
 use streamlanes_analysis::{Advice, Analysis, Gap, Item, Link, Relation};
-use streamlanes_model::{SourceLocation, Trace};
+use streamlanes_model::{Ending, SourceLocation, Trace};
 
 /// A selection's chain of causes is followed this far back.
 const MOST_LINKS: usize = 12;
@@ -54,8 +54,20 @@ impl Insight {
             state.trace.track();
             state.job.read_untracked().settings.schedule.is_some()
         });
+        // Snapshots of a long run come too often to be worth advising on.
+        let is_snapshot = Memo::new(move |_| {
+            let is_cut =
+                state.trace.read().as_ref().is_some_and(|it| matches!(it.ending, Ending::Stopped { .. }));
+            is_cut && runner.status.get() == Status::Running
+        });
         let advise = move |_: Option<&_>| {
-            Arc::new(analysis.get().filter(|_| !is_scheduled.get()).map(|it| it.advice()).unwrap_or_default())
+            Arc::new(
+                analysis
+                    .get()
+                    .filter(|_| !is_scheduled.get() && !is_snapshot.get())
+                    .map(|it| it.advice())
+                    .unwrap_or_default(),
+            )
         };
         let subject = Memo::new(move |_| {
             let trace = state.trace.get()?;
