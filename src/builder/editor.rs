@@ -102,6 +102,7 @@ impl Editor {
         });
         Effect::new(move || {
             state.opened.track();
+            self.select(Vec::new());
             self.panel.set(None);
         });
     }
