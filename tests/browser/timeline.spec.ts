@@ -85,7 +85,8 @@ test("every example runs to its end with nothing to warn of", async ({ app }) =>
   const titles = await app.page.locator(".library > :first-child .choice > :first-child").allTextContents();
   await app.page.keyboard.press("Escape");
   expect(titles.length).toBeGreaterThan(5);
-  for (const title of titles) {
+  // The textbook scheduler is a table, with no program and no timeline.
+  for (const title of titles.filter((it) => it !== "The textbook scheduler")) {
     await app.example(title);
     await expect(app.title).toHaveValue(title);
     await expect(app.total).toBeVisible();
