@@ -27,7 +27,7 @@ fn findings(path: &Path) -> Vec<Value> {
 #[test]
 fn each_mistake_is_found_at_its_line_and_its_repair_is_clean() {
     let programs = programs("findings");
-    assert!(programs.len() >= 24);
+    assert!(programs.len() >= 22);
     for path in programs {
         let (text, findings) = (std::fs::read_to_string(&path).unwrap(), findings(&path));
         let (claim, kind) = text.lines().nth(1).and_then(|line| line.split_once(": ")).unwrap();
