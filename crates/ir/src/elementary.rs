@@ -90,9 +90,8 @@ mod tests {
 
     #[test]
     fn each_series_rounds_as_the_exact_value_nearly_always_does() {
-        let exact: [(Math, fn(f64) -> f64); 4] =
-            [(Math::Sin, libm::sin), (Math::Cos, libm::cos), (Math::Exp, libm::exp), (Math::Log, libm::log)];
-        for (function, exact) in exact {
+        let exact = [libm::sin, libm::cos, libm::exp, libm::log];
+        for (function, exact) in [Math::Sin, Math::Cos, Math::Exp, Math::Log].into_iter().zip(exact) {
             let arguments = (0..=u32::MAX).step_by(10_007).chain([1 << 31]).map(f32::from_bits);
             let mut misses = 0;
             for x in arguments.filter(|&x| has_series(function, x)) {
