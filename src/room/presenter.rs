@@ -31,6 +31,7 @@ pub fn presenter_bar() -> AnyView {
     // Each change of the scenario is a new question for the room.
     Effect::new(move || {
         state.job.track();
+        viewer.show_all();
         state.concealed.set(true);
     });
     on_cleanup(move || state.concealed.set(false));

@@ -15,6 +15,8 @@ async function exported(app: App, choice: RegExp) {
 test("a presenter's results stay hidden until stepped through or revealed", async ({ app }) => {
   const { page } = app;
   await app.button("Present").click();
+  // The first visit was playing, and must not play on to the answer.
+  await expect(app.page.getByText("What will happen?")).toBeVisible();
   await expect(app.total).toBeHidden();
   await expect(app.code).toBeHidden();
   const blank = await app.picture();
