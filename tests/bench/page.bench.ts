@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Page, Response } from "@playwright/test";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "../browser/app.ts";
 import { Builder } from "../browser/builder.ts";
@@ -10,10 +10,12 @@ const milliseconds = (value: number) => `${value.toFixed(1)} ms`;
 test("the first visit", async ({ app, page }) => {
   // A slow editor stands for one that has not arrived yet: the timeline must not wait for it.
   await page.context().route("**/editor.js", () => undefined);
-  const bodies: Promise<Buffer>[] = [];
-  page.context().on("response", (response) => bodies.push(response.body()));
+  // A file that two workers load is downloaded once.
+  const files = new Map<string, Response>();
+  page.context().on("response", (response) => files.set(response.url(), response));
   await app.visit();
-  const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
+  const bodies = await Promise.all([...files.values()].map((response) => response.body()));
+  const bytes = bodies.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
   report("First visit, with gzip", `${(bytes / 1e6).toFixed(2)} MB`, "1 MB");
 });
 
@@ -21,10 +23,11 @@ test("an edit in the builder", async ({ app }) => {
   await app.visit();
   await app.run(FIFTY_STEPS, "fifty.json");
   const card = new Builder(app).card("Kernel, Stream 1").first();
+  await card.click();
   await card.focus();
   const times = await app.timeline.evaluate(async (timeline) => {
     const times = [];
-    for (let edit = 0; edit < 120; edit++) {
+    for (let edit = 0; edit < 50; edit++) {
       const shown = new Promise<void>((resolve) => {
         const observer = new MutationObserver(() => {
           if (timeline.ariaBusy === "true") return;
@@ -40,7 +43,7 @@ test("an edit in the builder", async ({ app }) => {
       times.push(performance.now() - start);
       await new Promise((resolve) => setTimeout(resolve, 30));
     }
-    return times.slice(20);
+    return times.slice(10);
   });
   const figures = [0.5, 0.95].map((fraction) => milliseconds(percentile(times, fraction)));
   report("Edit to new timeline: median, 95th percentile", figures.join(", "), "16.7 ms, 33.3 ms");

@@ -76,7 +76,7 @@ int main() {
 /** A builder document of 51 operations on buffers of 1 GB. */
 export const FIFTY_STEPS = JSON.stringify({
   streamlanes: 1,
-  title: "fifty",
+  title: "fifty.json",
   scenario: {
     streams: [1, 2, 3].map((id) => ({ id, name: `Stream ${id}` })),
     buffers: [1, 2, 3, 4, 5, 6].map((id) => ({ id, name: `b${id}`, memory: id > 3 ? "device" : "pinned", size: "1 GB" })),
