@@ -1,3 +1,4 @@
+// UNITS(n) tells the simulator how long the next operation lasts.
 #ifndef __STREAMLANES__
 #define UNITS(n)
 #endif

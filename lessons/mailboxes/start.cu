@@ -2,10 +2,13 @@
 
 const int EMPTY = -1;
 
+__device__ void makeItem() { __nanosleep(50000); }
+
 __global__ void produce(int own, volatile int *mailbox, int *made) {
-    int count = own;
+    int count = 0;
+    for (; count < own; count++) makeItem();
     while (*mailbox == EMPTY) {}
-    while (count < 2 * *mailbox) count++;
+    for (; count < 2 * *mailbox; count++) makeItem();
     *made = count;
 }
 

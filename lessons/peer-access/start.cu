@@ -3,7 +3,7 @@
 const int N = 1 << 18;
 float *on[2];
 
-__global__ void copy(const float *from, float *to) {
+__global__ void gather(const float *from, float *to) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     to[i] = from[i];
 }
@@ -21,7 +21,7 @@ void setAccess(bool wanted) {
 void fetchFromGpu1(const char *how) {
     cudaMemcpy(on[0], on[1], N * sizeof(float), cudaMemcpyDefault);
     printf("copy %s: %s\n", how, cudaGetErrorName(cudaDeviceSynchronize()));
-    copy<<<N / 256, 256>>>(on[1], on[0]);
+    gather<<<N / 256, 256>>>(on[1], on[0]);
     printf("kernel %s: %s\n", how, cudaGetErrorName(cudaDeviceSynchronize()));
 }
 
