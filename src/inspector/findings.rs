@@ -83,7 +83,7 @@ fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
     }
     let operations =
         finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
-    let body = view! { <p>{links::with_code(&finding.message)}</p><span class="links">{operations.collect_view()}</span> };
+    let body = view! { <p>{links::message(insight.state, &finding.message)}</p><span class="links">{operations.collect_view()}</span> };
     card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
 }
 

@@ -31,7 +31,10 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) ->
     let finding = &hazard.finding;
     let (about, places) = match &hazard.race {
         Some(race) => (accesses(insight, trace, race), &[][..]),
-        None => (view! { <p>{links::with_code(&finding.message)}</p> }.into_any(), &finding.locations[..]),
+        None => (
+            view! { <p>{links::message(insight.state, &finding.message)}</p> }.into_any(),
+            &finding.locations[..],
+        ),
     };
     let show = hazard.schedule.as_ref().map(|schedule| play(insight, "Show it going wrong", schedule));
     card(
@@ -63,21 +66,22 @@ fn accesses(insight: Insight, trace: &Trace, race: &Race) -> AnyView {
     let state = insight.state;
     // With several host threads, another schedule numbers the operations otherwise.
     let is_numbered_alike = !insight.is_scheduled.get() || trace.threads.len() == 1;
+    let is_scenario = state.generated.read_untracked().is_some();
     let access = |access: &RacingAccess| {
         view! {
             <li>
                 {named(state, trace, access.operation.filter(|_| is_numbered_alike), &access.who)}
                 {if access.write { " writes" } else { " reads" }}
-                {links::places(state, &access.locations)}
+                {(!is_scenario).then(|| links::places(state, &access.locations))}
             </li>
         }
     };
-    let range = format!("{} of {}, from byte {}", words::bytes(race.bytes), race.buffer_name, race.offset);
+    let range = format!("{} of `{}`, from byte {}", words::bytes(race.bytes), race.buffer_name, race.offset);
     let count = (race.count > 1).then(|| format!(", {}", words::counted(race.count.into(), "time")));
     view! {
-        <p class="stake">{links::with_code(&range)}{count}</p>
+        <p class="stake">{links::message(state, &range)}{count}</p>
         <ul class="racers">{race.accesses.iter().map(access).collect_view()}</ul>
-        <p class="remedy">{links::with_code(&race.missing)}</p>
+        <p class="remedy">{links::message(state, &race.missing)}</p>
     }
     .into_any()
 }
@@ -87,7 +91,7 @@ pub fn cycle(state: State, trace: &Trace) -> AnyView {
     let party = |waiter: &Waiter| {
         view! {
             <li>
-                {named(state, trace, waiter.operation, &waiter.name)}" "{links::with_code(&waiter.waits)}"."
+                {named(state, trace, waiter.operation, &waiter.name)}" "{links::message(state, &waiter.waits)}"."
                 {links::places(state, &waiter.locations)}
             </li>
         }

@@ -163,6 +163,16 @@ fn paged(summary: String, count: usize, entry: impl Fn(usize) -> AnyView + Send 
     .into_any()
 }
 
+/// Outputs are told apart by their order, which a warp's 32 equal lines would push out of sight.
+fn without_repeats(text: &str) -> String {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let run = |run: &[&str]| match run.len() {
+        ..=3 => run.concat(),
+        count => format!("{}  ({count} times)\n", run[0].trim_end()),
+    };
+    lines.chunk_by(|a, b| a == b).map(run).collect()
+}
+
 fn shortened(text: &str) -> String {
     if text.len() > MOST_BYTES {
         format!("{} …", &text[..text.floor_char_boundary(MOST_BYTES)])
@@ -180,7 +190,7 @@ fn output(insight: Insight, output: &PossibleOutput) -> AnyView {
         <div>
             {match output.text.is_empty() {
                 true => view! { <p class="hint">"Nothing is printed."</p> }.into_any(),
-                false => view! { <pre>{shortened(&output.text)}</pre> }.into_any(),
+                false => view! { <pre>{shortened(&without_repeats(&output.text))}</pre> }.into_any(),
             }}
             {ending.map(|text| view! { <p class="error-text">{text}</p> })}
         </div>
@@ -226,7 +236,7 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
                 ("badge warning", "Unknown", reason, ().into_any())
             }
         };
-        Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::with_code(&reason)}</p>{rest}</div> }.into_any())
+        Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::message(insight.state, &reason)}</p>{rest}</div> }.into_any())
     };
     view! {
         <details>

@@ -1,9 +1,12 @@
 //! The runs that marking rests on. Each is bounded, so that no answer can hold up a class.
 
 use streamlanes_explore::{HazardSearch, OutputSearch};
-use streamlanes_model::{Diagnostic, Ending, Finding, Level, OutputOptions, Outputs, Severity, Trace, UNIT};
+use streamlanes_model::{
+    Diagnostic, Ending, Finding, Hazard, Level, OutputOptions, Outputs, Race, RacingAccess, Severity, Trace,
+    UNIT,
+};
 use streamlanes_runtime::Effort;
-use streamlanes_scenario::Document;
+use streamlanes_scenario::{Document, Generated};
 
 /// About a tenth of a second.
 const SLICE_OF_FUEL: u64 = 100_000_000;
@@ -13,6 +16,7 @@ const MOST_SLICES: u32 = 100;
 pub struct Evidence {
     /// With a scenario's own labels.
     pub trace: Trace,
+    /// Their messages are plain text, with a scenario's own names.
     pub errors: Vec<Finding>,
 }
 
@@ -32,19 +36,46 @@ fn run_to_end(mut step: impl FnMut(u64) -> bool) -> Result<(), String> {
         .ok_or_else(|| "It runs for too long to be marked.".into())
 }
 
+/// Who races with whom. The remedy is left out, since finding it may be the challenge.
+fn describe(race: &Race, trace: &Trace, generated: Option<&Generated>) -> String {
+    let side = |access: &RacingAccess| {
+        let who = match access.operation {
+            Some(id) => format!("“{}”", trace.operations[id as usize].label),
+            None => access.who.clone(),
+        };
+        let line = access.locations.last().filter(|_| generated.is_none());
+        let line = line.map(|place| format!(" (line {})", place.line)).unwrap_or_default();
+        format!("{who}{line} {}", if access.write { "writes" } else { "reads" })
+    };
+    let buffer = format!("`{}`", race.buffer_name);
+    let buffer = generated.map(|generated| generated.reword(&buffer)).unwrap_or(buffer);
+    let [first, second] = race.accesses.each_ref().map(side);
+    format!("{first} {buffer}, {second} it, and nothing puts them in order.")
+}
+
 impl Evidence {
     pub fn of(document: &Document) -> Result<Self, String> {
         let mut search = HazardSearch::new(&document.job(), Effort::Full).map_err(not_compiled)?;
         run_to_end(|fuel| search.step(fuel))?;
         let (mut trace, hazards) = search.finish_with_trace();
-        let found =
-            trace.findings.iter().cloned().chain(hazards.hazards.into_iter().map(|hazard| hazard.finding));
-        let errors: Vec<Finding> = found.filter(|finding| finding.severity == Severity::Error).collect();
+        let generated = document.generate();
+        if let Some(generated) = &generated {
+            generated.relabel(&mut trace);
+        }
+        let faults = trace.findings.iter().map(|finding| (finding, None));
+        let races = hazards.hazards.iter().map(|Hazard { finding, race, .. }| (finding, race.as_ref()));
+        let in_plain_words = |(finding, race): (&Finding, Option<&Race>)| {
+            let message = match (race, &generated) {
+                (Some(race), _) => describe(race, &trace, generated.as_ref()),
+                (None, Some(generated)) => generated.reword(&finding.message),
+                (None, None) => finding.message.clone(),
+            };
+            Finding { message: message.replace('`', ""), ..finding.clone() }
+        };
+        let found = faults.chain(races).filter(|(finding, _)| finding.severity == Severity::Error);
+        let errors: Vec<Finding> = found.map(in_plain_words).collect();
         if let Some(limit) = hazards.limit.filter(|_| errors.is_empty()) {
             return Err(format!("It cannot be checked in full. {limit}"));
-        }
-        if let Some(generated) = document.generate() {
-            generated.relabel(&mut trace);
         }
         Ok(Self { trace, errors })
     }

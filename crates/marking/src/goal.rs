@@ -12,7 +12,11 @@ const QUOTED: usize = 80;
 /// It must end as the goal wants, and have no other error.
 pub fn check_ending(goal: &Goal, evidence: &Evidence) -> Result<(), String> {
     if let Some(error) = evidence.errors.iter().find(|error| !(goal.deadlock && error.kind == "deadlock")) {
-        return Err(format!("It has an error ({}): {}", error.kind, error.message));
+        return Err(match error.kind.as_str() {
+            "race" => format!("It has a race: {}", error.message),
+            "deadlock" => format!("It hangs: {}", error.message),
+            kind => format!("It has an error ({kind}): {}", error.message),
+        });
     }
     match &evidence.trace.ending {
         Ending::Deadlock if goal.deadlock => Ok(()),

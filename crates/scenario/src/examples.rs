@@ -33,6 +33,7 @@ pub fn examples() -> Vec<Example> {
         example!("real-kernel", "Real code doubles an array, chunk by chunk, and prints it."),
         example!("graph", "Steps are captured once and launched three times."),
         example!("two-gpus", "One GPU hands its result to another."),
+        example!("two-pipelines", "Each GPU takes half of the data, chunk by chunk."),
         example!("textbook", "Round-robin and priorities on one unit: a teaching model."),
     ]
 }

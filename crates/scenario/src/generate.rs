@@ -91,7 +91,26 @@ impl Generator<'_> {
         emit!(self.work, "CHECK(cudaGetLastError());");
     }
 
+    fn glossary(&self) -> HashMap<String, Term> {
+        let scenario = self.scenario;
+        let term = |identifier: &String, name: &str, in_full| {
+            (identifier.clone(), Term { name: name.into(), in_full })
+        };
+        let streams = scenario.streams.iter().filter(|stream| stream.kind.is_created());
+        let streams = streams.map(|stream| term(&self.streams[&stream.id], &stream.name, None));
+        let buffers = scenario.buffers.iter();
+        let buffers =
+            buffers.map(|it| term(&self.buffers[&it.id], &it.name, Some(scenario.buffer_label(it))));
+        let kernels = self.defined.iter().filter_map(|(definition, identifier)| match *definition {
+            kernels::Definition::Timed { name: "", .. } => Some(term(identifier, "Kernel", None)),
+            kernels::Definition::Timed { name, .. } => Some(term(identifier, name, None)),
+            kernels::Definition::Code(_) => None,
+        });
+        streams.chain(buffers).chain(kernels).collect()
+    }
+
     fn assemble(self) -> Generated {
+        let glossary = self.glossary();
         let mut program = helpers::preamble(&self.helpers, self.threads);
         program.append(self.kernels);
         emit!(program, "int main() {{");
@@ -100,6 +119,6 @@ impl Generator<'_> {
         }
         emit!(program, "    return 0;\n}}");
         let (text, lines) = program.finish();
-        Generated { text, lines, scenario: self.scenario.clone() }
+        Generated { text, lines, scenario: self.scenario.clone(), glossary }
     }
 }

@@ -27,6 +27,13 @@ pub struct Area {
     pub rows: f64,
 }
 
+impl Area {
+    /// 0 for the host and the streams, and 1 for the hardware.
+    pub fn half(self) -> usize {
+        usize::from(self.left >= COLUMNS[2].1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     InStream,
@@ -49,7 +56,6 @@ pub enum Frame {
 pub struct Diagram {
     pub frames: Vec<(Frame, Area)>,
     pub tokens: Vec<((OperationId, Role), Area)>,
-    pub rows: f64,
 }
 
 fn area(column: usize, top: f64, rows: usize) -> Area {
@@ -66,7 +72,7 @@ fn fitting<K>(mut rows: Vec<(K, &Vec<OperationId>)>, most: usize) -> (Vec<(K, &V
     (rows, left_out)
 }
 
-/// A label for a token, which has little room: "↑ a" for "Upload a".
+/// A label for where there is little room: "↑ a" for "Upload a".
 pub fn short_label(label: &str) -> String {
     let arrow = |(word, arrow)| Some(format!("{arrow} {}", label.strip_prefix(word)?));
     [("Upload ", '↑'), ("Download ", '↓')].into_iter().find_map(arrow).unwrap_or_else(|| label.into())
@@ -85,10 +91,13 @@ impl Diagram {
         diagram.hardware(trace, &machine);
         // A steady order keeps the page from moving elements, which would cut their motion short.
         diagram.tokens.sort_by_key(|token| token.0);
-        let areas =
-            diagram.frames.iter().map(|frame| frame.1).chain(diagram.tokens.iter().map(|token| token.1));
-        diagram.rows = areas.map(|area| area.top + area.rows).fold(0.0, f64::max);
         diagram
+    }
+
+    /// See [`Area::half`].
+    pub fn rows_of_half(&self, half: usize) -> f64 {
+        let areas = self.frames.iter().map(|frame| frame.1).chain(self.tokens.iter().map(|token| token.1));
+        areas.filter(|area| area.half() == half).map(|area| area.top + area.rows).fold(0.0, f64::max)
     }
 
     fn more(&mut self, count: usize, what: &str, area: Area) {

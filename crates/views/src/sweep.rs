@@ -7,8 +7,8 @@ use streamlanes_scenario::{Action, Content, Document, StepId};
 /// What a sweep varies.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Axis {
-    Chunks(StepId),
-    Streams(StepId),
+    Chunks(Groups),
+    Streams(Groups),
     /// A whole number that a program's source gives a name: the file's index and the digits' place.
     Constant {
         name: String,
@@ -16,6 +16,20 @@ pub enum Axis {
         digits: Range<usize>,
     },
     Devices,
+}
+
+/// Chunk groups that are varied together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Groups {
+    ids: Vec<StepId>,
+    /// The place of a group that is varied without the others, from 1.
+    number: Option<usize>,
+}
+
+impl Groups {
+    fn title(&self, what: &str) -> String {
+        self.number.map_or(what.into(), |number| format!("{what} of group {number}"))
+    }
 }
 
 /// One variant.
@@ -33,8 +47,12 @@ const CONSTANT_VALUES: [u32; 6] = [1, 2, 4, 8, 16, 32];
 pub fn axes(document: &Document) -> Vec<Axis> {
     let mut axes = match &document.content {
         Content::Scenario(scenario) => {
-            let groups = scenario.steps.iter().filter(|step| step.chunks().is_some());
-            groups.flat_map(|group| [Axis::Chunks(group.id), Axis::Streams(group.id)]).collect()
+            let ids: Vec<_> =
+                scenario.steps.iter().filter(|step| step.chunks().is_some()).map(|step| step.id).collect();
+            let all = (!ids.is_empty()).then(|| Groups { ids: ids.clone(), number: None });
+            let alone = (1..).zip(&ids).map(|(number, &id)| Groups { ids: vec![id], number: Some(number) });
+            let choices = all.into_iter().chain(alone.filter(|_| ids.len() > 1));
+            choices.flat_map(|groups| [Axis::Chunks(groups.clone()), Axis::Streams(groups)]).collect()
         }
         Content::Program(files) => {
             files.iter().enumerate().flat_map(|(index, file)| constants(index, &file.text)).collect()
@@ -84,8 +102,8 @@ fn counts_streams_or_chunks(name: &str) -> bool {
 impl Axis {
     pub fn title(&self) -> String {
         match self {
-            Self::Chunks(_) => "Chunks".into(),
-            Self::Streams(_) => "Streams".into(),
+            Self::Chunks(groups) => groups.title("Chunks"),
+            Self::Streams(groups) => groups.title("Streams"),
             Self::Constant { name, .. } => name.clone(),
             Self::Devices => "GPU".into(),
         }
@@ -93,13 +111,15 @@ impl Axis {
 
     /// The document's own value is among them.
     pub fn points(&self, document: &Document) -> Vec<Point> {
-        let chunks = |id| document.scenario()?.step(id)?.chunks();
+        let chunks = |groups: &Groups| document.scenario()?.step(groups.ids[0])?.chunks();
         let (usual, own): (&[u32], Option<u32>) = match (self, &document.content) {
             (Self::Devices, _) => {
                 return Profile::all().into_iter().map(|profile| on_device(document, profile)).collect();
             }
-            (&Self::Chunks(id), _) => (&CHUNK_COUNTS, chunks(id).map(|chunks| chunks.count)),
-            (&Self::Streams(id), _) => (&STREAM_COUNTS, chunks(id).map(|chunks| chunks.streams.len() as u32)),
+            (Self::Chunks(groups), _) => (&CHUNK_COUNTS, chunks(groups).map(|chunks| chunks.count)),
+            (Self::Streams(groups), _) => {
+                (&STREAM_COUNTS, chunks(groups).map(|chunks| chunks.streams.len() as u32))
+            }
             (Self::Constant { file, digits, .. }, Content::Program(files)) => {
                 (&CONSTANT_VALUES, files[*file].text[digits.clone()].parse().ok())
             }
@@ -125,13 +145,15 @@ impl Axis {
 
     fn with_value(&self, mut document: Document, value: u32) -> Document {
         match (self, &mut document.content) {
-            (&Self::Chunks(id), Content::Scenario(scenario)) => {
-                if let Some(Action::Chunks(chunks)) = scenario.step_mut(id).map(|step| &mut step.action) {
-                    chunks.count = value;
+            (Self::Chunks(groups), Content::Scenario(scenario)) => {
+                for &id in &groups.ids {
+                    if let Some(Action::Chunks(chunks)) = scenario.step_mut(id).map(|step| &mut step.action) {
+                        chunks.count = value;
+                    }
                 }
             }
-            (&Self::Streams(id), Content::Scenario(scenario)) => {
-                scenario.set_chunk_streams(id, value as usize)
+            (Self::Streams(groups), Content::Scenario(scenario)) => {
+                groups.ids.iter().for_each(|&id| scenario.set_chunk_streams(id, value as usize))
             }
             (Self::Constant { file, digits, .. }, Content::Program(files)) => {
                 files[*file].text.replace_range(digits.clone(), &value.to_string());

@@ -117,3 +117,16 @@ fn a_sweep_rewrites_the_constants_that_count_streams_or_chunks() {
     assert_eq!(last, program(&text.replace("nStreams = 4", "nStreams = 32"), Settings::default()));
     assert!(found[0].points(&document).iter().any(|point| point.label == "12"));
 }
+
+#[test]
+fn the_groups_of_two_gpus_are_swept_together_or_alone() {
+    let document = examples().into_iter().find(|example| example.id == "two-pipelines").unwrap().document;
+    let axes = axes(&document);
+    let first_counts = |title: &str| {
+        let point = axes.iter().find(|axis| axis.title() == title).unwrap().points(&document).remove(0);
+        let groups = &point.document.scenario().unwrap().steps;
+        groups.iter().map(|group| group.chunks().unwrap().count).collect::<Vec<_>>()
+    };
+    assert_eq!(first_counts("Chunks"), [1, 1]);
+    assert_eq!(first_counts("Chunks of group 2"), [4, 1]);
+}

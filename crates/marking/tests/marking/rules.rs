@@ -65,9 +65,20 @@ fn a_program_keeps_its_locked_code_and_must_run() {
             "The locked code has been changed."
         );
         let racing = reason_after_editing("write-a-pipeline", "device + i % 3 * N", "device");
-        assert!(racing.starts_with("It has an error (race)"), "{racing}");
+        assert!(racing.starts_with("It has a race: ") && racing.contains("(line "), "{racing}");
         let broken = reason_after_editing("write-a-pipeline", "int *slot", "int *slit");
         assert!(broken.starts_with("It does not compile. Line "), "{broken}");
+    });
+}
+
+#[test]
+fn a_scenarios_race_is_told_in_the_builders_names() {
+    with_stack(|| {
+        let lesson = lesson("missing-link");
+        assert_eq!(
+            failure(&lesson, lesson.document.clone()),
+            "It has a race: “Make b” writes b (device), “Combine” reads it, and nothing puts them in order."
+        );
     });
 }
 

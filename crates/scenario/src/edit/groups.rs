@@ -44,11 +44,14 @@ impl Scenario {
             return;
         };
         let given_up = streams.split_off(count.max(1).min(streams.len()));
+        let gpu = streams.first().and_then(|id| self.stream(*id)).map_or(0, |stream| stream.gpu);
         while streams.len() < count {
-            let spare =
-                self.streams.iter().find(|stream| stream.kind.is_created() && !streams.contains(&stream.id));
-            streams
-                .push(spare.map(|stream| stream.id).unwrap_or_else(|| self.add_stream(StreamKind::Blocking)));
+            let mut on_gpu =
+                self.streams.iter().filter(|stream| stream.kind.is_created() && stream.gpu == gpu);
+            let spare = on_gpu.find(|stream| !streams.contains(&stream.id)).map(|stream| stream.id);
+            let next = spare.unwrap_or_else(|| self.add_stream(StreamKind::Blocking));
+            self.set_stream_gpu(next, gpu);
+            streams.push(next);
         }
         if let Some(Action::Chunks(chunks)) = self.step_mut(id).map(|step| &mut step.action) {
             chunks.streams = streams;

@@ -2,7 +2,7 @@
 
 use crate::{
     Action, Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Size, StepId, Stream, StreamId,
-    StreamKind,
+    StreamKind, Template,
 };
 
 impl Scenario {
@@ -40,6 +40,24 @@ impl Scenario {
         }
         stream.kind = kind;
         stream.priority = if kind.is_created() { stream.priority } else { 0 };
+    }
+
+    /// Device buffers follow once all the streams that use them have gone, except those of peer copies.
+    pub fn set_stream_gpu(&mut self, id: StreamId, gpu: u32) {
+        let Some(stream) = self.stream_mut(id) else { return };
+        let old = std::mem::replace(&mut stream.gpu, gpu);
+        let follows = |buffer: &&Buffer| {
+            let users: Vec<_> =
+                self.rows().filter(|(step, _)| step.action.buffers().contains(&buffer.id)).collect();
+            let streams = || users.iter().flat_map(|(step, group)| self.streams_of(step, *group));
+            (buffer.memory, buffer.gpu) == (MemoryKind::Device, old)
+                && streams().any(|stream| stream.id == id)
+                && streams().all(|stream| stream.gpu == gpu)
+                && users.iter().all(|(step, _)| self.template_of(step) != Template::PeerCopy)
+        };
+        let following: Vec<_> =
+            self.buffers.iter().filter(|_| old != gpu).filter(follows).map(|it| it.id).collect();
+        self.buffers.iter_mut().filter(|it| following.contains(&it.id)).for_each(|buffer| buffer.gpu = gpu);
     }
 
     pub(crate) fn first_stream(&mut self) -> StreamId {

@@ -64,6 +64,11 @@ impl Template {
         self.words().1
     }
 
+    /// Whether it only orders other steps, and takes no time of its own.
+    pub fn only_orders(self) -> bool {
+        matches!(self, Self::Record | Self::Wait | Self::EventSync | Self::StreamSync | Self::DeviceSync)
+    }
+
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Upload => ("Upload", "Copies data from the host to the GPU."),

@@ -177,3 +177,21 @@ fn problems_are_told_in_plain_words() {
     "#]]
     .assert_eq(&messages.concat());
 }
+
+#[test]
+fn buffers_and_new_streams_follow_a_chunk_group_to_another_gpu() {
+    let mut pipeline = scenario("pipeline");
+    let gpus_of_buffer = [1, 2, 3].map(|id| {
+        pipeline.set_stream_gpu(StreamId(id), 1);
+        pipeline.buffers[1].gpu
+    });
+    assert_eq!(gpus_of_buffer, [0, 0, 1]);
+    pipeline.add_stream(StreamKind::Blocking);
+    pipeline.set_chunk_streams(StepId(1), 4);
+    assert_eq!(pipeline.streams.iter().map(|stream| stream.gpu).collect::<Vec<_>>(), [1, 1, 1, 0, 1]);
+
+    let mut handover = scenario("two-gpus");
+    let buffers = handover.buffers.clone();
+    handover.set_stream_gpu(StreamId(1), 1);
+    assert_eq!(handover.buffers, buffers);
+}

@@ -134,6 +134,17 @@ fn a_trace_leads_back_to_steps_and_streams() {
 }
 
 #[test]
+fn a_graphs_branch_and_the_engines_sentences_get_the_builders_names() {
+    let mut document = example("graph");
+    document.scenario_mut().unwrap().streams[0].name = "Main line".into();
+    let (generated, mut trace) = (document.generate().unwrap(), run(document.job()));
+    let sentence = format!("Synchronize {}, not `other`.", trace.streams.last().unwrap().describe());
+    generated.relabel(&mut trace);
+    assert_eq!(trace.streams.last().unwrap().name, "Main line, branch 2");
+    assert_eq!(generated.reword(&sentence), "Synchronize Main line, branch 2, not `other`.");
+}
+
+#[test]
 fn a_run_opened_in_the_builder_keeps_its_total() {
     for Example { id, document: original, .. } in examples_with_steps() {
         let rebuilt = Scenario::from_trace(&run(original.job())).unwrap().scenario;
