@@ -1,13 +1,13 @@
 // The code editor. The page owns the text and its undo history; this only shows it and reports edits.
 
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
-import { cpp } from "@codemirror/lang-cpp";
-import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import { colouring, lightLines, litLines } from "./highlighting.ts";
+import { cudaCode, lightLines, litLines } from "./highlighting.ts";
+
+export { createField } from "./field.ts";
 
 type Happening = "change" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
 /** Lines count from 1; 0 means none. */
@@ -113,12 +113,8 @@ class Editor {
     };
     return [
       lineNumbers(),
-      cpp(),
-      colouring,
+      cudaCode,
       litLines,
-      bracketMatching(),
-      indentOnInput(),
-      indentUnit.of("    "),
       keymap.of([...defaultKeymap, ...searchKeymap]),
       this.generated ? this.guard() : [keymap.of([indentWithTab]), label("Source code")],
       EditorView.domEventObservers({

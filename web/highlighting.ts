@@ -1,6 +1,7 @@
-// The editor's colours and lit lines, as classes that style/code.css fills in.
+// The editors' language, colours and lit lines, as classes that style/code.css fills in.
 
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { cpp } from "@codemirror/lang-cpp";
+import { bracketMatching, HighlightStyle, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
@@ -10,7 +11,11 @@ const cudaWords = new MatchDecorator({
   decoration: Decoration.mark({ class: "code-cuda" }),
 });
 
-export const colouring = [
+export const cudaCode = [
+  cpp(),
+  bracketMatching(),
+  indentOnInput(),
+  indentUnit.of("    "),
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: [tags.keyword, tags.processingInstruction], class: "code-keyword" },

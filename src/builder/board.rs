@@ -101,8 +101,11 @@ fn group(editor: Editor, id: StepId, first: Group) -> AnyView {
     let is_graph = move || group.get().order.is_none();
     let stepper = move |path, label, change: i32| {
         let count = move || group.get().count.saturating_add_signed(change);
-        let is_allowed =
-            move || if is_graph() { limits::LAUNCHES } else { limits::CHUNKS }.contains(&count());
+        let is_allowed = move || {
+            let adds_work = is_graph() || editor.state.document.read().settings.ideal_units;
+            let range = if is_graph() { limits::LAUNCHES } else { limits::CHUNKS };
+            range.contains(&count()) && !(adds_work && editor.state.locked.get())
+        };
         icon_button_if(path, label, Signal::derive(is_allowed), move || set(count(), group.get().order))
     };
     let orders = Order::ALL.map(|order| {

@@ -49,7 +49,7 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     };
     let style = move || {
         let card = card.read();
-        let inset = if is_pill(card.template) { format!("--inset:{PILL_INSET}") } else { String::new() };
+        let inset = if card.template.only_orders() { format!("--inset:{PILL_INSET}") } else { String::new() };
         format!("--row:{};--column:{};--span:{};{inset}", card.row, card.column, card.faces.len())
     };
     // Focus that comes by Tab selects; a pointer's press does its own selecting.
@@ -92,18 +92,12 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     .into_any()
 }
 
-/// Steps that only order others, and take no time of their own.
-fn is_pill(template: Template) -> bool {
-    use Template::*;
-    matches!(template, Record | Wait | EventSync | StreamSync | DeviceSync)
-}
-
 fn classes(editor: Editor, id: StepId, card: &Card) -> String {
     let drag = editor.drag.read();
     let (is_held, target) =
         drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
     let states = [
-        ("pill", is_pill(card.template)),
+        ("pill", card.template.only_orders()),
         ("group", matches!(card.template, Template::Chunks | Template::Graph)),
         ("faulty", card.problem.is_some()),
         ("hovered", editor.hovered.read().contains(&id)),

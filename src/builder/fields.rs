@@ -4,13 +4,14 @@ use super::{
     editor::Editor,
     forms::{Change, Control, Field, Form},
 };
+use crate::code;
 use leptos::prelude::*;
 
 pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     let key = StoredValue::new(key);
     let find =
         move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
-    let Some(Field { control, is_half, is_amount, .. }) = untrack(find) else { return ().into_any() };
+    let Some(Field { control, is_half, .. }) = untrack(find) else { return ().into_any() };
     let label = Memo::new(move |_| find().map(|field| field.label).unwrap_or_default());
     let value = Memo::new(move |_| find().map(|field| field.value).unwrap_or_default());
     let error = RwSignal::new(None::<String>);
@@ -33,7 +34,9 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     };
     let text = move || shown(typed.get_value());
     let is_invalid = move || error.read().is_some().to_string();
-    let is_locked = move || is_amount && editor.state.locked.get();
+    let is_locked =
+        Signal::derive(move || editor.state.locked.get() && find().is_some_and(|field| field.is_work));
+    let refusal = move || error.get().map(|reason| view! { <p class="error-text" role="alert">{reason}</p> });
     let input = match control {
         Control::Text { kind, .. } => {
             let placeholder = move || match find()?.control {
@@ -43,8 +46,8 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
             view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text disabled=is_locked aria-invalid=is_invalid on:change=on_change /> }.into_any()
         }
         Control::Code => {
-            view! { <textarea rows="8" wrap="off" spellcheck="false" prop:value=text on:change=on_change /> }
-                .into_any()
+            let code = code::field(label.get_untracked(), value, is_locked, commit);
+            return view! { <div class="field"><span>{label}</span>{code}</div> {refusal} }.into_any();
         }
         Control::Choice(_) => {
             let options = move || {
@@ -60,21 +63,18 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
         }
         Control::Check => {
             let toggle = move |event| commit(event_target_checked(&event).to_string());
-            return view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() == "true" on:change=toggle />{label}</label> }.into_any();
+            return view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() == "true" disabled=is_locked on:change=toggle />{label}</label> }.into_any();
         }
         Control::Button => {
             let press = move |_| {
                 commit(String::new());
                 error.try_get_untracked().flatten().into_iter().for_each(|reason| editor.state.say(reason));
             };
-            return view! { <button class:half=is_half on:click=press>{label}</button> }.into_any();
+            return view! { <button class:half=is_half disabled=is_locked on:click=press>{label}</button> }
+                .into_any();
         }
         Control::Heading => return view! { <h4>{label}</h4> }.into_any(),
         Control::Note(class) => return view! { <p class=class>{label}</p> }.into_any(),
     };
-    view! {
-        <label class="field" class:half=is_half><span>{label}</span>{input}</label>
-        {move || error.get().map(|reason| view! { <p class="error-text" role="alert">{reason}</p> })}
-    }
-    .into_any()
+    view! { <label class="field" class:half=is_half><span>{label}</span>{input}</label> {refusal} }.into_any()
 }

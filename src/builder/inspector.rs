@@ -6,7 +6,7 @@ use super::{
     forms,
     palette::BIN,
 };
-use crate::widgets::{icon_button, icons};
+use crate::widgets::{icon_button, icons, scroll_into_view};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -65,10 +65,8 @@ pub fn close(editor: Editor) {
 
 /// On a phone the panel opens below the board, which may be below the window's edge.
 fn bring_into_view() {
-    let options = web_sys::ScrollIntoViewOptions::new();
-    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     if let Ok(Some(panel)) = document().query_selector(".builder-inspector") {
-        panel.scroll_into_view_with_scroll_into_view_options(&options);
+        scroll_into_view(&panel);
     }
 }
 

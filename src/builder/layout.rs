@@ -120,7 +120,7 @@ impl Layout {
             let chunks = group.and_then(Step::chunks).filter(|_| step.lane == Lane::Chunk);
             let turns = chunks.zip(turn).map(|(chunks, turn)| chunks_in_turn(chunks, turn));
             let parts: Vec<String> =
-                turns.into_iter().chain([detail.clone()]).filter(|part| !part.is_empty()).collect();
+                [detail.clone()].into_iter().chain(turns).filter(|part| !part.is_empty()).collect();
             goes_into(column).then(|| Face { hue: column.hue.clone(), detail: parts.join(" · ") })
         };
         let card = Card {

@@ -29,17 +29,21 @@ pub fn palette(editor: Editor) -> AnyView {
             inspector::open_and_focus(editor, Panel::Buffers)
         }
     };
+    // A challenge takes no new work, which leaves few enough items to show them all.
+    let is_locked = editor.state.locked;
+    let ordering: Vec<_> = Template::ALL.into_iter().filter(|template| template.only_orders()).collect();
+    let first = move || items(if is_locked.get() { &ordering } else { &Template::ALL[..FIRST_ITEMS] });
     view! {
         <header class="pane-header builder-palette" node_ref=editor.palette>
             <h2>"Builder"</h2>
             <div class="builder-items" role="group" aria-label="Palette">
-                {items(&Template::ALL[..FIRST_ITEMS])}
-                <button class="quiet builder-more" aria-expanded=move || expanded.get().to_string() on:click=move |_| expanded.update(|open| *open = !*open)>
+                {first}
+                <button class="quiet builder-more" hidden=is_locked aria-expanded=move || expanded.get().to_string() on:click=move |_| expanded.update(|open| *open = !*open)>
                     "More" {icon(icons::CHEVRON)}
                 </button>
             </div>
             <button class="quiet builder-buffers" aria-pressed=move || shows_buffers().to_string() on:click=toggle_buffers>"Buffers"</button>
-            <div class="builder-items builder-rest" role="group" aria-label="More of the palette" hidden=move || !expanded.get()>
+            <div class="builder-items builder-rest" role="group" aria-label="More of the palette" hidden=move || !expanded.get() || is_locked.get()>
                 {items(&Template::ALL[FIRST_ITEMS..])}
             </div>
             <div class="builder-bin" class:over=is_over_bin hidden=move || !holds_a_card()>{icon(BIN)} "Drop here to remove"</div>

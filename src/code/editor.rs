@@ -1,5 +1,6 @@
 //! The page's side of web/editor.ts.
 
+use crate::state::State;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -13,9 +14,18 @@ extern "C" {
     #[wasm_bindgen(js_name = loadEditor)]
     fn load_module() -> Promise;
 
-    type Module;
+    pub type Module;
     #[wasm_bindgen(method)]
     fn create(this: &Module, parent: &Element, report: JsValue) -> Editor;
+    #[wasm_bindgen(method, js_name = createField)]
+    fn create_field(this: &Module, parent: &Element, label: &str, commit: JsValue) -> Field;
+
+    #[derive(Clone)]
+    pub type Field;
+    #[wasm_bindgen(method)]
+    pub fn set(this: &Field, text: &str, read_only: bool);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Field);
 
     #[derive(Clone)]
     pub type Editor;
@@ -30,7 +40,21 @@ extern "C" {
     pub fn reveal(this: &Editor, line: u32, column: u32);
 }
 
-pub async fn load(parent: &Element, report: impl Fn(String, String, u32) + 'static) -> Option<Editor> {
-    let module: Module = JsFuture::from(load_module()).await.ok()?.unchecked_into();
-    Some(module.create(parent, Closure::<Report>::new(report).into_js_value()))
+/// Tells the user if it fails.
+pub async fn load(state: State) -> Option<Module> {
+    let loaded = JsFuture::from(load_module()).await.ok();
+    if loaded.is_none() {
+        state.complain("The code editor could not be loaded. Reload the page to try again.");
+    }
+    loaded.map(JsCast::unchecked_into)
+}
+
+impl Module {
+    pub fn editor(&self, parent: &Element, report: impl Fn(String, String, u32) + 'static) -> Editor {
+        self.create(parent, Closure::<Report>::new(report).into_js_value())
+    }
+
+    pub fn field(&self, parent: &Element, label: &str, commit: impl Fn(String) + 'static) -> Field {
+        self.create_field(parent, label, Closure::<dyn Fn(String)>::new(commit).into_js_value())
+    }
 }

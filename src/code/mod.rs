@@ -1,8 +1,11 @@
 //! The Code pane: the builder's generated program, or the user's own files.
 
 mod editor;
+mod field;
 pub mod problems;
 mod tabs;
+
+pub use field::field;
 
 use crate::{
     keeping::files,
@@ -67,6 +70,7 @@ impl OpenFile {
                     file.text = text;
                 }
             }),
+            _ if state.locked.get_untracked() => state.say("This challenge is solved in the builder."),
             "paste-over-generated" => {
                 let file = SourceFile { name: "main.cu".into(), text };
                 state.convert(|it| *it = files::program("Pasted program".into(), vec![file], &it.settings));
@@ -91,9 +95,9 @@ pub fn Code() -> impl IntoView {
     let editor = RwSignal::new_local(None::<Editor>);
     host.on_load(move |host| {
         spawn_local(async move {
-            match editor::load(&host, move |what, text, line| file.handle(&what, text, line)).await {
-                Some(loaded) => editor.set(Some(loaded)),
-                None => state.complain("The code editor could not be loaded. Reload the page to try again."),
+            if let Some(module) = editor::load(state).await {
+                editor
+                    .set(Some(module.editor(&host, move |what, text, line| file.handle(&what, text, line))));
             }
         });
     });
@@ -108,6 +112,9 @@ pub fn Code() -> impl IntoView {
         state.say("The code is yours to edit. Undo brings the scenario back.");
     };
     let tools = move || match generated.get() {
+        true if state.locked.get() => {
+            view! { <span class="hint code-hint">"This is what runs."</span> }.into_any()
+        }
         true => view! {
             <span class="hint code-hint">"This is what runs. Paste a program here to run that instead."</span>
             {button("quiet", "Edit as a program", take_over)}

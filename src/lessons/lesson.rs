@@ -9,7 +9,10 @@ use super::{
     progress,
     question::question,
 };
-use crate::widgets::button;
+use crate::{
+    shell::gpu_menu::short_name,
+    widgets::{button, scroll_into_view},
+};
 use leptos::{html, prelude::*};
 use std::sync::Arc;
 use streamlanes_lessons::{Lesson, Task, Work};
@@ -51,6 +54,10 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
     let is_predicting = lesson.question().is_some();
     let experiment =
         move || (study.is_over.get() || !is_predicting).then(|| untrack(|| experiment(study))).flatten();
+    // What follows the task appears below it, which is often out of sight.
+    let (sequel, is_over) = (NodeRef::<html::Div>::new(), Memo::new(move |_| study.is_over.get()));
+    let show_sequel = move || sequel.try_get_untracked().flatten().iter().for_each(|it| scroll_into_view(it));
+    Effect::watch(move || is_over.get(), move |_, _, _| request_animation_frame(show_sequel), false);
     let title = NodeRef::<html::H2>::new();
     title.on_load(|title| request_animation_frame(move || _ = title.focus()));
     view! {
@@ -61,8 +68,7 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
             </div>
             {prose(&lesson.text)}
             {task}
-            {explanation}
-            {experiment}
+            <div class="sequel" node_ref=sequel>{explanation} {experiment}</div>
             {repairs(study)}
             {lesson.task.is_some().then(|| hand_in(study))}
             {for_lecturers(study)}
@@ -82,9 +88,13 @@ fn place_in_course(lessons: Lessons, lesson: &Lesson) -> Option<String> {
 
 fn experiment(study: Study) -> Option<AnyView> {
     let (lesson, state) = (study.lesson.get_value(), study.lessons.keeper.state);
+    if lesson.goal().is_some() {
+        let hint = view! { <details><summary>"Hint"</summary><div class="stack">{prose(&lesson.experiment)}</div></details> };
+        return (!lesson.experiment.is_empty()).then(|| hint.into_any());
+    }
     let is_comparing = !lesson.compare.is_empty() && !lesson.is_challenge();
     let gpu = |id: &String| {
-        let (name, id) = (Profile::built_in(id)?.name, StoredValue::new(id.clone()));
+        let (name, id) = (short_name(&Profile::built_in(id)?), StoredValue::new(id.clone()));
         let is_chosen = move || (state.document.read().settings.device == *id.read_value()).to_string();
         let choose =
             move |_| state.edit(|it| (it.settings.device, it.settings.custom) = (id.get_value(), None));
@@ -94,7 +104,7 @@ fn experiment(study: Study) -> Option<AnyView> {
     let gpus = std::iter::once(own).chain(lesson.compare.iter().filter(|id| *id != own)).filter_map(gpu);
     let view = view! {
         <section class="lesson-box">
-            <h3>{if lesson.goal().is_some() { "Hint" } else { "Try this" }}</h3>
+            <h3>"Try this"</h3>
             {prose(&lesson.experiment)}
             {is_comparing.then(|| view! { <div class="buttons" role="group" aria-label="Run it on">{gpus.collect_view()}</div> })}
         </section>
@@ -107,7 +117,7 @@ fn repairs(study: Study) -> AnyView {
     let (state, panes) = (study.lessons.keeper.state, study.lessons.panes);
     let is_changed = move || **state.document.read() != study.lesson.read_value().document;
     let reset = move |_| state.edit(|document| *document = study.lesson.read_value().document.clone());
-    let all = [panes.builder, panes.code, panes.side];
+    let all = [panes.builder, panes.code, panes.side, panes.timeline];
     view! {
         <div class="buttons">
             <button class="link" hidden=move || !is_changed() on:click=reset>"Put it back as it was"</button>
@@ -142,10 +152,7 @@ fn for_lecturers(study: Study) -> AnyView {
 
 fn navigation(study: Study) -> Option<AnyView> {
     let (lessons, lesson) = (study.lessons, study.lesson.get_value());
-    let course = lessons.course.get()?.ok()?;
-    let index = course.lessons().position(|each| each.id == lesson.id)?;
-    let at = |index: Option<usize>| course.lessons().nth(index?).cloned();
-    let (previous, next) = (at(index.checked_sub(1)), at(Some(index + 1)));
+    let [previous, next] = lessons.neighbours(&lesson)?;
     let label = if next.is_some() { "Next" } else { "Finish" };
     let go_on = move |_| {
         if lesson.task.is_none() {

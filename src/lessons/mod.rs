@@ -7,12 +7,13 @@ mod controls;
 mod examiner;
 mod hand_in;
 mod lesson;
+mod presented;
 mod progress;
 mod question;
 mod task_editor;
 
 use crate::{
-    keeping::{Keeper, LessonVisit},
+    keeping::{Keeper, LessonVisit, page_address},
     shell::Panes,
     widgets::{button, icon_button, icons},
 };
@@ -95,18 +96,38 @@ impl Lessons {
         if lesson.is_none() && self.lesson.read().is_none() {
             return;
         }
-        let shows = |pane| lesson.as_ref().is_none_or(|lesson| lesson.shows(pane));
-        self.panes.builder.set(shows(Pane::Builder));
-        self.panes.code.set(shows(Pane::Code));
-        self.panes.side.set(shows(Pane::Output));
+        self.arrange_panes(lesson.as_ref());
         state.locked.set(lesson.as_ref().is_some_and(Lesson::is_challenge));
-        state.concealed.set(lesson.as_ref().is_some_and(|lesson| lesson.question().is_some()));
+        let has_question = lesson.as_ref().is_some_and(|lesson| lesson.question().is_some());
+        state.concealed.set(has_question || state.presenting.get());
         if lesson.is_some() {
             self.page.set(Some(Page::Lesson));
         } else if self.page.get() == Some(Page::Lesson) {
             self.page.set(None);
         }
         self.lesson.set(lesson.map(Arc::new));
+    }
+
+    fn arrange_panes(self, lesson: Option<&Lesson>) {
+        let shows = |pane| lesson.is_none_or(|lesson| lesson.shows(pane));
+        self.panes.builder.set(shows(Pane::Builder));
+        self.panes.code.set(shows(Pane::Code));
+        self.panes.side.set(shows(Pane::Output));
+        self.panes.timeline.set(shows(Pane::Timeline));
+    }
+
+    /// The lessons before and after this one, if it is of the course.
+    fn neighbours(self, lesson: &Lesson) -> Option<[Option<Lesson>; 2]> {
+        let course = self.course.get()?.ok()?;
+        let index = course.lessons().position(|each| each.id == lesson.id)?;
+        Some([index.checked_sub(1), Some(index + 1)].map(|index| course.lessons().nth(index?).cloned()))
+    }
+
+    /// The open lesson's link, as long as its document is unchanged.
+    pub fn url(self) -> Option<String> {
+        let lesson = self.lesson.get_untracked()?;
+        let is_unchanged = **self.keeper.state.document.read_untracked() == lesson.document;
+        is_unchanged.then(|| format!("{}#{}", page_address(), fragment_of(&lesson)))
     }
 
     fn fetch_course(self) {

@@ -23,7 +23,7 @@ impl Panes {
     /// All of them, or those that an embedding page asks for.
     pub fn initial() -> Self {
         let [builder, code, side] = requested().unwrap_or([true; 3]).map(RwSignal::new);
-        Self { builder, code, side }
+        Self { builder, code, side, timeline: RwSignal::new(true) }
     }
 }
 
@@ -38,7 +38,7 @@ pub fn embedded_bar() -> AnyView {
     view! {
         <header class="top-bar">
             <h1 class="shown-title">{move || state.document.read().title.clone()}</h1>
-            {gpu_menu(state, None)}
+            <fieldset disabled=state.locked>{gpu_menu(state, None)}</fieldset>
             {icon_button_if(icons::UNDO, "Undo", Signal::derive(move || state.can_undo()), move || state.undo())}
             <a href=url target="_blank" rel="noopener">"Open in Streamlanes"</a>
         </header>

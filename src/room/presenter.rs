@@ -3,6 +3,7 @@
 use super::qr::qr_dialog;
 use crate::{
     keeping::Keeper,
+    lessons::Lessons,
     shell::{Panes, gpu_menu::gpu_menu},
     timeline::Viewer,
     widgets::{button, icon_button, icons, listen_on_document, target_is_in},
@@ -63,7 +64,7 @@ pub fn presenter_bar() -> AnyView {
     view! {
         <header class="top-bar">
             <h1 class="shown-title">{move || state.document.read().title.clone()}</h1>
-            {gpu_menu(state, None)}
+            <fieldset disabled=state.locked>{gpu_menu(state, None)}</fieldset>
             <div class="segmented" role="group" aria-label="Panes">
                 {pane("Builder", panes.builder)}
                 {pane("Code", panes.code)}
@@ -73,6 +74,7 @@ pub fn presenter_bar() -> AnyView {
             <button class="primary reveal" on:click=move |_| toggle()>{move || if state.concealed.get() { "Reveal" } else { "Hide" }}</button>
             {icon_button(icons::CLOSE, "Stop presenting", leave)}
         </header>
+        {expect_context::<Lessons>().presented()}
         {qr_dialog(keeper, qr_open)}
     }
     .into_any()

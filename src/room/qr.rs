@@ -1,6 +1,6 @@
-//! The document's link as a QR code, for a room to scan.
+//! The link of the lesson or the document as a QR code, for a room to scan.
 
-use crate::{keeping::Keeper, widgets::dialog};
+use crate::{keeping::Keeper, lessons::Lessons, widgets::dialog};
 use fast_qr::{ECL, QRBuilder};
 use leptos::prelude::*;
 
@@ -10,8 +10,9 @@ const QUIET_ZONE: usize = 4;
 const DENSE: usize = 121;
 
 pub fn qr_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+    let lessons = expect_context::<Lessons>();
     dialog("Scan to open", open, move || {
-        let url = keeper.url("");
+        let url = lessons.url().unwrap_or_else(|| keeper.url(""));
         let Ok(code) = QRBuilder::new(url.as_str()).ecl(ECL::L).build() else {
             let text = format!(
                 "This link has {} characters, and a QR code holds at most 2,953. Use Share or save a file instead.",

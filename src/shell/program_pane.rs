@@ -27,7 +27,7 @@ pub fn program_pane() -> AnyView {
             <div class="pane-body">
                 <div class="empty">
                     <p>"Turn this program's run into blocks that you can drag between streams and reorder."</p>
-                    <button disabled=move || !has_run() on:click=rebuild>"Open in builder"</button>
+                    <button disabled=move || !has_run() || state.locked.get() on:click=rebuild>"Open in builder"</button>
                 </div>
             </div>
         </section>

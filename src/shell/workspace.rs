@@ -15,19 +15,28 @@ use crate::{
 };
 use leptos::prelude::*;
 
-/// The timeline is always shown.
 #[derive(Clone, Copy)]
 pub struct Panes {
     pub builder: RwSignal<bool>,
     pub code: RwSignal<bool>,
     pub side: RwSignal<bool>,
+    /// It gives way only to the side panel.
+    pub timeline: RwSignal<bool>,
 }
 
 pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
     let (rows_at_desk, rows_in_room, bottom) =
         (RwSignal::new(0.52), RwSignal::new(0.46), RwSignal::new(0.75));
-    let rows = move || if state.presenting.get() { rows_in_room } else { rows_at_desk };
+    // A prediction is made from the code or the builder, while the timeline is still blank.
+    let rows_for_predicting = RwSignal::new(0.76);
+    let rows = move || match (state.presenting.get(), state.concealed.get()) {
+        (true, _) => rows_in_room,
+        (false, true) => rows_for_predicting,
+        (false, false) => rows_at_desk,
+    };
+    let has_timeline = Memo::new(move |_| panes.timeline.get() || !panes.side.get());
+    let has_results = Memo::new(move |_| panes.timeline.get() && panes.side.get());
     let (top_for_scenario, top_for_program) = (RwSignal::new(0.56), RwSignal::new(0.16));
     let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
     let inside = expect_context::<Views>().open;
@@ -35,7 +44,9 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let has_top = Memo::new(move |_| panes.builder.get() || panes.code.get());
     let has_both = Memo::new(move |_| panes.builder.get() && panes.code.get());
     let tracks = |split: bool, part: f64| match split {
-        true => format!("minmax(0, {part}fr) auto minmax(0, {}fr)", 1.0 - part),
+        true => {
+            format!("minmax(var(--first, 0px), {part}fr) auto minmax(var(--second, 0px), {}fr)", 1.0 - part)
+        }
         false => "minmax(0, 1fr)".into(),
     };
     let builder = move || match (inside.get(), is_scenario.get()) {
@@ -50,6 +61,7 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
             class:concealed=state.concealed
             class:without-builder=move || !panes.builder.get()
             class:without-code=move || !panes.code.get()
+            class:without-timeline=move || !has_timeline.get()
             class:without-side=move || !panes.side.get()
             style:grid-template-rows=move || tracks(has_top.get(), rows().get())
         >
@@ -59,9 +71,9 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
                 <Code />
             </div>
             {move || has_top.get().then(|| splitter("Height of the builder and the code", Axis::Down, rows()))}
-            <div class="pane-row results" style:grid-template-columns=move || tracks(panes.side.get(), bottom.get())>
+            <div class="pane-row results" style:grid-template-columns=move || tracks(has_results.get(), bottom.get())>
                 <Timeline />
-                {move || panes.side.get().then(|| splitter("Width of the timeline", Axis::Across, bottom))}
+                {move || has_results.get().then(|| splitter("Width of the timeline", Axis::Across, bottom))}
                 <Inspector />
             </div>
         </main>

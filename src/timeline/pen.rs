@@ -1,6 +1,7 @@
 //! Shapes and text on the canvas, in the colours of the page's style sheets.
 
 use leptos::prelude::{document, window};
+use streamlanes_views::diagram::short_label;
 use wasm_bindgen::JsValue;
 use web_sys::CanvasRenderingContext2d;
 
@@ -177,6 +178,10 @@ impl Pen {
     /// As much of `text` as fits in `room`, if that is worth reading. A number at its end is kept,
     /// because that is what tells "Upload 3" from "Upload 4".
     pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
+        if self.width_of(text) <= room {
+            return Some(text.into());
+        }
+        let text = &short_label(text);
         if self.width_of(text) <= room {
             return Some(text.into());
         }

@@ -56,7 +56,7 @@ pub fn banners(state: State, runner: Runner) -> AnyView {
 /// Says why the lanes are empty.
 pub fn held_back(state: State) -> AnyView {
     let text = move || match (state.concealed.get(), state.presenting.get()) {
-        (true, false) => Some("The result is hidden until you reveal it."),
+        (true, false) => Some("The run appears when you have answered the question."),
         (true, true) if state.playhead.read().is_none() => {
             Some("What will happen? Step or play to find out.")
         }
@@ -77,8 +77,10 @@ fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
         let leave = move || state.edit(|document| document.settings.schedule = None);
         banners.push(banner("", text, Some(button("", "Back to the GPU's own order", leave))));
     }
-    if let Some(wanted) =
-        trace.gpus_wanted.map(|count| count.min(MAX_GPUS)).filter(|&count| count > trace.gpus)
+    if let Some(wanted) = trace
+        .gpus_wanted
+        .map(|count| count.min(MAX_GPUS))
+        .filter(|&count| count > trace.gpus && !state.locked.get())
     {
         let text = format!("This program looks for more GPUs than the {} it has.", trace.gpus);
         let accept = move || state.edit(|document| document.settings.gpus = wanted);
@@ -97,7 +99,7 @@ fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
             banners.push(banner("warning", text, Some(run_again(runner))))
         }
         (Ending::Exited(_), Some(text)) => banners.push(banner("warning", text, None)),
-        (_, Some(text)) => banners.push(banner("error", text, None)),
+        (_, Some(text)) => banners.push(banner("error", text.replace('`', ""), None)),
         (_, None) if trace.operations.is_empty() => {
             banners.push(banner("", "Nothing has been given to the GPU yet.", None))
         }

@@ -12,19 +12,31 @@ use streamlanes_views::{
 
 const MOST_THREADS: u32 = 4;
 
+/// In a narrow pane the style sheet puts the hardware's half of the diagram under the other.
 fn style(area: Area) -> String {
-    format!("left: {}%; width: {}%; --top: {}; --rows: {}", area.left, area.width, area.top, area.rows)
+    let Area { left, width, top, rows } = area;
+    format!("--left: {left}; --width: {width}; --top: {top}; --rows: {rows}; --half: {}", area.half())
 }
 
 pub fn machine(stage: Stage) -> AnyView {
     let diagram = Memo::new(move |_| Diagram::at(&stage.trace(), stage.now.get()));
+    // The host's column empties as the run goes on, and what is under it should stay still.
+    let first_rows = Diagram::at(&stage.trace(), 0).rows_of_half(0);
+    let size = move || {
+        let diagram = diagram.read();
+        format!(
+            "--software: {}; --hardware: {}",
+            diagram.rows_of_half(0).max(first_rows),
+            diagram.rows_of_half(1)
+        )
+    };
     let frames = Memo::new(move |_| diagram.read().frames.clone());
     let headings = COLUMNS.map(|(name, left, width)| view! { <h3 style=style(Area { left, width, top: -1.0, rows: 1.0 })>{name}</h3> });
     view! {
         <div class="machine">
             {host(stage)}
             {links(stage)}
-            <div class="diagram" style=move || format!("--rows: {}", diagram.read().rows)>
+            <div class="diagram" style=size>
                 {headings}
                 {move || frames.get().into_iter().map(|(kind, area)| frame(stage, kind, area)).collect_view()}
                 <For

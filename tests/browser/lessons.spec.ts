@@ -79,6 +79,10 @@ test("a challenge is locked, refuses dropped work, and a class's answers are mar
   const untouched = await answerLink(app, "=Slow");
   await builder.card("Download c").click();
   await expect(builder.field("Length in units")).toBeDisabled();
+  await builder.card("Kernel").click();
+  for (const label of ["Takes", "Runs", "Reads"]) await expect(builder.field(label)).toBeDisabled();
+  await expect(builder.button("Upload")).toBeHidden();
+  await builder.card("Download c").click();
   await builder.button("Remove").click();
   await builder.move("Kernel", 2, 2);
   await expect(app.total).toHaveText("2 units");
@@ -131,4 +135,29 @@ test("a lesson written in the app opens from its link, with its text kept as tex
   await student.button("Check").click();
   await expect(pane(student)).toContainText("Right: Upload a, Kernel.");
   await profile.close();
+});
+
+test("a lesson shows only its own panes, with room for every label", async ({ app }) => {
+  await app.page.setViewportSize({ width: 1280, height: 720 });
+  await app.page.goto("./#lesson:device-capabilities");
+  await app.button("Show the answer").click();
+  await expect(app.region("Output")).toContainText("GTX 480");
+  await expect(app.timeline).toBeHidden();
+
+  await openLesson(app, "./#lesson:pipeline", "The pipeline");
+  const labels = app.builder.locator(".builder-words b");
+  const cutOff = () => labels.evaluateAll((all) => all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.textContent));
+  await expect(labels.last()).toBeVisible();
+  expect(await cutOff()).toEqual([]);
+  await new Builder(app).card("Compute").click();
+  await expect.poll(cutOff).toEqual([]);
+});
+
+test("a race among the builder's steps is told in their names", async ({ app }) => {
+  await openLesson(app, "./#lesson:missing-link", "The missing link");
+  await app.button("Show all panes").click();
+  await app.page.getByRole("tab", { name: "Findings" }).click();
+  await expect(app.page.getByRole("tabpanel")).toContainText(
+    "Record an event in Stream 2 after “Make b”, and make Stream 1 wait for it before “Combine”.",
+  );
 });

@@ -1,6 +1,8 @@
 // Presenting, embedding and exporting.
 
+import jsQR from "jsqr";
 import { readFileSync } from "node:fs";
+import { PNG } from "pngjs";
 import { type App, expect, test } from "./app.ts";
 import { HELLO } from "./programs.ts";
 
@@ -10,6 +12,12 @@ async function exported(app: App, choice: RegExp) {
   await app.button("Export").click();
   const [download] = await Promise.all([app.page.waitForEvent("download"), app.button(choice).click()]);
   return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+}
+
+/** Reads the code from a picture of the screen, as a phone would. */
+async function scanned(app: App) {
+  const picture = PNG.sync.read(await app.page.getByRole("img", { name: "QR code of the link" }).screenshot());
+  return jsQR.default(new Uint8ClampedArray(picture.data), picture.width, picture.height)?.data;
 }
 
 test("a presenter's results stay hidden until stepped through or revealed", async ({ app }) => {
@@ -40,14 +48,32 @@ test("a presenter's results stay hidden until stepped through or revealed", asyn
 test("the link has a QR code, unless it is too long for one", async ({ app }) => {
   await app.button("Export").click();
   await app.button(/^QR code/).click();
-  await expect(app.page.getByRole("img", { name: "QR code of the link" })).toBeVisible();
+  const link = await scanned(app);
   await app.button("Close").click();
+  expect(link).toBe(await app.share());
 
   const noise = Array.from({ length: 2000 }, (_, index) => Math.sin(index).toString(36).slice(3));
   await app.run(`${HELLO}// ${noise.join("")}`);
   await app.button("Export").click();
   await app.button(/^QR code/).click();
   await expect(app.page.getByRole("dialog")).toContainText("a QR code holds at most");
+});
+
+test("a lecture goes from lesson to lesson, each with its question and its own QR code", async ({ app, baseURL }) => {
+  await app.visit("./#lesson:two-streams");
+  await app.button("Present").click();
+  const task = app.region("The lesson's task");
+  await expect(task).toContainText("How long does this take on a Tesla C2050?");
+  await app.page.keyboard.press("b");
+  await expect(app.total).toHaveText("3 units");
+  await app.button("Next lesson").click();
+  await expect(task).toContainText("Each of the 4 chunks");
+  await expect(app.total).toBeHidden();
+  await app.button("QR code").click();
+  expect(await scanned(app)).toBe(`${baseURL ?? ""}#lesson:pipeline`);
+  await app.button("Close").click();
+  await app.button("Stop presenting").click();
+  await expect(app.code).toBeVisible();
 });
 
 test("the timeline exports as SVG, PNG and trace JSON, and the code as .cu", async ({ app }) => {

@@ -3,14 +3,10 @@
 use super::{Form, in_action, named, whole_number};
 use streamlanes_scenario::{Action, Chunks, Order, Scenario, StepId, limits};
 
-pub fn chunk_fields(form: &mut Form, id: StepId, chunks: &Chunks) {
-    form.number(
-        "Chunks",
-        chunks.count,
-        limits::CHUNKS,
-        in_action!(id, Action::Chunks(chunks), |new| chunks.count = new),
-    )
-    .half();
+pub fn chunk_fields(form: &mut Form, id: StepId, chunks: &Chunks, ideal_units: bool) {
+    let store = in_action!(id, Action::Chunks(chunks), |new| chunks.count = new);
+    // Real time is divided among the chunks, while each chunk lasts its whole number of units.
+    form.number("Chunks", chunks.count, limits::CHUNKS, store).half().is_work = ideal_units;
     let store = move |scenario: &mut Scenario, count| scenario.set_chunk_streams(id, count);
     form.number("Streams", chunks.streams.len(), 1..=limits::STREAMS, store).half();
     let orders = named(Order::ALL.map(|order| (order, order.label())));
@@ -41,7 +37,7 @@ pub fn chunk_fields(form: &mut Form, id: StepId, chunks: &Chunks) {
 
 pub fn graph_fields(form: &mut Form, id: StepId, launches: u32) {
     let store = in_action!(id, Action::Graph { launches, .. }, |new| *launches = new);
-    form.number("Launches", launches, limits::LAUNCHES, store);
+    form.number("Launches", launches, limits::LAUNCHES, store).work();
     ungroup(form, id);
 }
 

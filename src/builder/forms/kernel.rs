@@ -46,6 +46,7 @@ fn source_fields(form: &mut Form, id: StepId, source: Option<&Source>) {
             scenario.set_kernel_source(id, Some(Source::Own(text.into())));
             Ok(())
         });
+        form.note("It runs when you leave the code, or press Ctrl+Enter.");
     }
 }
 
@@ -61,7 +62,6 @@ fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
         (if matches!(shape, Shape::Grid { .. }) { shape } else { FIRST_GRID }, "Grid, block"),
     ]));
     form.choice("Takes", shape, options, in_action!(id, Action::Kernel(kernel), |new| kernel.shape = new))
-        .amount()
         .half();
     match shape {
         Shape::Share(percent) if is_other_share => {

@@ -29,8 +29,8 @@ pub struct Field {
     pub change: Change,
     /// It shares a line with its neighbour.
     pub is_half: bool,
-    /// It changes how much work there is, which a challenge does not allow.
-    pub is_amount: bool,
+    /// It says what the work is, which a challenge does not allow to change.
+    pub is_work: bool,
 }
 
 #[derive(Clone)]
@@ -78,8 +78,8 @@ impl Field {
         self
     }
 
-    fn amount(&mut self) -> &mut Self {
-        self.is_amount = true;
+    fn work(&mut self) -> &mut Self {
+        self.is_work = true;
         self
     }
 
@@ -104,6 +104,13 @@ impl Form {
         self.scope.truncate(outer);
     }
 
+    /// Adds fields that all say what the work is.
+    fn work(&mut self, add: impl FnOnce(&mut Self)) {
+        let first = self.fields.len();
+        add(self);
+        self.fields[first..].iter_mut().for_each(|field| field.is_work = true);
+    }
+
     fn push(&mut self, label: &str, value: String, control: Control, change: Change) -> &mut Field {
         let key = format!("{}/{label}/{:?}", self.scope, std::mem::discriminant(&control));
         let index = self.fields.len();
@@ -114,7 +121,7 @@ impl Form {
             control,
             change,
             is_half: false,
-            is_amount: false,
+            is_work: false,
         });
         &mut self.fields[index]
     }

@@ -32,7 +32,7 @@ pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&st
     let label =
         if scenario.group_of(id).and_then(Step::chunks).is_some() { "Size, all chunks" } else { "Size" };
     let resize = move |scenario: &mut Scenario, size| scenario.resize_step(id, size);
-    form.text(label, Size(extents[0].1), positive_size, resize).amount().half();
+    form.text(label, Size(extents[0].1), positive_size, resize).work().half();
     let mut buffers = extents.iter().filter_map(|(region, _)| scenario.buffer(region.buffer));
     if let Some(buffer) = buffers.find(|buffer| buffer.is_on_host()) {
         let kinds = [
@@ -45,7 +45,7 @@ pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&st
         form.choice("Host memory", buffer.memory, named(kinds), store).half();
     }
     for (index, ((region, _), label)) in extents.into_iter().zip(labels).enumerate() {
-        fields(form, scenario, id, index, region, label);
+        form.work(|form| fields(form, scenario, id, index, region, label));
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::{Form, Store, gpus, named, region::positive_size};
 use streamlanes_scenario::{
-    Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Stream, StreamId, StreamKind, counted, limits,
+    Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Step, Stream, StreamId, StreamKind, counted,
+    limits,
 };
 
 const STREAM_KINDS: [(StreamKind, &str, &str); 4] = [
@@ -55,7 +56,8 @@ pub fn stream(scenario: &Scenario, stream: &Stream) -> Form {
     let kinds = STREAM_KINDS.into_iter().filter(|(kind, ..)| *kind == stream.kind || !is_taken(*kind));
     let store = move |scenario: &mut Scenario, kind| scenario.set_stream_kind(id, kind);
     form.choice("Kind", stream.kind, named(kinds.map(|(kind, name, _)| (kind, name))), store).half();
-    form.choice("GPU", stream.gpu, gpus(scenario), in_stream(id, |stream, gpu| stream.gpu = gpu)).half();
+    let store = move |scenario: &mut Scenario, gpu| scenario.set_stream_gpu(id, gpu);
+    form.choice("GPU", stream.gpu, gpus(scenario), store).work().half();
     STREAM_KINDS
         .iter()
         .filter(|(kind, ..)| *kind == stream.kind)
@@ -68,6 +70,13 @@ pub fn stream(scenario: &Scenario, stream: &Stream) -> Form {
             in_stream(id, |stream, priority| stream.priority = priority),
         );
         form.note("Lower is more urgent. A GPU clamps it to its own range, such as 0 to -5.");
+    }
+    let mut groups =
+        scenario.steps.iter().filter_map(Step::chunks).filter(|chunks| chunks.streams.contains(&id));
+    let is_elsewhere =
+        |other: &StreamId| scenario.stream(*other).is_some_and(|other| other.gpu != stream.gpu);
+    if groups.any(|chunks| chunks.streams.iter().any(is_elsewhere)) {
+        form.warning("This stream shares a chunk group, and so its buffers, with another GPU. Give each GPU a group of its own.");
     }
     let steps = scenario.all_steps().filter(|step| step.lane == Lane::Stream(id)).count();
     form.button(&removal(steps), move |scenario| scenario.remove_stream(id));
@@ -86,6 +95,7 @@ pub fn buffers(scenario: &Scenario) -> Form {
             form.text("Name", &buffer.name, name, in_buffer(id, |buffer, name| buffer.name = name)).half();
             if buffer.memory == MemoryKind::Device {
                 form.choice("GPU", buffer.gpu, gpus(scenario), in_buffer(id, |buffer, gpu| buffer.gpu = gpu))
+                    .work()
                     .half();
             } else {
                 let contents = named([
@@ -94,20 +104,15 @@ pub fn buffers(scenario: &Scenario) -> Form {
                     (Contents::Ones, "Ones"),
                     (Contents::Counting, "0, 1, 2, …"),
                 ]);
-                form.choice(
-                    "Starts with",
-                    buffer.contents,
-                    contents,
-                    in_buffer(id, |buffer, new| buffer.contents = new),
-                )
-                .half();
-                form.check(
-                    "Print it at the end",
-                    buffer.print,
-                    in_buffer(id, |buffer, print| buffer.print = print),
-                );
+                form.work(|form| {
+                    let store = in_buffer(id, |buffer, new| buffer.contents = new);
+                    form.choice("Starts with", buffer.contents, contents, store).half();
+                    let store = in_buffer(id, |buffer, print| buffer.print = print);
+                    form.check("Print it at the end", buffer.print, store);
+                });
             }
-            form.button(&removal(scenario.users_of(id).len()), move |scenario| scenario.remove_buffer(id));
+            form.button(&removal(scenario.users_of(id).len()), move |scenario| scenario.remove_buffer(id))
+                .work();
         });
     }
     form
@@ -125,8 +130,9 @@ pub fn memory_fields(form: &mut Form, scenario: &Scenario, id: BufferId) {
     form.choice("Memory", buffer.memory, kinds, move |scenario: &mut Scenario, memory| {
         scenario.set_memory(id, memory)
     })
-    .half();
+    .half()
+    .is_work = !matches!(buffer.memory, MemoryKind::Pageable | MemoryKind::Pinned);
     form.text("Size", buffer.size, positive_size, in_buffer(id, |buffer, size| buffer.size = size))
-        .amount()
+        .work()
         .half();
 }

@@ -29,7 +29,7 @@ pub fn form(scenario: &Scenario, step: &Step, ideal_units: bool) -> Form {
                 step.units = Some(units).filter(|units| *units != 1);
             }
         };
-        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).amount().half();
+        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).work().half();
     }
     action_fields(&mut form, scenario, step, ideal_units);
     form.heading("Name and place");
@@ -81,9 +81,7 @@ pub fn time_field(
     store: impl super::Store<Duration>,
 ) {
     let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
-    form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store)
-        .amount()
-        .half();
+    form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store).work().half();
 }
 
 fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units: bool) {
@@ -93,17 +91,14 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
         Action::Memset { value, .. } => {
             region::transfer(form, scenario, step, &["Buffer"]);
             let store = in_action!(id, Action::Memset { value, .. }, |new| *value = new);
-            form.number("Byte value", *value, 0..=u8::MAX, store).half();
+            form.number("Byte value", *value, 0..=u8::MAX, store).work().half();
         }
         Action::Prefetch { to_host, .. } => {
             region::transfer(form, scenario, step, &["Buffer"]);
-            form.check(
-                "Back to the host",
-                *to_host,
-                in_action!(id, Action::Prefetch { to_host, .. }, |new| *to_host = new),
-            );
+            let store = in_action!(id, Action::Prefetch { to_host, .. }, |new| *to_host = new);
+            form.work(|form| form.check("Back to the host", *to_host, store));
         }
-        Action::Kernel(kernel) => kernel::fields(form, scenario, id, kernel, ideal_units),
+        Action::Kernel(kernel) => form.work(|form| kernel::fields(form, scenario, id, kernel, ideal_units)),
         Action::Wait { record, chunks_back } => wait_fields(form, scenario, id, *record, *chunks_back),
         Action::Synchronize { gpu } if step.lane == Lane::Host && scenario.gpus() > 1 => {
             let mut options = named([(None, "Every GPU")]);
@@ -151,7 +146,7 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
                 in_action!(id, Action::PeerAccess { disable, .. }, |new| *disable = new),
             );
         }
-        Action::Chunks(chunks) => group::chunk_fields(form, id, chunks),
+        Action::Chunks(chunks) => group::chunk_fields(form, id, chunks, ideal_units),
         Action::Graph { launches, .. } => group::graph_fields(form, id, *launches),
         Action::Record {} | Action::Synchronize { .. } | Action::HostWork { .. } => {}
     }

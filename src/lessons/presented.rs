@@ -1,0 +1,45 @@
+//! A lesson in presenter mode: its task for the room, and the way to its neighbours.
+
+use super::{Lessons, controls::prose};
+use crate::widgets::{icon_button_if, icons};
+use leptos::prelude::*;
+use streamlanes_lessons::{Form, Lesson, Task};
+
+impl Lessons {
+    /// Stands in for the lessons pane.
+    pub fn presented(self) -> AnyView {
+        let opened = self.keeper.state.opened.get_untracked();
+        // Presenter mode gives back the panes that it found, which suit only the lesson that it found.
+        on_cleanup(move || {
+            if self.keeper.state.opened.get_untracked() != opened {
+                request_animation_frame(move || self.arrange_panes(self.lesson.get_untracked().as_deref()));
+            }
+        });
+        (move || self.lesson.get().map(|lesson| strip(self, &lesson))).into_any()
+    }
+}
+
+fn strip(lessons: Lessons, lesson: &Lesson) -> AnyView {
+    let way = |icon, label, to: Option<Lesson>| {
+        icon_button_if(icon, label, Signal::stored(to.is_some()), move || {
+            to.iter().for_each(|to| lessons.open(to))
+        })
+    };
+    let ways = lessons.neighbours(lesson).map(|[previous, next]| {
+        [way(icons::PREVIOUS, "Previous lesson", previous), way(icons::NEXT, "Next lesson", next)]
+    });
+    let (prompt, items) = match &lesson.task {
+        Some(Task::Question(question)) => match question.form(lesson.time_unit()) {
+            Form::Pick { choices: items, .. } | Form::Order { items } => (&question.prompt, items),
+            Form::Number { .. } => (&question.prompt, Vec::new()),
+        },
+        _ => (&lesson.text, lesson.requirements()),
+    };
+    view! {
+        <section class="presented" aria-label="The lesson's task">
+            <div>{prose(prompt)}<ol>{items.into_iter().map(|item| view! { <li>{item}</li> }).collect_view()}</ol></div>
+            {ways}
+        </section>
+    }
+    .into_any()
+}
