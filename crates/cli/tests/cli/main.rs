@@ -2,10 +2,8 @@
 
 mod commands;
 mod course;
-mod differential;
 mod findings;
 mod outputs;
-mod random_program;
 
 use std::process::Command;
 use tempfile::TempDir;

@@ -1,0 +1,3 @@
+#![no_main]
+
+streamlanes_fuzz::fuzz!(Link);
