@@ -4,7 +4,7 @@ mod inquiry;
 mod marking;
 
 use inquiry::Search;
-use js_sys::{Date, Function, Uint8Array};
+use js_sys::{Array, Date, Function, Uint8Array};
 use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Progress, Reply, Request};
 use streamlanes_runtime::{Effort, Run};
@@ -32,6 +32,16 @@ enum Task {
     Searching(Box<Search>),
 }
 
+/// A call's arguments go on the browser's stack, and too many of them are an error that can be caught.
+fn stack_has_room() -> bool {
+    const ARGUMENTS: u32 = 8192;
+    thread_local!(static PROBE: (Function, Array) = {
+        let does_nothing = js_sys::Object::get_prototype_of(&Array::new().constructor());
+        (does_nothing.unchecked_into(), Array::new_with_length(ARGUMENTS).fill(&0.into(), 0, ARGUMENTS))
+    });
+    PROBE.with(|(function, arguments)| function.apply(&JsValue::NULL, arguments).is_ok())
+}
+
 #[wasm_bindgen]
 pub struct Engine {
     send: Function,
@@ -49,6 +59,7 @@ impl Engine {
         std::panic::set_hook(Box::new(|panic| {
             DIED.with(|cell| cell.get().map(|died| died.call1(&JsValue::NULL, &panic.to_string().into())));
         }));
+        streamlanes_runtime::set_stack_probe(stack_has_room);
         Self { send, id: 0, task: None }
     }
 

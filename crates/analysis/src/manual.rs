@@ -1,6 +1,6 @@
 //! The entries of `docs/findings.md`, built in so that they can be read offline.
 
-const MANUAL: &str = include_str!("../../../docs/findings.md");
+const MANUAL: &str = include_str!(concat!("../", env!("CARGO_PKG_README")));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {

@@ -1,8 +1,9 @@
 //! `streamlanes check`: faults, races and advice, with the simulated gain of each repair.
 
 use crate::arguments::{Input, Limits};
-use crate::commands::print;
-use crate::execute::{FUEL_PER_STEP, Terminal, begin};
+use crate::execute::{FUEL_PER_STEP, begin};
+use crate::print::{print, print_json, printable};
+use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use std::sync::Arc;
@@ -48,16 +49,13 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         let findings: Vec<_> =
             findings.iter().map(|(finding, repair)| as_value(finding, *repair, &hazards)).collect();
         let complete = !was_stopped && hazards.limit.is_none();
-        print(&format!(
-            "{:#}\n",
-            json!({"findings": findings, "complete": complete, "estimated": trace.estimated})
-        ))?;
+        print_json(&json!({"findings": findings, "complete": complete, "estimated": trace.estimated}))?;
     } else {
         for (finding, repair) in &findings {
             let text = report::finding(finding, &job.files, console::colors_enabled());
             let gain =
                 repair.map(|it| format!("simulated repair: {}: {}\n", it.label, it.gain(Clock::new(trace))));
-            print(&format!("{}\n{}\n", text.trim_end(), report::printable(&gain.unwrap_or_default())))?;
+            print(&format!("{}\n{}\n", text.trim_end(), printable(&gain.unwrap_or_default())))?;
         }
         let advice = words::counted((findings.len() - errors) as u64, "piece");
         print(&format!("{}, {advice} of advice\n", words::counted(errors as u64, "error")))?;

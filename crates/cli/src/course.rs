@@ -1,7 +1,7 @@
 //! The commands `lessons` and `mark`, and lessons as input.
 
-use crate::commands::{aligned, print};
-use crate::{Failure, input, report, sources};
+use crate::print::{aligned, print, print_json, printable};
+use crate::{Failure, input, sources};
 use serde_json::json;
 use streamlanes_lessons::link::{self, Link};
 use streamlanes_lessons::{Course, Lesson, Mark, Work, marks_as_csv};
@@ -45,7 +45,7 @@ pub fn lessons(as_json: bool) -> Result<u8, Failure> {
     if as_json {
         let objects: Vec<_> =
             rows.map(|[id, title, chapter]| json!({"id": id, "title": title, "chapter": chapter})).collect();
-        return print(&format!("{:#}\n", json!(objects)));
+        return print_json(&json!(objects));
     }
     print(&aligned(
         &std::iter::once(["ID", "TITLE", "CHAPTER"].map(String::from)).chain(rows).collect::<Vec<_>>(),
@@ -60,7 +60,7 @@ pub fn mark(challenge: &str, inputs: &[String]) -> Result<u8, Failure> {
     let examiner = Examiner::new(&lesson)?;
     let marks: Vec<Mark> =
         inputs.iter().enumerate().flat_map(|(index, input)| mark_input(&examiner, index, input)).collect();
-    print(&report::printable(&marks_as_csv(&marks)))
+    print(&printable(&marks_as_csv(&marks)))
 }
 
 /// An input that cannot be read fails by itself, and the others are still marked.

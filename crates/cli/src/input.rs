@@ -1,10 +1,32 @@
 //! Turns the command line's inputs and options into a document.
 
 use crate::arguments::{DefaultStream, Input};
+use crate::print::printable;
 use crate::{course, sources};
+use std::io::IsTerminal;
 use std::path::Path;
 use streamlanes_model::Settings;
 use streamlanes_scenario::{Content, Document, file, link};
+
+/// Whose program it is, as far as can be told.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Sources,
+    /// A link or a scenario file, whose code the user may never have seen.
+    Shared,
+}
+
+impl Origin {
+    /// What may be written of a program's output. A file or a pipe always gets it unchanged.
+    pub fn fit_for(self, stream: &impl IsTerminal, output: String) -> String {
+        if self == Self::Shared && stream.is_terminal() { printable(&output) } else { output }
+    }
+}
+
+pub fn origin(input: &Input) -> Origin {
+    let is_shared = input.inputs.iter().any(|it| is_link(it) || it.ends_with(".json"));
+    if is_shared { Origin::Shared } else { Origin::Sources }
+}
 
 /// Only source files given here can make anything else be read from disk.
 pub fn document(input: &Input) -> Result<Document, String> {
@@ -42,7 +64,7 @@ pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<Docume
             return file::read(&source.text).map_err(|error| format!("{path}: {error}"));
         }
         if !files.contains(&source) {
-            files.push(source);
+            sources::add(&mut files, source)?;
         }
     }
     let title = Path::new(&files[0].name).file_name().unwrap_or_default().to_string_lossy().into();

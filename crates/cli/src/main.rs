@@ -3,13 +3,18 @@
 
 mod arguments;
 mod check;
-mod commands;
 mod course;
+mod devices;
 mod execute;
 mod input;
+mod link;
+mod memory;
 mod outputs;
+mod print;
 mod report;
+mod run;
 mod sources;
+mod terminal;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
@@ -50,17 +55,17 @@ fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
-        Command::Run { input, limits, pictures } => commands::run(&input, &limits, &pictures),
+        Command::Run { input, limits, pictures } => run::run(&input, &limits, &pictures),
         Command::Check { input, limits, json } => check::check(&input, &limits, json),
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
-        Command::Link { input, base_url } => commands::link(&input, &base_url),
-        Command::Devices { json } => commands::devices(json),
+        Command::Link { input, base_url } => link::link(&input, &base_url),
+        Command::Devices { json } => devices::devices(json),
         Command::Lessons { json } => course::lessons(json),
         Command::Mark { challenge, inputs } => course::mark(&challenge, &inputs),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "streamlanes", &mut script);
-            commands::print(&String::from_utf8_lossy(&script))
+            print::print(&String::from_utf8_lossy(&script))
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The `outputs` command.
+//! `streamlanes outputs`: all that a program may print, or whether it may print one text.
 
 use crate::arguments::{Granularity, Input, Limits, PrintOrder, Search};
-use crate::commands::print;
 use crate::execute::{FUEL_PER_STEP, begin};
-use crate::{Failure, REFUSED, input, report};
+use crate::print::{print, print_json, printable};
+use crate::{Failure, REFUSED, input};
 use serde_json::{Value, json};
 use streamlanes_explore::{OutputSearch, Question};
 use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
@@ -12,19 +12,26 @@ pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Fail
     let (document, options) = (input::document(input)?, options(search));
     let limits = Limits { estimate: false, max_seconds: search.max_seconds };
     if let Some(text) = &search.is_possible {
-        let (_, mut question, terminal) =
+        let (_, mut question, mut terminal) =
             begin(&document, &limits, |job, _| Question::new(job, options, text))?;
         while !question.step(FUEL_PER_STEP) {
             terminal.reason_to_stop().inspect(|reason| question.stop(reason));
+            terminal.searching(question.runs());
         }
+        terminal.clear();
         return answer(&question.finish(), search, as_json);
     }
-    let (_, mut listing, terminal) = begin(&document, &limits, |job, _| OutputSearch::new(job, options))?;
+    let (_, mut listing, mut terminal) = begin(&document, &limits, |job, _| OutputSearch::new(job, options))?;
     while !listing.step(FUEL_PER_STEP) {
         terminal.reason_to_stop().inspect(|reason| listing.stop(reason));
+        terminal.searching(listing.runs());
     }
+    terminal.clear();
     let found = listing.finish();
-    print(&if as_json { format!("{:#}\n", as_value(&found, search)) } else { as_text(&found, search) })
+    if as_json {
+        return print_json(&as_value(&found, search));
+    }
+    print(&input::origin(input).fit_for(&std::io::stdout(), as_text(&found, search)))
 }
 
 fn options(search: &Search) -> OutputOptions {
@@ -55,7 +62,7 @@ fn answer(verdict: &Verdict, search: &Search, as_json: bool) -> Result<u8, Failu
             (REFUSED, json!({"possible": null, "reason": reason}), format!("Unknown. {reason}\n"))
         }
     };
-    print(&if as_json { format!("{value:#}\n") } else { report::printable(&text) }).map(|_| status)
+    if as_json { print_json(&value) } else { print(&printable(&text)) }.map(|_| status)
 }
 
 fn output_value(output: &PossibleOutput) -> Value {
@@ -82,7 +89,7 @@ fn as_value(found: &Outputs, search: &Search) -> Value {
 fn as_text(found: &Outputs, search: &Search) -> String {
     let mut text = String::new();
     for (number, output) in (1..).zip(&found.outputs) {
-        text += &format!("── Output {number}{}\n", report::printable(&ending(&output.ending)));
+        text += &format!("── Output {number}{}\n", printable(&ending(&output.ending)));
         text += if output.text.is_empty() { "(nothing is printed)" } else { &output.text };
         text += if output.text.ends_with('\n') { "" } else { "\n" };
         text += &schedule_line(&output.schedule, search);
@@ -93,14 +100,10 @@ fn as_text(found: &Outputs, search: &Search) -> String {
         for order in &found.orders {
             let operations = order.operations.iter().map(|&index| &found.operations[index as usize]);
             let names: Vec<_> = operations.map(|it| format!("{} ({})", it.label, it.stream)).collect();
-            text += &format!(
-                "{}\n{}",
-                report::printable(&names.join(", ")),
-                schedule_line(&order.schedule, search)
-            );
+            text += &format!("{}\n{}", printable(&names.join(", ")), schedule_line(&order.schedule, search));
         }
     }
-    format!("{text}\n{}\n", report::printable(&found.summary()))
+    format!("{text}\n{}\n", printable(&found.summary()))
 }
 
 fn ending(ending: &Ending) -> String {

@@ -1,5 +1,6 @@
 //! Diagnostics and findings as a compiler shows them, with the lines that they concern.
 
+use crate::print::printable;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::io::Write;
 use std::ops::Range;
@@ -9,11 +10,6 @@ use streamlanes_timeline::words;
 
 /// The most source lines shown for one finding.
 const MOST_PLACES: usize = 8;
-
-/// Names in a link come from strangers, and must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
-}
 
 pub fn to_stderr(text: &str) {
     // With standard error closed there is nowhere left to complain.
@@ -50,13 +46,13 @@ pub fn problems(document: &Document) {
 /// Adds a line of source with these characters underlined, or all of it.
 fn with_line<'a>(
     group: Group<'a>,
-    files: &'a [SourceFile],
+    files: &[SourceFile],
     (name, line): (&str, u32),
     characters: Option<Range<usize>>,
 ) -> Group<'a> {
     let file = files.iter().find(|file| file.name == name);
     let text = file.and_then(|file| file.text.lines().nth((line as usize).checked_sub(1)?));
-    let Some(text) = text else {
+    let Some(text) = text.map(printable) else {
         let origin = Origin::path(printable(name));
         return group.element(if line > 0 { origin.line(line as usize) } else { origin });
     };

@@ -4,12 +4,11 @@ use crate::report;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use streamlanes_model::{SourceFile, decode};
+use streamlanes_model::{MAX_FILES, SourceFile, decode};
 use streamlanes_preprocessor::{beside, included_names, normalize_path};
 
 /// More than any source or scenario file may hold, so that an endless stream is refused.
 const MAX_READ_BYTES: u64 = 64 << 20;
-const MAX_FILES: usize = 1000;
 
 pub fn read(path: &str) -> Result<SourceFile, String> {
     let (name, reader): (String, io::Result<Box<dyn Read>>) = match path {
@@ -26,6 +25,17 @@ pub fn read(path: &str) -> Result<SourceFile, String> {
         report::note(&format!("{name}: {note}"));
     }
     Ok(SourceFile { name, text })
+}
+
+pub fn add(files: &mut Vec<SourceFile>, file: SourceFile) -> Result<(), String> {
+    files.push(file);
+    if files.len() > MAX_FILES {
+        Err(format!("the program has more than the limit of {MAX_FILES} files"))
+    } else if files.iter().map(|file| file.text.len() as u64).sum::<u64>() > MAX_READ_BYTES {
+        Err(format!("the files together are over the limit of {} MiB", MAX_READ_BYTES >> 20))
+    } else {
+        Ok(())
+    }
 }
 
 /// A header that is not found is left for the preprocessor to report, if it is really included.
@@ -45,10 +55,7 @@ pub fn add_included(files: &mut Vec<SourceFile>, folders: &[String]) -> Result<(
                 .chain(elsewhere)
                 .find(|path| Path::new(path).is_file());
             if let Some(path) = found.filter(|path| files.iter().all(|file| file.name != *path)) {
-                if files.len() >= MAX_FILES {
-                    return Err(format!("the program includes more than the limit of {MAX_FILES} files"));
-                }
-                files.push(read(&path)?);
+                add(files, read(&path)?)?;
             }
         }
         next += 1;

@@ -7,13 +7,9 @@ use streamlanes_preprocessor::{self as preprocessor, Interner};
 
 use crate::common::*;
 use crate::declarations::names::Name;
+use crate::limits::Budget;
 use crate::statements::BodyState;
 use crate::tokens::Token;
-
-/// Levels of expressions, statements, declarations and instantiations, all counted together.
-const MAX_DEPTH: u32 = 1000;
-/// Levels entered in all: stops templates that grow exponentially.
-const MAX_WORK: u32 = 2_000_000;
 
 /// One pass over one source file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -109,8 +105,7 @@ pub struct Compiler {
     pub blamed: FxHashSet<Pos>,
     pub errors: u32,
     pub halted: bool,
-    depth: u32,
-    work: u32,
+    pub budget: Budget,
     bindings: u32,
 }
 
@@ -155,8 +150,7 @@ impl Compiler {
             blamed: FxHashSet::default(),
             errors: 0,
             halted: false,
-            depth: 0,
-            work: 0,
+            budget: Budget::default(),
             bindings: 0,
         }
     }
@@ -171,33 +165,6 @@ impl Compiler {
             Ok(()) => self.translation_unit(),
             Err(error) => self.report(error),
         }
-    }
-
-    /// Runs one level of recursion, within the limits.
-    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.work += 1;
-        if !self.halted && (self.depth >= MAX_DEPTH || self.work >= MAX_WORK) {
-            let message = if self.depth >= MAX_DEPTH {
-                format!("code or templates are nested more than {MAX_DEPTH} levels deep")
-            } else {
-                format!("the program takes more than {MAX_WORK} steps to compile")
-            };
-            self.halt(message);
-        }
-        if self.halted {
-            return Err(Error::already_reported());
-        }
-        self.depth += 1;
-        let result = work(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// Ends the compilation at a limit, even during a substitution that would drop an error.
-    pub fn halt(&mut self, message: String) -> Error {
-        self.report(Error::limit(self.at, message));
-        self.halted = true;
-        Error::already_reported()
     }
 
     pub fn here(&self) -> Source {

@@ -12,6 +12,7 @@ mod compiler;
 mod constant;
 mod declarations;
 mod expressions;
+mod limits;
 mod lower;
 mod program;
 mod report;
@@ -34,13 +35,11 @@ mod common {
     pub(crate) use crate::tokens::{Lexeme, Pos};
 }
 
+pub use limits::{STACK_BYTES, set_stack_probe};
 use streamlanes_ir as ir;
 use streamlanes_model::{Diagnostic, Level};
 pub use streamlanes_preprocessor::Sources;
 use streamlanes_preprocessor::{Interner, Preprocessor};
-
-/// Enough stack for the deepest nesting that the compiler accepts.
-pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 128 << 20 } else { 16 << 20 };
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -7,7 +7,7 @@ use streamlanes_scenario::{Content, Document, file};
 
 use crate::{Chapter, Course, Goal, Lesson, Pane, Question, Task};
 
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../lessons");
+static FILES: Dir = include_dir!("$COURSE_FOLDER");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -49,6 +49,8 @@ pub struct Settings {
 }
 
 pub const MAX_GPUS: u32 = 8;
+/// Of a job, with the headers that the user supplies.
+pub const MAX_FILES: usize = 1000;
 
 impl Default for Settings {
     fn default() -> Self {

@@ -8,6 +8,8 @@ use streamlanes_model::{Diagnostic, DiagnosticKind, Level, SourceFile};
 
 /// What looking a header up costs, in tokens.
 const LOOKUP_COST: usize = 200;
+/// No longer name is taken for a misspelling.
+const LONGEST_SLIP: usize = 64;
 
 /// With forward slashes, and without `.` or any `..` that can be resolved.
 pub fn normalize_path(path: &str) -> String {
@@ -33,6 +35,9 @@ pub fn beside(file: &str, name: &str) -> String {
 /// Every name that a text may include, whichever branches are taken: those in its `#include` lines,
 /// and those that a macro stands for if it includes through a macro.
 pub fn included_names(text: &str) -> Vec<String> {
+    if text.len() > MAX_FILE_BYTES {
+        return Vec::new();
+    }
     let mut interner = Interner::default();
     let lexed = lexer::lex(text, 0, false, &mut interner);
     let operands = |directive: &'static str| {
@@ -55,12 +60,13 @@ pub fn translation_units(files: &[SourceFile]) -> Vec<String> {
         ["cu", "cpp", "cc", "cxx", "c"].iter().any(|source| source.eq_ignore_ascii_case(extension))
     };
     let mut sources: Vec<&str> = files.iter().filter(is_source).map(|file| file.name.as_str()).collect();
-    for file in files.iter().filter(|file| file.text.len() <= MAX_FILE_BYTES) {
+    for file in files {
         if sources.len() < 2 {
             break;
         }
         for name in included_names(&file.text) {
-            let exact = sources.iter().position(|&source| source == beside(&file.name, &name));
+            let path = beside(&file.name, &name);
+            let exact = sources.iter().position(|&source| source == path);
             let loose = || sources.iter().position(|&source| last_component(source) == last_component(&name));
             if let Some(index) = exact.or_else(loose).filter(|&index| sources[index] != file.name) {
                 sources.remove(index);
@@ -72,7 +78,7 @@ pub fn translation_units(files: &[SourceFile]) -> Vec<String> {
 
 /// The candidate that `word` most likely misspells.
 pub(crate) fn near_miss<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    let word = word.to_lowercase();
+    let word = Some(word.to_lowercase()).filter(|word| word.len() <= LONGEST_SLIP)?;
     let distance =
         |candidate: &T| strsim::osa_distance(&word, &last_component(candidate.as_ref()).to_lowercase());
     candidates.into_iter().min_by_key(distance).filter(|best| distance(best) <= (word.len() / 3).clamp(1, 2))
@@ -204,8 +210,7 @@ impl Pass<'_, '_> {
 
 /// The names that lie one slip away from `name`.
 fn misspellings(name: &str) -> Vec<String> {
-    const LONGEST: usize = 64;
-    if !name.is_ascii() || name.len() > LONGEST {
+    if !name.is_ascii() || name.len() > LONGEST_SLIP {
         return Vec::new();
     }
     let name = name.to_ascii_lowercase();

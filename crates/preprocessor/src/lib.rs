@@ -33,6 +33,9 @@ pub const MAX_INCLUDE_DEPTH: usize = 200;
 pub const MAX_NESTING: u32 = 128;
 /// Of tokens read from files or made by macros, for one unit.
 pub const MAX_TOKENS: usize = 8_000_000;
+/// Of the tokens that all units give together.
+const MAX_PROGRAM_TOKENS: usize = 16_000_000;
+const MAX_NAME_BYTES: usize = 4096;
 const MAX_DIAGNOSTICS: usize = 100;
 
 /// Where files come from. Nothing else can be included.
@@ -69,12 +72,21 @@ pub struct Preprocessor<'a> {
     /// One for each of `files`.
     lexed: Vec<Rc<Lexed>>,
     known: Known,
+    tokens_given: usize,
 }
 
 impl<'a> Preprocessor<'a> {
     pub fn new(sources: &'a dyn Sources, mut interner: Interner) -> Self {
         let known = Known::new(&mut interner);
-        Self { interner, files: Vec::new(), diagnostics: Vec::new(), sources, lexed: Vec::new(), known }
+        Self {
+            interner,
+            files: Vec::new(),
+            diagnostics: Vec::new(),
+            sources,
+            lexed: Vec::new(),
+            known,
+            tokens_given: 0,
+        }
     }
 
     /// Preprocesses the built-in `prelude.h` and then the user's `file`. Each of `defines` is

@@ -4,7 +4,7 @@ use crate::definition::{Macro, Macros};
 use crate::directive::Conditional;
 use crate::lexer::{self, Lexed};
 use crate::token::{Kind, Piece, Span, Symbol, Token, TokenKind};
-use crate::{MAX_TOKENS, Preprocessor, Unit, look_alike};
+use crate::{MAX_NAME_BYTES, MAX_PROGRAM_TOKENS, MAX_TOKENS, Preprocessor, Unit, look_alike};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use streamlanes_model::{Diagnostic, DiagnosticKind, Level};
@@ -150,6 +150,19 @@ impl<'p, 'a> Pass<'p, 'a> {
             self.error(span, describe_invalid(self.text(&piece)));
             return None;
         };
+        self.shared.tokens_given += 1;
+        if self.shared.tokens_given > MAX_PROGRAM_TOKENS {
+            let millions = MAX_PROGRAM_TOKENS / 1_000_000;
+            self.stop(
+                Span::default(),
+                format!("the files together expand past the limit of {millions} million tokens"),
+            );
+        } else if kind != TokenKind::String && self.text(&piece).len() > MAX_NAME_BYTES {
+            self.stop(
+                span,
+                format!("this name or number is longer than the limit of {MAX_NAME_BYTES} bytes"),
+            );
+        }
         Some(match lexer::alternative(self.text(&piece)) {
             Some(text) => Token {
                 kind: TokenKind::Punctuator,

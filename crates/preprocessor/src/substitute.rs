@@ -46,7 +46,9 @@ impl Pass<'_, '_> {
             }
             let start = output.len();
             body = self.append_operand(call, body, pasting, &mut output);
-            self.charge(output.len() - start + 1, call.span);
+            // A long string counts as many tokens, since it takes the memory of many once it is used.
+            let tokens: usize = output[start..].iter().map(|piece| 1 + self.text(piece).len() / 64).sum();
+            self.charge(tokens + 1, call.span);
             if let Some(piece) = output.get_mut(start) {
                 piece.space_before = first.space_before;
             }

@@ -3,7 +3,7 @@
 use crate::api::Callable;
 use streamlanes_ir::Program;
 use streamlanes_lang::{Options, Sources};
-use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_GPUS, Profile, SourceFile};
+use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
 
 /// The oldest architecture that code is compiled for, since a profile never takes a language
 /// feature away.
@@ -30,6 +30,10 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
         defines: job.settings.defines.clone(),
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
     };
+    if job.files.len() > MAX_FILES {
+        let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));
+        return Err(vec![Diagnostic { kind: DiagnosticKind::Limit, ..error }]);
+    }
     let units = streamlanes_preprocessor::translation_units(&job.files);
     if units.is_empty() {
         return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);

@@ -26,4 +26,4 @@ pub use compile::check;
 pub use journal::{Doer, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
 pub use run::{Effort, Progress, Run};
-pub use streamlanes_lang::STACK_BYTES;
+pub use streamlanes_lang::{STACK_BYTES, set_stack_probe};

@@ -4,12 +4,36 @@
 use crate::dice::Dice;
 
 const INTEGERS: &[&str] = &[
-    "int", "int", "int", "unsigned", "unsigned", "long", "unsigned long", "long long", "short", "unsigned short",
-    "char", "signed char", "unsigned char", "bool",
+    "int",
+    "int",
+    "int",
+    "unsigned",
+    "unsigned",
+    "long",
+    "unsigned long",
+    "long long",
+    "short",
+    "unsigned short",
+    "char",
+    "signed char",
+    "unsigned char",
+    "bool",
 ];
 const CONSTANTS: &[&str] = &[
-    "0", "1", "2", "-1", "255", "1000", "0x7fffffff", "0x80000000", "3u", "-5L", "'z'", "0xffffffffffffffff",
-    "(-2147483647 - 1)", "0x100000000",
+    "0",
+    "1",
+    "2",
+    "-1",
+    "255",
+    "1000",
+    "0x7fffffff",
+    "0x80000000",
+    "3u",
+    "-5L",
+    "'z'",
+    "0xffffffffffffffff",
+    "(-2147483647 - 1)",
+    "0x100000000",
 ];
 const FUNCTIONS: usize = 3;
 
@@ -100,7 +124,9 @@ impl Writer {
 
     fn function(&mut self) -> String {
         let variables: String = (0..5)
-            .map(|index| format!("{} v{index} = input * {}u;\n", self.dice.pick(INTEGERS), self.dice.below(99_999)))
+            .map(|index| {
+                format!("{} v{index} = input * {}u;\n", self.dice.pick(INTEGERS), self.dice.below(99_999))
+            })
             .collect();
         let body = self.block(3);
         self.function += 1;
@@ -124,7 +150,9 @@ impl Writer {
             ),
             2 => format!("{record}[{}]", self.index()),
             3 => self.dice.pick(&["pair.low", "pair.wide", "(*cursor)"]).into(),
-            4 => self.dice.pick(&["overlay.whole", "overlay.halves[1]", "overlay.bytes[0]", "overlay.bytes[5]"])
+            4 => self
+                .dice
+                .pick(&["overlay.whole", "overlay.halves[1]", "overlay.bytes[0]", "overlay.bytes[5]"])
                 .into(),
             5 => format!("grid[{}][{}]", self.dice.pick(&["0", "1", "input & 1"]), self.index()),
             6 => format!("(*(&{record}.items[3] - ({})))", self.index()),
@@ -215,7 +243,9 @@ impl Writer {
                 self.dice.pick(&["pair", "record.pair"]),
                 self.dice.pick(&["pair", "outer.pair"])
             ),
-            7 => self.dice.pick(&[
+            7 => self
+                .dice
+                .pick(&[
                     "exchange(pair, record.pair);",
                     "exchange(cells[0], *cursor);",
                     "record = outer;",
@@ -278,7 +308,10 @@ impl Writer {
         let body = self.block(depth);
         self.counters.pop();
         match self.dice.below(4) {
-            0 => format!("for (int {counter} = 0; {counter} < {}; {counter}++) {{\n{body}}}", self.dice.below(5)),
+            0 => format!(
+                "for (int {counter} = 0; {counter} < {}; {counter}++) {{\n{body}}}",
+                self.dice.below(5)
+            ),
             1 => format!("for (long {counter} = {value} & 7; {counter} > 0; {counter} -= 2) {{\n{body}}}"),
             2 => format!("{{ unsigned {counter} = {value} & 3; while ({counter}--) {{\n{body}}} }}"),
             _ => format!("{{ int {counter} = 0; do {{\n{body}}} while (++{counter} < 3 && {value}); }}"),

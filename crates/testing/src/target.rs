@@ -12,12 +12,8 @@ use streamlanes_scenario::{Content, Document, Scenario, examples, file, link};
 
 /// Enough for a small program to end, and little enough for many to be tried.
 const FUEL: u64 = 2_000_000;
-const PROGRAM_FOLDERS: [&str; 4] = [
-    "tests/programs",
-    "tests/findings",
-    "tests/conformance/language",
-    "crates/lang/tests/lang/programs",
-];
+const PROGRAM_FOLDERS: [&str; 4] =
+    ["tests/programs", "tests/findings", "tests/conformance/language", "crates/lang/tests/lang/programs"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
@@ -143,7 +139,9 @@ fn run(document: &Document) {
     }
     let view = View { title: document.title.clone(), ..View::default() };
     let svg = streamlanes_export::svg(&trace, &view);
-    assert!(roxmltree::Document::parse(&svg).is_ok_and(|it| !it.descendants().any(|it| it.has_tag_name("b"))));
+    assert!(
+        roxmltree::Document::parse(&svg).is_ok_and(|it| !it.descendants().any(|it| it.has_tag_name("b")))
+    );
     serde_json::from_str::<serde_json::Value>(&streamlanes_export::trace_json(&trace, &view)).expect("JSON");
     let text = streamlanes_export::text(&trace, &view, 80);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");

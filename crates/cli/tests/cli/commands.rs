@@ -116,6 +116,48 @@ fn a_link_holds_its_headers_and_reads_nothing_from_disk() {
 }
 
 #[test]
+fn a_link_cannot_include_a_real_file_by_its_full_path() {
+    let secrets = Folder::with::<&str>(&[]);
+    let path = secrets.0.path().join("secret.h");
+    let folder = Folder::with(&[("a.cu", format!("#include \"{}\"\nint main() {{}}", path.display()))]);
+    let link = folder.streamlanes("link a.cu").stdout;
+    std::fs::write(path, "int secret;").unwrap();
+    folder.streamlanes("run a.cu").is(0, "");
+    folder.streamlanes(&format!("run {link}")).is(2, "").says("cannot find the header");
+}
+
+#[test]
+fn a_program_reaches_no_real_file() {
+    let text = r#"#include <fcntl.h>
+        int main() {
+            printf("%d %d %d\n", !fopen("kept", "r"), open("kept", O_RDONLY), remove("kept"));
+            fputs("changed", fopen("kept", "w"));
+            fputs("new", fopen("new", "w"));
+            system("echo changed >kept");
+        }"#;
+    let folder = Folder::with(&[("a.cu", text), ("kept", "as it was")]);
+    folder.streamlanes("run a.cu").is(0, "1 -1 -1\n");
+    assert_eq!((folder.read("kept").as_str(), folder.0.path().read_dir().unwrap().count()), ("as it was", 2));
+}
+
+#[test]
+fn every_example_in_the_help_works() {
+    let folder = Folder::with(&[
+        ("overlap.cu", KERNEL),
+        ("big.cu", KERNEL),
+        ("printers.cu", KERNEL),
+        ("main.cu", "int main() {}"),
+        ("util.cpp", ""),
+    ]);
+    let help = folder.streamlanes("--help").stdout;
+    let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  streamlanes ")).collect();
+    assert!(examples.len() > 5, "{help}");
+    for example in examples {
+        assert_eq!(folder.streamlanes(example.split("  ").next().unwrap()).status, 0, "{example}");
+    }
+}
+
+#[test]
 fn a_scenario_file_runs() {
     let example = &streamlanes_scenario::examples()[0].document;
     let folder = Folder::with(&[("a.streamlanes.json", streamlanes_scenario::file::write(example))]);

@@ -3,10 +3,16 @@
 mod commands;
 mod course;
 mod findings;
+#[cfg(target_os = "linux")]
+mod limits;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::process::Command;
 use tempfile::TempDir;
+
+const STREAMLANES: &str = env!("CARGO_BIN_EXE_streamlanes");
 
 /// A folder of files to run the command in.
 struct Folder(TempDir);
@@ -28,20 +34,18 @@ impl Folder {
         Self(folder)
     }
 
-    /// `None` if there is no such program.
-    fn start(&self, program: &str, arguments: &str) -> Option<Outcome> {
-        let output =
-            Command::new(program).args(arguments.split_whitespace()).current_dir(&self.0).output().ok()?;
+    fn start(&self, command: &mut Command) -> Outcome {
+        let output = command.current_dir(&self.0).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Some(Outcome {
+        Outcome {
             status: output.status.code().unwrap_or(-1),
             stdout: text(output.stdout),
             stderr: text(output.stderr),
-        })
+        }
     }
 
     fn streamlanes(&self, arguments: &str) -> Outcome {
-        self.start(env!("CARGO_BIN_EXE_streamlanes"), arguments).unwrap()
+        self.start(Command::new(STREAMLANES).args(arguments.split_whitespace()))
     }
 
     fn read(&self, name: &str) -> String {

@@ -35,12 +35,21 @@ struct Object {
 pub(super) struct Memory {
     objects: Vec<Object>,
     addresses: FxHashMap<Target, u64>,
+    /// Since they were last counted.
+    bytes_added: u64,
+    bytes_copied: u64,
 }
 
 impl Memory {
+    /// What the memory used since the last call counts as.
+    pub fn take_steps(&mut self) -> u64 {
+        std::mem::take(&mut self.bytes_added) / 4 + std::mem::take(&mut self.bytes_copied) / 256
+    }
+
     fn add(&mut self, object: Object) -> u64 {
         let address = TAG | (self.objects.len() as u64) << OFFSET_BITS;
         self.addresses.extend(object.target.clone().map(|target| (target, address)));
+        self.bytes_copied += object.bytes.as_ref().map_or(0, Vec::len) as u64;
         self.objects.push(object);
         address
     }
@@ -80,6 +89,7 @@ impl Memory {
 
     pub fn load(&mut self, address: u64, data: &Data) {
         let mut bytes = data.bytes.clone();
+        self.bytes_copied += bytes.len() as u64;
         for (place, target, addend) in &data.pointers {
             let pointer = self.address_of(target.clone()).wrapping_add(*addend as u64);
             bytes[*place as usize..][..8].copy_from_slice(&pointer.to_le_bytes());
@@ -91,8 +101,10 @@ impl Memory {
 
     pub fn read(&self, address: u64, size: u64) -> Option<Vec<u8>> {
         let (index, offset) = self.split(address).filter(|_| size <= MAX_BYTES)?;
-        let written = self.objects[index].bytes.as_ref()?.iter().skip(offset).copied();
-        Some(written.chain(std::iter::repeat(0)).take(size as usize).collect())
+        let written = self.objects[index].bytes.as_ref()?.get(offset..).unwrap_or_default();
+        let mut bytes = written[..written.len().min(size as usize)].to_vec();
+        bytes.resize(size as usize, 0);
+        Some(bytes)
     }
 
     fn writable(&mut self, address: u64) -> Option<(&mut Vec<u8>, usize)> {
@@ -103,14 +115,20 @@ impl Memory {
 
     pub fn write(&mut self, address: u64, new: &[u8]) -> Option<()> {
         let (bytes, offset) = self.writable(address).filter(|(_, offset)| *offset as u64 <= MAX_BYTES)?;
-        bytes.resize(bytes.len().max(offset + new.len()), 0);
+        let added = (offset + new.len()).saturating_sub(bytes.len());
+        bytes.resize(bytes.len() + added, 0);
         bytes[offset..offset + new.len()].copy_from_slice(new);
+        self.bytes_added += added as u64;
+        self.bytes_copied += new.len() as u64;
         Some(())
     }
 
     pub fn zero(&mut self, address: u64, size: u64) {
         if let Some((bytes, offset)) = self.writable(address) {
-            bytes.iter_mut().skip(offset).take(size.min(2 * MAX_BYTES) as usize).for_each(|byte| *byte = 0);
+            let rest = bytes.get_mut(offset..).unwrap_or_default();
+            let count = size.min(rest.len() as u64);
+            rest[..count as usize].fill(0);
+            self.bytes_copied += count;
         }
     }
 

@@ -11,7 +11,7 @@ pub use self::memory::{Data, Target};
 use crate::common::*;
 
 /// Nodes evaluated for one constant, and how deeply they may nest, calls included.
-const MAX_STEPS: u32 = 10_000_000;
+const MAX_STEPS: u64 = 10_000_000;
 const MAX_DEPTH: u32 = 4000;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Evaluator<'a> {
     compiler: &'a mut Compiler,
     memory: Memory,
     frame: Frame,
-    steps: u32,
+    steps: u64,
     depth: u32,
     on_device: Option<bool>,
     /// A variable on the GPU has no other way to be initialized, so any function is tried.
@@ -91,6 +91,7 @@ impl Compiler {
         let mut evaluator = Evaluator { calls_anything, ..self.evaluator() };
         let address = evaluator.memory.allocate(Some(Target::Variable(variable)));
         evaluator.initialize(address, value)?;
+        evaluator.spend(0, value.at)?;
         evaluator.memory.export(address).ok_or_else(|| not_constant(value, "it points to a temporary value"))
     }
 }
@@ -99,21 +100,34 @@ fn not_constant(value: &Expr, reason: &str) -> Error {
     error!(value.at, "this is not a constant, since {reason}")
 }
 
+fn too_many_steps(at: Pos) -> Error {
+    Error::limit(at, format!("this constant takes more than {} million steps", MAX_STEPS / 1_000_000))
+}
+
 impl Evaluator<'_> {
     fn step<T>(&mut self, at: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
+        self.spend(1, at)?;
+        if self.depth >= MAX_DEPTH {
             return Err(Error::limit(
                 at,
-                format!(
-                    "a constant may take {MAX_STEPS} steps, nested {MAX_DEPTH} deep, and this takes more"
-                ),
+                format!("this constant is nested more than {MAX_DEPTH} levels deep"),
             ));
         }
+        self.compiler.descend(1, 0, at)?;
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;
+        self.compiler.ascend(1);
         result
+    }
+
+    fn spend(&mut self, steps: u64, at: Pos) -> Result<()> {
+        let steps = steps + self.memory.take_steps();
+        self.steps += steps;
+        if self.steps > MAX_STEPS {
+            return Err(too_many_steps(at));
+        }
+        self.compiler.spend(steps, at)
     }
 
     fn value(&mut self, value: &Expr) -> Result<u64> {
@@ -176,7 +190,12 @@ impl Evaluator<'_> {
             }
             Kind::Repeat { element, first, count, stride, body } => {
                 let mut address = self.value(first)?;
-                for _ in 0..self.value(count)? {
+                let count = self.value(count)?;
+                if count > MAX_STEPS / 8 {
+                    // It would only use up the steps, and a variable can be initialized at run time instead.
+                    return Err(too_many_steps(value.at));
+                }
+                for _ in 0..count {
                     self.frame.bound.insert(*element, address);
                     self.value(body)?;
                     address = address.wrapping_add(*stride as u64);

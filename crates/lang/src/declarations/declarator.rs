@@ -4,8 +4,6 @@ use super::names::Name;
 use super::specifiers::Specifiers;
 use crate::common::*;
 
-const MAX_TYPE_DEPTH: u32 = 256;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     /// Parentheses after the name may hold an initializer.
@@ -159,20 +157,13 @@ impl Compiler {
                 }
                 _ => return Ok(ty),
             };
-            self.check_type_depth(ty)?;
+            self.spend(1, at)?;
             self.advance();
         }
     }
 
-    pub fn check_type_depth(&mut self, ty: Type) -> Result<()> {
-        if self.type_depth(ty) > MAX_TYPE_DEPTH {
-            return Err(self.halt(format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep")));
-        }
-        Ok(())
-    }
-
     fn suffixes(&mut self, declarator: &mut Declarator, place: Place) -> Result<Type> {
-        let ty = match self.word() {
+        Ok(match self.word() {
             "[" if self.word_ahead(1) != "[" => {
                 let at = self.at;
                 let length = self.array_length(place)?;
@@ -190,9 +181,7 @@ impl Compiler {
             }
             "(" if self.opens_parameters(declarator, place)? => self.function_suffix(declarator)?,
             _ => declarator.ty,
-        };
-        self.check_type_depth(ty)?;
-        Ok(ty)
+        })
     }
 
     fn array_length(&mut self, place: Place) -> Result<Length> {

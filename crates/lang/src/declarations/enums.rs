@@ -19,7 +19,8 @@ impl Compiler {
         }
         let (at, home) = (self.at, self.home());
         let name = self.eat_identifier().unwrap_or(self.special.none);
-        let stated = if self.eat(":") { self.specifiers()?.ty } else { scoped.then_some(Type::INT) };
+        let stated =
+            if self.eat(":") { self.nested(Self::specifiers)?.ty } else { scoped.then_some(Type::INT) };
         if stated.is_some_and(|ty| !matches!(self.shape(ty), Shape::Integer(_))) {
             bail!(self.at - 1, "the type under an enumeration must be an integer type");
         }

@@ -16,17 +16,21 @@ impl Compiler {
         if !self.is_namespace(self.scope) {
             bail!(keyword, "a namespace cannot be defined inside a function or a class");
         }
-        let mut scope = self.scope;
-        loop {
-            let name = self.eat_identifier();
-            scope = self.open_namespace(scope, name, is_inline);
-            if !self.eat("::") {
-                break;
+        self.namespace_body(is_inline)
+    }
+
+    /// From a namespace's name on, which may have several parts.
+    fn namespace_body(&mut self, is_inline: bool) -> Result<()> {
+        let name = self.eat_identifier();
+        let scope = self.open_namespace(self.scope, name, is_inline);
+        self.in_scope(scope, |this| {
+            if this.eat("::") {
+                return this.nested(|this| this.namespace_body(is_inline));
             }
-        }
-        self.expect("{")?;
-        self.in_scope(scope, Self::declarations);
-        self.expect("}")
+            this.expect("{")?;
+            this.declarations();
+            this.expect("}")
+        })
     }
 
     fn open_namespace(&mut self, parent: ScopeId, name: Option<Symbol>, is_inline: bool) -> ScopeId {

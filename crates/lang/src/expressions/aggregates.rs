@@ -20,11 +20,7 @@ impl Items<'_> {
 impl Compiler {
     pub fn braced_list(&mut self) -> Result<Expr> {
         let at = self.advance();
-        let operators = self.context.body.operators;
-        let item = |this: &mut Self| {
-            this.context.body.operators = operators;
-            this.nested(Self::list_item)
-        };
+        let item = |this: &mut Self| this.nested(Self::list_item);
         let mut items: Vec<ListItem> = Vec::new();
         for (item, is_path) in self.with_angle(Angle::Nothing, |this| this.comma_list("}", item))? {
             // `.a.x = 1, .a.y = 2` is `.a = {.x = 1, .y = 2}`.

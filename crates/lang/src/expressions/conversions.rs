@@ -24,9 +24,9 @@ impl Compiler {
         }
         if self.class_conversion(value.ty, target).is_some() {
             let at = value.at;
-            return self.construct(target, vec![value], at);
+            return self.deeper(at, |this| this.construct(target, vec![value], at));
         }
-        self.convert_by_user(value, target, false)
+        self.deeper(value.at, |this| this.convert_by_user(value, target, false))
     }
 
     pub(super) fn convert_by_user(&mut self, value: Expr, target: Type, explicit: bool) -> Result<Expr> {

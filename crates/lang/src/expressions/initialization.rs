@@ -123,7 +123,7 @@ impl Compiler {
             return Err(Error::already_reported());
         };
         if owner != class {
-            return self.inherited_construction(class, constructor, arguments, at);
+            return self.deeper(at, |this| this.inherited_construction(class, constructor, arguments, at));
         }
         self.check_access(class, self.special.constructor, &Entity::Function(constructor), at)?;
         let is_trivial = self.default_kind(constructor) == DefaultKind::Trivial;

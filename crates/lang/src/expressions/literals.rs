@@ -103,6 +103,7 @@ impl Compiler {
             let at = self.advance();
             let (ty, units) = self.literal_units(at, '"')?;
             character = if ty == Type::CHAR { character } else { ty };
+            self.spend(units.len() as u64, at)?;
             all.extend(units);
         }
         let size = self.layout(character).size as usize;

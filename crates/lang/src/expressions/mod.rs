@@ -19,9 +19,6 @@ mod values;
 
 use crate::common::*;
 
-/// A chain of operators makes a tree as deep as it is long, which later passes walk recursively.
-const MAX_OPERATORS: u32 = 2000;
-
 pub fn precedence(operator: &str) -> Option<u8> {
     Some(match operator {
         ".*" | "->*" => 11,
@@ -54,16 +51,10 @@ impl Compiler {
         Ok(value)
     }
 
-    /// Steps over an operator that lengthens a chain.
+    /// Steps over an operator that lengthens a chain, which the parser reads without recursion.
     fn count_operator(&mut self) -> Result<Pos> {
-        self.context.body.operators += 1;
-        if self.context.body.operators > MAX_OPERATORS {
-            return Err(Error::limit(
-                self.at,
-                format!("this expression has more than {MAX_OPERATORS} operators"),
-            ));
-        }
-        Ok(self.advance())
+        const STEPS: u64 = 16;
+        self.spend(STEPS, self.at).map(|()| self.advance())
     }
 
     pub fn assignment_expression(&mut self) -> Result<Expr> {

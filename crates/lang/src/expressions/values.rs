@@ -237,6 +237,10 @@ impl Compiler {
 
     /// Loads as far inside the expression as it can, so that no variable has its address taken.
     fn read(&mut self, object: &Expr) -> Result<Expr> {
+        self.deeper(object.at, |this| this.read_inside(object))
+    }
+
+    fn read_inside(&mut self, object: &Expr) -> Result<Expr> {
         let value = match &object.kind {
             Kind::Variable(variable) if self[*variable].is_constant && self.pointee(object.ty).is_none() => {
                 let value = load(object.clone());

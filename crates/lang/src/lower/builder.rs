@@ -94,6 +94,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.linker.compiler
     }
 
+    /// Runs one level of the walk over the tree. Past a limit, which is then reported, it does nothing.
+    pub fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        const STEPS: u64 = 16;
+        self.linker.compiler.descend(1, STEPS, self.at).ok()?;
+        let result = work(self);
+        self.linker.compiler.ascend(1);
+        Some(result)
+    }
+
     fn whole_function(&mut self) {
         let entry = self.new_block();
         self.exit = self.new_block();

@@ -58,7 +58,9 @@ impl Builder<'_, '_> {
     /// Runs the cleanups above `depth`, and keeps them for the other ways out.
     pub fn run_cleanups(&mut self, depth: usize, exit: Exit) {
         for index in (depth..self.cleanups.len()).rev() {
-            self.run_cleanup(index, exit);
+            if self.deeper(|this| this.run_cleanup(index, exit)).is_none() {
+                break;
+            }
         }
     }
 

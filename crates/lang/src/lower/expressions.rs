@@ -22,6 +22,10 @@ impl Builder<'_, '_> {
 
     /// A scalar's value, or the address of anything else.
     pub fn value(&mut self, value: &Expr) -> Operand {
+        self.deeper(|this| this.evaluate(value)).unwrap_or_else(|| Operand::Constant(self.type_of(value), 0))
+    }
+
+    fn evaluate(&mut self, value: &Expr) -> Operand {
         if self.is_object(value) {
             return match &value.kind {
                 Kind::Load(object) => self.value(object),
@@ -220,7 +224,9 @@ impl Builder<'_, '_> {
                 self.copy(address, from, value.ty);
             }
             Kind::Call(call) => drop(self.call(call, Some(address), value)),
-            _ => self.through(value, &mut |this, last| this.initialize(address, last)),
+            _ => {
+                self.through(value, &mut |this, last| _ = this.deeper(|this| this.initialize(address, last)))
+            }
         }
     }
 

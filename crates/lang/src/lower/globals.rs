@@ -4,7 +4,7 @@ use ir::{Relocation, Side, Storage};
 
 use super::{Blame, Linker};
 use crate::common::*;
-use crate::constant::Target;
+use crate::constant::{Data, Target};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum GlobalKey {
@@ -13,6 +13,15 @@ pub(super) enum GlobalKey {
     String(Rc<[u8]>),
     VirtualTable(ClassId, usize, Side),
     TypeInfo(String),
+}
+
+/// The pointers in a variable's data. They are followed later, since a chain of them has any length.
+pub(super) struct Pointers {
+    global: ir::GlobalId,
+    data: Rc<Data>,
+    side: Side,
+    at: Pos,
+    blame: Blame,
 }
 
 /// A global of 8-byte words, some of which are addresses.
@@ -93,9 +102,9 @@ impl Linker<'_> {
             GlobalKey::Variable(id, has_copies.then_some(side)),
             |compiler| compiler.variable_name(id),
             declared_at,
-            |this, global| {
+            |this, id| {
                 let layout = this.compiler.layout(ty);
-                let global = &mut this.program.globals[global.index()];
+                let global = &mut this.program.globals[id.index()];
                 (global.storage, global.size, global.align) =
                     (storage, layout.size, layout.align.max(attributes.align) as u32);
                 let side = match storage {
@@ -103,22 +112,24 @@ impl Linker<'_> {
                     Storage::Host | Storage::ThreadLocal => Side::Host,
                     _ => Side::Device,
                 };
-                let relocation = |&(offset, ref target, addend): &(u64, Target, i64)| {
-                    let target = match target {
-                        Target::Variable(variable) => this.variable(*variable, side, declared_at, blame),
-                        Target::Function(function) => {
-                            this.function_address(*function, side, declared_at, blame)
-                        }
-                        Target::String(bytes) => this.string(bytes, declared_at),
-                    };
-                    Relocation { offset, target, addend }
-                };
-                Record {
-                    relocations: data.pointers.iter().map(relocation).collect(),
-                    bytes: data.bytes.clone(),
-                }
+                let bytes = data.bytes.clone();
+                this.unlinked.push(Pointers { global: id, data, side, at: declared_at, blame });
+                Record { bytes, relocations: Vec::new() }
             },
         )
+    }
+
+    pub(super) fn link_pointers(&mut self) {
+        while let Some(Pointers { global, data, side, at, blame }) = self.unlinked.pop() {
+            for &(offset, ref target, addend) in &data.pointers {
+                let target = match target {
+                    Target::Variable(variable) => self.variable(*variable, side, at, blame),
+                    Target::Function(function) => self.function_address(*function, side, at, blame),
+                    Target::String(bytes) => self.string(bytes, at),
+                };
+                self.program.globals[global.index()].relocations.push(Relocation { offset, target, addend });
+            }
+        }
     }
 
     fn check_variable(
@@ -211,8 +222,11 @@ impl Linker<'_> {
                 }
                 record.number(accepted.len() as i64);
                 for (ty, offset) in accepted {
-                    record.address(this.type_info(ty, at));
-                    record.number(offset as i64);
+                    if this.compiler.descend(4, 64, at).is_ok() {
+                        record.address(this.type_info(ty, at));
+                        record.number(offset as i64);
+                        this.compiler.ascend(4);
+                    }
                 }
                 record
             },

@@ -13,7 +13,7 @@ use ir::Side;
 use streamlanes_model::{Diagnostic, DiagnosticKind};
 
 use self::builder::Builder;
-use self::globals::GlobalKey;
+use self::globals::{GlobalKey, Pointers};
 use self::symbols::Symbols;
 use crate::common::*;
 
@@ -34,6 +34,7 @@ struct Linker<'a> {
     functions: FxHashMap<(FunctionId, Side), ir::FunctionId>,
     jobs: std::collections::VecDeque<Job>,
     globals: FxHashMap<GlobalKey, ir::GlobalId>,
+    unlinked: Vec<Pointers>,
     externs: FxHashMap<Symbol, ir::ExternId>,
     locations: FxHashMap<ir::Location, ir::LocationId>,
     /// In a program with a `try`: the flag of an exception in flight, and who can raise it.
@@ -59,6 +60,7 @@ pub fn link(compiler: &mut Compiler) -> Option<ir::Program> {
         functions: FxHashMap::default(),
         jobs: Default::default(),
         globals: FxHashMap::default(),
+        unlinked: Vec::new(),
         externs: FxHashMap::default(),
         locations: FxHashMap::default(),
         is_checking: false,
@@ -116,11 +118,11 @@ impl Compiler {
                 this[main].body.as_ref().map_or(at, |body| body.end),
             )?;
             this.compile_needed_functions();
-            let mut steps = comma(exit, constant(0, Type::INT, at));
-            for initializer in this.initializers().into_iter().rev() {
-                steps = comma(this.function_call(initializer, None, Vec::new(), true, at)?, steps);
-            }
-            Ok(steps)
+            let initializers = this.initializers();
+            let call = |initializer| this.function_call(initializer, None, Vec::new(), true, at);
+            let calls = initializers.into_iter().map(call).chain([Ok(exit)]);
+            let calls = calls.map(|call| call.map(Stmt::Expression)).collect::<Result<_>>()?;
+            Ok(prvalue(Kind::Statements(calls, constant(0, Type::INT, at)), Type::INT, at))
         })?;
         Ok(entry)
     }
@@ -207,6 +209,7 @@ impl Linker<'_> {
             debug_assert_eq!(job.id.index(), self.program.functions.len());
             let function = Builder::lower(self, &job);
             self.program.functions.push(function);
+            self.link_pointers();
         }
     }
 

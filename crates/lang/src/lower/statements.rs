@@ -22,6 +22,10 @@ pub(super) struct Targets {
 
 impl Builder<'_, '_> {
     pub fn statement(&mut self, statement: &Stmt) {
+        self.deeper(|this| this.lower_statement(statement));
+    }
+
+    fn lower_statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::Expression(value) => self.full_expression(|this| this.discard(value)),
             Stmt::Declare(variable, value) => self.declare(*variable, value),
@@ -118,12 +122,12 @@ impl Builder<'_, '_> {
                     Some(bits) => (if bits != 0 { if_true } else { if_false }, None),
                     None => (self.new_block(), Some(arm)),
                 });
-                self.branch(first, arms[0].0, arms[1].0);
+                self.deeper(|this| this.branch(first, arms[0].0, arms[1].0));
                 self.conditional_depth += 1;
                 for (block, arm) in arms {
                     if let Some(arm) = arm {
                         self.start(block);
-                        self.branch(arm, if_true, if_false);
+                        self.deeper(|this| this.branch(arm, if_true, if_false));
                     }
                 }
                 self.conditional_depth -= 1;

@@ -1,20 +1,27 @@
 //! Names as users write them, and the names by which units are linked.
 
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
 use crate::common::*;
 
 /// Nested template arguments can double a name's length at each level.
 const MAX_NAME_BYTES: usize = 4000;
+/// Types and scopes within one another; an alias can add to them without limit.
+const MAX_NAME_DEPTH: u32 = 64;
 
 #[derive(Clone, Copy)]
 struct Printer<'a> {
     compiler: &'a Compiler,
     /// Local and unnamed classes get names that tell them apart.
     for_linking: bool,
+    depth: u32,
 }
 
 impl Compiler {
     fn printer(&self, for_linking: bool) -> Printer<'_> {
-        Printer { compiler: self, for_linking }
+        Printer { compiler: self, for_linking, depth: 0 }
     }
 
     pub fn type_name(&self, ty: Type) -> String {
@@ -114,6 +121,11 @@ impl Compiler {
 }
 
 impl Printer<'_> {
+    /// What stands for a part of a name that is too long to write.
+    fn left_out(self, part: impl Hash) -> String {
+        if self.for_linking { format!("#{}", FxBuildHasher.hash_one(part)) } else { "...".to_owned() }
+    }
+
     /// `inner` is the part of the declarator that lies nearer to the name.
     fn ty(self, ty: Type, inner: String) -> String {
         let compiler = self.compiler;
@@ -166,8 +178,7 @@ impl Printer<'_> {
         let mut list = String::new();
         for argument in arguments {
             if list.len() > MAX_NAME_BYTES {
-                let identity = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, arguments);
-                return if self.for_linking { format!("#{identity}") } else { "...".to_owned() };
+                return self.left_out(arguments);
             }
             let text = self.argument(argument);
             list += if list.is_empty() || text.is_empty() { "" } else { ", " };
@@ -197,7 +208,14 @@ impl Printer<'_> {
         if outer.is_empty() { name.to_owned() } else { format!("{outer}::{name}") }
     }
 
-    fn scope(self, scope: ScopeId) -> String {
+    fn scope(mut self, scope: ScopeId) -> String {
+        let is_named =
+            |&scope: &ScopeId| !matches!(self.compiler[scope].kind, ScopeKind::Block | ScopeKind::Template);
+        let scope = self.compiler.scope_chain(scope).find(is_named).unwrap_or(scope);
+        self.depth += 1;
+        if self.depth > MAX_NAME_DEPTH {
+            return self.left_out(scope);
+        }
         let compiler = self.compiler;
         let Some(parent) = compiler[scope].parent else { return String::new() };
         match compiler[scope].kind {

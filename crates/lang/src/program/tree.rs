@@ -3,6 +3,7 @@
 //! A glvalue evaluates to an address and a scalar prvalue to its bits. A prvalue of a class or an
 //! array has no value: it initializes the place that its user provides.
 
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use crate::common::*;
@@ -210,6 +211,28 @@ pub struct Body {
     pub returned_variable: Option<VariableId>,
     pub has_try: bool,
     pub end: Pos,
+}
+
+/// A chain of operators makes a tree as deep as it is long, so its lower parts are dropped in turns.
+impl Drop for Node {
+    fn drop(&mut self) {
+        const DEEPEST: u32 = 32;
+        thread_local! {
+            static DEPTH: Cell<u32> = const { Cell::new(0) };
+            static PUT_OFF: RefCell<Vec<Kind>> = const { RefCell::new(Vec::new()) };
+        }
+        let (kind, depth) = (std::mem::replace(&mut self.kind, Kind::This), DEPTH.get());
+        if depth == DEEPEST {
+            // A thread that is ending may have lost its list already.
+            return PUT_OFF.try_with(|list| list.borrow_mut().push(kind)).unwrap_or(());
+        }
+        DEPTH.set(depth + 1);
+        drop(kind);
+        while depth == 0 && PUT_OFF.try_with(|list| list.borrow_mut().pop()).is_ok_and(|next| next.is_some())
+        {
+        }
+        DEPTH.set(depth);
+    }
 }
 
 impl Node {

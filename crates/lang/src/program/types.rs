@@ -2,6 +2,9 @@
 
 use crate::common::*;
 
+const MAX_TYPE_DEPTH: u32 = 260;
+const MAX_TYPE_PARTS: u32 = 100_000;
+
 /// An index into the [`TypeTable`], with the qualifiers in the two lowest bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -165,14 +168,14 @@ impl Type {
 pub struct TypeTable {
     shapes: Vec<Shape>,
     handles: FxHashMap<Shape, Type>,
-    /// How deeply each type is nested, which bounds the recursion of all that walks types.
-    depths: Vec<u32>,
+    /// How deeply each type is nested and how many parts it has in all, which bound all that walks types.
+    extents: Vec<(u32, u32)>,
 }
 
 impl TypeTable {
     pub fn new() -> Self {
         let shapes: Vec<Shape> = FUNDAMENTAL.iter().map(|entry| entry.2.clone()).collect();
-        Self { depths: vec![0; shapes.len()], shapes, handles: FxHashMap::default() }
+        Self { extents: vec![(0, 1); shapes.len()], shapes, handles: FxHashMap::default() }
     }
 }
 
@@ -181,16 +184,19 @@ impl Compiler {
         if let Some(&known) = self.types.handles.get(&shape) {
             return known;
         }
-        let depth = self.parts_of(&shape).into_iter().map(|part| self.type_depth(part) + 1).max();
+        let parts = self.parts_of(&shape).into_iter().map(|part| self.types.extents[part.index()]);
+        let (depth, count) =
+            parts.fold((0, 1u32), |all, part| (all.0.max(part.0 + 1), all.1.saturating_add(part.1)));
+        if depth > MAX_TYPE_DEPTH {
+            self.halt(format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep"));
+        } else if count > MAX_TYPE_PARTS {
+            self.halt(format!("this type has more than {MAX_TYPE_PARTS} parts"));
+        }
         let handle = Type((self.types.shapes.len() as u32) << 2);
         self.types.shapes.push(shape.clone());
-        self.types.depths.push(depth.unwrap_or(0));
+        self.types.extents.push((depth, count));
         self.types.handles.insert(shape, handle);
         handle
-    }
-
-    pub fn type_depth(&self, ty: Type) -> u32 {
-        self.types.depths[ty.index()]
     }
 
     /// The types that a compound type is made of.

@@ -14,8 +14,6 @@ use crate::declarations::specifiers::is_type_keyword;
 #[derive(Default)]
 pub struct BodyState {
     pub statements: Vec<Stmt>,
-    /// How many operators the current statement has had.
-    pub operators: u32,
     labels: FxHashMap<Symbol, Pos>,
     gotos: Vec<(Symbol, Pos)>,
     loops: u32,
@@ -76,7 +74,6 @@ impl Compiler {
     }
 
     fn statement(&mut self) -> Result<()> {
-        self.context.body.operators = 0;
         self.nested(|this| {
             while this.word() == "[" && this.word_ahead(1) == "[" {
                 this.skip();

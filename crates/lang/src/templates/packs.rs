@@ -2,6 +2,9 @@
 
 use crate::common::*;
 
+/// Each element gets a scope, which takes memory for the rest of the compilation.
+const STEPS_PER_ELEMENT: u64 = 64;
+
 impl Compiler {
     /// Parses elements separated by commas up to `end`, expanding those that end in `...`.
     pub fn comma_list<T>(
@@ -75,6 +78,7 @@ impl Compiler {
         if packs.iter().any(|pack| pack.1.len() != length) {
             bail!(start, "the packs expanded here have different lengths");
         }
+        self.spend(STEPS_PER_ELEMENT * (length * packs.len()) as u64, start)?;
         let scope_for = |index| {
             let scope = self.add_scope(Some(self.scope), ScopeKind::Template);
             for (name, elements, holds_types) in &packs {

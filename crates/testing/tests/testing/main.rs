@@ -19,7 +19,8 @@ fn random_programs_agree_everywhere() {
         let expected = native_output(&text);
         let job = Job { files: vec![SourceFile { name: "a.cu".into(), text }], ..Job::default() };
         let trace = with_stack(|| Run::new(&job, Effort::Full).map(Run::finish));
-        !trace.is_ok_and(|it| it.ending == Ending::Exited(0) && expected.is_none_or(|text| it.stdout() == text))
+        !trace
+            .is_ok_and(|it| it.ending == Ending::Exited(0) && expected.is_none_or(|text| it.stdout() == text))
     };
     assert_eq!(seeds(0..8).filter(disagrees).collect::<Vec<_>>(), [0; 0], "`make-inputs` writes these out");
 }

@@ -1,28 +1,16 @@
-//! What each command does. Each gives its exit status.
+//! `streamlanes run`: a program's output and exit status, and pictures of its timeline.
 
 use crate::arguments::{Input, Limits, Pictures};
 use crate::execute::execute;
-use crate::{Failure, REFUSED, input, report, sources};
-use serde_json::json;
-use std::io::{self, Write};
+use crate::print::{aligned, print, printable};
+use crate::{Failure, REFUSED, input, report};
 use std::path::Path;
 use streamlanes_export::View;
-use streamlanes_model::{Ending, Profile};
-use streamlanes_scenario::{Content, link};
+use streamlanes_model::Ending;
 use streamlanes_textbook::Table;
 use streamlanes_timeline::{Grouping, words};
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 100;
-
-pub fn print(text: &str) -> Result<u8, Failure> {
-    match io::stdout().write_all(text.as_bytes()) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write: {error}").into())
-        }
-        _ => Ok(0),
-    }
-}
 
 pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Failure> {
     let document = input::document(input)?;
@@ -30,12 +18,12 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
         if pictures.svg.is_some() || pictures.trace.is_some() {
             return Err("the textbook scheduler has no GPU timeline to save".to_owned().into());
         }
-        return print(&report::printable(&schedule(table)));
+        return print(&printable(&schedule(table)));
     }
     for path in pictures.svg.iter().chain(&pictures.trace) {
         check_destination(path, input)?;
     }
-    let (job, trace) = execute(&document, limits)?;
+    let (job, trace) = execute(&document, limits, input::origin(input))?;
     for finding in &trace.findings {
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
     }
@@ -99,45 +87,4 @@ fn check_destination(path: &Path, input: &Input) -> Result<(), String> {
 
 fn save(path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
-}
-
-pub fn link(input: &Input, base_url: &str) -> Result<u8, Failure> {
-    let mut document = input::document(input)?;
-    if let Content::Program(files) = &mut document.content {
-        sources::drop_common_folders(files);
-    }
-    let fragment = link::encode(&document);
-    link::decode(&fragment).map_err(|error| format!("the link would not open. {error}"))?;
-    print(&format!("{}#{fragment}\n", base_url.split('#').next().unwrap_or_default()))
-}
-
-pub fn devices(as_json: bool) -> Result<u8, Failure> {
-    let profiles = Profile::all();
-    if as_json {
-        return print(&format!("{:#}\n", json!(profiles)));
-    }
-    let row = |profile: Profile| {
-        let (major, minor) = profile.compute_capability;
-        let evidence = format!("{:?}", profile.evidence).to_lowercase();
-        [
-            profile.id,
-            profile.name,
-            format!("{major}.{minor}"),
-            profile.sms.to_string(),
-            evidence,
-            profile.summary,
-        ]
-    };
-    let mut rows = vec![["ID", "NAME", "CC", "SMS", "TIMINGS", "STREAMS"].map(String::from)];
-    rows.extend(profiles.into_iter().map(row));
-    print(&aligned(&rows))
-}
-
-pub fn aligned<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &[String; COLUMNS]| {
-        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }

@@ -1,0 +1,2 @@
+// Refusal: nested more
+int main() «5000 {»«5000 }»

@@ -1,0 +1,2 @@
+// Refusal: 200
+#include __FILE__

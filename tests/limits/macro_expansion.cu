@@ -1,0 +1,3 @@
+// Refusal: million tokens
+#define TEN(x) x x x x x x x x x x
+int main() { TEN(TEN(TEN(TEN(TEN(TEN(TEN(TEN(;)))))))) }

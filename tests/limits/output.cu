@@ -1,0 +1,2 @@
+// Refusal: 32 M
+int main() { for (;;) printf("%100000d\n", 1); }

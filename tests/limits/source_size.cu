@@ -1,0 +1,3 @@
+// Refusal: 8 MiB
+//«9000000 x»
+int main() {}
