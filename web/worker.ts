@@ -14,9 +14,12 @@ function wake() {
 }
 
 function died(reason: unknown) {
-  // A browser gives a worker less stack than the compiler's own limits assume, and only the compiler recurses.
-  const overflowed = /call stack size|too much recursion/.test(String(reason));
-  postMessage(overflowed ? "the code nests too deeply for a browser; about 200 levels are safe" : String(reason));
+  const text = String(reason);
+  // The compiler watches its stack, but a browser may have less than it expects.
+  if (/call stack size|too much recursion/.test(text)) postMessage("the code nests too deeply for a browser");
+  // A panic sends its message first, so a bare trap is a failed allocation.
+  else if (text.startsWith("RuntimeError: unreachable")) postMessage("it needs more than a browser's 4 GiB of memory");
+  else postMessage(text);
 }
 
 addEventListener("message", (event: MessageEvent<string>) => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "./app.ts";
 import { HELLO } from "./programs.ts";
 
-const FOLDER = join(import.meta.dirname, "../limits");
+const FOLDER = join(import.meta.dirname, "../limits", process.env.LIMITS ?? "quick");
 
 const expand = (program: string) =>
   program.replace(/«(\d+) (.*?)»/g, (_, count: string, text: string) => text.repeat(Number(count)));

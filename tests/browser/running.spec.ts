@@ -41,13 +41,6 @@ test("a worker that dies or hangs is replaced", async ({ app }) => {
   await expect(await app.output()).toHaveText("thread 0\n");
 });
 
-test("code that nests too deeply is refused by name, and the next program runs", async ({ app }) => {
-  await app.run(`int main() { return ${"(".repeat(5000)}0${")".repeat(5000)}; }`, "deep.cu");
-  await expect(app.page.getByText(/nests too deeply|levels deep/).first()).toBeVisible();
-  await app.run(HELLO);
-  await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
-});
-
 test("a heavy program is estimated, says so, and can be computed in full", async ({ app }) => {
   await app.run(HEAVY);
   await expect(app.total).toContainText("about");

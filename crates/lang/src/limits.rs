@@ -98,7 +98,7 @@ impl Compiler {
             return Err(self.halt_with(Error::limit(at, message)));
         }
         let (place, help) = if STACK_PROBE.get().is_some_and(|has_room| !has_room()) {
-            ("a browser", Some("about 150 levels are safe here; the command line takes more".into()))
+            ("a browser", Some("the command line takes more levels".into()))
         } else if self.budget.stack_start.abs_diff(stack_position()) > STACK_BYTES / 8 * 7 {
             ("the compiler's stack", None)
         } else {

@@ -207,7 +207,10 @@ impl Machine {
     }
 
     pub fn read_text(&self, address: u64) -> String {
-        String::from_utf8_lossy(&self.memory.read_c_string(address).unwrap_or_default()).into_owned()
+        // The trace keeps it, perhaps a million times.
+        const LONGEST: usize = 500;
+        let text = self.memory.read_c_string(address).unwrap_or_default();
+        String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).into_owned()
     }
 
     /// A small overrun goes unnoticed on a real machine, so it is carried out and only reported.

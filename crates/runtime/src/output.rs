@@ -16,6 +16,7 @@ pub(crate) struct Console {
     partial: Vec<u8>,
     /// Device prints that have not been flushed.
     buffered: Vec<(Time, OperationId, Vec<u8>)>,
+    buffered_bytes: usize,
 }
 
 impl Console {
@@ -44,17 +45,25 @@ impl Machine {
         // Each piece costs memory of its own, however short it is.
         self.console.bytes += bytes.len().max(16);
         if self.console.bytes > MAX_OUTPUT_BYTES {
-            let reason =
-                format!("the program printed more than {} MB, which is the limit", MAX_OUTPUT_BYTES >> 20);
-            return self.end(Ending::Stopped { reason });
+            return self.end_at_output_limit();
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
         self.console.pieces.push(Output { time: self.scheduler.now(), text, stderr, kernel });
     }
 
+    fn end_at_output_limit(&mut self) {
+        let reason =
+            format!("the program printed more than {} MB, which is the limit", MAX_OUTPUT_BYTES >> 20);
+        self.end(Ending::Stopped { reason });
+    }
+
     /// The buffer is circular: when it overflows, the oldest prints are lost.
     pub fn buffer_print(&mut self, time: Time, kernel: OperationId, text: Vec<u8>) {
+        if self.console.buffered_bytes > MAX_OUTPUT_BYTES {
+            return self.end_at_output_limit();
+        }
         self.has_printed(&text, Some(kernel));
+        self.console.buffered_bytes += text.len();
         self.console.buffered.push((time, kernel, text));
         if self.console.buffered.len() >= 2 * self.print_capacity() {
             self.drop_oldest_prints();
@@ -70,6 +79,7 @@ impl Machine {
         let buffered = &mut self.console.buffered;
         buffered.sort_by_key(|(time, ..)| *time);
         let lost = buffered.drain(..buffered.len().saturating_sub(capacity)).next();
+        self.console.buffered_bytes = buffered.iter().map(|(.., text)| text.len()).sum();
         if let Some((_, kernel, _)) = lost {
             let message = format!(
                 "The device's printf buffer holds about {capacity} prints, and the oldest were lost. Synchronize more \
@@ -90,6 +100,7 @@ impl Machine {
             std::mem::take(&mut self.console.buffered).into_iter().partition(is_due);
         self.console.buffered = later;
         for (time, kernel, text) in due {
+            self.console.buffered_bytes -= text.len();
             self.print(&text, false, Some((kernel, time.min(now))));
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     integrity::{Breach, require, within},
     is_default,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use streamlanes_model::{MAX_GPUS, Profile, Settings, SourceFile};
 use streamlanes_textbook::Table;
 
@@ -85,31 +85,49 @@ pub fn is_document(text: &str) -> bool {
 pub fn read(text: &str) -> Result<Document, FileError> {
     let text = text.trim_start_matches('\u{feff}');
     if !text.trim_start().starts_with('{') {
-        return Err(FileError::NotADocument);
+        return Err(match text.lines().position(|line| !line.trim().is_empty()) {
+            Some(index) if text.contains("\"streamlanes\"") => {
+                let message = "the file must start with `{`; JSON has no comments or other text".into();
+                FileError::Mistake { field: String::new(), line: index + 1, message }
+            }
+            _ => FileError::NotADocument,
+        });
     }
-    let header: Header = serde_json::from_str(text).map_err(|error| mistake(String::new(), &error))?;
-    match header.streamlanes {
+    match parse::<Header>(text)?.streamlanes {
         None | Some(0) => return Err(FileError::NotADocument),
         Some(version) if version > VERSION.into() => return Err(FileError::Newer),
         Some(_) => {}
     }
-    let stored: Stored = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-        .map_err(|error| mistake(error.path().to_string().trim_matches('.').into(), error.inner()))?;
-    stored.into_document().map_err(|Breach { path, message }| FileError::Mistake {
+    parse::<Stored>(text)?.into_document().map_err(|Breach { path, message }| FileError::Mistake {
         line: locate::line_of(text, &path),
         field: path,
         message,
     })
 }
 
-fn mistake(field: String, error: &serde_json::Error) -> FileError {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, FileError> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let field = if error.inner().is_data() { error.path().to_string() } else { String::new() };
+        mistake(field.trim_matches('.'), error.inner())
+    })?;
+    json.end().map(|()| value).map_err(|error| mistake("", &error))
+}
+
+fn mistake(field: &str, error: &serde_json::Error) -> FileError {
     let message = error.to_string();
-    let message = match message.rsplit_once(" at line ") {
-        _ if error.is_eof() => "the file ends too early",
-        Some((message, _)) => message,
-        None => &message,
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    let message = match message.rsplit_once("expected ") {
+        _ if error.is_eof() => "the file ends too early".into(),
+        Some((start, "u8")) => format!("{start}expected a whole number from 0 to 255"),
+        Some((start, "u32" | "u64" | "usize")) => {
+            format!("{start}expected a whole number that is not negative")
+        }
+        Some((start, "i32" | "i64")) => format!("{start}expected a whole number"),
+        Some((start, "f32" | "f64")) => format!("{start}expected a number"),
+        _ => message.into(),
     };
-    FileError::Mistake { field, line: error.line(), message: message.into() }
+    FileError::Mistake { field: field.into(), line: error.line(), message }
 }
 
 impl Stored {

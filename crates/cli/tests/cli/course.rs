@@ -31,3 +31,11 @@ fn each_answer_gets_a_row() {
     );
     assert!(csv.contains("good.json,pass,4,") && csv.contains("(race)"), "{csv}");
 }
+
+#[test]
+fn a_stored_lesson_still_marks_a_stored_answer() {
+    let lesson = include_str!("../../../scenario/tests/stored/v1-lesson.link");
+    let answer = include_str!("../../../scenario/tests/stored/v1-answer.link");
+    let csv = Folder::with::<&str>(&[]).streamlanes(&format!("mark {lesson} {answer}")).stdout;
+    assert!(csv.contains("Ada,pass,4,"), "{csv}");
+}

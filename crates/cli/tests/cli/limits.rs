@@ -18,9 +18,10 @@ fn expand(program: &str) -> String {
     program.split(['«', '»']).enumerate().map(part).collect()
 }
 
-#[test]
-fn each_limit_gives_a_refusal_that_names_it() {
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/limits").read_dir().unwrap() {
+fn assert_refusals(folder: &str) {
+    for entry in
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/limits").join(folder).read_dir().unwrap()
+    {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
         let (words, program) = text.strip_prefix("// Refusal: ").unwrap().split_once('\n').unwrap();
@@ -31,7 +32,18 @@ fn each_limit_gives_a_refusal_that_names_it() {
 }
 
 #[test]
+fn each_limit_gives_a_refusal_that_names_it() {
+    assert_refusals("quick");
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes without --release")]
+fn a_million_of_anything_is_refused_too() {
+    assert_refusals("slow");
+}
+
+#[test]
 fn a_system_with_less_memory_gives_a_refusal_too() {
-    let program = include_str!("../../../../tests/limits/written_memory.cu");
+    let program = include_str!("../../../../tests/limits/quick/written_memory.cu");
     run_within(600_000, program).is(2, "").says("more memory than the system allows");
 }

@@ -178,7 +178,8 @@ impl Printer<'_> {
         let mut list = String::new();
         for argument in arguments {
             if list.len() > MAX_NAME_BYTES {
-                return self.left_out(arguments);
+                // The list stays long, so that those around it leave out their later arguments too.
+                return format!("{list}, {}", self.left_out(arguments));
             }
             let text = self.argument(argument);
             list += if list.is_empty() || text.is_empty() { "" } else { ", " };

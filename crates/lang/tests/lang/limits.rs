@@ -32,3 +32,11 @@ fn deep_or_endless_input_meets_a_stated_limit() {
         assert!(outcome.contains("Limit"), "{:.90} gave {outcome:.300}", program);
     }
 }
+
+#[test]
+fn a_type_whose_name_doubles_at_each_level_is_named_in_part() {
+    let levels: String =
+        (0..80).map(|level| format!("using T{} = Pair<T{level}, T{level}>;", level + 1)).collect();
+    let program = format!("template <class, class> struct Pair {{}}; using T0 = int; {levels} T80 x = 1.5;");
+    assert!(outcome(&program).contains("Pair<Pair<"));
+}

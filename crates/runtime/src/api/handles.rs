@@ -22,6 +22,10 @@ impl<T> Handles<T> {
         self.first + STEP * (self.items.len() as u64 - 1)
     }
 
+    pub fn made(&self) -> usize {
+        self.items.len()
+    }
+
     /// How many were created before this one.
     pub fn index(&self, handle: u64) -> Outcome<usize> {
         let offset = handle.wrapping_sub(self.first);

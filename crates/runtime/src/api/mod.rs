@@ -113,6 +113,11 @@ pub(crate) struct Cuda {
 }
 
 impl Cuda {
+    pub fn handles_made(&self) -> usize {
+        let graphs = self.graphs.graphs.made() + self.graphs.executables.made();
+        self.streams.made() + self.events.made() + self.pools.made() + graphs
+    }
+
     pub fn address_of(&self, buffer: BufferId) -> Option<u64> {
         self.allocations
             .iter()

@@ -6,6 +6,8 @@ use crate::machine::{MAX_OPERATIONS, Machine};
 use streamlanes_model::{Ending, HostSpanKind, OperationId, Severity, Time};
 use streamlanes_vm::Fault;
 
+/// Destroyed ones count too, since a handle is never used twice.
+const MAX_HANDLES: usize = 1_000_000;
 /// After this many fruitless queries in a row, a query skips ahead to the next event.
 const PATIENT_POLLS: u32 = 100_000;
 /// After this many, a thread that polls while nothing else can happen is in a deadlock.
@@ -69,6 +71,11 @@ impl Machine {
         if self.scheduler.operation_count() > MAX_OPERATIONS {
             let reason =
                 format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
+            self.end(Ending::Stopped { reason });
+        } else if self.cuda.handles_made() > MAX_HANDLES {
+            let reason = format!(
+                "the program created more than the limit of {MAX_HANDLES} streams, events, graphs and pools"
+            );
             self.end(Ending::Stopped { reason });
         }
         if !self.host.live.contains_key(&call.key) || self.exit_status.is_some() {

@@ -31,7 +31,7 @@ fn every_document_survives_a_file_and_a_link() {
 fn stored_links_and_files_still_open_as_they_did() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
     let read = |name: String| fs::read_to_string(folder.join(name)).unwrap();
-    for name in ["v1-scenario", "v1-program"] {
+    for name in ["v1-scenario", "v1-program", "v1-textbook"] {
         let text = read(format!("{name}.{}", file::EXTENSION));
         let document = file::read(&text).unwrap();
         assert_eq!(link::decode(&read(format!("{name}.link"))).as_ref(), Ok(&document));
@@ -99,6 +99,9 @@ fn a_mistake_in_a_file_gets_its_field_and_line() {
         ("  }\n}", ""),
         ("\"streamlanes\": 1", "\"streamlanes\": 2, \"novelty\": true"),
         ("\"streamlanes\": 1,", ""),
+        ("\"streamlanes\": 1", "\"streamlanes\": \"1\""),
+        ("{", "\n// Week 3\n{"),
+        ("  }\n}", "  }\n}}"),
     ];
     let messages = mistakes
         .map(|(right, wrong)| format!("{}\n", file::read(&good.replacen(right, wrong, 1)).unwrap_err()));
@@ -116,6 +119,9 @@ fn a_mistake_in_a_file_gets_its_field_and_line() {
         Line 23: the file ends too early.
         This file was saved by a newer version of Streamlanes. Update Streamlanes to open it.
         This is not a Streamlanes file: it has no "streamlanes" field with a version number.
+        Line 2, streamlanes: invalid type: string "1", expected a whole number that is not negative.
+        Line 2: the file must start with `{`; JSON has no comments or other text.
+        Line 23: trailing characters.
     "#]].assert_eq(&messages.concat());
 }
 

@@ -1,2 +1,2 @@
-// Refusal: nested more
+// Refusal: 10000 levels
 int main(int n, char **) { return «20000 n + »n; }
