@@ -1,6 +1,7 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
 mod inquiry;
+mod linker;
 mod marking;
 
 use inquiry::Search;
@@ -60,6 +61,7 @@ impl Engine {
             DIED.with(|cell| cell.get().map(|died| died.call1(&JsValue::NULL, &panic.to_string().into())));
         }));
         streamlanes_runtime::set_stack_probe(stack_has_room);
+        linker::generate_code(linker::Generate::WhenHot);
         Self { send, id: 0, task: None }
     }
 

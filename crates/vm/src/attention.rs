@@ -6,6 +6,8 @@ use crate::code::Loop;
 const TRIPS_BEFORE_DOUBT: u64 = 4096;
 
 const LOOKS_PER_TURN: u32 = 32;
+/// Keeps a countdown within its 32 bits.
+const MOST_LOOKS_LEFT_OUT: u64 = 1 << 20;
 
 /// The state in a loop's counter register, once its countdown has run out.
 pub(crate) struct Attention {
@@ -32,6 +34,18 @@ impl Attention {
     pub fn counter(&self, running: &Loop, trips: Option<u32>) -> u64 {
         let usual = if running.may_wait { running.interval.min(self.looks) } else { running.interval };
         u64::from(self.looks) << 32 | u64::from(trips.unwrap_or(usual).max(1))
+    }
+
+    /// The counter's next value, if all looks before the next that may trace the loop are left out.
+    pub fn until_trace(&self, running: &Loop) -> u64 {
+        let left_out = (u64::from(self.looks) + 1).next_power_of_two() - 1 - u64::from(self.looks);
+        let left_out = left_out.min(MOST_LOOKS_LEFT_OUT);
+        ((u64::from(self.looks) + left_out) << 32) | ((left_out + 1) * u64::from(running.interval))
+    }
+
+    /// A counter with no more than the usual countdown.
+    pub fn shortened(counter: u64, running: &Loop) -> u64 {
+        counter >> 32 << 32 | u64::from((counter as u32).min(running.interval))
     }
 
     /// The counter's value after a wait, since another is likely to follow.

@@ -2,7 +2,8 @@
 //!
 //! Both executors run the same prepared form of the IR: `host` one value at a time (`scalar`), and
 //! `device` all the lanes of a block at once. Both skip loops that only wait (`wait`), and in an
-//! estimate most trips of long ones (`estimate`).
+//! estimate most trips of long ones (`estimate`). In a browser, both hand hot code to
+//! WebAssembly that they generate (`generated`).
 
 mod attention;
 mod code;
@@ -10,6 +11,7 @@ mod device;
 mod estimate;
 mod executable;
 mod fault;
+mod generated;
 mod host;
 mod memory;
 mod scalar;
@@ -19,6 +21,7 @@ mod watch;
 pub use device::{Counts, Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
+pub use generated::{Generation, Linker, set_generation};
 pub use host::{ClockReading, Natives, STACK_NAME, Thread, ThreadStop};
 pub use memory::{Access, Accessor, Memory, Region, Space};
 pub use watch::{AccessKind, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};

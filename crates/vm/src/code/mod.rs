@@ -131,6 +131,14 @@ pub(crate) enum Target {
     Extern(ExternId),
 }
 
+impl Code {
+    /// The value of a register that never changes.
+    pub fn constant(&self, register: Register) -> Option<u64> {
+        let changes = register == FRAME || self.loops.iter().any(|each| each.counter == register);
+        self.presets.get(register).copied().filter(|_| !changes)
+    }
+}
+
 impl Pure {
     /// Gives `None` only for an integer division by zero.
     pub fn evaluate(self, [a, b, c]: [u64; 3]) -> Option<u64> {

@@ -9,7 +9,7 @@ use super::moves::{decode, encode};
 use super::shared::SharedLayout;
 use crate::code::{Code, Exit, FRACTION, Kind, Loop, Op, ZERO};
 use crate::estimate::Looper;
-use crate::memory::{LOCAL_WINDOW, offset_of, window_of};
+use crate::memory::{LOCAL_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::{self, Bus, Pause, QuickCode, Window};
 use crate::{AccessKind, Fault, Memory, Watch};
 
@@ -71,7 +71,7 @@ impl Run<'_> {
                 warps: self.geometry.warps,
                 lane,
             };
-            let pause = scalar::run(quick, window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
+            let pause = scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
             self.memory.watch = watch;
             let (at, place) = (quick.origins[next].0 as usize, quick.origins[next].1 as usize);
             let segment = &code.segments[at];
@@ -178,6 +178,16 @@ impl Bus for LaneBus<'_> {
             Some(offset) => watch.shared_base.map(|base| base + offset as u64),
             None => (window_of(address) != LOCAL_WINDOW).then_some(address),
         }
+    }
+
+    fn page(&mut self, address: u64, write: bool) -> Option<(u64, *const [u8])> {
+        let window = window_of(address);
+        if let Some(variable) = self.layout.find(window) {
+            let end = variable.size.map_or(self.shared.len(), |size| (variable.start + size) as usize);
+            return Some((window_base(window), &raw mut self.shared[variable.start as usize..end]));
+        }
+        self.memory.open_to_device(window, self.device, write)?;
+        Some(self.memory.page_unchecked(address, write))
     }
 
     #[inline(always)]

@@ -41,8 +41,20 @@ impl Running<'_> {
             self.thread.sampler = sampler;
             self.thread.skipped_work |= skipped;
         }
-        self.thread.set(running.counter, attention.counter(running, trips));
+        let only_traced = !self.budget.estimate && !running.may_wait;
+        let counter = if only_traced { attention.until_trace(running) } else { attention.counter(running, trips) };
+        self.thread.set(running.counter, counter);
         Ok(None)
+    }
+
+    /// An estimate needs its looks at all running loops, however long their countdowns had grown.
+    pub(super) fn shorten_countdowns(&mut self) {
+        for call in &self.thread.calls {
+            for running in &self.executable.code(call.function).loops {
+                let counter = &mut self.thread.registers[call.base + running.counter];
+                *counter = Attention::shortened(*counter, running);
+            }
+        }
     }
 
     /// Ends the thread's wait if it is over, and otherwise says that it is parked.

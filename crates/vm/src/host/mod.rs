@@ -71,6 +71,7 @@ pub struct Thread {
     work: u64,
     disturbances: u64,
     sampler: Sampler<u64>,
+    estimating: bool,
     skipped_work: bool,
     arguments: Vec<u64>,
     clock_reads: Vec<ClockReading>,
@@ -104,6 +105,7 @@ impl Thread {
             work: 0,
             disturbances: 0,
             sampler: Sampler::default(),
+            estimating: false,
             skipped_work: false,
             arguments: arguments.to_vec(),
             clock_reads: Vec::new(),
@@ -248,6 +250,9 @@ impl Running<'_> {
         if let Some(stop) = self.go_on_waiting()? {
             return Ok(stop);
         }
+        if self.budget.estimate && !std::mem::replace(&mut self.thread.estimating, true) {
+            self.shorten_countdowns();
+        }
         let horizon = ticks(self.budget.horizon.saturating_add(1));
         loop {
             let thread = &mut *self.thread;
@@ -261,16 +266,16 @@ impl Running<'_> {
             if let Some(watch) = &mut watch {
                 watch.set_callers(callers.iter().rev().map(|caller| caller.location));
             }
-            let code = self.executable.quick_code(call.function);
+            let (code, quick) = (self.executable.code(call.function), self.executable.quick_code(call.function));
             let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
             let mut left = allowed;
             let pause =
-                scalar::run(code, window, (self.memory, watch.as_deref_mut()), &mut call.at, &mut left);
+                scalar::run((code, quick), window, (self.memory, watch.as_deref_mut()), &mut call.at, &mut left);
             self.memory.watch = watch;
-            let (function, (segment, place)) = (call.function, code.origins[call.at]);
+            let (function, (segment, place)) = (call.function, quick.origins[call.at]);
             self.spend(
                 (allowed - left) as u64,
-                &self.executable.code(function).segments[segment as usize].cost,
+                &code.segments[segment as usize].cost,
             );
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,

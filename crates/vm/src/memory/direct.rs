@@ -108,6 +108,12 @@ impl Bus for Memory {
         writer.element::<SIZE>(offset_of(address))?.copy_from_slice(&value.to_le_bytes()[..SIZE]);
         Some(())
     }
+
+    fn page(&mut self, address: u64, write: bool) -> Option<(u64, *const [u8])> {
+        let allocation = self.allocations.get(window_of(address) as usize)?;
+        let open = allocation.open_to_host && !(write && allocation.space == Space::ReadOnly);
+        open.then(|| self.page_unchecked(address, write))
+    }
 }
 
 impl Allocation {
@@ -137,6 +143,16 @@ impl Memory {
     #[inline]
     pub(crate) fn writer(&mut self, window: u32) -> Writer<'_> {
         self.allocations[window as usize].contents.writer()
+    }
+
+    /// As [`Bus::page`], for an allocation that is known to be open. It is empty if it cannot be had.
+    pub(crate) fn page_unchecked(&mut self, address: u64, write: bool) -> (u64, *const [u8]) {
+        let (window, start) = (window_of(address), address - address % PAGE);
+        let bytes = match write {
+            true => std::ptr::from_mut(self.writer(window).into_chunk(offset_of(start))).cast_const(),
+            false => self.reader(window).chunk(offset_of(start)),
+        };
+        (start, bytes)
     }
 
     /// Up to eight bytes at any address, with no checks.

@@ -20,7 +20,7 @@ pub use rules::{Access, Accessor};
 
 use contents::{Contents, Store};
 
-const WINDOW_BITS: u32 = 37;
+pub(crate) const WINDOW_BITS: u32 = 37;
 /// The end of each window counts as lying before the next allocation.
 const UNDERRUN: u64 = 1 << 34;
 const LARGEST_ALLOCATION: u64 = (1 << WINDOW_BITS) - 2 * UNDERRUN;

@@ -1,5 +1,6 @@
 //! The inner loop of the scalar interpreter, which runs host threads and lone GPU threads.
 
+mod hot;
 mod opcode;
 mod quick;
 
@@ -8,14 +9,22 @@ use streamlanes_ir::{BinaryOp, Math, Type, UnaryOp, eval};
 pub(crate) use quick::QuickCode;
 
 use crate::Watch;
-use crate::code::Addressing;
+use crate::code::{Addressing, Code};
+use crate::generated;
 use opcode::{Opcode, with_quick_operations};
 use quick::Quick;
 
 /// The quick way to memory. It gives `None` where it is not sure, and the caller then decides.
 pub(crate) trait Bus {
-    fn load<const SIZE: usize>(&self, address: u64) -> Option<u64>;
-    fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()>;
+    fn load<const SIZE: usize>(&self, address: u64) -> Option<u64>
+    where
+        Self: Sized;
+    fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()>
+    where
+        Self: Sized;
+
+    /// The bytes around an address that lie together and are open to those two, and their first address.
+    fn page(&mut self, address: u64, write: bool) -> Option<(u64, *const [u8])>;
 
     /// Where a [`Watch`] is to record an access to this address, if at all.
     fn watched_address(&self, _watch: &Watch, address: u64) -> Option<u64> {
@@ -36,12 +45,45 @@ pub(crate) enum Pause {
 /// Runs from `at`, which is left at the next operation, and takes the ticks used from `ticks_left`.
 #[inline(always)]
 pub(crate) fn run(
+    (code, quick): (&Code, &QuickCode),
+    registers: &mut Window,
+    (bus, mut watch): (&mut impl Bus, Option<&mut Watch>),
+    at: &mut usize,
+    ticks_left: &mut i64,
+) -> Pause {
+    let before = *ticks_left;
+    let pause = loop {
+        let entrance = *at;
+        if is_entrance(quick, entrance) {
+            match quick.hot.enter((code, quick), registers, (bus, watch.as_deref_mut()), at, ticks_left) {
+                Some(pause) => break pause,
+                None if *at != entrance => continue,
+                None => {}
+            }
+        }
+        if let Some(pause) = interpret_watched(quick, registers, (bus, watch.as_deref_mut()), at, ticks_left) {
+            break pause;
+        }
+    };
+    if generated::POSSIBLE && matches!(pause, Pause::Repeat) {
+        quick.hot.warm(*at, (before - *ticks_left) as u64);
+    }
+    pause
+}
+
+#[inline(always)]
+fn is_entrance(code: &QuickCode, at: usize) -> bool {
+    generated::POSSIBLE && code.hot.entrances[at].get()
+}
+
+#[inline(always)]
+fn interpret_watched(
     code: &QuickCode,
     registers: &mut Window,
     (bus, watch): (&mut impl Bus, Option<&mut Watch>),
     at: &mut usize,
     ticks_left: &mut i64,
-) -> Pause {
+) -> Option<Pause> {
     let Some(watch) = watch else { return interpret(code, registers, bus, |_, _, _, _| {}, at, ticks_left) };
     let note = |bus: &_, at: usize, address, bytes| {
         if let Some(address) = Bus::watched_address(bus, watch, address) {
@@ -52,7 +94,8 @@ pub(crate) fn run(
     interpret(code, registers, bus, note, at, ticks_left)
 }
 
-/// `note` is told the operation, the address and the size of each access.
+/// `note` is told the operation, the address and the size of each access. It stops without a pause at
+/// the head of a loop that has a routine.
 #[inline(never)]
 fn interpret<B: Bus>(
     code: &QuickCode,
@@ -61,7 +104,7 @@ fn interpret<B: Bus>(
     mut note: impl FnMut(&B, usize, u64, u64),
     at: &mut usize,
     ticks_left: &mut i64,
-) -> Pause {
+) -> Option<Pause> {
     let ops = code.ops.as_slice();
     let (mut next, mut ticks) = (*at, *ticks_left);
     let pause = loop {
@@ -75,7 +118,7 @@ fn interpret<B: Bus>(
             ($attempt:expr) => {
                 match $attempt {
                     Some(value) => value,
-                    None => break Pause::General,
+                    None => break Some(Pause::General),
                 }
             };
         }
@@ -87,13 +130,14 @@ fn interpret<B: Bus>(
                     if op.result != 0 {
                         let counter = register!(result).wrapping_sub(1);
                         register!(result) = counter;
-                        if counter as u32 == 0 || ticks < 0 {
+                        let pauses = counter as u32 == 0 || ticks < 0;
+                        if pauses || is_entrance(code, next - usize::from(op.flag)) {
                             if op.flag {
                                 // Back to the test at the loop's head, which this has only copied.
                                 next -= 1;
                                 ticks += i64::from(ops[next].c);
                             }
-                            break Pause::Repeat;
+                            break pauses.then_some(Pause::Repeat);
                         }
                     }
                     continue;
@@ -154,7 +198,7 @@ fn interpret<B: Bus>(
                         let inputs = [register!(a), register!(b), register!(c)];
                         register!(result) = or_general!(code.pures[op.d as usize].evaluate(inputs));
                     }
-                    Opcode::General => break Pause::General,
+                    Opcode::General => break Some(Pause::General),
                 }
             };
         }

@@ -88,6 +88,15 @@ macro_rules! define_opcodes {
             }
         }
 
+        /// What a conditional jump compares, and whether it counts first.
+        pub(super) fn comparison(opcode: Opcode) -> Option<(BinaryOp, Type, bool)> {
+            match opcode {
+                $(Opcode::$jump => Some((BinaryOp::$jump_operator, Type::$jump_type, false)),)*
+                $(Opcode::$count => Some((BinaryOp::$count_operator, Type::$count_type, true)),)*
+                _ => None,
+            }
+        }
+
         pub(super) fn jump_opcode(operator: BinaryOp, ty: Type) -> Option<Opcode> {
             match (operator, ty) {
                 $((BinaryOp::$jump_operator, Type::$jump_type) => Some(Opcode::$jump),)*
@@ -97,3 +106,9 @@ macro_rules! define_opcodes {
     };
 }
 with_quick_operations!(define_opcodes);
+
+impl Opcode {
+    pub fn jumps(self) -> bool {
+        self == Self::Jump || comparison(self).is_some()
+    }
+}

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use streamlanes_ir::{BinaryOp, LocationId, Type};
 
+use super::hot::HotLoops;
 use super::opcode::{Opcode, count_opcode, jump_opcode, pure_opcode};
 use crate::AccessKind;
 use crate::code::{Code, Exit, Kind, Op, Pure, Register, ZERO};
@@ -35,6 +36,7 @@ pub(crate) struct QuickCode {
     pub(super) pures: Vec<Pure>,
     /// For each operation that loads or stores, its place in the program and its kind.
     pub(super) accesses: Vec<(LocationId, AccessKind)>,
+    pub(super) hot: HotLoops,
 }
 
 const GENERAL: Quick =
@@ -82,16 +84,23 @@ impl QuickCode {
                 quick.push(jump, at, segment.ops.len());
             }
         }
-        let access = |&(segment, place): &(u32, u32)| {
-            let op = code.segments[segment as usize].ops.get(place as usize)?;
+        let access = |at: usize| {
+            let op = quick.source(code, at)?;
             Some((op.location, *AccessKind::of(op).first()?))
         };
         let none = (LocationId::default(), AccessKind::Read);
-        quick.accesses = quick.origins.iter().map(|origin| access(origin).unwrap_or(none)).collect();
+        quick.accesses = (0..quick.ops.len()).map(|at| access(at).unwrap_or(none)).collect();
         for jump in jumps {
             quick.ops[jump].d = quick.starts[quick.ops[jump].d as usize] as u32;
         }
+        quick.hot = HotLoops::new(code, &quick);
         quick
+    }
+
+    /// The operation from which one was made, unless that is a segment's exit.
+    pub(super) fn source<'a>(&self, code: &'a Code, at: usize) -> Option<&'a Op> {
+        let (segment, place) = self.origins[at];
+        code.segments[segment as usize].ops.get(place as usize)
     }
 
     fn push(&mut self, op: Quick, segment: usize, place: usize) {

@@ -194,6 +194,18 @@ impl Watch {
         self.sets[set].2.insert_each(addresses, bytes);
     }
 
+    /// As [`Self::note_each`], and quicker where the addresses follow one another or stay the same.
+    pub(crate) fn note_list(&mut self, location: LocationId, kind: AccessKind, addresses: &[u64], bytes: u64) {
+        let [first, rest @ ..] = addresses else { return };
+        let step = rest.first().map_or(0, |second| second.wrapping_sub(*first));
+        let misfits = |all, (next, last): (&u64, &u64)| all | next.wrapping_sub(*last) ^ step;
+        if step <= bytes && rest.iter().zip(addresses).fold(0, misfits) == 0 {
+            self.note(location, kind, *first, step * rest.len() as u64 + bytes);
+        } else {
+            self.note_each(location, kind, addresses.iter().copied(), bytes);
+        }
+    }
+
     #[inline(never)]
     fn note_elsewhere(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) {
         self.keep_order(kind);

@@ -1,0 +1,131 @@
+//! The WebAssembly instructions for pure operations on single values.
+
+use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp};
+use wasm_encoder::{InstructionSink, ValType};
+
+use crate::code::Pure;
+
+pub(crate) fn value_type(ty: Type) -> ValType {
+    match ty {
+        Type::I32 => ValType::I32,
+        Type::I64 => ValType::I64,
+        Type::F32 => ValType::F32,
+        Type::F64 => ValType::F64,
+    }
+}
+
+pub(crate) fn bits_type(wide: bool) -> Type {
+    if wide { Type::I64 } else { Type::I32 }
+}
+
+/// The types in which an operation takes its operands. `moved` is that of values that it only passes on.
+pub(crate) fn operand_types(pure: Pure, moved: Type) -> Vec<Type> {
+    match pure {
+        Pure::Move => vec![moved],
+        Pure::Select => vec![Type::I32, moved, moved],
+        Pure::Unary(_, from, _) => vec![from],
+        Pure::Binary(_, ty) | Pure::Bits(_, ty) => vec![ty; 2],
+        Pure::Math(function, ty) => vec![ty; function.arity()],
+    }
+}
+
+pub(crate) fn result_type(pure: Pure, moved: Type) -> Type {
+    match pure {
+        Pure::Move | Pure::Select | Pure::Bits(..) => moved,
+        Pure::Binary(operator, _) if operator.is_comparison() => Type::I32,
+        Pure::Unary(_, _, ty) | Pure::Binary(_, ty) | Pure::Math(_, ty) => ty,
+    }
+}
+
+/// Gives the value on the stack another type, with the same low bits.
+pub(crate) fn reinterpret(code: &mut InstructionSink, from: Type, to: Type) {
+    use Type::*;
+    match (from, to) {
+        _ if from == to => {}
+        (F32, _) => reinterpret(code.i32_reinterpret_f32(), I32, to),
+        (F64, _) => reinterpret(code.i64_reinterpret_f64(), I64, to),
+        (I32, F32) => _ = code.f32_reinterpret_i32(),
+        (I64, F64) => _ = code.f64_reinterpret_i64(),
+        (I32, _) => reinterpret(code.i64_extend_i32_u(), I64, to),
+        (I64, _) => reinterpret(code.i32_wrap_i64(), I32, to),
+    }
+}
+
+type Instruction = for<'a, 'b> fn(&'a mut InstructionSink<'b>) -> &'a mut InstructionSink<'b>;
+
+/// What turns the operands on the stack into the result, if WebAssembly has it. Integer division
+/// traps on a divisor of 0 or -1, so the caller must rule those out.
+pub(crate) fn scalar_instructions(pure: Pure) -> Option<Instruction> {
+    use Type::*;
+    Some(match pure {
+        Pure::Move => |code| code,
+        Pure::Binary(operator, ty) => return binary(operator, ty),
+        Pure::Unary(operator, from, to) => return unary(operator, from, to),
+        Pure::Math(Math::Abs, F32) => |code| code.f32_abs(),
+        Pure::Math(Math::Abs, F64) => |code| code.f64_abs(),
+        Pure::Math(Math::Floor, F32) => |code| code.f32_floor(),
+        Pure::Math(Math::Floor, F64) => |code| code.f64_floor(),
+        Pure::Math(Math::Ceil, F32) => |code| code.f32_ceil(),
+        Pure::Math(Math::Ceil, F64) => |code| code.f64_ceil(),
+        Pure::Math(Math::Sqrt, F32) => |code| code.f32_sqrt(),
+        Pure::Math(Math::Sqrt, F64) => |code| code.f64_sqrt(),
+        _ => return None,
+    })
+}
+
+/// Picks the instruction from rows of `pattern => names`.
+macro_rules! instruction_table {
+    ($key:expr; $($pattern:pat => $($name:ident $(($argument:expr))?)*,)*) => {
+        Some(match $key {
+            $($pattern => |code| code$(.$name($($argument)?))*,)*
+            _ => return None,
+        })
+    };
+}
+
+fn binary(operator: BinaryOp, ty: Type) -> Option<Instruction> {
+    use {BinaryOp::*, Type::*};
+    instruction_table! { (operator, ty);
+        (Add, I32) => i32_add, (Add, I64) => i64_add, (Add, F32) => f32_add, (Add, F64) => f64_add,
+        (Subtract, I32) => i32_sub, (Subtract, I64) => i64_sub, (Subtract, F32) => f32_sub, (Subtract, F64) => f64_sub,
+        (Multiply, I32) => i32_mul, (Multiply, I64) => i64_mul, (Multiply, F32) => f32_mul, (Multiply, F64) => f64_mul,
+        (Divide, I32) => i32_div_s, (Divide, I64) => i64_div_s, (Divide, F32) => f32_div, (Divide, F64) => f64_div,
+        (DivideUnsigned, I32) => i32_div_u, (DivideUnsigned, I64) => i64_div_u,
+        (Remainder, I32) => i32_rem_s, (Remainder, I64) => i64_rem_s,
+        (RemainderUnsigned, I32) => i32_rem_u, (RemainderUnsigned, I64) => i64_rem_u,
+        (And, I32) => i32_and, (And, I64) => i64_and, (Or, I32) => i32_or, (Or, I64) => i64_or,
+        (Xor, I32) => i32_xor, (Xor, I64) => i64_xor,
+        (ShiftLeft, I32) => i32_shl, (ShiftLeft, I64) => i64_shl,
+        (ShiftRight, I32) => i32_shr_s, (ShiftRight, I64) => i64_shr_s,
+        (ShiftRightUnsigned, I32) => i32_shr_u, (ShiftRightUnsigned, I64) => i64_shr_u,
+        (Equal, I32) => i32_eq, (Equal, I64) => i64_eq, (Equal, F32) => f32_eq, (Equal, F64) => f64_eq,
+        (NotEqual, I32) => i32_ne, (NotEqual, I64) => i64_ne, (NotEqual, F32) => f32_ne, (NotEqual, F64) => f64_ne,
+        (Less, I32) => i32_lt_s, (Less, I64) => i64_lt_s, (Less, F32) => f32_lt, (Less, F64) => f64_lt,
+        (LessEqual, I32) => i32_le_s, (LessEqual, I64) => i64_le_s, (LessEqual, F32) => f32_le, (LessEqual, F64) => f64_le,
+        (LessUnsigned, I32) => i32_lt_u, (LessUnsigned, I64) => i64_lt_u,
+        (LessEqualUnsigned, I32) => i32_le_u, (LessEqualUnsigned, I64) => i64_le_u,
+    }
+}
+
+fn unary(operator: UnaryOp, from: Type, to: Type) -> Option<Instruction> {
+    use {Type::*, UnaryOp::*};
+    instruction_table! { (operator, from, to);
+        (Negate, I32, _) => i32_const(-1) i32_mul, (Negate, I64, _) => i64_const(-1) i64_mul,
+        (Negate, F32, _) => f32_neg, (Negate, F64, _) => f64_neg,
+        (Not, I32, _) => i32_const(-1) i32_xor, (Not, I64, _) => i64_const(-1) i64_xor,
+        (Narrow(MemoryType::I8), I32, I32) => i32_extend8_s, (Narrow(MemoryType::U8), I32, I32) => i32_const(0xff) i32_and,
+        (Narrow(MemoryType::I16), I32, I32) => i32_extend16_s, (Narrow(MemoryType::U16), I32, I32) => i32_const(0xffff) i32_and,
+        (ConvertSigned | ConvertUnsigned, I64, I32) => i32_wrap_i64,
+        (ConvertSigned | ConvertUnsigned, F32, F64) => f64_promote_f32,
+        (ConvertSigned | ConvertUnsigned, F64, F32) => f32_demote_f64,
+        (ConvertSigned, I32, I64) => i64_extend_i32_s, (ConvertUnsigned, I32, I64) => i64_extend_i32_u,
+        (ConvertSigned, I32, F32) => f32_convert_i32_s, (ConvertUnsigned, I32, F32) => f32_convert_i32_u,
+        (ConvertSigned, I32, F64) => f64_convert_i32_s, (ConvertUnsigned, I32, F64) => f64_convert_i32_u,
+        (ConvertSigned, I64, F32) => f32_convert_i64_s, (ConvertUnsigned, I64, F32) => f32_convert_i64_u,
+        (ConvertSigned, I64, F64) => f64_convert_i64_s, (ConvertUnsigned, I64, F64) => f64_convert_i64_u,
+        (ConvertSigned, F32, I32) => i32_trunc_sat_f32_s, (ConvertUnsigned, F32, I32) => i32_trunc_sat_f32_u,
+        (ConvertSigned, F32, I64) => i64_trunc_sat_f32_s, (ConvertUnsigned, F32, I64) => i64_trunc_sat_f32_u,
+        (ConvertSigned, F64, I32) => i32_trunc_sat_f64_s, (ConvertUnsigned, F64, I32) => i32_trunc_sat_f64_u,
+        (ConvertSigned, F64, I64) => i64_trunc_sat_f64_s, (ConvertUnsigned, F64, I64) => i64_trunc_sat_f64_u,
+    }
+}
