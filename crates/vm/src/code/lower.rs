@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use streamlanes_ir::{self as ir, Atomic, BinaryOp, Callee, Intrinsic, LocationId, MemoryType, Operand};
 use streamlanes_ir::{Operation, Side, Symbol, Terminator, Type, UnaryOp};
 
-use super::{Addressing, Code, Cost, Exit, FRAME, Kind, Op, Pure, Register, Segment, Target, ZERO};
+use super::{Addressing, Code, Exit, FRAME, Kind, Op, Pure, Register, Segment, Target, ZERO};
 use super::{addressing, cost, loops, registers};
 use crate::Executable;
 
@@ -221,7 +221,8 @@ impl Lowering<'_> {
 
     fn end_segment(&mut self, exit: Exit, location: LocationId) {
         let ops = std::mem::take(&mut self.ops);
-        let segment = Segment { ops, exit, location, cost: Cost::default(), heads: None, live: Vec::new() };
+        let (cost, live, fusion) = Default::default();
+        let segment = Segment { ops, exit, location, cost, heads: None, live, fusion };
         self.draft.segments.push(segment);
     }
 

@@ -12,6 +12,8 @@ use streamlanes_ir::{
     Type, UnaryOp, eval,
 };
 
+use crate::device::Fusion;
+
 pub(crate) use cost::{Cost, FRACTION, TICKS_PER_NANOSECOND};
 pub(crate) use loops::{Bound, Counted, Loop};
 pub(crate) use lower::lower;
@@ -50,6 +52,7 @@ pub(crate) struct Segment {
     pub heads: Option<usize>,
     /// In device code, a bit for each register whose value is needed on entry.
     pub live: Vec<u64>,
+    pub fusion: Fusion,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -222,6 +225,14 @@ impl Exit {
 }
 
 impl Segment {
+    /// Whether the operations from a place on, or the exit, may read the value that a temporary has there.
+    pub fn needs(&self, temporary: Register, place: usize) -> bool {
+        match self.ops[place..].iter().find(|op| op.arguments.contains(&temporary) || op.result == temporary) {
+            Some(op) => op.arguments.contains(&temporary),
+            None => matches!(self.exit, Exit::Call { .. } | Exit::Return(_)) || self.exit.selector() == temporary,
+        }
+    }
+
     /// Visits each register in the order of execution, saying whether it is written.
     fn visit_registers(&mut self, mut visit: impl FnMut(&mut Register, bool)) {
         for op in &mut self.ops {

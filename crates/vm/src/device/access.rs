@@ -2,12 +2,12 @@
 //! the checked path.
 
 use super::linear::Linear;
-use super::mask::WARP;
+use super::mask::{WARP, bits};
 use super::meter::Use;
 use super::moves::{Listed, gather, read_rows, scatter, write_rows};
 use super::pools::Lane;
 use super::traffic::{Addresses, Home, Request};
-use super::{Kernel, Run};
+use super::{Kernel, Run, indexed};
 use crate::code::{Addressing, Op, Register};
 use crate::memory::{Reader, Writer, offset_of, window_base, window_of};
 use crate::{AccessKind, Fault};
@@ -18,11 +18,18 @@ const SHORTEST_ROWS: usize = 4;
 impl Run<'_> {
     #[inline(never)]
     pub(super) fn load(&mut self, addressing: Addressing, op: &Op) -> Result<(), Fault> {
+        let request = self.request_load(addressing, op);
+        self.load_into(op.result, &request, addressing.size)
+    }
+
+    /// All of a load but the moving of its values.
+    #[inline(always)]
+    pub(super) fn request_load(&mut self, addressing: Addressing, op: &Op) -> Request {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], false);
         self.count(&request, addressing.size.into(), Use::Read, addressing.volatile);
         self.block.disturbances += u64::from(addressing.volatile && matches!(request.home, Home::Global(_)));
         self.watch(&request, addressing.size.into(), AccessKind::of(op));
-        self.load_into(op.result, &request, addressing.size)
+        request
     }
 
     #[inline(never)]
@@ -111,7 +118,7 @@ impl Run<'_> {
         } else {
             // Loading for lanes that do not run does no harm, and long rows are quicker than fragments.
             let whole =
-                4 * self.lane_count >= self.geometry.lanes || matches!(request.addresses, Addresses::Listed);
+                4 * self.lane_count >= self.geometry.lanes || !matches!(request.addresses, Addresses::Linear(_));
             let rows = if whole { self.geometry.rows.len() } else { self.find_rows() };
             let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
             let reader = match request.home {
@@ -119,14 +126,17 @@ impl Run<'_> {
                 _ => self.memory.reader(window),
             };
             let values = &mut L::pool_mut(&mut self.registers.pools)[row..row + self.geometry.warps];
-            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
+            let Kernel { rows, addresses, offsets: indexed_offsets, left, .. } = &mut *self.kernel;
             let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
-            match offsets {
-                Some(offsets) => {
+            match (offsets, request.addresses) {
+                (Some(offsets), _) => {
                     let rows = if whole { self.geometry.rows_for(&offsets) } else { rows };
                     read_rows::<L, SIZE>(reader, &offsets, rows, values.as_flattened_mut(), left);
                 }
-                None => gather::<L, SIZE>(reader, listed, values, left),
+                (_, Addresses::Indexed(it)) => {
+                    indexed::gather::<L, SIZE>(reader, (it, indexed_offsets), &self.mask, values)
+                }
+                _ => gather::<L, SIZE>(reader, listed, values, left),
             }
         }
         for index in 0..self.kernel.left.len() {
@@ -152,7 +162,7 @@ impl Run<'_> {
                 self.kernel.left.extend(self.mask.lanes());
             }
         } else {
-            let rows = if matches!(request.addresses, Addresses::Listed) { 0 } else { self.find_rows() };
+            let rows = if matches!(request.addresses, Addresses::Linear(_)) { self.find_rows() } else { 0 };
             let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
             let whole = self.is_whole_block();
             let mut writer = match request.home {
@@ -160,15 +170,15 @@ impl Run<'_> {
                 _ => self.memory.writer(window),
             };
             let values = (L::pool(&self.registers.pools), source);
-            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
+            let Kernel { rows, addresses, offsets: indexed_offsets, left, .. } = &mut *self.kernel;
             let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
             if writer.chunk(offset_of(request.first)).is_empty() && matches!(request.home, Home::Global(_)) {
                 // Otherwise each lane would find for itself that the page has yet to be written.
                 _ = self.memory.hold(request.first);
                 writer = self.memory.writer(window);
             }
-            match offsets {
-                Some(offsets) => {
+            match (offsets, request.addresses) {
+                (Some(offsets), _) => {
                     write_rows::<L, SIZE>(
                         writer,
                         &offsets,
@@ -177,7 +187,14 @@ impl Run<'_> {
                         left,
                     );
                 }
-                None => scatter::<L, SIZE>(writer, listed, values, left),
+                (_, Addresses::Indexed(it)) => {
+                    for warp in self.mask.warps() {
+                        let (lanes, values) = (self.mask.in_warp(warp), &values.0[source.at(warp)]);
+                        let failed = writer.scatter::<L, SIZE>(lanes, (it, &indexed_offsets[warp]), values);
+                        left.extend(bits(failed).map(|lane| warp * WARP + lane));
+                    }
+                }
+                _ => scatter::<L, SIZE>(writer, listed, values, left),
             }
         }
         for index in 0..self.kernel.left.len() {

@@ -6,7 +6,7 @@ use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::Lane;
-use super::sweep::{Sweep, passing, select};
+use super::sweep::{Sweep, select, zero_lanes};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
 
@@ -17,19 +17,23 @@ const SLOW_REDUCTION: u64 = 210;
 impl Run<'_> {
     #[inline(always)]
     pub(super) fn compute(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
-        let (registers, geometry, [a, b, c]) = (&mut self.registers, self.geometry, op.inputs());
-        let result = match (registers.linear(a), registers.linear(b)) {
+        match self.linear_result(pure, op) {
+            Some(linear) => self.registers.set_linear(op.result, linear, &self.mask, self.geometry),
+            None => self.compute_lanes(pure, op)?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn linear_result(&self, pure: Pure, op: &Op) -> Option<Linear> {
+        let (registers, geometry, [a, b, c]) = (&self.registers, self.geometry, op.inputs());
+        match (registers.linear(a), registers.linear(b)) {
             (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() && !is_large_angle(pure, a.base) => {
                 registers.uniform(c).and_then(|c| pure.evaluate([a.base, b.base, c])).map(Linear::uniform)
             }
             (Some(a), Some(b)) => Linear::apply(pure, a, b, geometry),
             _ => None,
-        };
-        match result {
-            Some(linear) => registers.set_linear(op.result, linear, &self.mask, geometry),
-            None => self.compute_lanes(pure, op)?,
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -106,7 +110,7 @@ impl Run<'_> {
             let values = &pool[source.at(warp)];
             holding.add(
                 warp,
-                (passing(values, |value| value == 0) ^ u32::from(truth).wrapping_neg())
+                (zero_lanes(values) ^ u32::from(truth).wrapping_neg())
                     & self.mask.in_warp(warp),
             );
         }

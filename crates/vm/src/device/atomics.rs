@@ -9,7 +9,7 @@ use super::mask::{Mask, WARP, bits};
 use super::meter::Use;
 use super::moves::{decode, encode};
 use super::pools::Lane;
-use super::traffic::{Home, Request};
+use super::traffic::{Addresses, Home, Request};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};
 use crate::{AccessKind, Fault};
@@ -74,13 +74,23 @@ impl Run<'_> {
             // Each address gives way to the value that was found there.
             let found = Cell::from_mut(&mut self.kernel.addresses[warp]).as_array_of_cells();
             let offset = |lane: usize| found[lane].get().wrapping_sub(base);
-            let left = writer.each_element::<SIZE>(mask.in_warp(warp), offset, |lane, element| {
+            let apply = |lane: usize, element: &mut [u8; SIZE]| {
                 let old = decode::<L, SIZE>(element).into();
                 *element = encode(L::truncate(update(old, values[lane].into(), expected[lane].into())));
-                found[lane].set(old);
-            });
+                old
+            };
+            let (lanes, offsets) = (mask.in_warp(warp), &self.kernel.offsets[warp]);
+            let keep = |lane: usize, element: &mut [u8; SIZE]| found[lane].set(apply(lane, element));
+            let left = match request.addresses {
+                Addresses::Indexed(it) if op.result == ZERO => {
+                    writer.each_indexed(lanes, (it, offsets), |lane, element| _ = apply(lane, element))
+                }
+                Addresses::Indexed(it) => writer.each_indexed(lanes, (it, offsets), keep),
+                _ => writer.each_element(lanes, offset, keep),
+            };
             for lane in bits(left) {
-                let (thread, address) = (warp * WARP + lane, self.kernel.addresses[warp][lane]);
+                let thread = warp * WARP + lane;
+                let address = self.address(&request.addresses, thread);
                 let old = self.load_lane(thread, address, SIZE as u8)?;
                 let new = update(old, self.lane(value, thread), self.lane(op.arguments[3], thread));
                 self.store_lane(thread, address, SIZE as u8, new)?;

@@ -9,7 +9,9 @@ mod collective;
 mod copies;
 mod effects;
 mod flow;
+mod fusion;
 mod grid;
+mod indexed;
 mod linear;
 mod mask;
 mod meter;
@@ -29,6 +31,7 @@ use std::ops::Range;
 
 use streamlanes_ir::{FunctionId, KernelParameter, eval};
 
+pub(crate) use fusion::Fusion;
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub use meter::Counts;
 pub(crate) use shared::SharedLayout;
@@ -114,11 +117,14 @@ struct Kernel {
     declared: Vec<(u64, u64, bool)>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
+    offsets: Vec<Warp<u32>>,
     rows: Vec<Row>,
     /// The lanes that an access has left to the checked path.
     left: Vec<usize>,
     /// The scalar interpreter's registers, once a lone thread has needed them.
     window: Vec<u64>,
+    /// Room for a plan, once a segment has been fused.
+    deferred: Option<Box<fusion::Deferred>>,
 }
 
 impl Kernel {
@@ -138,9 +144,11 @@ impl Kernel {
             has_printed: None,
             declared: Vec::new(),
             addresses: vec![[0; WARP]; warps],
+            offsets: vec![[0; WARP]; warps],
             rows: Vec::new(),
             left: Vec::new(),
             window: Vec::new(),
+            deferred: None,
         }
     }
 

@@ -96,7 +96,7 @@ impl Registers {
     }
 
     #[inline(always)]
-    fn is_protected(&self, register: Register) -> bool {
+    pub fn is_protected(&self, register: Register) -> bool {
         self.protected.get(register / 64).is_some_and(|word| word >> (register % 64) & 1 != 0)
     }
 
@@ -222,9 +222,36 @@ impl Registers {
     #[inline(always)]
     pub fn commit(&mut self, register: Register, mask: &Mask, geometry: &Geometry) {
         let written = if self.is_protected(register) { self.scratch_for(register) } else { register };
-        (self.shapes[written].form, self.shapes[written].spread) = (Form::Varying, true);
+        self.mark_varying(written);
         if written != register {
             self.blend(register, written, mask, geometry);
+        }
+    }
+
+    /// Says that the register's value is in its rows.
+    #[inline(always)]
+    pub fn mark_varying(&mut self, register: Register) {
+        (self.shapes[register].form, self.shapes[register].spread) = (Form::Varying, true);
+    }
+
+    /// Puts the register's value in the rows of all warps, and drops its formula.
+    #[inline]
+    pub fn spread_to_all(&mut self, register: Register, geometry: &Geometry) {
+        let shape = &mut self.shapes[register];
+        if shape.form == Form::Uniform {
+            (shape.form, shape.spread) = (Form::Linear, false);
+        }
+        self.source(register, geometry);
+        self.mark_varying(register);
+    }
+
+    /// The real address of the register's rows, for generated code.
+    #[inline]
+    pub fn address(&mut self, register: Register) -> usize {
+        let Shape { row, wide, .. } = self.shapes[register];
+        match wide {
+            true => u64::pool_mut(&mut self.pools)[row..].as_mut_ptr().expose_provenance(),
+            false => u32::pool_mut(&mut self.pools)[row..].as_mut_ptr().expose_provenance(),
         }
     }
 
@@ -290,7 +317,7 @@ impl Registers {
     }
 
     #[inline(always)]
-    fn scratch_for(&self, register: Register) -> Register {
+    pub fn scratch_for(&self, register: Register) -> Register {
         SCRATCH[usize::from(self.is_wide(register))]
     }
 
@@ -298,12 +325,8 @@ impl Registers {
     #[inline(never)]
     fn blend(&mut self, to: Register, from: Register, mask: &Mask, geometry: &Geometry) {
         let source = self.source(from, geometry);
-        let shape = &mut self.shapes[to];
-        if shape.form == Form::Uniform {
-            (shape.form, shape.spread) = (Form::Linear, false);
-        }
-        let row = self.source(to, geometry).row;
-        self.shapes[to].form = Form::Varying;
+        self.spread_to_all(to, geometry);
+        let row = self.shapes[to].row;
         if self.is_wide(to) {
             blend(u64::pool_mut(&mut self.pools), row, source, mask);
         } else {

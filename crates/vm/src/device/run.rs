@@ -175,9 +175,13 @@ impl<'a> Run<'a> {
                 self.stop(self.at, State::Early);
                 break;
             }
-            for op in &segment.ops {
-                self.location = op.location;
-                self.operate(op)?;
+            if self.should_fuse(segment) {
+                self.operate_fused(segment)?;
+            } else {
+                for op in &segment.ops {
+                    self.location = op.location;
+                    self.operate(op)?;
+                }
             }
             self.location = segment.location;
             self.charge(segment);
@@ -209,7 +213,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn operate(&mut self, op: &Op) -> Result<(), Fault> {
+    pub(super) fn operate(&mut self, op: &Op) -> Result<(), Fault> {
         match op.kind {
             Kind::Pure(Pure::Move) => {
                 self.registers.copy(op.result, op.arguments[0], &self.mask, self.geometry)
@@ -223,8 +227,8 @@ impl<'a> Run<'a> {
             Kind::Effect(effect) => return self.effect(effect, op),
             Kind::StackAllocate => return self.allocate_on_stack(op),
             Kind::Index(index) => {
-                self.block.individual |= matches!(index, Index::BlockX | Index::BlockY | Index::BlockZ);
-                self.registers.set_linear(op.result, self.index(index), &self.mask, self.geometry);
+                let linear = self.read_index(index);
+                self.registers.set_linear(op.result, linear, &self.mask, self.geometry);
             }
             Kind::Global(id) => {
                 self.set(op.result, self.executable.global_address(id, self.kernel.launch.device))
@@ -233,6 +237,12 @@ impl<'a> Run<'a> {
             Kind::Collective(_) => {}
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn read_index(&mut self, index: Index) -> Linear {
+        self.block.individual |= matches!(index, Index::BlockX | Index::BlockY | Index::BlockZ);
+        self.index(index)
     }
 
     pub(super) fn index(&self, index: Index) -> Linear {

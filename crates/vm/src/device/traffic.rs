@@ -3,6 +3,7 @@
 use streamlanes_ir::Type;
 
 use super::Run;
+use super::indexed::Indexed;
 use super::linear::Linear;
 use super::mask::{WARP, Warp, bits};
 use super::meter::{SECTOR, Use};
@@ -17,6 +18,7 @@ const BANKS: u64 = 32;
 #[derive(Clone, Copy)]
 pub(super) enum Addresses {
     Linear(Linear),
+    Indexed(Indexed),
     /// They are in [`super::Kernel::addresses`].
     Listed,
 }
@@ -51,8 +53,11 @@ impl Run<'_> {
     ) -> Request {
         let linear = self.linear_address(addressing, base, index);
         if linear.is_none() {
-            self.list_addresses(addressing, base, index);
             self.burn(2 * u64::from(self.lane_count));
+            if let Some(request) = self.request_indexed(addressing, [base, index], write) {
+                return request;
+            }
+            self.list_addresses(addressing, base, index);
         }
         let addresses = linear.map_or(Addresses::Listed, Addresses::Linear);
         let first = self.address(&addresses, self.mask.first_lane());
@@ -64,6 +69,7 @@ impl Run<'_> {
         match addresses {
             Addresses::Linear(linear) if lane == 0 => linear.base,
             Addresses::Linear(linear) => linear.at(self.geometry.index(lane)),
+            Addresses::Indexed(it) => it.base + u64::from(self.kernel.offsets[lane / WARP][lane % WARP]),
             Addresses::Listed => self.kernel.addresses[lane / WARP][lane % WARP],
         }
     }
@@ -82,7 +88,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn linear_address(&self, addressing: Addressing, base: Register, index: Register) -> Option<Linear> {
+    pub(super) fn linear_address(&self, addressing: Addressing, base: Register, index: Register) -> Option<Linear> {
         let (base, mut offset) = (self.registers.linear(base)?, *self.registers.linear(index)?);
         if !self.registers.is_wide(index) {
             offset = offset.extended(addressing.signed, self.geometry)?;
@@ -122,7 +128,7 @@ impl Run<'_> {
         }
     }
 
-    /// Puts the addresses in [`super::Kernel::addresses`], if they are not there yet.
+    /// Puts linear addresses in [`super::Kernel::addresses`].
     pub(super) fn list(&mut self, addresses: &Addresses) {
         if let Addresses::Linear(linear) = addresses {
             registers::evaluate(linear, &mut self.kernel.addresses[..self.geometry.warps], self.geometry);
@@ -144,7 +150,7 @@ impl Run<'_> {
         };
         let (sectors, extent) = match &request.addresses {
             Addresses::Linear(linear) => self.linear_sectors(linear, request, size),
-            Addresses::Listed => self.listed_sectors(size),
+            listed => self.listed_sectors(listed, size),
         };
         let meter = &mut self.block.meter;
         meter.counts.global_requests += warps;
@@ -170,7 +176,7 @@ impl Run<'_> {
                 (ways * u64::from(lanes.min(WARP as u32)) / BANKS).max(words)
             }
             Addresses::Linear(_) => 1,
-            Addresses::Listed => words,
+            Addresses::Indexed(_) | Addresses::Listed => words,
         }
     }
 
@@ -194,17 +200,17 @@ impl Run<'_> {
     }
 
     /// Looks at the first warp only, which costs little and is seldom unlike the rest.
-    fn listed_sectors(&self, size: u64) -> (u64, [u64; 2]) {
+    fn listed_sectors(&self, addresses: &Addresses, size: u64) -> (u64, [u64; 2]) {
         let warp = self.mask.first_lane() / WARP;
-        let (addresses, lanes) = (&self.kernel.addresses[warp], self.mask.in_warp(warp));
+        let lanes = self.mask.in_warp(warp);
         let (mut least, mut greatest, mut changes, mut previous) = (u64::MAX, 0, 0, u64::MAX);
-        for address in bits(lanes).map(|lane| addresses[lane]) {
+        for address in bits(lanes).map(|lane| self.address(addresses, warp * WARP + lane)) {
             (least, greatest) = (least.min(address), greatest.max(address));
             changes += u64::from(address / SECTOR != previous);
             previous = address / SECTOR;
         }
         let sectors = changes.min(greatest / SECTOR - least / SECTOR + 1) * size.div_ceil(SECTOR);
-        let last = self.address(&Addresses::Listed, self.mask.last_lane());
+        let last = self.address(addresses, self.mask.last_lane());
         let all = sectors * u64::from(self.lane_count) / u64::from(lanes.count_ones());
         (all.max(self.mask.warp_count().into()), [least.min(last), greatest.max(last)])
     }

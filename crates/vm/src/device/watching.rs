@@ -1,7 +1,8 @@
 //! Telling the [`crate::Watch`] which bytes the running lanes touch.
 
 use super::Run;
-use super::mask::bits;
+use super::indexed::follow_on;
+use super::mask::{WARP, bits};
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{offset_of, window_of};
 use crate::{AccessKind, Space, Watch};
@@ -30,10 +31,26 @@ impl Run<'_> {
             let first = run.watched_address(watch, request.first);
             for &kind in kinds {
                 match (request.addresses, first) {
-                    (Addresses::Linear(_), None) => {}
+                    (Addresses::Linear(_) | Addresses::Indexed(_), None) => {}
+                    (Addresses::Indexed(indexed), Some(first)) => {
+                        let base = first - offset_of(request.first);
+                        let [least, greatest] = indexed.extent.map(|offset| base + u64::from(offset));
+                        let bytes = watch.bytes_of(run.location, kind, first, size);
+                        if bytes.covers(least, greatest + size) {
+                            continue;
+                        }
+                        for warp in run.mask.warps() {
+                            let (offsets, lanes) = (&run.kernel.offsets[warp], run.mask.in_warp(warp));
+                            if lanes == u32::MAX && follow_on(offsets, size as u32) {
+                                bytes.insert(base + u64::from(offsets[0]), size * WARP as u64);
+                            } else {
+                                bytes.insert_each(bits(lanes).map(|lane| base + u64::from(offsets[lane])), size);
+                            }
+                        }
+                    }
                     (Addresses::Linear(linear), Some(first)) => {
                         run.find_rows();
-                        let rows = if run.is_whole_block() { &run.geometry.rows } else { &run.kernel.rows };
+                        let rows = if run.is_whole_block() { run.geometry.rows_for(&linear) } else { &run.kernel.rows };
                         let (shift, step) = (first.wrapping_sub(request.first), linear.steps[0] as u64);
                         let mut previous = None;
                         for row in rows {
@@ -46,9 +63,7 @@ impl Run<'_> {
                                 watch.note(run.location, kind, start, step * (length - 1) + size);
                                 continue;
                             }
-                            let addresses =
-                                (0..length).map(|lane| start.wrapping_add(step.wrapping_mul(lane)));
-                            watch.note_each(run.location, kind, addresses, size);
+                            watch.bytes_of(run.location, kind, start, size).insert_spaced(start, step, length, size);
                         }
                     }
                     (Addresses::Listed, _) => {

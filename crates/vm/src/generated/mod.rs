@@ -3,14 +3,30 @@
 //! It shares the engine's memory and function table, so it exists only where the engine is itself
 //! WebAssembly. It does exactly what the interpreters would, and leaves to them all that is unusual.
 
+/// Picks the instruction from rows of `pattern => names`.
+macro_rules! instruction_table {
+    ($key:expr; $($pattern:pat => $($name:ident $(($argument:expr))?)*,)*) => {
+        Some(match $key {
+            $($pattern => |code| code$(.$name($($argument)?))*,)*
+            _ => return None,
+        })
+    };
+}
+
 mod assembler;
 mod scalars;
+mod vectors;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use wasm_encoder::InstructionSink;
+
 pub(crate) use assembler::{Assembler, Local, at};
 pub(crate) use scalars::{bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type};
+pub(crate) use vectors::{VectorForm, vector_form};
+
+type Instruction = for<'a, 'b> fn(&'a mut InstructionSink<'b>) -> &'a mut InstructionSink<'b>;
 
 /// Whether this build can run generated code at all.
 pub(crate) const POSSIBLE: bool = cfg!(target_arch = "wasm32");
@@ -44,7 +60,7 @@ pub fn set_generation(generation: Option<Generation>) {
 }
 
 pub(crate) fn generation() -> Option<Generation> {
-    GENERATION.with_borrow(Clone::clone).filter(|_| POSSIBLE)
+    GENERATION.with_borrow(Clone::clone)
 }
 
 /// A generated function.
@@ -55,7 +71,7 @@ pub(crate) struct Routine {
 
 impl Generation {
     pub(crate) fn link(&self, assembler: Assembler) -> Option<Routine> {
-        let index = self.linker.link(&assembler.finish())?;
+        let index = self.linker.link(&assembler.finish()).filter(|_| POSSIBLE)?;
         Some(Routine { index, linker: self.linker.clone() })
     }
 }

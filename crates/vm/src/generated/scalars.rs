@@ -3,6 +3,7 @@
 use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp};
 use wasm_encoder::{InstructionSink, ValType};
 
+use super::Instruction;
 use crate::code::Pure;
 
 pub(crate) fn value_type(ty: Type) -> ValType {
@@ -51,8 +52,6 @@ pub(crate) fn reinterpret(code: &mut InstructionSink, from: Type, to: Type) {
     }
 }
 
-type Instruction = for<'a, 'b> fn(&'a mut InstructionSink<'b>) -> &'a mut InstructionSink<'b>;
-
 /// What turns the operands on the stack into the result, if WebAssembly has it. Integer division
 /// traps on a divisor of 0 or -1, so the caller must rule those out.
 pub(crate) fn scalar_instructions(pure: Pure) -> Option<Instruction> {
@@ -71,16 +70,6 @@ pub(crate) fn scalar_instructions(pure: Pure) -> Option<Instruction> {
         Pure::Math(Math::Sqrt, F64) => |code| code.f64_sqrt(),
         _ => return None,
     })
-}
-
-/// Picks the instruction from rows of `pattern => names`.
-macro_rules! instruction_table {
-    ($key:expr; $($pattern:pat => $($name:ident $(($argument:expr))?)*,)*) => {
-        Some(match $key {
-            $($pattern => |code| code$(.$name($($argument)?))*,)*
-            _ => return None,
-        })
-    };
 }
 
 fn binary(operator: BinaryOp, ty: Type) -> Option<Instruction> {

@@ -13,7 +13,7 @@ const MOST_HELD: u64 = 3 << 30;
 const LEAST_GROWTH: u64 = 4 << 20;
 
 /// Copies and fills share a page until one of its holders writes to it.
-pub(super) type Page = Rc<[u8]>;
+pub(crate) type Page = Rc<[u8]>;
 
 pub(super) enum Contents {
     /// At most one page, and empty until written.
@@ -149,7 +149,7 @@ impl Contents {
 
 impl Paged {
     #[inline(always)]
-    pub(super) fn page(&self, index: usize) -> &Page {
+    pub(crate) fn page(&self, index: usize) -> &Page {
         match self.pages.get(index) {
             Some(Some(page)) => page,
             _ => &self.background,

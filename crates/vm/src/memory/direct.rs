@@ -31,6 +31,13 @@ fn element_in_page<const SIZE: usize>(offset: u64) -> usize {
 }
 
 impl<'a> Reader<'a> {
+    pub fn size(self) -> u64 {
+        match self {
+            Self::Flat(bytes) => bytes.len() as u64,
+            Self::Paged(_, size) => size,
+        }
+    }
+
     /// The bytes from `offset` to the end of its page or of the allocation.
     #[inline(always)]
     pub fn chunk(self, offset: u64) -> &'a [u8] {

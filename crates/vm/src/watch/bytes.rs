@@ -1,5 +1,6 @@
 //! Sets of addresses that are exact to the byte, and small both for long ranges and for strides.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -102,13 +103,15 @@ impl Span {
 }
 
 #[derive(Default)]
-pub(super) struct ByteSet {
+pub(crate) struct ByteSet {
     ranges: Vec<(u64, u64)>,
     /// Each with the number of its block.
     masks: Vec<(u64, ByteMask)>,
     mask_numbers: FxHashMap<u64, usize>,
     /// The masks that were last used, by the low bits of their block's number.
     recent: Vec<usize>,
+    /// A range that the masks are known to hold in full.
+    covered: Range<u64>,
 }
 
 impl ByteSet {
@@ -145,6 +148,41 @@ impl ByteSet {
                 self.insert(start, bytes);
             }
         }
+    }
+
+    /// As [`Self::insert_each`] for `count` elements that lie `step` apart.
+    pub fn insert_spaced(&mut self, mut start: u64, step: u64, mut count: u64, bytes: u64) {
+        let in_words = bytes.is_power_of_two() && bytes <= 64 && (start | step).is_multiple_of(bytes);
+        while count > 0 {
+            let mut done = 1;
+            if in_words && self.ranges.len() >= FEW_RANGES && step < MASK_BYTES && start < u64::MAX / 2 {
+                done = (MASK_BYTES - start % MASK_BYTES).div_ceil(step).min(count);
+                let (words, element) = (&mut self.mask(start).0, u64::MAX >> (64 - bytes));
+                for at in (0..done as u32).map(|index| (start as u32).wrapping_add(index * step as u32)) {
+                    words[at as usize / 64 % WORDS] |= element << (at % 64);
+                }
+            } else {
+                self.insert(start, bytes);
+            }
+            (start, count) = (start.wrapping_add(step.wrapping_mul(done)), count - done);
+        }
+    }
+
+    /// Whether its masks hold all bytes of a range, as they soon do for a table that is used at random.
+    pub fn covers(&mut self, start: u64, end: u64) -> bool {
+        if !(self.covered.start..=self.covered.end).contains(&start) {
+            self.covered = start..start;
+        }
+        while self.covered.end < end {
+            let at = self.covered.end;
+            let Some(&number) = self.mask_numbers.get(&(at / MASK_BYTES)) else { return false };
+            let held = (self.masks[number].1.0[at as usize / 64 % WORDS] >> (at % 64)).trailing_ones();
+            if held == 0 {
+                return false;
+            }
+            self.covered.end += u64::from(held);
+        }
+        true
     }
 
     #[inline(always)]

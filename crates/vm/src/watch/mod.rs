@@ -189,9 +189,13 @@ impl Watch {
         bytes: u64,
     ) {
         let Some(first) = addresses.next() else { return };
-        self.note_elsewhere(location, kind, first, bytes);
-        let set = self.slots[key(location, kind) as usize % SLOTS].set;
-        self.sets[set].2.insert_each(addresses, bytes);
+        self.bytes_of(location, kind, first, bytes).insert_each(addresses, bytes);
+    }
+
+    /// Records one access, and gives the set for the others that the same place makes with it.
+    pub(crate) fn bytes_of(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) -> &mut ByteSet {
+        self.note_elsewhere(location, kind, address, bytes);
+        &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].2
     }
 
     /// As [`Self::note_each`], and quicker where the addresses follow one another or stay the same.
@@ -202,7 +206,11 @@ impl Watch {
         if step <= bytes && rest.iter().zip(addresses).fold(0, misfits) == 0 {
             self.note(location, kind, *first, step * rest.len() as u64 + bytes);
         } else {
-            self.note_each(location, kind, addresses.iter().copied(), bytes);
+            let (least, greatest) = rest.iter().fold((*first, *first), |(a, b), &it| (a.min(it), b.max(it)));
+            let set = self.bytes_of(location, kind, *first, bytes);
+            if !set.covers(least, greatest + bytes) {
+                set.insert_each(rest.iter().copied(), bytes);
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use wasm_encoder::ValType;
 
 use super::flow::{Label, REGISTERS, Translation, VISIT};
 use super::sites::{Found, LOG_LENGTH, PAGES_KEPT, PLACE_SHIFTS, Site, Visit};
-use crate::code::{Addressing, Code, Exit, Kind, Op, Pure, Register, ZERO};
+use crate::code::{Addressing, Code, Kind, Op, Pure, Register, ZERO};
 use crate::generated::{
     Assembler, Local, at, bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type,
 };
@@ -102,13 +102,7 @@ impl Translation<'_> {
     pub fn save_temporaries(&mut self, at: usize) {
         let (segment, place) = self.quick.origins[at];
         let segment = &self.code.segments[segment as usize];
-        let is_needed = |register: &Register| {
-            let mut rest = segment.ops[place as usize..].iter();
-            match rest.find(|op| op.arguments.contains(register) || op.result == *register) {
-                Some(op) => op.arguments.contains(register),
-                None => !matches!(segment.exit, Exit::Jump(_)),
-            }
-        };
+        let is_needed = |register: &Register| segment.needs(*register, place as usize);
         let temporaries = self.values.held.range(self.code.first_temporary..).map(|(&register, _)| register);
         temporaries.filter(is_needed).collect::<Vec<_>>().into_iter().for_each(|it| self.save(it));
     }

@@ -1,0 +1,157 @@
+//! Accesses to `array[index]` with any index in each lane. One check of the least and the greatest
+//! stands for all, and the offsets then take 32 bits.
+
+use super::Run;
+use super::mask::{Mask, WARP, Warp, bits};
+use super::moves::{decode, each_lane, encode};
+use super::pools::{Lane, each};
+use super::registers::blend_warp;
+use super::traffic::{Addresses, Home, Request};
+use crate::code::{Addressing, Register};
+use crate::memory::{PAGE, Reader, Writer, window_base, window_of};
+
+/// With fewer running lanes than this, a warp's loads are done only for them.
+const FEW_LANES: u32 = 16;
+
+/// The offsets in [`super::Kernel::offsets`], which are aligned and in bounds for whole warps.
+#[derive(Clone, Copy)]
+pub(super) struct Indexed {
+    /// The address of the buffer.
+    pub base: u64,
+    /// The least and the greatest.
+    pub extent: [u32; 2],
+}
+
+impl Indexed {
+    /// The start of the page that holds them all, if one does.
+    fn only_page(self) -> Option<u32> {
+        let [first, last] = self.extent.map(|offset| offset - offset % PAGE as u32);
+        (first == last).then_some(first)
+    }
+}
+
+impl Run<'_> {
+    #[inline(never)]
+    pub(super) fn request_indexed(
+        &mut self,
+        addressing: Addressing,
+        [base, index]: [Register; 2],
+        write: bool,
+    ) -> Option<Request> {
+        let base = self.registers.uniform(base).filter(|_| !self.registers.is_wide(index))?;
+        let first_index = self.lane(index, self.mask.first_lane());
+        let first = addressing.address(base, first_index);
+        let (home, buffer) = (self.home(window_of(first), write), window_base(window_of(first)));
+        let room = match home {
+            Home::Shared(start, end) => (end - start) as u64,
+            Home::Global(_) => self.memory.reader(window_of(first)).size(),
+            Home::Local | Home::Doubtful => return None,
+        };
+        let source = self.registers.source(index, self.geometry);
+        let (origin, pool) = (addressing.address(base, 0) as u32, u32::pool(&self.registers.pools));
+        // Flipping the sign bit orders signed indices as unsigned ones.
+        let bias = u32::from(addressing.signed) << 31;
+        let (mut least, mut greatest) = (u32::MAX, 0);
+        for warp in self.mask.warps() {
+            let mut indices = pool[source.at(warp)];
+            if self.mask.in_warp(warp) != u32::MAX {
+                blend_warp(&mut indices, &[first_index as u32; WARP], !self.mask.in_warp(warp));
+            }
+            for index in indices {
+                (least, greatest) = (least.min(index ^ bias), greatest.max(index ^ bias));
+            }
+            self.kernel.offsets[warp] = each(&indices, |it| it.wrapping_mul(addressing.scale).wrapping_add(origin));
+        }
+        let [least, greatest] =
+            [least, greatest].map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
+        let size = u64::from(addressing.size);
+        let fits = least <= greatest && greatest <= room.min(u32::MAX.into()).checked_sub(size)?;
+        let addresses = Addresses::Indexed(Indexed { base: buffer, extent: [least as u32, greatest as u32] });
+        (fits && (least | u64::from(addressing.scale)).is_multiple_of(size)).then_some(Request { addresses, first, home })
+    }
+}
+
+/// Whether a warp's offsets follow one another.
+#[inline(always)]
+pub(super) fn follow_on(offsets: &Warp<u32>, size: u32) -> bool {
+    let misfit = |lane: usize| offsets[lane].wrapping_sub(offsets[0]) ^ (lane as u32 * size);
+    misfit(WARP - 1) == 0 && (0..WARP).fold(0, |all, lane| all | misfit(lane)) == 0
+}
+
+#[inline(never)]
+pub(super) fn gather<L: Lane, const SIZE: usize>(
+    reader: Reader,
+    (indexed, offsets): (Indexed, &[Warp<u32>]),
+    mask: &Mask,
+    values: &mut [Warp<L>],
+) {
+    let number = |offset: u32| offset as usize / SIZE;
+    // Each kind of buffer gets a loop of its own.
+    match (reader, indexed.only_page()) {
+        (Reader::Paged(paged, _), None) => gather_by(reader, offsets, mask, values, |offset| {
+            &paged.page(offset as usize / PAGE as usize).as_chunks::<SIZE>().0[number(offset % PAGE as u32)]
+        }),
+        (_, start) => {
+            let start = start.unwrap_or(0);
+            let elements = reader.chunk(start.into()).as_chunks::<SIZE>().0;
+            gather_by(reader, offsets, mask, values, |offset| &elements[number(offset - start)]);
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_by<'a, L: Lane, const SIZE: usize>(
+    reader: Reader,
+    offsets: &[Warp<u32>],
+    mask: &Mask,
+    values: &mut [Warp<L>],
+    element: impl Fn(u32) -> &'a [u8; SIZE],
+) {
+    for warp in mask.warps() {
+        let (offsets, values, lanes) = (&offsets[warp], &mut values[warp], mask.in_warp(warp));
+        if follow_on(offsets, SIZE as u32)
+            && let Some(row) = reader.chunk(offsets[0].into()).as_chunks::<SIZE>().0.first_chunk()
+        {
+            *values = each(row, |bytes| decode(&bytes));
+        } else if lanes.count_ones() < FEW_LANES {
+            bits(lanes).for_each(|lane| values[lane] = decode(element(offsets[lane])));
+        } else {
+            (0..WARP).for_each(|lane| values[lane] = decode(element(offsets[lane])));
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Stores a warp's values, and gives the lanes whose page has yet to be written.
+    #[inline(always)]
+    pub(super) fn scatter<L: Lane, const SIZE: usize>(
+        &mut self,
+        lanes: u32,
+        (indexed, offsets): (Indexed, &Warp<u32>),
+        values: &Warp<L>,
+    ) -> u32 {
+        if lanes == u32::MAX
+            && follow_on(offsets, SIZE as u32)
+            && let Some(row) = self.chunk(offsets[0].into()).as_chunks_mut::<SIZE>().0.first_chunk_mut::<WARP>()
+        {
+            (0..WARP).for_each(|lane| row[lane] = encode(values[lane]));
+            return 0;
+        }
+        self.each_indexed::<SIZE>(lanes, (indexed, offsets), |lane, element| *element = encode(values[lane]))
+    }
+
+    /// As [`Self::each_element`].
+    #[inline(always)]
+    pub(super) fn each_indexed<const SIZE: usize>(
+        &mut self,
+        lanes: u32,
+        (indexed, offsets): (Indexed, &Warp<u32>),
+        mut visit: impl FnMut(usize, &mut [u8; SIZE]),
+    ) -> u32 {
+        let Some(start) = indexed.only_page().or(matches!(self, Self::Flat(_)).then_some(0)) else {
+            return self.each_element(lanes, |lane| offsets[lane].into(), visit);
+        };
+        let elements = self.chunk(start.into()).as_chunks_mut::<SIZE>().0;
+        each_lane(lanes, |lane| elements.get_mut((offsets[lane] - start) as usize / SIZE).map(|it| visit(lane, it)))
+    }
+}
