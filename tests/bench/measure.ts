@@ -74,8 +74,8 @@ export class Engine {
   }
 
   /** The best of `runs` measurements, each of which is the mean of `repeats` jobs. */
-  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false } = {}) {
-    const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings: {} };
+  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false, settings = {} } = {}) {
+    const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
     const request = JSON.stringify(
       races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : { Run: { id: 1, job, compute_everything: everything } },
     );

@@ -6,7 +6,8 @@ use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::Lane;
-use super::sweep::{Sweep, select, zero_lanes};
+use super::reductions::zero_lanes;
+use super::sweep::{Sweep, select};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
 

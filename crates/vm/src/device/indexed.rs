@@ -5,13 +5,15 @@ use super::Run;
 use super::mask::{Mask, WARP, Warp, bits};
 use super::moves::{decode, each_lane, encode};
 use super::pools::{Lane, each};
+use super::reductions::extent;
 use super::registers::blend_warp;
 use super::traffic::{Addresses, Home, Request};
 use crate::code::{Addressing, Register};
-use crate::memory::{PAGE, Reader, Writer, window_base, window_of};
+use crate::memory::{PAGE, Paged, Reader, Writer, window_base, window_of};
 
 /// With fewer running lanes than this, a warp's loads are done only for them.
 const FEW_LANES: u32 = 16;
+const NEAR_PAGES: usize = 64;
 
 /// The offsets in [`super::Kernel::offsets`], which are aligned and in bounds for whole warps.
 #[derive(Clone, Copy)]
@@ -51,19 +53,18 @@ impl Run<'_> {
         let (origin, pool) = (addressing.address(base, 0) as u32, u32::pool(&self.registers.pools));
         // Flipping the sign bit orders signed indices as unsigned ones.
         let bias = u32::from(addressing.signed) << 31;
-        let (mut least, mut greatest) = (u32::MAX, 0);
+        let offsets = &mut self.kernel.offsets;
         for warp in self.mask.warps() {
-            let mut indices = pool[source.at(warp)];
+            offsets[warp] = each(&pool[source.at(warp)], |index| index ^ bias);
             if self.mask.in_warp(warp) != u32::MAX {
-                blend_warp(&mut indices, &[first_index as u32; WARP], !self.mask.in_warp(warp));
+                blend_warp(&mut offsets[warp], &[first_index as u32 ^ bias; WARP], !self.mask.in_warp(warp));
             }
-            for index in indices {
-                (least, greatest) = (least.min(index ^ bias), greatest.max(index ^ bias));
-            }
-            self.kernel.offsets[warp] = each(&indices, |it| it.wrapping_mul(addressing.scale).wrapping_add(origin));
         }
-        let [least, greatest] =
-            [least, greatest].map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
+        let [least, greatest] = extent(self.mask.warps().map(|warp| offsets[warp]))
+            .map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
+        for warp in self.mask.warps() {
+            offsets[warp] = each(&offsets[warp], |it| (it ^ bias).wrapping_mul(addressing.scale).wrapping_add(origin));
+        }
         let size = u64::from(addressing.size);
         let fits = least <= greatest && greatest <= room.min(u32::MAX.into()).checked_sub(size)?;
         let addresses = Addresses::Indexed(Indexed { base: buffer, extent: [least as u32, greatest as u32] });
@@ -79,24 +80,42 @@ pub(super) fn follow_on(offsets: &Warp<u32>, size: u32) -> bool {
 }
 
 #[inline(never)]
-pub(super) fn gather<L: Lane, const SIZE: usize>(
-    reader: Reader,
+pub(super) fn gather<'a, L: Lane, const SIZE: usize>(
+    reader: Reader<'a>,
     (indexed, offsets): (Indexed, &[Warp<u32>]),
     mask: &Mask,
     values: &mut [Warp<L>],
 ) {
     let number = |offset: u32| offset as usize / SIZE;
     // Each kind of buffer gets a loop of its own.
-    match (reader, indexed.only_page()) {
-        (Reader::Paged(paged, _), None) => gather_by(reader, offsets, mask, values, |offset| {
-            &paged.page(offset as usize / PAGE as usize).as_chunks::<SIZE>().0[number(offset % PAGE as u32)]
-        }),
-        (_, start) => {
-            let start = start.unwrap_or(0);
-            let elements = reader.chunk(start.into()).as_chunks::<SIZE>().0;
-            gather_by(reader, offsets, mask, values, |offset| &elements[number(offset - start)]);
-        }
+    let Reader::Paged(paged, _) = reader else {
+        let elements = reader.chunk(0).as_chunks::<SIZE>().0;
+        return gather_by(reader, offsets, mask, values, |offset| &elements[number(offset)]);
+    };
+    let in_page = |page: &'a [u8], offset: u32| &page.as_chunks::<SIZE>().0[number(offset % PAGE as u32)];
+    match near_pages(paged, indexed.extent, mask) {
+        Some(ref pages) => gather_by(reader, offsets, mask, values, |at| in_page(pages[page_of(at) % NEAR_PAGES], at)),
+        None => gather_by(reader, offsets, mask, values, |at| in_page(paged.page(page_of(at)), at)),
     }
+}
+
+#[inline(always)]
+fn page_of(offset: u32) -> usize {
+    offset as usize / PAGE as usize
+}
+
+/// The pages of an extent, by the low bits of their numbers. Their fixed size spares each lane its checks.
+#[inline(always)]
+fn near_pages<'a>(paged: &'a Paged, extent: [u32; 2], mask: &Mask) -> Option<[&'a [u8; PAGE as usize]; NEAR_PAGES]> {
+    let [first, last] = extent.map(page_of);
+    if last - first >= NEAR_PAGES.min(4 * mask.warp_count() as usize) {
+        return None;
+    }
+    let mut pages = [paged.page(last).first_chunk()?; NEAR_PAGES];
+    for number in first..last {
+        pages[number % NEAR_PAGES] = paged.page(number).first_chunk()?;
+    }
+    Some(pages)
 }
 
 #[inline(always)]
@@ -110,9 +129,9 @@ fn gather_by<'a, L: Lane, const SIZE: usize>(
     for warp in mask.warps() {
         let (offsets, values, lanes) = (&offsets[warp], &mut values[warp], mask.in_warp(warp));
         if follow_on(offsets, SIZE as u32)
-            && let Some(row) = reader.chunk(offsets[0].into()).as_chunks::<SIZE>().0.first_chunk()
+            && let Some(row) = reader.chunk(offsets[0].into()).as_chunks::<SIZE>().0.first_chunk::<WARP>()
         {
-            *values = each(row, |bytes| decode(&bytes));
+            (0..WARP).for_each(|lane| values[lane] = decode(&row[lane]));
         } else if lanes.count_ones() < FEW_LANES {
             bits(lanes).for_each(|lane| values[lane] = decode(element(offsets[lane])));
         } else {

@@ -17,6 +17,7 @@ mod mask;
 mod meter;
 mod moves;
 mod pools;
+mod reductions;
 mod registers;
 mod run;
 mod sampling;

@@ -22,26 +22,8 @@ pub(super) struct Sweep<'a> {
 
 /// A bit for each lane whose value passes a test.
 #[inline(always)]
-fn passing(values: &Warp<u32>, test: impl Fn(u32) -> bool) -> u32 {
+pub(super) fn passing(values: &Warp<u32>, test: impl Fn(u32) -> bool) -> u32 {
     (0..WARP).fold(0, |lanes, lane| lanes | LANE_BITS[lane] & u32::from(test(values[lane])).wrapping_neg())
-}
-
-#[cfg(not(target_feature = "simd128"))]
-#[inline(always)]
-pub(super) fn zero_lanes(values: &Warp<u32>) -> u32 {
-    passing(values, |value| value == 0)
-}
-
-/// Every branch needs this, and the compiler does not find the instructions for it.
-#[cfg(target_feature = "simd128")]
-#[inline(always)]
-pub(super) fn zero_lanes(values: &Warp<u32>) -> u32 {
-    use std::arch::wasm32::{i8x16_bitmask, i8x16_eq, i8x16_narrow_i16x8, i8x16_splat, i16x8_narrow_i32x4, u32x4};
-    let four = |at: usize| u32x4(values[at], values[at + 1], values[at + 2], values[at + 3]);
-    // Narrowing saturates, so only zero becomes zero.
-    let eight = |at: usize| i16x8_narrow_i32x4(four(at), four(at + 4));
-    let sixteen = |at: usize| i8x16_bitmask(i8x16_eq(i8x16_narrow_i16x8(eight(at), eight(at + 8)), i8x16_splat(0)));
-    u32::from(sixteen(0)) | u32::from(sixteen(16)) << 16
 }
 
 pub(super) fn select<L: Lane>(pools: &mut Pools, mask: &Mask, [condition, a, b]: [Source; 3], row: usize) {

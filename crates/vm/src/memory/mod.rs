@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use contents::PAGE;
+pub(crate) use contents::{PAGE, Paged};
 pub(crate) use direct::{Reader, Writer, little_endian};
 pub use rules::{Access, Accessor};
 

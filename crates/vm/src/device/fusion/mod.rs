@@ -17,8 +17,6 @@ use crate::code::{Addressing, Kind, Op, Pure, Register, SCRATCH, Segment};
 use crate::memory::{Reader, offset_of, window_of};
 use plan::{Action, Input, MOST_LOADS, MOST_STEPS, Plan};
 
-/// With fewer, putting an operation off costs more than doing it.
-const FEWEST_WARPS: u32 = 3;
 /// The steps that one operation may add, with its write.
 const STEPS_OF_OPERATION: usize = 8;
 
@@ -50,8 +48,7 @@ struct Fuser<'r, 'a> {
 impl Run<'_> {
     #[inline(always)]
     pub(super) fn should_fuse(&self, segment: &Segment) -> bool {
-        let (warps, ops) = (self.mask.warp_count(), segment.ops.len() as u32);
-        warps >= FEWEST_WARPS && ops > 1 && segment.fusion.is_hot(warps * ops)
+        segment.ops.len() > 1 && segment.fusion.is_hot(self.mask.warp_count(), segment.ops.len() as u32)
     }
 
     #[inline(never)]
@@ -229,29 +226,7 @@ impl Fuser<'_, '_> {
             Home::Local | Home::Doubtful => return None,
         };
         let offsets = Linear { base: linear.base.wrapping_sub(request.first - offset_of(request.first)), ..linear };
-        let (length, is_flat) = (((WARP as u64 - 1) * stride + size) as usize, run.geometry.rows_for(&linear).len() == 1);
-        let mut joined = Some(&mut plan.joined[number]).filter(|_| stride == size);
-        let (mut chunk, mut chunk_start) = (&[][..], 0);
-        for warp in run.mask.warps() {
-            let offset = match is_flat {
-                true => offsets.base.wrapping_add((warp * WARP) as u64 * stride),
-                false => offsets.at(run.geometry.first_indices[warp]),
-            };
-            let mut distance = offset.wrapping_sub(chunk_start);
-            if distance >= chunk.len() as u64 {
-                (chunk, chunk_start, distance) = (reader.chunk(offset), offset, 0);
-            }
-            let mut bytes = &chunk[distance as usize..];
-            if bytes.len() < length {
-                let room = &mut bytemuck::cast_slice_mut(joined.take().filter(|_| !bytes.is_empty())?)[..length];
-                let (head, tail) = room.split_at_mut(bytes.len());
-                head.copy_from_slice(bytes);
-                tail.copy_from_slice(reader.chunk(offset + bytes.len() as u64).get(..tail.len())?);
-                bytes = room;
-            }
-            plan.places[number][warp] = bytes.as_ptr().expose_provenance();
-        }
-        plan.loads += 1;
+        plan.place(reader, (&offsets, run.geometry.rows_for(&linear)), &run.mask, size)?;
         Some(plan.push(Action::Load { number: number as u8, contiguous: stride == size }, [0; 3], wide, stride))
     }
 

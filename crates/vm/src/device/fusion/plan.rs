@@ -4,13 +4,17 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::vectors;
 use crate::code::{Code, Pure, Segment};
+use crate::device::linear::{Linear, Row};
 use crate::device::mask::{MOST_WARPS, Mask, WARP, Warp};
 use crate::generated::{Routine, generation};
+use crate::memory::Reader;
 
 pub(super) const MOST_STEPS: usize = 128;
 pub(super) const MOST_LOADS: usize = 12;
 /// Generating takes about as long as this many operations on one warp.
 const HOT: u32 = 150_000;
+/// With fewer, putting an operation off costs more than doing it.
+const FEWEST_WARPS: u32 = 12;
 /// A segment whose values keep changing their forms goes back to the interpreter.
 const MOST_VARIANTS: usize = 48;
 
@@ -66,22 +70,24 @@ enum State {
     New,
     Warming,
     Hot,
+    Always,
     Interpreted,
 }
 
 impl Fusion {
-    /// Counts a run of so many operations on warps, and says whether it should be fused.
+    /// Counts a run of so many warps and operations, and says whether it should be fused.
     #[inline]
-    pub(super) fn is_hot(&self, work: u32) -> bool {
+    pub(super) fn is_hot(&self, warps: u32, ops: u32) -> bool {
         match self.state.get() {
-            State::Hot => return true,
+            State::Hot => return warps >= FEWEST_WARPS,
+            State::Always => return true,
             State::Interpreted => {}
             State::New => {
-                let state = |eager| if eager { State::Hot } else { State::Warming };
+                let state = |eager| if eager { State::Always } else { State::Warming };
                 self.state.set(generation().map_or(State::Interpreted, |it| state(it.eager)));
             }
             State::Warming if self.heat.get() > HOT => self.state.set(State::Hot),
-            State::Warming => self.heat.set(self.heat.get() + work),
+            State::Warming => self.heat.set(self.heat.get() + warps * ops),
         }
         false
     }
@@ -132,6 +138,38 @@ impl Plan {
         self.values[self.steps.len()] = value;
         self.steps.push(Step { action, inputs, wide });
         self.steps.len() as Input - 1
+    }
+
+    /// Finds each running warp's elements for the next load. All rows must start with a warp.
+    #[inline]
+    pub(super) fn place(&mut self, reader: Reader, (offsets, rows): (&Linear, &[Row]), mask: &Mask, size: u64) -> Option<()> {
+        let (stride, places) = (offsets.steps[0] as usize, &mut self.places[self.loads]);
+        let (length, pitch) = ((WARP - 1) * stride + size as usize, WARP * stride);
+        let mut joined = Some(&mut self.joined[self.loads]).filter(|_| stride as u64 == size);
+        let running = mask.first_lane() / WARP..mask.last_lane() / WARP + 1;
+        for row in rows {
+            let (first, start) = (row.lane / WARP, offsets.at(row.index));
+            let (mut warp, end) = (first.max(running.start), (first + row.length.div_ceil(WARP)).min(running.end));
+            while warp < end {
+                let offset = start.wrapping_add(((warp - first) * pitch) as u64);
+                let mut bytes = reader.chunk(offset);
+                if bytes.len() < length {
+                    let room = &mut bytemuck::cast_slice_mut(joined.take().filter(|_| !bytes.is_empty())?)[..length];
+                    let (head, tail) = room.split_at_mut(bytes.len());
+                    head.copy_from_slice(bytes);
+                    tail.copy_from_slice(reader.chunk(offset + bytes.len() as u64).get(..tail.len())?);
+                    bytes = room;
+                }
+                let together = (bytes.len() - length).checked_div(pitch).map_or(end, |more| more + 1).min(end - warp);
+                let mut real = bytes.as_ptr().expose_provenance();
+                for place in &mut places[warp..warp + together] {
+                    (*place, real) = (real, real.wrapping_add(pitch));
+                }
+                warp += together;
+            }
+        }
+        self.loads += 1;
+        Some(())
     }
 
     /// What a routine does for one running lane. This stands in for one that the browser has refused.
