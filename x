@@ -29,7 +29,7 @@ build_web() {
     need_node_modules
     npx esbuild web/boot.ts web/editor.ts web/worker.ts style=style/main.css \
         --bundle --minify --format=esm --target=es2022 --log-level=warning \
-        --external:./engine.js --external:../page.js --loader:.woff2=file \
+        --external:./engine.js --external:./prose.js --external:../page.js --loader:.woff2=file \
         --entry-names='[name]' --outdir="$ASSETS"
     cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"
 }
@@ -40,18 +40,30 @@ build_course() {
     cargo run --quiet -p streamlanes-lessons --features built-in --bin pack-course >"$ASSETS/course.json"
 }
 
-# The engine. $1 is a Cargo profile.
+# The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.
 build_worker() {
-    local folder=$1
+    local folder=$1 module
     [ "$1" = dev ] && folder=debug
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
-        cargo build -p streamlanes-worker --target "$WASM" --profile "$1"
-    wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name engine \
-        "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_worker.wasm"
+        cargo build -p streamlanes-worker -p streamlanes-prose --target "$WASM" --profile "$1"
+    for module in worker:engine prose:prose; do
+        wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name "${module#*:}" \
+            "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_${module%:*}.wasm"
+    done
     if [ "$1" = engine ]; then
-        wasm-opt -O2 --strip-debug --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd \
-            "$ASSETS/engine_bg.wasm" -o "$ASSETS/engine_bg.wasm"
+        for module in "$ASSETS"/{engine,prose}_bg.wasm; do
+            wasm-opt -O2 --reorder-functions-by-name --strip-debug \
+                --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd "$module" -o "$module"
+        done
     fi
+    build_opening
+}
+
+# The run of the example that a first visit shows.
+build_opening() {
+    need_node_modules
+    npx esbuild tools/opening.ts --format=esm --log-level=warning |
+        (cd "$ASSETS" && node --input-type=module >opening.bin)
 }
 
 # What Trunk does not build itself. Trunk.toml runs this first.
@@ -89,7 +101,9 @@ package() {
 ship() (
     use_wasm_tools
     cargo fetch --quiet
-    trunk "$@" --release --cargo-profile page --offline
+    # Leptos then shares the code of views that differ only in their types, which makes the page smaller.
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--cfg erase_components" \
+        trunk "$@" --release --cargo-profile page --offline
 )
 
 dev() {

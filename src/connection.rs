@@ -1,15 +1,13 @@
 //! One Web Worker that runs the engine. Dropping the connection ends the worker.
 
 use js_sys::Uint8Array;
-use streamlanes_protocol::{Reply, Request};
+use streamlanes_protocol::{Inbox, Reply, Request};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 
 pub struct Connection {
     worker: Worker,
-    /// It has answered before, so silence no longer means that it is still loading.
-    pub loaded: bool,
-    _listener: Closure<dyn Fn(web_sys::Event)>,
+    _listener: Closure<dyn FnMut(web_sys::Event)>,
 }
 
 impl Connection {
@@ -18,18 +16,22 @@ impl Connection {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let worker = Worker::new_with_options("assets/worker.js", &options)?;
-        let listener = Closure::<dyn Fn(_)>::new(move |event: web_sys::Event| {
-            receive(match event.dyn_ref::<MessageEvent>().map(MessageEvent::data) {
+        let mut inbox = Inbox::default();
+        let listener = Closure::<dyn FnMut(_)>::new(move |event: web_sys::Event| {
+            let reply = match event.dyn_ref::<MessageEvent>().map(MessageEvent::data) {
                 None => Err("it could not be loaded".to_owned()),
                 Some(data) => match data.as_string() {
                     Some(reason) => Err(reason),
-                    None => Reply::decode(&Uint8Array::from(data).to_vec()),
+                    None => inbox.receive(&Uint8Array::from(data).to_vec()),
                 },
-            });
+            };
+            if let Some(reply) = reply.transpose() {
+                receive(reply);
+            }
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        Ok(Self { worker, loaded: false, _listener: listener })
+        Ok(Self { worker, _listener: listener })
     }
 
     pub fn post(&self, request: &Request) -> Result<(), JsValue> {

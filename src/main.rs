@@ -4,6 +4,7 @@ mod builder;
 mod code;
 mod compare;
 mod connection;
+mod disposal;
 mod inspector;
 mod keeping;
 mod lessons;

@@ -1,20 +1,33 @@
 //! Keeps the engine's worker running the newest job, and puts its replies into the state.
 
-use crate::connection::Connection;
 use crate::{
+    connection::Connection,
+    disposal,
     keeping::suspect,
     state::{Highlight, State},
+    widgets::fetch,
 };
 use gloo_timers::callback::Timeout;
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use std::sync::Arc;
-use streamlanes_model::{Ending, Trace};
+use streamlanes_analysis::Assessment;
+use streamlanes_model::{Ending, Job, Trace};
 use streamlanes_protocol::{JobId, News, Progress, Reply, Request};
+use streamlanes_scenario::examples;
 
+/// The engine's last reply for the first example, as tools/opening.ts got it when the site was built.
+const OPENING_URL: &str = "assets/opening.bin";
+/// Milliseconds for which the opening's timeline has the page and the network to itself.
+const OPENING_PAUSE: u32 = 250;
 /// Milliseconds of quiet before a program that is being typed runs.
 const TYPING_PAUSE: u32 = 400;
 /// A worker that has not answered after this many milliseconds is stuck in one step, and is replaced.
 const PATIENCE: u32 = 2500;
+/// A run reports ten times a second. One that is silent for this many milliseconds has lost its worker.
+const SILENCE: u32 = 30_000;
+/// Replies to this job are ignored, as the page's own are numbered from 1.
+const REHEARSAL: JobId = 0;
+const STOPPED: &str = "You pressed Stop.";
 
 #[derive(Clone, PartialEq)]
 pub enum Status {
@@ -33,6 +46,10 @@ pub struct Runner {
     pub progress: RwSignal<Option<Progress>>,
     /// The trace is that of an earlier job.
     pub stale: RwSignal<bool>,
+    /// The worker has answered, so silence no longer means that it is still being fetched.
+    pub loaded: RwSignal<bool>,
+    /// The first example's timeline is on its way, and nothing else should take the network.
+    pub opening: RwSignal<bool>,
     link: StoredValue<Link, LocalStorage>,
 }
 
@@ -40,20 +57,33 @@ pub struct Runner {
 struct Link {
     worker: Option<Connection>,
     id: JobId,
+    stage: Stage,
     /// The pause before a run, or the patience for an answer.
     timer: Option<Timeout>,
-    /// Whether the worker has been told of the job `id`.
-    sent: bool,
-    stopping: bool,
+}
+
+/// How far the worker has come with the newest job.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    /// It has not been sent, or is done.
+    #[default]
+    Idle,
+    /// Sent to a worker that may still be busy with an earlier job.
+    Queued,
+    Taken,
+    Stopping,
 }
 
 impl Runner {
     pub fn start(state: State) -> Self {
+        let is_opening = **state.document.read_untracked() == examples()[0].document;
         let runner = Self {
             state,
             status: RwSignal::new(Status::Running),
             progress: RwSignal::default(),
             stale: RwSignal::new(false),
+            loaded: RwSignal::new(false),
+            opening: RwSignal::new(is_opening),
             link: StoredValue::new_local(Link::default()),
         };
         Effect::new(move |last_opened: Option<u32>| {
@@ -61,15 +91,18 @@ impl Runner {
             let opened = state.opened.get();
             if last_opened != Some(opened) {
                 state.trace.set(None);
+                state.assessment.set(Arc::default());
                 state.diagnostics.set(Vec::new());
             }
             if state.document.read_untracked().textbook().is_some() {
-                runner.link.update_value(|link| *link = Link { id: link.id, ..Link::default() });
+                runner.disconnect();
                 runner.status.set(Status::Finished);
                 return opened;
             }
             let typed = last_opened == Some(opened) && state.document.read_untracked().scenario().is_none();
-            if last_opened.is_none() && suspect::is(&state.job.get_untracked()) {
+            if last_opened.is_none() && is_opening {
+                runner.show_opening();
+            } else if last_opened.is_none() && suspect::is(&state.job.get_untracked()) {
                 runner
                     .status
                     .set(Status::Died("This stopped the engine last time, so it was not run again.".into()));
@@ -81,6 +114,7 @@ impl Runner {
             }
             opened
         });
+        disposal::dispose_of_old(state.trace);
         window_event_listener_untyped("pagehide", move |_| {
             if runner.status.get_untracked() == Status::Running {
                 suspect::clear();
@@ -97,35 +131,69 @@ impl Runner {
 
     pub fn stop(self) {
         suspect::clear();
-        if self.link.with_value(|link| link.sent) {
-            self.link.update_value(|link| link.stopping = true);
-            self.post(&Request::Stop);
-            self.after(PATIENCE, move || self.abandon("You pressed Stop.".into()));
-        } else {
-            self.abandon("You pressed Stop.".into());
+        if self.progress.read_untracked().is_none() {
+            // The worker is still loading or compiling, so it has nothing to keep and may not listen.
+            return self.abandon(STOPPED.into());
         }
+        self.link.update_value(|link| link.stage = Stage::Stopping);
+        self.progress.update(|progress| {
+            progress.iter_mut().for_each(|it| (it.activity, it.fraction) = ("Stopping".into(), None))
+        });
+        self.post(&Request::Stop);
+        self.after(PATIENCE, move || self.abandon(STOPPED.into()));
     }
 
     fn begin(self) {
-        self.link.update_value(|link| (link.id, link.sent, link.stopping) = (link.id + 1, false, false));
+        self.link.update_value(|link| (link.id, link.stage, link.timer) = (link.id + 1, Stage::Idle, None));
         self.status.set(Status::Running);
         self.progress.set(None);
         self.stale.set(true);
     }
 
+    /// Shows the first example without waiting for the engine, which is most of the site's size.
+    fn show_opening(self) {
+        self.begin();
+        let id = self.link.with_value(|link| link.id);
+        spawn_local(async move {
+            let reply = fetch(OPENING_URL).await.and_then(|bytes| Reply::decode(&bytes).ok());
+            self.opening.set(false);
+            if self.link.with_value(|link| link.id != id) || self.status.get_untracked() != Status::Running {
+                return;
+            }
+            let Some(Reply { news, .. }) = reply else { return self.send_job(false) };
+            self.receive(Reply { id, news });
+            // A browser compiles the engine as it is used, and the first edit should not wait for that.
+            let job = self.job();
+            self.after(OPENING_PAUSE, move || {
+                self.post(&Request::Run { id: REHEARSAL, job, compute_everything: false })
+            });
+        });
+    }
+
+    fn job(self) -> Box<Job> {
+        Box::new((*self.state.job.get_untracked()).clone())
+    }
+
     fn send_job(self, compute_everything: bool) {
-        let job = Box::new((*self.state.job.get_untracked()).clone());
-        let (id, loaded) =
-            self.link.with_value(|link| (link.id, link.worker.as_ref().is_some_and(|w| w.loaded)));
-        self.link.update_value(|link| (link.sent, link.timer) = (true, None));
+        let (id, job) = (self.link.with_value(|link| link.id), self.job());
+        let (scenario, is_loaded) =
+            (self.state.running_scenario().map(Box::new), self.loaded.get_untracked());
+        let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
+        self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
         suspect::mark(&job);
-        self.post(&Request::Run { id, job, compute_everything });
-        if loaded {
+        self.post(&Request::Show { id, job, scenario, compute_everything });
+        if is_loaded {
             self.after(PATIENCE, move || {
-                self.link.update_value(|link| link.worker = None);
+                self.disconnect();
                 self.send_job(compute_everything);
             });
         }
+    }
+
+    /// Ends the worker. The next request starts another.
+    fn disconnect(self) {
+        self.link.update_value(|link| *link = Link { id: link.id, ..Link::default() });
+        self.loaded.set(false);
     }
 
     fn after(self, milliseconds: u32, action: impl FnOnce() + 'static) {
@@ -138,7 +206,12 @@ impl Runner {
             let connection = match &mut link.worker {
                 Some(connection) => connection,
                 empty => empty.insert(Connection::open(move |reply| match reply {
-                    Ok(reply) => self.receive(reply),
+                    Ok(reply) => {
+                        if !self.loaded.get_untracked() {
+                            self.loaded.set(true);
+                        }
+                        self.receive(reply);
+                    }
                     Err(reason) => self.lose_worker(&reason),
                 })?),
             };
@@ -150,19 +223,19 @@ impl Runner {
     }
 
     fn lose_worker(self, reason: &str) {
-        let (sent, unanswered) =
-            self.link.with_value(|link| (link.sent, link.timer.is_some() && !link.stopping));
-        if unanswered {
-            // It died of an earlier job. The timer will give the newest one to a fresh worker.
-            self.link.update_value(|link| link.worker = None);
-        } else if sent {
-            self.abandon(format!("The engine failed ({reason}). Your work is safe."));
+        if matches!(self.link.with_value(|link| link.stage), Stage::Taken | Stage::Stopping) {
+            self.abandon(format!("The engine failed ({reason}) and was restarted. Your work is safe."));
+            // With nothing to stop, this only starts a worker.
+            return self.post(&Request::Stop);
         }
+        // It died of an earlier job, or of none. The timer will give any newer one to a fresh worker.
+        self.link.update_value(|link| link.worker = None);
+        self.loaded.set(false);
     }
 
     /// Gives up on the worker and keeps what it had sent. The next job starts another.
     fn abandon(self, reason: String) {
-        self.link.update_value(|link| *link = Link { id: link.id, ..Link::default() });
+        self.disconnect();
         if !self.stale.get_untracked()
             && let Some(trace) = self.state.trace.get_untracked()
         {
@@ -173,42 +246,37 @@ impl Runner {
     }
 
     fn receive(self, reply: Reply) {
-        let last = matches!(reply.news, News::Finished(_) | News::Refused(_));
-        {
-            let mut link = self.link.write_value();
-            if let Some(connection) = &mut link.worker {
-                connection.loaded = true;
-            }
-            if reply.id != link.id {
-                return;
-            }
-            if last || !link.stopping {
-                link.timer = None;
-            }
+        let (id, stage) = self.link.with_value(|link| (link.id, link.stage));
+        if reply.id != id {
+            return;
         }
-        if last {
+        if matches!(reply.news, News::Shown { is_last: true, .. } | News::Refused(_)) {
+            self.link.update_value(|link| (link.stage, link.timer) = (Stage::Idle, None));
             suspect::clear();
+        } else if stage == Stage::Stopping {
+            return;
+        } else {
+            self.link.update_value(|link| link.stage = Stage::Taken);
+            self.after(SILENCE, move || self.lose_worker("it stopped answering"));
         }
         match reply.news {
-            News::Accepted | News::Answer(_) | News::Key(_) | News::Marks(_) => {}
             News::Progress(progress) => self.progress.set(Some(progress)),
-            News::Snapshot(trace) => self.show(*trace),
             News::Refused(diagnostics) => {
                 self.state.diagnostics.set(diagnostics);
                 self.status.set(Status::Refused);
             }
-            News::Finished(trace) => {
-                self.show(*trace);
-                self.status.set(Status::Finished);
+            News::Shown { trace, assessment, is_last } => {
+                self.show(*trace, assessment);
+                if is_last {
+                    self.status.set(Status::Finished);
+                }
             }
+            _ => {}
         }
     }
 
-    fn show(self, mut trace: Trace) {
+    fn show(self, trace: Trace, assessment: Assessment) {
         let state = self.state;
-        if let Some(generated) = state.generated.get_untracked() {
-            generated.relabel(&mut trace);
-        }
         // Operations are numbered in issue order, so after an edit a number may mean another one.
         for highlight in [state.hover, state.selection] {
             let name = |trace: &Trace| match *highlight.read_untracked() {
@@ -227,6 +295,7 @@ impl Runner {
             state.diagnostics.set(trace.diagnostics.clone());
         }
         self.stale.set(false);
+        state.assessment.set(Arc::new(assessment));
         state.trace.set(Some(Arc::new(trace)));
     }
 }

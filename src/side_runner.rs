@@ -85,7 +85,7 @@ impl SideRunner {
     fn receive(self, reply: Result<Reply, String>) {
         let outcome = match reply {
             Ok(reply) if reply.id != self.0.with_value(|link| link.id) => return,
-            Ok(Reply { news: News::Accepted | News::Progress(_) | News::Snapshot(_), .. }) => return,
+            Ok(Reply { news: News::Accepted | News::Progress(_), .. }) => return,
             Ok(reply) => Ok(reply.news),
             Err(reason) => {
                 self.0.update_value(|link| link.connection = None);

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use std::sync::Arc;
-use streamlanes_analysis::Gap;
+use streamlanes_analysis::{Assessment, Gap};
 use streamlanes_model::{Diagnostic, Job, OperationId, SourceLocation, Time, Trace};
 use streamlanes_scenario::{Content, Document, Generated, Scenario};
 
@@ -49,6 +49,8 @@ pub struct State {
     pub job: Memo<Arc<Job>>,
     /// The newest trace. While a run is under way it may be partial, or the previous job's.
     pub trace: RwSignal<Option<Arc<Trace>>>,
+    /// Of the trace, and set together with it.
+    pub assessment: RwSignal<Arc<Assessment>>,
     pub diagnostics: RwSignal<Vec<Diagnostic>>,
     /// `None` when the whole run is shown.
     pub playhead: RwSignal<Option<Time>>,
@@ -104,6 +106,7 @@ impl State {
             }),
             job: Memo::new(move |_| Arc::new(shown.get().job())),
             trace,
+            assessment: RwSignal::default(),
             diagnostics: RwSignal::default(),
             playhead: RwSignal::default(),
             hover,
@@ -116,6 +119,11 @@ impl State {
             notice: RwSignal::default(),
             reveal: RwSignal::default(),
         }
+    }
+
+    /// The scenario whose code is the job, if it is one.
+    pub fn running_scenario(self) -> Option<Scenario> {
+        self.preview.get_untracked().or_else(|| self.document.read_untracked().scenario().cloned())
     }
 
     /// Changes the document as one step of undo, and ends any preview.

@@ -9,8 +9,19 @@ function pause(milliseconds: number) {
   return new Promise((done) => setTimeout(done, milliseconds));
 }
 
-// The editor is the largest script, and the timeline need not wait for it.
-Object.assign(globalThis, { loadEditor: () => import(new URL("editor.js", import.meta.url).href) });
+async function loadProse() {
+  const prose = await import("./prose.js");
+  await prose.default();
+  return prose;
+}
+
+let prose: ReturnType<typeof loadProse> | undefined;
+
+// These load when they are first needed, so the first timeline does not wait for them.
+Object.assign(globalThis, {
+  loadEditor: () => import(new URL("editor.js", import.meta.url).href),
+  markdownToHtml: async (markdown: string) => (await (prose ??= loadProse())).to_html(markdown),
+});
 
 async function boot() {
   if (await takeWaitingVersion()) return;

@@ -6,6 +6,7 @@ import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { cudaCode, lightLines, litLines } from "./highlighting.ts";
+import "./styles.ts";
 
 export { createField } from "./field.ts";
 

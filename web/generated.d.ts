@@ -5,12 +5,20 @@ declare module "*/page.js" {
 }
 
 declare module "*/engine.js" {
-  export default function start(): Promise<unknown>;
+  export default function start(options?: { module_or_path: Uint8Array }): Promise<unknown>;
 
   /** See src/worker/lib.rs. */
   export class Engine {
     constructor(send: (reply: Uint8Array<ArrayBuffer>) => void, died: (reason: string) => void);
     receive(request: string): void;
+    receive_opening(): void;
     work(): boolean;
   }
+}
+
+declare module "*/prose.js" {
+  export default function start(): Promise<unknown>;
+
+  /** See src/prose/lib.rs. */
+  export function to_html(markdown: string): string;
 }

@@ -29,7 +29,7 @@ pub fn board(editor: Editor) -> AnyView {
     view! {
         <div class="builder-stage">
             <div class="builder-scroller" node_ref=editor.scroller>
-                <div class="builder-board" style=move || format!("--columns:{};--rows:{}", columns.read().len(), rows.get())>
+                <div class="builder-board" prop:style=move || format!("--columns:{};--rows:{}", columns.read().len(), rows.get())>
                     <div class="builder-heads">
                         <For each=move || { (0..columns.read().len()).collect::<Vec<_>>() } key=|index| *index children=move |index| head(editor, columns, index) />
                         {icon_button(icons::PLUS, "Add a stream", move || editor.add_stream())}
@@ -117,12 +117,12 @@ fn group(editor: Editor, id: StepId, first: Group) -> AnyView {
         format!("--row:{first_row};--height:{}", closing_row + 1 - first_row)
     };
     view! {
-        <div class="builder-group" style=style>
+        <div class="builder-group" prop:style=style>
             <div class="builder-closing">
                 {stepper(icons::MINUS, "One fewer", -1)}
                 <b>{move || counted(group.get().count, if is_graph() { "time" } else { "chunk" })}</b>
                 {stepper(icons::PLUS, "One more", 1)}
-                <div class="segmented" role="group" aria-label="Issue order" hidden=is_graph>{orders.to_vec()}</div>
+                <div class="segmented" role="group" aria-label="Issue order" hidden=is_graph>{Vec::from(orders)}</div>
             </div>
         </div>
     }
@@ -135,7 +135,7 @@ fn draw_arrows(arrows: Vec<Arrow>) -> AnyView {
     let tip = |arrow: &Arrow| {
         let style = format!("--column:{};--row:{}", arrow.tip.0, arrow.tip.1);
         let side = if arrow.points_right { "right" } else { "left" };
-        view! { <span class=format!("builder-tip {side} {}", arrow.hue) style=style /> }
+        view! { <span class=format!("builder-tip {side} {}", arrow.hue) prop:style=style /> }
     };
     view! {
         <svg class="builder-arrows" viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">{arrows.iter().map(line).collect_view()}</svg>

@@ -68,7 +68,7 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     view! {
         <div
             class=move || classes(editor, id, &card.read())
-            style=style
+            prop:style=style
             role="option"
             data-step=id.0
             tabindex=move || if is_tab_stop() { 0 } else { -1 }

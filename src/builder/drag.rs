@@ -298,8 +298,8 @@ pub fn ghost(editor: Editor) -> AnyView {
             )
         };
         Some(view! {
-            <div class="builder-band" hidden=!matches!(grip, Grip::Dot(_)) style=band />
-            <div class="builder-ghost popover" class:refused=refusal.is_some() style=at_pointer>
+            <div class="builder-band" hidden=!matches!(grip, Grip::Dot(_)) prop:style=band />
+            <div class="builder-ghost popover" class:refused=refusal.is_some() prop:style=at_pointer>
                 {symbol(template)}
                 {refusal.clone().unwrap_or(text)}
             </div>

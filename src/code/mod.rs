@@ -9,6 +9,7 @@ pub use field::field;
 
 use crate::{
     keeping::files,
+    runner::Runner,
     state::{Highlight, State, use_state},
     views::{self, Views},
     widgets::button,
@@ -93,7 +94,10 @@ pub fn Code() -> impl IntoView {
     let generated = Memo::new(move |_| state.generated.read().is_some());
     let host = NodeRef::<html::Div>::new();
     let editor = RwSignal::new_local(None::<Editor>);
-    host.on_load(move |host| {
+    let opening = expect_context::<Runner>().opening;
+    let ready = Memo::new(move |_| host.read().is_some() && !opening.get());
+    Effect::new(move || {
+        let Some(host) = ready.get().then(|| host.get_untracked()).flatten() else { return };
         spawn_local(async move {
             if let Some(module) = editor::load(state).await {
                 editor

@@ -94,7 +94,7 @@ fn bars(trace: &Trace, lane: &Lane, window: Window) -> AnyView {
         let style = format!("left: {left}%; width: {}%; top: {}%; height: {height}%", right - left, row as f64 * height);
         let tip = format!("{}, {}", operation.label, Clock::new(trace).length(bar.end - bar.start));
         let label = (rows.len() == 1 && right - left > 3.0).then(|| operation.label.clone());
-        Some(view! { <span class=format!("hue-{}", hues[operation.stream as usize]) style=style title=tip>{label}</span> })
+        Some(view! { <span class=format!("hue-{}", hues[operation.stream as usize]) prop:style=style title=tip>{label}</span> })
     });
     view! { <div>{bars.collect_view()}</div> }.into_any()
 }

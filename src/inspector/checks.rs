@@ -5,12 +5,15 @@ use crate::{
     side_runner::SideRunner,
     state::State,
 };
+use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use std::sync::Arc;
-use streamlanes_analysis::Analysis;
 use streamlanes_model::{Ending, Hazards, Job};
-use streamlanes_protocol::{Answer, Inquiry};
-use streamlanes_repair::{Repair, Search};
+use streamlanes_protocol::{Answer, Inquiry, Offer};
+use streamlanes_scenario::file;
+
+/// Milliseconds of quiet before races are looked for, so that the search takes no processor from a drag.
+const PAUSE: u32 = 250;
 
 #[derive(Clone, PartialEq)]
 pub enum RaceCheck {
@@ -38,17 +41,12 @@ pub struct Checks {
     /// Repairs are simulated only while someone looks at the findings.
     pub wants_repairs: RwSignal<bool>,
     pub stage: RwSignal<Stage>,
-    pub repairs: RwSignal<Vec<Repair>>,
+    pub repairs: RwSignal<Vec<Offer>>,
     side: SideRunner,
 }
 
 impl Checks {
-    pub fn start(
-        state: State,
-        runner: Runner,
-        analysis: Memo<Option<Arc<Analysis>>>,
-        is_scheduled: Memo<bool>,
-    ) -> Self {
+    pub fn start(state: State, runner: Runner, is_scheduled: Memo<bool>) -> Self {
         let job = Memo::new(move |_| {
             let mut job = (*state.job.get()).clone();
             job.settings.schedule = None;
@@ -69,26 +67,30 @@ impl Checks {
             checks.stage.set(Stage::NotStarted);
             checks.repairs.set(Vec::new());
         });
-        Effect::new(move || {
+        // The effect keeps the timer, so the next edit cancels it.
+        Effect::new(move |_: Option<Option<Timeout>>| {
             let is_settled = runner.status.get() == Status::Finished && state.preview.read().is_none();
-            let Some(analysis) = analysis.get().filter(|_| is_settled) else { return };
-            let is_heavy =
-                analysis.trace.estimated || matches!(analysis.trace.ending, Ending::Stopped { .. });
-            let hazards = match checks.races.get() {
-                RaceCheck::Waiting if is_heavy => return checks.races.set(RaceCheck::OnRequest),
-                RaceCheck::Waiting | RaceCheck::OnRequest if !is_heavy => return checks.find_races(),
-                RaceCheck::Done(hazards) => hazards,
-                // A program's repairs are tried on a scenario of its own, which is light.
-                RaceCheck::OnRequest if state.document.read_untracked().scenario().is_none() => {
-                    Arc::default()
+            let trace = state.trace.get().filter(|_| is_settled)?;
+            let is_heavy = trace.estimated || matches!(trace.ending, Ending::Stopped { .. });
+            let is_checked = match checks.races.get() {
+                RaceCheck::Waiting | RaceCheck::OnRequest if !is_heavy => {
+                    return Some(Timeout::new(PAUSE, move || checks.find_races()));
                 }
-                _ => return,
+                RaceCheck::Waiting => {
+                    checks.races.set(RaceCheck::OnRequest);
+                    false
+                }
+                RaceCheck::Done(_) => true,
+                // A program's repairs are tried on a scenario of its own, which is light.
+                RaceCheck::OnRequest => state.document.read_untracked().scenario().is_none(),
+                RaceCheck::Running | RaceCheck::Failed(_) => false,
             };
-            let is_wanted = checks.wants_repairs.get() && !state.locked.get();
-            if is_wanted && !is_scheduled.get() && checks.stage.get() == Stage::NotStarted {
-                checks.stage.set(Stage::Simulating);
-                checks.simulate(Search::new(&state.document.get_untracked(), &analysis, &hazards));
+            let is_wanted = checks.wants_repairs.get() && !state.locked.get() && !is_scheduled.get();
+            let has_exited = matches!(trace.ending, Ending::Exited(_));
+            if is_checked && is_wanted && has_exited && checks.stage.get() == Stage::NotStarted {
+                checks.simulate(file::write(&state.document.read_untracked()), !trace.estimated);
             }
+            None
         });
         checks
     }
@@ -110,18 +112,14 @@ impl Checks {
     }
 
     /// The repairs are shown together, so that no button changes under the pointer.
-    fn simulate(self, mut search: Search) {
-        let Some(job) = search.job() else {
-            self.repairs.set(search.repairs().to_vec());
-            return self.stage.set(Stage::Over);
-        };
-        self.side.inquire(job, Inquiry::Trial, move |answer| {
-            search.give(if let Ok(Answer::Trial(trace, hazards)) = answer {
-                Some((*trace, hazards))
-            } else {
-                None
-            });
-            self.simulate(search);
+    fn simulate(self, document: String, compute_everything: bool) {
+        self.stage.set(Stage::Simulating);
+        let job = (*self.job.get_untracked()).clone();
+        self.side.inquire(job, Inquiry::Repairs { document, compute_everything }, move |answer| {
+            if let Ok(Answer::Repairs(repairs)) = answer {
+                self.repairs.set(repairs);
+            }
+            self.stage.set(Stage::Over);
         });
     }
 }

@@ -7,10 +7,10 @@ use super::{
 };
 use crate::widgets::button;
 use leptos::prelude::*;
-use streamlanes_analysis::{Advice, Item, manual};
+use streamlanes_analysis::{Counsel, Item, manual};
 use streamlanes_model::{Finding, Severity, SourceLocation, Trace};
-use streamlanes_repair::{Purpose, Repair};
-use streamlanes_timeline::Clock;
+use streamlanes_protocol::{Offer, Purpose};
+use streamlanes_scenario::{Document, file};
 
 /// How many errors, and how many pieces of advice.
 fn counts(insight: Insight) -> (usize, usize) {
@@ -18,7 +18,7 @@ fn counts(insight: Insight) -> (usize, usize) {
     let found = if let RaceCheck::Done(found) = &races { &found.hazards[..] } else { &[] };
     let all = trace.iter().flat_map(|trace| &trace.findings).chain(found.iter().map(|it| &it.finding));
     let (errors, advice): (Vec<_>, Vec<_>) = all.partition(|it| it.severity == Severity::Error);
-    (errors.len(), advice.len() + insight.advice.read().len())
+    (errors.len(), advice.len() + insight.state.assessment.read().advice.len())
 }
 
 pub fn badge(insight: Insight) -> AnyView {
@@ -48,7 +48,7 @@ pub fn findings(insight: Insight) -> AnyView {
     };
     let advice = move || {
         let trace = state.trace.get()?;
-        Some(insight.advice.get().iter().map(|it| advice(insight, &trace, it)).collect_view())
+        Some(state.assessment.get().advice.iter().map(|it| advice(insight, &trace, it)).collect_view())
     };
     let is_checking = move || matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running);
     let all_clear = move || {
@@ -62,7 +62,7 @@ pub fn findings(insight: Insight) -> AnyView {
             .then(|| view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{text}</p></li> })
     };
     let idea = move || {
-        let repair = repair_for(insight, Purpose::Speed)?;
+        let repair = repair_for(insight, &Purpose::Speed)?;
         let text = "Smaller pieces let more copying and computing overlap, provided that each piece of a kernel \
                     needs only its own piece of the data.";
         Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
@@ -87,14 +87,14 @@ fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
     card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
 }
 
-fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {
+fn advice(insight: Insight, trace: &Trace, advice: &Counsel) -> AnyView {
     let body = view! {
-        {Some(advice.extent(trace)).filter(|it| !it.is_empty()).map(|it| view! { <p class="stake">{it}</p> })}
+        {Some(advice.extent.clone()).filter(|it| !it.is_empty()).map(|it| view! { <p class="stake">{it}</p> })}
         <p>{links::sentence(insight.state, trace, &advice.sentence)}</p>
-        <p class="remedy">{advice.remedy}</p>
-        {repair(insight, Purpose::Advice(advice.kind))}
+        <p class="remedy">{advice.remedy.clone()}</p>
+        {repair(insight, Purpose::Advice(advice.kind.clone()))}
     };
-    card(insight, advice.kind, Severity::Advice, body.into_any(), &advice.locations)
+    card(insight, &advice.kind, Severity::Advice, body.into_any(), &advice.locations)
 }
 
 pub(super) fn card(
@@ -123,30 +123,32 @@ pub(super) fn card(
     .into_any()
 }
 
-fn repair_for(insight: Insight, purpose: Purpose) -> Option<Repair> {
+fn repair_for(insight: Insight, purpose: &Purpose) -> Option<Offer> {
     insight
         .checks
         .repairs
         .read()
         .iter()
-        .find(|it| it.purpose == purpose && !insight.is_scheduled.get())
+        .find(|it| it.purpose == *purpose && !insight.is_scheduled.get())
         .cloned()
 }
 
 pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
-    (move || repair_for(insight, purpose).map(|repair| offer(insight, repair))).into_any()
+    (move || repair_for(insight, &purpose).map(|repair| offer(insight, repair))).into_any()
 }
 
-fn offer(insight: Insight, repair: Repair) -> AnyView {
+fn offer(insight: Insight, repair: Offer) -> AnyView {
     let state = insight.state;
     let is_program = state.document.read_untracked().scenario().is_none();
-    let clock = Clock { ideal_units: repair.document.settings.ideal_units, ..Clock::default() };
-    let outcome = format!("Simulated: {}", repair.gain(clock));
-    let class = if repair.is_faster() { "gain" } else { "hint" };
+    let outcome = format!("Simulated: {}", repair.gain);
+    let class = if repair.is_faster { "gain" } else { "hint" };
     let label = if is_program { format!("Try in the builder: {}", repair.label) } else { repair.label };
     let apply = move || {
-        let repaired = repair.document.clone();
-        let change = |document: &mut streamlanes_scenario::Document| {
+        let repaired = match file::read(&repair.document) {
+            Ok(repaired) => repaired,
+            Err(error) => return state.complain(format!("That change cannot be made. {error}")),
+        };
+        let change = |document: &mut Document| {
             (document.content, document.settings) = (repaired.content, repaired.settings);
         };
         if is_program {

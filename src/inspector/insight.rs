@@ -2,13 +2,14 @@
 
 use super::{checks::Checks, why::issued_by};
 use crate::{
-    runner::{Runner, Status},
+    runner::Runner,
     state::{Highlight, State},
 };
 use leptos::prelude::*;
-use std::{collections::HashSet, sync::Arc};
-use streamlanes_analysis::{Advice, Analysis, Gap, Item, Link, Relation};
-use streamlanes_model::{Ending, SourceLocation, Trace};
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+use streamlanes_analysis::{Analysis, Gap, Item, Link, Relation};
+use streamlanes_model::{SourceLocation, Trace};
 
 /// A selection's chain of causes is followed this far back.
 const MOST_LINKS: usize = 12;
@@ -19,7 +20,6 @@ pub struct Insight {
     pub analysis: Memo<Option<Arc<Analysis>>>,
     /// The trace follows a chosen schedule, so it says nothing about the GPU's speed.
     pub is_scheduled: Memo<bool>,
-    pub advice: Memo<Arc<Vec<Advice>>>,
     /// The one operation or call that the selection stands for.
     pub subject: Memo<Option<Item>>,
     pub drawing: Memo<Drawing>,
@@ -40,7 +40,7 @@ pub struct Drawing {
     pub relations: Vec<Relation>,
     pub gap: Option<Gap>,
     /// Everything on the critical path, if that is what `links` are.
-    pub path: Option<HashSet<Item>>,
+    pub path: Option<FxHashSet<Item>>,
 }
 
 impl Insight {
@@ -54,21 +54,6 @@ impl Insight {
             state.trace.track();
             state.job.read_untracked().settings.schedule.is_some()
         });
-        // Snapshots of a long run come too often to be worth advising on.
-        let is_snapshot = Memo::new(move |_| {
-            let is_cut =
-                state.trace.read().as_ref().is_some_and(|it| matches!(it.ending, Ending::Stopped { .. }));
-            is_cut && runner.status.get() == Status::Running
-        });
-        let advise = move |_: Option<&_>| {
-            Arc::new(
-                analysis
-                    .get()
-                    .filter(|_| !is_scheduled.get() && !is_snapshot.get())
-                    .map(|it| it.advice())
-                    .unwrap_or_default(),
-            )
-        };
         let subject = Memo::new(move |_| {
             let trace = state.trace.get()?;
             match state.selection.get() {
@@ -80,6 +65,10 @@ impl Insight {
         });
         let (shows_path, shows_order) = (RwSignal::new(false), RwSignal::new(true));
         let draw = move || {
+            // So that a long run is not indexed until there is something to explain.
+            if *state.selection.read() == Highlight::None && !shows_path.get() {
+                return None;
+            }
             let analysis = analysis.get()?;
             let links = |item| analysis.chain(item).take(MOST_LINKS).collect();
             Some(match (subject.get(), state.selection.get()) {
@@ -92,7 +81,7 @@ impl Insight {
                     let links = next.map(Item::Operation).map(links).unwrap_or_default();
                     Drawing { links, gap: Some(gap), ..Drawing::default() }
                 }
-                (_, Highlight::None) if shows_path.get() => {
+                (_, Highlight::None) => {
                     let path = analysis.critical_path()?;
                     let items = path.links.iter().map(|link| link.cause).chain([Item::Operation(path.last)]);
                     Drawing { path: Some(items.collect()), links: path.links, ..Drawing::default() }
@@ -104,13 +93,12 @@ impl Insight {
             state,
             analysis,
             is_scheduled,
-            advice: Memo::new_with_compare(advise, |_, _| true),
             subject,
             drawing: Memo::new(move |_| draw().unwrap_or_default()),
             shows_path,
             shows_order,
             trail: RwSignal::default(),
-            checks: Checks::start(state, runner, analysis, is_scheduled),
+            checks: Checks::start(state, runner, is_scheduled),
         }
     }
 }

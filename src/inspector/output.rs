@@ -7,11 +7,16 @@ use crate::{
     state::State,
 };
 use leptos::prelude::*;
-use streamlanes_model::{Level, Trace};
+use std::ops::Range;
+use streamlanes_model::{Level, Output, Trace};
 use streamlanes_timeline::words;
 
-/// Browsers take seconds to lay out more text, so the middle of a longer output is left out.
+/// More would stall the page, so the middle of a longer output is left out.
 const MOST_BYTES: usize = 400_000;
+/// The same for stretches of standard output and standard error in turn.
+const MOST_SPANS: usize = 2000;
+const BLOCK_BYTES: usize = 4000;
+const BLOCK_LINES: usize = 200;
 const MOST_BYTES_FOLLOWED: usize = 40_000;
 
 pub fn output(state: State) -> AnyView {
@@ -40,27 +45,81 @@ pub fn output(state: State) -> AnyView {
 
 /// Pieces past the first `printed` come after the playhead.
 fn terminal(trace: &Trace, printed: Option<usize>) -> AnyView {
-    let (so_far, later) = trace.output.split_at(printed.unwrap_or(usize::MAX).min(trace.output.len()));
-    let total: usize = trace.output.iter().map(|piece| piece.text.len()).sum();
-    let gap = if total > MOST_BYTES { MOST_BYTES / 2..total - MOST_BYTES / 2 } else { total..total };
-    let (mut parts, mut offset) = (Vec::new(), 0);
-    for pieces in so_far.chunk_by(|a, b| a.stderr == b.stderr) {
-        let text: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
-        let index = |at: usize| text.floor_char_boundary(at.saturating_sub(offset));
-        let class = if pieces[0].stderr { "stderr" } else { "" };
-        parts.push((class, text[..index(gap.start)].to_owned()));
+    let (gap, mut blocks, mut offset) = (left_out(&trace.output), Blocks::default(), 0);
+    for (index, Output { text, stderr, .. }) in trace.output.iter().enumerate() {
+        let class = match stderr {
+            _ if printed.is_some_and(|printed| index >= printed) => "not-yet",
+            true => "stderr",
+            false => "",
+        };
+        let within = |at: usize| text.floor_char_boundary(at.saturating_sub(offset));
+        blocks.add(class, &text[..within(gap.start)]);
         if (offset..offset + text.len()).contains(&gap.start) {
-            parts.push(("hint", format!("\n… {} of output left out …\n", words::bytes(gap.len() as u64))));
+            blocks.add("hint", &format!("\n… {} of output left out …\n", words::bytes(gap.len() as u64)));
         }
-        parts.push((class, text[index(gap.end)..].to_owned()));
+        blocks.add(class, &text[within(gap.end)..]);
         offset += text.len();
     }
-    parts.push(("not-yet", later.iter().map(|piece| piece.text.as_str()).collect()));
-    let spans = parts.into_iter().filter(|(_, text)| !text.is_empty());
+    let block = |block: Block| {
+        let spans = block.spans.into_iter().map(|(class, text)| view! { <span class=class>{text}</span> });
+        view! { <span prop:style=format!("--lines: {}", block.lines)>{spans.collect_view()}</span> }
+    };
     let caution = "Values were not computed in this estimated run, so this output cannot be trusted.";
     view! {
         {trace.estimated.then(|| view! { <p class="banner warning">{caution}</p> })}
-        <pre>{spans.map(|(class, text)| view! { <span class=class>{text}</span> }).collect_view()}</pre>
+        <pre class="blocks">{blocks.0.into_iter().map(block).collect_view()}</pre>
     }
     .into_any()
+}
+
+/// The bytes in the middle that are not shown. If all are, it is the empty range at their end.
+fn left_out(output: &[Output]) -> Range<usize> {
+    let (mut starts, mut total) = (Vec::new(), 0);
+    for pieces in output.chunk_by(|a, b| a.stderr == b.stderr) {
+        starts.push(total);
+        total += pieces.iter().map(|piece| piece.text.len()).sum::<usize>();
+    }
+    let by_size = (total > MOST_BYTES).then(|| MOST_BYTES / 2..total - MOST_BYTES / 2);
+    let by_count =
+        (starts.len() > MOST_SPANS).then(|| starts[MOST_SPANS / 2]..starts[starts.len() - MOST_SPANS / 2]);
+    let both = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+    by_size.into_iter().chain(by_count).reduce(both).unwrap_or(total..total)
+}
+
+/// The text in blocks, of which the browser lays out only those in view.
+#[derive(Default)]
+struct Blocks(Vec<Block>);
+
+#[derive(Default)]
+struct Block {
+    /// Each with its class.
+    spans: Vec<(&'static str, String)>,
+    bytes: usize,
+    lines: usize,
+}
+
+impl Blocks {
+    fn add(&mut self, class: &'static str, mut text: &str) {
+        while !text.is_empty() {
+            let mut block = self.0.pop_if(|block| !block.is_full()).unwrap_or_default();
+            let part = &text[..text.floor_char_boundary(BLOCK_BYTES)];
+            let part = part.find('\n').map_or(part, |end| &part[..=end]);
+            match block.spans.last_mut() {
+                Some((last, span)) if *last == class => span.push_str(part),
+                _ => block.spans.push((class, part.into())),
+            }
+            block.bytes += part.len();
+            block.lines += usize::from(part.ends_with('\n'));
+            self.0.push(block);
+            text = &text[part.len()..];
+        }
+    }
+}
+
+impl Block {
+    /// It ends with a line, unless that is very long.
+    fn is_full(&self) -> bool {
+        let ends_line = self.spans.last().is_some_and(|(_, text)| text.ends_with('\n'));
+        (self.bytes >= BLOCK_BYTES || self.lines >= BLOCK_LINES) && ends_line || self.bytes >= 4 * BLOCK_BYTES
+    }
 }

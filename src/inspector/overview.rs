@@ -2,18 +2,16 @@
 
 use super::{Insight, links, placeholder};
 use leptos::prelude::*;
-use streamlanes_analysis::{Analysis, Bound, Item};
+use streamlanes_analysis::{Bound, Item};
 use streamlanes_model::{Time, Trace};
 use streamlanes_timeline::{Clock, words};
 
 const HINT: &str = "Select an operation, or a gap between two, to see what it waited for.";
 
-pub fn overview(insight: Insight, analysis: &Analysis) -> AnyView {
-    let (trace, clock) = (&*analysis.trace, Clock::new(&analysis.trace));
-    let Some((path, (start, end))) = analysis.critical_path().zip(trace.busy_span()) else {
-        return placeholder("This run gave the GPU nothing to do.");
-    };
-    let total = end - start;
+pub fn overview(insight: Insight, trace: &Trace) -> AnyView {
+    let (assessment, clock) = (insight.state.assessment.get(), Clock::new(trace));
+    let Some(path) = &assessment.limit else { return placeholder("This run gave the GPU nothing to do.") };
+    let total = path.total();
     let engines = path.engines.iter().map(|&(engine, time)| (words::engine(trace, engine), time));
     let parts =
         engines.chain([("Host and delays".to_owned(), path.between)]).filter(|(_, time)| time * 200 >= total);
@@ -21,7 +19,7 @@ pub fn overview(insight: Insight, analysis: &Analysis) -> AnyView {
         let width = format!("{}%", 100.0 * time as f64 / total.max(1) as f64);
         view! { <li><span>{name}</span><span class="meter"><span style:width=width /></span><span>{clock.length(time)}</span></li> }
     };
-    let bound = analysis.lower_bound().filter(|_| !insight.is_scheduled.get()).map(|bound| {
+    let bound = assessment.bound.map(|bound| {
         view! {
             <section aria-label="Lower bound">
                 <header><h4>"Lower bound"</h4><b>{clock.length(bound.time())}</b></header>

@@ -17,15 +17,15 @@ type Facts = Vec<(&'static str, AnyView)>;
 pub fn why(insight: Insight) -> AnyView {
     let state = insight.state;
     let panel = move || {
-        let analysis = insight.analysis.get()?;
+        let (trace, analysis) = (state.trace.get()?, || insight.analysis.get());
         let selection = match (insight.subject.get(), state.selection.get()) {
-            (Some(Item::Operation(id)), _) => Some(operation(insight, &analysis, id)),
-            (Some(Item::HostSpan(index)), _) => Some(host_span(insight, &analysis, index)),
-            (_, Highlight::Gap(it)) => Some(gap(insight, &analysis, it)),
-            (_, Highlight::Lines(lines)) => choice(state, &analysis.trace, &lines),
+            (Some(Item::Operation(id)), _) => Some(operation(insight, &*analysis()?, id)),
+            (Some(Item::HostSpan(index)), _) => Some(host_span(insight, &*analysis()?, index)),
+            (_, Highlight::Gap(it)) => Some(gap(insight, &*analysis()?, it)),
+            (_, Highlight::Lines(lines)) => choice(state, &trace, &lines),
             _ => None,
         };
-        Some(selection.unwrap_or_else(|| overview::overview(insight, &analysis)))
+        Some(selection.unwrap_or_else(|| overview::overview(insight, &trace)))
     };
     panel.into_any()
 }

@@ -1,11 +1,8 @@
-//! The user's work in the browser's storage, which may be missing, full or shared with other tabs.
+//! The user's documents in the browser's storage. Only the user deletes one.
 
-use leptos::prelude::window;
-use web_sys::Storage;
+use super::storage;
 
 const PREFIX: &str = "streamlanes.draft.";
-/// Beyond this many, the draft that was changed longest ago is dropped.
-const MOST_DRAFTS: usize = 30;
 
 /// Stored as the time, the title and the document's file, with a line for each of the first two.
 pub struct Draft {
@@ -16,22 +13,17 @@ pub struct Draft {
     pub text: String,
 }
 
-pub fn storage() -> Option<Storage> {
-    window().local_storage().ok().flatten()
-}
-
 /// Newest first.
 pub fn all() -> Vec<Draft> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok().flatten());
+    let keys = storage::keys();
     let mut drafts: Vec<_> =
-        keys.filter(|key| key.starts_with(PREFIX)).filter_map(|key| read(&key)).collect();
-    drafts.sort_by(|a, b| b.changed.total_cmp(&a.changed));
+        keys.iter().filter(|key| key.starts_with(PREFIX)).filter_map(|key| read(key)).collect();
+    drafts.sort_unstable_by(|a, b| b.changed.total_cmp(&a.changed));
     drafts
 }
 
 pub fn read(key: &str) -> Option<Draft> {
-    let stored = storage()?.get_item(key).ok()??;
+    let stored = storage::read(key)?;
     let (changed, rest) = stored.split_once('\n')?;
     let (title, text) = rest.split_once('\n')?;
     Some(Draft { key: key.into(), changed: changed.parse().ok()?, title: title.into(), text: text.into() })
@@ -40,17 +32,6 @@ pub fn read(key: &str) -> Option<Draft> {
 /// Writes over the draft `key`, or else starts another. Gives its key, or `None` if it was not stored.
 pub fn write(key: Option<String>, title: &str, text: &str) -> Option<String> {
     let now = js_sys::Date::now();
-    let is_new = key.is_none();
     let key = key.unwrap_or_else(|| format!("{PREFIX}{now}-{}", (js_sys::Math::random() * 1e9) as u32));
-    storage()?.set_item(&key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).ok()?;
-    if is_new {
-        all().iter().skip(MOST_DRAFTS).for_each(|draft| remove(&draft.key));
-    }
-    Some(key)
-}
-
-pub fn remove(key: &str) {
-    if let Some(storage) = storage() {
-        _ = storage.remove_item(key);
-    }
+    storage::keep(&key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
 }

@@ -6,6 +6,7 @@
 
 pub mod drafts;
 pub mod files;
+pub mod storage;
 pub mod suspect;
 
 use crate::{state::State, widgets::copy_text};
@@ -25,7 +26,6 @@ pub struct Keeper {
     /// The lesson that the document belongs to.
     pub lesson: RwSignal<Option<LessonVisit>>,
     kept: StoredValue<Kept>,
-    warned: StoredValue<bool>,
 }
 
 #[derive(Clone)]
@@ -102,13 +102,7 @@ impl Keeper {
         if let Err(message) = from_history {
             state.complain(message);
         }
-        let keeper = Self {
-            state,
-            first_visit,
-            lesson,
-            kept: StoredValue::new(kept),
-            warned: StoredValue::new(false),
-        };
+        let keeper = Self { state, first_visit, lesson, kept: StoredValue::new(kept) };
         if !embedded {
             Effect::new(move || keeper.save(&state.document.get()));
         }
@@ -219,12 +213,6 @@ impl Keeper {
         let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == file::write(&kept.document));
         let key = kept.draft.clone().filter(|key| same_kind && ours(key));
         let draft = drafts::write(key, &document.title, &file::write(document));
-        if draft.is_none() && !self.warned.get_value() {
-            self.warned.set_value(true);
-            self.state.complain(
-                "This browser's storage is off or full, so your work lasts only as long as this tab. Use Save or Share to keep it.",
-            );
-        }
         *kept = Kept::new(document.clone(), draft);
         // The link in the address bar no longer describes the document, but Back still leads to it.
         kept.record(fragment().is_some());

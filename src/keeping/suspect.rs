@@ -1,30 +1,38 @@
 //! Remembers the job under way across a crash of the worker or the tab, so that a reload does not repeat it.
 
 use leptos::prelude::window;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use streamlanes_model::Job;
 use web_sys::Storage;
 
 const KEY: &str = "streamlanes.running";
 
 pub fn mark(job: &Job) {
-    _ = storage().map(|storage| storage.set_item(KEY, &fingerprint(job)));
+    let mark = fingerprint(job);
+    if storage().is_none_or(|storage| storage.set_item(KEY, &mark).is_err()) {
+        // A window's name also outlives a reload, and needs no storage.
+        _ = window().set_name(&mark);
+    }
 }
 
 pub fn clear() {
     _ = storage().map(|storage| storage.remove_item(KEY));
+    if window().name().is_ok_and(|name| name.starts_with(KEY)) {
+        _ = window().set_name("");
+    }
 }
 
 pub fn is(job: &Job) -> bool {
-    storage().and_then(|storage| storage.get_item(KEY).ok()?) == Some(fingerprint(job))
+    let stored = storage().and_then(|storage| storage.get_item(KEY).ok()?);
+    [stored, window().name().ok()].contains(&Some(fingerprint(job)))
 }
 
 fn storage() -> Option<Storage> {
     window().session_storage().ok()?
 }
 
+/// With the settings, since a course page may embed one program on two GPUs, and those share the storage.
 fn fingerprint(job: &Job) -> String {
-    let mut hasher = DefaultHasher::new();
-    job.files.iter().for_each(|file| file.text.hash(&mut hasher));
-    hasher.finish().to_string()
+    format!("{KEY} {}", FxBuildHasher.hash_one(serde_json::to_string(job).ok()))
 }

@@ -1,11 +1,27 @@
 //! Small parts that the lessons' pages share.
 
 use crate::{keeping::Keeper, widgets::copy_text};
-use leptos::{prelude::*, task::spawn_local};
-use streamlanes_lessons::markdown_to_html;
+use leptos::{html, prelude::*, task::spawn_local};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// web/boot.ts loads src/prose for this.
+    #[wasm_bindgen(catch, js_name = markdownToHtml)]
+    async fn markdown_to_html(markdown: &str) -> Result<JsValue, JsValue>;
+}
 
 pub fn prose(markdown: &str) -> AnyView {
-    view! { <div class="prose" inner_html=markdown_to_html(markdown) /> }.into_any()
+    let (element, markdown) = (NodeRef::<html::Div>::new(), markdown.to_owned());
+    element.on_load(|element| {
+        spawn_local(async move {
+            match markdown_to_html(&markdown).await.ok().and_then(|html| html.as_string()) {
+                Some(html) => element.set_inner_html(&html),
+                None => element.set_text_content(Some(&markdown)),
+            }
+        });
+    });
+    view! { <div class="prose" node_ref=element /> }.into_any()
 }
 
 /// A field of so many lines that starts with `value` and reports each change of it.

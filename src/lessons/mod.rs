@@ -15,7 +15,7 @@ mod task_editor;
 use crate::{
     keeping::{Keeper, LessonVisit, page_address},
     shell::Panes,
-    widgets::{button, icon_button, icons},
+    widgets::{button, fetch, icon_button, icons},
 };
 use leptos::{prelude::*, task::spawn_local};
 use std::{collections::BTreeSet, sync::Arc};
@@ -131,13 +131,10 @@ impl Lessons {
     }
 
     fn fetch_course(self) {
-        let fetch = async || {
-            let response = gloo_net::http::Request::get(COURSE_URL).send().await.ok()?;
-            response.text().await.ok().filter(|_| response.ok())
-        };
         spawn_local(async move {
-            let json = fetch()
+            let json = fetch(COURSE_URL)
                 .await
+                .and_then(|bytes| String::from_utf8(bytes).ok())
                 .ok_or_else(|| "The lessons could not be fetched. Check the connection.".to_string());
             self.course.set(Some(json.and_then(|json| Course::from_json(&json)).map(Arc::new)));
         });

@@ -1,21 +1,13 @@
 //! What the browser's storage keeps of lessons: which are done, attempts at challenges, and a lesson
-//! being written. Without storage everything still works, and is only forgotten.
+//! being written. Without storage everything still works, and the user is told that it will be forgotten.
 
-use crate::keeping::drafts::storage;
+use crate::keeping::storage::{keep, keep_sole, read};
 use std::collections::BTreeSet;
 use streamlanes_lessons::{Lesson, link};
 use streamlanes_scenario::{Document, file};
 
 const DONE: &str = "streamlanes.lessons.done";
 const DRAFT: &str = "streamlanes.lessons.draft";
-
-fn read(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok()?
-}
-
-fn write(key: &str, text: &str) {
-    _ = storage().map(|storage| storage.set_item(key, text));
-}
 
 pub fn done() -> BTreeSet<String> {
     read(DONE).unwrap_or_default().lines().map(String::from).collect()
@@ -25,7 +17,7 @@ pub fn done() -> BTreeSet<String> {
 pub fn add_done(id: &str) -> BTreeSet<String> {
     let mut done = done();
     done.insert(id.into());
-    write(DONE, &done.iter().map(|id| format!("{id}\n")).collect::<String>());
+    keep(DONE, &done.iter().map(|id| format!("{id}\n")).collect::<String>());
     done
 }
 
@@ -44,7 +36,7 @@ pub fn attempt(lesson: &Lesson) -> Document {
 /// Gives the function that keeps attempts at this challenge.
 pub fn attempt_keeper(lesson: &Lesson) -> impl Fn(&Document) + use<> {
     let key = attempt_key(lesson);
-    move |document| write(&key, &file::write(document))
+    move |document| keep_sole(&key, &file::write(document))
 }
 
 pub fn draft() -> Option<Lesson> {
@@ -52,5 +44,5 @@ pub fn draft() -> Option<Lesson> {
 }
 
 pub fn keep_draft(lesson: &Lesson) {
-    _ = serde_json::to_string(lesson).map(|json| write(DRAFT, &json));
+    _ = serde_json::to_string(lesson).map(|json| keep_sole(DRAFT, &json));
 }

@@ -16,7 +16,7 @@ pub use workspace::Panes;
 use crate::{
     compare::Comparison,
     inspector::Insight,
-    keeping::{Keeper, files},
+    keeping::{Keeper, files, storage},
     lessons::Lessons,
     room::{embed, presenter},
     runner::Runner,
@@ -62,6 +62,7 @@ pub fn App() -> impl IntoView {
         {move || presenting.get().then(|| untrack(presenter::presenter_bar))}
         {tour.strip()}
         {update_offer()}
+        {storage::warning()}
         {notice(state)}
         <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
         <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files or a saved document to open them"</div>

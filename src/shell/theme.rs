@@ -1,6 +1,6 @@
 //! Light or dark: the system's choice, until the user makes another.
 
-use crate::{keeping::drafts::storage, widgets::media_matches};
+use crate::{keeping::storage, widgets::media_matches};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -17,7 +17,7 @@ impl Theme {
     pub fn start() -> Self {
         let theme = Self { dark: RwSignal::new(false) };
         let follow = move || {
-            let chosen = storage().and_then(|storage| storage.get_item(KEY).ok().flatten());
+            let chosen = storage::read(KEY);
             theme.apply(chosen.map_or_else(|| media_matches(SYSTEM_IS_DARK), |name| name == "dark"));
         };
         follow();
@@ -31,10 +31,11 @@ impl Theme {
         let dark = !self.dark.get_untracked();
         self.apply(dark);
         // Choosing what the system has anyway goes back to following it.
-        _ = storage().map(|storage| match dark == media_matches(SYSTEM_IS_DARK) {
-            true => storage.remove_item(KEY),
-            false => storage.set_item(KEY, name(dark)),
-        });
+        if dark == media_matches(SYSTEM_IS_DARK) {
+            storage::remove(KEY);
+        } else {
+            storage::write(KEY, name(dark));
+        }
     }
 
     fn apply(self, dark: bool) {

@@ -2,7 +2,7 @@
 
 use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
-    keeping::{Keeper, drafts, files},
+    keeping::{Keeper, drafts, files, storage},
     lessons::Lessons,
     room::export::export_menu,
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
@@ -13,6 +13,8 @@ use streamlanes_scenario::{Document, examples};
 use wasm_bindgen::JsValue;
 
 const NEW_PROGRAM: &str = include_str!("new_program.cu");
+/// Older drafts are listed on request.
+const RECENT_DRAFTS: usize = 30;
 
 pub fn top_bar() -> AnyView {
     let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
@@ -84,7 +86,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
         let title = example.document.title.clone();
         choice(title, example.summary, open, move || keeper.open(example.document.clone()))
     });
-    let changed = Trigger::new();
+    let (changed, listed) = (Trigger::new(), RwSignal::new(RECENT_DRAFTS));
     let own_work = move || {
         changed.track();
         let line = |draft: drafts::Draft| {
@@ -92,7 +94,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
                 js_sys::Date::new(&draft.changed.into()).to_locale_string("default", &JsValue::UNDEFINED);
             let key = draft.key.clone();
             let remove = move || {
-                drafts::remove(&key);
+                storage::remove(&key);
                 changed.notify();
             };
             view! {
@@ -102,8 +104,11 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
                 </div>
             }
         };
-        let lines: Vec<_> = drafts::all().into_iter().map(line).collect();
-        (!lines.is_empty()).then(|| view! { <h2>"Your work in this browser"</h2>{lines} })
+        let all = drafts::all();
+        let older = (all.len() > listed.get())
+            .then(|| button("link", "Show older drafts", move || listed.set(usize::MAX)));
+        let lines: Vec<_> = all.into_iter().take(listed.get()).map(line).collect();
+        (!lines.is_empty()).then(|| view! { <h2>"Your work in this browser"</h2>{lines}{older} })
     };
     view! {
         <div class="library">

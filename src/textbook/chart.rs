@@ -37,7 +37,7 @@ fn rows(table: &Table, schedule: &Schedule, pointed: RwSignal<Option<usize>>) ->
     let turns = schedule.slices.iter().enumerate().map(|(index, slice)| {
         let point = move || pointed.set(Some(index));
         view! {
-            <button class=class(slice) style=span(slice.start, slice.end) on:pointerenter=move |_| point() on:focus=move |_| point()>
+            <button class=class(slice) prop:style=span(slice.start, slice.end) on:pointerenter=move |_| point() on:focus=move |_| point()>
                 {table.tasks[slice.task].name.clone()}
             </button>
         }
@@ -47,14 +47,14 @@ fn rows(table: &Table, schedule: &Schedule, pointed: RwSignal<Option<usize>>) ->
     times.sort_unstable();
     times.dedup();
     let ticks =
-        times.into_iter().map(|time| view! { <span class="tick" style=span(time, time)>{time}</span> });
+        times.into_iter().map(|time| view! { <span class="tick" prop:style=span(time, time)>{time}</span> });
     let tasks = table.tasks.iter().zip(&schedule.outcomes).enumerate().map(|(index, (task, outcome))| {
         let own = schedule.slices.iter().filter(|slice| slice.task == index);
         view! {
             <span>{task.name.clone()}</span>
             <div class="track">
-                <i class="waiting" title="Waiting" style=span(task.arrival, outcome.end) />
-                {own.map(|slice| view! { <i class=class(slice) style=span(slice.start, slice.end) /> }).collect_view()}
+                <i class="waiting" title="Waiting" prop:style=span(task.arrival, outcome.end) />
+                {own.map(|slice| view! { <i class=class(slice) prop:style=span(slice.start, slice.end) /> }).collect_view()}
             </div>
         }
     });

@@ -4,32 +4,50 @@ use super::{
     paint::{Frame, THINNEST},
     pen::{Hue, Rect},
 };
-use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind};
+use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationKind};
 use streamlanes_timeline::{Bar, Item, LaneKind, Window, words};
 
 impl Frame<'_> {
-    pub fn hue_of(&self, id: OperationId) -> &Hue {
-        &self.palette.hues[self.scene.hues[self.scene.trace.operations[id as usize].stream as usize]]
-    }
-
     /// A call has the hue of the stream that it put work into.
-    fn hue(&self, item: Item) -> &Hue {
+    fn hue_number(&self, item: Item) -> usize {
+        let trace = &self.scene.trace;
         let operation = match item {
             Item::Operation(id) => Some(id),
-            Item::HostSpan(id) => self.scene.trace.host[id as usize].issued.last().copied(),
+            Item::HostSpan(id) => trace.host[id as usize].issued.last().copied(),
             Item::Range(_) => None,
         };
-        operation.map_or(&self.palette.hues[0], |id| self.hue_of(id))
+        operation.map_or(0, |id| self.scene.hues[trace.operations[id as usize].stream as usize])
     }
 
-    pub fn bar(&self, bar: &Bar, rect: Rect, lane: &LaneKind) {
-        let (trace, hue) = (&self.scene.trace, self.hue(bar.item));
-        let rect = Rect { x: rect.x + 0.5, width: rect.width - 1.0, ..rect };
-        if rect.width < 8.0 || rect.height < 6.0 {
-            return self.pen.fill(rect, &hue.edge);
+    /// Short things go last, or the long bar beside one would cover it.
+    pub fn row(&self, bars: &[&Bar], place: (f64, f64), lane: &LaneKind) {
+        let hues = &self.palette.hues;
+        let (mut ticks, mut marks) = (vec![Vec::new(); hues.len()], Vec::new());
+        for bar in bars {
+            let (rect, hue) = (self.rect(self.span(bar), place), self.hue_number(bar.item));
+            let inset = Rect { x: rect.x + 0.5, width: rect.width - 1.0, ..rect };
+            if let Some(operation) = self.timeless(bar.item) {
+                marks.push((operation, rect, &hues[hue]));
+            } else if rect.width < 2.0 * THINNEST {
+                ticks[hue].push(Rect { width: rect.width.max(THINNEST), ..rect });
+            } else if inset.width < 8.0 || inset.height < 6.0 {
+                ticks[hue].push(inset);
+            } else {
+                self.bar(bar.item, inset.grown(-0.5), &hues[hue], lane);
+            }
         }
-        let body = rect.grown(-0.5);
-        match bar.item {
+        ticks.iter().zip(hues).for_each(|(ticks, hue)| self.pen.fill_all(ticks, &hue.edge));
+        marks.into_iter().for_each(|(operation, rect, hue)| self.mark(operation, rect, hue));
+    }
+
+    fn timeless(&self, item: Item) -> Option<&Operation> {
+        let Item::Operation(id) = item else { return None };
+        Some(&self.scene.trace.operations[id as usize]).filter(|operation| operation.engine.is_none())
+    }
+
+    fn bar(&self, item: Item, body: Rect, hue: &Hue, lane: &LaneKind) {
+        let trace = &self.scene.trace;
+        match item {
             Item::Operation(id) => self.operation(&trace.operations[id as usize], body, hue, lane),
             Item::HostSpan(id) => self.host_span(&trace.host[id as usize], body, hue),
             Item::Range(id) => {
@@ -39,23 +57,17 @@ impl Frame<'_> {
         }
     }
 
-    /// What is too short to have a body: a tick, or a mark for what takes no time at all.
-    pub fn sliver(&self, bar: &Bar, rect: Rect) {
-        let (pen, hue) = (self.pen, self.hue(bar.item));
-        let operation = match bar.item {
-            Item::Operation(id) => Some(&self.scene.trace.operations[id as usize]),
-            _ => None,
-        };
+    fn mark(&self, operation: &Operation, rect: Rect, hue: &Hue) {
+        let pen = self.pen;
         let (x, y, size) = (rect.x, rect.middle(), 0.28 * pen.rem);
-        match operation.filter(|operation| operation.engine.is_none()).map(|operation| &operation.kind) {
-            None => pen.fill(Rect { width: rect.width.max(THINNEST), ..rect }, &hue.edge),
-            Some(OperationKind::Record { .. }) => {
+        match operation.kind {
+            OperationKind::Record { .. } => {
                 pen.circle((x, y), size).fill_path(&hue.edge).stroke_path(&self.palette.surface, 1.0);
             }
-            Some(OperationKind::Wait { .. }) => {
+            OperationKind::Wait { .. } => {
                 pen.circle((x, y), size - 0.5).fill_path(&self.palette.surface).stroke_path(&hue.edge, 1.5)
             }
-            Some(_) => {
+            _ => {
                 let corners = [(x - size, y), (x, y - size), (x + size, y), (x, y + size), (x - size, y)];
                 pen.path(&corners).fill_path(&hue.fill).stroke_path(&hue.edge, 1.5);
             }

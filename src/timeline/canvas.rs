@@ -32,7 +32,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         })
     };
     let (hovered, selected) = (lit(state.hover), lit(state.selection));
-    Effect::new(move |_| {
+    let paint = move || {
         let size = size.get();
         let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem };
         let concealed = state.concealed.get();
@@ -56,6 +56,14 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         };
         frame.paint();
         Some(())
+    };
+    Effect::new(move |painted: Option<u32>| {
+        let frame = viewer.frames.get();
+        // In motion the next frame paints anyway, so nobody would see a picture made before it.
+        if painted != Some(frame) || !viewer.is_moving() {
+            paint();
+        }
+        frame
     });
     Effect::new(move |_| {
         let item = state.selection.read().item()?;
@@ -157,7 +165,7 @@ fn titles(scene: &Scene, geometry: &Geometry) -> AnyView {
         let style = format!("top: {}px; height: {}px; width: {}px", band.top, band.height, geometry.gutter);
         let tight = band.height < 2.0 * geometry.size.rem;
         view! {
-            <div class=class class:tight=tight style=style>
+            <div class=class class:tight=tight prop:style=style>
                 <b>{lane.title.clone()}</b>
                 <span class="hint">{lane.detail.clone()}</span>
             </div>
@@ -188,5 +196,5 @@ fn tooltip(scene: &Scene, Pointed { bar, x, y }: Pointed) -> Option<AnyView> {
         }
     };
     let style = format!("--x: {x}px; --y: {y}px");
-    Some(view! { <div class="tooltip popover" style=style><b>{title}</b><p>{detail}</p><p class="hint">{when}</p></div> }.into_any())
+    Some(view! { <div class="tooltip popover" prop:style=style><b>{title}</b><p>{detail}</p><p class="hint">{when}</p></div> }.into_any())
 }

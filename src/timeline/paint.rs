@@ -135,14 +135,7 @@ impl Frame<'_> {
                 self.memory(levels, self.geometry.row(index, 0));
             }
             for (number, row) in lane.rows.iter().enumerate() {
-                let place = self.geometry.row(index, number);
-                // Slivers go last, or the long bar beside one would cover it.
-                let (slivers, wide): (Vec<_>, Vec<_>) = self
-                    .bars_in(row, seen)
-                    .into_iter()
-                    .partition(|bar| self.span(bar).length() < 2.0 * THINNEST * self.pixel());
-                wide.into_iter().for_each(|bar| self.bar(bar, self.rect(self.span(bar), place), &lane.kind));
-                slivers.into_iter().for_each(|bar| self.sliver(bar, self.rect(self.span(bar), place)));
+                self.row(&self.bars_in(row, seen), self.geometry.row(index, number), &lane.kind);
             }
         }
         self.arrows();

@@ -2,8 +2,8 @@
 
 use leptos::prelude::{document, window};
 use streamlanes_views::diagram::short_label;
-use wasm_bindgen::JsValue;
-use web_sys::CanvasRenderingContext2d;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{CanvasRenderingContext2d, HtmlElement};
 
 const HUES: usize = 9;
 
@@ -30,11 +30,11 @@ pub struct Palette {
 impl Palette {
     /// A canvas knows no CSS variables, so each is resolved on an element.
     pub fn read() -> Option<Self> {
-        let probe = document().create_element("span").ok()?;
+        let probe: HtmlElement = document().create_element("span").ok()?.unchecked_into();
         document().body()?.append_child(&probe).ok()?;
         let style = window().get_computed_style(&probe).ok()??;
         let colour = |name: &str| {
-            _ = probe.set_attribute("style", &format!("color: var(--{name})"));
+            _ = probe.style().set_property("color", &format!("var(--{name})"));
             style.get_property_value("color").unwrap_or_default()
         };
         let hue = |number| {
@@ -93,6 +93,14 @@ impl Pen {
     pub fn fill(&self, rect: Rect, colour: &str) {
         self.context.set_fill_style_str(colour);
         self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
+    }
+
+    /// Quicker than one by one, as the canvas parses a colour each time that it is given one.
+    pub fn fill_all(&self, rects: &[Rect], colour: &str) {
+        if !rects.is_empty() {
+            self.context.set_fill_style_str(colour);
+            rects.iter().for_each(|rect| self.context.fill_rect(rect.x, rect.y, rect.width, rect.height));
+        }
     }
 
     /// Starts a path; follow it with [`Self::fill_path`] or [`Self::stroke_path`].

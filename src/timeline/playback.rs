@@ -50,10 +50,14 @@ impl Viewer {
             Some(opened)
         });
         Effect::new(move || {
-            if self.playing.get() || self.glide.read().is_some() {
+            if self.is_moving() {
                 self.ask_for_frame(ticker);
             }
         });
+    }
+
+    pub fn is_moving(self) -> bool {
+        self.playing.get() || self.glide.read().is_some()
     }
 
     /// What plays, and what the slider covers: the GPU's work, or what the user has zoomed to.
@@ -121,6 +125,7 @@ impl Viewer {
         request_animation_frame(move || {
             // A hidden tab gets no frames, and should go on from where it was.
             let elapsed = (now() - ticker.write_value().asked.take().unwrap_or(0.0)).clamp(0.0, 250.0);
+            self.frames.update(|count| *count = count.wrapping_add(1));
             if self.glide.read_untracked().is_some() {
                 self.glide.update(|glide| {
                     glide.take_if(|glide| {

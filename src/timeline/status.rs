@@ -12,7 +12,9 @@ use streamlanes_timeline::{Clock, words};
 pub fn progress(runner: Runner) -> AnyView {
     let running = Memo::new(move |_| runner.status.get() == Status::Running);
     let text = move || {
-        let Some(progress) = runner.progress.get() else { return "Compiling".into() };
+        let Some(progress) = runner.progress.get() else {
+            return if runner.loaded.get() { "Compiling" } else { "Loading the engine" }.into();
+        };
         let part =
             progress.fraction.map(|part| format!(" {}", words::percent(part.into()))).unwrap_or_default();
         let (count, time) =

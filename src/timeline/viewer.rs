@@ -64,6 +64,8 @@ pub struct Viewer {
     pub range: RwSignal<Option<Window>>,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<f64>,
+    /// Counts the frames in which something played or glided.
+    pub frames: RwSignal<u32>,
 }
 
 impl Highlight {
@@ -114,6 +116,7 @@ impl Viewer {
             range: RwSignal::default(),
             playing: RwSignal::new(false),
             speed: RwSignal::new(1.0),
+            frames: RwSignal::new(0),
         };
         Effect::new(move |before: Option<Option<Arc<Scene>>>| {
             let scene = viewer.scene.get()?;

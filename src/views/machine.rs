@@ -31,12 +31,12 @@ pub fn machine(stage: Stage) -> AnyView {
         )
     };
     let frames = Memo::new(move |_| diagram.read().frames.clone());
-    let headings = COLUMNS.map(|(name, left, width)| view! { <h3 style=style(Area { left, width, top: -1.0, rows: 1.0 })>{name}</h3> });
+    let headings = COLUMNS.map(|(name, left, width)| view! { <h3 prop:style=style(Area { left, width, top: -1.0, rows: 1.0 })>{name}</h3> });
     view! {
         <div class="machine">
             {host(stage)}
             {links(stage)}
-            <div class="diagram" style=size>
+            <div class="diagram" prop:style=size>
                 {headings}
                 {move || frames.get().into_iter().map(|(kind, area)| frame(stage, kind, area)).collect_view()}
                 <For
@@ -65,7 +65,7 @@ fn frame(stage: Stage, frame: Frame, area: Area) -> AnyView {
         Frame::Staging => ("frame engine".into(), "Staging buffer".into()),
         Frame::More(text) => ("more hint".into(), text),
     };
-    view! { <div class=class style=style(area)><span>{text}</span></div> }.into_any()
+    view! { <div class=class prop:style=style(area)><span>{text}</span></div> }.into_any()
 }
 
 fn token(stage: Stage, diagram: Memo<Diagram>, key: (OperationId, Role)) -> AnyView {

@@ -78,8 +78,7 @@ fn strip(stage: Stage, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
         stage.operation(key.0, text(Box::new(class)), text(Box::new(span)), text(Box::new(tip)))
     };
     let read = move || {
-        let line =
-            |part: &Part| view! { <i class=format!("reading {}", stage.hue_of(part.by)) style=span(part) /> };
+        let line = |part: &Part| view! { <i class=format!("reading {}", stage.hue_of(part.by)) prop:style=span(part) /> };
         strip.get().map(|strip| strip.being_read.iter().take(MOST_PARTS).map(line).collect_view())
     };
     let place = match buffer.kind {

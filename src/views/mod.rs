@@ -96,7 +96,7 @@ impl Stage {
             <button
                 class=move || format!("operation {hue} {} {}", class.get(), if is_lit() { "lit" } else { "" })
                 aria-label=label.clone()
-                style=style
+                prop:style=style
                 title=tip
                 on:pointerenter=move |_| state.set_hover(own())
                 on:pointerleave=move |_| state.set_hover(Highlight::None)

@@ -30,7 +30,7 @@ fn gpu(stage: Stage, device: u32, count: u32) -> AnyView {
     };
     let band = move |resident: &Resident| {
         let style = format!("height: {}%; --blocks: {}", resident.share * 100.0, resident.blocks);
-        view! { <i class=stage.hue_of(resident.kernel) style=style /> }
+        view! { <i class=stage.hue_of(resident.kernel) prop:style=style /> }
     };
     let boxes = move || {
         let sm = |sm: &Vec<Resident>| view! { <div>{sm.iter().map(band).collect_view()}</div> };

@@ -3,12 +3,16 @@
 mod inquiry;
 mod linker;
 mod marking;
+mod repairing;
+mod showing;
 
 use inquiry::Search;
 use js_sys::{Array, Date, Function, Uint8Array};
+use showing::Showing;
 use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Progress, Reply, Request};
 use streamlanes_runtime::{Effort, Run};
+use streamlanes_scenario::examples;
 use wasm_bindgen::prelude::*;
 
 /// About two milliseconds of work, between looks at the clock.
@@ -48,6 +52,8 @@ pub struct Engine {
     send: Function,
     id: JobId,
     task: Option<Task>,
+    /// Set while the run is for the page's own timeline.
+    showing: Option<Showing>,
 }
 
 #[wasm_bindgen]
@@ -62,16 +68,16 @@ impl Engine {
         }));
         streamlanes_runtime::set_stack_probe(stack_has_room);
         linker::generate_code(linker::Generate::WhenHot);
-        Self { send, id: 0, task: None }
+        Self { send, id: 0, task: None, showing: None }
     }
 
     /// Takes an encoded [`Request`].
     pub fn receive(&mut self, request: &str) -> Result<(), String> {
         match Request::decode(request)? {
-            Request::Run { id, job, compute_everything } => {
-                let effort = if compute_everything { Effort::Full } else { Effort::Automatic };
-                (self.id, self.task) = (id, Some(Task::Waiting(job, effort)));
-                self.reply(News::Accepted);
+            Request::Run { id, job, compute_everything } => self.accept(id, job, None, compute_everything),
+            Request::Show { id, job, scenario, compute_everything } => {
+                let showing = Showing::new(&job, scenario.as_deref());
+                self.accept(id, job, Some(showing), compute_everything);
             }
             Request::Inquire { id, job, inquiry } => {
                 (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
@@ -89,7 +95,7 @@ impl Engine {
                 match self.task.take() {
                     Some(Task::Running { mut run, .. }) => {
                         run.stop(STOPPED);
-                        self.reply(News::Finished(Box::new(run.finish())));
+                        self.finish(*run);
                     }
                     Some(Task::Searching(mut search)) => {
                         search.stop(STOPPED);
@@ -100,6 +106,14 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    /// Takes the example that a first visit shows as its job. The build keeps the last reply.
+    pub fn receive_opening(&mut self) {
+        let document = examples().swap_remove(0).document;
+        let job = document.job();
+        let showing = Showing::new(&job, document.scenario());
+        self.accept(0, Box::new(job), Some(showing), false);
     }
 
     /// Works for one slice, and says whether there is more to do.
@@ -114,7 +128,7 @@ impl Engine {
         let slice_end = Date::now() + SLICE;
         while Date::now() < slice_end {
             if run.step(STEP_FUEL) {
-                self.reply(News::Finished(Box::new(run.finish())));
+                self.finish(*run);
                 return false;
             }
         }
@@ -129,12 +143,25 @@ impl Engine {
             }));
             progress_due = now + PROGRESS_INTERVAL;
         }
-        if now >= snapshot_due {
-            self.reply(News::Snapshot(Box::new(run.snapshot())));
+        if let Some(showing) = self.showing.as_ref().filter(|_| now >= snapshot_due) {
+            self.reply(showing.news(run.snapshot(), false));
             snapshot_due = now + SNAPSHOT_INTERVAL.max((Date::now() - now) * SNAPSHOT_SPACING);
         }
         self.task = Some(Task::Running { run, progress_due, snapshot_due });
         true
+    }
+
+    fn accept(&mut self, id: JobId, job: Box<Job>, showing: Option<Showing>, compute_everything: bool) {
+        (self.id, self.task, self.showing) =
+            (id, Some(Task::Waiting(job, effort(compute_everything))), showing);
+        self.reply(News::Accepted);
+    }
+
+    fn finish(&self, run: Run) {
+        self.reply(match &self.showing {
+            Some(showing) => showing.news(run.finish(), true),
+            None => News::Finished(Box::new(run.finish())),
+        });
     }
 
     fn search(&mut self, mut search: Box<Search>) -> bool {
@@ -173,7 +200,13 @@ impl Engine {
     }
 
     fn reply(&self, news: News) {
-        let bytes = Uint8Array::from(Reply { id: self.id, news }.encode().as_slice());
-        self.send.call1(&JsValue::NULL, &bytes).expect_throw("posting a message to the page");
+        Reply { id: self.id, news }.send(|message| {
+            let bytes = Uint8Array::from(message);
+            self.send.call1(&JsValue::NULL, &bytes).expect_throw("posting a message to the page");
+        });
     }
+}
+
+fn effort(compute_everything: bool) -> Effort {
+    if compute_everything { Effort::Full } else { Effort::Automatic }
 }

@@ -1,52 +1,83 @@
-import type { Page, Response } from "@playwright/test";
+// The page, by the wall clock. Times are taken within the page, so they leave out Playwright's own delays.
+
+import type { Page, Request } from "@playwright/test";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "../browser/app.ts";
+import { type App, expect, test } from "../browser/app.ts";
 import { Builder } from "../browser/builder.ts";
+import { withSpin } from "../browser/programs.ts";
 import { percentile, report } from "./measure.ts";
 import { FIFTY_STEPS, manyOperations, TRILLION } from "./programs.ts";
 
 const milliseconds = (value: number) => `${value.toFixed(1)} ms`;
+const spread = (times: number[]) => [0.5, 0.95].map((part) => milliseconds(percentile(times, part))).join(", ");
+
+declare global {
+  /** When the timeline next stops being busy. */
+  function timelineShown(): Promise<number>;
+}
+
+test.beforeEach(({ page }) =>
+  page.addInitScript(() => {
+    globalThis.timelineShown = () =>
+      new Promise((resolve) => {
+        const observer = new MutationObserver((changes) => {
+          if (!changes.some(({ target }) => (target as Element).matches(".timeline[aria-busy=false]"))) return;
+          observer.disconnect();
+          resolve(performance.now());
+        });
+        observer.observe(document, { attributeFilter: ["aria-busy"], subtree: true });
+      });
+  }),
+);
 
 test("the first visit", async ({ app, page }) => {
-  // A slow editor stands for one that has not arrived yet: the timeline must not wait for it.
-  await page.context().route("**/editor.js", () => undefined);
+  const requests: Request[] = [];
+  page.context().on("request", (request) => requests.push(request));
+  await page.goto("./", { waitUntil: "commit" });
+  const shown = await page.evaluate(async () => (await timelineShown()) + performance.timeOrigin);
+  await expect(app.editor).toBeVisible();
+  await page.waitForTimeout(2000);
   // A file that two workers load is downloaded once.
-  const files = new Map<string, Response>();
-  page.context().on("response", (response) => files.set(response.url(), response));
-  await app.visit();
-  const bodies = await Promise.all([...files.values()].map((response) => response.body()));
-  const bytes = bodies.reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
-  report("First visit, with gzip", `${(bytes / 1e6).toFixed(2)} MB`, "1 MB");
+  const [before, all] = [new Map<string, number>(), new Map<string, number>()];
+  for (const request of requests) {
+    const body = await (await page.request.get(request.url())).body();
+    all.set(request.url(), gzipSync(body).length);
+    if (request.timing().startTime < shown) before.set(request.url(), gzipSync(body).length);
+  }
+  const total = (sizes: Map<string, number>) => `${([...sizes.values()].reduce((a, b) => a + b) / 1e6).toFixed(3)} MB`;
+  report("First visit, with gzip: all that is asked for before the first timeline", total(before), "1 MB");
+  report("The same with the editor and the engine, which follow", total(all), "");
 });
 
-test("an edit in the builder", async ({ app }) => {
+test("an edit in the builder", async ({ app, page }) => {
   await app.visit();
   await app.run(FIFTY_STEPS, "fifty.json");
   const card = new Builder(app).card("Kernel, Stream 1").first();
   await card.click();
   await card.focus();
-  const times = await app.timeline.evaluate(async (timeline) => {
-    const times = [];
-    for (let edit = 0; edit < 50; edit++) {
-      const shown = new Promise<void>((resolve) => {
-        const observer = new MutationObserver(() => {
-          if (timeline.ariaBusy === "true") return;
-          observer.disconnect();
-          resolve();
-        });
-        observer.observe(timeline, { attributeFilter: ["aria-busy"] });
-      });
+  const edits = await page.evaluate(async () => {
+    const edits = [];
+    for (let edit = 0; edit < 110; edit++) {
+      const shown = timelineShown();
       const start = performance.now();
       const key = edit % 2 ? "ArrowLeft" : "ArrowRight";
       document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key, altKey: true, bubbles: true }));
-      await shown;
-      times.push(performance.now() - start);
-      await new Promise((resolve) => setTimeout(resolve, 30));
+      const ready = (await shown) - start;
+      // The next frame paints it, and a message is heard only after that.
+      await new Promise(requestAnimationFrame);
+      await new Promise((heard) => {
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = heard;
+        port2.postMessage(null);
+      });
+      edits.push({ ready, painted: performance.now() - start });
+      // As in a drag, the bars are still sliding when the next edit comes. It falls anywhere in a frame.
+      await new Promise((resolve) => setTimeout(resolve, 60 + (edit % 17)));
     }
-    return times.slice(10);
+    return edits.slice(10);
   });
-  const figures = [0.5, 0.95].map((fraction) => milliseconds(percentile(times, fraction)));
-  report("Edit to new timeline: median, 95th percentile", figures.join(", "), "16.7 ms, 33.3 ms");
+  report("Edit to new timeline: median, 95th percentile", spread(edits.map((it) => it.ready)), "16.7 ms, 33.3 ms");
+  report("The same to the end of the frame that paints it", spread(edits.map((it) => it.painted)), "");
 });
 
 /** The time between frames, while one of these keys is pressed for each. */
@@ -65,34 +96,67 @@ function frameTimes(page: Page, keys: string[]) {
   }, keys);
 }
 
+/** Reports the longest task that the page runs during `work`. Chromium tells only of those above 50 ms. */
+async function watchTasks({ page }: App, what: string, work: () => Promise<void>) {
+  const durations = await page.evaluateHandle(() => {
+    const durations: number[] = [];
+    const observer = new PerformanceObserver((tasks) => durations.push(...tasks.getEntries().map((it) => it.duration)));
+    observer.observe({ type: "longtask" });
+    return durations;
+  });
+  await work();
+  await page.waitForTimeout(1000);
+  const long = await durations.jsonValue();
+  report(`Longest task ${what}`, long.length ? milliseconds(Math.max(...long)) : "under 50 ms", "50 ms");
+}
+
+async function stopAfter({ page }: App, wait: number, what: string) {
+  await page.waitForTimeout(wait);
+  const time = await page.locator(".progress button").evaluate(async (stop: HTMLElement) => {
+    const [shown, start] = [timelineShown(), performance.now()];
+    stop.click();
+    return (await shown) - start;
+  });
+  report(`Stop to timeline, ${what}`, milliseconds(time), "at once");
+}
+
 test("a long timeline", async ({ app, page }) => {
   await app.visit();
-  await app.run(manyOperations(100_000));
-  const moves = { Zoom: "wwwwwwssssss".repeat(8), Pan: "www" + "ddaa".repeat(24), Play: "0 " + "z".repeat(96) };
+  await watchTasks(app, "in a run of 100,000 operations", () => app.run(manyOperations(100_000)));
+  // The search for races has a worker of its own, which would share two cores with the page and its painter.
+  await page.getByRole("tab", { name: "Findings" }).click();
+  await expect(page.locator(".inspector .working")).toHaveCount(0);
+  await page.getByRole("tab", { name: "Why" }).click();
+  await page.keyboard.press("Escape");
+  const moves = { Zoom: "wwwwwwssssss".repeat(15), Pan: "www" + "ddaa".repeat(45), Play: "0 " + "z".repeat(180) };
   for (const [name, keys] of Object.entries(moves)) {
     const times = await frameTimes(page, [...keys]);
     const rate = (1000 * times.length) / times.reduce((sum, time) => sum + time);
-    report(`${name} with 100,000 operations`, `${rate.toFixed(0)} frames a second`, "60");
+    report(`${name} with 100,000 operations`, `${rate.toFixed(1)} frames a second`, "60");
   }
+  await expect(app.button("Pause")).toBeVisible();
 });
 
-test("the page during a run", async ({ app, page }) => {
+test("a long kernel", async ({ app }) => {
   await app.visit();
   await app.run(TRILLION);
-  const longest = await page.evaluateHandle(() => {
-    const longest = { duration: 0 };
-    const note = (tasks: PerformanceObserverEntryList) => {
-      longest.duration = Math.max(longest.duration, ...tasks.getEntries().map((task) => task.duration));
-    };
-    new PerformanceObserver(note).observe({ type: "longtask" });
-    return longest;
+  await watchTasks(app, "in a long kernel", async () => {
+    await app.button("Compute everything").click();
+    await stopAfter(app, 2000, "in a long kernel");
   });
-  await app.button("Compute everything").click();
-  await page.waitForTimeout(3000);
-  const start = performance.now();
-  await app.button("Stop").dispatchEvent("click");
-  await expect(app.timeline).toHaveAttribute("aria-busy", "false");
-  report("Stop to timeline", milliseconds(performance.now() - start), "at once");
-  const { duration } = await longest.jsonValue();
-  report("Longest task on the page during a run", duration ? milliseconds(duration) : "under 50 ms", "50 ms");
+});
+
+test("a run that keeps issuing and printing", async ({ app }) => {
+  const busy = withSpin(`for (int line = 0;; line++) {
+    spin<<<1, 1>>>(1000);
+    cudaDeviceSynchronize();
+    printf("This is line %d of an output that has no end.\\n", line);
+    for (int i = 0; i < 500; i++) srand(rand());
+  }`);
+  await app.visit();
+  await watchTasks(app, "while issuing and printing", async () => {
+    await app.open({ "busy.cu": busy });
+    await stopAfter(app, 4000, "while issuing and printing");
+  });
+  report("Operations by then", (await app.canvas.getAttribute("aria-label"))?.split(" ")[0] ?? "", "");
 });

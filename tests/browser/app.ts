@@ -116,6 +116,16 @@ export class App {
   }
 }
 
+/** As when the user blocks a site's data. */
+export function disableStorage(page: Page) {
+  return page.addInitScript(() => {
+    const get = () => {
+      throw new DOMException("denied", "SecurityError");
+    };
+    Object.defineProperties(window, { localStorage: { get }, sessionStorage: { get } });
+  });
+}
+
 /** Every test also fails on a script error, a breach of the security policy or a request to another site. */
 export const test = base.extend<{ app: App }>({
   app: async ({ page, baseURL }, use) => {

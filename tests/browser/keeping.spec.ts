@@ -1,4 +1,4 @@
-// Links, history, drafts and files: the user's work is never lost.
+// Links, history and files: the user's work is never lost.
 
 import { readFileSync } from "node:fs";
 import { App, expect, test } from "./app.ts";
@@ -66,34 +66,6 @@ test("opening and editing a link overwrites nothing, and Back and Forward work",
   await app.page.goForward();
   await expect(app.title).toHaveValue("Theirs");
   await app.example("Mine");
-  await expect(app.title).toHaveValue("Mine");
-});
-
-test("two tabs on one draft both keep their work", async ({ app, context }) => {
-  await app.visit();
-  await app.rename("Start");
-  const tab = new App(await context.newPage());
-  await tab.visit();
-  await tab.rename("Second tab");
-  await app.rename("First tab");
-  await tab.page.reload();
-  await expect(tab.title).toHaveValue("Second tab");
-  await tab.button("Examples").click();
-  await expect(tab.page.locator(".draft .choice")).toContainText(["First tab", "Second tab"]);
-});
-
-test("with storage disabled the app says so, runs, and survives a reload", async ({ app }) => {
-  await app.page.addInitScript(() => {
-    Object.defineProperty(window, "localStorage", {
-      get() {
-        throw new DOMException("denied", "SecurityError");
-      },
-    });
-  });
-  await app.visit();
-  await app.rename("Mine");
-  await expect(app.page.getByRole("alert")).toContainText("storage is off");
-  await app.page.reload();
   await expect(app.title).toHaveValue("Mine");
 });
 

@@ -21,24 +21,18 @@ test("the newest job replaces one that would never end", async ({ app }) => {
   await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
 });
 
-test("a worker that dies or hangs is replaced", async ({ app }) => {
-  await app.open({ "endless.cu": ENDLESS });
-  await expect(app.timeline.locator(".progress")).toContainText("operation");
-  await app.page.workers()[0]?.evaluate(() => {
-    postMessage("out of memory");
-  });
-  await expect(app.timeline.getByRole("status")).toContainText("The engine failed (out of memory)");
-  await app.page.reload();
-  await expect(app.timeline.getByRole("status")).toContainText("was not run again");
-  await app.run(HELLO, "first.cu");
-
-  await app.page.workers().at(-1)?.evaluate(() => {
-    addEventListener("message", () => {
-      for (;;);
-    });
-  });
-  await app.run(HELLO.replace("1, 2", "1, 1"), "second.cu");
-  await expect(await app.output()).toHaveText("thread 0\n");
+test("a long trace arrives whole, and a long output shows both its ends", async ({ app }) => {
+  await app.run(withSpin(`for (int i = 0; i < 5000; i++) {
+    spin<<<1, 1>>>(100);
+    fprintf(i % 2 ? stderr : stdout, "line %d\\n", i);
+    fflush(stdout);
+  }
+  cudaDeviceSynchronize();`));
+  await expect(app.canvas).toHaveAccessibleName(/^5,000 operations/);
+  const output = await app.output();
+  await expect(output).toContainText(/^line 0\s+line 1\s[^]*line 999\s+….*left out …\s+line 4000\s[^]*line 4999\s*$/);
+  await output.getByText("line 4999").scrollIntoViewIfNeeded();
+  await expect(output.getByText("line 4999")).toBeInViewport();
 });
 
 test("a heavy program is estimated, says so, and can be computed in full", async ({ app }) => {

@@ -1,7 +1,7 @@
 //! The one thing that decided when each operation or call could go on, and the chain of them.
 
 use crate::{Analysis, Item};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 use streamlanes_model::{Cause, HostSpanKind, OperationId, Promise, Time, Trace, Wait};
 
 /// Host code or a set-up call this long is named as the reason for a late issue.
@@ -72,7 +72,7 @@ impl Analysis {
 
     /// The item's cause, that one's cause and so on. A deadlock's cycle is gone round once.
     pub fn chain(&self, item: Item) -> impl Iterator<Item = Link> {
-        let mut seen = HashSet::from([item]);
+        let mut seen = FxHashSet::from_iter([item]);
         std::iter::successors(self.cause(item), |link| self.cause(link.cause))
             .take_while(move |link| seen.insert(link.cause))
     }

@@ -3,6 +3,7 @@
 //! Nothing here runs a program, and everything takes time about in proportion to the trace.
 
 mod advice;
+mod assessment;
 mod cause;
 mod gap;
 mod load;
@@ -13,6 +14,7 @@ mod sentence;
 mod story;
 
 pub use advice::{Advice, kinds};
+pub use assessment::{Assessment, Counsel, Limit};
 pub use cause::Link;
 pub use gap::Gap;
 pub use order::Relation;

@@ -15,14 +15,34 @@ pub enum Relation {
 /// A graph whose nodes are the operations and then the ends of the host spans.
 pub(crate) struct Order {
     nodes: usize,
-    /// Both sorted: each edge as (earlier, later), and as (later, earlier).
-    forward: Vec<(u32, u32)>,
-    backward: Vec<(u32, u32)>,
+    forward: Edges,
+    backward: Edges,
 }
 
-fn neighbours(edges: &[(u32, u32)], node: u32) -> impl Iterator<Item = u32> {
-    let first = edges.partition_point(|edge| edge.0 < node);
-    edges[first..].iter().take_while(move |edge| edge.0 == node).map(|edge| edge.1)
+/// The nodes that each node leads to.
+struct Edges {
+    /// Where each node's part of `targets` starts, and last where they all end.
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+impl Edges {
+    /// By counting, since sorting would stall the page on a long run.
+    fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        let mut starts = vec![0; nodes + 1];
+        edges.clone().for_each(|(from, _)| starts[from as usize] += 1);
+        (1..=nodes).for_each(|node| starts[node] += starts[node - 1]);
+        let mut targets = vec![0; starts[nodes] as usize];
+        for (from, to) in edges {
+            starts[from as usize] -= 1;
+            targets[starts[from as usize] as usize] = to;
+        }
+        Self { starts, targets }
+    }
+
+    fn from(&self, node: u32) -> &[u32] {
+        &self.targets[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
 }
 
 impl Order {
@@ -42,10 +62,9 @@ impl Order {
             let awaited = span.awaited.iter().copied().chain(span.after.iter().copied().map(node));
             forward.extend(awaited.map(|earlier| (earlier, node(index))));
         }
-        let mut backward: Vec<_> = forward.iter().map(|&(earlier, later)| (later, earlier)).collect();
-        forward.sort_unstable();
-        backward.sort_unstable();
-        Self { nodes: trace.operations.len() + trace.host.len(), forward, backward }
+        let nodes = trace.operations.len() + trace.host.len();
+        let backward = Edges::new(nodes, forward.iter().map(|&(earlier, later)| (later, earlier)));
+        Self { nodes, forward: Edges::new(nodes, forward.iter().copied()), backward }
     }
 }
 
@@ -63,7 +82,7 @@ impl Analysis {
         {
             let mut reached = vec![id];
             while let Some(node) = reached.pop() {
-                for next in neighbours(edges, node) {
+                for &next in edges.from(node) {
                     if relations[next as usize] == Relation::MayOverlap {
                         relations[next as usize] = relation;
                         reached.push(next);
@@ -79,14 +98,14 @@ impl Analysis {
     pub(crate) fn longest_chain(&self) -> Time {
         let order = self.order();
         let mut unmet = vec![0u32; order.nodes];
-        order.forward.iter().for_each(|&(_, later)| unmet[later as usize] += 1);
+        order.forward.targets.iter().for_each(|&later| unmet[later as usize] += 1);
         let mut ready: Vec<u32> = (0..order.nodes as u32).filter(|&node| unmet[node as usize] == 0).collect();
         let mut ends = vec![0; order.nodes];
         while let Some(node) = ready.pop() {
             if self.trace.operations.get(node as usize).is_some_and(|it| it.engine.is_some()) {
                 ends[node as usize] += self.length_of(node);
             }
-            for later in neighbours(&order.forward, node) {
+            for &later in order.forward.from(node) {
                 ends[later as usize] = ends[node as usize].max(ends[later as usize]);
                 unmet[later as usize] -= 1;
                 ready.extend((unmet[later as usize] == 0).then_some(later));

@@ -1,6 +1,7 @@
 //! What set the total time, and how short it could be.
 
 use crate::{Analysis, Item, Link};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use streamlanes_model::{Ending, Engine, EngineKind, OperationId, Time};
 
@@ -17,7 +18,7 @@ pub struct CriticalPath {
 }
 
 /// No schedule of this work can be shorter than either figure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bound {
     /// The engine with the most to do, and how long that takes it.
     pub busiest: (Engine, Time),

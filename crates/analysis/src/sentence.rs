@@ -1,12 +1,13 @@
 //! Sentences in which operations and calls stay recognizable, so that a page can link them.
 
+use serde::{Deserialize, Serialize};
 use streamlanes_model::Trace;
 use streamlanes_timeline::{Item, words};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sentence(pub Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Piece {
     Words(String),
     Name(Item),

@@ -22,7 +22,10 @@ pub fn markdown_to_html(markdown: &str) -> String {
     };
     let mut html = String::new();
     push_html(&mut html, Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(safe));
-    html
+    // The page's security policy forbids style attributes, which is how table cells are aligned.
+    ["<th", "<td"].iter().fold(html, |html, cell| {
+        html.replace(&format!("{cell} style=\"text-align: "), &format!("{cell} align=\""))
+    })
 }
 
 #[cfg(test)]
@@ -35,5 +38,11 @@ mod tests {
             "<b onclick=x>a</b> ![b](https://example.org/b.png) [c](javascript:x) [d](#lesson:d)",
         );
         assert_eq!(html, "<p>&lt;b onclick=x&gt;a&lt;/b&gt; b c <a href=\"#lesson:d\">d</a></p>\n");
+    }
+
+    #[test]
+    fn tables_are_aligned_without_styles() {
+        let html = markdown_to_html("| a |\n|--:|\n| b |");
+        assert!(html.contains("<th align=\"right\">a") && html.contains("<td align=\"right\">b"), "{html}");
     }
 }

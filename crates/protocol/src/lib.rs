@@ -1,9 +1,15 @@
 //! The messages between the page and the engine's worker. Requests are small and travel as JSON;
 //! a reply may hold a hundred thousand operations, so it is binary.
 
+mod parts;
+
+pub use parts::{Inbox, Part};
+
 use serde::{Deserialize, Serialize};
+use streamlanes_analysis::Assessment;
 use streamlanes_lessons::{Key, Mark};
 use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Time, Trace, Verdict};
+use streamlanes_scenario::Scenario;
 
 /// Numbers the jobs of a page, so that it can ignore replies to any but the newest.
 pub type JobId = u32;
@@ -12,6 +18,9 @@ pub type JobId = u32;
 pub enum Request {
     /// Drops any run under way. Without `compute_everything`, heavy work is estimated.
     Run { id: JobId, job: Box<Job>, compute_everything: bool },
+    /// As `Run`, for the page's own timeline: the replies are [`News::Shown`]. If the job is the code of a
+    /// `scenario`, its trace gets the names that things have there.
+    Show { id: JobId, job: Box<Job>, scenario: Option<Box<Scenario>>, compute_everything: bool },
     /// Drops any run under way, and looks into the other orders that CUDA allows.
     Inquire { id: JobId, job: Box<Job>, inquiry: Inquiry },
     /// Ends the run under way, which then replies with its trace so far.
@@ -25,8 +34,11 @@ pub enum Request {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Inquiry {
     Hazards,
-    /// The hazards together with the trace. Heavy work is estimated.
-    Trial,
+    /// Simulates changes to the job's `document`, which is the text of its file.
+    Repairs {
+        document: String,
+        compute_everything: bool,
+    },
     Outputs(OutputOptions),
     /// Whether this output is possible.
     Question(OutputOptions, String),
@@ -35,9 +47,32 @@ pub enum Inquiry {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Hazards(Hazards),
-    Trial(Box<Trace>, Hazards),
+    Repairs(Vec<Offer>),
     Outputs(Outputs),
     Verdict(Verdict),
+}
+
+/// A repair that has been simulated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub purpose: Purpose,
+    /// For a button: "Pin a".
+    pub label: String,
+    /// "24 ms → 12 ms, 2× faster".
+    pub gain: String,
+    pub is_faster: bool,
+    /// The text of the repaired document's file.
+    pub document: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// The advice of this kind.
+    Advice(String),
+    /// Indexes [`Hazards::hazards`].
+    Race(usize),
+    /// Nothing is wrong, but this would be faster.
+    Speed,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -53,9 +88,13 @@ pub enum News {
     /// It does not compile. The last reply.
     Refused(Vec<Diagnostic>),
     Progress(Progress),
-    /// The trace so far.
-    Snapshot(Box<Trace>),
-    /// The last reply.
+    /// The trace so far, or at its end.
+    Shown {
+        trace: Box<Trace>,
+        assessment: Assessment,
+        is_last: bool,
+    },
+    /// The last reply to [`Request::Run`].
     Finished(Box<Trace>),
     /// The last reply to an inquiry.
     Answer(Box<Answer>),
@@ -63,6 +102,8 @@ pub enum News {
     Key(Result<Key, String>),
     /// The only reply to [`Request::Mark`].
     Marks(Result<Vec<Mark>, String>),
+    /// Goes ahead of a long trace, into which an [`Inbox`] puts it back.
+    Part(Part),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

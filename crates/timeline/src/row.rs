@@ -1,9 +1,10 @@
 //! Bars side by side, searched in time that depends on the view and not on their number.
 
 use crate::Window;
+use serde::{Deserialize, Serialize};
 use streamlanes_model::{OperationId, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Item {
     Operation(OperationId),
     /// Indexes `Trace::host`.

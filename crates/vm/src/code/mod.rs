@@ -227,9 +227,12 @@ impl Exit {
 impl Segment {
     /// Whether the operations from a place on, or the exit, may read the value that a temporary has there.
     pub fn needs(&self, temporary: Register, place: usize) -> bool {
-        match self.ops[place..].iter().find(|op| op.arguments.contains(&temporary) || op.result == temporary) {
+        match self.ops[place..].iter().find(|op| op.arguments.contains(&temporary) || op.result == temporary)
+        {
             Some(op) => op.arguments.contains(&temporary),
-            None => matches!(self.exit, Exit::Call { .. } | Exit::Return(_)) || self.exit.selector() == temporary,
+            None => {
+                matches!(self.exit, Exit::Call { .. } | Exit::Return(_)) || self.exit.selector() == temporary
+            }
         }
     }
 

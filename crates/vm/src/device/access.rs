@@ -117,8 +117,8 @@ impl Run<'_> {
             }
         } else {
             // Loading for lanes that do not run does no harm, and long rows are quicker than fragments.
-            let whole =
-                4 * self.lane_count >= self.geometry.lanes || !matches!(request.addresses, Addresses::Linear(_));
+            let whole = 4 * self.lane_count >= self.geometry.lanes
+                || !matches!(request.addresses, Addresses::Linear(_));
             let rows = if whole { self.geometry.rows.len() } else { self.find_rows() };
             let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
             let reader = match request.home {

@@ -109,11 +109,8 @@ impl Run<'_> {
         let (pool, mut holding) = (u32::pool(&self.registers.pools), Mask::default());
         for warp in self.mask.warps() {
             let values = &pool[source.at(warp)];
-            holding.add(
-                warp,
-                (zero_lanes(values) ^ u32::from(truth).wrapping_neg())
-                    & self.mask.in_warp(warp),
-            );
+            holding
+                .add(warp, (zero_lanes(values) ^ u32::from(truth).wrapping_neg()) & self.mask.in_warp(warp));
         }
         holding
     }

@@ -63,12 +63,17 @@ impl Run<'_> {
         let [least, greatest] = extent(self.mask.warps().map(|warp| offsets[warp]))
             .map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
         for warp in self.mask.warps() {
-            offsets[warp] = each(&offsets[warp], |it| (it ^ bias).wrapping_mul(addressing.scale).wrapping_add(origin));
+            offsets[warp] =
+                each(&offsets[warp], |it| (it ^ bias).wrapping_mul(addressing.scale).wrapping_add(origin));
         }
         let size = u64::from(addressing.size);
         let fits = least <= greatest && greatest <= room.min(u32::MAX.into()).checked_sub(size)?;
         let addresses = Addresses::Indexed(Indexed { base: buffer, extent: [least as u32, greatest as u32] });
-        (fits && (least | u64::from(addressing.scale)).is_multiple_of(size)).then_some(Request { addresses, first, home })
+        (fits && (least | u64::from(addressing.scale)).is_multiple_of(size)).then_some(Request {
+            addresses,
+            first,
+            home,
+        })
     }
 }
 
@@ -94,7 +99,9 @@ pub(super) fn gather<'a, L: Lane, const SIZE: usize>(
     };
     let in_page = |page: &'a [u8], offset: u32| &page.as_chunks::<SIZE>().0[number(offset % PAGE as u32)];
     match near_pages(paged, indexed.extent, mask) {
-        Some(ref pages) => gather_by(reader, offsets, mask, values, |at| in_page(pages[page_of(at) % NEAR_PAGES], at)),
+        Some(ref pages) => {
+            gather_by(reader, offsets, mask, values, |at| in_page(pages[page_of(at) % NEAR_PAGES], at))
+        }
         None => gather_by(reader, offsets, mask, values, |at| in_page(paged.page(page_of(at)), at)),
     }
 }
@@ -106,7 +113,11 @@ fn page_of(offset: u32) -> usize {
 
 /// The pages of an extent, by the low bits of their numbers. Their fixed size spares each lane its checks.
 #[inline(always)]
-fn near_pages<'a>(paged: &'a Paged, extent: [u32; 2], mask: &Mask) -> Option<[&'a [u8; PAGE as usize]; NEAR_PAGES]> {
+fn near_pages<'a>(
+    paged: &'a Paged,
+    extent: [u32; 2],
+    mask: &Mask,
+) -> Option<[&'a [u8; PAGE as usize]; NEAR_PAGES]> {
     let [first, last] = extent.map(page_of);
     if last - first >= NEAR_PAGES.min(4 * mask.warp_count() as usize) {
         return None;
@@ -151,7 +162,8 @@ impl Writer<'_> {
     ) -> u32 {
         if lanes == u32::MAX
             && follow_on(offsets, SIZE as u32)
-            && let Some(row) = self.chunk(offsets[0].into()).as_chunks_mut::<SIZE>().0.first_chunk_mut::<WARP>()
+            && let Some(row) =
+                self.chunk(offsets[0].into()).as_chunks_mut::<SIZE>().0.first_chunk_mut::<WARP>()
         {
             (0..WARP).for_each(|lane| row[lane] = encode(values[lane]));
             return 0;
@@ -171,6 +183,8 @@ impl Writer<'_> {
             return self.each_element(lanes, |lane| offsets[lane].into(), visit);
         };
         let elements = self.chunk(start.into()).as_chunks_mut::<SIZE>().0;
-        each_lane(lanes, |lane| elements.get_mut((offsets[lane] - start) as usize / SIZE).map(|it| visit(lane, it)))
+        each_lane(lanes, |lane| {
+            elements.get_mut((offsets[lane] - start) as usize / SIZE).map(|it| visit(lane, it))
+        })
     }
 }

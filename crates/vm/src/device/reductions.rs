@@ -19,7 +19,9 @@ mod portable {
     /// The least and the greatest value.
     #[inline(always)]
     pub fn extent(warps: impl Iterator<Item = Warp<u32>>) -> [u32; 2] {
-        warps.flatten().fold([u32::MAX, 0], |[least, greatest], value| [least.min(value), greatest.max(value)])
+        warps
+            .flatten()
+            .fold([u32::MAX, 0], |[least, greatest], value| [least.min(value), greatest.max(value)])
     }
 }
 
@@ -38,7 +40,8 @@ mod vectors {
     pub fn zero_lanes(values: &Warp<u32>) -> u32 {
         // Narrowing saturates, so only zero becomes zero.
         let eight = |at: usize| i16x8_narrow_i32x4(four(values, at), four(values, at + 4));
-        let sixteen = |at: usize| i8x16_bitmask(i8x16_eq(i8x16_narrow_i16x8(eight(at), eight(at + 8)), i8x16_splat(0)));
+        let sixteen =
+            |at: usize| i8x16_bitmask(i8x16_eq(i8x16_narrow_i16x8(eight(at), eight(at + 8)), i8x16_splat(0)));
         u32::from(sixteen(0)) | u32::from(sixteen(16)) << 16
     }
 

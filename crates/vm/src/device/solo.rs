@@ -71,7 +71,8 @@ impl Run<'_> {
                 warps: self.geometry.warps,
                 lane,
             };
-            let pause = scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
+            let pause =
+                scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
             self.memory.watch = watch;
             let (at, place) = (quick.origins[next].0 as usize, quick.origins[next].1 as usize);
             let segment = &code.segments[at];

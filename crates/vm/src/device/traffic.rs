@@ -88,7 +88,12 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub(super) fn linear_address(&self, addressing: Addressing, base: Register, index: Register) -> Option<Linear> {
+    pub(super) fn linear_address(
+        &self,
+        addressing: Addressing,
+        base: Register,
+        index: Register,
+    ) -> Option<Linear> {
         let (base, mut offset) = (self.registers.linear(base)?, *self.registers.linear(index)?);
         if !self.registers.is_wide(index) {
             offset = offset.extended(addressing.signed, self.geometry)?;

@@ -44,13 +44,20 @@ impl Run<'_> {
                             if lanes == u32::MAX && follow_on(offsets, size as u32) {
                                 bytes.insert(base + u64::from(offsets[0]), size * WARP as u64);
                             } else {
-                                bytes.insert_each(bits(lanes).map(|lane| base + u64::from(offsets[lane])), size);
+                                bytes.insert_each(
+                                    bits(lanes).map(|lane| base + u64::from(offsets[lane])),
+                                    size,
+                                );
                             }
                         }
                     }
                     (Addresses::Linear(linear), Some(first)) => {
                         run.find_rows();
-                        let rows = if run.is_whole_block() { run.geometry.rows_for(&linear) } else { &run.kernel.rows };
+                        let rows = if run.is_whole_block() {
+                            run.geometry.rows_for(&linear)
+                        } else {
+                            &run.kernel.rows
+                        };
                         let (shift, step) = (first.wrapping_sub(request.first), linear.steps[0] as u64);
                         let mut previous = None;
                         for row in rows {
@@ -63,7 +70,9 @@ impl Run<'_> {
                                 watch.note(run.location, kind, start, step * (length - 1) + size);
                                 continue;
                             }
-                            watch.bytes_of(run.location, kind, start, size).insert_spaced(start, step, length, size);
+                            watch
+                                .bytes_of(run.location, kind, start, size)
+                                .insert_spaced(start, step, length, size);
                         }
                     }
                     (Addresses::Listed, _) => {

@@ -1,8 +1,9 @@
 //! Builds a module of one function, which takes three addresses and gives a number.
 
 use wasm_encoder::{
-    BranchHint, BranchHints, CodeSection, ExportKind, ExportSection, Function, FunctionSection, ImportSection, InstructionSink, MemArg, MemArgTarget,
-    MemoryType, Module, RefType, TableType, TypeSection, ValType,
+    BranchHint, BranchHints, CodeSection, ExportKind, ExportSection, Function, FunctionSection,
+    ImportSection, InstructionSink, MemArg, MemArgTarget, MemoryType, Module, RefType, TableType,
+    TypeSection, ValType,
 };
 
 pub(crate) type Local = u32;
@@ -52,12 +53,19 @@ impl Assembler {
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
-        let memory = MemoryType { minimum: 0, maximum: None, memory64: false, shared: false, page_size_log2: None };
-        let table =
-            TableType { element_type: RefType::FUNCREF, table64: false, minimum: 0, maximum: None, shared: false };
+        let memory =
+            MemoryType { minimum: 0, maximum: None, memory64: false, shared: false, page_size_log2: None };
+        let table = TableType {
+            element_type: RefType::FUNCREF,
+            table64: false,
+            minimum: 0,
+            maximum: None,
+            shared: false,
+        };
         let mut function = Function::new_with_locals_types(self.locals);
         let (start, mut hints) = (function.byte_len(), BranchHints::new());
-        let hint = |offset: &usize| BranchHint { branch_func_offset: (start + offset) as u32, branch_hint_value: 1 };
+        let hint =
+            |offset: &usize| BranchHint { branch_func_offset: (start + offset) as u32, branch_hint_value: 1 };
         hints.function_hints(0, self.likely.iter().map(hint));
         function.raw(self.body).instructions().end();
         let mut module = Module::new();

@@ -23,7 +23,9 @@ use std::rc::Rc;
 use wasm_encoder::InstructionSink;
 
 pub(crate) use assembler::{Assembler, Local, at};
-pub(crate) use scalars::{bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type};
+pub(crate) use scalars::{
+    bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type,
+};
 pub(crate) use vectors::{VectorForm, vector_form};
 
 type Instruction = for<'a, 'b> fn(&'a mut InstructionSink<'b>) -> &'a mut InstructionSink<'b>;
@@ -83,7 +85,8 @@ impl Routine {
     #[inline]
     pub unsafe fn call(&self, [a, b, c]: [usize; 3]) -> usize {
         // SAFETY: in WebAssembly a function pointer is an index in the table, and the call checks its type.
-        let function: extern "C" fn(usize, usize, usize) -> usize = unsafe { std::mem::transmute(self.index) };
+        let function: extern "C" fn(usize, usize, usize) -> usize =
+            unsafe { std::mem::transmute(self.index) };
         function(a, b, c)
     }
 }

@@ -20,7 +20,10 @@ pub(crate) enum VectorForm {
     /// Is applied to two vectors of wide lanes. These words of the results are the narrow lanes.
     Narrow(Instruction, [u8; 4]),
     /// Of 32-bit integers, for which there is no instruction.
-    Divide { signed: bool, remainder: bool },
+    Divide {
+        signed: bool,
+        remainder: bool,
+    },
 }
 
 #[inline]
@@ -32,8 +35,12 @@ pub(crate) fn vector_form(pure: Pure) -> Option<VectorForm> {
             signed: matches!(operator, BinaryOp::Divide | BinaryOp::Remainder),
             remainder: matches!(operator, BinaryOp::Remainder | BinaryOp::RemainderUnsigned),
         }),
-        Pure::Binary(operator, ty) => arithmetic(operator, ty).map(Binary).or_else(|| shift(operator, ty).map(Shift)),
-        Pure::Unary(UnaryOp::ConvertSigned | UnaryOp::ConvertUnsigned, I64, I32) => Some(Narrow(|code| code, [0, 2, 4, 6])),
+        Pure::Binary(operator, ty) => {
+            arithmetic(operator, ty).map(Binary).or_else(|| shift(operator, ty).map(Shift))
+        }
+        Pure::Unary(UnaryOp::ConvertSigned | UnaryOp::ConvertUnsigned, I64, I32) => {
+            Some(Narrow(|code| code, [0, 2, 4, 6]))
+        }
         Pure::Unary(operator, from, to) => {
             let apply = unary(operator, from, to)?;
             Some(match (from.size(), to.size()) {

@@ -42,7 +42,8 @@ impl Running<'_> {
             self.thread.skipped_work |= skipped;
         }
         let only_traced = !self.budget.estimate && !running.may_wait;
-        let counter = if only_traced { attention.until_trace(running) } else { attention.counter(running, trips) };
+        let counter =
+            if only_traced { attention.until_trace(running) } else { attention.counter(running, trips) };
         self.thread.set(running.counter, counter);
         Ok(None)
     }

@@ -266,17 +266,20 @@ impl Running<'_> {
             if let Some(watch) = &mut watch {
                 watch.set_callers(callers.iter().rev().map(|caller| caller.location));
             }
-            let (code, quick) = (self.executable.code(call.function), self.executable.quick_code(call.function));
+            let (code, quick) =
+                (self.executable.code(call.function), self.executable.quick_code(call.function));
             let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
             let mut left = allowed;
-            let pause =
-                scalar::run((code, quick), window, (self.memory, watch.as_deref_mut()), &mut call.at, &mut left);
+            let pause = scalar::run(
+                (code, quick),
+                window,
+                (self.memory, watch.as_deref_mut()),
+                &mut call.at,
+                &mut left,
+            );
             self.memory.watch = watch;
             let (function, (segment, place)) = (call.function, quick.origins[call.at]);
-            self.spend(
-                (allowed - left) as u64,
-                &code.segments[segment as usize].cost,
-            );
+            self.spend((allowed - left) as u64, &code.segments[segment as usize].cost);
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
                 Pause::Repeat => self.repeat(function, segment as usize)?,

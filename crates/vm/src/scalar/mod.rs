@@ -61,7 +61,8 @@ pub(crate) fn run(
                 None => {}
             }
         }
-        if let Some(pause) = interpret_watched(quick, registers, (bus, watch.as_deref_mut()), at, ticks_left) {
+        if let Some(pause) = interpret_watched(quick, registers, (bus, watch.as_deref_mut()), at, ticks_left)
+        {
             break pause;
         }
     };

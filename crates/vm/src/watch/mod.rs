@@ -193,13 +193,25 @@ impl Watch {
     }
 
     /// Records one access, and gives the set for the others that the same place makes with it.
-    pub(crate) fn bytes_of(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) -> &mut ByteSet {
+    pub(crate) fn bytes_of(
+        &mut self,
+        location: LocationId,
+        kind: AccessKind,
+        address: u64,
+        bytes: u64,
+    ) -> &mut ByteSet {
         self.note_elsewhere(location, kind, address, bytes);
         &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].2
     }
 
     /// As [`Self::note_each`], and quicker where the addresses follow one another or stay the same.
-    pub(crate) fn note_list(&mut self, location: LocationId, kind: AccessKind, addresses: &[u64], bytes: u64) {
+    pub(crate) fn note_list(
+        &mut self,
+        location: LocationId,
+        kind: AccessKind,
+        addresses: &[u64],
+        bytes: u64,
+    ) {
         let [first, rest @ ..] = addresses else { return };
         let step = rest.first().map_or(0, |second| second.wrapping_sub(*first));
         let misfits = |all, (next, last): (&u64, &u64)| all | next.wrapping_sub(*last) ^ step;

@@ -111,7 +111,8 @@ impl Fuser<'_, '_> {
         inputs.iter().for_each(|&input| self.make_room(input));
         let mut steps = [0; 3];
         steps.iter_mut().zip(inputs).for_each(|(step, &input)| *step = self.input(input));
-        let step = self.deferred.plan.push(Action::Pure(pure), steps, self.run.registers.is_wide(op.result), 0);
+        let step =
+            self.deferred.plan.push(Action::Pure(pure), steps, self.run.registers.is_wide(op.result), 0);
         self.assign(op.result, step);
     }
 
@@ -214,8 +215,10 @@ impl Fuser<'_, '_> {
         let (run, plan, wide) = (&*self.run, &mut self.deferred.plan, size == 8);
         let Addresses::Linear(linear) = request.addresses else { return None };
         let (stride, number) = (u64::from(u16::try_from(linear.steps[0]).ok()?), plan.loads);
-        let aligned = linear.steps.iter().fold(linear.base, |all, &step| all | step as u64).is_multiple_of(size);
-        let in_rows = run.geometry.dimensions[0].is_multiple_of(WARP as u32) || run.geometry.rows_for(&linear).len() == 1;
+        let aligned =
+            linear.steps.iter().fold(linear.base, |all, &step| all | step as u64).is_multiple_of(size);
+        let in_rows = run.geometry.dimensions[0].is_multiple_of(WARP as u32)
+            || run.geometry.rows_for(&linear).len() == 1;
         let suits = size >= 4 && wide == run.registers.is_wide(result) && number < MOST_LOADS;
         if !(suits && aligned && in_rows) || linear.is_uniform() {
             return None;
@@ -225,9 +228,15 @@ impl Fuser<'_, '_> {
             Home::Global(_) => run.memory.reader(window_of(request.first)),
             Home::Local | Home::Doubtful => return None,
         };
-        let offsets = Linear { base: linear.base.wrapping_sub(request.first - offset_of(request.first)), ..linear };
+        let offsets =
+            Linear { base: linear.base.wrapping_sub(request.first - offset_of(request.first)), ..linear };
         plan.place(reader, (&offsets, run.geometry.rows_for(&linear)), &run.mask, size)?;
-        Some(plan.push(Action::Load { number: number as u8, contiguous: stride == size }, [0; 3], wide, stride))
+        Some(plan.push(
+            Action::Load { number: number as u8, contiguous: stride == size },
+            [0; 3],
+            wide,
+            stride,
+        ))
     }
 
     /// Makes these registers' rows the interpreter's to read and write.
@@ -244,7 +253,12 @@ impl Fuser<'_, '_> {
         for register in used.drain(..) {
             if let Use { step: Some(step), owed: true, .. } = std::mem::take(&mut uses[register]) {
                 let registers = &mut self.run.registers;
-                plan.push(Action::Write, [step, 0, 0], registers.is_wide(register), registers.address(register) as u64);
+                plan.push(
+                    Action::Write,
+                    [step, 0, 0],
+                    registers.is_wide(register),
+                    registers.address(register) as u64,
+                );
             }
         }
         if plan.steps.len() > computed {

@@ -38,7 +38,10 @@ pub(super) enum Action {
     /// Writes its input there.
     Write,
     /// Reads memory where [`Plan::places`] says. The step's value is the distance between lanes.
-    Load { number: u8, contiguous: bool },
+    Load {
+        number: u8,
+        contiguous: bool,
+    },
     Pure(Pure),
     /// Its first input in the running lanes, and its second in the others.
     Blend,
@@ -95,8 +98,14 @@ impl Fusion {
     /// For each operation, which of its inputs are temporaries that nothing reads afterwards.
     pub(super) fn last_uses(&self, code: &Code, segment: &Segment) -> &[[bool; 3]] {
         self.last_uses.get_or_init(|| {
-            let is_last = |place: usize, input| input >= code.first_temporary && !segment.needs(input, place + 1);
-            segment.ops.iter().enumerate().map(|(place, op)| op.inputs().map(|it| is_last(place, it))).collect()
+            let is_last =
+                |place: usize, input| input >= code.first_temporary && !segment.needs(input, place + 1);
+            segment
+                .ops
+                .iter()
+                .enumerate()
+                .map(|(place, op)| op.inputs().map(|it| is_last(place, it)))
+                .collect()
         })
     }
 
@@ -116,7 +125,11 @@ impl Fusion {
             variants.len() - 1
         });
         let (warps, lanes) = mask.words();
-        let arguments = [std::ptr::from_ref(plan).expose_provenance(), warps as usize, lanes.as_ptr().expose_provenance()];
+        let arguments = [
+            std::ptr::from_ref(plan).expose_provenance(),
+            warps as usize,
+            lanes.as_ptr().expose_provenance(),
+        ];
         match &variants[number].1 {
             // SAFETY: both reach only the plan's addresses, and the routine was made for the same steps.
             Some(routine) => _ = unsafe { routine.call(arguments) },
@@ -142,25 +155,34 @@ impl Plan {
 
     /// Finds each running warp's elements for the next load. All rows must start with a warp.
     #[inline]
-    pub(super) fn place(&mut self, reader: Reader, (offsets, rows): (&Linear, &[Row]), mask: &Mask, size: u64) -> Option<()> {
+    pub(super) fn place(
+        &mut self,
+        reader: Reader,
+        (offsets, rows): (&Linear, &[Row]),
+        mask: &Mask,
+        size: u64,
+    ) -> Option<()> {
         let (stride, places) = (offsets.steps[0] as usize, &mut self.places[self.loads]);
         let (length, pitch) = ((WARP - 1) * stride + size as usize, WARP * stride);
         let mut joined = Some(&mut self.joined[self.loads]).filter(|_| stride as u64 == size);
         let running = mask.first_lane() / WARP..mask.last_lane() / WARP + 1;
         for row in rows {
             let (first, start) = (row.lane / WARP, offsets.at(row.index));
-            let (mut warp, end) = (first.max(running.start), (first + row.length.div_ceil(WARP)).min(running.end));
+            let (mut warp, end) =
+                (first.max(running.start), (first + row.length.div_ceil(WARP)).min(running.end));
             while warp < end {
                 let offset = start.wrapping_add(((warp - first) * pitch) as u64);
                 let mut bytes = reader.chunk(offset);
                 if bytes.len() < length {
-                    let room = &mut bytemuck::cast_slice_mut(joined.take().filter(|_| !bytes.is_empty())?)[..length];
+                    let room =
+                        &mut bytemuck::cast_slice_mut(joined.take().filter(|_| !bytes.is_empty())?)[..length];
                     let (head, tail) = room.split_at_mut(bytes.len());
                     head.copy_from_slice(bytes);
                     tail.copy_from_slice(reader.chunk(offset + bytes.len() as u64).get(..tail.len())?);
                     bytes = room;
                 }
-                let together = (bytes.len() - length).checked_div(pitch).map_or(end, |more| more + 1).min(end - warp);
+                let together =
+                    (bytes.len() - length).checked_div(pitch).map_or(end, |more| more + 1).min(end - warp);
                 let mut real = bytes.as_ptr().expose_provenance();
                 for place in &mut places[warp..warp + together] {
                     (*place, real) = (real, real.wrapping_add(pitch));
@@ -176,12 +198,16 @@ impl Plan {
     unsafe fn run_lane(&self, lane: usize) {
         let mut results = [0_u64; MOST_STEPS];
         for (number, (step, &value)) in self.steps.iter().zip(&self.values).enumerate() {
-            let (size, inputs) = (4 << usize::from(step.wide), step.inputs.map(|it| results[usize::from(it)]));
+            let (size, inputs) =
+                (4 << usize::from(step.wide), step.inputs.map(|it| results[usize::from(it)]));
             let address = match step.action {
-                Action::Load { number, .. } => self.places[usize::from(number)][lane / WARP] + lane % WARP * value as usize,
+                Action::Load { number, .. } => {
+                    self.places[usize::from(number)][lane / WARP] + lane % WARP * value as usize
+                }
                 _ => (value as usize).wrapping_add(lane * size),
             };
-            let (element, mut bytes) = (std::ptr::with_exposed_provenance_mut::<u8>(address), inputs[0].to_le_bytes());
+            let (element, mut bytes) =
+                (std::ptr::with_exposed_provenance_mut::<u8>(address), inputs[0].to_le_bytes());
             match step.action {
                 Action::Uniform => bytes = value.to_le_bytes(),
                 Action::Pure(pure) => bytes = pure.evaluate(inputs).unwrap_or(0).to_le_bytes(),

@@ -63,7 +63,8 @@ pub(super) fn assemble(steps: &[Step]) -> Assembler {
     let mut assembler = Assembler::new();
     let mut locals_of = |step: &Step| {
         let extra = if matches!(step.action, Action::Pure(_)) { ValType::V128 } else { ValType::I32 };
-        let [low, high, value, extra] = [ValType::V128, ValType::V128, ValType::I32, extra].map(|ty| assembler.local(ty));
+        let [low, high, value, extra] =
+            [ValType::V128, ValType::V128, ValType::I32, extra].map(|ty| assembler.local(ty));
         Locals { halves: [low, high], value, extra }
     };
     let locals = steps.iter().map(&mut locals_of).collect();
@@ -100,7 +101,13 @@ impl Loop<'_> {
             Action::Pure(pure) if matches!(vector_form(pure), Some(VectorForm::Divide { .. })) => {
                 // As `Sweep::divide`.
                 let divisor = self.locals[usize::from(step.inputs[1])].value;
-                code.i32_const(31).local_get(divisor).i32_const(1).i32_sub().i32_clz().i32_sub().local_set(value);
+                code.i32_const(31)
+                    .local_get(divisor)
+                    .i32_const(1)
+                    .i32_sub()
+                    .i32_clz()
+                    .i32_sub()
+                    .local_set(value);
                 code.i64_const(2).local_get(value).i64_extend_i32_u().i64_shl();
                 code.local_get(divisor).i64_extend_i32_u().i64_sub().i64_const(32).i64_shl();
                 code.local_get(divisor).i64_extend_i32_u().i64_div_u().i64_const(1).i64_add();
@@ -117,11 +124,23 @@ impl Loop<'_> {
         let mut code = self.assembler.code();
         code.loop_(BlockType::Empty);
         code.local_get(WARPS).i32_ctz().local_tee(warp).i32_const(WARP as i32).i32_mul().local_set(lane);
-        code.local_get(warp).i32_const(4).i32_mul().local_get(LANE_WORDS).i32_add().i32_load(at(0)).local_set(running);
+        code.local_get(warp)
+            .i32_const(4)
+            .i32_mul()
+            .local_get(LANE_WORDS)
+            .i32_add()
+            .i32_load(at(0))
+            .local_set(running);
         for (step, locals) in self.steps.iter().zip(&self.locals) {
             if let Action::Load { number, .. } = step.action {
                 let places = at(offset_of!(Plan, places) + usize::from(number) * 4 * MOST_WARPS);
-                code.local_get(warp).i32_const(4).i32_mul().local_get(PLAN).i32_add().i32_load(places).local_set(locals.extra);
+                code.local_get(warp)
+                    .i32_const(4)
+                    .i32_mul()
+                    .local_get(PLAN)
+                    .i32_add()
+                    .i32_load(places)
+                    .local_set(locals.extra);
             }
         }
         code.loop_(BlockType::Empty);
@@ -131,15 +150,31 @@ impl Loop<'_> {
         let mut code = self.assembler.code();
         for (step, Locals { extra, .. }) in self.steps.iter().zip(&self.locals) {
             if let Action::Load { contiguous: true, .. } = step.action {
-                code.local_get(*extra).i32_const(advance * (4 << i32::from(step.wide))).i32_add().local_set(*extra);
+                code.local_get(*extra)
+                    .i32_const(advance * (4 << i32::from(step.wide)))
+                    .i32_add()
+                    .local_set(*extra);
             }
         }
         if advance < WARP as i32 {
             code.local_get(running).i32_const(advance).i32_shr_u().local_set(running);
-            code.local_get(lane).i32_const(advance).i32_add().local_tee(lane).i32_const(WARP as i32 - 1).i32_and().br_if(0);
+            code.local_get(lane)
+                .i32_const(advance)
+                .i32_add()
+                .local_tee(lane)
+                .i32_const(WARP as i32 - 1)
+                .i32_and()
+                .br_if(0);
         }
         code.end();
-        code.local_get(WARPS).local_get(WARPS).i32_const(1).i32_sub().i32_and().local_tee(WARPS).br_if(0).end();
+        code.local_get(WARPS)
+            .local_get(WARPS)
+            .i32_const(1)
+            .i32_sub()
+            .i32_and()
+            .local_tee(WARPS)
+            .br_if(0)
+            .end();
     }
 
     /// A step for the four lanes from `first` in this trip.
@@ -166,7 +201,9 @@ impl Loop<'_> {
                 }
             }
             Action::Load { .. } => {
-                for (&result, lane) in halves.iter().flat_map(|half| (0..16 / size as u8).map(move |lane| (half, lane))) {
+                for (&result, lane) in
+                    halves.iter().flat_map(|half| (0..16 / size as u8).map(move |lane| (half, lane)))
+                {
                     code.local_get(extra);
                     match (step.wide, lane) {
                         (false, 0) => code.v128_load32_zero(at(0)),
@@ -179,14 +216,21 @@ impl Loop<'_> {
             }
             Action::Blend => {
                 let bits = (0..LANES).fold(0, |bits, lane| bits | 1_i128 << (32 * lane + first + lane));
-                code.local_get(self.running).i32x4_splat().v128_const(bits).v128_and().v128_const(bits).i32x4_eq();
+                code.local_get(self.running)
+                    .i32x4_splat()
+                    .v128_const(bits)
+                    .v128_and()
+                    .v128_const(bits)
+                    .i32x4_eq();
                 self.choose(halves, a, b);
             }
             Action::Pure(Pure::Select) => {
                 splat(code.local_get(a[0]), 0).i32x4_eq();
                 self.choose(halves, c, b);
             }
-            Action::Pure(pure) => self.compute(vector_form(pure).expect("only such steps are planned"), number),
+            Action::Pure(pure) => {
+                self.compute(vector_form(pure).expect("only such steps are planned"), number)
+            }
         }
     }
 
@@ -212,12 +256,14 @@ impl Loop<'_> {
             let (left, right) = (a.halves[half], b.halves[half]);
             match form {
                 VectorForm::Unary(apply) | VectorForm::Narrow(apply, _) => apply(code.local_get(left)),
-                VectorForm::Binary(apply) | VectorForm::Compare(apply) => apply(code.local_get(left).local_get(right)),
+                VectorForm::Binary(apply) | VectorForm::Compare(apply) => {
+                    apply(code.local_get(left).local_get(right))
+                }
                 VectorForm::Shift(apply) => apply(code.local_get(left).local_get(b.value)),
                 VectorForm::Widen(apply) if half == 0 => apply(code.local_get(left)),
-                VectorForm::Widen(apply) => {
-                    apply(code.local_get(a.halves[0]).local_get(a.halves[0]).i8x16_shuffle(words([2, 3, 2, 3])))
-                }
+                VectorForm::Widen(apply) => apply(
+                    code.local_get(a.halves[0]).local_get(a.halves[0]).i8x16_shuffle(words([2, 3, 2, 3])),
+                ),
                 VectorForm::Divide { signed, remainder } => return self.divide(number, signed, remainder),
             };
         }
@@ -234,7 +280,8 @@ impl Loop<'_> {
 
     fn divide(&mut self, number: usize, signed: bool, remainder: bool) {
         let Locals { halves: [result, _], value: shift, extra: reciprocal } = self.locals[number];
-        let [dividend, divisor, _] = self.steps[number].inputs.map(|input| self.locals[usize::from(input)].halves[0]);
+        let [dividend, divisor, _] =
+            self.steps[number].inputs.map(|input| self.locals[usize::from(input)].halves[0]);
         let ([magnitude, high, sign], mut code) = (self.spare, self.assembler.code());
         code.local_get(dividend);
         if signed {
@@ -246,7 +293,12 @@ impl Loop<'_> {
         code.local_get(magnitude).local_get(high).i32x4_sub().i32_const(1).i32x4_shr_u().i32x4_add();
         code.local_get(shift).i32x4_shr_u().local_set(result);
         if remainder {
-            code.local_get(magnitude).local_get(result).local_get(divisor).i32x4_mul().i32x4_sub().local_set(result);
+            code.local_get(magnitude)
+                .local_get(result)
+                .local_get(divisor)
+                .i32x4_mul()
+                .i32x4_sub()
+                .local_set(result);
         }
         if signed {
             code.local_get(dividend).i32_const(31).i32x4_shr_s().local_tee(sign);

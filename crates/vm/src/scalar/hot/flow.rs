@@ -53,7 +53,12 @@ pub(super) fn assemble(
     let mut assembler = Assembler::new();
     let values = Values::load(code, quick, ops.clone(), &mut assembler);
     let ticks = assembler.local(ValType::I64);
-    assembler.code().local_get(TICKS_LEFT).i64_load(at(0)).local_set(ticks).block(BlockType::Result(ValType::I32));
+    assembler
+        .code()
+        .local_get(TICKS_LEFT)
+        .i64_load(at(0))
+        .local_set(ticks)
+        .block(BlockType::Result(ValType::I32));
     let labels = vec![Label::Exit];
     let mut translation = Translation { code, quick, sites, watches, assembler, values, labels, ticks };
     translation.translate(ops);
@@ -89,7 +94,8 @@ impl Targets {
 
     /// The forward targets that lie directly in a loop, or in none, last first.
     fn within(&self, first: Option<usize>) -> Vec<usize> {
-        let around = |target: usize| self.loops.range(..target).rfind(|&(_, &last)| target <= last).map(|it| *it.0);
+        let around =
+            |target: usize| self.loops.range(..target).rfind(|&(_, &last)| target <= last).map(|it| *it.0);
         self.forward.iter().rev().copied().filter(|&target| around(target) == first).collect()
     }
 }
@@ -168,7 +174,8 @@ impl Translation<'_> {
             self.count_trip(op.result.into(), target, op.flag);
         }
         // The middle of a loop can be reached only from within it.
-        let reaches = |label: &Label| *label == if target <= at { Label::Loop(target) } else { Label::Block(target) };
+        let reaches =
+            |label: &Label| *label == if target <= at { Label::Loop(target) } else { Label::Block(target) };
         match self.labels.iter().rev().position(reaches) {
             Some(depth) => _ = self.assembler.code().br(depth as u32),
             None => self.leave(target),

@@ -64,7 +64,8 @@ impl HotLoops {
         let start = |segment: usize| quick.starts.get(segment).copied().unwrap_or(quick.ops.len());
         let loops = code.loops.iter().map(|each| {
             let ops = start(*each.segments.start())..start(each.segments.end() + 1);
-            let ticks: u64 = code.segments[each.segments.clone()].iter().map(|it| u64::from(it.cost.issue)).sum();
+            let ticks: u64 =
+                code.segments[each.segments.clone()].iter().map(|it| u64::from(it.cost.issue)).sum();
             let plain = quick.ops[ops.clone()].iter().all(|op| op.opcode != Opcode::General);
             let state = if ops.len() > MOST_OPERATIONS { State::Abandoned } else { State::Cold(0) };
             HotLoop { ops, ticks: ticks.max(1), plain, state: state.into() }
@@ -104,7 +105,8 @@ impl HotLoops {
         let entered = self.starting_at(*at)?;
         let mut state = entered.state.borrow_mut();
         if matches!(*state, State::Wanted) {
-            *state = entered.generate(code, quick, watch.is_some()).map_or(State::Abandoned, State::Generated);
+            *state =
+                entered.generate(code, quick, watch.is_some()).map_or(State::Abandoned, State::Generated);
         }
         let generated = match &mut *state {
             State::Generated(generated) if generated.watches == watch.is_some() => generated,

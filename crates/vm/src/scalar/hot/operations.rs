@@ -41,7 +41,9 @@ impl Values {
         };
         for at in ops {
             let jump = Some(quick.ops[at]).filter(|op| op.opcode.jumps());
-            jump.iter().flat_map(|op| [op.a, op.b, op.step, op.result]).for_each(|it| mention(it.into(), None));
+            jump.iter()
+                .flat_map(|op| [op.a, op.b, op.step, op.result])
+                .for_each(|it| mention(it.into(), None));
             let Some(op) = quick.source(code, at) else { continue };
             op.arguments.into_iter().chain([op.result]).for_each(|register| mention(register, None));
             if let Kind::Pure(pure) = op.kind {
@@ -60,7 +62,8 @@ impl Values {
             }
             held.insert(register, Held { local, ty, written: false });
         }
-        let [address, offset, place] = [ValType::I64, ValType::I64, ValType::I32].map(|ty| assembler.local(ty));
+        let [address, offset, place] =
+            [ValType::I64, ValType::I64, ValType::I32].map(|ty| assembler.local(ty));
         Self { held, address, offset, place }
     }
 }
@@ -110,7 +113,9 @@ impl Translation<'_> {
     pub fn operate(&mut self, at: usize, op: &Op) {
         match (op.kind, self.sites.iter().position(|site| site.op == at)) {
             (Kind::Pure(pure), _) => self.pure(at, pure, op),
-            (Kind::Load(addressing) | Kind::Store(addressing), Some(site)) => self.access(site, addressing, op),
+            (Kind::Load(addressing) | Kind::Store(addressing), Some(site)) => {
+                self.access(site, addressing, op)
+            }
             _ => self.hand_back(at),
         }
     }
@@ -162,7 +167,8 @@ impl Translation<'_> {
         self.assembler.code().i64_const(addressing.offset as i64).i64_add().local_set(self.values.address);
         self.locate(site, addressing.size);
         if matches!(op.kind, Kind::Load(_)) {
-            let ty = if addressing.size < 4 { Type::I32 } else { self.sized_like(op.result, addressing.size) };
+            let ty =
+                if addressing.size < 4 { Type::I32 } else { self.sized_like(op.result, addressing.size) };
             let mut sink = self.assembler.code();
             match (addressing.size, ty) {
                 (1, _) => sink.i32_load8_u(at(0)),
@@ -230,7 +236,13 @@ impl Translation<'_> {
         let start = std::ptr::from_ref(&self.sites[site]).expose_provenance();
         let (log, logged) = (at(start + offset_of!(Site, log)), at(start + offset_of!(Site, logged)));
         let mut sink = self.assembler.code();
-        sink.i32_const(0).i32_load(logged).local_tee(place).i32_const(8).i32_mul().local_get(address).i64_store(log);
+        sink.i32_const(0)
+            .i32_load(logged)
+            .local_tee(place)
+            .i32_const(8)
+            .i32_mul()
+            .local_get(address)
+            .i64_store(log);
         sink.i32_const(0).local_get(place).i32_const(1).i32_add().i32_store(logged);
         self.open(Label::Other);
         self.assembler.code().local_get(place).i32_const(LOG_LENGTH as i32 - 1).i32_lt_u();

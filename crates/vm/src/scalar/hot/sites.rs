@@ -35,7 +35,9 @@ pub(super) struct Site {
 /// Volatile accesses stay with the interpreter, as a watch must see them in order.
 pub(super) fn find(code: &Code, quick: &QuickCode, ops: Range<usize>) -> Box<[Site]> {
     let site = |at: usize| {
-        let op = quick.source(code, at).filter(|op| quick.ops[at].opcode != Opcode::General && !op.is_ordered())?;
+        let op = quick
+            .source(code, at)
+            .filter(|op| quick.ops[at].opcode != Opcode::General && !op.is_ordered())?;
         let (size, writes) = (op.addressing()?.size, matches!(op.kind, Kind::Store(_)));
         let (found, log) = ([Found::default(); PAGES_KEPT], [0; LOG_LENGTH]);
         Some(Site { found, log, logged: 0, op: at, size, writes, used: Vec::new() })
@@ -68,7 +70,8 @@ impl Visit<'_, '_> {
         if site.found[place].elements == 0 {
             site.used.push(place);
         }
-        site.found[place] = Found { start, elements: elements as u32, real: bytes.expose_provenance() as u32 };
+        site.found[place] =
+            Found { start, elements: elements as u32, real: bytes.expose_provenance() as u32 };
         1
     }
 
@@ -81,7 +84,8 @@ impl Visit<'_, '_> {
         let log = &mut site.log[..std::mem::take(&mut site.logged) as usize];
         let (Some(watch), Some(&first)) = (&mut self.watch, log.first()) else { return };
         let (location, kind) = self.quick.accesses[site.op];
-        let in_one_buffer = window_of(log.iter().fold(0, |differing, address| differing | address ^ first)) == 0;
+        let in_one_buffer =
+            window_of(log.iter().fold(0, |differing, address| differing | address ^ first)) == 0;
         let together = if in_one_buffer { log.len() } else { 1 };
         for addresses in log.chunks_mut(together) {
             let Some(watched) = self.bus.watched_address(watch, addresses[0]) else { continue };

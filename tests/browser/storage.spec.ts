@@ -1,0 +1,104 @@
+// Storage that is off, full or shared with another tab loses nothing silently.
+
+import { App, disableStorage, expect, test } from "./app.ts";
+import { HELLO } from "./programs.ts";
+
+const warning = (app: App) => app.page.getByRole("alert").filter({ hasText: "storage is off or full" });
+
+/** Takes all of the site's real quota. */
+function fillStorage(app: App) {
+  return app.page.evaluate(() => {
+    let filler = "";
+    for (let size = 1 << 23; size >= 1; size /= 2) {
+      try {
+        localStorage.setItem("filler", filler + "x".repeat(size));
+        filler += "x".repeat(size);
+      } catch {
+        continue;
+      }
+    }
+  });
+}
+
+async function writeLesson(app: App) {
+  await app.button("Lessons").click();
+  await app.button("Write a lesson").click();
+  return app.page.getByLabel("Lesson title");
+}
+
+test("with storage disabled the app says so, runs, and survives a reload", async ({ app }) => {
+  await disableStorage(app.page);
+  await app.visit();
+  await app.run(HELLO);
+  await expect(warning(app)).toBeVisible();
+  await app.button("Dismiss").click();
+  await app.rename("Mine");
+  await expect(app.page).toHaveTitle(/^Mine/);
+  await expect(warning(app)).toBeHidden();
+  await app.page.reload();
+  await expect(app.title).toHaveValue("Mine");
+});
+
+test("full storage keeps what it had, and warns until there is room again", async ({ app, context }) => {
+  await app.visit();
+  await app.rename("Short");
+  await fillStorage(app);
+  await app.rename("Too long for the room that is left");
+  await expect(warning(app)).toBeVisible();
+  const tab = new App(await context.newPage());
+  await tab.visit();
+  await expect(tab.title).toHaveValue("Short");
+
+  await app.page.evaluate(() => {
+    localStorage.removeItem("filler");
+  });
+  await app.rename("Stored again");
+  await expect(warning(app)).toBeHidden();
+  await fillStorage(app);
+  await writeLesson(app);
+  await expect(warning(app)).toBeVisible();
+});
+
+test("no draft is dropped to make room for newer ones", async ({ app }) => {
+  await app.visit();
+  await app.rename("Oldest");
+  await app.page.evaluate(() => {
+    const [key = "", stored = ""] = Object.entries<string>(localStorage).find(([it]) => it.includes(".draft.")) ?? [];
+    for (let copy = 1; copy <= 40; copy++) {
+      localStorage.setItem(`${key}-${copy}`, stored.replace(/^.*\n.*/, `${Date.now() + copy}\nCopy`));
+    }
+  });
+  await app.run(HELLO);
+  await app.button("Examples").click();
+  await app.button("Show older drafts").click();
+  await expect(app.page.locator(".draft")).toHaveCount(42);
+  await expect(app.page.locator(".draft").last()).toContainText("Oldest");
+});
+
+test("two tabs on one draft both keep their work", async ({ app, context }) => {
+  await app.visit();
+  await app.rename("Start");
+  const tab = new App(await context.newPage());
+  await tab.visit();
+  await tab.rename("Second tab");
+  await app.page.waitForFunction(() => Object.values<string>(localStorage).some((it) => it.includes("Second tab")));
+  await app.rename("First tab");
+  await tab.page.reload();
+  await expect(tab.title).toHaveValue("Second tab");
+  await tab.button("Examples").click();
+  await expect(tab.page.locator(".draft .choice")).toContainText(["First tab", "Second tab"]);
+});
+
+test("a tab is told when another replaces the lesson that it is writing", async ({ app, context }) => {
+  await app.visit();
+  const first = await writeLesson(app);
+  await first.fill("First tab");
+  const tab = new App(await context.newPage());
+  await tab.visit();
+  await (await writeLesson(tab)).fill("Second tab");
+  await expect(app.page.getByRole("alert")).toContainText("Another tab");
+  await expect(first).toHaveValue("First tab");
+  await first.fill("First tab again");
+  await expect(app.page.getByRole("alert")).toBeHidden();
+  await expect(tab.page.getByRole("alert")).toContainText("Another tab");
+});
