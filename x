@@ -42,9 +42,13 @@ build_course() {
 
 # The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.
 build_worker() {
-    local folder=$1 module
+    local folder=$1 module flags="-C target-feature=+simd128" option
     [ "$1" = dev ] && folder=debug
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
+    # A warp's registers are 128 or 256 bytes. Copying them with a few stores saves a call into the browser.
+    for option in $(rustc -C llvm-args=--help-list-hidden | grep -oE -e '-max-store-mem(cpy|set|move)='); do
+        flags+=" -C llvm-args=${option}16"
+    done
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags \
         cargo build -p streamlanes-worker -p streamlanes-prose --target "$WASM" --profile "$1"
     for module in worker:engine prose:prose; do
         wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name "${module#*:}" \
