@@ -252,4 +252,31 @@ mod tests {
         assert!(spans.iter().all(|span| span.start >= 100 && span.end <= 40_100));
         assert_eq!(spans, [Span::new(100, 40_000)]);
     }
+
+    /// A set that has gone over to masks.
+    fn crowded() -> ByteSet {
+        let mut set = ByteSet::default();
+        (0..FEW_RANGES as u64).for_each(|index| set.insert((1 << 40) + 2 * index, 1));
+        set
+    }
+
+    #[test]
+    fn spaced_elements_are_the_same_together_as_one_by_one() {
+        for (start, step, bytes) in [(4000, 8, 4), (4090, 12, 4), (64, 4088, 8), (0, 5000, 8), (3, 7, 3)] {
+            let [mut together, mut apart] = [crowded(), crowded()];
+            together.insert_spaced(start, step, 900, bytes);
+            (0..900).for_each(|index| apart.insert(start + index * step, bytes));
+            assert_eq!(together.into_spans(), apart.into_spans(), "{start} {step} {bytes}");
+        }
+    }
+
+    #[test]
+    fn a_range_is_covered_only_when_its_last_gap_is_filled() {
+        let mut set = crowded();
+        set.insert_each((1000..3000).filter(|&index| index != 2500).map(|index| 4 * index), 4);
+        assert!(set.covers(4000, 10_000) && set.covers(10_004, 12_000));
+        assert!(!set.covers(4000, 10_001) && !set.covers(3999, 5000) && !set.covers(11_000, 12_001));
+        set.insert(10_000, 4);
+        assert!(set.covers(4000, 12_000));
+    }
 }
