@@ -19,7 +19,7 @@ impl Connection {
         let mut inbox = Inbox::default();
         let listener = Closure::<dyn FnMut(_)>::new(move |event: web_sys::Event| {
             let reply = match event.dyn_ref::<MessageEvent>().map(MessageEvent::data) {
-                None => Err("it could not be loaded".to_owned()),
+                None => Err("its script failed".to_owned()),
                 Some(data) => match data.as_string() {
                     Some(reason) => Err(reason),
                     None => inbox.receive(&Uint8Array::from(data).to_vec()),

@@ -223,14 +223,18 @@ impl Runner {
     }
 
     fn lose_worker(self, reason: &str) {
-        if matches!(self.link.with_value(|link| link.stage), Stage::Taken | Stage::Stopping) {
+        if matches!(self.link.with_value(|link| link.stage), Stage::Idle | Stage::Queued) {
+            // It died of an earlier job, or of none. The timer will give any newer one to a fresh worker.
+            self.link.update_value(|link| link.worker = None);
+            self.loaded.set(false);
+        } else if self.loaded.get_untracked() {
             self.abandon(format!("The engine failed ({reason}) and was restarted. Your work is safe."));
             // With nothing to stop, this only starts a worker.
-            return self.post(&Request::Stop);
+            self.post(&Request::Stop);
+        } else {
+            suspect::clear();
+            self.abandon(format!("The engine could not be loaded ({reason}). Check the connection."));
         }
-        // It died of an earlier job, or of none. The timer will give any newer one to a fresh worker.
-        self.link.update_value(|link| link.worker = None);
-        self.loaded.set(false);
     }
 
     /// Gives up on the worker and keeps what it had sent. The next job starts another.

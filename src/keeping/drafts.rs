@@ -15,9 +15,7 @@ pub struct Draft {
 
 /// Newest first.
 pub fn all() -> Vec<Draft> {
-    let keys = storage::keys();
-    let mut drafts: Vec<_> =
-        keys.iter().filter(|key| key.starts_with(PREFIX)).filter_map(|key| read(key)).collect();
+    let mut drafts: Vec<_> = storage::keys(PREFIX).iter().filter_map(|key| read(key)).collect();
     drafts.sort_unstable_by(|a, b| b.changed.total_cmp(&a.changed));
     drafts
 }
@@ -33,5 +31,5 @@ pub fn read(key: &str) -> Option<Draft> {
 pub fn write(key: Option<String>, title: &str, text: &str) -> Option<String> {
     let now = js_sys::Date::now();
     let key = key.unwrap_or_else(|| format!("{PREFIX}{now}-{}", (js_sys::Math::random() * 1e9) as u32));
-    storage::keep(&key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
+    storage::keep(PREFIX, &key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
 }

@@ -1,8 +1,14 @@
-//! A lesson in presenter mode: its task for the room, and the way to its neighbours.
+//! A lesson in presenter mode: its task for the room, its answer, and the way to its neighbours.
 
-use super::{Lessons, controls::prose};
+use super::{
+    Lessons,
+    controls::{Verdict, prose, verdict},
+    examiner::Examiner,
+    question::told,
+};
 use crate::widgets::{icon_button_if, icons};
 use leptos::prelude::*;
+use std::sync::Arc;
 use streamlanes_lessons::{Form, Lesson, Task};
 
 impl Lessons {
@@ -19,7 +25,7 @@ impl Lessons {
     }
 }
 
-fn strip(lessons: Lessons, lesson: &Lesson) -> AnyView {
+fn strip(lessons: Lessons, lesson: &Arc<Lesson>) -> AnyView {
     let way = |icon, label, to: Option<Lesson>| {
         icon_button_if(icon, label, Signal::stored(to.is_some()), move || {
             to.iter().for_each(|to| lessons.open(to))
@@ -38,8 +44,26 @@ fn strip(lessons: Lessons, lesson: &Lesson) -> AnyView {
     view! {
         <section class="presented" aria-label="The lesson's task">
             <div>{prose(prompt)}<ol>{items.into_iter().map(|item| view! { <li>{item}</li> }).collect_view()}</ol></div>
+            {answer(lessons, lesson.clone())}
             {ways}
         </section>
     }
     .into_any()
+}
+
+/// Shown with the run's other results, unless the run is no longer the one that was asked about.
+fn answer(lessons: Lessons, lesson: Arc<Lesson>) -> Option<AnyView> {
+    let (state, form) = (lessons.keeper.state, lesson.question()?.form(lesson.time_unit()));
+    let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
+    Effect::new(move || {
+        examiner.cancel();
+        outcome.set(None);
+        if !state.concealed.get() && **state.document.read() == lesson.document {
+            let form = form.clone();
+            examiner.key(&lesson, move |key| {
+                outcome.set(Some(key.map_or_else(Verdict::Wrong, |key| told(&key, &form))))
+            });
+        }
+    });
+    Some(verdict(outcome))
 }

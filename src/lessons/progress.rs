@@ -1,13 +1,14 @@
 //! What the browser's storage keeps of lessons: which are done, attempts at challenges, and a lesson
 //! being written. Without storage everything still works, and the user is told that it will be forgotten.
 
-use crate::keeping::storage::{keep, keep_sole, read};
+use crate::keeping::storage::{keep, keep_sole, keys, read, remove, write};
 use std::collections::BTreeSet;
 use streamlanes_lessons::{Lesson, link};
 use streamlanes_scenario::{Document, file};
 
 const DONE: &str = "streamlanes.lessons.done";
 const DRAFT: &str = "streamlanes.lessons.draft";
+const ATTEMPT: &str = "streamlanes.lessons.attempt.";
 
 pub fn done() -> BTreeSet<String> {
     read(DONE).unwrap_or_default().lines().map(String::from).collect()
@@ -17,20 +18,35 @@ pub fn done() -> BTreeSet<String> {
 pub fn add_done(id: &str) -> BTreeSet<String> {
     let mut done = done();
     done.insert(id.into());
-    keep(DONE, &done.iter().map(|id| format!("{id}\n")).collect::<String>());
+    keep(DONE, DONE, &done.iter().map(|id| format!("{id}\n")).collect::<String>());
     done
 }
 
-/// A link ends with the checksum of what it holds, so a changed challenge starts afresh.
+/// A link ends with the checksum of what it holds, so a lecturer's changed challenge starts afresh.
 fn attempt_key(lesson: &Lesson) -> String {
     let link = link::to_lesson(lesson);
-    format!("streamlanes.lessons.attempt.{}", &link[link.len().saturating_sub(24)..])
+    format!("{ATTEMPT}{}", &link[link.len().saturating_sub(24)..])
 }
 
 /// The document to open a lesson with: the last attempt at a challenge, or else the lesson's own.
 pub fn attempt(lesson: &Lesson) -> Document {
-    let kept = lesson.goal().and_then(|_| file::read(&read(&attempt_key(lesson))?).ok());
+    let kept = lesson.goal().and_then(|_| read_attempt(&attempt_key(lesson)).or_else(|| inherit(lesson)));
     kept.unwrap_or_else(|| lesson.document.clone())
+}
+
+fn read_attempt(key: &str) -> Option<Document> {
+    file::read(&read(key)?).ok()
+}
+
+/// Rewording a challenge of the course changes its key. The attempt is then known by its title, and moves.
+fn inherit(lesson: &Lesson) -> Option<Document> {
+    let is_ours = |attempt: &Document| !lesson.id.is_empty() && attempt.title == lesson.document.title;
+    let (attempt, key) =
+        keys(ATTEMPT).into_iter().find_map(|key| Some((read_attempt(&key).filter(is_ours)?, key)))?;
+    if write(&attempt_key(lesson), &file::write(&attempt)) {
+        remove(&key);
+    }
+    Some(attempt)
 }
 
 /// Gives the function that keeps attempts at this challenge.

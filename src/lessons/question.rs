@@ -31,7 +31,7 @@ pub fn question(study: Study, question: &Question) -> AnyView {
             Some(Ok(())) => {
                 Verdict::Right(format!("Right: {}.", answer_in_words(key, &form, picks.get_untracked())))
             }
-            None => Verdict::Told(format!("The answer: {}.", answer_in_words(key, &form, Vec::new()))),
+            None => told(key, &form),
         };
         end(matches!(verdict, Verdict::Right(_)) && !study.is_over.get_untracked());
         outcome.set(Some(verdict));
@@ -74,6 +74,10 @@ pub fn question(study: Study, question: &Question) -> AnyView {
         </form>
     }
     .into_any()
+}
+
+pub fn told(key: &Key, form: &Form) -> Verdict {
+    Verdict::Told(format!("The answer: {}.", answer_in_words(key, form, Vec::new())))
 }
 
 /// Several orders may be right, so a student's own right one is the one to repeat.

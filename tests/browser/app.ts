@@ -1,6 +1,7 @@
 // What the browser tests share: the page as a user meets it.
 
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
 
 export { expect };
 
@@ -92,6 +93,13 @@ export class App {
     await this.button("Share").click();
     await expect(this.page).toHaveURL(/#./);
     return this.page.url();
+  }
+
+  /** The file that a choice of the Export menu gives. */
+  async exported(choice: RegExp) {
+    await this.button("Export").click();
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(choice).click()]);
+    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
   }
 
   /** The timeline as its table gives it: operation, stream, engine, issued, start, end, length. */

@@ -2,10 +2,12 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateSync } from "node:zlib";
 import { expect, test } from "./app.ts";
 import { HELLO } from "./programs.ts";
 
-const FOLDER = join(import.meta.dirname, "../limits", process.env.LIMITS ?? "quick");
+const LIMITS = join(import.meta.dirname, "../limits");
+const FOLDER = join(LIMITS, process.env.LIMITS ?? "quick");
 
 const expand = (program: string) =>
   program.replace(/«(\d+) (.*?)»/g, (_, count: string, text: string) => text.repeat(Number(count)));
@@ -22,4 +24,16 @@ test("each limit gives a refusal that names it, and the engine lives on", async 
   }
   await app.run(HELLO);
   await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
+});
+
+test("some limits only make a call fail", async ({ app }) => {
+  await app.visit();
+  await app.run(readFileSync(join(LIMITS, "failures.cu")));
+  await expect(await app.output()).toHaveText(readFileSync(join(LIMITS, "failures.out"), "utf8"));
+});
+
+test("a short link that inflates past the limit is refused", async ({ app }) => {
+  const data = deflateSync(Buffer.alloc(17 << 20, " ")).toString("base64url");
+  await app.visit(`./#v1.${data.length}.${data}`);
+  await expect(app.page.getByRole("alert").first()).toContainText("limit of 16 MB");
 });

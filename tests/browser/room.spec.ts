@@ -1,18 +1,11 @@
 // Presenting, embedding and exporting.
 
 import jsQR from "jsqr";
-import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { type App, expect, test } from "./app.ts";
 import { HELLO } from "./programs.ts";
 
 test.beforeEach(({ app }) => app.visit());
-
-async function exported(app: App, choice: RegExp) {
-  await app.button("Export").click();
-  const [download] = await Promise.all([app.page.waitForEvent("download"), app.button(choice).click()]);
-  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
-}
 
 /** Reads the code from a picture of the screen, as a phone would. */
 async function scanned(app: App) {
@@ -79,19 +72,19 @@ test("a lecture goes from lesson to lesson, each with its question and its own Q
 test("the timeline exports as SVG, PNG and trace JSON, and the code as .cu", async ({ app }) => {
   await app.rename("A <b> & c");
   const total = await app.total.innerText();
-  const svg = await exported(app, /^SVG/);
+  const svg = await app.exported(/^SVG/);
   expect(svg.name).toBe("a-b-c.svg");
   expect(svg.bytes.toString()).toContain("A &lt;b&gt; &amp; c");
   expect(svg.bytes.toString()).toContain(total);
 
-  const png = (await exported(app, /^PNG/)).bytes;
+  const png = (await app.exported(/^PNG/)).bytes;
   expect(png.subarray(1, 4).toString()).toBe("PNG");
   expect(png.readUInt32BE(16)).toBe(2 * Number(/width="(\d+)/.exec(svg.bytes.toString())?.[1]));
 
-  const trace = JSON.parse((await exported(app, /^Trace JSON/)).bytes.toString()) as { traceEvents: { name: string }[] };
+  const trace = JSON.parse((await app.exported(/^Trace JSON/)).bytes.toString()) as { traceEvents: { name: string }[] };
   expect(trace.traceEvents.map((event) => event.name)).toContain((await app.table())[0]?.[0]);
 
-  const code = await exported(app, /^scenario\.cu/);
+  const code = await app.exported(/^scenario\.cu/);
   await app.run(code.bytes, code.name);
   await expect(app.total).toHaveText(total);
 });

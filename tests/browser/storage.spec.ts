@@ -1,6 +1,9 @@
 // Storage that is off, full or shared with another tab loses nothing silently.
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { App, disableStorage, expect, test } from "./app.ts";
+import { Builder } from "./builder.ts";
 import { HELLO } from "./programs.ts";
 
 const warning = (app: App) => app.page.getByRole("alert").filter({ hasText: "storage is off or full" });
@@ -59,6 +62,17 @@ test("full storage keeps what it had, and warns until there is room again", asyn
   await expect(warning(app)).toBeVisible();
 });
 
+test("storing one piece of work does not hide that another is not stored", async ({ app }) => {
+  await app.visit();
+  await app.rename("A long title, to be shortened");
+  await fillStorage(app);
+  await writeLesson(app);
+  await expect(warning(app)).toBeVisible();
+  await app.rename("Short");
+  await app.page.waitForFunction(() => Object.values<string>(localStorage).some((it) => it.includes("\nShort\n")));
+  await expect(warning(app)).toBeVisible();
+});
+
 test("no draft is dropped to make room for newer ones", async ({ app }) => {
   await app.visit();
   await app.rename("Oldest");
@@ -101,4 +115,28 @@ test("a tab is told when another replaces the lesson that it is writing", async 
   await first.fill("First tab again");
   await expect(app.page.getByRole("alert")).toBeHidden();
   await expect(tab.page.getByRole("alert")).toContainText("Another tab");
+});
+
+test("what the first release stored still opens", async ({ app }) => {
+  const stored = JSON.parse(readFileSync(join(import.meta.dirname, "stored/v1-storage.json"), "utf8")) as {
+    local: Record<string, string>;
+    history: string;
+  };
+  await app.visit();
+  await app.page.evaluate(({ local, history: entry }) => {
+    Object.assign(localStorage, local);
+    history.replaceState(entry, "");
+  }, stored);
+  await app.page.reload();
+  await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
+  await expect(app.page.locator("html")).toHaveAttribute("data-theme", "dark");
+  await app.example("My scenario");
+  await expect(app.button("GPU: Tesla C2050")).toBeVisible();
+
+  await expect(await writeLesson(app)).toHaveValue("My lesson");
+  await app.button("‹ All lessons").click();
+  await expect(app.button("A blocked queue (done)")).toBeVisible();
+  // The course has reworded this challenge since.
+  await app.button("Both ways at once").click();
+  await expect(new Builder(app).card("Kernel, Stream 2")).toBeVisible();
 });

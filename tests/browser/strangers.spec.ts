@@ -12,16 +12,22 @@ async function expectOnlyText(app: App) {
   }
 }
 
-test("a scenario's title and names stay text", async ({ app }) => {
+/** Opens a scenario whose title, stream and buffers all have this name. */
+async function openNamed(app: App, name: string) {
   const [host, device] = [{ buffer: 1 }, { buffer: 2 }];
   const scenario = {
-    streams: [{ id: 1, name: MARKUP }],
-    buffers: ["pageable", "device"].map((memory, at) => ({ id: at + 1, name: MARKUP + memory, memory, size: "1 MB" })),
+    streams: [{ id: 1, name }],
+    buffers: ["pageable", "device"].map((memory, at) => ({ id: at + 1, name: name + memory, memory, size: "1 MB" })),
     steps: [{ id: 1, in: { stream: 1 }, do: { copy: { from: host, to: device } } }],
   };
   await app.visit();
-  await app.open({ "names.json": JSON.stringify({ streamlanes: 1, title: MARKUP, scenario }) });
-  await expect(app.title).toHaveValue(MARKUP);
+  await app.open({ "names.json": JSON.stringify({ streamlanes: 1, title: name, scenario }) });
+  await expect(app.title).toHaveValue(name);
+  await app.settled();
+}
+
+test("a scenario's title and names stay text", async ({ app }) => {
+  await openNamed(app, MARKUP);
   await app.visit(await app.share());
   await expect(app.page).toHaveTitle(`${MARKUP} · Streamlanes`);
   await expect(app.builder.locator(".builder-heads")).toContainText(MARKUP);
@@ -33,6 +39,31 @@ test("a scenario's title and names stay text", async ({ app }) => {
   await expectOnlyText(app);
   await app.button("Examples").click();
   await expect(app.page.locator(".draft")).toContainText(MARKUP);
+});
+
+test("names stay text in the SVG, the trace JSON and the generated CUDA", async ({ app }) => {
+  const name = `</text><g id="planted"/>"*/ puts("x"); \\`;
+  await openNamed(app, name);
+  await app.button("Streams").click();
+  const total = await app.total.innerText();
+
+  const picture = await app.page.evaluate(
+    (text) => {
+      const svg = new DOMParser().parseFromString(text, "image/svg+xml");
+      return { strays: svg.querySelectorAll("#planted, parsererror").length, text: svg.documentElement.textContent };
+    },
+    (await app.exported(/^SVG/)).bytes.toString(),
+  );
+  expect(picture).toEqual({ strays: 0, text: expect.stringContaining(name) });
+
+  const trace = JSON.parse((await app.exported(/^Trace JSON/)).bytes.toString()) as unknown;
+  expect(trace).toMatchObject({ otherData: { title: name } });
+  expect(trace).toHaveProperty("traceEvents", expect.arrayContaining([expect.objectContaining({ args: { name } })]));
+
+  const code = await app.exported(/^scenario\.cu/);
+  await app.run(code.bytes, code.name);
+  await expect(app.total).toHaveText(total);
+  await expect(await app.output()).toHaveText("Nothing has been printed.");
 });
 
 test("a program's file names, output, faults and errors stay text", async ({ app }) => {
@@ -70,6 +101,31 @@ test("a lesson's Markdown gives no markup, image or script link of its own", asy
   await expect(prose).toContainText("A picture and a link");
   await expect(prose.locator("img, a, #planted")).toHaveCount(0);
   await expect(prose.getByRole("cell", { name: "2" })).toHaveCSS("text-align", /right/);
+});
+
+test("a program sees none of the site's files, asks for nothing, and stores nothing", async ({ app, context, baseURL }) => {
+  await app.visit();
+  await app.run(`#include "page.js"\n`, "including.cu");
+  await expect(app.code.locator(".problems")).toContainText("page.js");
+  await expect(app.code.locator(".problems")).toContainText(/not found|cannot find|no such/i);
+
+  const asked: string[] = [];
+  context.on("request", (request) => asked.push(request.url()));
+  await app.run(`int main() {
+    for (auto name : {"icon.svg", "../icon.svg", "${baseURL}icon.svg", "note"}) printf("%d", fopen(name, "r") != 0);
+    printf(" %d ", getenv("HOME") != 0);
+    FILE *note = fopen("note", "w");
+    fprintf(note, "written %d", 6 * 7);
+    fclose(note);
+    printf("%d", fopen("note", "r") != 0);
+  }`);
+  await expect(await app.output()).toHaveText("0000 0 1");
+  expect(asked.filter((url) => url.includes("icon.svg"))).toEqual([]);
+  expect(JSON.stringify(await context.storageState({ indexedDB: true }))).not.toContain("written 42");
+  // The next run in the same worker does not find the note.
+  await app.page.getByLabel("Ideal units").check();
+  await app.settled();
+  await expect(await app.output()).toHaveText("0000 0 1");
 });
 
 // Without the usual fixture, which fails a test for any breach of the policy.

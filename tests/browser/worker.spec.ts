@@ -1,7 +1,7 @@
 // The engine's worker is slow to come, dies or hangs.
 
-import type { Worker } from "@playwright/test";
-import { type App, disableStorage, expect, test } from "./app.ts";
+import { test as unchecked, type Worker } from "@playwright/test";
+import { App, disableStorage, expect, test } from "./app.ts";
 import { ENDLESS, HELLO } from "./programs.ts";
 
 const status = (app: App) => app.timeline.getByRole("status");
@@ -40,6 +40,18 @@ test("the first example shows without the engine, and as the engine then compute
   await app.button("Undo").click();
   await expect(app.total).not.toContainText("units");
   expect(await app.table()).toEqual(shipped);
+});
+
+// Without the usual fixture, which fails a test for the console's report of the download.
+unchecked("an engine that cannot be fetched is said so, and the program is not blamed", async ({ page, context }) => {
+  const app = new App(page);
+  await context.route("**/engine_bg.wasm", (route) => route.abort());
+  await app.visit();
+  await app.run(HELLO);
+  await expect(status(app)).toContainText("The engine could not be loaded");
+  await context.unrouteAll();
+  await page.reload();
+  await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
 });
 
 for (const storage of ["on", "off"]) {

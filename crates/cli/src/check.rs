@@ -15,7 +15,7 @@ use streamlanes_runtime::Effort;
 use streamlanes_timeline::{Clock, words};
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
-    let document = input::document(input)?;
+    let (document, _) = input::open(input)?;
     let (job, search, mut terminal) = begin(&document, limits, HazardSearch::new)?;
     let (mut trace, hazards) = finish(search, &mut terminal);
     if let Some(generated) = document.generate() {

@@ -81,5 +81,5 @@ fn mark_input(examiner: &Examiner, index: usize, input: &str) -> Vec<Mark> {
         return sources::read(input)
             .map_or_else(|reason| mark(input, Err(reason)), |list| examiner.mark_class(&list.text));
     }
-    mark(input, input::from_files(&[input.into()], &[]).map(|document| Work::Document(document.into())))
+    mark(input, input::from_files(&[input.into()], &[]).map(|(document, _)| Work::Document(document.into())))
 }

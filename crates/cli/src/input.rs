@@ -23,53 +23,65 @@ impl Origin {
     }
 }
 
-pub fn origin(input: &Input) -> Origin {
-    let is_shared = input.inputs.iter().any(|it| is_link(it) || it.ends_with(".json"));
-    if is_shared { Origin::Shared } else { Origin::Sources }
-}
-
 /// Only source files given here can make anything else be read from disk.
-pub fn document(input: &Input) -> Result<Document, String> {
-    let mut document = match &input.inputs[..] {
-        [only] if is_link(only) => {
-            course::document(only).unwrap_or_else(|| link::decode(only).map_err(|error| error.to_string()))?
-        }
+pub fn open(input: &Input) -> Result<(Document, Origin), String> {
+    let (mut document, origin) = match &input.inputs[..] {
+        [only] if is_link(only) => (from_link(only)?, Origin::Shared),
         paths => from_files(paths, &input.include_folders)?,
     };
     apply_options(input, &mut document.settings);
-    Ok(document)
+    Ok((document, origin))
+}
+
+fn from_link(text: &str) -> Result<Document, String> {
+    course::document(text).unwrap_or_else(|| link::decode(text).map_err(|error| error.to_string()))
 }
 
 pub fn is_link(input: &str) -> bool {
-    let version = input.strip_prefix('v').and_then(|rest| rest.split_once('.')).filter(|(_, rest)| {
+    (is_fragment(input) || input.contains('#') || input.contains("://")) && !Path::new(input).exists()
+}
+
+fn is_fragment(text: &str) -> bool {
+    let version = text.strip_prefix('v').and_then(|rest| rest.split_once('.')).filter(|(_, rest)| {
         // `v2.cu` is the name of a file.
         rest.starts_with(|c: char| c.is_ascii_digit())
     });
-    let is_fragment = version.is_some_and(|(version, _)| version.parse::<u32>().is_ok());
-    let is_lesson = ["lesson:", "lesson.v", "answer.v"].iter().any(|start| input.starts_with(start));
-    (is_fragment || is_lesson || input.contains('#') || input.contains("://")) && !Path::new(input).exists()
+    version.is_some_and(|(version, _)| version.parse::<u32>().is_ok())
+        || streamlanes_lessons::link::is_one(text)
 }
 
-pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<Document, String> {
+/// A link may be longer than the system lets an argument be, so a file can hold it.
+fn holds_link(text: &str) -> bool {
+    let word = text.split_whitespace().next().unwrap_or_default();
+    let (address, fragment) = word.split_once('#').unwrap_or(("", word));
+    (address.is_empty() || address.starts_with("http")) && is_fragment(fragment)
+}
+
+pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<(Document, Origin), String> {
     let mut files = Vec::new();
     for path in paths {
         if is_link(path) {
             return Err("a link must be the only input".into());
         }
         let source = sources::read(path)?;
-        if file::is_document(&source.text) || path.ends_with(".json") {
-            if paths.len() > 1 {
-                return Err(format!("{path} is a scenario file, which must be the only input"));
+        let (kind, document) = if holds_link(&source.text) {
+            ("link", from_link(&source.text))
+        } else if file::is_document(&source.text) || path.ends_with(".json") {
+            ("scenario file", file::read(&source.text).map_err(|error| error.to_string()))
+        } else {
+            if !files.contains(&source) {
+                sources::add(&mut files, source)?;
             }
-            return file::read(&source.text).map_err(|error| format!("{path}: {error}"));
+            continue;
+        };
+        if paths.len() > 1 {
+            return Err(format!("{path} is a {kind}, which must be the only input"));
         }
-        if !files.contains(&source) {
-            sources::add(&mut files, source)?;
-        }
+        return Ok((document.map_err(|error| format!("{path}: {error}"))?, Origin::Shared));
     }
     let title = Path::new(&files[0].name).file_name().unwrap_or_default().to_string_lossy().into();
     sources::add_included(&mut files, include_folders)?;
-    Ok(Document { title, settings: Settings::default(), content: Content::Program(files) })
+    Ok((Document { title, settings: Settings::default(), content: Content::Program(files) }, Origin::Sources))
 }
 
 fn apply_options(input: &Input, settings: &mut Settings) {

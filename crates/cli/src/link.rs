@@ -6,7 +6,7 @@ use crate::{Failure, input, sources};
 use streamlanes_scenario::{Content, link};
 
 pub fn link(input: &Input, base_url: &str) -> Result<u8, Failure> {
-    let mut document = input::document(input)?;
+    let (mut document, _) = input::open(input)?;
     if let Content::Program(files) = &mut document.content {
         sources::drop_common_folders(files);
     }

@@ -9,7 +9,7 @@ use streamlanes_explore::{OutputSearch, Question};
 use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
 
 pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Failure> {
-    let (document, options) = (input::document(input)?, options(search));
+    let ((document, origin), options) = (input::open(input)?, options(search));
     let limits = Limits { estimate: false, max_seconds: search.max_seconds };
     if let Some(text) = &search.is_possible {
         let (_, mut question, mut terminal) =
@@ -31,7 +31,7 @@ pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Fail
     if as_json {
         return print_json(&as_value(&found, search));
     }
-    print(&input::origin(input).fit_for(&std::io::stdout(), as_text(&found, search)))
+    print(&origin.fit_for(&std::io::stdout(), as_text(&found, search)))
 }
 
 fn options(search: &Search) -> OutputOptions {

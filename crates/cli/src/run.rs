@@ -13,7 +13,7 @@ use streamlanes_timeline::{Grouping, words};
 const COLUMNS_WITHOUT_TERMINAL: usize = 100;
 
 pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Failure> {
-    let document = input::document(input)?;
+    let (document, origin) = input::open(input)?;
     if let Some(table) = document.textbook() {
         if pictures.svg.is_some() || pictures.trace.is_some() {
             return Err("the textbook scheduler has no GPU timeline to save".to_owned().into());
@@ -23,7 +23,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     for path in pictures.svg.iter().chain(&pictures.trace) {
         check_destination(path, input)?;
     }
-    let (job, trace) = execute(&document, limits, input::origin(input))?;
+    let (job, trace) = execute(&document, limits, origin)?;
     for finding in &trace.findings {
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
     }

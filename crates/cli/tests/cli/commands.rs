@@ -127,6 +127,21 @@ fn a_link_cannot_include_a_real_file_by_its_full_path() {
 }
 
 #[test]
+fn a_file_can_hold_a_link_which_still_reads_nothing_from_disk() {
+    let main = ("a.cu", "#include \"n.h\"\nint main() { return N; }");
+    let link = |files: &[(&str, &str)]| Folder::with(files).streamlanes("link a.cu").stdout;
+    let folder = Folder::with(&[
+        ("complete.txt", link(&[main, ("n.h", "#define N 4")])),
+        ("incomplete.txt", link(&[main])),
+        ("n.h", "#define N 5".into()),
+        ("comment.cu", "//#v1.2\nint main() { return 6; }".into()),
+    ]);
+    folder.streamlanes("run complete.txt").is(4, "");
+    folder.streamlanes("run incomplete.txt").is(2, "").says("cannot find the header");
+    folder.streamlanes("run comment.cu").is(6, "");
+}
+
+#[test]
 fn a_program_reaches_no_real_file() {
     let text = r#"#include <fcntl.h>
         int main() {

@@ -29,7 +29,7 @@ fn each_answer_gets_a_row() {
         rows,
         ["student,result", "good.json,pass", "racing.json,fail", "absent.cu,fail", "'=1+1,pass"]
     );
-    assert!(csv.contains("good.json,pass,4,") && csv.contains("(race)"), "{csv}");
+    assert!(csv.contains("good.json,pass,4,") && csv.contains("It has a race"), "{csv}");
 }
 
 #[test]

@@ -33,6 +33,16 @@ fn a_link_cannot_steer_the_terminal() {
 }
 
 #[test]
+fn nor_can_a_scenario_file_under_any_name() {
+    let file =
+        r#"{"streamlanes": 1, "files": [{"name": "a.cu", "text": "int main() { puts(\"\\033]0;\"); }"}]}"#;
+    let folder = Folder::with(&[("saved.txt", file)]);
+    for arguments in ["run saved.txt", "run - <saved.txt"] {
+        assert_eq!(at_terminal(&folder, arguments), "\u{fffd}]0;\r\n");
+    }
+}
+
+#[test]
 fn only_a_terminal_gets_progress() {
     let folder = Folder::with(&[("a.cu", "int main() { for (unsigned i = 0;; i++) srand(i); }")]);
     let arguments = "run a.cu --max-seconds 1.5";

@@ -43,6 +43,15 @@ pub(super) struct Managed {
     stream: StreamId,
 }
 
+/// A move of managed data that the timeline shows.
+struct Migration {
+    verb: &'static str,
+    base: u64,
+    bytes: u64,
+    direction: Direction,
+    length: Time,
+}
+
 impl Machine {
     pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32) {
         if address != 0 {
@@ -83,24 +92,17 @@ impl Machine {
             if bytes >= DRAWN_BYTES && !self.settings.ideal_units {
                 let place = Place { after: place.after.clone(), ..*place };
                 let length = transfer_time(bytes, self.profile.upload_speed * efficiency);
-                let request = self.migration(call, place, "Migrate", base, bytes, Direction::Upload, length);
+                let migration =
+                    Migration { verb: "Migrate", base, bytes, direction: Direction::Upload, length };
+                let request = self.migration(call, place, migration);
                 self.issue(call, Request { device, ..request });
             }
         }
     }
 
     /// It changes no value, so it reads and writes nothing.
-    #[expect(clippy::too_many_arguments)]
-    fn migration(
-        &self,
-        call: &Call,
-        place: Place,
-        verb: &str,
-        base: u64,
-        bytes: u64,
-        direction: Direction,
-        length: Time,
-    ) -> Request {
+    fn migration(&self, call: &Call, place: Place, migration: Migration) -> Request {
+        let Migration { verb, base, bytes, direction, length } = migration;
         let label = self.label(verb, self.buffer_range(base, bytes));
         let work = Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: true };
         Request {
@@ -160,7 +162,8 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let real_length = profile.copy_latency + transfer_time(bytes, speed);
     let ideal_length = machine.take_ideal_length(call);
     let length = machine.length(real_length, ideal_length);
-    let request = machine.migration(call, Place::end_of(stream), "Prefetch", base, bytes, direction, length);
+    let migration = Migration { verb: "Prefetch", base, bytes, direction, length };
+    let request = machine.migration(call, Place::end_of(stream), migration);
     machine.issue(call, Request { device: target.unwrap_or(request.device), ..request });
     Ok(())
 }

@@ -1,0 +1,3 @@
+// Refusal: nested more than 260 levels deep
+int «300 *»pointer;
+int main() {}
