@@ -48,7 +48,7 @@ pub struct Runner {
     pub stale: RwSignal<bool>,
     /// The worker has answered, so silence no longer means that it is still being fetched.
     pub loaded: RwSignal<bool>,
-    /// The first example's timeline is on its way, and nothing else should take the network.
+    /// The first example's timeline is on its way or just shown, and nothing else should take the network.
     pub opening: RwSignal<bool>,
     link: StoredValue<Link, LocalStorage>,
 }
@@ -156,7 +156,7 @@ impl Runner {
         let id = self.link.with_value(|link| link.id);
         spawn_local(async move {
             let reply = fetch(OPENING_URL).await.and_then(|bytes| Reply::decode(&bytes).ok());
-            self.opening.set(false);
+            Timeout::new(OPENING_PAUSE, move || self.opening.set(false)).forget();
             if self.link.with_value(|link| link.id != id) || self.status.get_untracked() != Status::Running {
                 return;
             }

@@ -24,6 +24,9 @@ interface Diagnostic {
   length: number;
 }
 
+/** Milliseconds for which changed generated code waits, so that the timeline of the same edit comes first. */
+const GENERATED_DELAY = 50;
+
 const fromPage = Annotation.define<true>();
 
 export function create(parent: HTMLElement, report: Report) {
@@ -40,6 +43,8 @@ class Editor {
   private key = "";
   private text = "";
   private generated = false;
+  /** While generated code waits: the newest update of each kind. */
+  private waiting?: Map<string, () => void>;
 
   constructor(
     parent: HTMLElement,
@@ -54,21 +59,44 @@ class Editor {
    */
   show(key: string, text: string, generated: boolean, topLine: number) {
     if (key !== this.key || generated !== this.generated) {
-      [this.key, this.generated] = [key, generated];
+      [this.key, this.generated, this.waiting] = [key, generated, undefined];
       // Or CodeMirror would try to keep the old place in the new text.
       this.view.scrollDOM.scrollTop = 0;
       this.view.setState(EditorState.create({ doc: text, extensions: this.extensions() }));
       this.scroll((view) => view.lineBlockAt(position(view.state.doc, topLine, 1)).top);
     } else if (text !== this.text) {
-      const change = difference(this.view.state.doc.toString(), this.view.state.toText(text).toString());
-      // In the user's own file this is an undo or a redo, which should happen in sight.
-      const cursor = generated ? {} : { selection: { anchor: change.from + change.insert.length }, scrollIntoView: true };
-      this.view.dispatch({ changes: change, annotations: fromPage.of(true), ...cursor });
+      if (generated && !this.waiting) this.wait();
+      this.inTurn("text", () => {
+        const change = difference(this.view.state.doc.toString(), this.view.state.toText(text).toString());
+        // In the user's own file this is an undo or a redo, which should happen in sight.
+        const cursor = generated ? {} : { selection: { anchor: change.from + change.insert.length }, scrollIntoView: true };
+        this.view.dispatch({ changes: change, annotations: fromPage.of(true), ...cursor });
+      });
     }
     this.text = text;
   }
 
+  private wait() {
+    const waiting = (this.waiting = new Map<string, () => void>());
+    setTimeout(() => {
+      if (this.waiting !== waiting) return;
+      this.waiting = undefined;
+      for (const update of waiting.values()) update();
+    }, GENERATED_DELAY);
+  }
+
+  private inTurn(kind: string, update: () => void) {
+    if (this.waiting) this.waiting.set(kind, update);
+    else update();
+  }
+
   underline(json: string) {
+    this.inTurn("underline", () => {
+      this.underlineNow(json);
+    });
+  }
+
+  private underlineNow(json: string) {
     const { doc } = this.view.state;
     const marks = (JSON.parse(json) as Diagnostic[]).map(({ level, message, help, line, column, length }) => ({
       from: position(doc, line, column),
@@ -82,11 +110,19 @@ class Editor {
   /** `current` is where the host is at the playhead. */
   light(hovered: Uint32Array, selected: Uint32Array, current: Uint32Array) {
     const lines = { hovered: [...hovered], selected: [...selected], current: [...current] };
-    this.view.dispatch({ effects: lightLines.of(lines) });
+    this.inTurn("light", () => {
+      this.view.dispatch({ effects: lightLines.of(lines) });
+    });
   }
 
   /** Scrolls to a line. With a column, also puts the cursor there. */
   reveal(line: number, column: number) {
+    this.inTurn("reveal", () => {
+      this.revealNow(line, column);
+    });
+  }
+
+  private revealNow(line: number, column: number) {
     const { view } = this;
     const anchor = position(view.state.doc, line, column);
     if (column > 0) {

@@ -34,7 +34,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     let (hovered, selected) = (lit(state.hover), lit(state.selection));
     let paint = move || {
         let size = size.get();
-        let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem };
+        let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem, fonts: Default::default() };
         let concealed = state.concealed.get();
         let glide = viewer.glide.get();
         let frame = Frame {

@@ -6,6 +6,7 @@ mod causes;
 mod controls;
 mod geometry;
 mod keys;
+mod lettering;
 mod lit;
 mod overlays;
 mod paint;

@@ -45,26 +45,26 @@ impl Frame<'_> {
         let (left, right) = (geometry.gutter, geometry.size.width);
         let full_height = (self.scroll, geometry.size.height);
 
-        pen.context.save();
-        _ = pen.context.translate(0.0, -self.scroll);
-        self.grid(&ticks);
-        let now = self
-            .playhead
-            .map_or(if self.concealed { left } else { right }, |time| self.x(time as f64).clamp(left, right));
-        for (from, to, opacity) in [(left, now, 1.0), (now, right, FUTURE_OPACITY)] {
-            if from < to && (opacity == 1.0 || !self.concealed) {
-                let reach = pen.rem;
-                let seen = Window { from: self.time_at(from - reach), to: self.time_at(to + reach) };
-                pen.within(Rect::between(from, to, full_height), opacity, || self.contents(seen));
+        pen.apart(|| {
+            _ = pen.context.translate(0.0, -self.scroll);
+            self.grid(&ticks);
+            let now = self.playhead.map_or(if self.concealed { left } else { right }, |time| {
+                self.x(time as f64).clamp(left, right)
+            });
+            for (from, to, opacity) in [(left, now, 1.0), (now, right, FUTURE_OPACITY)] {
+                if from < to && (opacity == 1.0 || !self.concealed) {
+                    let reach = pen.rem;
+                    let seen = Window { from: self.time_at(from - reach), to: self.time_at(to + reach) };
+                    pen.within(Rect::between(from, to, full_height), opacity, || self.contents(seen));
+                }
             }
-        }
-        let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
-        pen.within(shown, 1.0, || {
-            self.shading();
-            self.highlights();
-            self.causes();
+            let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
+            pen.within(shown, 1.0, || {
+                self.shading();
+                self.highlights();
+                self.causes();
+            });
         });
-        pen.context.restore();
 
         self.ruler(&ticks);
         pen.within(Rect::between(left, right, (0.0, geometry.size.height)), 1.0, || self.markers());

@@ -1,7 +1,8 @@
-//! Shapes and text on the canvas, in the colours of the page's style sheets.
+//! Shapes on the canvas, in the colours of the page's style sheets.
 
+use super::lettering::Fonts;
 use leptos::prelude::{document, window};
-use streamlanes_views::diagram::short_label;
+use std::cell::Cell;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlElement};
 
@@ -87,9 +88,19 @@ impl Rect {
 pub struct Pen {
     pub context: CanvasRenderingContext2d,
     pub rem: f64,
+    pub fonts: Cell<Fonts>,
 }
 
 impl Pen {
+    /// Undoes what `draw` sets on the canvas.
+    pub fn apart(&self, draw: impl FnOnce()) {
+        let fonts = self.fonts.get();
+        self.context.save();
+        draw();
+        self.context.restore();
+        self.fonts.set(fonts);
+    }
+
     pub fn fill(&self, rect: Rect, colour: &str) {
         self.context.set_fill_style_str(colour);
         self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
@@ -136,22 +147,22 @@ impl Pen {
     }
 
     pub fn dashed(&self, draw: impl FnOnce()) {
-        self.context.save();
-        _ = self.context.set_line_dash(&[4, 3].map(JsValue::from).iter().collect::<js_sys::Array>());
-        draw();
-        self.context.restore();
+        self.apart(|| {
+            _ = self.context.set_line_dash(&[4, 3].map(JsValue::from).iter().collect::<js_sys::Array>());
+            draw();
+        });
     }
 
     /// Draws only within `rect`, and this much as strongly as otherwise.
     pub fn within(&self, rect: Rect, opacity: f64, draw: impl FnOnce()) {
         let context = &self.context;
-        context.save();
-        context.begin_path();
-        context.rect(rect.x, rect.y, rect.width, rect.height);
-        context.clip();
-        context.set_global_alpha(context.global_alpha() * opacity);
-        draw();
-        context.restore();
+        self.apart(|| {
+            context.begin_path();
+            context.rect(rect.x, rect.y, rect.width, rect.height);
+            context.clip();
+            context.set_global_alpha(context.global_alpha() * opacity);
+            draw();
+        });
     }
 
     /// Slanted lines, so that hue is never the only sign.
@@ -166,39 +177,5 @@ impl Pen {
             }
             self.stroke_path(colour, 1.0);
         });
-    }
-
-    /// `size` is in rem.
-    pub fn font(&self, weight: u32, size: f64) {
-        self.context.set_font(&format!("{weight} {}px Inter, system-ui, sans-serif", size * self.rem));
-    }
-
-    pub fn width_of(&self, text: &str) -> f64 {
-        self.context.measure_text(text).map_or(0.0, |metrics| metrics.width())
-    }
-
-    /// From `x`, and centred on `y`.
-    pub fn text(&self, text: &str, x: f64, y: f64, colour: &str) {
-        self.context.set_fill_style_str(colour);
-        _ = self.context.fill_text(text, x, y + 0.5);
-    }
-
-    /// As much of `text` as fits in `room`, if that is worth reading. A number at its end is kept,
-    /// because that is what tells "Upload 3" from "Upload 4".
-    pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
-        if self.width_of(text) <= room {
-            return Some(text.into());
-        }
-        let text = &short_label(text);
-        if self.width_of(text) <= room {
-            return Some(text.into());
-        }
-        let (name, number) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        let left = room - self.width_of(number);
-        let fitting = (name.chars().count() as f64 * (left - 0.85 * self.rem) / self.width_of(name)) as usize;
-        match fitting {
-            0 | 1 => (left >= 0.0 && !number.is_empty()).then(|| number.into()),
-            _ => Some(format!("{}…{number}", name.chars().take(fitting).collect::<String>().trim_end())),
-        }
     }
 }

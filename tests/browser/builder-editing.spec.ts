@@ -66,10 +66,12 @@ test("a kernel of the user's own computes, and the buffer is printed", async ({ 
   await builder.enter("Size", "1 KB");
   await builder.card("Kernel").click();
   await builder.field("Runs").selectOption("My own code");
-  await builder.enter(
-    "Kernel code",
+  await builder.field("Kernel code").press("ControlOrMeta+a");
+  await app.page.keyboard.press("Backspace");
+  await app.page.keyboard.insertText(
     "__global__ void square(float *x, int n) { int i = threadIdx.x; if (i < n) x[i] *= x[i]; }",
   );
+  await builder.field("Kernel code").blur();
   await builder.field("Takes").selectOption("Per element");
   await builder.button("Buffers").click();
   await builder.field("Starts with").selectOption("0, 1, 2, …");

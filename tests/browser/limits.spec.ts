@@ -18,6 +18,7 @@ test("each limit gives a refusal that names it, and the engine lives on", async 
     await test.step(name, async () => {
       const [first = "", ...program] = readFileSync(join(FOLDER, name), "utf8").split("\n");
       await app.run(expand(program.join("\n")), name);
+      await app.page.getByRole("tab", { name: "Findings" }).click();
       await expect(app.page.locator("body")).toContainText(first.replace("// Refusal: ", ""));
       await expect(app.timeline).not.toContainText("The engine failed");
     });

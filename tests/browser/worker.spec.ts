@@ -66,7 +66,7 @@ for (const storage of ["on", "off"]) {
         throw new WebAssembly.RuntimeError("unreachable");
       };
     });
-    await expect(status(app)).toContainText(/The engine failed \(.*unreachable\) and was restarted/);
+    await expect(status(app)).toContainText(/The engine failed \(.*4 GiB of memory\) and was restarted/);
     await restarted;
     for (let reload = 0; reload < 2; reload++) {
       await app.page.reload();

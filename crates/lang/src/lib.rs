@@ -39,7 +39,6 @@ pub use limits::{STACK_BYTES, set_stack_probe};
 use streamlanes_ir as ir;
 use streamlanes_model::{Diagnostic, Level};
 pub use streamlanes_preprocessor::Sources;
-use streamlanes_preprocessor::{Interner, Preprocessor};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -64,8 +63,27 @@ pub struct Compilation {
 
 /// Compiles and links the user files named in `units`.
 pub fn compile(units: &[String], sources: &dyn Sources, options: &Options) -> Compilation {
+    compile_after(&Prelude::read(sources), units, sources, options)
+}
+
+/// The headers that every program starts with, preprocessed.
+pub struct Prelude(streamlanes_preprocessor::Prelude);
+
+impl Prelude {
+    pub fn read(sources: &dyn Sources) -> Self {
+        Self(streamlanes_preprocessor::Prelude::read(&support::WithSupport(sources)))
+    }
+}
+
+/// As [`compile`], with a prelude that was read from the same built-in headers.
+pub fn compile_after(
+    prelude: &Prelude,
+    units: &[String],
+    sources: &dyn Sources,
+    options: &Options,
+) -> Compilation {
     let sources = support::WithSupport(sources);
-    let mut preprocessor = Preprocessor::new(&sources, Interner::with_preset(&[]));
+    let mut preprocessor = prelude.0.preprocessor(&sources);
     let mut passes = Vec::new();
     for (file, name) in units.iter().enumerate() {
         let unit = preprocessor.run(name, &options.defines);

@@ -39,7 +39,7 @@ pub(crate) struct Entry {
 }
 
 /// Indexed by symbol, since every name in the program is looked up.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Macros(Vec<Entry>);
 
 impl Macros {

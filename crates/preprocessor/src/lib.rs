@@ -14,15 +14,17 @@ mod lines;
 mod look_alike;
 mod pass;
 mod pragma;
+mod prelude;
 mod special;
 mod substitute;
 mod token;
 
 pub use include::{beside, included_names, normalize_path, translation_units};
+pub use prelude::Prelude;
 pub use token::{Interner, Span, Symbol, Token, TokenKind};
 
 use lexer::Lexed;
-use pass::Pass;
+use pass::{Pass, Start};
 use std::rc::Rc;
 use streamlanes_model::{Diagnostic, DiagnosticKind, Level};
 use token::Known;
@@ -73,6 +75,9 @@ pub struct Preprocessor<'a> {
     lexed: Vec<Rc<Lexed>>,
     known: Known,
     tokens_given: usize,
+    /// Set if the prelude has been read beforehand.
+    start: Option<Rc<Start>>,
+    is_first_file_vacant: bool,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -86,6 +91,8 @@ impl<'a> Preprocessor<'a> {
             lexed: Vec::new(),
             known,
             tokens_given: 0,
+            start: None,
+            is_first_file_vacant: false,
         }
     }
 
@@ -130,8 +137,7 @@ impl<'a> Preprocessor<'a> {
         }
         let mut text =
             if built_in { self.sources.built_in(name)?.into() } else { self.sources.user_file(name)? };
-        let file = self.files.len() as u32;
-        self.files.push(FileInfo { name: name.into(), built_in });
+        let file = self.number(FileInfo { name: name.into(), built_in });
         let refusal = if text.len() > MAX_FILE_BYTES {
             Some((
                 DiagnosticKind::Limit,
@@ -152,7 +158,17 @@ impl<'a> Preprocessor<'a> {
         if let Some(span) = lexed.unclosed_comment {
             self.report(self.error_at(span, "this comment has no closing `*/`"));
         }
-        self.lexed.push(Rc::new(lexed));
+        self.lexed[file as usize] = Rc::new(lexed);
         Some(file)
+    }
+
+    fn number(&mut self, file: FileInfo) -> u32 {
+        if !file.built_in && std::mem::take(&mut self.is_first_file_vacant) {
+            self.files[0] = file;
+            return 0;
+        }
+        self.files.push(file);
+        self.lexed.push(Rc::default());
+        self.files.len() as u32 - 1
     }
 }

@@ -41,6 +41,16 @@ pub(crate) struct Pass<'p, 'a> {
     tokens_handled: usize,
 }
 
+/// What a pass without options holds at the end of the prelude.
+pub(crate) struct Start {
+    macros: Macros,
+    included_once: FxHashSet<u32>,
+    guards: FxHashMap<u32, Symbol>,
+    used_cuda_arch: bool,
+    tokens_handled: usize,
+    tokens: Vec<Token>,
+}
+
 impl<'p, 'a> Pass<'p, 'a> {
     pub fn new(shared: &'p mut Preprocessor<'a>, has_openmp: bool) -> Self {
         Self {
@@ -64,28 +74,56 @@ impl<'p, 'a> Pass<'p, 'a> {
 
     /// Also says whether the unit was abandoned, to be run again with OpenMP.
     pub fn run(mut self, name: &str, defines: &[String]) -> (Unit, bool) {
-        self.predefine();
-        for define in defines {
-            self.define_from_option(define);
-        }
         let main = self.shared.load(name, false);
         if main.is_none() {
             self.shared.report(Diagnostic::error(format!("there is no file named `{name}`")));
         }
-        let prelude = self.shared.load("prelude.h", true);
-        let openmp = self.has_openmp.then(|| self.shared.load("openmp_runtime.h", true)).flatten();
-        let mut tokens = Vec::new();
-        for file in [prelude, openmp, main].into_iter().flatten() {
-            self.open(file, Span::default());
-            while let Some(piece) = self.next_expanded() {
-                tokens.extend(self.finish(piece));
-            }
-        }
+        let mut tokens = match self.shared.start.clone().filter(|_| defines.is_empty() && !self.has_openmp) {
+            Some(start) => self.resume(&start),
+            None => self.read_prelude(defines),
+        };
+        self.read(main, &mut tokens);
         let last = main.and_then(|file| self.shared.lexed[file as usize].pieces.last());
         let start = Span { file: main.unwrap_or(0), line: 1, column: 1, length: 0 };
         let span = last.map_or(start, |last| last.span);
         tokens.push(Token { kind: TokenKind::End, text: self.shared.known.empty, span, space_before: true });
         (Unit { tokens, used_cuda_arch: self.used_cuda_arch }, self.needs_openmp)
+    }
+
+    pub fn into_start(mut self) -> Start {
+        let tokens = self.read_prelude(&[]);
+        let Self { macros, included_once, guards, used_cuda_arch, tokens_handled, .. } = self;
+        Start { macros, included_once, guards, used_cuda_arch, tokens_handled, tokens }
+    }
+
+    fn resume(&mut self, start: &Start) -> Vec<Token> {
+        self.macros.clone_from(&start.macros);
+        self.included_once.clone_from(&start.included_once);
+        self.guards.clone_from(&start.guards);
+        (self.used_cuda_arch, self.tokens_handled) = (start.used_cuda_arch, start.tokens_handled);
+        self.shared.tokens_given += start.tokens.len();
+        start.tokens.clone()
+    }
+
+    fn read_prelude(&mut self, defines: &[String]) -> Vec<Token> {
+        self.predefine();
+        for define in defines {
+            self.define_from_option(define);
+        }
+        let mut tokens = Vec::new();
+        for name in ["prelude.h"].into_iter().chain(self.has_openmp.then_some("openmp_runtime.h")) {
+            let file = self.shared.load(name, true);
+            self.read(file, &mut tokens);
+        }
+        tokens
+    }
+
+    fn read(&mut self, file: Option<u32>, tokens: &mut Vec<Token>) {
+        let Some(file) = file else { return };
+        self.open(file, Span::default());
+        while let Some(piece) = self.next_expanded() {
+            tokens.extend(self.finish(piece));
+        }
     }
 
     pub fn require_openmp(&mut self) {

@@ -2,7 +2,7 @@
 
 use crate::api::Callable;
 use streamlanes_ir::Program;
-use streamlanes_lang::{Options, Sources};
+use streamlanes_lang::{Options, Prelude, Sources};
 use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
 
 /// The oldest architecture that code is compiled for, since a profile never takes a language
@@ -38,7 +38,9 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     if units.is_empty() {
         return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);
     }
-    let compilation = streamlanes_lang::compile(&units, &JobSources(&job.files), &options);
+    thread_local!(static PRELUDE: Prelude = Prelude::read(&JobSources(&[])));
+    let compilation = PRELUDE
+        .with(|prelude| streamlanes_lang::compile_after(prelude, &units, &JobSources(&job.files), &options));
     let mut diagnostics = compilation.diagnostics;
     let Some(mut program) = compilation.program else { return Err(diagnostics) };
     streamlanes_optimizer::optimize(&mut program);

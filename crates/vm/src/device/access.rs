@@ -112,7 +112,7 @@ impl Run<'_> {
         let row = self.registers.target(result);
         self.kernel.left.clear();
         if let Home::Local | Home::Doubtful = request.home {
-            if !self.load_local::<L>(row, request, SIZE) {
+            if !self.load_local::<L, SIZE>(row, request) {
                 self.kernel.left.extend(self.mask.lanes());
             }
         } else {
@@ -158,7 +158,7 @@ impl Run<'_> {
         let source = self.registers.source(value, self.geometry);
         self.kernel.left.clear();
         if let Home::Local | Home::Doubtful = request.home {
-            if !self.store_local::<L>(source, request, SIZE) {
+            if !self.store_local::<L, SIZE>(source, request) {
                 self.kernel.left.extend(self.mask.lanes());
             }
         } else {

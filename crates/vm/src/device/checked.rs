@@ -1,13 +1,7 @@
-//! The access of one lane, with every check, and each thread's local memory.
-//!
-//! A local variable has the same address in every thread, as on a GPU. Words are interleaved by
-//! lane, so that a warp's copies of one variable lie together.
+//! The access of one lane, with every check.
 
 use super::Run;
-use super::mask::WARP;
-use super::pools::{Lane, each};
-use super::registers::{Source, blend_warp};
-use super::traffic::{Addresses, Home, Request};
+use super::traffic::Home;
 use crate::memory::{LOCAL_WINDOW, little_endian, nearest_window, offset_of, window_of};
 use crate::{Access, Accessor, Fault, FaultKind};
 
@@ -41,15 +35,7 @@ impl Run<'_> {
     ) -> Result<(), Fault> {
         let bytes = &value.to_le_bytes()[..size.into()];
         match self.admit(lane, address, size, true)? {
-            Spot::Local(offset) => {
-                for (index, part) in bytes.chunks(4).enumerate() {
-                    let row = self.local_row(offset + 4 * index) + lane / WARP;
-                    let word = &mut self.block.local[row][lane % WARP];
-                    let mut merged = word.to_le_bytes();
-                    merged[offset % 4..][..part.len()].copy_from_slice(part);
-                    *word = u32::from_le_bytes(merged);
-                }
-            }
+            Spot::Local(offset) => self.write_local(lane, offset, size.into(), value),
             Spot::Shared(offset) => self.block.shared[offset..][..bytes.len()].copy_from_slice(bytes),
             Spot::Global => {
                 self.memory.poke(address, size, value).map_err(|fault| self.locate(lane, fault))?
@@ -67,14 +53,7 @@ impl Run<'_> {
 
     fn read_spot(&self, spot: Spot, lane: usize, address: u64, size: u8) -> u64 {
         match spot {
-            Spot::Local(offset) => {
-                let word =
-                    |offset| u64::from(self.block.local[self.local_row(offset) + lane / WARP][lane % WARP]);
-                match size {
-                    8 => word(offset) | word(offset + 4) << 32,
-                    _ => word(offset) >> (offset % 4 * 8) & ((1 << (8 * size)) - 1),
-                }
-            }
+            Spot::Local(offset) => self.read_local(lane, offset, size.into()),
             Spot::Shared(offset) => little_endian(&self.block.shared[offset..], size),
             Spot::Global => self.memory.peek(address, size),
             Spot::Nowhere => 0,
@@ -143,51 +122,5 @@ impl Run<'_> {
             return (Spot::Nowhere, Some(Box::new(Fault::fatal(FaultKind::Misaligned, message))));
         }
         (spot, fault.map(Box::new))
-    }
-
-    pub(super) fn local_bytes(&self) -> u64 {
-        offset_of(self.block.frames[self.block.current].stack_top)
-    }
-
-    /// The first warp's row for the word at an offset.
-    fn local_row(&self, offset: usize) -> usize {
-        offset / 4 * self.geometry.warps
-    }
-
-    /// The row of the whole words that all running lanes access, if they do.
-    fn common_local_row(&self, request: &Request, size: usize) -> Option<usize> {
-        let offset = offset_of(request.first);
-        let common = matches!((request.home, request.addresses), (Home::Local, Addresses::Linear(it)) if it.is_uniform());
-        let whole =
-            size >= 4 && offset.is_multiple_of(size as u64) && offset + size as u64 <= self.local_bytes();
-        (common && whole).then(|| self.local_row(offset as usize))
-    }
-
-    /// Loads a local variable into the registers' `row`, and says whether it could.
-    pub(super) fn load_local<L: Lane>(&mut self, row: usize, request: &Request, size: usize) -> bool {
-        let Some(low) = self.common_local_row(request, size) else { return false };
-        let high = low + size / 8 * self.geometry.warps;
-        for warp in self.mask.warps() {
-            let (low, high) = (&self.block.local[low + warp], &self.block.local[high + warp]);
-            L::pool_mut(&mut self.registers.pools)[row + warp] =
-                std::array::from_fn(|lane| L::truncate(u64::from(low[lane]) | u64::from(high[lane]) << 32));
-        }
-        true
-    }
-
-    pub(super) fn store_local<L: Lane>(&mut self, source: Source, request: &Request, size: usize) -> bool {
-        let Some(row) = self.common_local_row(request, size) else { return false };
-        for warp in self.mask.warps() {
-            let values = &L::pool(&self.registers.pools)[source.at(warp)];
-            for word in 0..size / 4 {
-                let words = each(values, |value| (value.into() >> (32 * word)) as u32);
-                blend_warp(
-                    &mut self.block.local[row + word * self.geometry.warps + warp],
-                    &words,
-                    self.mask.in_warp(warp),
-                );
-            }
-        }
-        true
     }
 }

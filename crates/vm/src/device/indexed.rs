@@ -3,7 +3,7 @@
 
 use super::Run;
 use super::mask::{Mask, WARP, Warp, bits};
-use super::moves::{decode, each_lane, encode};
+use super::moves::{decode, encode};
 use super::pools::{Lane, each};
 use super::reductions::extent;
 use super::registers::blend_warp;
@@ -53,19 +53,18 @@ impl Run<'_> {
         let (origin, pool) = (addressing.address(base, 0) as u32, u32::pool(&self.registers.pools));
         // Flipping the sign bit orders signed indices as unsigned ones.
         let bias = u32::from(addressing.signed) << 31;
-        let offsets = &mut self.kernel.offsets;
-        for warp in self.mask.warps() {
-            offsets[warp] = each(&pool[source.at(warp)], |index| index ^ bias);
-            if self.mask.in_warp(warp) != u32::MAX {
-                blend_warp(&mut offsets[warp], &[first_index as u32 ^ bias; WARP], !self.mask.in_warp(warp));
+        let origin = origin.wrapping_add(bias.wrapping_mul(addressing.scale));
+        let (offsets, mask) = (&mut self.kernel.offsets, &self.mask);
+        let indices = mask.warps().map(|warp| {
+            let mut indices = each(&pool[source.at(warp)], |index| index ^ bias);
+            if mask.in_warp(warp) != u32::MAX {
+                blend_warp(&mut indices, &[first_index as u32 ^ bias; WARP], !mask.in_warp(warp));
             }
-        }
-        let [least, greatest] = extent(self.mask.warps().map(|warp| offsets[warp]))
-            .map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
-        for warp in self.mask.warps() {
-            offsets[warp] =
-                each(&offsets[warp], |it| (it ^ bias).wrapping_mul(addressing.scale).wrapping_add(origin));
-        }
+            offsets[warp] = each(&indices, |index| index.wrapping_mul(addressing.scale).wrapping_add(origin));
+            indices
+        });
+        let [least, greatest] =
+            extent(indices).map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
         let size = u64::from(addressing.size);
         let fits = least <= greatest && greatest <= room.min(u32::MAX.into()).checked_sub(size)?;
         let addresses = Addresses::Indexed(Indexed { base: buffer, extent: [least as u32, greatest as u32] });
@@ -182,9 +181,19 @@ impl Writer<'_> {
         let Some(start) = indexed.only_page().or(matches!(self, Self::Flat(_)).then_some(0)) else {
             return self.each_element(lanes, |lane| offsets[lane].into(), visit);
         };
-        let elements = self.chunk(start.into()).as_chunks_mut::<SIZE>().0;
-        each_lane(lanes, |lane| {
-            elements.get_mut((offsets[lane] - start) as usize / SIZE).map(|it| visit(lane, it))
-        })
+        let Some(bytes) = self.chunk(start.into()).get_mut(..(indexed.extent[1] - start) as usize + SIZE)
+        else {
+            return lanes;
+        };
+        let mut step = |lane: usize| {
+            // SAFETY: all offsets lie within the extent, and so does `bytes`, with room for the last element.
+            visit(lane, unsafe { &mut *bytes.as_mut_ptr().add((offsets[lane] - start) as usize).cast() })
+        };
+        if lanes == u32::MAX {
+            (0..WARP).for_each(&mut step)
+        } else {
+            bits(lanes).for_each(step)
+        }
+        0
     }
 }

@@ -13,6 +13,7 @@ mod fusion;
 mod grid;
 mod indexed;
 mod linear;
+mod local;
 mod mask;
 mod meter;
 mod moves;

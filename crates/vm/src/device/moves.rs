@@ -104,28 +104,29 @@ fn leave(left: &mut Vec<usize>, lane: usize) {
     left.push(lane);
 }
 
-/// Reads rows of one piece each, as a tiled kernel has them, if they are contiguous or all one element.
+/// Reads the rows of a tiled kernel, up to the last that runs, if each is contiguous or all one element.
 #[inline(always)]
-fn read_tile<L: Lane, const SIZE: usize>(
-    reader: Reader,
+fn read_tile<L: Lane, const SIZE: usize, const WIDTH: usize>(
+    bytes: &[u8],
     offsets: &Linear,
-    rows: &[Row],
+    &Row { lane, index: [x, y, z], .. }: &Row,
     values: &mut [L],
 ) -> Option<()> {
-    let Reader::Flat(bytes) = reader else { return None };
-    let elements = bytes.as_chunks::<SIZE>().0;
+    if y == 0 || z != 0 || lane != WIDTH * y as usize + x as usize {
+        return None;
+    }
     let small = |value: i64| u16::try_from(value).ok().map(|value| usize::from(value) / SIZE);
-    let ([across, down, deep], base) = (offsets.steps, small(offsets.base as i64)?);
-    let (across, down, deep) = (small(across).filter(|&across| across <= 1)?, small(down)?, small(deep)?);
-    for &Row { lane, length, index: [x, y, z] } in rows {
-        let first = base + across * x as usize + down * y as usize + deep * z as usize;
-        let piece = values.get_mut(lane..)?.first_chunk_mut::<PIECE>().filter(|_| length == PIECE)?;
+    let (across, down) = (small(offsets.steps[0]).filter(|&across| across <= 1)?, small(offsets.steps[1])?);
+    let mut elements = bytes.as_chunks::<SIZE>().0.get(small(offsets.base as i64)?..)?;
+    for row in values.as_chunks_mut::<WIDTH>().0.get_mut(..=y as usize)? {
         if across == 0 {
-            *piece = [decode(elements.get(first)?); PIECE];
+            *row = [decode(elements.first()?); WIDTH];
+        } else if SIZE == size_of::<L>() && cfg!(target_endian = "little") {
+            bytemuck::cast_slice_mut(row).copy_from_slice(elements.first_chunk::<WIDTH>()?.as_flattened());
         } else {
-            let elements = *elements.get(first..)?.first_chunk::<PIECE>()?;
-            (0..PIECE).for_each(|index| piece[index] = decode(&elements[index]));
+            *row = elements.first_chunk::<WIDTH>()?.each_ref().map(decode);
         }
+        elements = elements.get(down..).unwrap_or_default();
     }
     Some(())
 }
@@ -139,7 +140,11 @@ pub(super) fn read_rows<L: Lane, const SIZE: usize>(
     left: &mut Vec<usize>,
 ) {
     let elements = |offset| reader.chunk(offset).as_chunks::<SIZE>().0;
-    if read_tile::<L, SIZE>(reader, offsets, rows, values).is_some() {
+    if let (Reader::Flat(bytes), Some(last)) = (reader, rows.last())
+        && (read_tile::<L, SIZE, 16>(bytes, offsets, last, values))
+            .or_else(|| read_tile::<L, SIZE, 8>(bytes, offsets, last, values))
+            .is_some()
+    {
         return;
     }
     match offsets.steps[0] {
@@ -194,7 +199,7 @@ fn is_contiguous<const SIZE: usize>(addresses: &Warp<u64>, lanes: u32) -> bool {
 
 /// Calls `step` for the lanes of a warp, and gives those for which it failed.
 #[inline(always)]
-pub(super) fn each_lane(lanes: u32, mut step: impl FnMut(usize) -> Option<()>) -> u32 {
+fn each_lane(lanes: u32, mut step: impl FnMut(usize) -> Option<()>) -> u32 {
     let mut left = lanes;
     if lanes == u32::MAX {
         let Some(failed) = (0..WARP).position(|lane| step(lane).is_none()) else { return 0 };
