@@ -46,7 +46,7 @@ build_worker() {
     [ "$1" = dev ] && folder=debug
     # A warp's registers are 128 or 256 bytes. Copying them with a few stores saves a call into the browser.
     for option in $(rustc -C llvm-args=--help-list-hidden | grep -oE -e '-max-store-mem(cpy|set|move)='); do
-        flags+=" -C llvm-args=${option}16"
+        flags+=" -C llvm-args=${option}40"
     done
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags \
         cargo build -p streamlanes-worker -p streamlanes-prose --target "$WASM" --profile "$1"

@@ -103,7 +103,8 @@ pub fn Inspector() -> impl IntoView {
         if shown.get() == Tab::Why {
             state.selection.track();
         }
-        body.get().map(|body| body.set_scroll_top(0))
+        // Scrolling lays out the page, which the next frame does anyway.
+        body.get().map(|body| request_animation_frame(move || body.set_scroll_top(0)))
     });
     let panel = move || match shown.get() {
         Tab::Why => why::why(insight),

@@ -6,7 +6,7 @@ use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::Lane;
-use super::reductions::zero_lanes;
+use super::simd::zero_lanes;
 use super::sweep::{Sweep, select};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};

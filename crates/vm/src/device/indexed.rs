@@ -3,10 +3,9 @@
 
 use super::Run;
 use super::mask::{Mask, WARP, Warp, bits};
-use super::moves::{decode, encode};
-use super::pools::{Lane, each};
-use super::reductions::extent;
-use super::registers::blend_warp;
+use super::moves::{decode, encode, read, write};
+use super::pools::Lane;
+use super::simd::{Scaling, follow_on, scale_indices};
 use super::traffic::{Addresses, Home, Request};
 use crate::code::{Addressing, Register};
 use crate::memory::{PAGE, Paged, Reader, Writer, window_base, window_of};
@@ -51,20 +50,10 @@ impl Run<'_> {
         };
         let source = self.registers.source(index, self.geometry);
         let (origin, pool) = (addressing.address(base, 0) as u32, u32::pool(&self.registers.pools));
-        // Flipping the sign bit orders signed indices as unsigned ones.
         let bias = u32::from(addressing.signed) << 31;
-        let origin = origin.wrapping_add(bias.wrapping_mul(addressing.scale));
-        let (offsets, mask) = (&mut self.kernel.offsets, &self.mask);
-        let indices = mask.warps().map(|warp| {
-            let mut indices = each(&pool[source.at(warp)], |index| index ^ bias);
-            if mask.in_warp(warp) != u32::MAX {
-                blend_warp(&mut indices, &[first_index as u32 ^ bias; WARP], !mask.in_warp(warp));
-            }
-            offsets[warp] = each(&indices, |index| index.wrapping_mul(addressing.scale).wrapping_add(origin));
-            indices
-        });
-        let [least, greatest] =
-            extent(indices).map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
+        let scaling = Scaling { bias, filler: first_index as u32, scale: addressing.scale, origin };
+        let [least, greatest] = scale_indices((pool, source), &self.mask, scaling, &mut self.kernel.offsets)
+            .map(|index| addressing.address(base, (index ^ bias).into()).wrapping_sub(buffer));
         let size = u64::from(addressing.size);
         let fits = least <= greatest && greatest <= room.min(u32::MAX.into()).checked_sub(size)?;
         let addresses = Addresses::Indexed(Indexed { base: buffer, extent: [least as u32, greatest as u32] });
@@ -74,13 +63,6 @@ impl Run<'_> {
             home,
         })
     }
-}
-
-/// Whether a warp's offsets follow one another.
-#[inline(always)]
-pub(super) fn follow_on(offsets: &Warp<u32>, size: u32) -> bool {
-    let misfit = |lane: usize| offsets[lane].wrapping_sub(offsets[0]) ^ (lane as u32 * size);
-    misfit(WARP - 1) == 0 && (0..WARP).fold(0, |all, lane| all | misfit(lane)) == 0
 }
 
 #[inline(never)]
@@ -141,7 +123,7 @@ fn gather_by<'a, L: Lane, const SIZE: usize>(
         if follow_on(offsets, SIZE as u32)
             && let Some(row) = reader.chunk(offsets[0].into()).as_chunks::<SIZE>().0.first_chunk::<WARP>()
         {
-            (0..WARP).for_each(|lane| values[lane] = decode(&row[lane]));
+            read(values, row);
         } else if lanes.count_ones() < FEW_LANES {
             bits(lanes).for_each(|lane| values[lane] = decode(element(offsets[lane])));
         } else {
@@ -164,7 +146,7 @@ impl Writer<'_> {
             && let Some(row) =
                 self.chunk(offsets[0].into()).as_chunks_mut::<SIZE>().0.first_chunk_mut::<WARP>()
         {
-            (0..WARP).for_each(|lane| row[lane] = encode(values[lane]));
+            write(row, values);
             return 0;
         }
         self.each_indexed::<SIZE>(lanes, (indexed, offsets), |lane, element| *element = encode(values[lane]))

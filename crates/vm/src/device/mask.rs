@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::simd::{fill, zero_lanes};
+
 pub(super) const WARP: usize = 32;
 /// A block has at most 1024 threads.
 pub(super) const MOST_WARPS: usize = 32;
@@ -68,7 +70,7 @@ impl Mask {
     }
 
     pub fn clear(&mut self) {
-        self.warps().for_each(|warp| self.lanes[warp] = 0);
+        fill(&mut self.lanes, 0);
         self.warps = 0;
     }
 
@@ -78,10 +80,8 @@ impl Mask {
     }
 
     pub fn remove(&mut self, other: &Self) {
-        for warp in other.warps() {
-            self.lanes[warp] &= !other.lanes[warp];
-            self.warps &= !(u32::from(self.lanes[warp] == 0) << warp);
-        }
+        self.lanes.iter_mut().zip(&other.lanes).for_each(|(lanes, fewer)| *lanes &= !fewer);
+        self.warps = !zero_lanes(&self.lanes);
     }
 
     pub fn contains(&self, lane: usize) -> bool {

@@ -1,14 +1,17 @@
 //! The inner loops of loads and stores. Each adds to `left` the lanes that it could not do.
 
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
 use super::linear::{Linear, Row};
 use super::mask::{Mask, WARP, Warp, bits};
 use super::pools::Lane;
 use super::registers::Source;
+use super::simd;
 use crate::memory::{Reader, Writer};
 
 /// Rows are moved in pieces of this many lanes, unless they are so long that `memcpy` is quicker.
-const PIECE: usize = 16;
-const LONG_ROW: usize = 128;
+const PIECE: usize = 8;
+const LONG_ROW: usize = 256;
 
 #[inline(always)]
 pub(super) fn decode<L: Lane, const SIZE: usize>(bytes: &[u8; SIZE]) -> L {
@@ -26,42 +29,36 @@ pub(super) fn encode<L: Lane, const SIZE: usize>(value: L) -> [u8; SIZE] {
 
 /// Each moves as many elements as both sides have, and gives their number.
 #[inline(always)]
-fn read<L: Lane, const SIZE: usize>(values: &mut [L], elements: &[[u8; SIZE]]) -> usize {
-    let length = values.len().min(elements.len());
-    if is_plain_copy::<L, SIZE>(length) {
-        bytemuck::cast_slice_mut(&mut values[..length]).copy_from_slice(elements[..length].as_flattened());
-        return length;
-    }
+pub(super) fn read<L: Lane, const SIZE: usize>(values: &mut [L], elements: &[[u8; SIZE]]) -> usize {
     convert(values, elements, decode)
 }
 
 #[inline(always)]
-fn write<L: Lane, const SIZE: usize>(elements: &mut [[u8; SIZE]], values: &[L]) -> usize {
-    let length = values.len().min(elements.len());
-    if is_plain_copy::<L, SIZE>(length) {
-        elements[..length].as_flattened_mut().copy_from_slice(bytemuck::cast_slice(&values[..length]));
-        return length;
-    }
+pub(super) fn write<L: Lane, const SIZE: usize>(elements: &mut [[u8; SIZE]], values: &[L]) -> usize {
     convert(elements, values, |&value| encode(value))
 }
 
 #[inline(always)]
-fn is_plain_copy<L, const SIZE: usize>(length: usize) -> bool {
-    cfg!(target_endian = "little") && SIZE == size_of::<L>() && length >= LONG_ROW
-}
-
-#[inline(always)]
-fn convert<A, B>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
+fn convert<A: Pod, B: Pod>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
     let length = to.len().min(from.len());
     if length < PIECE {
         to.iter_mut().zip(from).for_each(|(to, from)| *to = step(from));
         return length;
     }
+    let is_plain_copy = cfg!(target_endian = "little") && size_of::<A>() == size_of::<B>();
+    if is_plain_copy && length >= LONG_ROW {
+        cast_slice_mut::<A, u8>(&mut to[..length]).copy_from_slice(cast_slice(&from[..length]));
+        return length;
+    }
     // The last piece overlaps the one before, which spares a loop for what remains.
     let mut start = 0;
     loop {
-        let (to, from) = (&mut to[start..start + PIECE], &from[start..start + PIECE]);
-        (0..PIECE).for_each(|index| to[index] = step(&from[index]));
+        let (to, from) = (&mut to[start..][..PIECE], &from[start..][..PIECE]);
+        if is_plain_copy {
+            simd::copy(cast_slice_mut(to), cast_slice(from));
+        } else {
+            (0..PIECE).for_each(|index| to[index] = step(&from[index]));
+        }
         if start + PIECE == length {
             return length;
         }
@@ -120,11 +117,9 @@ fn read_tile<L: Lane, const SIZE: usize, const WIDTH: usize>(
     let mut elements = bytes.as_chunks::<SIZE>().0.get(small(offsets.base as i64)?..)?;
     for row in values.as_chunks_mut::<WIDTH>().0.get_mut(..=y as usize)? {
         if across == 0 {
-            *row = [decode(elements.first()?); WIDTH];
-        } else if SIZE == size_of::<L>() && cfg!(target_endian = "little") {
-            bytemuck::cast_slice_mut(row).copy_from_slice(elements.first_chunk::<WIDTH>()?.as_flattened());
+            simd::fill(row, decode(elements.first()?));
         } else {
-            *row = elements.first_chunk::<WIDTH>()?.each_ref().map(decode);
+            read(row, elements.first_chunk::<WIDTH>()?);
         }
         elements = elements.get(down..).unwrap_or_default();
     }
@@ -228,7 +223,7 @@ pub(super) fn gather<L: Lane, const SIZE: usize>(
             (&listed.addresses[warp], listed.mask.in_warp(warp), &mut values[warp]);
         let offset = |lane: usize| addresses[lane].wrapping_sub(listed.base);
         if is_contiguous::<SIZE>(addresses, lanes)
-            && convert(values, reader.chunk(offset(0)).as_chunks::<SIZE>().0, decode) == WARP
+            && read(values, reader.chunk(offset(0)).as_chunks::<SIZE>().0) == WARP
         {
             continue;
         }
@@ -255,8 +250,7 @@ pub(super) fn scatter<L: Lane, const SIZE: usize>(
             (&listed.addresses[warp], listed.mask.in_warp(warp), &pool[source.at(warp)]);
         let offset = |lane: usize| addresses[lane].wrapping_sub(listed.base);
         if is_contiguous::<SIZE>(addresses, lanes)
-            && convert(writer.chunk(offset(0)).as_chunks_mut::<SIZE>().0, values, |&value| encode(value))
-                == WARP
+            && write(writer.chunk(offset(0)).as_chunks_mut::<SIZE>().0, values) == WARP
         {
             continue;
         }

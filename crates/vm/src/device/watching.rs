@@ -1,8 +1,8 @@
 //! Telling the [`crate::Watch`] which bytes the running lanes touch.
 
 use super::Run;
-use super::indexed::follow_on;
 use super::mask::{WARP, bits};
+use super::simd::follow_on;
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{offset_of, window_of};
 use crate::{AccessKind, Space, Watch};
@@ -44,10 +44,7 @@ impl Run<'_> {
                             if lanes == u32::MAX && follow_on(offsets, size as u32) {
                                 bytes.insert(base + u64::from(offsets[0]), size * WARP as u64);
                             } else {
-                                bytes.insert_each(
-                                    bits(lanes).map(|lane| base + u64::from(offsets[lane])),
-                                    size,
-                                );
+                                bytes.insert_aligned(base, bits(lanes).map(|lane| offsets[lane]), size);
                             }
                         }
                     }

@@ -11,7 +11,7 @@ const WORDS: usize = MASK_BYTES as usize / 64;
 /// A set keeps this many ranges as they are; after that, short ones go into masks.
 const FEW_RANGES: usize = 16;
 const SHORT: u64 = 512;
-const RECENT_MASKS: usize = 256;
+const RECENT_MASKS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ByteMask([u64; WORDS]);
@@ -31,11 +31,17 @@ impl ByteMask {
     /// Adds bytes that lie in one block.
     #[inline]
     fn insert(&mut self, start: u64, bytes: u64) {
-        let (mut at, end) = (start % MASK_BYTES, start % MASK_BYTES + bytes);
-        while at < end {
-            let count = (end - at).min(64 - at % 64);
-            self.0[at as usize / 64 % WORDS] |= (u64::MAX >> (64 - count)) << (at % 64);
-            at += count;
+        let Some(last) = bytes.checked_sub(1).map(|more| (start % MASK_BYTES + more) as usize) else {
+            return;
+        };
+        let first = (start % MASK_BYTES) as usize;
+        let (from_first, to_last) = (u64::MAX << (first % 64), u64::MAX >> (63 - last % 64));
+        match &mut self.0[first / 64..=last / 64] {
+            [head, middle @ .., tail] => {
+                (*head, *tail) = (*head | from_first, *tail | to_last);
+                middle.fill(u64::MAX);
+            }
+            only => only[0] |= from_first & to_last,
         }
     }
 
@@ -109,7 +115,7 @@ pub(crate) struct ByteSet {
     masks: Vec<(u64, ByteMask)>,
     mask_numbers: FxHashMap<u64, usize>,
     /// The masks that were last used, by the low bits of their block's number.
-    recent: Vec<usize>,
+    recent: Vec<u32>,
     /// A range that the masks are known to hold in full.
     covered: Range<u64>,
 }
@@ -147,6 +153,18 @@ impl ByteSet {
             } else {
                 self.insert(start, bytes);
             }
+        }
+    }
+
+    /// As [`Self::insert_each`] for elements of a buffer that are aligned to their size, of at most 64 bytes.
+    #[inline]
+    pub fn insert_aligned(&mut self, base: u64, offsets: impl Iterator<Item = u32>, bytes: u64) {
+        if self.ranges.len() < FEW_RANGES || !base.is_multiple_of(bytes) || base >= u64::MAX / 4 {
+            return self.insert_each(offsets.map(|offset| base + u64::from(offset)), bytes);
+        }
+        let element = u64::MAX >> (64 - bytes);
+        for start in offsets.map(|offset| base + u64::from(offset)) {
+            self.mask(start).0[start as usize / 64 % WORDS] |= element << (start % 64);
         }
     }
 
@@ -188,7 +206,7 @@ impl ByteSet {
     #[inline(always)]
     fn mask(&mut self, address: u64) -> &mut ByteMask {
         let block = address / MASK_BYTES;
-        let recent = self.recent.get(block as usize % RECENT_MASKS).copied();
+        let recent = self.recent.get(block as usize % RECENT_MASKS).map(|&number| number as usize);
         let number =
             recent.filter(|&number| self.masks[number].0 == block).unwrap_or_else(|| self.find_mask(block));
         &mut self.masks[number].1
@@ -200,8 +218,8 @@ impl ByteSet {
             self.masks.push((block, ByteMask::EMPTY));
             self.masks.len() - 1
         });
-        self.recent.resize(RECENT_MASKS, number);
-        self.recent[block as usize % RECENT_MASKS] = number;
+        self.recent.resize(RECENT_MASKS, number as u32);
+        self.recent[block as usize % RECENT_MASKS] = number as u32;
         number
     }
 
@@ -267,6 +285,17 @@ mod tests {
             together.insert_spaced(start, step, 900, bytes);
             (0..900).for_each(|index| apart.insert(start + index * step, bytes));
             assert_eq!(together.into_spans(), apart.into_spans(), "{start} {step} {bytes}");
+        }
+    }
+
+    #[test]
+    fn aligned_elements_are_the_same_together_as_one_by_one() {
+        for (base, bytes) in [(4096, 4), (4098, 4), (8, 8), (3, 1)] {
+            let [mut together, mut apart] = [crowded(), crowded()];
+            let offsets = (0..900).map(|index| index * 7919 % 5000 * bytes);
+            together.insert_aligned(base, offsets.clone(), bytes.into());
+            offsets.for_each(|offset| apart.insert(base + u64::from(offset), bytes.into()));
+            assert_eq!(together.into_spans(), apart.into_spans(), "{base} {bytes}");
         }
     }
 
