@@ -128,5 +128,5 @@ fn inputs(form: Form, number: RwSignal<String>, picks: RwSignal<Vec<usize>>) -> 
             </button>
         }
     };
-    view! { <div class="options" role="group" aria-label=hint><p class="hint">{hint}</p>{items.into_iter().enumerate().map(option).collect_view()}</div> }.into_any()
+    view! { <div class="options" class:several=several role="group" aria-label=hint><p class="hint">{hint}</p>{items.into_iter().enumerate().map(option).collect_view()}</div> }.into_any()
 }

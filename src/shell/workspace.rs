@@ -44,9 +44,12 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let has_top = Memo::new(move |_| panes.builder.get() || panes.code.get());
     let has_both = Memo::new(move |_| panes.builder.get() && panes.code.get());
     let tracks = |split: bool, part: f64| match split {
-        true => {
-            format!("minmax(var(--first, 0px), {part}fr) auto minmax(var(--second, 0px), {}fr)", 1.0 - part)
-        }
+        // Below 1fr, a track would leave room unused once the other is held at its least size.
+        true => format!(
+            "minmax(var(--first, 0px), {}fr) auto minmax(var(--second, 0px), {}fr)",
+            100.0 * part,
+            100.0 * (1.0 - part)
+        ),
         false => "minmax(0, 1fr)".into(),
     };
     let builder = move || match (inside.get(), is_scenario.get()) {

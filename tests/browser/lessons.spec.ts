@@ -151,6 +151,8 @@ test("a lesson shows only its own panes, with room for every label", async ({ ap
   expect(await cutOff()).toEqual([]);
   await new Builder(app).card("Compute").click();
   await expect.poll(cutOff).toEqual([]);
+  const thickness = (all: Element[]) => all.map((it) => Math.min(it.clientWidth, it.clientHeight));
+  expect(Math.max(...(await app.page.getByRole("separator").evaluateAll(thickness)))).toBeLessThan(20);
 });
 
 test("a race among the builder's steps is told in their names", async ({ app }) => {

@@ -278,3 +278,37 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_prelude_read_beforehand_gives_every_program_the_same_start() {
+    struct WithPrelude<'a>(Files<'a>);
+    impl Sources for WithPrelude<'_> {
+        fn user_file(&self, name: &str) -> Option<String> {
+            self.0.user_file(name)
+        }
+        fn built_in(&self, name: &str) -> Option<&'static str> {
+            let prelude = "#include <stdio.h>\n#define ONE 1\n#ifdef FLAG\nflagged\n#endif\nprelude";
+            if name == "prelude.h" { Some(prelude) } else { self.0.built_in(name) }
+        }
+        fn unsupported(&self, _: &str) -> Option<&'static str> {
+            None
+        }
+        fn user_file_names(&self) -> Vec<String> {
+            self.0.user_file_names()
+        }
+    }
+    let prelude = Prelude::read(&WithPrelude(Files(&[])));
+    for (text, defines, expected) in [
+        ("#undef ONE\n#define TWO 2\nONE TWO", vec![], "stdio prelude ONE 2"),
+        ("#include <stdio.h>\nONE TWO", vec![], "stdio prelude 1 TWO"),
+        ("ONE", vec!["FLAG".to_owned()], "stdio flagged prelude 1"),
+    ] {
+        let files = [("main.cu", text)];
+        let sources = WithPrelude(Files(&files));
+        let mut preprocessor = prelude.preprocessor(&sources);
+        let unit = preprocessor.run("main.cu", &defines);
+        let spelled: Vec<_> = unit.tokens.iter().map(|token| preprocessor.interner.text(token.text)).collect();
+        assert_eq!(spelled.join(" ").trim_end(), expected);
+        assert_eq!(preprocessor.files[0].name, "main.cu");
+    }
+}
