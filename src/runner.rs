@@ -115,11 +115,14 @@ impl Runner {
             opened
         });
         disposal::dispose_of_old(state.trace);
-        window_event_listener_untyped("pagehide", move |_| {
-            if runner.status.get_untracked() == Status::Running {
-                suspect::clear();
-            }
-        });
+        // Phones send only the second, and by then a reload may already have copied the window's name.
+        for leaving in ["beforeunload", "pagehide"] {
+            window_event_listener_untyped(leaving, move |_| {
+                if runner.status.get_untracked() == Status::Running {
+                    suspect::clear();
+                }
+            });
+        }
         runner
     }
 

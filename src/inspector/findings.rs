@@ -108,7 +108,7 @@ pub(super) fn card(
     let title = entry.as_ref().map_or(kind, |entry| entry.title).to_owned();
     let about = entry.map(|entry| {
         let paragraphs = entry.paragraphs.iter().map(|text| view! { <p>{links::with_code(text)}</p> });
-        view! { <details><summary>{format!("About {kind}")}</summary>{paragraphs.collect_view()}</details> }
+        view! { <details><summary>"What this means"</summary>{paragraphs.collect_view()}</details> }
     });
     let (class, label) =
         if severity == Severity::Error { ("badge error", "Error") } else { ("badge warning", "Advice") };

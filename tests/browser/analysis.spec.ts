@@ -92,7 +92,7 @@ test("a race is shown going wrong, explained offline, and mended with a wait", a
   await open(app, { ...TURNS, steps });
   const race = (await tab(app, "Findings")).locator("[data-kind=race]");
   await expect(race).toContainText("Upload a (s1) writes");
-  await race.getByText("About race").click();
+  await race.getByText("What this means").click();
   await expect(race).toContainText("A sleep orders nothing");
 
   await app.button("Show it going wrong").click();

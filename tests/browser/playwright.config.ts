@@ -5,6 +5,7 @@ export default defineConfig({
   outputDir: "../../test-results",
   reporter: "list",
   fullyParallel: true,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   // Generous, because nothing here measures speed and build machines are small.
   timeout: 180_000,

@@ -137,6 +137,6 @@ test("what the first release stored still opens", async ({ app }) => {
   await app.button("‹ All lessons").click();
   await expect(app.button("A blocked queue (done)")).toBeVisible();
   // The course has reworded this challenge since.
-  await app.button("Both ways at once").click();
+  await app.button("Both ways at once Challenge").click();
   await expect(new Builder(app).card("Kernel, Stream 2")).toBeVisible();
 });

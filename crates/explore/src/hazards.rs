@@ -100,7 +100,7 @@ impl HazardSearch {
         };
         let mut races: Vec<Hazard> = Vec::new();
         for found in &self.detector.races {
-            let (finding, race) = describe(found, &self.run, &trace);
+            let (finding, race) = describe(found, &self.detector.races, &self.run, &trace);
             let schedule =
                 Schedule { held: Some(actor(found.accesses[0].doer, &trace)), ..Schedule::default() };
             if !races.iter().any(|known| has_same_places(&known.finding.locations, &finding.locations)) {
@@ -143,7 +143,7 @@ impl HazardSearch {
                 && sides.any(|(a, b)| a.locations.last() == b.locations.last())
         };
         let reversed =
-            self.detector.races.iter().any(|found| is_reversed(describe(found, &self.run, &trace).1));
+            self.detector.races.iter().any(|found| is_reversed(describe(found, &[], &self.run, &trace).1));
         let faults =
             |trace: &Trace| trace.findings.iter().filter(|it| it.severity == Severity::Error).count();
         let goes_wrong = self.trace.as_ref().is_some_and(|first| {

@@ -186,7 +186,8 @@ impl Detector {
         let doers = accesses.map(|access| access.doer);
         if let Some(&index) = self.groups.get(&origins).or(self.groups.get(&[origins[1], origins[0]])) {
             let race = &mut self.races[index];
-            if race.accesses == accesses && run.place(race.start).base == run.place(shared.start).base {
+            let goes_on = race.accesses.iter().zip(&accesses).all(|(first, next)| next.continues(first));
+            if goes_on && run.place(race.start).base == run.place(shared.start).base {
                 (race.start, race.end) = (race.start.min(shared.start), race.end.max(shared.end));
             }
             let latest = std::mem::replace(&mut race.latest, doers);
@@ -205,6 +206,12 @@ impl Detector {
 }
 
 impl Access {
+    /// A kernel that takes several steps, as one with atomics does, is still one access.
+    fn continues(&self, first: &Self) -> bool {
+        let is_same_operation = matches!(self.doer, Doer::Operation(_)) && self.doer == first.doer;
+        self == first || (is_same_operation && (self.kind, self.site) == (first.kind, first.site))
+    }
+
     pub fn operation(&self) -> Option<OperationId> {
         match self.doer {
             Doer::Operation(id) => Some(id),

@@ -1,17 +1,18 @@
 //! Puts a race into words: both places, the bytes, and the ordering that is missing.
 
 use super::{Access, Found};
+use std::cmp::Reverse;
 use streamlanes_model::{
     Direction, Finding, Operation, OperationKind, Race, RacingAccess, Severity, SourceLocation, StreamKind,
     Trace, capitalized, describe_thread,
 };
 use streamlanes_runtime::{Doer, Run};
 
-pub fn describe(found: &Found, run: &Run, trace: &Trace) -> (Finding, Race) {
+pub fn describe(found: &Found, all: &[Found], run: &Run, trace: &Trace) -> (Finding, Race) {
     let accesses = found.accesses.map(|access| racing_access(&access, run, trace));
     let (place, bytes) = (run.place(found.start), found.end - found.start);
     let offset = found.start - place.base;
-    let missing = missing_edge(found.accesses, trace);
+    let missing = missing_edge(found, all, trace);
 
     let [first, second] = accesses.each_ref().map(|access| {
         let line = access.locations.first().map_or(String::new(), |at| format!(" (line {})", at.line));
@@ -63,15 +64,30 @@ fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
     RacingAccess { who, operation, thread, write, time, locations: SourceLocation::distinct(&locations) }
 }
 
-fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
-    let mut operations: Vec<_> = accesses
-        .iter()
-        .filter_map(|access| if let Doer::Operation(id) = access.doer { Some(id) } else { None })
-        .collect();
-    operations.sort_unstable();
-    let operations: Vec<&Operation> = operations.iter().map(|&id| &trace.operations[id as usize]).collect();
+/// The operations among a race's two sides, in issue order.
+fn operations(found: &Found) -> Vec<usize> {
+    let id = |access: &Access| if let Doer::Operation(id) = access.doer { Some(id as usize) } else { None };
+    let mut ids: Vec<_> = found.accesses.iter().filter_map(id).collect();
+    ids.sort_unstable();
+    ids
+}
+
+/// The wait that another race needs between the same streams may mend this one too. Both then ask for it.
+fn strongest_wait<'a>(own: [usize; 2], all: &[Found], trace: &'a Trace) -> [&'a Operation; 2] {
+    let streams = |pair: [usize; 2]| pair.map(|id| trace.operations[id].stream);
+    all.iter()
+        .filter_map(|found| <[usize; 2]>::try_from(operations(found)).ok())
+        .filter(|&other| streams(other) == streams(own) && other[0] >= own[0] && other[1] <= own[1])
+        .max_by_key(|other| (other[0], Reverse(other[1])))
+        .unwrap_or(own)
+        .map(|id| &trace.operations[id])
+}
+
+fn missing_edge(found: &Found, all: &[Found], trace: &Trace) -> String {
+    let ids = operations(found);
+    let operations: Vec<&Operation> = ids.iter().map(|&id| &trace.operations[id]).collect();
     let stream = |operation: &Operation| &trace.streams[operation.stream as usize];
-    let is_staged = accesses.iter().any(|access| access.on_behalf.is_some());
+    let is_staged = found.accesses.iter().any(|access| access.on_behalf.is_some());
     match operations[..] {
         [] => "No join, lock or barrier orders the two threads.".into(),
         [operation] => {
@@ -108,6 +124,7 @@ fn missing_edge(accesses: [Access; 2], trace: &Trace) -> String {
                 }
                 _ => "Nothing links the two streams.",
             };
+            let [earlier, later] = strongest_wait([ids[0], ids[1]], all, trace);
             format!(
                 "{why} Record an event in {} after “{}”, and make {} wait for it before “{}”.",
                 stream(earlier).describe(),

@@ -212,3 +212,21 @@ fn declared_gigabytes_are_exact_and_repeats_are_grouped() {
     let race = hazards[0].race.as_ref().unwrap();
     assert_eq!((hazards.len(), race.offset, race.bytes, race.count), (1, 4096 << 20, 1, 50));
 }
+
+#[test]
+fn races_that_one_wait_mends_all_ask_for_that_wait() {
+    let kernels =
+        "__global__ void add(int *p, int *total) { atomicAdd(total, p[blockIdx.x * 32 + threadIdx.x]); }";
+    let body = "int *d = (int *)on_device(1024), *total = (int *)on_device(4), *h = (int *)pinned(1024);
+        cudaMemsetAsync(d, 0, 1024, a);
+        add<<<8, 32, 0, a>>>(d, total);
+        put<<<8, 32, 0, b>>>(d, 1);
+        cudaMemcpyAsync(h, d, 1024, cudaMemcpyDeviceToHost, b);
+        cudaDeviceSynchronize();";
+    let hazards = check(&program(&format!("{KERNELS} {kernels}"), body)).1;
+    assert!(hazards.len() >= 2, "{hazards:#?}");
+    for race in hazards.into_iter().map(|hazard| hazard.race.unwrap()) {
+        assert!(race.missing.contains("after “add”") && race.missing.ends_with("before “put”."), "{race:#?}");
+        assert_eq!(race.bytes, 1024);
+    }
+}
