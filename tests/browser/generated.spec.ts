@@ -62,6 +62,16 @@ test("the conformance programs of the language", async ({ page }) => {
   expect(linked).toBeGreaterThan(20);
 });
 
+test("a host loop that draws random numbers", async ({ page }) => {
+  const { reply, linked } = await compare(page, `int main() {
+      double sum = 0;
+      for (int i = 0; i < 50000; i++) sum += rand() % 7 + drand48() * (lrand48() & 3);
+      printf("next %d, sum %f\\n", rand(), sum);
+  }`);
+  expect(reply).toMatch(/next \d+, sum 18\d{4}\./);
+  expect(linked).toBeGreaterThan(0);
+});
+
 const FAULTS = {
   "a read past the end": ["sum += data[i];", /past the end/],
   "a write past the end": ["data[i] = i;", /past the end/],

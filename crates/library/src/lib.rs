@@ -45,6 +45,11 @@ impl Native {
         ["vprintf", "fprintf", "vfprintf", "fputc", "fputs", "puts", "fwrite", "perror"].contains(&self.0.0)
     }
 
+    /// Whether it only gives the next random number.
+    pub fn is_generator(self) -> bool {
+        ["rand", "lrand48", "drand48"].contains(&self.0.0)
+    }
+
     /// Whether an estimate may leave out calls in a loop, because only values depend on them.
     pub fn is_skippable(self) -> bool {
         let readers = ["strlen", "strnlen", "strcmp", "strncmp", "memcmp", "__errno_location"];
@@ -104,6 +109,7 @@ impl CLibrary {
     }
 
     /// An `Err` is a fault that stops the program.
+    #[inline]
     pub fn call(
         &mut self,
         native: Native,

@@ -32,10 +32,11 @@ impl Generators {
     }
 
     fn next(&mut self) -> u32 {
-        let recent = self.history[(self.oldest + LONG_LAG - SHORT_LAG) % LONG_LAG];
+        let wrapped = |place: usize| if place < LONG_LAG { place } else { place - LONG_LAG };
+        let recent = self.history[wrapped(self.oldest + LONG_LAG - SHORT_LAG)];
         let value = self.history[self.oldest].wrapping_add(recent);
         self.history[self.oldest] = value;
-        self.oldest = (self.oldest + 1) % LONG_LAG;
+        self.oldest = wrapped(self.oldest + 1);
         value >> 1
     }
 

@@ -73,7 +73,7 @@ impl Machine {
         profile.implicit_sync = settings.implicit_sync.unwrap_or(profile.implicit_sync);
         let mut memory = Memory::new();
         let mut executable = Executable::load(program, &mut memory, settings.gpus)?;
-        Callable::mark_skippable(&mut executable);
+        Callable::mark_natives(&mut executable);
         let hardware = if guide.is_some() { Guide::permissive(&profile) } else { profile.clone() };
         let mut scheduler =
             Scheduler::new(Config { profile: hardware, gpus: settings.gpus, wddm: settings.wddm });

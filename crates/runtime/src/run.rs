@@ -5,7 +5,7 @@ use crate::machine::Machine;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Time, Trace};
 
 /// The fuel after which [`Effort::Automatic`] estimates: a few seconds of real work.
-const AUTOMATIC_FUEL: u64 = 3_000_000_000;
+const AUTOMATIC_FUEL: u64 = 2_200_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {

@@ -7,7 +7,7 @@ use streamlanes_ir::{Atomic, Collective, Program, Side, Storage, Symbol};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
 
 use crate::code::{Code, Target, lower};
-use crate::device::SharedLayout;
+use crate::device::{Even, SharedLayout};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::QuickCode;
 use crate::{Fault, FaultKind, Memory, Space};
@@ -22,6 +22,7 @@ pub struct Executable {
     addresses: Vec<Vec<u64>>,
     globals_by_window: FxHashMap<u32, GlobalId>,
     skippable: Vec<bool>,
+    generators: Vec<ExternId>,
     /// Functions are prepared when they first run, as most of a program's never do.
     prepared: Vec<Prepared>,
     polling: OnceCell<Vec<bool>>,
@@ -33,6 +34,7 @@ pub struct Executable {
 
 #[derive(Default)]
 struct Prepared {
+    even_launch: Cell<Option<Even>>,
     code: OnceCell<Code>,
     quick: OnceCell<QuickCode>,
     shared: OnceCell<SharedLayout>,
@@ -63,6 +65,7 @@ impl Executable {
             addresses,
             globals_by_window,
             skippable: vec![false; program.externs.len()],
+            generators: Vec::new(),
             prepared: program.functions.iter().map(|_| Prepared::default()).collect(),
             polling: OnceCell::new(),
             cooperating: OnceCell::new(),
@@ -87,6 +90,12 @@ impl Executable {
     /// Lets an estimate skip trips of loops that call this extern. Call it before anything runs.
     pub fn set_skippable(&mut self, id: ExternId) {
         self.skippable[id.index()] = true;
+    }
+
+    /// Says that this extern takes no arguments, touches no memory and never fails, like `rand`.
+    /// Call it before anything runs.
+    pub fn set_generator(&mut self, id: ExternId) {
+        self.generators.push(id);
     }
 
     pub fn function_address(&self, id: FunctionId) -> u64 {
@@ -153,6 +162,11 @@ impl Executable {
         matches!(storage, Some(Storage::Shared | Storage::DynamicShared))
     }
 
+    /// Set if the blocks of a kernel's last launch were even.
+    pub(crate) fn even_launch(&self, kernel: FunctionId) -> &Cell<Option<Even>> {
+        &self.prepared[kernel.index()].even_launch
+    }
+
     pub(crate) fn is_skippable(&self, id: ExternId) -> bool {
         self.skippable[id.index()]
     }
@@ -166,7 +180,9 @@ impl Executable {
     }
 
     pub(crate) fn quick_code(&self, id: FunctionId) -> &QuickCode {
-        self.prepared[id.index()].quick.get_or_init(|| QuickCode::new(self.code(id), 0..=usize::MAX))
+        self.prepared[id.index()]
+            .quick
+            .get_or_init(|| QuickCode::new(self.code(id), 0..=usize::MAX, &self.generators))
     }
 
     pub(crate) fn shared_layout(&self, kernel: FunctionId) -> &SharedLayout {

@@ -74,14 +74,18 @@ impl Callable {
         })
     }
 
-    /// Tells the executor which calls an estimate may leave out of a loop.
-    pub fn mark_skippable(executable: &mut Executable) {
-        let externs = executable.program().externs.iter().enumerate();
-        let skippable = externs.filter(|(_, function)| {
-            streamlanes_library::resolve(&function.name).is_some_and(Native::is_skippable)
-        });
-        let skippable: Vec<_> = skippable.map(|(index, _)| ExternId(index as u32)).collect();
-        skippable.into_iter().for_each(|id| executable.set_skippable(id));
+    /// Tells the executor which calls an estimate may leave out of a loop, and which only draw a number.
+    pub fn mark_natives(executable: &mut Executable) {
+        let externs = executable.program().externs.iter();
+        let natives: Vec<_> = externs.map(|function| streamlanes_library::resolve(&function.name)).collect();
+        for (id, native) in (0..).map(ExternId).zip(natives) {
+            if native.is_some_and(Native::is_skippable) {
+                executable.set_skippable(id);
+            }
+            if native.is_some_and(Native::is_generator) {
+                executable.set_generator(id);
+            }
+        }
     }
 }
 

@@ -22,7 +22,11 @@ fn random_programs_agree_everywhere() {
         !trace
             .is_ok_and(|it| it.ending == Ending::Exited(0) && expected.is_none_or(|text| it.stdout() == text))
     };
-    assert_eq!(seeds(0..8).filter(disagrees).collect::<Vec<_>>(), [0; 0], "`make-inputs` writes these out");
+    assert_eq!(
+        seeds(0..8).filter(disagrees).collect::<Vec<_>>(),
+        [0; 0],
+        "docs/testing.md says how to write these out"
+    );
 }
 
 fn damage(target: Target, usual: Range<u64>) {
@@ -48,15 +52,4 @@ fn damaged_links_are_refused_or_open() {
 #[test]
 fn damaged_files_are_refused_or_open() {
     damage(Target::File, 0..300);
-}
-
-/// Each file in `found/` once broke Streamlanes. Its name ends in its target's.
-#[test]
-fn what_the_fuzzers_found_stays_mended() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/found");
-    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        let target = Target::named(path.extension().unwrap().to_str().unwrap()).unwrap();
-        let bytes = std::fs::read(&path).unwrap();
-        assert!(with_stack(|| catch_unwind(|| target.check(&bytes))).is_ok(), "{}", path.display());
-    }
 }

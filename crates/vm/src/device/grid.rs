@@ -11,7 +11,7 @@ use super::block::{Block, State};
 use super::linear::Geometry;
 use super::meter::Footprint;
 use super::run::{BlockStop, Run};
-use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, representative};
+use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, are_close, representative};
 use super::{Counts, Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
 use crate::estimate::allowance;
@@ -227,10 +227,11 @@ impl Grid {
             return Ok(None);
         }
         let total = self.total_blocks().max(blocks.end);
+        let earlier = world.executable.even_launch(self.kernel.launch.kernel).get();
         let plan = world
             .budget
             .estimate
-            .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable)));
+            .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable), earlier));
         let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
         // The first block runs alone, as it may turn out to stand for all.
         let fits = |size: &u64| {
@@ -309,7 +310,14 @@ impl Grid {
         }
         match (stop?, role) {
             (BlockStop::OutOfFuel, role) => self.interrupted = Some((block, role)),
-            (BlockStop::Finished, role) => self.retire(block, role),
+            (BlockStop::Finished, role) => {
+                let last = if let Role::Sample(blocks) = &role { blocks.end } else { block.number + 1 };
+                self.retire(block, role);
+                if last == total {
+                    let precedent = world.executable.even_launch(self.kernel.launch.kernel);
+                    precedent.update(|earlier| self.sampler.precedent(total, earlier));
+                }
+            }
             (_, Role::Sample(_)) => self.sampler.forbidden = true,
             (stop, _) => {
                 self.set_aside(block, stop);
@@ -383,10 +391,9 @@ impl Grid {
 
 /// Whether two runs of blocks with one start follow each other and differ by a few percent at most.
 fn are_alike(a: &Finished, b: &Finished, start: u64) -> bool {
-    let close = |a: u64, b: u64| a.abs_diff(b) <= a.min(b) / 32;
     let issue = |it: &Finished| it.counts.issue / (it.blocks.end - it.blocks.start);
-    let in_time = if a.waited { a.end == b.end } else { close(a.end - start, b.end - start) };
-    a.blocks.end == b.blocks.start && a.waited == b.waited && in_time && close(issue(a), issue(b))
+    let in_time = if a.waited { a.end == b.end } else { are_close(a.end - start, b.end - start) };
+    a.blocks.end == b.blocks.start && a.waited == b.waited && in_time && are_close(issue(a), issue(b))
 }
 
 fn ticks(cycle: u64) -> u64 {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Counts;
 
-/// However heavy its blocks are, a grid has this many samples if it has as many blocks.
+/// However heavy its blocks are, a grid has this many samples if it has as many blocks, unless
+/// it starts just like an earlier launch whose blocks were even.
 pub(super) const FEWEST_SAMPLES: u64 = 16;
 
 #[derive(Default)]
@@ -12,9 +13,19 @@ pub(super) struct BlockSampler {
     /// The blocks that have been run to their end, and the fuel that they took.
     measured: u64,
     work: u64,
+    /// How many times that was measured, and the least and the most for one block.
+    measurements: u64,
+    extremes: Option<(u64, u64)>,
     /// Set once blocks have been seen to wait for something, which may be a block that is skipped.
     pub forbidden: bool,
     pub sample: Option<Sample>,
+}
+
+/// A launch whose blocks all took about the same fuel.
+#[derive(Clone, Copy)]
+pub(crate) struct Even {
+    blocks: u64,
+    work: u64,
 }
 
 /// What a run of blocks is taken to do, from one of them.
@@ -30,17 +41,33 @@ impl BlockSampler {
     pub fn measure(&mut self, work: u64, blocks: u64) {
         self.measured += blocks;
         self.work += work;
+        self.measurements += 1;
+        let each = work / blocks;
+        self.extremes =
+            Some(self.extremes.map_or((each, each), |(least, most)| (least.min(each), most.max(each))));
+    }
+
+    /// What this launch shows about later ones, once its last block has run.
+    pub fn precedent(&self, blocks: u64, earlier: Option<Even>) -> Option<Even> {
+        let (least, most) = self.extremes.filter(|&(least, most)| are_close(least, most))?;
+        let has_shown = self.measurements >= FEWEST_SAMPLES / 2;
+        if has_shown { Some(Even { blocks, work: least.midpoint(most) }) } else { earlier }
     }
 
     /// The blocks from `next` on for which one sample should stand, if the grid is too heavy to run.
-    pub fn plan(&self, next: u64, total: u64, allowance: u64) -> Option<Range<u64>> {
+    pub fn plan(&self, next: u64, total: u64, allowance: u64, earlier: Option<Even>) -> Option<Range<u64>> {
         // The first block often has duties of its own, so it stands for no other.
         let each = self.work.checked_div(self.measured).filter(|_| !self.forbidden)?.max(1);
+        let is_even = earlier.is_some_and(|it| it.blocks == total && are_close(it.work, each));
         let heavy = self.sample.is_some() || each.saturating_mul(total - next) > allowance;
-        let samples = (allowance / 4 / each).clamp(FEWEST_SAMPLES, 256);
+        let samples = (allowance / 4 / each).clamp(if is_even { 1 } else { FEWEST_SAMPLES }, 256);
         let stride = total.div_ceil(samples).min(total - next);
         (heavy && stride > 1).then_some(next..next + stride)
     }
+}
+
+pub(super) fn are_close(a: u64, b: u64) -> bool {
+    a.abs_diff(b) <= a.min(b) / 32
 }
 
 /// A block near the middle of a run. It is moved off the middle by a varying amount, lest all

@@ -139,7 +139,7 @@ fn quick_code<'a>(code: &Code, running: &'a Loop) -> Option<&'a QuickCode> {
         let mut segments = code.segments[running.segments.clone()].iter();
         let suits = segments.all(|it| it.ops.iter().all(plain) && Exit::target(&it.exit, 0).is_some());
         (suits && code.wide.len() <= usize::from(u16::MAX))
-            .then(|| QuickCode::new(code, running.segments.clone()))
+            .then(|| QuickCode::new(code, running.segments.clone(), &[]))
     };
     running.quick.get_or_init(prepare).as_ref()
 }

@@ -158,10 +158,7 @@ impl Running<'_> {
         };
         let (value, nanoseconds) = answer.or_else(|fault| self.tolerate(Err(fault)).map(|()| (0, 0)))?;
         self.thread.resume(value);
-        self.burn(nanoseconds.min(1000));
-        if !self.thread.free_instructions {
-            self.thread.clock += ticks(nanoseconds);
-        }
+        self.spend_in_library(ticks(nanoseconds), nanoseconds.min(1000));
         Ok(None)
     }
 

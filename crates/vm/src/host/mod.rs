@@ -1,5 +1,6 @@
 //! Host threads.
 
+mod bus;
 mod general;
 mod loops;
 
@@ -12,6 +13,7 @@ use crate::fault::FaultLog;
 use crate::scalar::{self, Pause};
 use crate::wait::Wait;
 use crate::{Accessor, Budget, Executable, Fault, Memory, Space};
+use bus::HostBus;
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
@@ -270,16 +272,14 @@ impl Running<'_> {
                 (self.executable.code(call.function), self.executable.quick_code(call.function));
             let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
             let mut left = allowed;
-            let pause = scalar::run(
-                (code, quick),
-                window,
-                (self.memory, watch.as_deref_mut()),
-                &mut call.at,
-                &mut left,
-            );
+            let mut bus = HostBus { memory: self.memory, natives, drawn_ticks: 0, drawn_fuel: 0 };
+            let pause =
+                scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut call.at, &mut left);
+            let HostBus { drawn_ticks, drawn_fuel, .. } = bus;
             self.memory.watch = watch;
             let (function, (segment, place)) = (call.function, quick.origins[call.at]);
-            self.spend((allowed - left) as u64, &code.segments[segment as usize].cost);
+            self.spend((allowed - left) as u64 - drawn_ticks, &code.segments[segment as usize].cost);
+            self.spend_in_library(drawn_ticks, drawn_fuel);
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
                 Pause::Repeat => self.repeat(function, segment as usize)?,
@@ -297,6 +297,13 @@ impl Running<'_> {
     #[inline]
     fn spend(&mut self, ticks: u64, around: &Cost) {
         self.burn((ticks * u64::from(around.fuel_rate)).div_ceil(FRACTION.into()));
+        if !self.thread.free_instructions {
+            self.thread.clock += ticks;
+        }
+    }
+
+    fn spend_in_library(&mut self, ticks: u64, fuel: u64) {
+        self.burn(fuel);
         if !self.thread.free_instructions {
             self.thread.clock += ticks;
         }

@@ -4,7 +4,7 @@ mod hot;
 mod opcode;
 mod quick;
 
-use streamlanes_ir::{BinaryOp, Math, Type, UnaryOp, eval};
+use streamlanes_ir::{BinaryOp, ExternId, Math, Type, UnaryOp, eval};
 
 pub(crate) use quick::QuickCode;
 
@@ -25,6 +25,11 @@ pub(crate) trait Bus {
 
     /// The bytes around an address that lie together and are open to those two, and their first address.
     fn page(&mut self, address: u64, write: bool) -> Option<(u64, *const [u8])>;
+
+    /// The next value of a random number generator, and the ticks that it takes.
+    fn draw(&mut self, _generator: ExternId) -> Option<(u64, u64)> {
+        None
+    }
 
     /// Where a [`Watch`] is to record an access to this address, if at all.
     fn watched_address(&self, _watch: &Watch, address: u64) -> Option<u64> {
@@ -198,6 +203,11 @@ fn interpret<B: Bus>(
                     Opcode::Pure => {
                         let inputs = [register!(a), register!(b), register!(c)];
                         register!(result) = or_general!(code.pures[op.d as usize].evaluate(inputs));
+                    }
+                    Opcode::Draw => {
+                        let (value, taken) = or_general!(bus.draw(ExternId(op.d)));
+                        register!(result) = if op.flag { value } else { value & 0xffff_ffff };
+                        ticks -= i64::from(op.c) + taken as i64;
                     }
                     Opcode::General => break Some(Pause::General),
                 }

@@ -64,6 +64,8 @@ macro_rules! define_opcodes {
             Move, Select, AbsF32, AbsF64, Load1, Load2, Load4, Load8, Store1, Store2, Store4, Store8, Jump,
             /// Any other pure operation: the one of that number in `QuickCode::pures`.
             Pure,
+            /// A call of the random number generator whose extern has that number.
+            Draw,
             /// Whatever `QuickCode::origins` names, done by the general interpreter.
             General,
         }

@@ -2,27 +2,28 @@
 
 use std::ops::RangeInclusive;
 
-use streamlanes_ir::{BinaryOp, LocationId, Type};
+use streamlanes_ir::{BinaryOp, ExternId, LocationId, Type};
 
 use super::hot::HotLoops;
 use super::opcode::{Opcode, count_opcode, jump_opcode, pure_opcode};
 use crate::AccessKind;
-use crate::code::{Code, Exit, Kind, Op, Pure, Register, ZERO};
+use crate::code::{Code, Exit, Kind, Op, Pure, Register, Target, ZERO};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quick {
     pub opcode: Opcode,
-    /// Whether an access extends its index with the sign, or a jump copies the test at a loop's head.
+    /// Whether an access extends its index with the sign, a jump copies the test at a loop's head,
+    /// or a draw gives 64 bits.
     pub flag: bool,
     /// The result; a store's value; or the counter of the loop that a jump repeats, if any.
     pub result: u16,
     pub a: u16,
     pub b: u16,
-    /// A third operand, the low half of an access's scale, or the ticks up to a jump.
+    /// A third operand, the low half of an access's scale, or the ticks up to a jump or a draw.
     pub c: u16,
     /// What a counting jump adds, or the high half of the scale.
     pub step: u16,
-    /// The offset of an access, the target of a jump, or the number of a pure operation.
+    /// The offset of an access, the target of a jump, or the number of a pure operation or an extern.
     pub d: u32,
 }
 
@@ -63,7 +64,7 @@ struct Test {
 
 impl QuickCode {
     /// The interpreter pauses at the start of any segment that is not `within` the range.
-    pub fn new(code: &Code, within: RangeInclusive<usize>) -> Self {
+    pub fn new(code: &Code, within: RangeInclusive<usize>, generators: &[ExternId]) -> Self {
         let (mut quick, mut jumps) = (Self::default(), Vec::new());
         for (at, segment) in code.segments.iter().enumerate() {
             quick.starts.push(quick.ops.len());
@@ -73,6 +74,7 @@ impl QuickCode {
             }
             let ending = repeat_with_test(code, at, *within.start())
                 .or_else(|| ending(code, at))
+                .or_else(|| draw(code, at, generators))
                 .unwrap_or(Ending { jumps: vec![GENERAL], fused: false });
             for (place, op) in segment.ops[..segment.ops.len() - usize::from(ending.fused)].iter().enumerate()
             {
@@ -80,7 +82,7 @@ impl QuickCode {
                 quick.push(op, at, place);
             }
             for jump in ending.jumps {
-                jumps.extend((jump.opcode != Opcode::General).then_some(quick.ops.len()));
+                jumps.extend(jump.opcode.jumps().then_some(quick.ops.len()));
                 quick.push(jump, at, segment.ops.len());
             }
         }
@@ -150,6 +152,15 @@ fn ending(code: &Code, at: usize) -> Option<Ending> {
         jumps.push(jump(code, at, test.targets[1], 0)?);
     }
     Some(Ending { jumps, fused: test.fused })
+}
+
+/// Programs fill large arrays with `rand()`, and leaving the inner loop for each call would be most of that.
+fn draw(code: &Code, at: usize, generators: &[ExternId]) -> Option<Ending> {
+    let segment = &code.segments[at];
+    let Exit::Call { target: Target::Extern(id), result, .. } = segment.exit else { return None };
+    let (flag, c) = (code.wide[result], segment.cost.issue.try_into().ok()?);
+    let draw = Quick { opcode: Opcode::Draw, flag, result: narrow(result)?, c, d: id.0, ..GENERAL };
+    (generators.contains(&id) && result != ZERO).then(|| Ending { jumps: vec![draw], fused: false })
 }
 
 /// Ends a trip of `for (...; i < n; i += step)` with one operation that counts, tests and goes

@@ -19,7 +19,7 @@ pub(crate) use solve::Wait;
 pub(crate) use trace::Trip;
 
 /// The fuel for tracing and solving one wait.
-pub(crate) const FUEL: u64 = 3000;
+pub(crate) const FUEL: u64 = 12_000;
 
 /// One host thread or one lane, standing at the head of a loop. Times are in its own ticks.
 pub(crate) trait Poller {

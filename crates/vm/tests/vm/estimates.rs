@@ -84,3 +84,41 @@ fn an_estimate_skips_no_call_of_the_runtime() {
     let calls = std::iter::repeat_with(|| machine.run_thread(&mut thread, u64::MAX));
     assert_eq!(calls.take_while(|stop| matches!(stop, ThreadStop::Extern { .. })).count(), 20);
 }
+
+#[test]
+fn later_launches_need_fewer_samples_only_if_the_blocks_are_even() {
+    for (trips, is_even) in [("n", true), ("n * blockIdx.x / 8", false)] {
+        let mut machine = Machine::new(&format!(
+            "__global__ void kernel(float *y, int n) {{
+                float v = y[blockIdx.x];
+                for (float k = 0; k < {trips}; k++) {{ v = 1 - v * v * 1.9f; __syncthreads(); }}
+                y[blockIdx.x] = v;
+            }}"
+        ));
+        let data = machine.buffer(64);
+        let full = machine.launch(16, 1024, &[data, 5000]);
+        let full_fuel = std::mem::take(&mut machine.fuel_used);
+        machine.estimate = true;
+        let again = machine.launch(16, 1024, &[data, 5000]);
+        assert_eq!(machine.fuel_used < full_fuel / 3, is_even, "{} of {full_fuel}", machine.fuel_used);
+        assert_close(trips, again.end, full.end);
+        assert_close(trips, again.total(|it| it.issue), full.total(|it| it.issue));
+    }
+}
+
+#[test]
+fn a_generator_gives_the_values_and_the_time_of_an_ordinary_call() {
+    let source =
+        "int work(int n) { int sum = 0; for (int i = 0; i < n; i++) sum += rand() % 5; return sum; }";
+    let [ordinary, drawn] = [false, true].map(|is_generator| {
+        let mut machine = Machine::new(source);
+        let rand = machine.executable.program().externs.iter().position(|it| it.name == "rand").unwrap();
+        if is_generator {
+            machine.executable.set_generator(streamlanes_ir::ExternId(rand as u32));
+        }
+        let (stop, thread) = machine.call(&[100_000]);
+        (stop, thread.now(), machine.fuel_used)
+    });
+    assert_eq!((&drawn.0, drawn.1), (&ThreadStop::Finished(200_000), ordinary.1));
+    assert!(drawn.2 < ordinary.2);
+}

@@ -40,7 +40,7 @@ pub(super) struct Translation<'a> {
     pub assembler: Assembler,
     pub values: Values,
     labels: Vec<Label>,
-    ticks: Local,
+    pub ticks: Local,
 }
 
 pub(super) fn assemble(
@@ -114,6 +114,7 @@ impl Translation<'_> {
             }
             match self.quick.source(self.code, at) {
                 _ if self.quick.ops[at].opcode.jumps() => self.jump(at),
+                _ if self.quick.ops[at].opcode == Opcode::Draw => self.draw(at),
                 Some(op) if self.quick.ops[at].opcode != Opcode::General => self.operate(at, op),
                 _ => self.hand_back(at),
             }

@@ -116,7 +116,7 @@ impl HotLoops {
             }
         };
         let before = *ticks_left;
-        let mut visit = Visit { quick, sites: &mut generated.sites, bus, watch };
+        let mut visit = Visit { quick, sites: &mut generated.sites, bus, watch, drawn: 0 };
         let arguments = [
             std::ptr::from_mut(registers).expose_provenance(),
             std::ptr::from_mut(ticks_left).expose_provenance(),

@@ -13,7 +13,7 @@ use crate::code::{Addressing, Code, Kind, Op, Pure, Register, ZERO};
 use crate::generated::{
     Assembler, Local, at, bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type,
 };
-use crate::scalar::QuickCode;
+use crate::scalar::{QuickCode, opcode::Opcode};
 
 /// The locals that stand for registers, and a few for addresses.
 pub(super) struct Values {
@@ -40,7 +40,7 @@ impl Values {
             *ty = used_as.filter(|it| lasting && it.is_float() && it.size() == ty.size()).unwrap_or(*ty);
         };
         for at in ops {
-            let jump = Some(quick.ops[at]).filter(|op| op.opcode.jumps());
+            let jump = Some(quick.ops[at]).filter(|op| op.opcode.jumps() || op.opcode == Opcode::Draw);
             jump.iter()
                 .flat_map(|op| [op.a, op.b, op.step, op.result])
                 .for_each(|it| mention(it.into(), None));
@@ -118,6 +118,21 @@ impl Translation<'_> {
             }
             _ => self.hand_back(at),
         }
+    }
+
+    /// As the interpreter's `Opcode::Draw`.
+    pub fn draw(&mut self, place: usize) {
+        let (op, ticks, taken) = (self.quick.ops[place], self.ticks, self.values.offset);
+        self.assembler.code().local_get(VISIT).i32_const(op.d as i32);
+        self.assembler.call(Visit::draw as *const (), &[ValType::I32; 2], &[ValType::I64]);
+        self.assembler.code().local_tee(taken).i64_const(0).i64_lt_s();
+        self.open_if();
+        self.hand_back(place);
+        self.close();
+        let mut sink = self.assembler.code();
+        sink.local_get(ticks).local_get(taken).i64_sub().i64_const(op.c.into()).i64_sub().local_set(ticks);
+        sink.local_get(VISIT).i64_load(at(offset_of!(Visit, drawn)));
+        self.set(op.result.into(), Type::I64);
     }
 
     /// Puts the result on the stack, if WebAssembly has instructions for the operation.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use streamlanes_ir::ExternId;
+
 use crate::Watch;
 use crate::code::{Code, Kind};
 use crate::memory::{PAGE, WINDOW_BITS, window_of};
@@ -54,6 +56,7 @@ pub(super) struct Visit<'a, 'w> {
     pub sites: &'a mut [Site],
     pub bus: &'a mut dyn Bus,
     pub watch: Option<&'w mut Watch>,
+    pub drawn: u64,
 }
 
 impl Visit<'_, '_> {
@@ -77,6 +80,13 @@ impl Visit<'_, '_> {
 
     pub extern "C" fn evaluate(&mut self, op: usize, a: u64, b: u64, c: u64) -> u64 {
         self.quick.pures[self.quick.ops[op].d as usize].evaluate([a, b, c]).unwrap_or(0)
+    }
+
+    /// Leaves the value in `drawn`, and gives the ticks taken, or -1 if the interpreter must do it.
+    pub extern "C" fn draw(&mut self, generator: u32) -> i64 {
+        let Some((value, ticks)) = self.bus.draw(ExternId(generator)) else { return -1 };
+        self.drawn = value;
+        ticks as i64
     }
 
     pub extern "C" fn report_log(&mut self, site: usize) {
