@@ -10,7 +10,7 @@ test.beforeEach(({ app }) => app.visit());
 /** Reads the code from a picture of the screen, as a phone would. */
 async function scanned(app: App) {
   const picture = PNG.sync.read(await app.page.getByRole("img", { name: "QR code of the link" }).screenshot());
-  return jsQR.default(new Uint8ClampedArray(picture.data), picture.width, picture.height)?.data;
+  return jsQR(new Uint8ClampedArray(picture.data), picture.width, picture.height)?.data;
 }
 
 test("a presenter's results stay hidden until stepped through or revealed", async ({ app }) => {
