@@ -28,6 +28,7 @@ const SILENCE: u32 = 30_000;
 /// Replies to this job are ignored, as the page's own are numbered from 1.
 const REHEARSAL: JobId = 0;
 const STOPPED: &str = "You pressed Stop.";
+const SUSPECTED: &str = "This may have stopped the engine last time, so it was not run again.";
 
 #[derive(Clone, PartialEq)]
 pub enum Status {
@@ -103,9 +104,7 @@ impl Runner {
             if last_opened.is_none() && is_opening {
                 runner.show_opening();
             } else if last_opened.is_none() && suspect::is(&state.job.get_untracked()) {
-                runner
-                    .status
-                    .set(Status::Died("This stopped the engine last time, so it was not run again.".into()));
+                runner.status.set(Status::Died(SUSPECTED.into()));
             } else if typed {
                 runner.begin();
                 runner.after(TYPING_PAUSE, move || runner.send_job(false));
@@ -115,14 +114,11 @@ impl Runner {
             opened
         });
         disposal::dispose_of_old(state.trace);
-        // Phones send only the second, and by then a reload may already have copied the window's name.
-        for leaving in ["beforeunload", "pagehide"] {
-            window_event_listener_untyped(leaving, move |_| {
-                if runner.status.get_untracked() == Status::Running {
-                    suspect::clear();
-                }
-            });
-        }
+        window_event_listener_untyped("pagehide", move |_| {
+            if runner.status.get_untracked() == Status::Running {
+                suspect::clear();
+            }
+        });
         runner
     }
 

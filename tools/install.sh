@@ -53,12 +53,13 @@ use_crate() {
 use_wasm_tools() {
     use_wasm_rust
     have trunk || use_conda conda-trunk trunk trunk=0.21.14 || use_crate trunk 0.21.14 trunk --locked
-    # The program must match the library exactly.
+    # The program must match the library exactly. Optimizing it would take minutes and save seconds.
     local version
     version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
     [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-        use_crate wasm-bindgen "$version" wasm-bindgen-cli
-    if ! have wasm-opt; then
+        use_crate wasm-bindgen "$version" wasm-bindgen-cli --debug --config profile.dev.debug=false
+    # npm's build is itself WebAssembly, and three times slower.
+    if ! have wasm-opt && ! use_conda conda-binaryen wasm-opt binaryen=121; then
         [ -x "$CACHE/binaryen/node_modules/.bin/wasm-opt" ] ||
             { need_node && npm install --prefix "$CACHE/binaryen" --no-audit --no-fund binaryen@121; }
         PATH=$CACHE/binaryen/node_modules/.bin:$PATH

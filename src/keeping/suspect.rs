@@ -11,7 +11,8 @@ const KEY: &str = "streamlanes.running";
 pub fn mark(job: &Job) {
     let mark = fingerprint(job);
     if storage().is_none_or(|storage| storage.set_item(KEY, &mark).is_err()) {
-        // A window's name also outlives a reload, and needs no storage.
+        // A window's name also outlives a reload, and needs no storage. But Chromium may copy it before
+        // the page can clear it, so a reload in the middle of a sound run can then be suspected too.
         _ = window().set_name(&mark);
     }
 }

@@ -17,7 +17,14 @@ test("each limit gives a refusal that names it, and the engine lives on", async 
   for (const name of readdirSync(FOLDER)) {
     await test.step(name, async () => {
       const [first = "", ...program] = readFileSync(join(FOLDER, name), "utf8").split("\n");
-      await app.run(expand(program.join("\n")), name);
+      const source = expand(program.join("\n"));
+      if (source.length > 8 << 20) {
+        // The page does not even open so large a file.
+        await app.open({ [name]: source });
+        await expect(app.page.getByRole("alert").first()).toContainText(`${name} is larger than the limit of 8 MB`);
+        return;
+      }
+      await app.run(source, name);
       await app.page.getByRole("tab", { name: "Findings" }).click();
       const words = first.replace("// Refusal: ", "");
       // The browser's stack may end before a limit on levels.

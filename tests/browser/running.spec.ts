@@ -58,6 +58,6 @@ test("a fault is listed under Findings with its line", async ({ app }) => {
   await expect(app.timeline.getByRole("alert")).toContainText("crashed");
   await app.page.getByRole("tab", { name: "Findings" }).click();
   const panel = app.page.getByRole("tabpanel");
-  await expect(panel).toContainText("wrong-memory-space");
+  await expect(panel).toContainText("Memory that this processor cannot reach");
   await expect(panel).toContainText("program.cu:6");
 });

@@ -75,7 +75,8 @@ for (const storage of ["on", "off"]) {
     await expect(app.editor).toContainText("srand(rand())");
     await app.button("Run again").click();
     await expect(app.timeline.locator(".progress")).toContainText("operation");
-    // Leaving a run that is going well is no reason to suspect it.
+    // Leaving a run that is going well is no reason to suspect it, but only storage can be told so in time.
+    if (storage === "off") return;
     await app.page.reload();
     await expect(app.timeline.locator(".progress")).toContainText("operation");
   });
