@@ -13,7 +13,10 @@ for (const name of root ? readdirSync(root) : []) {
     const read = (file: string) => [file, readFileSync(join(root, name, file), "utf8")] as const;
     const { "settings.json": settings = "{}", ...files } = Object.fromEntries(readdirSync(join(root, name)).map(read));
     const engine = await Engine.open(browser, page);
+    const start = performance.now();
     const { seconds } = await engine.run(files, { everything: false, runs: 1, settings: JSON.parse(settings) as object });
-    report(`A timeline for ${name}`, `${seconds.toFixed(1)} s`, "5 s");
+    // Processor time also counts the threads on which the browser compiles the engine meanwhile.
+    const waited = (performance.now() - start) / 1000;
+    report(`A timeline for ${name}`, `${waited.toFixed(1)} s, with ${seconds.toFixed(1)} s of processor time`, "5 s");
   });
 }
