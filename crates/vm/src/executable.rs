@@ -1,13 +1,13 @@
 //! A program whose variables have been placed in memory.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{Atomic, Collective, Program, Side, Storage, Symbol};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
 
 use crate::code::{Code, Target, lower};
-use crate::device::{Even, SharedLayout};
+use crate::device::{EvenLaunches, SharedLayout};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::QuickCode;
 use crate::{Fault, FaultKind, Memory, Space};
@@ -34,7 +34,7 @@ pub struct Executable {
 
 #[derive(Default)]
 struct Prepared {
-    even_launch: Cell<Option<Even>>,
+    even_launches: RefCell<EvenLaunches>,
     code: OnceCell<Code>,
     quick: OnceCell<QuickCode>,
     shared: OnceCell<SharedLayout>,
@@ -162,9 +162,8 @@ impl Executable {
         matches!(storage, Some(Storage::Shared | Storage::DynamicShared))
     }
 
-    /// Set if the blocks of a kernel's last launch were even.
-    pub(crate) fn even_launch(&self, kernel: FunctionId) -> &Cell<Option<Even>> {
-        &self.prepared[kernel.index()].even_launch
+    pub(crate) fn even_launches(&self, kernel: FunctionId) -> &RefCell<EvenLaunches> {
+        &self.prepared[kernel.index()].even_launches
     }
 
     pub(crate) fn is_skippable(&self, id: ExternId) -> bool {

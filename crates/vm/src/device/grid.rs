@@ -227,11 +227,11 @@ impl Grid {
             return Ok(None);
         }
         let total = self.total_blocks().max(blocks.end);
-        let earlier = world.executable.even_launch(self.kernel.launch.kernel).get();
+        let earlier = world.executable.even_launches(self.kernel.launch.kernel);
         let plan = world
             .budget
             .estimate
-            .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable), earlier));
+            .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable), &earlier.borrow()));
         let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
         // The first block runs alone, as it may turn out to stand for all.
         let fits = |size: &u64| {
@@ -314,8 +314,8 @@ impl Grid {
                 let last = if let Role::Sample(blocks) = &role { blocks.end } else { block.number + 1 };
                 self.retire(block, role);
                 if last == total {
-                    let precedent = world.executable.even_launch(self.kernel.launch.kernel);
-                    precedent.update(|earlier| self.sampler.precedent(total, earlier));
+                    let earlier = world.executable.even_launches(self.kernel.launch.kernel);
+                    self.sampler.conclude(total, &mut earlier.borrow_mut());
                 }
             }
             (_, Role::Sample(_)) => self.sampler.forbidden = true,

@@ -36,7 +36,7 @@ use streamlanes_ir::{FunctionId, KernelParameter, eval};
 pub(crate) use fusion::Fusion;
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub use meter::Counts;
-pub(crate) use sampling::Even;
+pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
 
 use crate::fault::FaultLog;

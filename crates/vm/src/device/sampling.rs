@@ -7,6 +7,8 @@ use super::Counts;
 /// However heavy its blocks are, a grid has this many samples if it has as many blocks, unless
 /// it starts just like an earlier launch whose blocks were even.
 pub(super) const FEWEST_SAMPLES: u64 = 16;
+/// A program may take turns at launching one kernel in several ways.
+const LAUNCHES_KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct BlockSampler {
@@ -21,11 +23,14 @@ pub(super) struct BlockSampler {
     pub sample: Option<Sample>,
 }
 
-/// A launch whose blocks all took about the same fuel.
-#[derive(Clone, Copy)]
-pub(crate) struct Even {
-    blocks: u64,
-    work: u64,
+/// Launches of one kernel whose blocks all took about the same fuel: how many blocks, and that fuel.
+#[derive(Default)]
+pub(crate) struct EvenLaunches(Vec<(u64, u64)>);
+
+impl EvenLaunches {
+    fn include(&self, blocks: u64, work: u64) -> bool {
+        self.0.iter().any(|launch| launch.0 == blocks && are_close(launch.1, work))
+    }
 }
 
 /// What a run of blocks is taken to do, from one of them.
@@ -47,18 +52,23 @@ impl BlockSampler {
             Some(self.extremes.map_or((each, each), |(least, most)| (least.min(each), most.max(each))));
     }
 
-    /// What this launch shows about later ones, once its last block has run.
-    pub fn precedent(&self, blocks: u64, earlier: Option<Even>) -> Option<Even> {
-        let (least, most) = self.extremes.filter(|&(least, most)| are_close(least, most))?;
-        let has_shown = self.measurements >= FEWEST_SAMPLES / 2;
-        if has_shown { Some(Even { blocks, work: least.midpoint(most) }) } else { earlier }
+    /// Adds what this launch shows about later ones, once its last block has run.
+    pub fn conclude(&self, blocks: u64, earlier: &mut EvenLaunches) {
+        match self.extremes {
+            Some((least, most)) if !are_close(least, most) => earlier.0.clear(),
+            Some((work, _)) if self.measurements >= FEWEST_SAMPLES / 2 && !earlier.include(blocks, work) => {
+                earlier.0.insert(0, (blocks, work));
+                earlier.0.truncate(LAUNCHES_KEPT);
+            }
+            _ => {}
+        }
     }
 
     /// The blocks from `next` on for which one sample should stand, if the grid is too heavy to run.
-    pub fn plan(&self, next: u64, total: u64, allowance: u64, earlier: Option<Even>) -> Option<Range<u64>> {
+    pub fn plan(&self, next: u64, total: u64, allowance: u64, earlier: &EvenLaunches) -> Option<Range<u64>> {
         // The first block often has duties of its own, so it stands for no other.
         let each = self.work.checked_div(self.measured).filter(|_| !self.forbidden)?.max(1);
-        let is_even = earlier.is_some_and(|it| it.blocks == total && are_close(it.work, each));
+        let is_even = earlier.include(total, each);
         let heavy = self.sample.is_some() || each.saturating_mul(total - next) > allowance;
         let samples = (allowance / 4 / each).clamp(if is_even { 1 } else { FEWEST_SAMPLES }, 256);
         let stride = total.div_ceil(samples).min(total - next);

@@ -97,7 +97,10 @@ fn later_launches_need_fewer_samples_only_if_the_blocks_are_even() {
         ));
         let data = machine.buffer(64);
         let full = machine.launch(16, 1024, &[data, 5000]);
-        let full_fuel = std::mem::take(&mut machine.fuel_used);
+        let full_fuel = machine.fuel_used;
+        // A launch of another kind in between must not make it forget.
+        machine.launch(16, 1024, &[data, 8]);
+        machine.fuel_used = 0;
         machine.estimate = true;
         let again = machine.launch(16, 1024, &[data, 5000]);
         assert_eq!(machine.fuel_used < full_fuel / 3, is_even, "{} of {full_fuel}", machine.fuel_used);
