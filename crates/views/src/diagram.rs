@@ -56,6 +56,8 @@ pub enum Frame {
 pub struct Diagram {
     pub frames: Vec<(Frame, Area)>,
     pub tokens: Vec<((OperationId, Role), Area)>,
+    /// The height, with both halves side by side.
+    pub rows: f64,
 }
 
 fn area(column: usize, top: f64, rows: usize) -> Area {
@@ -91,6 +93,7 @@ impl Diagram {
         diagram.hardware(trace, &machine);
         // A steady order keeps the page from moving elements, which would cut their motion short.
         diagram.tokens.sort_by_key(|token| token.0);
+        diagram.rows = diagram.rows_of_half(0).max(diagram.rows_of_half(1));
         diagram
     }
 
