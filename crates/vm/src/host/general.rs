@@ -158,7 +158,7 @@ impl Running<'_> {
         };
         let (value, nanoseconds) = answer.or_else(|fault| self.tolerate(Err(fault)).map(|()| (0, 0)))?;
         self.thread.resume(value);
-        self.spend_in_library(ticks(nanoseconds), nanoseconds.min(1000));
+        self.charge(ticks(nanoseconds), nanoseconds.min(1000));
         Ok(None)
     }
 
@@ -225,10 +225,7 @@ impl Running<'_> {
         let done =
             if copies { self.memory.copy(to, from, bytes) } else { self.memory.fill(to, from as u8, bytes) };
         // Whole pages are shared and not moved, so a long copy takes little real time.
-        self.burn(20 + bytes.min(PAGE) / 16 + bytes / 1024);
-        if !self.thread.free_instructions {
-            self.thread.clock += bytes / BYTES_PER_TICK;
-        }
+        self.charge(bytes / BYTES_PER_TICK, 20 + bytes.min(PAGE) / 16 + bytes / 1024);
         done.or_else(|fault| if fault.fatal { Err(fault) } else { Ok(()) })
     }
 

@@ -279,7 +279,7 @@ impl Running<'_> {
             self.memory.watch = watch;
             let (function, (segment, place)) = (call.function, quick.origins[call.at]);
             self.spend((allowed - left) as u64 - drawn_ticks, &code.segments[segment as usize].cost);
-            self.spend_in_library(drawn_ticks, drawn_fuel);
+            self.charge(drawn_ticks, drawn_fuel);
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
                 Pause::Repeat => self.repeat(function, segment as usize)?,
@@ -296,13 +296,11 @@ impl Running<'_> {
     /// Accounts for instructions.
     #[inline]
     fn spend(&mut self, ticks: u64, around: &Cost) {
-        self.burn((ticks * u64::from(around.fuel_rate)).div_ceil(FRACTION.into()));
-        if !self.thread.free_instructions {
-            self.thread.clock += ticks;
-        }
+        self.charge(ticks, (ticks * u64::from(around.fuel_rate)).div_ceil(FRACTION.into()));
     }
 
-    fn spend_in_library(&mut self, ticks: u64, fuel: u64) {
+    #[inline]
+    fn charge(&mut self, ticks: u64, fuel: u64) {
         self.burn(fuel);
         if !self.thread.free_instructions {
             self.thread.clock += ticks;
