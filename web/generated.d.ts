@@ -7,7 +7,7 @@ declare module "*/page.js" {
 declare module "*/engine.js" {
   export default function start(options?: { module_or_path: Uint8Array }): Promise<unknown>;
 
-  /** See src/worker/lib.rs. */
+  /** See crates/worker/src/lib.rs. */
   export class Engine {
     constructor(send: (reply: Uint8Array<ArrayBuffer>) => void, died: (reason: string) => void);
     receive(request: string): void;
@@ -19,6 +19,6 @@ declare module "*/engine.js" {
 declare module "*/prose.js" {
   export default function start(): Promise<unknown>;
 
-  /** See src/prose/lib.rs. */
+  /** See crates/prose/src/lib.rs. */
   export function to_html(markdown: string): string;
 }

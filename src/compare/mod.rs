@@ -11,8 +11,8 @@ use crate::{side_runner::SideRunner, state::State};
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{Profile, Trace};
+use streamlanes_present::timeline::{Clock, Summary, Window};
 use streamlanes_scenario::Document;
-use streamlanes_timeline::{Clock, Summary, Window};
 
 /// What the document is compared with.
 #[derive(Clone)]

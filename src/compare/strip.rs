@@ -4,7 +4,9 @@ use super::{Comparison, Rival};
 use crate::widgets::{icon_button, icons};
 use leptos::prelude::*;
 use streamlanes_model::{Ending, Trace};
-use streamlanes_timeline::{Clock, Grouping, Item, Lane, LaneKind, Layout, Summary, Window, hues, words};
+use streamlanes_present::timeline::{
+    Clock, Grouping, Item, Lane, LaneKind, Layout, Summary, Window, hues, words,
+};
 
 /// Bars narrower than one part in this many of the window are thinned out.
 const RESOLUTION: f64 = 300.0;

@@ -3,10 +3,10 @@
 use crate::{side_runner::SideRunner, state::State};
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
+use streamlanes_changes::sweep::{Axis, Point, axes};
 use streamlanes_model::{Ending, Severity, Time, Trace};
+use streamlanes_present::timeline::{Clock, Summary, words};
 use streamlanes_scenario::Document;
-use streamlanes_timeline::{Clock, Summary, words};
-use streamlanes_views::sweep::{Axis, Point, axes};
 
 /// A variant may never end, and must not hold up the rest.
 const PATIENCE_SECONDS: u32 = 30;

@@ -9,7 +9,7 @@ use crate::{
 use leptos::prelude::*;
 use std::ops::Range;
 use streamlanes_model::{Level, Output, Trace};
-use streamlanes_timeline::words;
+use streamlanes_present::timeline::words;
 
 /// More would stall the page, so the middle of a longer output is left out.
 const MOST_BYTES: usize = 400_000;

@@ -4,7 +4,7 @@ use super::{Insight, links, placeholder};
 use leptos::prelude::*;
 use streamlanes_analysis::{Bound, Item};
 use streamlanes_model::{Time, Trace};
-use streamlanes_timeline::{Clock, words};
+use streamlanes_present::timeline::{Clock, words};
 
 const HINT: &str = "Select an operation, or a gap between two, to see what it waited for.";
 

@@ -12,8 +12,8 @@ use std::{collections::HashMap, sync::Arc};
 use streamlanes_model::{
     Ending, Granularity, OrderedOperation, OutputOptions, Outputs, PossibleOutput, PrintOrder, Verdict,
 };
+use streamlanes_present::timeline::words;
 use streamlanes_protocol::{Answer, Inquiry};
-use streamlanes_timeline::words;
 
 /// How many entries a list shows at first, and adds on request.
 const PAGE: usize = 30;

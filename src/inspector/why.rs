@@ -7,7 +7,7 @@ use streamlanes_analysis::{Analysis, Gap, Item, Sentence, Track};
 use streamlanes_model::{
     BufferRange, HostSpanKind, Operation, OperationId, OperationKind, SourceLocation, StackId, Trace,
 };
-use streamlanes_timeline::{Clock, hues, words};
+use streamlanes_present::timeline::{Clock, hues, words};
 
 /// A list of operations ends after this many.
 const MOST_LISTED: usize = 40;

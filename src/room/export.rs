@@ -8,7 +8,7 @@ use crate::{
 };
 use js_sys::Promise;
 use leptos::{prelude::*, task::spawn_local};
-use streamlanes_export::{View, svg, trace_json};
+use streamlanes_present::export::{View, svg, trace_json};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, Url};

@@ -5,7 +5,7 @@ use crate::{state::State, widgets::button};
 use leptos::prelude::*;
 use serde_json::Value;
 use streamlanes_model::{Evidence, Profile};
-use streamlanes_timeline::words::decimal;
+use streamlanes_present::timeline::words::decimal;
 
 /// A field of [`Profile`], its label, and how many of its own units make one of the label's.
 type Figure = (&'static str, &'static str, f64);

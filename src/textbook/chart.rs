@@ -2,7 +2,7 @@
 
 use super::Model;
 use leptos::prelude::*;
-use streamlanes_textbook::{Schedule, Slice, Table};
+use streamlanes_scenario::textbook::{Schedule, Slice, Table};
 
 /// The least width of one time slot, in rem. A longer chart scrolls.
 const SLOT_WIDTH: f64 = 1.75;

@@ -10,7 +10,7 @@ use crate::{
 use leptos::prelude::*;
 use std::ops::RangeInclusive;
 use streamlanes_scenario::Content;
-use streamlanes_textbook::{JoinsFirst, Policy, QUANTA, Schedule, Table};
+use streamlanes_scenario::textbook::{JoinsFirst, Policy, QUANTA, Schedule, Table};
 
 const CAUTION: &str = "A teaching model, not a GPU: one unit runs one task at a time and is shared out in \
     quanta. A real GPU has several engines, keeps each stream's order, and does not take turns like this.";

@@ -3,8 +3,8 @@
 use super::Model;
 use crate::widgets::{icon_button, icons};
 use leptos::prelude::*;
-use streamlanes_textbook::{ARRIVALS, BURSTS, MAX_TASKS, Outcome, Policy, STREAMS, Table, Task};
-use streamlanes_timeline::words::decimal;
+use streamlanes_present::timeline::words::decimal;
+use streamlanes_scenario::textbook::{ARRIVALS, BURSTS, MAX_TASKS, Outcome, Policy, STREAMS, Table, Task};
 
 pub fn tasks(model: Model) -> AnyView {
     let count = Memo::new(move |_| model.table.read().tasks.len());

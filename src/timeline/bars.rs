@@ -5,7 +5,7 @@ use super::{
     pen::{Hue, Rect},
 };
 use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationKind};
-use streamlanes_timeline::{Bar, Item, LaneKind, Window, words};
+use streamlanes_present::timeline::{Bar, Item, LaneKind, Window, words};
 
 impl Frame<'_> {
     /// A call has the hue of the stream that it put work into.

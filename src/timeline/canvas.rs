@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{compare, inspector::Insight, shell::theme::Theme, state::Highlight};
 use leptos::{html, prelude::*};
-use streamlanes_timeline::{Item, LaneKind, words};
+use streamlanes_present::timeline::{Item, LaneKind, words};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 

@@ -2,7 +2,7 @@
 
 use super::{paint::Frame, pen::Rect};
 use streamlanes_analysis::{Gap, Link, Relation};
-use streamlanes_timeline::{Item, Window};
+use streamlanes_present::timeline::{Item, Window};
 
 /// How strongly a bar that is beside the point is washed out.
 const VEIL: f64 = 0.55;

@@ -1,6 +1,6 @@
 //! Where the lanes lie, in CSS pixels from the top left of the scrolled content.
 
-use streamlanes_timeline::{Lane, LaneKind, Place, Window};
+use streamlanes_present::timeline::{Lane, LaneKind, Place, Window};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Size {

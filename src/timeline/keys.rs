@@ -6,7 +6,7 @@ use crate::{
     widgets::{is_typing, target_is_in},
 };
 use leptos::{ev, prelude::*};
-use streamlanes_timeline::{Arrow, Item, Place};
+use streamlanes_present::timeline::{Arrow, Item, Place};
 
 pub const KEYS: &[(&str, &str)] = &[
     ("Space", "Play or pause"),

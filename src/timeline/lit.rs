@@ -3,7 +3,7 @@
 use super::viewer::Scene;
 use crate::state::Highlight;
 use std::collections::BTreeMap;
-use streamlanes_timeline::{Item, Row};
+use streamlanes_present::timeline::{Item, Row};
 
 /// By lane and row. They are rows themselves, so that thousands are as quick to draw as one.
 #[derive(Default, PartialEq)]

@@ -3,7 +3,7 @@
 use super::{lit::Lit, paint::Frame, pen::Rect};
 use crate::state::Highlight;
 use streamlanes_model::OperationId;
-use streamlanes_timeline::{Arrow, Item, Window};
+use streamlanes_present::timeline::{Arrow, Item, Window};
 
 /// More arrows than this in view would hide the bars, so then only the selection's are drawn.
 const MOST_ARROWS: usize = 150;

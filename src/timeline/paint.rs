@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{inspector::Drawing, state::Highlight};
 use streamlanes_model::Time;
-use streamlanes_timeline::{Bar, Item, LaneKind, Row, Window};
+use streamlanes_present::timeline::{Bar, Item, LaneKind, Row, Window};
 
 /// No bar is drawn narrower, so that every operation can be seen and pointed at.
 pub const THINNEST: f64 = 2.0;

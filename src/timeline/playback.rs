@@ -3,7 +3,7 @@
 use super::viewer::{Viewer, likes_motion};
 use leptos::{ev, prelude::*};
 use streamlanes_model::Time;
-use streamlanes_timeline::{Window, event_times};
+use streamlanes_present::timeline::{Window, event_times};
 
 /// At normal speed, whatever is in view plays in this many milliseconds.
 const PLAY_LENGTH: f64 = 5000.0;

@@ -6,7 +6,7 @@ use leptos::{
     ev::{MouseEvent, PointerEvent, WheelEvent},
     prelude::*,
 };
-use streamlanes_timeline::{Bar, Window};
+use streamlanes_present::timeline::{Bar, Window};
 
 /// In pixels: how far off a thin bar may be pointed at, and how far a click may wander.
 const REACH: f64 = 5.0;

@@ -7,7 +7,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use streamlanes_model::{Ending, MAX_GPUS, Trace};
-use streamlanes_timeline::{Clock, words};
+use streamlanes_present::timeline::{Clock, words};
 
 pub fn progress(runner: Runner) -> AnyView {
     let running = Memo::new(move |_| runner.status.get() == Status::Running);

@@ -7,7 +7,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use streamlanes_model::{OperationId, Time};
-use streamlanes_timeline::words;
+use streamlanes_present::timeline::words;
 
 const PAGE: usize = 200;
 const COLUMNS: [&str; 7] = ["Operation", "Stream", "Engine", "Issued", "Start", "End", "Length"];

@@ -9,7 +9,7 @@ use crate::{
 use leptos::prelude::*;
 use std::{collections::HashMap, sync::Arc};
 use streamlanes_model::{OperationId, Trace};
-use streamlanes_timeline::{Bar, Clock, Grouping, Item, Layout, Summary, Window, hues};
+use streamlanes_present::timeline::{Bar, Clock, Grouping, Item, Layout, Summary, Window, hues};
 
 /// The part of the window left empty on either side of what is fitted.
 const MARGIN: f64 = 0.012;

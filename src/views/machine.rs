@@ -3,8 +3,8 @@
 use super::Stage;
 use leptos::prelude::*;
 use streamlanes_model::{Cause, OperationId, PeerLink};
-use streamlanes_timeline::words;
-use streamlanes_views::{
+use streamlanes_present::timeline::words;
+use streamlanes_present::views::{
     diagram::{Area, COLUMNS, Diagram, Frame, Role},
     host_span,
     machine::{Link, Machine, Status, status, wait_at},

@@ -4,8 +4,8 @@ use super::Stage;
 use crate::state::Highlight;
 use leptos::prelude::*;
 use streamlanes_model::{BufferId, BufferRange, MemoryKind, OperationId};
-use streamlanes_timeline::words;
-use streamlanes_views::memory::{Part, Reading, Strip, strips};
+use streamlanes_present::timeline::words;
+use streamlanes_present::views::memory::{Part, Reading, Strip, strips};
 
 const MOST_STRIPS: usize = 48;
 const MOST_PARTS: usize = 256;

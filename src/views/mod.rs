@@ -12,8 +12,8 @@ use crate::{
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{OperationId, SourceLocation, Time, Trace};
-use streamlanes_timeline::{Clock, hues};
-use streamlanes_views::diagram::short_label;
+use streamlanes_present::timeline::{Clock, hues};
+use streamlanes_present::views::diagram::short_label;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -55,7 +55,7 @@ pub fn host_lines(state: State) -> Memo<Vec<SourceLocation>> {
     Memo::new(move |_| {
         let Some((trace, now)) = state.trace.get().zip(state.playhead.get()) else { return Vec::new() };
         let spans = (0..trace.threads.len() as u32)
-            .filter_map(|thread| streamlanes_views::host_span(&trace, thread, now));
+            .filter_map(|thread| streamlanes_present::views::host_span(&trace, thread, now));
         spans.flat_map(|(_, span)| trace.stacks.get(span.stack as usize)).flatten().cloned().collect()
     })
 }

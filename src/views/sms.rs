@@ -2,8 +2,8 @@
 
 use super::Stage;
 use leptos::prelude::*;
-use streamlanes_timeline::words;
-use streamlanes_views::sms::{Resident, deal, residents};
+use streamlanes_present::timeline::words;
+use streamlanes_present::views::sms::{Resident, deal, residents};
 
 pub fn sms(stage: Stage) -> AnyView {
     let count = stage.state.job.read_untracked().settings.profile().map_or(1, |profile| profile.sms);

@@ -8,11 +8,11 @@ use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use std::sync::Arc;
 use streamlanes_analysis::Analysis;
+use streamlanes_changes::{Purpose, Repair, Search};
 use streamlanes_explore::HazardSearch;
 use streamlanes_model::{Ending, Finding, Hazards, Severity, Trace};
-use streamlanes_repair::{Purpose, Repair, Search};
+use streamlanes_present::timeline::{Clock, words};
 use streamlanes_runtime::Effort;
-use streamlanes_timeline::{Clock, words};
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
     let (document, _) = input::open(input)?;

@@ -5,8 +5,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use std::io::Write;
 use std::ops::Range;
 use streamlanes_model::{self as model, Diagnostic, Finding, Severity, SourceFile, Trace};
+use streamlanes_present::timeline::words;
 use streamlanes_scenario::Document;
-use streamlanes_timeline::words;
 
 /// The most source lines shown for one finding.
 const MOST_PLACES: usize = 8;

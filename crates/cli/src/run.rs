@@ -5,10 +5,10 @@ use crate::execute::execute;
 use crate::print::{aligned, print, printable};
 use crate::{Failure, REFUSED, input, report};
 use std::path::Path;
-use streamlanes_export::View;
 use streamlanes_model::Ending;
-use streamlanes_textbook::Table;
-use streamlanes_timeline::{Grouping, words};
+use streamlanes_present::export::View;
+use streamlanes_present::timeline::{Grouping, words};
+use streamlanes_scenario::textbook::Table;
 
 const COLUMNS_WITHOUT_TERMINAL: usize = 100;
 
@@ -36,14 +36,14 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     if pictures.timeline {
         let columns =
             console::Term::stderr().size_checked().map_or(COLUMNS_WITHOUT_TERMINAL, |size| size.1.into());
-        report::to_stderr(&streamlanes_export::text(&trace, &view, columns));
+        report::to_stderr(&streamlanes_present::export::text(&trace, &view, columns));
     }
     report::outcome(&trace);
     if let Some(path) = &pictures.svg {
-        save(path, &streamlanes_export::svg(&trace, &view))?;
+        save(path, &streamlanes_present::export::svg(&trace, &view))?;
     }
     if let Some(path) = &pictures.trace {
-        save(path, &streamlanes_export::trace_json(&trace, &view))?;
+        save(path, &streamlanes_present::export::trace_json(&trace, &view))?;
     }
     Ok(match trace.ending {
         Ending::Exited(status) | Ending::Crashed { status, .. } => status as u8,

@@ -45,10 +45,10 @@ pub fn add_included(files: &mut Vec<SourceFile>, folders: &[String]) -> Result<(
         let includer = file.name.clone();
         for name in included_names(&file.text) {
             // A toolkit's or system's own headers on the search path would not compile here.
-            let is_ours = streamlanes_library::header(&name).is_some() && !name.starts_with("helper_");
+            let is_ours = streamlanes_stdlib::header(&name).is_some() && !name.starts_with("helper_");
             let searched = folders
                 .iter()
-                .filter(|_| !is_ours && streamlanes_library::unsupported_header(&name).is_none());
+                .filter(|_| !is_ours && streamlanes_stdlib::unsupported_header(&name).is_none());
             let elsewhere = searched.map(|folder| normalize_path(&format!("{folder}/{name}")));
             let found = [beside(&includer, &name)]
                 .into_iter()

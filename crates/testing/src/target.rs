@@ -4,16 +4,20 @@ use std::path::Path;
 use std::sync::Arc;
 use streamlanes_analysis::Analysis;
 use streamlanes_explore::HazardSearch;
-use streamlanes_export::View;
 use streamlanes_lessons::{self as lessons, Answer, Course, Lesson, Work, link::Link};
 use streamlanes_model::{Level, Settings, SourceFile, decode};
+use streamlanes_present::export::View;
 use streamlanes_runtime::Effort;
 use streamlanes_scenario::{Content, Document, Scenario, examples, file, link};
 
 /// Enough for a small program to end, and little enough for many to be tried.
 const FUEL: u64 = 2_000_000;
-const PROGRAM_FOLDERS: [&str; 4] =
-    ["tests/programs", "tests/findings", "tests/conformance/language", "crates/lang/tests/lang/programs"];
+const PROGRAM_FOLDERS: [&str; 4] = [
+    "tests/programs",
+    "tests/findings",
+    "tests/conformance/language",
+    "crates/compiler/lang/tests/lang/programs",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
@@ -138,12 +142,13 @@ fn run(document: &Document) {
         assert_eq!(rebuilt.scenario.check(), Ok(()));
     }
     let view = View { title: document.title.clone(), ..View::default() };
-    let svg = streamlanes_export::svg(&trace, &view);
+    let svg = streamlanes_present::export::svg(&trace, &view);
     assert!(
         roxmltree::Document::parse(&svg).is_ok_and(|it| !it.descendants().any(|it| it.has_tag_name("b")))
     );
-    serde_json::from_str::<serde_json::Value>(&streamlanes_export::trace_json(&trace, &view)).expect("JSON");
-    let text = streamlanes_export::text(&trace, &view, 80);
+    serde_json::from_str::<serde_json::Value>(&streamlanes_present::export::trace_json(&trace, &view))
+        .expect("JSON");
+    let text = streamlanes_present::export::text(&trace, &view, 80);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
     Analysis::new(Arc::new(trace), job.settings.profile().expect("a GPU that ran")).advice();
 }

@@ -34,8 +34,8 @@ fn each_answer_gets_a_row() {
 
 #[test]
 fn a_stored_lesson_still_marks_a_stored_answer() {
-    let lesson = include_str!("../../../scenario/tests/stored/v1-lesson.link");
-    let answer = include_str!("../../../scenario/tests/stored/v1-answer.link");
+    let lesson = include_str!("../../../document/scenario/tests/stored/v1-lesson.link");
+    let answer = include_str!("../../../document/scenario/tests/stored/v1-answer.link");
     let csv = Folder::with::<&str>(&[]).streamlanes(&format!("mark {lesson} {answer}")).stdout;
     assert!(csv.contains("Ada,pass,4,"), "{csv}");
 }

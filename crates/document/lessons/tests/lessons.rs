@@ -1,0 +1,95 @@
+use streamlanes_lessons::link::{self, Link};
+use streamlanes_lessons::{
+    Answer, Ask, Course, Form, Key, Lesson, Mark, Question, Reply, Task, Work, marks_as_csv,
+};
+
+fn course() -> Course {
+    Course::built_in().unwrap()
+}
+
+#[test]
+fn every_folder_is_a_whole_lesson_of_the_course() {
+    let course = course();
+    let entries =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../lessons")).unwrap().flatten();
+    let mut folders: Vec<_> =
+        entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name()).collect();
+    let mut ids: Vec<_> = course.lessons().map(|lesson| lesson.id.as_str()).collect();
+    folders.sort();
+    ids.sort();
+    assert_eq!(folders, ids);
+    for lesson in course.lessons() {
+        assert!(lesson.task.is_some() && !lesson.explanation.is_empty(), "{}", lesson.id);
+        assert!(lesson.is_challenge() || !lesson.experiment.is_empty(), "{}", lesson.id);
+    }
+}
+
+#[test]
+fn lessons_survive_the_course_file_and_links() {
+    let course = course();
+    assert_eq!(Course::from_json(&course.to_json()).unwrap(), course);
+    for lesson in course.lessons() {
+        let url = format!("https://example.org/lanes/#{}", link::to_lesson(lesson));
+        assert_eq!(link::decode(&url), Some(Ok(Link::Lesson(lesson.clone().into()))));
+    }
+    assert_eq!(link::decode("#lesson:streams"), Some(Ok(Link::BuiltIn("streams".into()))));
+    assert_eq!(link::decode("#v1.0."), None);
+}
+
+#[test]
+fn a_link_to_a_broken_lesson_is_refused() {
+    let ask = Ask::Choice { choices: vec!["a".into(), "b".into()], right: 2 };
+    let task = Some(Task::Question(Question { prompt: "Which?".into(), ask }));
+    let link = link::to_lesson(&Lesson { task, ..course().lesson("streams").unwrap().clone() });
+    assert_eq!(link::decode(&link), Some(Err("None of the choices is marked as right.".into())));
+    assert!(link::decode(&link[..40]).unwrap().unwrap_err().contains("cut off"));
+}
+
+#[test]
+fn search_puts_titles_first() {
+    let course = course();
+    assert_eq!(course.search("PINNED pageable")[0].id, "pinned-memory");
+    assert_eq!(course.search("cudaMallocAsync")[0].id, "stream-ordered-allocation");
+    assert!(course.search("pinned zebra").is_empty());
+}
+
+#[test]
+fn a_class_list_takes_names_from_wherever_they_are() {
+    let document = course().lesson("both-ways").unwrap().document.clone();
+    let answer =
+        link::to_answer(&Answer { student: "inside".into(), work: Work::Document(document.clone().into()) });
+    let plain = streamlanes_scenario::link::encode(&document);
+    let list = format!(
+        "\"Seat #4\",https://example.org/#{answer}\r\n{answer}\n<https://example.org/#{plain}>\nabsent"
+    );
+    let entries = link::class_list(&list);
+    let names: Vec<_> = entries.iter().map(|entry| (entry.student.as_str(), entry.work.is_ok())).collect();
+    assert_eq!(names, [("Seat #4", true), ("inside", true), ("Both ways at once", true), ("absent", false)]);
+}
+
+#[test]
+fn an_order_must_be_whole_legal_and_print_the_output() {
+    let form = Form::Order { items: ["a", "b", "c"].map(String::from).into() };
+    let key = Key::Order {
+        before: vec![(0, 1)],
+        prints: ["x\n", "y\n", "x\n"].map(String::from).into(),
+        output: "x y x".into(),
+    };
+    let judge = |order: &[usize]| key.judge(&form, &Reply::Order(order.into()));
+    assert_eq!(key.solution(), Some(Reply::Order(vec![0, 1, 2])));
+    assert_eq!(judge(&[0, 1, 2]), Ok(()));
+    assert_eq!(judge(&[2, 1, 0]), Err("“b” does not come before “a”.".into()));
+    assert_eq!(judge(&[2, 0, 1]), Err("That order is allowed, but prints “x x y”.".into()));
+    assert!(judge(&[0, 1, 9]).is_err() && judge(&[0, 1]).is_err());
+}
+
+#[test]
+fn no_cell_of_the_csv_is_a_formula() {
+    let marks = [
+        Mark { student: "=SUM(A1)".into(), passed: true, time: Some(4.0), reason: "a, \"b\";@c".into() },
+        Mark::failed("\t-1", "two\n+lines"),
+    ];
+    let expected =
+        "student,result,time,reason\n'=SUM(A1),pass,4,\"a, \"\"b\"\";'@c\"\n' -1,fail,,two +lines\n";
+    assert_eq!(marks_as_csv(&marks), expected);
+}

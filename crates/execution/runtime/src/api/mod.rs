@@ -1,0 +1,187 @@
+//! The functions that a program can call, one table for each subject, and the state behind them.
+
+/// A table of functions: `"name" Class => handler`.
+macro_rules! entries {
+    ($($name:literal $class:ident $(($cost:expr))? => $handler:expr),* $(,)?) => {
+        pub(super) static ENTRIES: &[$crate::call::Entry] = &[$(
+            $crate::call::Entry { name: $name, class: $crate::call::Class::$class $(($cost))?, handler: $handler }
+        ),*];
+    };
+}
+
+mod allocation;
+mod attributes;
+mod capture;
+mod copies;
+mod device;
+mod events;
+mod graph_launch;
+mod graphs;
+mod handles;
+mod launch;
+mod managed;
+mod nvtx;
+mod pools;
+mod streams;
+mod threads;
+
+pub(crate) use graph_launch::GraphNode;
+pub(crate) use threads::Locks;
+
+use crate::call::{Entry, Error};
+use crate::machine::Machine;
+use handles::Handles;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_model::{BufferId, Profile, StreamId};
+use streamlanes_scheduler::Scheduler;
+use streamlanes_stdlib::Native;
+use streamlanes_vm::Executable;
+
+/// Who supplies one of a program's externs.
+#[derive(Clone, Copy)]
+pub(crate) enum Callable {
+    Runtime(&'static Entry),
+    /// One that `prints` is carried out at its own time, so that output comes in the right order.
+    Native {
+        native: Native,
+        prints: bool,
+    },
+}
+
+impl Callable {
+    pub fn find(name: &str) -> Option<Self> {
+        let tables = [
+            allocation::ENTRIES,
+            attributes::ENTRIES,
+            capture::ENTRIES,
+            copies::ENTRIES,
+            device::ENTRIES,
+            events::ENTRIES,
+            graph_launch::ENTRIES,
+            graphs::ENTRIES,
+            launch::ENTRIES,
+            managed::ENTRIES,
+            nvtx::ENTRIES,
+            pools::ENTRIES,
+            streams::ENTRIES,
+            threads::ENTRIES,
+        ];
+        let entry = tables.into_iter().flatten().find(|entry| entry.name == name);
+        entry.map(Self::Runtime).or_else(|| {
+            streamlanes_stdlib::resolve(name).map(|native| Self::Native { native, prints: native.prints() })
+        })
+    }
+
+    /// Tells the executor which calls an estimate may leave out of a loop, and which only draw a number.
+    pub fn mark_natives(executable: &mut Executable) {
+        let externs = executable.program().externs.iter();
+        let natives: Vec<_> = externs.map(|function| streamlanes_stdlib::resolve(&function.name)).collect();
+        for (id, native) in (0..).map(ExternId).zip(natives) {
+            if native.is_some_and(Native::is_skippable) {
+                executable.set_skippable(id);
+            }
+            if native.is_some_and(Native::is_generator) {
+                executable.set_generator(id);
+            }
+        }
+    }
+}
+
+/// What the CUDA runtime and driver remember.
+pub(crate) struct Cuda {
+    started: bool,
+    launch_blocking: bool,
+    /// A kernel's fault, and the same once a call that waits or asks has noticed it.
+    pub fault: Option<Error>,
+    pub sticky_error: Option<Error>,
+    devices: Vec<device::Device>,
+    /// The program asked how many GPUs there are; and the most that it tried to use.
+    counted_gpus: bool,
+    gpus_used: u32,
+
+    streams: Handles<StreamId>,
+    created_streams: u32,
+    events: Handles<events::Event>,
+    /// By address.
+    allocations: BTreeMap<u64, allocation::Allocation>,
+    registered: BTreeMap<u64, u64>,
+    managed: BTreeMap<u64, managed::Managed>,
+    pools: Handles<pools::Pool>,
+    kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
+    captures: capture::Captures,
+    graphs: graphs::Graphs,
+    /// The NVTX ranges that each thread has pushed.
+    open_ranges: FxHashMap<u32, Vec<usize>>,
+}
+
+impl Cuda {
+    pub fn handles_made(&self) -> usize {
+        let graphs = self.graphs.graphs.made() + self.graphs.executables.made();
+        self.streams.made() + self.events.made() + self.pools.made() + graphs
+    }
+
+    pub fn address_of(&self, buffer: BufferId) -> Option<u64> {
+        self.allocations
+            .iter()
+            .rev()
+            .find(|(_, allocation)| allocation.buffer == buffer)
+            .map(|(&address, _)| address)
+    }
+
+    pub fn new(scheduler: &mut Scheduler, profile: &Profile, gpus: u32) -> Self {
+        let mut pools = Handles::new(3);
+        Self {
+            started: false,
+            launch_blocking: false,
+            fault: None,
+            sticky_error: None,
+            devices: (0..gpus)
+                .map(|index| device::Device::new(index, gpus, profile, scheduler, &mut pools))
+                .collect(),
+            counted_gpus: false,
+            gpus_used: 0,
+            streams: Handles::new(1),
+            created_streams: 0,
+            events: Handles::new(2),
+            allocations: BTreeMap::new(),
+            registered: BTreeMap::new(),
+            managed: BTreeMap::new(),
+            pools,
+            kernel_settings: FxHashMap::default(),
+            captures: capture::Captures::default(),
+            graphs: graphs::Graphs::default(),
+            open_ranges: FxHashMap::default(),
+        }
+    }
+}
+
+impl Machine {
+    /// The driver reads its environment once, when the first call needs a context.
+    pub fn start_cuda(&mut self) {
+        if std::mem::replace(&mut self.cuda.started, true) {
+            return;
+        }
+        let number = |name| self.library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
+        self.cuda.launch_blocking = number("CUDA_LAUNCH_BLOCKING") == Some(1);
+        if let Some(count) = number("CUDA_DEVICE_MAX_CONNECTIONS") {
+            self.scheduler.set_connections(count);
+        }
+    }
+
+    /// What follows any call that waits for the device or asks about it.
+    pub fn after_synchronizing(&mut self) {
+        self.cuda.sticky_error = self.cuda.fault;
+        self.trim_pools();
+        self.update_managed_access();
+    }
+
+    /// On older GPUs, allocations and the like keep streams apart.
+    fn synchronize_implicitly(&mut self, device: u32) {
+        if self.profile.implicit_sync {
+            self.note_implicit_sync(device);
+            self.scheduler.implicit_barrier(device);
+        }
+    }
+}

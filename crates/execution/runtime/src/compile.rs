@@ -1,0 +1,109 @@
+//! From a job's files to an optimized program whose every extern is supplied.
+
+use crate::api::Callable;
+use streamlanes_ir::Program;
+use streamlanes_lang::{Options, Prelude, Sources};
+use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
+
+/// The oldest architecture that code is compiled for, since a profile never takes a language
+/// feature away.
+const OLDEST_ARCHITECTURE: u32 = 350;
+
+#[derive(Clone)]
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub profile: Profile,
+    /// One for each of the program's externs.
+    pub callables: Vec<Callable>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Everything that the compiler has to say about the job, without running it.
+pub fn check(job: &Job) -> Vec<Diagnostic> {
+    compile(job).map_or_else(|errors| errors, |compiled| compiled.diagnostics)
+}
+
+pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
+    let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
+    let (major, minor) = profile.compute_capability;
+    let options = Options {
+        defines: job.settings.defines.clone(),
+        cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
+    };
+    if job.files.len() > MAX_FILES {
+        let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));
+        return Err(vec![Diagnostic { kind: DiagnosticKind::Limit, ..error }]);
+    }
+    let units = streamlanes_preprocessor::translation_units(&job.files);
+    if units.is_empty() {
+        return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);
+    }
+    thread_local!(static PRELUDE: Prelude = Prelude::read(&JobSources(&[])));
+    let compilation = PRELUDE
+        .with(|prelude| streamlanes_lang::compile_after(prelude, &units, &JobSources(&job.files), &options));
+    let mut diagnostics = compilation.diagnostics;
+    let Some(mut program) = compilation.program else { return Err(diagnostics) };
+    streamlanes_optimizer::optimize(&mut program);
+
+    let mut callables = Vec::new();
+    for function in &program.externs {
+        match Callable::find(&function.name) {
+            Some(callable) => callables.push(callable),
+            None => diagnostics.push(undefined(&program, function)),
+        }
+    }
+    if diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error) {
+        return Err(diagnostics);
+    }
+    Ok(Compiled { program, profile, callables, diagnostics })
+}
+
+fn checked_profile(job: &Job) -> Result<Profile, String> {
+    let settings = &job.settings;
+    let profile = settings.profile().ok_or_else(|| {
+        let known: Vec<String> = Profile::all().into_iter().map(|profile| profile.id).collect();
+        format!("there is no GPU called `{}`; choose one of {}", settings.device, known.join(", "))
+    })?;
+    profile.validate()?;
+    if !(1..=MAX_GPUS).contains(&settings.gpus) {
+        return Err(format!("the number of GPUs is {}, but must be from 1 to {MAX_GPUS}", settings.gpus));
+    }
+    Ok(profile)
+}
+
+fn undefined(program: &Program, function: &streamlanes_ir::Extern) -> Diagnostic {
+    let location = program.locations.get(function.location.index()).copied().unwrap_or_default();
+    let file = program.files.get(location.file as usize).filter(|file| !file.built_in);
+    Diagnostic {
+        file: file.map(|file| file.name.clone()).unwrap_or_default(),
+        line: file.map_or(0, |_| location.line),
+        column: location.column,
+        length: function.name.len() as u32,
+        help: Some("add the file that defines it".into()),
+        kind: DiagnosticKind::Unsupported,
+        ..Diagnostic::error(format!(
+            "`{}` is not defined in any file, and Streamlanes does not supply it",
+            function.name
+        ))
+    }
+}
+
+struct JobSources<'a>(&'a [SourceFile]);
+
+impl Sources for JobSources<'_> {
+    fn user_file(&self, name: &str) -> Option<String> {
+        self.0.iter().find(|file| file.name == name).map(|file| file.text.clone())
+    }
+
+    fn built_in(&self, name: &str) -> Option<&'static str> {
+        streamlanes_stdlib::header(name)
+    }
+
+    fn unsupported(&self, header: &str) -> Option<&'static str> {
+        streamlanes_stdlib::unsupported_header(header)
+    }
+
+    fn user_file_names(&self) -> Vec<String> {
+        self.0.iter().map(|file| file.name.clone()).collect()
+    }
+}

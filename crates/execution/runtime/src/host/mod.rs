@@ -1,0 +1,278 @@
+//! Host threads: running their code until they call the runtime, wait or end.
+
+mod calls;
+mod deadlock;
+mod turns;
+mod unnoticed;
+
+use crate::api::Callable;
+use crate::call::{Call, Error};
+use crate::machine::Machine;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_model::{ClockRead, Ending, OperationId, StreamId, ThreadId, Time};
+use streamlanes_stdlib::Returned;
+use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
+
+/// A thread may run this far past the next event, so that dense events do not chop it up.
+const QUANTUM: Time = 2_000;
+/// How often a running thread lets pollers see what it wrote.
+const POLLED_QUANTUM: Time = 20_000;
+
+#[derive(Default)]
+pub(crate) struct HostThreads {
+    pub live: BTreeMap<u32, HostThread>,
+    next_key: u32,
+    unnoticed: Vec<unnoticed::Unnoticed>,
+}
+
+pub(crate) struct HostThread {
+    code: Thread,
+    /// Its lane in the trace. A host function has that of the thread that issued it.
+    pub id: ThreadId,
+    pub host_function: Option<OperationId>,
+    next: Next,
+    /// When `next` is due; `None` until something else wakes it.
+    wake: Option<Time>,
+    /// While it is parked in a loop that polls memory: the version that it last saw.
+    polled: Option<u64>,
+    /// Queries in a row that found work unfinished.
+    polls: u32,
+    /// A C call that was carried out, but stopped the thread so that its fault can be given a place.
+    answered: Option<Result<Returned, Fault>>,
+
+    pub device: u32,
+    pub last_error: Option<Error>,
+    /// From `UNITS`, for the next operation.
+    pub units: Option<f64>,
+    /// Its own default stream on each device.
+    pub streams: FxHashMap<u32, StreamId>,
+    /// For each device: it has waited for every operation before this one.
+    pub synchronized: FxHashMap<u32, OperationId>,
+}
+
+enum Next {
+    Code,
+    /// Its code ran ahead and stopped; the clock has to catch up.
+    Stopped(ThreadStop),
+    Handler(Box<Call>, crate::call::Handler),
+    Blocked(Box<Call>),
+    Return(Box<Call>),
+}
+
+impl HostThreads {
+    pub fn is_empty(&self) -> bool {
+        self.live.is_empty()
+    }
+}
+
+impl Machine {
+    /// Starts a thread with a lane of its own.
+    pub fn spawn_thread(&mut self, function: FunctionId, arguments: &[u64]) -> &mut HostThread {
+        let id = self.recorder.add_thread();
+        self.spawn(function, arguments, id)
+    }
+
+    pub fn spawn(&mut self, function: FunctionId, arguments: &[u64], id: ThreadId) -> &mut HostThread {
+        let mut code = Thread::new(&self.executable, &mut self.memory, function, arguments);
+        code.set_free_instructions(self.settings.ideal_units);
+        let thread = HostThread {
+            code,
+            id,
+            host_function: None,
+            next: Next::Code,
+            wake: Some(self.now()),
+            polled: None,
+            polls: 0,
+            answered: None,
+            device: 0,
+            last_error: None,
+            units: None,
+            streams: FxHashMap::default(),
+            synchronized: FxHashMap::default(),
+        };
+        self.host.next_key += 1;
+        self.host.live.entry(self.host.next_key).or_insert(thread)
+    }
+
+    /// The thread that made a call. It stays live for as long as the call does.
+    pub fn caller(&mut self, call: &Call) -> &mut HostThread {
+        self.thread(call.key)
+    }
+
+    fn thread(&mut self, key: u32) -> &mut HostThread {
+        self.host.live.get_mut(&key).expect("a thread is removed only when it ends")
+    }
+
+    /// The thread that is due first, and when.
+    pub fn next_thread(&self) -> Option<(Time, u32)> {
+        if self.exit_status.is_some() {
+            return None;
+        }
+        let due = |(&key, thread): (&u32, &HostThread)| {
+            let changed = thread.polled.is_some_and(|seen| seen != self.memory.version());
+            let by_memory = changed.then(|| self.written_until.max(thread.code.now()));
+            Some((thread.wake.into_iter().chain(by_memory).min()?, key))
+        };
+        self.host.live.iter().filter(|(_, thread)| self.may_run(thread.doer())).filter_map(due).min()
+    }
+
+    pub fn has_pollers(&self) -> bool {
+        self.host.live.values().any(|thread| thread.polled.is_some())
+            || self.kernels.values().any(|kernel| kernel.is_polling())
+    }
+
+    /// When anything but a thread with no `wake` is next due.
+    fn next_event(&self) -> Option<Time> {
+        let (kernel, thread) = (self.next_kernel(None), self.next_thread());
+        [self.scheduler.next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    pub fn run_thread(&mut self, key: u32) {
+        let thread = self.thread(key);
+        thread.wake = None;
+        let was_polling = thread.polled.take().is_some();
+        match std::mem::replace(&mut thread.next, Next::Code) {
+            Next::Code => self.run_code(key, was_polling),
+            Next::Stopped(stop) => self.code_stopped(key, stop),
+            Next::Handler(call, handler) => self.run_handler(call, handler),
+            Next::Blocked(call) => self.unblock(call),
+            Next::Return(call) => self.return_from(&call),
+        }
+    }
+
+    fn schedule(&mut self, key: u32, wake: Option<Time>, next: Next) {
+        let thread = self.thread(key);
+        (thread.wake, thread.next) = (wake, next);
+    }
+
+    fn run_code(&mut self, key: u32, was_polling: bool) {
+        let now = self.now();
+        let mut horizon = self.next_event().map_or(Time::MAX, |time| time.max(now) + QUANTUM);
+        if self.has_pollers() || self.guide.is_some() {
+            horizon = horizon.min(now + POLLED_QUANTUM);
+        }
+        let mut budget = self.budget(horizon);
+        let ideal = self.settings.ideal_units;
+        let Some(thread) = self.host.live.get_mut(&key) else { return };
+        let start = if was_polling { thread.code.now() } else { now };
+        thread.code.advance_to(now);
+
+        let (library, callables) = (&mut self.library, &self.callables);
+        let answered = &mut thread.answered;
+        let mut natives = |id: ExternId, arguments: &[u64], memory: &mut Memory| match callables[id.index()] {
+            Callable::Native { native, prints: false } => {
+                let returned = library.call(native, arguments, memory);
+                if returned.as_ref().is_ok_and(|done| done.silent_fault.is_some()) {
+                    *answered = Some(returned);
+                    return None;
+                }
+                Some(returned.map(|done| (done.value, if ideal { 0 } else { done.nanoseconds })))
+            }
+            _ => None,
+        };
+        let stop = thread.code.run_with(&self.executable, &mut self.memory, &mut budget, &mut natives);
+        let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());
+        let clock_reads = thread.code.take_clock_reads();
+        let in_own_code = was_polling || !matches!(stop, ThreadStop::Extern { .. } | ThreadStop::Finished(_));
+        let stack = if in_own_code { thread.code.stack() } else { Vec::new() };
+        self.estimated |= thread.code.skipped_work();
+        if let ThreadStop::Parked { .. } = stop {
+            thread.polled = Some(self.memory.version());
+        }
+        let (doer, waits) = (thread.doer(), thread.polled.is_some());
+        self.has_run((doer, None), waits);
+
+        self.charge(&budget);
+        faults.iter().for_each(|fault| self.report_fault(fault, None));
+        self.written_until = self.written_until.max(end);
+        let end = end + self.migrate_to_host();
+        if let Some(lane) = lane {
+            let frames = self.user_frames(&stack);
+            let stack = self.recorder.stack(self.executable.program(), &frames);
+            self.recorder.add_work(lane, start, end, stack);
+            for reading in clock_reads {
+                let frames = self.user_frames(&reading.stack);
+                let stack = self.recorder.stack(self.executable.program(), &frames);
+                let (time, repeated) = (reading.nanoseconds, reading.repeated);
+                self.recorder.add_clock_read(ClockRead { thread: lane, time, stack, repeated });
+            }
+        }
+        match stop {
+            ThreadStop::Parked { deadline } => {
+                self.schedule(key, deadline.map(|time| time.max(end)), Next::Code)
+            }
+            ThreadStop::Horizon | ThreadStop::OutOfFuel => self.schedule(key, Some(end), Next::Code),
+            stop => self.schedule(key, Some(end), Next::Stopped(stop)),
+        }
+    }
+
+    fn code_stopped(&mut self, key: u32, stop: ThreadStop) {
+        self.collect_output();
+        match stop {
+            ThreadStop::Finished(value) => self.end_thread(key, value),
+            ThreadStop::Fault(fault) => self.crash(&fault),
+            ThreadStop::Extern { id, arguments } => match self.callables[id.index()] {
+                Callable::Runtime(entry) => self.begin_call(key, entry, arguments),
+                Callable::Native { native, .. } => {
+                    let Some(thread) = self.host.live.get_mut(&key) else { return };
+                    thread.code.watch_call(&mut self.memory);
+                    let (answered, doer) = (thread.answered.take(), thread.doer());
+                    let returned =
+                        answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
+                    self.note_accesses((doer, None));
+                    self.collect_output();
+                    let (value, cost) =
+                        returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
+                    if let Some(fault) = returned.map_or_else(Some, |done| done.silent_fault) {
+                        let fault = Fault { stack: self.thread(key).code.stack(), ..fault };
+                        if fault.fatal { self.crash(&fault) } else { self.report_fault(&fault, None) }
+                    }
+                    self.fuel_used += cost;
+                    self.thread(key).code.resume(value);
+                    self.schedule(key, Some(self.now() + self.overhead(cost)), Next::Code);
+                }
+            },
+            ThreadStop::Parked { .. } | ThreadStop::Horizon | ThreadStop::OutOfFuel => {}
+        }
+    }
+
+    pub fn end_thread(&mut self, key: u32, value: u64) {
+        let Some(mut thread) = self.host.live.remove(&key) else { return };
+        thread.code.release(&mut self.memory);
+        match thread.host_function {
+            Some(id) => self.scheduler.finish_host_function(id),
+            None => self.thread_ended(thread.id, value),
+        }
+    }
+
+    fn crash(&mut self, fault: &Fault) {
+        self.report_fault(fault, None);
+        let reason = fault.message.clone();
+        self.end(match fault.kind {
+            FaultKind::MemoryLimit => Ending::Stopped { reason },
+            FaultKind::DivideByZero => Ending::Crashed { status: 136, reason },
+            FaultKind::Assert | FaultKind::Trap => Ending::Crashed { status: 134, reason },
+            _ => Ending::Crashed { status: 139, reason },
+        });
+    }
+
+    /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
+    pub fn exit(&mut self, status: i32) {
+        self.exit_status = Some(status);
+        self.scheduler.submit();
+        let running: Vec<_> = self.host.live.values().filter_map(|thread| thread.host_function).collect();
+        running.into_iter().for_each(|id| self.scheduler.finish_host_function(id));
+    }
+}
+
+impl HostThread {
+    /// Where its calls are drawn. A host function is drawn as one operation instead.
+    fn lane(&self) -> Option<ThreadId> {
+        self.host_function.is_none().then_some(self.id)
+    }
+}

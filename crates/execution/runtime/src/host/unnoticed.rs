@@ -1,0 +1,64 @@
+//! Failed calls whose error the program never looks at.
+
+use crate::call::{Call, Error};
+use crate::machine::Machine;
+use streamlanes_model::{Finding, Severity, StackId, Time};
+
+/// The first call that failed with one code, and how many did.
+pub(super) struct Unnoticed {
+    name: &'static str,
+    code: u64,
+    stack: StackId,
+    time: Time,
+    count: u32,
+}
+
+/// These say that there was nothing to do yet, or nothing left to do; or they are reported as errors.
+const HARMLESS: [Error; 3] = [Error::NotReady, Error::PeerAccessAlreadyEnabled, Error::NotPermitted];
+
+impl Machine {
+    pub(super) fn note_status(&mut self, call: &Call, code: u64) {
+        if code == 0 || HARMLESS.iter().any(|&error| error as u64 == code) {
+            return;
+        }
+        let (is_used, time) = (self.caller(call).code.uses_result(), self.now());
+        let unnoticed = &mut self.host.unnoticed;
+        if call.name().ends_with("LastError") {
+            unnoticed.clear();
+        } else if is_used {
+            unnoticed.retain(|known| known.code != code);
+        } else if let Some(known) = unnoticed.iter_mut().find(|known| known.code == code) {
+            known.count = known.count.saturating_add(1);
+        } else {
+            unnoticed.push(Unnoticed { name: call.name(), code, stack: call.stack, time, count: 1 });
+        }
+    }
+
+    pub fn report_unnoticed_errors(&mut self) {
+        for Unnoticed { name, code, stack, time, count } in std::mem::take(&mut self.host.unnoticed) {
+            let (what, remedy) = match name.contains("Launch") && name.ends_with("Kernel") {
+                true => ("A launch", "Call cudaGetLastError after each launch."),
+                false => (name, "Check the result of every CUDA call."),
+            };
+            let error = error_name(code).map_or(format!("error {code}"), |name| format!("{name} ({code})"));
+            let repeats = if count > 1 { format!(" In all, {count} calls fail so.") } else { String::new() };
+            self.recorder.add_finding(Finding {
+                kind: "ignored-error".into(),
+                severity: Severity::Advice,
+                message: format!(
+                    "{what} fails with {error}, and the program goes on without noticing.{repeats} {remedy}"
+                ),
+                locations: self.recorder.locations(&[stack]),
+                operations: Vec::new(),
+                time,
+            });
+        }
+    }
+}
+
+/// From the header's own table, whose rows read `X(name, code, text)`.
+fn error_name(code: u64) -> Option<&'static str> {
+    let rows = streamlanes_stdlib::header("runtime/errors.h")?.lines();
+    let mut names = rows.filter_map(|row| row.trim().strip_prefix("X(")?.split_once(&format!(", {code},")));
+    names.next().map(|(name, _)| name)
+}

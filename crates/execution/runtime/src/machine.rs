@@ -1,0 +1,219 @@
+//! The whole simulated computer, and the loop that decides what happens next.
+
+use crate::api::{Callable, Cuda, Locks};
+use crate::commands::Issued;
+use crate::compile::Compiled;
+use crate::guide::{Guide, Thing};
+use crate::host::HostThreads;
+use crate::journal::Journal;
+use crate::kernels::RunningKernel;
+use crate::output::Console;
+use crate::recorder::Recorder;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use streamlanes_model::{Ending, Job, OperationId, Profile, Settings, Time, Trace};
+use streamlanes_scheduler::{Config, Notice, Scheduler};
+use streamlanes_stdlib::CLibrary;
+use streamlanes_vm::{AccessKind, Budget, Executable, Fault, Memory, Space};
+
+pub const MAX_OPERATIONS: usize = 1_000_000;
+/// The fuel that a thread or kernel gets in one go. It is fixed, so that results cannot depend on it.
+const SLICE: u64 = 4_000_000;
+/// What one turn of the loop costs in fuel.
+const TURN: u64 = 150;
+
+pub(crate) struct Machine {
+    pub settings: Settings,
+    pub profile: Profile,
+    pub memory: Memory,
+    pub executable: Executable,
+    pub callables: Vec<Callable>,
+    pub library: CLibrary,
+    pub scheduler: Scheduler,
+
+    pub host: HostThreads,
+    pub locks: Locks,
+    pub cuda: Cuda,
+    /// What each operation that has not ended has yet to do.
+    pub issued: FxHashMap<OperationId, Issued>,
+    pub kernels: BTreeMap<OperationId, RunningKernel>,
+    /// The latest time at which host code that ran ahead may have written memory.
+    pub written_until: Time,
+    /// The fault of a result that the current call stored out of bounds.
+    pub overrun: Option<Fault>,
+
+    pub recorder: Recorder,
+    /// Only in a run that follows a schedule, and in one that is checked for races.
+    pub guide: Option<Guide>,
+    pub journal: Option<Journal>,
+    pub console: Console,
+    pub fuel_used: u64,
+    /// Past this much fuel, work is sampled.
+    full_fuel: u64,
+    pub estimated: bool,
+    /// Set once the program has exited, while the GPU finishes what it was given.
+    pub exit_status: Option<i32>,
+    pub ending: Option<Ending>,
+}
+
+impl Machine {
+    pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, String> {
+        let Compiled { program, mut profile, callables, diagnostics } = compiled;
+        let mut settings = job.settings.clone();
+        let is_per_thread =
+            |define: &String| define.split('=').next() == Some("CUDA_API_PER_THREAD_DEFAULT_STREAM");
+        settings.per_thread_default_stream |= settings.defines.iter().any(is_per_thread);
+        if let Some(schedule) = &settings.schedule {
+            (settings.implicit_sync, settings.wddm) = (Some(schedule.implicit_sync), false);
+        }
+        let guide = settings.schedule.take().map(Guide::new);
+        if settings.ideal_units {
+            (profile.call_cost, profile.start_latency, profile.copy_latency, profile.duplex) = (0, 0, 0, 1.0);
+        }
+        profile.implicit_sync = settings.implicit_sync.unwrap_or(profile.implicit_sync);
+        let mut memory = Memory::new();
+        let mut executable = Executable::load(program, &mut memory, settings.gpus)?;
+        Callable::mark_natives(&mut executable);
+        let hardware = if guide.is_some() { Guide::permissive(&profile) } else { profile.clone() };
+        let mut scheduler =
+            Scheduler::new(Config { profile: hardware, gpus: settings.gpus, wddm: settings.wddm });
+        if guide.is_some() {
+            scheduler.take_turns();
+        }
+        let mut machine = Self {
+            cuda: Cuda::new(&mut scheduler, &profile, settings.gpus),
+            library: CLibrary::new(&settings.environment),
+            recorder: Recorder::new(&job.files, diagnostics),
+            host: HostThreads::default(),
+            locks: Locks::default(),
+            issued: FxHashMap::default(),
+            kernels: BTreeMap::new(),
+            written_until: 0,
+            overrun: None,
+            guide,
+            journal: None,
+            console: Console::default(),
+            fuel_used: 0,
+            full_fuel,
+            estimated: false,
+            exit_status: None,
+            ending: None,
+            settings,
+            profile,
+            memory,
+            executable,
+            callables,
+            scheduler,
+        };
+        job.files.iter().for_each(|file| machine.library.add_file(&file.name, file.text.as_bytes()));
+        let arguments = machine.main_arguments().ok_or("the program's arguments do not fit in memory")?;
+        machine.spawn_thread(machine.executable.program().entry, &arguments);
+        Ok(machine)
+    }
+
+    /// `argc` and `argv`.
+    fn main_arguments(&mut self) -> Option<[u64; 2]> {
+        let words = ["./a.out"].into_iter().chain(self.settings.arguments.iter().map(String::as_str));
+        let mut pointers = Vec::new();
+        for word in words {
+            let address =
+                self.memory.allocate(word.len() as u64 + 1, Space::Pageable, "a program argument")?;
+            self.memory.write(address, word.as_bytes()).ok()?;
+            pointers.extend(address.to_le_bytes());
+        }
+        let argv = self.memory.allocate(pointers.len() as u64 + 8, Space::Pageable, "`argv`")?;
+        self.memory.write(argv, &pointers).ok()?;
+        Some([pointers.len() as u64 / 8, argv])
+    }
+
+    pub fn now(&self) -> Time {
+        self.scheduler.now()
+    }
+
+    /// The first reason to end is the one that counts.
+    pub fn end(&mut self, ending: Ending) {
+        if let Ending::Crashed { .. } = ending {
+            self.claim(AccessKind::Write, Thing::Everything);
+        }
+        self.ending.get_or_insert(ending);
+    }
+
+    /// Does the one thing that is due first.
+    pub fn step(&mut self) {
+        self.fuel_used += TURN;
+        let now = self.now();
+        if let Some(notice) = self.scheduler.next_notice() {
+            match notice {
+                Notice::Blocks(id, blocks) => self.blocks_placed(id, blocks),
+                Notice::HostFunction(id) => self.start_host_function(id),
+                Notice::Ended(id) => self.operation_ended(id),
+            }
+            return;
+        }
+        let (kernel, thread, scheduled) =
+            (self.next_kernel(None), self.next_thread(), self.scheduler.next_time());
+        let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
+        match (first.into_iter().flatten().min(), kernel, thread) {
+            (None, ..) => {
+                if !self.next_turn() {
+                    self.come_to_rest();
+                }
+            }
+            (_, Some((time, id)), _) if time <= now => self.run_kernel(id),
+            (Some(time), ..) if time > now || scheduled == Some(now) => self.scheduler.advance(time),
+            (_, _, Some((_, key))) => self.run_thread(key),
+            _ => self.come_to_rest(),
+        }
+    }
+
+    /// Nothing more can happen.
+    pub fn come_to_rest(&mut self) {
+        match self.exit_status.or(self.host.is_empty().then_some(0)) {
+            Some(status) => {
+                self.report_unflushed_prints();
+                self.report_unnoticed_errors();
+                self.end(Ending::Exited(status));
+            }
+            None => {
+                self.report_deadlock();
+                self.end(Ending::Deadlock);
+            }
+        }
+    }
+
+    pub fn is_estimating(&self) -> bool {
+        self.fuel_used >= self.full_fuel
+    }
+
+    pub fn budget(&self, horizon: u64) -> Budget {
+        Budget { fuel: SLICE, horizon, estimate: self.is_estimating() }
+    }
+
+    pub fn charge(&mut self, budget: &Budget) {
+        self.fuel_used += SLICE.saturating_sub(budget.fuel);
+    }
+
+    /// A cost that the "ideal units" mode leaves out.
+    pub fn overhead(&self, cost: Time) -> Time {
+        if self.settings.ideal_units { 0 } else { cost }
+    }
+
+    pub fn trace(&self) -> Trace {
+        let still_running = Ending::Stopped { reason: "still running".into() };
+        let mut trace = Trace {
+            ending: self.ending.clone().unwrap_or(still_running),
+            end: self.now(),
+            ideal_units: self.settings.ideal_units,
+            estimated: self.estimated,
+            gpus: self.settings.gpus,
+            gpus_wanted: self.gpus_wanted(),
+            engines: self.scheduler.engines(),
+            streams: self.scheduler.streams(),
+            operations: self.scheduler.operations(),
+            output: self.console.pieces().to_vec(),
+            ..Trace::default()
+        };
+        self.recorder.fill(&mut trace);
+        trace
+    }
+}

@@ -1,0 +1,58 @@
+//! Running a program given as text or as a file of the repository.
+
+use std::path::{Path, PathBuf};
+use streamlanes_model::{Ending, Job, Settings, SourceFile, Trace};
+use streamlanes_runtime::{Effort, Run};
+
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests")
+}
+
+pub fn on(device: &str) -> Settings {
+    Settings { device: device.into(), ..Settings::default() }
+}
+
+/// The program may include "probe.h".
+pub fn job(text: &str, settings: Settings) -> Job {
+    let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
+    let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
+    Job { files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(), settings }
+}
+
+/// The compiler recurses deeper than a test thread's stack allows.
+pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(streamlanes_runtime::STACK_BYTES)
+            .spawn_scoped(scope, work)
+            .unwrap();
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+pub fn try_run(text: &str, settings: Settings, effort: Effort) -> Result<Trace, String> {
+    with_stack(|| {
+        let mut run = Run::new(&job(text, settings), effort).map_err(|errors| format!("{errors:#?}"))?;
+        if !run.step(60_000_000_000) {
+            run.stop("the test's fuel ran out");
+        }
+        Ok(run.finish())
+    })
+}
+
+pub fn run(text: &str, settings: Settings) -> Trace {
+    try_run(text, settings, Effort::Full).unwrap_or_else(|errors| panic!("{errors}\n{text}"))
+}
+
+/// Runs `body` as `main`, with the helpers of probe.h and the streams `a` and `b`.
+pub fn run_main(before: &str, body: &str, settings: Settings) -> Trace {
+    let streams = "cudaStream_t a = new_stream(), b = new_stream();";
+    run(&format!("#include \"probe.h\"\n{before}\nint main() {{ {streams}\n{body}\n}}"), settings)
+}
+
+/// From the first operation's start to the last one's end, in milliseconds or units.
+pub fn total(trace: &Trace) -> f64 {
+    assert_eq!(trace.ending, Ending::Exited(0));
+    let (start, end) = trace.busy_span().unwrap();
+    (end - start) as f64 / 1e6
+}

@@ -1,0 +1,67 @@
+//! Changes to a scenario that follow from its findings, judged by simulating them.
+//!
+//! This crate runs nothing: a [`Search`] hands out jobs, and is given their results. A program is
+//! first rebuilt as a scenario, since its text cannot be changed safely.
+
+mod chunks;
+mod issue_order;
+mod proposals;
+mod search;
+mod streams;
+pub mod sweep;
+
+pub use search::Search;
+
+use streamlanes_model::Time;
+use streamlanes_present::timeline::{Clock, words};
+use streamlanes_scenario::Document;
+
+/// What a repair is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// The advice of this kind.
+    Advice(&'static str),
+    /// Indexes `Hazards::hazards`.
+    Race(usize),
+    /// Nothing is wrong, but this would be faster.
+    Speed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Repair {
+    pub purpose: Purpose,
+    /// For a button: "Pin a".
+    pub label: String,
+    /// Always a scenario.
+    pub document: Document,
+    /// The total time without it, and with it.
+    pub before: Time,
+    pub after: Time,
+}
+
+impl Repair {
+    /// Whether it changes the total by more than rounding and launch delays would.
+    pub fn is_faster(&self) -> bool {
+        self.after + self.before / 100 < self.before
+    }
+
+    /// "24 ms → 12 ms, 2× faster".
+    pub fn gain(&self, clock: Clock) -> String {
+        let (before, after) = (clock.length(self.before), clock.length(self.after));
+        if self.is_faster() {
+            let ratio = words::decimal(self.before as f64 / self.after.max(1) as f64, 2);
+            format!("{before} → {after}, {ratio}× faster")
+        } else if self.after > self.before + self.before / 100 {
+            format!("{before} → {after}")
+        } else {
+            format!("still {after}")
+        }
+    }
+}
+
+/// A change that has not been simulated yet.
+struct Proposal {
+    purpose: Purpose,
+    label: String,
+    document: Document,
+}

@@ -1,0 +1,70 @@
+//! Following the repairs, one after another, ends in a scenario with nothing to mend.
+
+use crate::{analyse, program, run};
+use streamlanes_changes::{Repair, Search};
+use streamlanes_model::UNIT;
+use streamlanes_scenario::{Content, Document, Scenario};
+
+fn repairs(document: &Document) -> Vec<Repair> {
+    let (analysis, hazards) = analyse(document);
+    let mut search = Search::new(document, &analysis, &hazards);
+    while let Some(job) = search.job() {
+        search.give(Some(run(&job)));
+    }
+    search.repairs().to_vec()
+}
+
+fn as_scenario(program: Document) -> Document {
+    let rebuilt = Scenario::from_trace(&analyse(&program).0.trace).unwrap();
+    Document { content: Content::Scenario(rebuilt.scenario), ..program }
+}
+
+/// Each step is the button's label and the total that it leads to.
+#[track_caller]
+fn expect(device: &str, body: &str, steps: &[(&str, u64)]) {
+    let (mut document, mut taken) = (as_scenario(program(device, true, body)), Vec::new());
+    while let Some(repair) = repairs(&document).into_iter().next().filter(|_| taken.len() <= steps.len()) {
+        taken.push((repair.label, (repair.after + UNIT / 2) / UNIT));
+        document = repair.document;
+    }
+    assert_eq!(taken.iter().map(|(label, total)| (label.as_str(), *total)).collect::<Vec<_>>(), steps);
+    assert_eq!(analyse(&document).1.hazards, []);
+}
+
+const DEPTH_FIRST: &str = "EACH { UP(i, s[i]); busy(s[i]); DOWN(i, s[i]); }";
+
+#[test]
+fn each_kind_has_its_repair() {
+    let pageable =
+        "h = (char *)malloc(M); busy(s[0]);\ncudaMemcpyAsync(h, d, M, cudaMemcpyDefault, s[0]);\nbusy(s[1]);";
+    expect("h100", pageable, &[("Pin h", 2)]);
+    expect("h100", "busy(s[0]); busy(0); busy(s[1]);", &[("Give spin a stream", 1)]);
+    expect("h100", "busy(s[0]); cudaFree(other); busy(s[1], 0);", &[("Allocate first and free last", 1)]);
+    expect("h100", "EACH { busy(s[i]); cudaStreamSynchronize(s[i]); }", &[("Wait once, at the end", 1)]);
+    expect("c1060", DEPTH_FIRST, &[("Issue to each stream in turn", 8)]);
+    expect(
+        "c2050",
+        "EACH UP(i, s[i]); EACH busy(s[i]); EACH DOWN(i, s[i]);",
+        &[("Issue one stream after another", 6)],
+    );
+    expect("h100", "UP(0, s[0]); busy(s[1], d);", &[("Make spin wait for Upload h", 2)]);
+}
+
+#[test]
+fn no_repair_brings_a_race() {
+    // The second kernel needs the first, and only the default stream orders them.
+    let document = as_scenario(program("h100", true, "busy(s[0], d); busy(0); busy(s[1], d);"));
+    assert!(repairs(&document).iter().all(|repair| analyse(&repair.document).1.hazards.is_empty()));
+}
+
+#[test]
+fn a_serial_program_is_offered_chunks_with_their_real_gain() {
+    let body = "cudaMemcpy(d, h, 256 * M, cudaMemcpyDefault); busy(0, d); cudaMemcpy(h, d, 256 * M, cudaMemcpyDefault);";
+    let [repair] = &repairs(&program("h100", false, body))[..] else { panic!("one idea was expected") };
+    assert!(
+        repair.label.ends_with("chunks in 3 streams") && repair.after * 10 < repair.before * 9,
+        "{repair:?}"
+    );
+    let (start, end) = analyse(&repair.document).0.trace.busy_span().unwrap();
+    assert_eq!(end - start, repair.after);
+}

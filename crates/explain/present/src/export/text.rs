@@ -1,0 +1,100 @@
+//! The timeline in characters, for a terminal.
+
+use crate::export::{View, caption, label, shortened};
+use crate::timeline::{Clock, Item, LaneKind, Layout, Row, Window, words};
+use streamlanes_model::{Time, Trace};
+
+const TITLE_COLUMNS: usize = 16;
+const MOST_ROWS: usize = 16;
+const COLUMNS_PER_TICK: f64 = 12.0;
+
+/// A GPU operation is a run of its stream's mark, with its name where that fits.
+pub fn text(trace: &Trace, view: &View, columns: usize) -> String {
+    let cells = columns.saturating_sub(TITLE_COLUMNS + 2).max(10);
+    let scale = Scale { window: view.window(trace), cells };
+    let mut lines = vec![shortened(&caption(trace), usize::MAX)];
+    let mut add = |title: &str, body: String| {
+        lines.push(format!("{:TITLE_COLUMNS$} {body}", shortened(title, TITLE_COLUMNS)).trim_end().into());
+    };
+    let layout = Layout::new(trace, view.grouping);
+    for lane in layout.lanes.iter().filter(|lane| !matches!(lane.kind, LaneKind::Memory(_) | LaneKind::Marks))
+    {
+        for (index, row) in lane.rows.iter().take(MOST_ROWS).enumerate() {
+            add(if index == 0 { &lane.title } else { "" }, scale.row(trace, row));
+        }
+        if lane.rows.len() > MOST_ROWS {
+            add("", format!("and {}", words::counted((lane.rows.len() - MOST_ROWS) as u64, "more row")));
+        }
+    }
+    add("", scale.axis(Clock::new(trace)));
+    let used =
+        |&stream: &u32| trace.operations.iter().any(|work| work.stream == stream && work.engine.is_some());
+    let streams = (0..trace.streams.len().min(MARKS.len()) as u32).filter(used);
+    let key =
+        streams.map(|stream| format!("{} {}", mark(stream), shortened(&words::stream(trace, stream), 24)));
+    lines.push(key.chain(["= host busy".into(), ". host waiting".into()]).collect::<Vec<_>>().join("   "));
+    lines.join("\n") + "\n"
+}
+
+const MARKS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+fn mark(stream: u32) -> char {
+    MARKS.get(stream as usize).map_or('#', |&mark| mark.into())
+}
+
+struct Scale {
+    window: Window,
+    cells: usize,
+}
+
+impl Scale {
+    fn cell(&self, time: f64) -> usize {
+        (((time - self.window.from) / self.window.length() * self.cells as f64).round() as usize)
+            .min(self.cells)
+    }
+
+    /// Anything that takes time gets a cell.
+    fn range(&self, start: Time, end: Time) -> std::ops::Range<usize> {
+        if start == end || end as f64 <= self.window.from || start as f64 >= self.window.to {
+            return 0..0;
+        }
+        let first = self.cell(start as f64).min(self.cells - 1);
+        first..self.cell(end as f64).max(first + 1)
+    }
+
+    fn row(&self, trace: &Trace, row: &Row) -> String {
+        let mut cells = vec![' '; self.cells];
+        for bar in row.visible(self.window, self.window.length() / self.cells as f64 / 2.0) {
+            let range = self.range(bar.start, bar.end);
+            cells[range.clone()].fill(match bar.item {
+                Item::Operation(id) => mark(trace.operations[id as usize].stream),
+                Item::HostSpan(_) => '=',
+                Item::Range(_) => '-',
+            });
+            if let Item::HostSpan(id) = bar.item
+                && let Some((from, to)) = trace.host[id as usize].blocked
+            {
+                cells[self.range(from, to)].fill('.');
+            }
+            if range.len() >= 9 {
+                let name = format!(" {} ", shortened(label(trace, bar.item), range.len() - 4));
+                let start = range.start + (range.len() - name.chars().count()) / 2;
+                cells[start..].iter_mut().zip(name.chars()).for_each(|(cell, letter)| *cell = letter);
+            }
+        }
+        cells.into_iter().collect()
+    }
+
+    fn axis(&self, clock: Clock) -> String {
+        let mut axis = String::new();
+        for (time, label) in clock.ticks(self.window, self.cells as f64 / COLUMNS_PER_TICK) {
+            let (cell, tick) = (self.cell(time), format!("|{label}"));
+            if let Some(gap) = cell.checked_sub(axis.chars().count())
+                && cell + tick.chars().count() <= self.cells + 1
+            {
+                axis += &(" ".repeat(gap) + &tick);
+            }
+        }
+        axis
+    }
+}

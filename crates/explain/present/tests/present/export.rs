@@ -1,0 +1,97 @@
+use expect_test::expect;
+use serde_json::Value;
+use streamlanes_model::*;
+use streamlanes_present::export::*;
+
+const AWKWARD: &str = "</text><script>\"&\u{1b}[2J\u{ffff}";
+
+/// An upload in one stream, and a kernel in another that starts halfway through it.
+fn trace(kernel_name: &str) -> Trace {
+    let engines = [EngineKind::Upload, EngineKind::Compute].map(|kind| Engine { device: 0, kind });
+    let operation = |stream: u32, label: &str, kind| Operation {
+        kind,
+        label: label.into(),
+        stream,
+        thread: 0,
+        stack: 0,
+        engine: Some(engines[stream as usize]),
+        queue: 0,
+        issued: 0,
+        ready: Some(0),
+        started: Some(u64::from(stream) * UNIT),
+        ended: Some(u64::from(stream + 2) * UNIT),
+        alone: 2 * UNIT,
+        after: Vec::new(),
+        waits: Vec::new(),
+        reads: Vec::new(),
+        writes: Vec::new(),
+    };
+    let stream =
+        |name: &str| Stream { name: name.into(), device: 0, kind: StreamKind::Blocking, priority: 0 };
+    let kernel =
+        OperationKind::Kernel { grid: [4, 1, 1], block: [64, 1, 1], shared_bytes: 0, waves: Vec::new() };
+    let upload = OperationKind::Copy { direction: Direction::Upload, bytes: 1024, pageable: false };
+    Trace {
+        end: 3 * UNIT,
+        gpus: 1,
+        engines: engines.into(),
+        streams: vec![stream("copies"), stream("kernels")],
+        threads: vec![HostThread { name: "main".into() }],
+        operations: vec![operation(0, "Upload a", upload), operation(1, kernel_name, kernel)],
+        ..Trace::default()
+    }
+}
+
+#[test]
+fn text_shows_what_overlaps() {
+    expect![[r#"
+        Simulated time 3 ms, 1.33× faster than serial.
+        Host
+        Upload           00000000000 Upload a 00000000000
+        Compute                          111111111111 scale 1111111111111
+                         |0              |1 ms           |2 ms
+        0 copies   1 kernels   = host busy   . host waiting
+    "#]]
+    .assert_eq(&text(&trace("scale"), &View::default(), 66));
+    assert!(!text(&trace(AWKWARD), &View::default(), 200).contains('\u{1b}'));
+}
+
+#[test]
+fn bars_in_the_picture_are_to_scale_and_names_stay_text() {
+    let picture = svg(&trace(AWKWARD), &View { title: AWKWARD.into(), ..View::default() });
+    let document = roxmltree::Document::parse(&picture).unwrap();
+    assert!(document.descendants().all(|node| !node.has_tag_name("script")));
+    let bar = |name: &str| {
+        let tip = document
+            .descendants()
+            .find(|node| node.has_tag_name("title") && node.text().unwrap().starts_with(name));
+        ["x", "width"].map(|attribute| {
+            tip.unwrap().parent().unwrap().attribute(attribute).unwrap().parse::<f64>().unwrap()
+        })
+    };
+    let (upload, kernel) = (bar("Upload a"), bar("</text><script>"));
+    assert!((upload[0] + upload[1] / 2.0 - kernel[0]).abs() < 0.2 && upload[1] == kernel[1]);
+}
+
+#[test]
+fn json_has_a_slice_for_each_operation_in_microseconds() {
+    let json: Value = serde_json::from_str(&trace_json(&trace(AWKWARD), &View::default())).unwrap();
+    let events = json["traceEvents"].as_array().unwrap();
+    let kernel = events.iter().find(|event| event["cat"] == "kernel").unwrap();
+    assert_eq!(
+        (&kernel["name"], &kernel["ts"], &kernel["dur"]),
+        (&AWKWARD.into(), &1000.0.into(), &2000.0.into())
+    );
+    let track =
+        events.iter().find(|event| event["name"] == "thread_name" && event["tid"] == kernel["tid"]).unwrap();
+    assert_eq!(track["args"]["name"], "Compute");
+}
+
+#[test]
+fn an_estimate_or_an_empty_run_says_so_in_every_format() {
+    let empty = Trace { estimated: true, ..Trace::default() };
+    let view = View::default();
+    for written in [svg(&empty, &view), trace_json(&empty, &view), text(&empty, &view, 0)] {
+        assert!(written.contains("The GPU did no work, estimated from samples."), "{written}");
+    }
+}

@@ -1,0 +1,4 @@
+mod export;
+mod timeline;
+mod traces;
+mod views;

@@ -1,0 +1,132 @@
+use streamlanes_changes::sweep::{Axis, axes};
+use streamlanes_model::*;
+use streamlanes_present::views::diagram::{Diagram, Role};
+use streamlanes_present::views::machine::{Machine, Status, status};
+use streamlanes_present::views::memory::{Reading, strips};
+use streamlanes_present::views::{host_span, sms};
+use streamlanes_runtime::{Effort, Run, STACK_BYTES};
+use streamlanes_scenario::{Content, Document, examples};
+
+fn program(text: &str, settings: Settings) -> Document {
+    let file = SourceFile { name: "main.cu".into(), text: text.into() };
+    Document { title: String::new(), settings, content: Content::Program(vec![file]) }
+}
+
+fn run(document: &Document) -> Trace {
+    let job = document.job();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || Run::new(&job, Effort::Full).unwrap().finish()).unwrap().join().unwrap()
+}
+
+/// Operations 0 to 2 are one stream's upload, kernel and download; 3 is another stream's upload.
+fn two_streams(device: &str) -> Trace {
+    let text = "__global__ void add(float *p) { p[threadIdx.x] += 1.5f; }
+        int main() {
+            float *h, *a, *b;
+            cudaStream_t s, t;
+            cudaStreamCreate(&s); cudaStreamCreate(&t);
+            cudaMallocHost(&h, 800); cudaMalloc(&a, 400); cudaMalloc(&b, 400);
+            h[1] = 2;
+            cudaMemcpyAsync(a, h, 400, cudaMemcpyHostToDevice, s);
+            add<<<1, 100, 0, s>>>(a);
+            cudaMemcpyAsync(h, a, 400, cudaMemcpyDeviceToHost, s);
+            cudaMemcpyAsync(b, h + 100, 400, cudaMemcpyHostToDevice, t);
+            cudaDeviceSynchronize();
+        }";
+    run(&program(text, Settings { device: device.into(), ideal_units: true, ..Settings::default() }))
+}
+
+#[test]
+fn one_copy_queue_holds_an_upload_behind_another_streams_download() {
+    let (trace, now) = (two_streams("c1060"), UNIT * 3 / 2);
+    let machine = Machine::at(&trace, now);
+    assert_eq!(machine.queues.into_values().collect::<Vec<_>>(), [vec![2, 3], vec![]]);
+    assert_eq!(machine.engines.into_values().collect::<Vec<_>>(), [vec![], vec![1]]);
+    assert_eq!(machine.streams.into_values().collect::<Vec<_>>(), [vec![1, 2], vec![3]]);
+    let statuses = [1, 2, 3].map(|id| status(&trace.operations[id], now));
+    assert_eq!(statuses, [Status::Running, Status::AwaitsWork, Status::BehindHead]);
+    assert_eq!(host_span(&trace, 0, now).unwrap().1.name, "cudaDeviceSynchronize");
+    assert_eq!(status(&two_streams("h100").operations[3], now), Status::Running);
+}
+
+#[test]
+fn a_strip_fills_as_a_copy_runs_and_keeps_its_last_writer() {
+    let trace = two_streams("h100");
+    let written = |now| {
+        let strips = strips(&trace, now);
+        let strip = strips.iter().find(|strip| trace.buffers[strip.buffer as usize].name == "a").unwrap();
+        strip.written.iter().map(|part| (part.bytes.clone(), part.by, part.in_progress)).collect::<Vec<_>>()
+    };
+    assert_eq!(written(UNIT / 4), [(0..100, 0, true)]);
+    assert_eq!(written(UNIT * 5 / 2), [(0..400, 1, false)]);
+    let after_kernel = &trace.samples.iter().find(|sample| sample.operation == 1).unwrap().bytes;
+    assert_eq!(Reading::likeliest(after_kernel).values(after_kernel)[..3], ["1.5", "3.5", "1.5"]);
+}
+
+#[test]
+fn the_type_of_values_is_guessed_from_their_size() {
+    assert_eq!(Reading::likeliest(&[0i32, 1, -2, 3].map(i32::to_le_bytes).concat()), Reading::Int);
+    assert_eq!(Reading::likeliest(&[0f32, 1.0, -2.5, 3.0].map(f32::to_le_bytes).concat()), Reading::Float);
+    assert_eq!(Reading::likeliest(&[0f64, 1.0, -2.5, 3.0].map(f64::to_le_bytes).concat()), Reading::Double);
+}
+
+#[test]
+fn at_every_moment_of_the_examples_nothing_overlaps_or_overflows() {
+    for example in examples().iter().filter(|example| example.document.scenario().is_some()) {
+        let trace = run(&example.document);
+        let count = example.document.settings.profile().unwrap().sms;
+        for now in trace.operations.iter().flat_map(|operation| operation.started) {
+            let residents = sms::residents(&trace, 0, now);
+            let dealt = sms::deal(&residents, count);
+            let blocks = |residents: &[sms::Resident]| residents.iter().map(|it| it.blocks).sum::<u32>();
+            assert_eq!(blocks(&dealt.concat()), blocks(&residents), "{}", example.id);
+            assert!(dealt.iter().all(|sm| sm.iter().map(|it| it.share).sum::<f32>() < 1.001));
+
+            let mut tokens = Diagram::at(&trace, now).tokens;
+            tokens.retain(|&((id, role), _)| {
+                role != Role::InHardware || trace.operations[id as usize].issued <= now
+            });
+            for (index, (key, area)) in tokens.iter().enumerate() {
+                let clashes = |(other, place): &(_, _)| other == key || place == area;
+                assert!(!tokens[..index].iter().any(clashes), "{} at {now}", example.id);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sweep_over_chunks_finds_the_gain_of_a_pipeline() {
+    let pipeline = &examples()[0].document;
+    let points = axes(pipeline)[0].points(pipeline);
+    assert!(points.iter().any(|point| point.document == *pipeline));
+    let total = |label: &str| {
+        let (from, to) =
+            run(&points.iter().find(|point| point.label == label).unwrap().document).busy_span().unwrap();
+        to - from
+    };
+    assert!(total("8") * 3 < total("1") * 2);
+}
+
+#[test]
+fn a_sweep_rewrites_the_constants_that_count_streams_or_chunks() {
+    let text = "#define NUM_CHUNKS (12) // é\nconst int size = 256, nStreams = 4;\nint streamSize = 9, stream = 0, chunk = 2 * n;";
+    let document = program(text, Settings::default());
+    let found = axes(&document);
+    assert_eq!(found.iter().map(Axis::title).collect::<Vec<_>>(), ["NUM_CHUNKS", "nStreams", "GPU"]);
+    let last = found[1].points(&document).pop().unwrap().document;
+    assert_eq!(last, program(&text.replace("nStreams = 4", "nStreams = 32"), Settings::default()));
+    assert!(found[0].points(&document).iter().any(|point| point.label == "12"));
+}
+
+#[test]
+fn the_groups_of_two_gpus_are_swept_together_or_alone() {
+    let document = examples().into_iter().find(|example| example.id == "two-pipelines").unwrap().document;
+    let axes = axes(&document);
+    let first_counts = |title: &str| {
+        let point = axes.iter().find(|axis| axis.title() == title).unwrap().points(&document).remove(0);
+        let groups = &point.document.scenario().unwrap().steps;
+        groups.iter().map(|group| group.chunks().unwrap().count).collect::<Vec<_>>()
+    };
+    assert_eq!(first_counts("Chunks"), [1, 1]);
+    assert_eq!(first_counts("Chunks of group 2"), [4, 1]);
+}
