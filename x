@@ -24,6 +24,9 @@ ASSETS=target/assets
 # The page needs a browser, and natively it would compile Leptos a second time for nothing.
 NATIVE=(--workspace --exclude streamlanes-app)
 
+# Leptos then shares the code of views that differ only in their types: the page is smaller, and builds sooner.
+PAGE_FLAGS="--cfg erase_components"
+
 # TypeScript and style sheets.
 build_web() {
     need_node_modules
@@ -105,9 +108,7 @@ package() {
 ship() (
     use_wasm_tools
     cargo fetch --quiet
-    # Leptos then shares the code of views that differ only in their types, which makes the page smaller.
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--cfg erase_components" \
-        trunk "$@" --release --cargo-profile page --offline
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$PAGE_FLAGS trunk "$@" --release --cargo-profile page --offline
 )
 
 dev() {
@@ -120,7 +121,10 @@ dev() {
             course) build_course ;;
             worker) build_worker dev ;;
             engine) build_worker engine ;;
-            page) cargo fetch --quiet && STREAMLANES_KEEP_ASSETS=1 trunk build --offline ;;
+            page)
+                cargo fetch --quiet
+                CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$PAGE_FLAGS STREAMLANES_KEEP_ASSETS=1 trunk build --offline
+                ;;
             *) fail "there is no part '$part'; the parts are page, worker, engine, web and course" ;;
         esac
     done
@@ -132,7 +136,8 @@ check() (
     use_wasm_rust
     local package=streamlanes-app
     [ "${1:-page}" = worker ] && package=streamlanes-worker
-    cargo clippy -p "$package" --no-deps --target "$WASM" "${@:2}" -- -D warnings
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$PAGE_FLAGS \
+        cargo clippy -p "$package" --no-deps --target "$WASM" "${@:2}" -- -D warnings
 )
 
 browser() {
