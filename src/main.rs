@@ -8,7 +8,7 @@ mod disposal;
 mod inspector;
 mod keeping;
 mod lessons;
-mod room;
+mod presentation;
 mod runner;
 mod shell;
 mod side_runner;

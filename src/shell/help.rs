@@ -3,7 +3,7 @@
 use super::tour::Tour;
 use crate::{
     builder, inspector,
-    room::presenter,
+    presentation::presenter,
     timeline,
     widgets::{button, dialog, icon_button, icons, is_typing},
 };

@@ -18,7 +18,7 @@ use crate::{
     inspector::Insight,
     keeping::{Keeper, files, storage},
     lessons::Lessons,
-    room::{embed, presenter},
+    presentation::{embed, presenter},
     runner::Runner,
     state::{Notice, State},
     timeline::Viewer,

@@ -4,7 +4,7 @@ use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
     keeping::{Keeper, drafts, files, storage},
     lessons::Lessons,
-    room::export::export_menu,
+    presentation::export::export_menu,
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
