@@ -3,8 +3,8 @@
 use crate::{
     connection::Connection,
     disposal,
-    keeping::suspect,
     state::{Highlight, State},
+    storage::suspect,
     widgets::fetch,
 };
 use gloo_timers::callback::Timeout;

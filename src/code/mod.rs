@@ -8,9 +8,9 @@ mod tabs;
 pub use field::field;
 
 use crate::{
-    keeping::files,
     runner::Runner,
     state::{Highlight, State, use_state},
+    storage::files,
     views::{self, Views},
     widgets::button,
 };

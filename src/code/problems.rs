@@ -2,8 +2,8 @@
 
 use super::file_mut;
 use crate::{
-    keeping::files::is_compiled,
     state::State,
+    storage::files::is_compiled,
     widgets::{banner, button},
 };
 use leptos::prelude::*;

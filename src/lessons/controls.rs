@@ -1,6 +1,6 @@
 //! Small parts that the lessons' pages share.
 
-use crate::{keeping::Keeper, widgets::copy_text};
+use crate::{storage::Keeper, widgets::copy_text};
 use leptos::{html, prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
 
@@ -77,7 +77,7 @@ impl MadeLink {
     }
 
     pub fn make(self, keeper: Keeper, fragment: &str) {
-        let url = format!("{}#{fragment}", crate::keeping::page_address());
+        let url = format!("{}#{fragment}", crate::storage::page_address());
         self.0.set(Some(url.clone()));
         spawn_local(async move {
             if copy_text(&url).await {

@@ -6,7 +6,7 @@ use super::{
     lesson::Study,
 };
 use crate::{
-    keeping::files,
+    storage::files,
     widgets::{button, dialog},
 };
 use leptos::prelude::*;

@@ -13,8 +13,8 @@ mod question;
 mod task_editor;
 
 use crate::{
-    keeping::{Keeper, LessonVisit, page_address},
     shell::Panes,
+    storage::{Keeper, LessonVisit, page_address},
     widgets::{button, fetch, icon_button, icons},
 };
 use leptos::{prelude::*, task::spawn_local};

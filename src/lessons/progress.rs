@@ -1,7 +1,7 @@
 //! What the browser's storage keeps of lessons: which are done, attempts at challenges, and a lesson
 //! being written. Without storage everything still works, and the user is told that it will be forgotten.
 
-use crate::keeping::storage::{keep, keep_sole, keys, read, remove, write};
+use crate::storage::local::{keep, keep_sole, keys, read, remove, write};
 use std::collections::BTreeSet;
 use streamlanes_lessons::{Lesson, link};
 use streamlanes_scenario::{Document, file};

@@ -1,8 +1,8 @@
 //! The app inside another page: `?embed=builder,code,details` names the panes beside the timeline.
 
 use crate::{
-    keeping::Keeper,
     shell::{Panes, gpu_menu::gpu_menu},
+    storage::Keeper,
     widgets::{button, copy_text, dialog, icon_button_if, icons},
 };
 use leptos::{prelude::*, task::spawn_local};

@@ -2,7 +2,7 @@
 
 use super::{embed::embed_dialog, qr::qr_dialog};
 use crate::{
-    keeping::{Keeper, files},
+    storage::{Keeper, files},
     timeline::Viewer,
     widgets::{choice, menu},
 };

@@ -2,9 +2,9 @@
 
 use super::qr::qr_dialog;
 use crate::{
-    keeping::Keeper,
     lessons::Lessons,
     shell::{Panes, gpu_menu::gpu_menu},
+    storage::Keeper,
     timeline::Viewer,
     widgets::{button, icon_button, icons, listen_on_document, target_is_in},
 };

@@ -1,6 +1,6 @@
 //! The link of the lesson or the document as a QR code, for a room to scan.
 
-use crate::{keeping::Keeper, lessons::Lessons, widgets::dialog};
+use crate::{lessons::Lessons, storage::Keeper, widgets::dialog};
 use fast_qr::{ECL, QRBuilder};
 use leptos::prelude::*;
 

@@ -16,11 +16,11 @@ pub use workspace::Panes;
 use crate::{
     compare::Comparison,
     inspector::Insight,
-    keeping::{Keeper, files, storage},
     lessons::Lessons,
     presentation::{embed, presenter},
     runner::Runner,
     state::{Notice, State},
+    storage::{Keeper, files, local},
     timeline::Viewer,
     views::Views,
     widgets::{banner, button, icon_button, icons, target_is_in},
@@ -62,7 +62,7 @@ pub fn App() -> impl IntoView {
         {move || presenting.get().then(|| untrack(presenter::presenter_bar))}
         {tour.strip()}
         {update_offer()}
-        {storage::warning()}
+        {local::warning()}
         {notice(state)}
         <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
         <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files or a saved document to open them"</div>

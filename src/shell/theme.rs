@@ -1,6 +1,6 @@
 //! Light or dark: the system's choice, until the user makes another.
 
-use crate::{keeping::storage, widgets::media_matches};
+use crate::{storage::local, widgets::media_matches};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -17,7 +17,7 @@ impl Theme {
     pub fn start() -> Self {
         let theme = Self { dark: RwSignal::new(false) };
         let follow = move || {
-            let chosen = storage::read(KEY);
+            let chosen = local::read(KEY);
             theme.apply(chosen.map_or_else(|| media_matches(SYSTEM_IS_DARK), |name| name == "dark"));
         };
         follow();
@@ -32,9 +32,9 @@ impl Theme {
         self.apply(dark);
         // Choosing what the system has anyway goes back to following it.
         if dark == media_matches(SYSTEM_IS_DARK) {
-            storage::remove(KEY);
+            local::remove(KEY);
         } else {
-            storage::write(KEY, name(dark));
+            local::write(KEY, name(dark));
         }
     }
 

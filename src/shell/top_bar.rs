@@ -2,9 +2,9 @@
 
 use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
-    keeping::{Keeper, drafts, files, storage},
     lessons::Lessons,
     presentation::export::export_menu,
+    storage::{Keeper, drafts, files, local},
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
@@ -94,7 +94,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
                 js_sys::Date::new(&draft.changed.into()).to_locale_string("default", &JsValue::UNDEFINED);
             let key = draft.key.clone();
             let remove = move || {
-                storage::remove(&key);
+                local::remove(&key);
                 changed.notify();
             };
             view! {

@@ -1,6 +1,6 @@
 //! A short tour for a first visit. It is a strip above the panes, so it covers nothing and blocks nothing.
 
-use crate::{keeping::storage, widgets::button};
+use crate::{storage::local, widgets::button};
 use leptos::prelude::*;
 
 const KEY: &str = "streamlanes.toured";
@@ -34,7 +34,7 @@ pub struct Tour {
 
 impl Tour {
     pub fn new(first_visit: bool) -> Self {
-        let seen = storage::read(KEY).is_some();
+        let seen = local::read(KEY).is_some();
         Self { step: RwSignal::new((first_visit && !seen).then_some(0)) }
     }
 
@@ -44,7 +44,7 @@ impl Tour {
 
     fn end(self) {
         self.step.set(None);
-        storage::write(KEY, "yes");
+        local::write(KEY, "yes");
     }
 
     pub fn strip(self) -> AnyView {

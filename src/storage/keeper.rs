@@ -1,14 +1,10 @@
-//! Where the document lives: links, the tab's history, drafts and files.
+//! Opens documents, and saves each edit.
 //!
 //! Each history entry holds a link or a whole document, so Back, Forward and reloading need no storage.
 //! Every edit is also written to a draft. A draft is written over only while it holds what this tab
 //! last saw there; so a link, an example or another tab starts a new draft and destroys none.
 
-pub mod drafts;
-pub mod files;
-pub mod storage;
-pub mod suspect;
-
+use super::drafts;
 use crate::{state::State, widgets::copy_text};
 use leptos::{ev, prelude::*, task::spawn_local};
 use std::mem::discriminant;

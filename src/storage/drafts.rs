@@ -1,6 +1,6 @@
 //! The user's documents in the browser's storage. Only the user deletes one.
 
-use super::storage;
+use super::local;
 
 const PREFIX: &str = "streamlanes.draft.";
 
@@ -15,13 +15,13 @@ pub struct Draft {
 
 /// Newest first.
 pub fn all() -> Vec<Draft> {
-    let mut drafts: Vec<_> = storage::keys(PREFIX).iter().filter_map(|key| read(key)).collect();
+    let mut drafts: Vec<_> = local::keys(PREFIX).iter().filter_map(|key| read(key)).collect();
     drafts.sort_unstable_by(|a, b| b.changed.total_cmp(&a.changed));
     drafts
 }
 
 pub fn read(key: &str) -> Option<Draft> {
-    let stored = storage::read(key)?;
+    let stored = local::read(key)?;
     let (changed, rest) = stored.split_once('\n')?;
     let (title, text) = rest.split_once('\n')?;
     Some(Draft { key: key.into(), changed: changed.parse().ok()?, title: title.into(), text: text.into() })
@@ -31,5 +31,5 @@ pub fn read(key: &str) -> Option<Draft> {
 pub fn write(key: Option<String>, title: &str, text: &str) -> Option<String> {
     let now = js_sys::Date::now();
     let key = key.unwrap_or_else(|| format!("{PREFIX}{now}-{}", (js_sys::Math::random() * 1e9) as u32));
-    storage::keep(PREFIX, &key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
+    local::keep(PREFIX, &key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
 }
