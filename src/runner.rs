@@ -89,6 +89,8 @@ impl Runner {
         };
         Effect::new(move |last_opened: Option<u32>| {
             state.job.track();
+            // A copy's name is not in the code, but the trace shows it.
+            state.generated.track();
             let opened = state.opened.get();
             if last_opened != Some(opened) {
                 state.trace.set(None);

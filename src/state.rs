@@ -39,8 +39,10 @@ pub struct State {
     pub document: ReadSignal<Arc<Document>>,
     set_document: WriteSignal<Arc<Document>>,
     history: RwSignal<History>,
-    /// Counts the documents opened, so that panes can start afresh on each.
+    /// Counts the documents opened or converted, so that panes can start afresh on each.
     pub opened: RwSignal<u32>,
+    /// See [`Self::on_open`].
+    resets: StoredValue<Vec<Callback<()>>>,
     /// While dragging: the scenario as a drop would leave it. It runs in place of the document's.
     pub preview: RwSignal<Option<Scenario>>,
     /// The code of the preview or the scenario, with its line map. `None` for a program.
@@ -99,6 +101,7 @@ impl State {
             set_document,
             history: RwSignal::default(),
             opened: RwSignal::new(0),
+            resets: StoredValue::default(),
             preview,
             generated: Memo::new(move |_| {
                 let shown = shown.get();
@@ -138,11 +141,35 @@ impl State {
 
     /// Starts on another document, with nothing to undo.
     pub fn open(self, document: Document) {
-        self.convert(|current| *current = document);
+        self.replace(document);
         self.history.set(History::default());
     }
 
-    /// An edit after which the panes start afresh, as when a scenario becomes a program.
+    /// Starts on another document, from which Undo leads back.
+    pub fn replace(self, document: Document) {
+        self.convert(|current| *current = document);
+        self.resets.update_value(|resets| resets.retain(|reset| reset.try_run(()).is_some()));
+    }
+
+    /// Calls `reset` whenever another document is opened, for as long as the calling pane exists.
+    /// It runs at once and not as an effect, so that whoever opens a document can then arrange its view.
+    pub fn on_open(self, reset: impl Fn() + Send + Sync + 'static) {
+        let reset = Callback::new(move |()| reset());
+        self.resets.update_value(|resets| resets.push(reset));
+    }
+
+    /// A part of the view that belongs to one document: opening another gives it its `initial` value again.
+    pub fn per_document<T: Clone + PartialEq + Send + Sync + 'static>(self, initial: T) -> RwSignal<T> {
+        let signal = RwSignal::new(initial.clone());
+        self.on_open(move || {
+            if *signal.read_untracked() != initial {
+                signal.set(initial.clone());
+            }
+        });
+        signal
+    }
+
+    /// An edit that gives the same work another form, as when a scenario becomes a program.
     pub fn convert(self, change: impl FnOnce(&mut Document)) {
         self.edit(change);
         self.hover.set(Highlight::None);

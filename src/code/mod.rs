@@ -74,7 +74,8 @@ impl OpenFile {
             _ if state.locked.get_untracked() => state.say("This challenge is solved in the builder."),
             "paste-over-generated" => {
                 let file = SourceFile { name: "main.cu".into(), text };
-                state.convert(|it| *it = files::program("Pasted program".into(), vec![file], &it.settings));
+                let settings = state.document.read_untracked().settings.clone();
+                state.replace(files::program("Pasted program".into(), vec![file], &settings));
                 state.say("Running the pasted program. Undo brings the scenario back.");
             }
             _ => state.say("The builder writes this code. To change it by hand, choose “Edit as a program”."),

@@ -35,6 +35,7 @@ pub struct Comparison {
 impl Comparison {
     pub fn start(state: State) -> Self {
         let comparison = Self { state, rival: RwSignal::new(None), run: RwSignal::new(None) };
+        state.on_open(move || comparison.end());
         let runner = SideRunner::new();
         Effect::new(move || {
             let Some(Rival::Device(profile)) = comparison.rival.get() else { return runner.cancel() };

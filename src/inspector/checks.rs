@@ -62,6 +62,7 @@ impl Checks {
         };
         Effect::new(move || {
             job.track();
+            state.generated.track();
             checks.side.forget();
             checks.races.set(RaceCheck::Waiting);
             checks.stage.set(Stage::NotStarted);

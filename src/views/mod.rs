@@ -31,7 +31,7 @@ pub struct Views {
 
 impl Views {
     pub fn new() -> Self {
-        Self { open: RwSignal::new(false), tab: RwSignal::new(Tab::Machine) }
+        Self { open: use_state().per_document(false), tab: RwSignal::new(Tab::Machine) }
     }
 }
 
