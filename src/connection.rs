@@ -22,7 +22,9 @@ impl Connection {
                 None => Err("its script failed".to_owned()),
                 Some(data) => match data.as_string() {
                     Some(reason) => Err(reason),
-                    None => inbox.receive(&Uint8Array::from(data).to_vec()),
+                    None => {
+                        inbox.receive(&Uint8Array::from(data).to_vec()).map_err(|error| error.to_string())
+                    }
                 },
             };
             if let Some(reply) = reply.transpose() {

@@ -11,8 +11,8 @@ use gloo_timers::callback::Timeout;
 use leptos::{prelude::*, task::spawn_local};
 use std::sync::Arc;
 use streamlanes_analysis::Assessment;
-use streamlanes_model::{Ending, Job, Trace};
-use streamlanes_protocol::{JobId, News, Progress, Reply, Request};
+use streamlanes_model::{Ending, Job, Progress, Trace};
+use streamlanes_protocol::{JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
 
 /// The engine's last reply for the first example, as tools/opening.ts got it when the site was built.
@@ -177,12 +177,11 @@ impl Runner {
 
     fn send_job(self, compute_everything: bool) {
         let (id, job) = (self.link.with_value(|link| link.id), self.job());
-        let (scenario, is_loaded) =
-            (self.state.running_scenario().map(Box::new), self.loaded.get_untracked());
+        let is_loaded = self.loaded.get_untracked();
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
         suspect::mark(&job);
-        self.post(&Request::Show { id, job, scenario, compute_everything });
+        self.post(&Request::Show { id, job, compute_everything });
         if is_loaded {
             self.after(PATIENCE, move || {
                 self.disconnect();

@@ -35,7 +35,7 @@ impl SideRunner {
     }
 
     pub fn inquire(self, job: Job, inquiry: Inquiry, done: impl FnOnce(Result<Answer, String>) + 'static) {
-        let request = |id| Request::Inquire { id, job: Box::new(job), inquiry };
+        let request = |id| Request::Inquire { id, job: Box::new(job), inquiry: Box::new(inquiry) };
         self.ask(request, |news| {
             done(news.and_then(|news| match news {
                 News::Answer(answer) => Ok(*answer),

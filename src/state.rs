@@ -94,6 +94,7 @@ impl State {
             }
             None => document.get(),
         });
+        let generated = Memo::new(move |_| shown.get().generate().map(Arc::new));
         let trace = RwSignal::new(None);
         let (hover, selection) = (RwSignal::default(), RwSignal::default());
         Self {
@@ -103,11 +104,11 @@ impl State {
             opened: RwSignal::new(0),
             resets: StoredValue::default(),
             preview,
-            generated: Memo::new(move |_| {
+            generated,
+            job: Memo::new(move |_| {
                 let shown = shown.get();
-                Some(Arc::new(shown.scenario()?.generate(&shown.settings)))
+                Arc::new(generated.get().map_or_else(|| shown.job(), |code| code.job(&shown.settings)))
             }),
-            job: Memo::new(move |_| Arc::new(shown.get().job())),
             trace,
             assessment: RwSignal::default(),
             diagnostics: RwSignal::default(),
@@ -122,11 +123,6 @@ impl State {
             notice: RwSignal::default(),
             reveal: RwSignal::default(),
         }
-    }
-
-    /// The scenario whose code is the job, if it is one.
-    pub fn running_scenario(self) -> Option<Scenario> {
-        self.preview.get_untracked().or_else(|| self.document.read_untracked().scenario().cloned())
     }
 
     /// Changes the document as one step of undo, and ends any preview.

@@ -45,12 +45,7 @@ impl Comparison {
             }
             (document.settings.device, document.settings.custom) = (profile.id, None);
             document.settings.schedule = None;
-            runner.run(document.job(), move |outcome| {
-                comparison.run.set(Some(outcome.map(|mut trace| {
-                    document.generate().inspect(|generated| generated.relabel(&mut trace));
-                    Arc::new(trace)
-                })));
-            });
+            runner.run(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
         });
         comparison
     }

@@ -8,9 +8,10 @@ use crate::{
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use std::sync::Arc;
+use streamlanes_changes::Repair;
 use streamlanes_model::{Ending, Hazards, Job};
-use streamlanes_protocol::{Answer, Inquiry, Offer};
-use streamlanes_scenario::file;
+use streamlanes_protocol::{Answer, Inquiry};
+use streamlanes_scenario::Document;
 
 /// Milliseconds of quiet before races are looked for, so that the search takes no processor from a drag.
 const PAUSE: u32 = 250;
@@ -41,7 +42,7 @@ pub struct Checks {
     /// Repairs are simulated only while someone looks at the findings.
     pub wants_repairs: RwSignal<bool>,
     pub stage: RwSignal<Stage>,
-    pub repairs: RwSignal<Vec<Offer>>,
+    pub repairs: RwSignal<Vec<Repair>>,
     side: SideRunner,
 }
 
@@ -89,7 +90,7 @@ impl Checks {
             let is_wanted = checks.wants_repairs.get() && !state.locked.get() && !is_scheduled.get();
             let has_exited = matches!(trace.ending, Ending::Exited(_));
             if is_checked && is_wanted && has_exited && checks.stage.get() == Stage::NotStarted {
-                checks.simulate(file::write(&state.document.read_untracked()), !trace.estimated);
+                checks.simulate(Document::clone(&state.document.read_untracked()), !trace.estimated);
             }
             None
         });
@@ -113,7 +114,7 @@ impl Checks {
     }
 
     /// The repairs are shown together, so that no button changes under the pointer.
-    fn simulate(self, document: String, compute_everything: bool) {
+    fn simulate(self, document: Document, compute_everything: bool) {
         self.stage.set(Stage::Simulating);
         let job = (*self.job.get_untracked()).clone();
         self.side.inquire(job, Inquiry::Repairs { document, compute_everything }, move |answer| {

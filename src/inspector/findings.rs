@@ -7,10 +7,11 @@ use super::{
 };
 use crate::widgets::button;
 use leptos::prelude::*;
-use streamlanes_analysis::{Counsel, Item, manual};
+use streamlanes_analysis::{Advice, Item, manual};
+use streamlanes_changes::{Purpose, Repair};
 use streamlanes_model::{Finding, Severity, SourceLocation, Trace};
-use streamlanes_protocol::{Offer, Purpose};
-use streamlanes_scenario::{Document, file};
+use streamlanes_present::timeline::Clock;
+use streamlanes_scenario::Document;
 
 /// How many errors, and how many pieces of advice.
 fn counts(insight: Insight) -> (usize, usize) {
@@ -87,14 +88,14 @@ fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
     card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
 }
 
-fn advice(insight: Insight, trace: &Trace, advice: &Counsel) -> AnyView {
+fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {
     let body = view! {
-        {Some(advice.extent.clone()).filter(|it| !it.is_empty()).map(|it| view! { <p class="stake">{it}</p> })}
+        {Some(advice.extent(trace)).filter(|it| !it.is_empty()).map(|it| view! { <p class="stake">{it}</p> })}
         <p>{links::sentence(insight.state, trace, &advice.sentence)}</p>
-        <p class="remedy">{advice.remedy.clone()}</p>
-        {repair(insight, Purpose::Advice(advice.kind.clone()))}
+        <p class="remedy">{advice.remedy.text()}</p>
+        {repair(insight, Purpose::Advice(advice.kind))}
     };
-    card(insight, &advice.kind, Severity::Advice, body.into_any(), &advice.locations)
+    card(insight, advice.kind.id(), Severity::Advice, body.into_any(), &advice.locations)
 }
 
 pub(super) fn card(
@@ -123,7 +124,7 @@ pub(super) fn card(
     .into_any()
 }
 
-fn repair_for(insight: Insight, purpose: &Purpose) -> Option<Offer> {
+fn repair_for(insight: Insight, purpose: &Purpose) -> Option<Repair> {
     insight
         .checks
         .repairs
@@ -137,17 +138,15 @@ pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
     (move || repair_for(insight, &purpose).map(|repair| offer(insight, repair))).into_any()
 }
 
-fn offer(insight: Insight, repair: Offer) -> AnyView {
+fn offer(insight: Insight, repair: Repair) -> AnyView {
     let state = insight.state;
     let is_program = state.document.read_untracked().scenario().is_none();
-    let outcome = format!("Simulated: {}", repair.gain);
-    let class = if repair.is_faster { "gain" } else { "hint" };
+    let clock = Clock { ideal_units: repair.document.settings.ideal_units, ..Clock::default() };
+    let outcome = format!("Simulated: {}", repair.gain(clock));
+    let class = if repair.is_faster() { "gain" } else { "hint" };
     let label = if is_program { format!("Try in the builder: {}", repair.label) } else { repair.label };
     let apply = move || {
-        let repaired = match file::read(&repair.document) {
-            Ok(repaired) => repaired,
-            Err(error) => return state.complain(format!("That change cannot be made. {error}")),
-        };
+        let repaired = repair.document.clone();
         let change = |document: &mut Document| {
             (document.content, document.settings) = (repaired.content, repaired.settings);
         };

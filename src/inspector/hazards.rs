@@ -9,9 +9,9 @@ use super::{
 use crate::{state::State, widgets::button};
 use leptos::prelude::*;
 use streamlanes_analysis::Item;
+use streamlanes_changes::Purpose;
 use streamlanes_model::{Hazard, OperationId, Race, RacingAccess, Schedule, Trace, Waiter};
 use streamlanes_present::timeline::words;
-use streamlanes_protocol::Purpose;
 
 /// A button that plays a schedule. The schedule is a setting, so it travels in a shared link.
 pub fn play(insight: Insight, label: &'static str, schedule: &Schedule) -> AnyView {

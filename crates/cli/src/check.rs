@@ -6,29 +6,17 @@ use crate::print::{print, print_json, printable};
 use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
-use std::sync::Arc;
-use streamlanes_analysis::Analysis;
-use streamlanes_changes::{Purpose, Repair, Search};
-use streamlanes_explore::HazardSearch;
-use streamlanes_model::{Ending, Finding, Hazards, Severity, Trace};
+use streamlanes_changes::{Purpose, Repair};
+use streamlanes_engine::{Check, RepairSearch, Report};
+use streamlanes_model::{Finding, Hazards, Severity};
 use streamlanes_present::timeline::{Clock, words};
-use streamlanes_runtime::Effort;
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
     let (document, _) = input::open(input)?;
-    let (job, search, mut terminal) = begin(&document, limits, HazardSearch::new)?;
-    let (mut trace, hazards) = finish(search, &mut terminal);
-    if let Some(generated) = document.generate() {
-        generated.relabel(&mut trace);
-    }
-    let profile = job.settings.profile().ok_or_else(|| "there is no such GPU".to_owned())?;
-    let analysis = Analysis::new(Arc::new(trace), profile);
-    let trace = &*analysis.trace;
-    // A run that follows a schedule says nothing about the GPU's speed.
-    let (advice, repairs) = match job.settings.schedule {
-        Some(_) => Default::default(),
-        None => (analysis.advice(), repairs(Search::new(&document, &analysis, &hazards), &mut terminal)),
-    };
+    let (job, check, mut terminal) = begin(&document, limits, Check::new)?;
+    let checked = finish(check, &mut terminal);
+    let repairs = repairs(RepairSearch::new(&document, &checked).without_ideas(), &mut terminal);
+    let (trace, hazards, advice) = (checked.trace(), &checked.hazards, checked.advice());
     terminal.clear();
     report::diagnostics(&trace.diagnostics, &job.files);
 
@@ -43,11 +31,11 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         trace.findings.iter().map(|it| (it.clone(), None)).chain(races).chain(advice).collect();
     findings.sort_by_key(|(finding, _)| finding.severity);
     let errors = findings.iter().filter(|(finding, _)| finding.severity == Severity::Error).count();
-    let was_stopped = matches!(trace.ending, Ending::Stopped { .. });
+    let was_stopped = checked.was_stopped();
 
     if as_json {
         let findings: Vec<_> =
-            findings.iter().map(|(finding, repair)| as_value(finding, *repair, &hazards)).collect();
+            findings.iter().map(|(finding, repair)| as_value(finding, *repair, hazards)).collect();
         let complete = !was_stopped && hazards.limit.is_none();
         print_json(&json!({"findings": findings, "complete": complete, "estimated": trace.estimated}))?;
     } else {
@@ -69,22 +57,22 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     })
 }
 
-fn finish(mut search: HazardSearch, terminal: &mut Terminal) -> (Trace, Hazards) {
-    while !search.step(FUEL_PER_STEP) {
+fn finish(mut check: Check, terminal: &mut Terminal) -> Report {
+    while !check.step(FUEL_PER_STEP) {
         if let Some(reason) = terminal.reason_to_stop() {
-            search.stop(&reason);
+            check.stop(&reason);
         }
-        terminal.progress(|| search.progress());
+        terminal.progress(|| check.progress());
     }
-    search.finish_with_trace()
+    check.finish()
 }
 
-fn repairs(mut search: Search, terminal: &mut Terminal) -> Vec<Repair> {
-    search.skip_ideas();
-    while let Some(job) = search.job().filter(|_| terminal.reason_to_stop().is_none()) {
-        search.give(HazardSearch::new(&job, Effort::Automatic).ok().map(|trial| finish(trial, terminal)));
+fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {
+    while terminal.reason_to_stop().is_none() && !search.step(FUEL_PER_STEP) {
+        terminal.progress(|| search.progress());
     }
-    search.repairs().to_vec()
+    search.stop();
+    search.finish()
 }
 
 fn as_value(finding: &Finding, repair: Option<&Repair>, hazards: &Hazards) -> serde_json::Value {

@@ -5,8 +5,8 @@ use crate::input::Origin;
 use crate::terminal::Terminal;
 use crate::{Failure, report};
 use std::time::Instant;
+use streamlanes_engine::{Effort, Run};
 use streamlanes_model::{Diagnostic, Job, Trace};
-use streamlanes_runtime::{Effort, Run};
 use streamlanes_scenario::Document;
 
 /// About 20 ms of work.
@@ -50,9 +50,5 @@ pub fn execute(document: &Document, limits: &Limits, origin: Origin) -> Result<(
         terminal.progress(|| run.progress());
     }
     terminal.clear();
-    let mut trace = run.finish();
-    if let Some(generated) = document.generate() {
-        generated.relabel(&mut trace);
-    }
-    Ok((job, trace))
+    Ok((job, run.finish()))
 }

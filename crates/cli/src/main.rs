@@ -40,7 +40,7 @@ fn main() -> ExitCode {
     let command = Arguments::parse().command;
     // The compiler recurses as deeply as its limits allow, which takes more than a main thread has.
     let worker =
-        std::thread::Builder::new().stack_size(streamlanes_runtime::STACK_BYTES).spawn(|| dispatch(command));
+        std::thread::Builder::new().stack_size(streamlanes_engine::STACK_BYTES).spawn(|| dispatch(command));
     let outcome = match worker {
         Ok(worker) => worker
             .join()

@@ -5,7 +5,7 @@ use crate::execute::{FUEL_PER_STEP, begin};
 use crate::print::{print, print_json, printable};
 use crate::{Failure, REFUSED, input};
 use serde_json::{Value, json};
-use streamlanes_explore::{OutputSearch, Question};
+use streamlanes_engine::{OutputSearch, Question};
 use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
 
 pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Failure> {

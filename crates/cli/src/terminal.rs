@@ -6,9 +6,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use streamlanes_model::Output;
+use streamlanes_model::{Output, Progress};
 use streamlanes_present::timeline::{Clock, words};
-use streamlanes_runtime::Progress;
 
 /// A run that keeps talking, or ends soon, shows no progress.
 const QUIET_BEFORE_PROGRESS: Duration = Duration::from_millis(500);

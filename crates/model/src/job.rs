@@ -1,6 +1,6 @@
 //! Everything that a run is a pure function of.
 
-use crate::{Profile, Schedule};
+use crate::{Labels, Profile, Schedule};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -8,6 +8,8 @@ pub struct Job {
     /// Each `.cu`, `.cpp`, `.cc`, `.cxx` or `.c` file is compiled; the others can be included.
     pub files: Vec<SourceFile>,
     pub settings: Settings,
+    /// Set if the file was generated from a scenario.
+    pub labels: Option<Labels>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

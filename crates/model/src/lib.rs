@@ -5,8 +5,10 @@ mod diagnostic;
 mod finding;
 mod hazard;
 mod job;
+mod labels;
 mod naming;
 mod profile;
+mod progress;
 mod schedule;
 mod trace;
 
@@ -15,8 +17,10 @@ pub use diagnostic::*;
 pub use finding::*;
 pub use hazard::*;
 pub use job::*;
+pub use labels::*;
 pub use naming::*;
 pub use profile::*;
+pub use progress::*;
 pub use schedule::*;
 pub use trace::*;
 

@@ -7,9 +7,10 @@ pub use parts::{Inbox, Part};
 
 use serde::{Deserialize, Serialize};
 use streamlanes_analysis::Assessment;
+use streamlanes_changes::Repair;
 use streamlanes_lessons::{Key, Mark};
-use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Time, Trace, Verdict};
-use streamlanes_scenario::Scenario;
+use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Progress, Trace, Verdict};
+use streamlanes_scenario::Document;
 
 /// Numbers the jobs of a page, so that it can ignore replies to any but the newest.
 pub type JobId = u32;
@@ -18,11 +19,10 @@ pub type JobId = u32;
 pub enum Request {
     /// Drops any run under way. Without `compute_everything`, heavy work is estimated.
     Run { id: JobId, job: Box<Job>, compute_everything: bool },
-    /// As `Run`, for the page's own timeline: the replies are [`News::Shown`]. If the job is the code of a
-    /// `scenario`, its trace gets the names that things have there.
-    Show { id: JobId, job: Box<Job>, scenario: Option<Box<Scenario>>, compute_everything: bool },
+    /// As `Run`, for the page's own timeline: the replies are [`News::Shown`].
+    Show { id: JobId, job: Box<Job>, compute_everything: bool },
     /// Drops any run under way, and looks into the other orders that CUDA allows.
-    Inquire { id: JobId, job: Box<Job>, inquiry: Inquiry },
+    Inquire { id: JobId, job: Box<Job>, inquiry: Box<Inquiry> },
     /// Ends the run under way, which then replies with its trace so far.
     Stop,
     /// The answer to the question of a lesson, given as its link.
@@ -34,9 +34,10 @@ pub enum Request {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Inquiry {
     Hazards,
-    /// Simulates changes to the job's `document`, which is the text of its file.
+    /// Simulates changes to the job's `document`. The job is not run again if its hazards were asked for last.
     Repairs {
-        document: String,
+        #[serde(with = "streamlanes_scenario::as_text")]
+        document: Document,
         compute_everything: bool,
     },
     Outputs(OutputOptions),
@@ -47,32 +48,9 @@ pub enum Inquiry {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Hazards(Hazards),
-    Repairs(Vec<Offer>),
+    Repairs(Vec<Repair>),
     Outputs(Outputs),
     Verdict(Verdict),
-}
-
-/// A repair that has been simulated.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
-    pub purpose: Purpose,
-    /// For a button: "Pin a".
-    pub label: String,
-    /// "24 ms → 12 ms, 2× faster".
-    pub gain: String,
-    pub is_faster: bool,
-    /// The text of the repaired document's file.
-    pub document: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Purpose {
-    /// The advice of this kind.
-    Advice(String),
-    /// Indexes [`Hazards::hazards`].
-    Race(usize),
-    /// Nothing is wrong, but this would be faster.
-    Speed,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -106,22 +84,13 @@ pub enum News {
     Part(Part),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    pub time: Time,
-    pub operations: u64,
-    pub activity: String,
-    /// How far the activity has come, from 0 to 1, where that is known.
-    pub fraction: Option<f32>,
-}
-
 impl Request {
     pub fn encode(&self) -> String {
         serde_json::to_string(self).expect("a request has only plain data")
     }
 
-    pub fn decode(text: &str) -> Result<Self, String> {
-        serde_json::from_str(text).map_err(|error| error.to_string())
+    pub fn decode(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
     }
 }
 
@@ -130,7 +99,7 @@ impl Reply {
         postcard::to_allocvec(self).expect("a reply has only plain data")
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        postcard::from_bytes(bytes).map_err(|error| error.to_string())
+    pub fn decode(bytes: &[u8]) -> postcard::Result<Self> {
+        postcard::from_bytes(bytes)
     }
 }

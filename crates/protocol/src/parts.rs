@@ -91,7 +91,7 @@ pub struct Inbox(Trace);
 
 impl Inbox {
     /// Gives a reply once all of it has come.
-    pub fn receive(&mut self, message: &[u8]) -> Result<Option<Reply>, String> {
+    pub fn receive(&mut self, message: &[u8]) -> postcard::Result<Option<Reply>> {
         let mut reply = Reply::decode(message)?;
         if let News::Part(part) = reply.news {
             part.add_to(&mut self.0);

@@ -9,14 +9,8 @@ mod target;
 
 pub use mutate::mutate;
 pub use native::native_output;
+pub use streamlanes_engine::with_stack;
 pub use target::Target;
-
-/// Runs `work` with the stack that the compiler needs.
-pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let builder = std::thread::Builder::new().stack_size(streamlanes_runtime::STACK_BYTES);
-    let outcome = std::thread::scope(|scope| builder.spawn_scoped(scope, work).expect("a thread").join());
-    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
 
 /// Reads a range of seeds, such as `100..600`.
 pub fn seeds(text: &str) -> Option<std::ops::Range<u64>> {

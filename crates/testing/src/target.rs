@@ -1,13 +1,10 @@
 //! The kinds of input that come from outside, with real samples of each, and what must hold for any.
 
 use std::path::Path;
-use std::sync::Arc;
-use streamlanes_analysis::Analysis;
-use streamlanes_explore::HazardSearch;
+use streamlanes_engine::{Check, Effort};
 use streamlanes_lessons::{self as lessons, Answer, Course, Lesson, Work, link::Link};
 use streamlanes_model::{Level, Settings, SourceFile, decode};
 use streamlanes_present::export::View;
-use streamlanes_runtime::Effort;
 use streamlanes_scenario::{Content, Document, Scenario, examples, file, link};
 
 /// Enough for a small program to end, and little enough for many to be tried.
@@ -127,28 +124,26 @@ fn open(document: &Document) {
 /// A program is refused with a reason, or else gives a trace that can be explained and exported.
 fn run(document: &Document) {
     let job = document.job();
-    let mut search = match HazardSearch::new(&job, Effort::Automatic) {
+    let mut search = match Check::new(&job, Effort::Automatic) {
         Ok(search) => search,
         Err(refusal) => return assert!(refusal.iter().any(|it| it.level == Level::Error), "{refusal:?}"),
     };
     if !search.step(FUEL) {
         search.stop("its fuel ran out");
     }
-    let (mut trace, _) = search.finish_with_trace();
-    if let Some(generated) = document.generate() {
-        generated.relabel(&mut trace);
-    }
-    if let Ok(rebuilt) = Scenario::from_trace(&trace) {
+    let report = search.finish();
+    let trace = report.trace();
+    if let Ok(rebuilt) = Scenario::from_trace(trace) {
         assert_eq!(rebuilt.scenario.check(), Ok(()));
     }
     let view = View { title: document.title.clone(), ..View::default() };
-    let svg = streamlanes_present::export::svg(&trace, &view);
+    let svg = streamlanes_present::export::svg(trace, &view);
     assert!(
         roxmltree::Document::parse(&svg).is_ok_and(|it| !it.descendants().any(|it| it.has_tag_name("b")))
     );
-    serde_json::from_str::<serde_json::Value>(&streamlanes_present::export::trace_json(&trace, &view))
+    serde_json::from_str::<serde_json::Value>(&streamlanes_present::export::trace_json(trace, &view))
         .expect("JSON");
-    let text = streamlanes_present::export::text(&trace, &view, 80);
+    let text = streamlanes_present::export::text(trace, &view, 80);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
-    Analysis::new(Arc::new(trace), job.settings.profile().expect("a GPU that ran")).advice();
+    report.advice();
 }

@@ -1,55 +1,75 @@
-//! The searches through other orders and through repairs, behind one face.
+//! The searches for races, repairs and other outputs, behind one face.
 
-use crate::{effort, repairing::Repairing};
-use streamlanes_explore::{HazardSearch, OutputSearch, Question};
+use crate::effort;
+use streamlanes_engine::{Check, Effort, OutputSearch, Question, RepairSearch, Report};
 use streamlanes_model::{Diagnostic, Job};
 use streamlanes_protocol::{Answer, Inquiry};
-use streamlanes_runtime::Effort;
+use streamlanes_scenario::Document;
 
 pub enum Search {
-    Hazards(HazardSearch),
-    Repairs(Box<Repairing>),
+    Hazards(Check),
+    /// The check that repairs start from, where the page has not asked for one.
+    BeforeRepairs(Check, Document),
+    Repairs(RepairSearch),
     Outputs(OutputSearch),
     Question(Question),
 }
 
+/// A step leaves a search to go on with, or its answer.
+pub enum Outcome {
+    Searching(Box<Search>),
+    /// With the report of a whole check, which is worth keeping for the repairs.
+    Answered(Box<Answer>, Option<Box<Report>>),
+}
+
 impl Search {
-    pub fn new(job: &Job, inquiry: &Inquiry) -> Result<Self, Vec<Diagnostic>> {
-        match inquiry {
-            Inquiry::Hazards => HazardSearch::new(job, Effort::Full).map(Self::Hazards),
-            Inquiry::Repairs { document, compute_everything } => {
-                Repairing::new(job, document, effort(*compute_everything)).map(Box::new).map(Self::Repairs)
-            }
-            Inquiry::Outputs(options) => OutputSearch::new(job, *options).map(Self::Outputs),
-            Inquiry::Question(options, text) => Question::new(job, *options, text).map(Self::Question),
-        }
+    /// `checked` is the report of the last check.
+    pub fn new(job: &Job, inquiry: Inquiry, checked: Option<&Report>) -> Result<Self, Vec<Diagnostic>> {
+        Ok(match inquiry {
+            Inquiry::Hazards => Self::Hazards(Check::new(job, Effort::Full)?),
+            Inquiry::Repairs { document, compute_everything } => match checked.filter(|it| it.job == *job) {
+                Some(report) => Self::Repairs(RepairSearch::new(&document, report)),
+                None => Self::BeforeRepairs(Check::new(job, effort(compute_everything))?, document),
+            },
+            Inquiry::Outputs(options) => Self::Outputs(OutputSearch::new(job, options)?),
+            Inquiry::Question(options, text) => Self::Question(Question::new(job, options, &text)?),
+        })
     }
 
-    /// Says whether the search has ended.
-    pub fn step(&mut self, fuel: u64) -> bool {
-        match self {
-            Self::Hazards(search) => search.step(fuel),
+    pub fn step(mut self: Box<Self>, fuel: u64) -> Outcome {
+        let has_ended = match &mut *self {
+            Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.step(fuel),
             Self::Repairs(search) => search.step(fuel),
             Self::Outputs(search) => search.step(fuel),
             Self::Question(search) => search.step(fuel),
-        }
+        };
+        if has_ended { self.finish() } else { Outcome::Searching(self) }
     }
 
+    /// Its next steps give what it has found so far.
     pub fn stop(&mut self, reason: &str) {
         match self {
-            Self::Hazards(search) => search.stop(reason),
-            Self::Repairs(_) => {}
+            Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.stop(reason),
+            Self::Repairs(search) => search.stop(),
             Self::Outputs(search) => search.stop(reason),
             Self::Question(search) => search.stop(reason),
         }
     }
 
-    pub fn finish(self) -> Answer {
+    fn finish(self) -> Outcome {
+        let answered = |answer| Outcome::Answered(Box::new(answer), None);
         match self {
-            Self::Hazards(search) => Answer::Hazards(search.finish()),
-            Self::Repairs(search) => Answer::Repairs(search.finish()),
-            Self::Outputs(search) => Answer::Outputs(search.finish()),
-            Self::Question(search) => Answer::Verdict(search.finish()),
+            Self::Hazards(check) => {
+                let report = Box::new(check.finish());
+                let answer = Answer::Hazards(report.hazards.clone());
+                Outcome::Answered(Box::new(answer), Some(report).filter(|report| !report.was_stopped()))
+            }
+            Self::BeforeRepairs(check, document) => {
+                Outcome::Searching(Box::new(Self::Repairs(RepairSearch::new(&document, &check.finish()))))
+            }
+            Self::Repairs(search) => answered(Answer::Repairs(search.finish())),
+            Self::Outputs(search) => answered(Answer::Outputs(search.finish())),
+            Self::Question(search) => answered(Answer::Verdict(search.finish())),
         }
     }
 }

@@ -3,15 +3,12 @@
 mod inquiry;
 mod linker;
 mod marking;
-mod repairing;
-mod showing;
 
-use inquiry::Search;
+use inquiry::{Outcome, Search};
 use js_sys::{Array, Date, Function, Uint8Array};
-use showing::Showing;
-use streamlanes_model::Job;
-use streamlanes_protocol::{Inquiry, JobId, News, Progress, Reply, Request};
-use streamlanes_runtime::{Effort, Run};
+use streamlanes_engine::{Effort, Report, Run, explain};
+use streamlanes_model::{Job, Settings, Trace};
+use streamlanes_protocol::{Inquiry, JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
 use wasm_bindgen::prelude::*;
 
@@ -33,7 +30,7 @@ enum Task {
         progress_due: f64,
         snapshot_due: f64,
     },
-    Asked(Box<Job>, Inquiry),
+    Asked(Box<Job>, Box<Inquiry>),
     Searching(Box<Search>),
 }
 
@@ -52,8 +49,10 @@ pub struct Engine {
     send: Function,
     id: JobId,
     task: Option<Task>,
-    /// Set while the run is for the page's own timeline.
-    showing: Option<Showing>,
+    /// The run is for the page's own timeline.
+    is_shown: bool,
+    /// The last check for races, which repairs start from.
+    checked: Option<Box<Report>>,
 }
 
 #[wasm_bindgen]
@@ -66,19 +65,16 @@ impl Engine {
         std::panic::set_hook(Box::new(|panic| {
             DIED.with(|cell| cell.get().map(|died| died.call1(&JsValue::NULL, &panic.to_string().into())));
         }));
-        streamlanes_runtime::set_stack_probe(stack_has_room);
+        streamlanes_engine::set_stack_probe(stack_has_room);
         linker::generate_code(linker::Generate::WhenHot);
-        Self { send, id: 0, task: None, showing: None }
+        Self { send, id: 0, task: None, is_shown: false, checked: None }
     }
 
     /// Takes an encoded [`Request`].
-    pub fn receive(&mut self, request: &str) -> Result<(), String> {
+    pub fn receive(&mut self, request: &str) -> Result<(), JsError> {
         match Request::decode(request)? {
-            Request::Run { id, job, compute_everything } => self.accept(id, job, None, compute_everything),
-            Request::Show { id, job, scenario, compute_everything } => {
-                let showing = Showing::new(&job, scenario.as_deref());
-                self.accept(id, job, Some(showing), compute_everything);
-            }
+            Request::Run { id, job, compute_everything } => self.accept(id, job, false, compute_everything),
+            Request::Show { id, job, compute_everything } => self.accept(id, job, true, compute_everything),
             Request::Inquire { id, job, inquiry } => {
                 (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
             }
@@ -99,7 +95,7 @@ impl Engine {
                     }
                     Some(Task::Searching(mut search)) => {
                         search.stop(STOPPED);
-                        self.reply(News::Answer(Box::new(search.finish())));
+                        self.task = Some(Task::Searching(search));
                     }
                     _ => {}
                 }
@@ -110,10 +106,7 @@ impl Engine {
 
     /// Takes the example that a first visit shows as its job. The build keeps the last reply.
     pub fn receive_opening(&mut self) {
-        let document = examples().swap_remove(0).document;
-        let job = document.job();
-        let showing = Showing::new(&job, document.scenario());
-        self.accept(0, Box::new(job), Some(showing), false);
+        self.accept(0, Box::new(examples()[0].document.job()), true, false);
     }
 
     /// Works for one slice, and says whether there is more to do.
@@ -134,42 +127,44 @@ impl Engine {
         }
         let now = Date::now();
         if now >= progress_due {
-            let progress = run.progress();
-            self.reply(News::Progress(Progress {
-                time: progress.time,
-                operations: progress.operations as u64,
-                activity: progress.activity,
-                fraction: progress.fraction,
-            }));
+            self.reply(News::Progress(run.progress()));
             progress_due = now + PROGRESS_INTERVAL;
         }
-        if let Some(showing) = self.showing.as_ref().filter(|_| now >= snapshot_due) {
-            self.reply(showing.news(run.snapshot(), false));
+        if self.is_shown && now >= snapshot_due {
+            self.reply(shown(run.snapshot(), run.settings(), false));
             snapshot_due = now + SNAPSHOT_INTERVAL.max((Date::now() - now) * SNAPSHOT_SPACING);
         }
         self.task = Some(Task::Running { run, progress_due, snapshot_due });
         true
     }
 
-    fn accept(&mut self, id: JobId, job: Box<Job>, showing: Option<Showing>, compute_everything: bool) {
-        (self.id, self.task, self.showing) =
-            (id, Some(Task::Waiting(job, effort(compute_everything))), showing);
+    fn accept(&mut self, id: JobId, job: Box<Job>, is_shown: bool, compute_everything: bool) {
+        self.id = id;
+        self.task = Some(Task::Waiting(job, effort(compute_everything)));
+        self.is_shown = is_shown;
         self.reply(News::Accepted);
     }
 
     fn finish(&self, run: Run) {
-        self.reply(match &self.showing {
-            Some(showing) => showing.news(run.finish(), true),
-            None => News::Finished(Box::new(run.finish())),
+        let settings = run.settings().clone();
+        let trace = run.finish();
+        self.reply(if self.is_shown {
+            shown(trace, &settings, true)
+        } else {
+            News::Finished(Box::new(trace))
         });
     }
 
     fn search(&mut self, mut search: Box<Search>) -> bool {
         let slice_end = Date::now() + SLICE;
         while Date::now() < slice_end {
-            if search.step(STEP_FUEL) {
-                self.reply(News::Answer(Box::new(search.finish())));
-                return false;
+            match search.step(STEP_FUEL) {
+                Outcome::Searching(rest) => search = rest,
+                Outcome::Answered(answer, report) => {
+                    self.checked = report;
+                    self.reply(News::Answer(answer));
+                    return false;
+                }
             }
         }
         self.task = Some(Task::Searching(search));
@@ -177,10 +172,11 @@ impl Engine {
     }
 
     fn compile(&mut self) {
-        if let Some(Task::Asked(job, inquiry)) = &self.task {
-            let search =
-                Search::new(job, inquiry).map_err(|diagnostics| self.reply(News::Refused(diagnostics)));
-            self.task = search.ok().map(|search| Task::Searching(Box::new(search)));
+        if let Some(Task::Asked(job, inquiry)) = self.task.take_if(|task| matches!(task, Task::Asked(..))) {
+            match Search::new(&job, *inquiry, self.checked.take().as_deref()) {
+                Ok(search) => self.task = Some(Task::Searching(Box::new(search))),
+                Err(diagnostics) => self.reply(News::Refused(diagnostics)),
+            }
         }
         let Some(Task::Waiting(job, effort)) = &self.task else { return };
         self.task = match Run::new(job, *effort) {
@@ -205,6 +201,11 @@ impl Engine {
             self.send.call1(&JsValue::NULL, &bytes).expect_throw("posting a message to the page");
         });
     }
+}
+
+fn shown(trace: Trace, settings: &Settings, is_last: bool) -> News {
+    let (trace, assessment) = explain(trace, settings, is_last);
+    News::Shown { trace: Box::new(trace), assessment, is_last }
 }
 
 fn effort(compute_everything: bool) -> Effort {

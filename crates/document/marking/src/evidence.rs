@@ -1,11 +1,10 @@
 //! The runs that marking rests on. Each is bounded, so that no answer can hold up a class.
 
-use streamlanes_explore::{HazardSearch, OutputSearch};
+use streamlanes_engine::{Check, Effort, OutputSearch};
 use streamlanes_model::{
     Diagnostic, Ending, Finding, Hazard, Level, OutputOptions, Outputs, Race, RacingAccess, Severity, Trace,
     UNIT,
 };
-use streamlanes_runtime::Effort;
 use streamlanes_scenario::{Document, Generated};
 
 /// About a tenth of a second.
@@ -55,13 +54,10 @@ fn describe(race: &Race, trace: &Trace, generated: Option<&Generated>) -> String
 
 impl Evidence {
     pub fn of(document: &Document) -> Result<Self, String> {
-        let mut search = HazardSearch::new(&document.job(), Effort::Full).map_err(not_compiled)?;
+        let mut search = Check::new(&document.job(), Effort::Full).map_err(not_compiled)?;
         run_to_end(|fuel| search.step(fuel))?;
-        let (mut trace, hazards) = search.finish_with_trace();
+        let (trace, hazards) = search.finish().into_parts();
         let generated = document.generate();
-        if let Some(generated) = &generated {
-            generated.relabel(&mut trace);
-        }
         let faults = trace.findings.iter().map(|finding| (finding, None));
         let races = hazards.hazards.iter().map(|Hazard { finding, race, .. }| (finding, race.as_ref()));
         let in_plain_words = |(finding, race): (&Finding, Option<&Race>)| {

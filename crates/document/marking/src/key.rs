@@ -1,8 +1,6 @@
 //! The right answer to a question.
 
-use std::sync::Arc;
-
-use streamlanes_analysis::{Analysis, Relation};
+use streamlanes_analysis::Relation;
 use streamlanes_lessons::{Ask, Key, Lesson, words};
 use streamlanes_model::{Ending, Operation, OperationId, Time, Trace};
 use streamlanes_scenario::Document;
@@ -119,7 +117,7 @@ fn schedule(document: &Document, labels: &[String], output: &str) -> Result<Key,
         pieces.map(|piece| piece.text.as_str()).collect()
     };
     let prints = ids.iter().map(printed_by).collect();
-    let analysis = Analysis::new(Arc::new(trace), document.settings.profile().ok_or("Its GPU is unknown.")?);
+    let analysis = streamlanes_engine::analyse(trace, &document.settings);
     let relations: Vec<Vec<Relation>> = ids.iter().map(|&id| analysis.relations(id)).collect();
     let before = pairs_where(ids.len(), |a, b| relations[b][ids[a] as usize] == Relation::Precedes);
     let key = Key::Order { before, prints, output: output.into() };

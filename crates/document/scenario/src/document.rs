@@ -1,7 +1,7 @@
 //! Everything that a link or a file holds.
 
 use crate::textbook::Table;
-use crate::{GENERATED_FILE, Generated, Scenario};
+use crate::{Generated, Scenario};
 use streamlanes_model::{Job, Settings, SourceFile};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,17 +46,13 @@ impl Document {
         self.scenario().map(|scenario| scenario.generate(&self.settings))
     }
 
-    /// What the engine runs. A scenario always gets as many GPUs as it uses.
+    /// What the engine runs.
     pub fn job(&self) -> Job {
-        let mut settings = self.settings.clone();
         let files = match &self.content {
+            Content::Scenario(scenario) => return scenario.generate(&self.settings).job(&self.settings),
             Content::Program(files) => files.clone(),
             Content::Textbook(_) => Vec::new(),
-            Content::Scenario(scenario) => {
-                settings.gpus = settings.gpus.max(scenario.gpus());
-                vec![SourceFile { name: GENERATED_FILE.into(), text: scenario.generate(&settings).text }]
-            }
         };
-        Job { files, settings }
+        Job { files, settings: self.settings.clone(), labels: None }
     }
 }

@@ -3,6 +3,7 @@
 mod groups;
 mod helpers;
 mod kernels;
+mod labels;
 mod names;
 mod resources;
 mod source_map;
@@ -14,6 +15,7 @@ use helpers::Helper;
 use names::Names;
 pub use source_map::*;
 use std::collections::{BTreeSet, HashMap};
+use std::mem::take;
 use streamlanes_model::Settings;
 use writer::{Writer, emit};
 
@@ -109,16 +111,16 @@ impl Generator<'_> {
         streams.chain(buffers).chain(kernels).collect()
     }
 
-    fn assemble(self) -> Generated {
+    fn assemble(mut self) -> Generated {
         let glossary = self.glossary();
         let mut program = helpers::preamble(&self.helpers, self.threads);
-        program.append(self.kernels);
+        program.append(take(&mut self.kernels));
         emit!(program, "int main() {{");
-        for part in [self.setup, self.work, self.cleanup] {
-            program.append(part);
+        for part in [&mut self.setup, &mut self.work, &mut self.cleanup] {
+            program.append(take(part));
         }
         emit!(program, "    return 0;\n}}");
         let (text, lines) = program.finish();
-        Generated { text, lines, scenario: self.scenario.clone(), glossary }
+        Generated { labels: self.labels(&lines), text, lines, gpus: self.scenario.gpus(), glossary }
     }
 }

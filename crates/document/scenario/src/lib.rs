@@ -2,6 +2,7 @@
 //!
 //! This crate never runs anything. A scenario becomes CUDA C++, and that text is what runs.
 
+pub mod as_text;
 mod describe;
 mod document;
 mod edit;

@@ -4,10 +4,10 @@ use crate::STRIDE;
 use crate::races::{Detector, Reliance, describe};
 use std::collections::VecDeque;
 use streamlanes_model::{
-    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Race, Schedule, Severity,
-    SourceLocation, Trace, capitalized,
+    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Progress, Race, Schedule,
+    Severity, SourceLocation, Trace, capitalized,
 };
-use streamlanes_runtime::{Doer, Effort, Prepared, Progress, Run};
+use streamlanes_runtime::{Doer, Effort, Prepared, Run};
 
 /// All the trials of races together get about this much fuel. The schedules of the rest are offered untried.
 const TRIAL_FUEL: u64 = 2_000_000_000;

@@ -25,5 +25,5 @@ mod samples;
 pub use compile::check;
 pub use journal::{Doer, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
-pub use run::{Effort, Progress, Run};
+pub use run::{Effort, Run};
 pub use streamlanes_lang::{STACK_BYTES, set_stack_probe};

@@ -2,7 +2,7 @@
 
 use crate::compile::{Compiled, compile};
 use crate::machine::Machine;
-use streamlanes_model::{Diagnostic, Ending, Job, Output, Time, Trace};
+use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
 
 /// The fuel after which [`Effort::Automatic`] estimates: a few seconds of real work.
 const AUTOMATIC_FUEL: u64 = 2_200_000_000;
@@ -14,16 +14,6 @@ pub enum Effort {
     /// Samples every large kernel and long loop.
     Estimate,
     Full,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
-    pub time: Time,
-    pub operations: usize,
-    /// What is being computed: "Kernel saxpy", "Host code".
-    pub activity: String,
-    /// How much of that is done, where this is known.
-    pub fraction: Option<f32>,
 }
 
 pub struct Run {

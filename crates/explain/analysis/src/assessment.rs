@@ -1,15 +1,15 @@
 //! What is said of a run as a whole, as plain data. It takes too long to work out on a page's own thread.
 
-use crate::{Advice, Analysis, Bound, Sentence};
+use crate::{Advice, Analysis, Bound};
 use serde::{Deserialize, Serialize};
-use streamlanes_model::{Engine, OperationId, SourceLocation, Time};
+use streamlanes_model::{Engine, OperationId, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
     /// `None` if the GPU had nothing to do.
     pub limit: Option<Limit>,
     pub bound: Option<Bound>,
-    pub advice: Vec<Counsel>,
+    pub advice: Vec<Advice>,
 }
 
 /// What set the total time: a [`CriticalPath`](crate::CriticalPath) without its links.
@@ -18,17 +18,6 @@ pub struct Limit {
     pub last: OperationId,
     pub engines: Vec<(Engine, Time)>,
     pub between: Time,
-}
-
-/// What a reader sees of an [`Advice`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Counsel {
-    pub kind: String,
-    pub sentence: Sentence,
-    pub remedy: String,
-    /// See [`Advice::extent`].
-    pub extent: String,
-    pub locations: Vec<SourceLocation>,
 }
 
 impl Limit {
@@ -46,17 +35,6 @@ impl Analysis {
         if !telling {
             return Assessment { limit, ..Assessment::default() };
         }
-        let counsel = |advice: Advice| Counsel {
-            extent: advice.extent(&self.trace),
-            kind: advice.kind.into(),
-            sentence: advice.sentence,
-            remedy: advice.remedy.into(),
-            locations: advice.locations,
-        };
-        Assessment {
-            limit,
-            bound: self.lower_bound(),
-            advice: self.advice().into_iter().map(counsel).collect(),
-        }
+        Assessment { limit, bound: self.lower_bound(), advice: self.advice() }
     }
 }

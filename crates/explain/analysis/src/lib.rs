@@ -13,8 +13,8 @@ mod path;
 mod sentence;
 mod story;
 
-pub use advice::{Advice, kinds};
-pub use assessment::{Assessment, Counsel, Limit};
+pub use advice::{Advice, AdviceKind, Remedy};
+pub use assessment::{Assessment, Limit};
 pub use cause::Link;
 pub use gap::Gap;
 pub use order::Relation;

@@ -12,27 +12,30 @@ pub mod sweep;
 
 pub use search::Search;
 
+use serde::{Deserialize, Serialize};
+use streamlanes_analysis::AdviceKind;
 use streamlanes_model::Time;
 use streamlanes_present::timeline::{Clock, words};
 use streamlanes_scenario::Document;
 
 /// What a repair is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// The advice of this kind.
-    Advice(&'static str),
+    Advice(AdviceKind),
     /// Indexes `Hazards::hazards`.
     Race(usize),
     /// Nothing is wrong, but this would be faster.
     Speed,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repair {
     pub purpose: Purpose,
     /// For a button: "Pin a".
     pub label: String,
     /// Always a scenario.
+    #[serde(with = "streamlanes_scenario::as_text")]
     pub document: Document,
     /// The total time without it, and with it.
     pub before: Time,

@@ -1,7 +1,7 @@
 //! The changes worth simulating for each finding, the most modest first.
 
 use crate::{Proposal, Purpose, chunks, issue_order, streams};
-use streamlanes_analysis::{Advice, Item, kinds};
+use streamlanes_analysis::{Advice, AdviceKind, Item};
 use streamlanes_model::{Hazards, OperationId, Race, Trace};
 use streamlanes_scenario::{Action, Document, Generated, Lane, Scenario, Step, StepId, StreamKind};
 
@@ -54,7 +54,7 @@ impl<'a> Subject<'a> {
             let purpose = Purpose::Advice(advice.kind);
             let changes = self.changes(advice).into_iter().flatten();
             proposals.extend(changes.map(|change| self.proposal(purpose, change)));
-            if advice.kind == kinds::FALSE_DEPENDENCY {
+            if advice.kind == AdviceKind::FalseDependency {
                 proposals.extend(self.more_queues(purpose));
             }
         }
@@ -88,21 +88,21 @@ impl<'a> Subject<'a> {
             scenario.all_steps().filter(|it| streams::lacks_stream(scenario, it)).collect();
         let give_streams = |steps: &[&Step]| change(scenario, |it| streams::give_streams(it, &ids(steps)));
         match advice.kind {
-            kinds::PAGEABLE_COPY => vec![change(scenario, |it| streams::pin(it, &ids(&culprits)))],
-            kinds::DEFAULT_STREAM => {
+            AdviceKind::PageableCopy => vec![change(scenario, |it| streams::pin(it, &ids(&culprits)))],
+            AdviceKind::DefaultStream => {
                 vec![give_streams(&culprits), give_streams(&unstreamed), change(scenario, make_non_blocking)]
             }
-            kinds::IMPLICIT_SYNC => vec![change(scenario, |it| move_out_of_the_way(it, &culprits))],
-            kinds::EARLY_SYNC if culprits.iter().any(|step| streams::lacks_stream(scenario, step)) => {
+            AdviceKind::ImplicitSync => vec![change(scenario, |it| move_out_of_the_way(it, &culprits))],
+            AdviceKind::EarlySync if culprits.iter().any(|step| streams::lacks_stream(scenario, step)) => {
                 vec![give_streams(&unstreamed)]
             }
-            kinds::EARLY_SYNC => vec![change(scenario, |it| {
+            AdviceKind::EarlySync => vec![change(scenario, |it| {
                 // The generated program waits for everything before it ends.
                 it.remove_steps(&ids(&culprits));
                 Some("Wait once, at the end".into())
             })],
-            kinds::FALSE_DEPENDENCY => issue_order::changes(scenario),
-            kinds::WAIT_BEFORE_RECORD => vec![change(scenario, |it| {
+            AdviceKind::FalseDependency => issue_order::changes(scenario),
+            AdviceKind::WaitBeforeRecord => vec![change(scenario, |it| {
                 culprits.iter().try_for_each(|wait| it.connect(wait.awaited()?, wait.id).ok().map(drop))?;
                 Some("Move the wait after its record".into())
             })],

@@ -4,7 +4,7 @@ use crate::proposals::Subject;
 use crate::{Proposal, Purpose, Repair};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use streamlanes_analysis::{Advice, Analysis};
+use streamlanes_analysis::{Advice, AdviceKind, Analysis};
 use streamlanes_model::{Ending, Hazards, Job, Time, Trace};
 use streamlanes_scenario::{Content, Document, Scenario};
 
@@ -41,7 +41,7 @@ impl Outcome {
         }
     }
 
-    fn cases(&self, kind: &str) -> usize {
+    fn cases(&self, kind: AdviceKind) -> usize {
         self.advice.iter().filter(|it| it.kind == kind).map(|it| it.count).sum()
     }
 }

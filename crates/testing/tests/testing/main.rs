@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use std::panic::catch_unwind;
+use streamlanes_engine::{Effort, Run};
 use streamlanes_model::{Ending, Job, SourceFile};
-use streamlanes_runtime::{Effort, Run};
 use streamlanes_testing::{Target, mutate, native_output, random_program, with_stack};
 
 fn seeds(usual: Range<u64>) -> Range<u64> {

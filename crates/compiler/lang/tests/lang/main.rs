@@ -14,7 +14,7 @@ use streamlanes_runtime::{Effort, Run};
 fn outcome_of(files: &[(&str, &str)]) -> String {
     let files =
         files.iter().map(|&(name, text)| SourceFile { name: name.into(), text: text.into() }).collect();
-    let job = Job { files, settings: Settings::default() };
+    let job = Job { files, settings: Settings::default(), labels: None };
     let work = move || match Run::new(&job, Effort::Full) {
         Ok(mut run) => {
             assert!(run.step(10_000_000_000), "the program did not end");

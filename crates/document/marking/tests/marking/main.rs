@@ -7,8 +7,7 @@ use streamlanes_scenario::Document;
 
 /// The compiler recurses further than a test thread's stack allows.
 fn with_stack(test: impl FnOnce() + Send + 'static) {
-    let thread =
-        std::thread::Builder::new().stack_size(streamlanes_runtime::STACK_BYTES).spawn(test).unwrap();
+    let thread = std::thread::Builder::new().stack_size(streamlanes_engine::STACK_BYTES).spawn(test).unwrap();
     if let Err(panic) = thread.join() {
         std::panic::resume_unwind(panic);
     }

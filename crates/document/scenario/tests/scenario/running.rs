@@ -121,26 +121,11 @@ fn the_code_of_any_scenario_compiles() {
 }
 
 #[test]
-fn a_trace_leads_back_to_steps_and_streams() {
-    let document = example("pipeline");
-    let (generated, mut trace) = (document.generate().unwrap(), run(document.job()));
-    generated.relabel(&mut trace);
-    let fifth = trace.operations.iter().filter(|operation| operation.engine.is_some()).nth(4).unwrap();
-    assert_eq!(generated.step_of(&trace, fifth.stack), Some(StepId(3)));
-    assert_eq!(
-        (fifth.label.as_str(), trace.streams[fifth.stream as usize].name.as_str()),
-        ("Kernel 2", "Stream 2")
-    );
-}
-
-#[test]
-fn a_graphs_branch_and_the_engines_sentences_get_the_builders_names() {
+fn the_engines_sentences_get_the_builders_names() {
     let mut document = example("graph");
     document.scenario_mut().unwrap().streams[0].name = "Main line".into();
-    let (generated, mut trace) = (document.generate().unwrap(), run(document.job()));
+    let (generated, trace) = (document.generate().unwrap(), run(document.job()));
     let sentence = format!("Synchronize {}, not `other`.", trace.streams.last().unwrap().describe());
-    generated.relabel(&mut trace);
-    assert_eq!(trace.streams.last().unwrap().name, "Main line, branch 2");
     assert_eq!(generated.reword(&sentence), "Synchronize Main line, branch 2, not `other`.");
 }
 
@@ -155,7 +140,7 @@ fn a_run_opened_in_the_builder_keeps_its_total() {
 }
 
 fn program(text: String) -> Job {
-    Job { files: vec![SourceFile { name: "main.cu".into(), text }], settings: Settings::default() }
+    Job { files: vec![SourceFile { name: "main.cu".into(), text }], ..Job::default() }
 }
 
 #[test]

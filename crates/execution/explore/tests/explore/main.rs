@@ -22,6 +22,7 @@ fn job(text: &str) -> Job {
     let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
     let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
     Job {
+        labels: None,
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
         settings: Settings::default(),
     }

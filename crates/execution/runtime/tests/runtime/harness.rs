@@ -16,7 +16,11 @@ pub fn on(device: &str) -> Settings {
 pub fn job(text: &str, settings: Settings) -> Job {
     let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
     let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
-    Job { files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(), settings }
+    Job {
+        files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
+        settings,
+        labels: None,
+    }
 }
 
 /// The compiler recurses deeper than a test thread's stack allows.

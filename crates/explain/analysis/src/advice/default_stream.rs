@@ -3,15 +3,12 @@
 //! Set-up before the streams are used, a join whose data is needed, and timing events are no fault.
 
 use super::missed::Keeping;
-use super::{Case, Survey, kinds::DEFAULT_STREAM};
+use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use std::collections::HashSet;
 use streamlanes_model::{Cause, OperationId, OperationKind, Promise};
 
-const REMEDY: &str = "Give it a stream of its own, or the stream of the work whose data it uses.";
-const COPY_REMEDY: &str =
-    "Use cudaMemcpyAsync with pinned memory, in the stream of the work whose data it copies.";
 const RULE: &str = " is in the default stream, which takes turns with every blocking stream.";
 
 fn is_default_stream(cause: Cause) -> bool {
@@ -22,8 +19,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
     let used = used_records(survey);
     let remedy = |id: OperationId| match analysis.issuers[id as usize].map(|span| &analysis.span(span).name) {
-        Some(name) if name.starts_with("cudaMemcpy") && !name.ends_with("Async") => COPY_REMEDY,
-        _ => REMEDY,
+        Some(name) if name.starts_with("cudaMemcpy") && !name.ends_with("Async") => Remedy::CopyInAStream,
+        _ => Remedy::UseAStream,
     };
     let mut cases = Vec::new();
     for (id, wait, (from, to)) in survey.held(is_default_stream) {
@@ -47,18 +44,19 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             None => sentence![" ", id, waited, "it."],
         };
         let sentence = sentence![barrier, RULE, effect];
-        cases.push(missed.case(DEFAULT_STREAM, Item::Operation(barrier), sentence, remedy(barrier)));
+        cases.push(missed.case(Item::Operation(barrier), sentence, remedy(barrier)));
     }
     for (index, blocked) in survey.blocking_calls() {
         let copy = analysis.span(index).issued.last().copied();
-        let Some(copy) = copy.filter(|&id| remedy(id) == COPY_REMEDY && interrupts(survey, id)) else {
+        let Some(copy) = copy.filter(|&id| remedy(id) == Remedy::CopyInAStream && interrupts(survey, id))
+        else {
             continue;
         };
         if let Some(missed) = survey.missed(survey.issued_after(index, Keeping::Data), blocked, Keeping::Data)
         {
             let held = format!(" It held the host for {}, so ", survey.length(blocked.1 - blocked.0));
             let sentence = sentence![copy, RULE, held, missed.victim, " was issued late."];
-            cases.push(missed.case(DEFAULT_STREAM, Item::Operation(copy), sentence, COPY_REMEDY));
+            cases.push(missed.case(Item::Operation(copy), sentence, Remedy::CopyInAStream));
         }
     }
     cases

@@ -3,13 +3,10 @@
 //! A wait for all streams at the end of a round, or before a result or a timer is read, is no fault.
 
 use super::missed::{Keeping, is_synchronize};
-use super::{Case, Survey, kinds::EARLY_SYNC};
+use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use streamlanes_model::{HostSpanKind, OperationId, Promise, StreamKind, Time};
-
-const REMEDY: &str = "Issue the work of all streams first, and wait once at the end.";
-const COPY_REMEDY: &str = "Use cudaMemcpyAsync with pinned memory, and wait once all GPUs have their work.";
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -58,7 +55,11 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                 missed.victim,
                 " could have run, but was not issued yet."
             ];
-            cases.push(missed.case(EARLY_SYNC, call, sentence, if is_copy { COPY_REMEDY } else { REMEDY }));
+            cases.push(missed.case(
+                call,
+                sentence,
+                if is_copy { Remedy::CopyToAllGpusFirst } else { Remedy::WaitAtTheEnd },
+            ));
         }
     }
     cases

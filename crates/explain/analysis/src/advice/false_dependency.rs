@@ -1,16 +1,10 @@
 //! Work that was ready, with its engine free, and was held by the way the hardware queues it.
 
 use super::missed::{Keeping, Missed};
-use super::{Case, Survey, kinds::FALSE_DEPENDENCY};
+use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use streamlanes_model::Cause;
-
-const ORDER_REMEDY: &str =
-    "This GPU has one queue for each engine, so issue work in the order in which it can run.";
-const QUEUES_REMEDY: &str = "Streams share hardware queues: raise CUDA_DEVICE_MAX_CONNECTIONS, use fewer \
-                             streams, or issue one operation to each stream in turn.";
-const SIGNAL_REMEDY: &str = "Issue each kernel's copy straight after it, before the next kernel.";
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -21,19 +15,21 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         let Some(on) = wait.on else { continue };
         let (remedy, missed) = match wait.cause {
             Cause::DelayedSignal => {
-                (SIGNAL_REMEDY, survey.missed_by_stream(id, (from, to), Keeping::Promises))
+                (Remedy::CopyAfterEachKernel, survey.missed_by_stream(id, (from, to), Keeping::Promises))
             }
             // The scheduler blames a queue only while the engine has room.
             _ => (
-                if analysis.profile.hardware_queues == 0 { ORDER_REMEDY } else { QUEUES_REMEDY },
+                if analysis.profile.hardware_queues == 0 {
+                    Remedy::IssueInRunningOrder
+                } else {
+                    Remedy::MoreQueues
+                },
                 Some(Missed { victim: id, from: wait.from, loss: wait.to - wait.from }),
             ),
         };
         let waited = format!(" was ready, but waited {} ", survey.length(wait.to - wait.from));
         let sentence = sentence![id, waited, analysis.reason_for(id, wait)];
-        cases.extend(
-            missed.map(|missed| missed.case(FALSE_DEPENDENCY, Item::Operation(on), sentence, remedy)),
-        );
+        cases.extend(missed.map(|missed| missed.case(Item::Operation(on), sentence, remedy)));
     }
     cases
 }

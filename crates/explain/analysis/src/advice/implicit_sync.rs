@@ -1,14 +1,10 @@
 //! A call that keeps streams apart although it is not meant to synchronize.
 
 use super::missed::Keeping;
-use super::{Case, Survey, kinds::IMPLICIT_SYNC};
+use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use streamlanes_model::{Cause, HostSpan, HostSpanKind, OperationId, OperationKind};
-
-const FREE_REMEDY: &str = "Free memory after the streams' work, or use cudaFreeAsync.";
-const BARRIER_REMEDY: &str = "Make such calls before the streams' work begins.";
-const LAUNCH_REMEDY: &str = "Unset CUDA_LAUNCH_BLOCKING when you are not debugging.";
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -19,9 +15,11 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             span.issued.contains(&id) && matches!(analysis.operation(id).kind, OperationKind::Kernel { .. })
         };
         let (what, remedy) = match span.released_by {
-            Some(_) if span.kind == HostSpanKind::Setup => (" waits for all work on the GPU", FREE_REMEDY),
+            Some(_) if span.kind == HostSpanKind::Setup => {
+                (" waits for all work on the GPU", Remedy::FreeLater)
+            }
             Some(id) if is_own_kernel(id) => {
-                (" waits for its kernel, as CUDA_LAUNCH_BLOCKING is set", LAUNCH_REMEDY)
+                (" waits for its kernel, as CUDA_LAUNCH_BLOCKING is set", Remedy::UnsetLaunchBlocking)
             }
             _ => continue,
         };
@@ -30,7 +28,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         {
             let held = format!(". It held the host for {}, so ", survey.length(blocked.1 - blocked.0));
             let sentence = sentence![call, what, held, missed.victim, " was issued late."];
-            cases.push(missed.case(IMPLICIT_SYNC, call, sentence, remedy));
+            cases.push(missed.case(call, sentence, remedy));
         }
     }
 
@@ -50,7 +48,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                 on,
                 "."
             ];
-            cases.push(missed.case(IMPLICIT_SYNC, call, sentence, BARRIER_REMEDY));
+            cases.push(missed.case(call, sentence, Remedy::SetUpFirst));
         }
     }
     cases

@@ -1,6 +1,6 @@
 //! Work that could have run during a wait: it depended on nothing unfinished, and its engine had room.
 
-use super::{Case, Survey};
+use super::{Case, Remedy, Survey};
 use crate::{Item, Sentence};
 use streamlanes_model::{EngineKind, HostSpan, OperationId, Promise, Time};
 
@@ -26,18 +26,9 @@ pub(super) struct Missed {
 }
 
 impl Missed {
-    pub fn case(self, kind: &'static str, culprit: Item, sentence: Sentence, remedy: &'static str) -> Case {
+    pub fn case(self, culprit: Item, sentence: Sentence, remedy: Remedy) -> Case {
         let (culprit, victim) = (Some(culprit), Some(Item::Operation(self.victim)));
-        Case {
-            kind,
-            sentence,
-            remedy,
-            culprit,
-            victim,
-            stacks: Vec::new(),
-            time: self.from,
-            loss: Some(self.loss),
-        }
+        Case { sentence, remedy, culprit, victim, stacks: Vec::new(), time: self.from, loss: Some(self.loss) }
     }
 }
 

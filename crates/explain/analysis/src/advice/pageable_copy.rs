@@ -1,12 +1,10 @@
 //! An asynchronous copy of pageable memory, which holds the host and moves slowly.
 
 use super::missed::{Keeping, Missed, is_synchronize};
-use super::{Case, Survey, kinds::PAGEABLE_COPY};
+use super::{Case, Remedy, Survey};
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
 use streamlanes_model::{Direction, HostSpanKind, OperationId, OperationKind, Time};
-
-const REMEDY: &str = "Allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister.";
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -42,10 +40,9 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             ),
         };
         Some(Missed { victim, from, loss }.case(
-            PAGEABLE_COPY,
             Item::Operation(copy),
             sentence![start, effect],
-            REMEDY,
+            Remedy::PinMemory,
         ))
     };
     survey.blocking_calls().filter_map(case).collect()

@@ -3,15 +3,12 @@
 //! Timing the launches alone is no fault if the work is also timed to its end.
 
 use super::survey::ELAPSED_TIME;
-use super::{Case, Survey, kinds::UNSYNCHRONIZED_TIMING};
+use super::{Case, Remedy, Survey};
 use crate::load::merged;
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
 use streamlanes_model::{ClockRead, OperationId, StackId, Time};
 
-const CLOCK_REMEDY: &str = "Synchronize before reading the clock, or time the work with events.";
-const NOT_READY_REMEDY: &str = "Call cudaEventSynchronize on the later event first.";
-const STREAM_REMEDY: &str = "Record both events in the stream that does the work.";
 /// `cudaErrorNotReady`.
 const NOT_READY: u32 = 600;
 
@@ -35,13 +32,13 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
 
 fn case(
     sentence: Sentence,
-    remedy: &'static str,
+    remedy: Remedy,
     work: Option<OperationId>,
     stacks: Vec<StackId>,
     time: Time,
 ) -> Case {
     let victim = work.map(Item::Operation);
-    Case { kind: UNSYNCHRONIZED_TIMING, sentence, remedy, culprit: None, victim, stacks, time, loss: None }
+    Case { sentence, remedy, culprit: None, victim, stacks, time, loss: None }
 }
 
 /// Also notes the stretches that events timed.
@@ -55,7 +52,7 @@ fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>)
                 Item::HostSpan(index),
                 " is called before its events have happened. It fails with cudaErrorNotReady and gives no time."
             ];
-            cases.push(case(sentence, NOT_READY_REMEDY, None, vec![span.stack], span.start));
+            cases.push(case(sentence, Remedy::SynchronizeEvent, None, vec![span.stack], span.start));
         }
         let [start, stop] = span.awaited[..] else { continue };
         let (from, to) = (analysis.end_of(start), analysis.end_of(stop));
@@ -75,7 +72,7 @@ fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>)
                 )
             ];
             let stacks = vec![analysis.operation(stop).stack, span.stack, analysis.operation(start).stack];
-            cases.push(case(sentence, STREAM_REMEDY, Some(work), stacks, to));
+            cases.push(case(sentence, Remedy::RecordInWorkingStream, Some(work), stacks, to));
         }
     }
 }
@@ -121,5 +118,5 @@ fn host_timer(
             survey.length(end - start.time)
         )
     ];
-    Some(case(sentence, CLOCK_REMEDY, Some(last), vec![stop.stack, start.stack], stop.time))
+    Some(case(sentence, Remedy::SynchronizeBeforeClock, Some(last), vec![stop.stack, start.stack], stop.time))
 }

@@ -2,13 +2,11 @@
 //!
 //! A loop that reuses buffers does that on purpose in its first turns, and is left alone.
 
-use super::{Case, Survey, kinds::WAIT_BEFORE_RECORD};
+use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use std::collections::{HashMap, HashSet};
 use streamlanes_model::{OperationKind, Promise};
-
-const REMEDY: &str = "Call cudaEventRecord before cudaStreamWaitEvent.";
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -39,9 +37,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             None => sentence![id, " does nothing, because the event is never recorded."],
         };
         cases.push(Case {
-            kind: WAIT_BEFORE_RECORD,
             sentence: sentence![sentence, " The stream goes on without waiting."],
-            remedy: REMEDY,
+            remedy: Remedy::RecordFirst,
             culprit: Some(Item::Operation(id)),
             victim: record.map(Item::Operation),
             stacks: Vec::new(),

@@ -4,11 +4,9 @@ mod programs;
 mod repairs;
 mod waits;
 
-use std::sync::Arc;
 use streamlanes_analysis::Analysis;
-use streamlanes_explore::HazardSearch;
-use streamlanes_model::{Hazards, Job, Settings, SourceFile, Trace};
-use streamlanes_runtime::{Effort, STACK_BYTES};
+use streamlanes_engine::{Check, Effort, Report, with_stack};
+use streamlanes_model::{Hazards, Job, Settings, SourceFile};
 use streamlanes_scenario::{Content, Document};
 
 const PRELUDE: &str = r#"
@@ -47,16 +45,11 @@ fn program(device: &str, ideal_units: bool, body: &str) -> Document {
     }
 }
 
-fn run(job: &Job) -> (Trace, Hazards) {
-    // The compiler needs more stack than a test's thread has.
-    std::thread::scope(|scope| {
-        let run = || HazardSearch::new(job, Effort::Full).unwrap().finish_with_trace();
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).unwrap().join().unwrap()
-    })
+fn check(job: &Job) -> Report {
+    with_stack(|| Check::new(job, Effort::Full).unwrap().finish())
 }
 
 fn analyse(document: &Document) -> (Analysis, Hazards) {
-    let (mut trace, hazards) = run(&document.job());
-    document.generate().inspect(|generated| generated.relabel(&mut trace));
-    (Analysis::new(Arc::new(trace), document.settings.profile().unwrap()), hazards)
+    let report = check(&document.job());
+    (report.analysis, report.hazards)
 }

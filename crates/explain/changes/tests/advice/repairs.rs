@@ -1,17 +1,14 @@
 //! Following the repairs, one after another, ends in a scenario with nothing to mend.
 
-use crate::{analyse, program, run};
-use streamlanes_changes::{Repair, Search};
+use crate::{analyse, check, program};
+use streamlanes_changes::Repair;
+use streamlanes_engine::{RepairSearch, with_stack};
 use streamlanes_model::UNIT;
 use streamlanes_scenario::{Content, Document, Scenario};
 
 fn repairs(document: &Document) -> Vec<Repair> {
-    let (analysis, hazards) = analyse(document);
-    let mut search = Search::new(document, &analysis, &hazards);
-    while let Some(job) = search.job() {
-        search.give(Some(run(&job)));
-    }
-    search.repairs().to_vec()
+    let report = check(&document.job());
+    with_stack(|| RepairSearch::new(document, &report).finish())
 }
 
 fn as_scenario(program: Document) -> Document {

@@ -10,6 +10,7 @@ mod early_sync;
 mod engine_busy;
 mod false_dependency;
 mod implicit_sync;
+mod kind;
 mod missed;
 mod pageable_copy;
 mod survey;
@@ -18,31 +19,20 @@ mod wait_before_record;
 
 use crate::load::covered;
 use crate::{Analysis, Item, Sentence};
+pub use kind::{AdviceKind, Remedy};
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use streamlanes_model::{Finding, Severity, SourceLocation, StackId, Time, Trace};
 use streamlanes_present::timeline::words;
 use survey::Survey;
 
-pub mod kinds {
-    pub const PAGEABLE_COPY: &str = "pageable-copy";
-    pub const DEFAULT_STREAM: &str = "default-stream";
-    pub const IMPLICIT_SYNC: &str = "implicit-sync";
-    pub const EARLY_SYNC: &str = "early-sync";
-    pub const FALSE_DEPENDENCY: &str = "false-dependency";
-    pub const DEVICE_FULL: &str = "device-full";
-    pub const ENGINE_BUSY: &str = "engine-busy";
-    pub const WAIT_BEFORE_RECORD: &str = "wait-before-record";
-    pub const UNSYNCHRONIZED_TIMING: &str = "unsynchronized-timing";
-}
-
 /// Like cases, told through the worst of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Advice {
-    pub kind: &'static str,
+    pub kind: AdviceKind,
     pub sentence: Sentence,
-    /// What to do about it.
-    pub remedy: &'static str,
+    pub remedy: Remedy,
     pub count: usize,
     /// The time in which it kept work from running: an estimate, which a simulated repair makes
     /// exact. `None` for a mistake that is not about speed.
@@ -57,9 +47,8 @@ pub struct Advice {
 }
 
 struct Case {
-    kind: &'static str,
     sentence: Sentence,
-    remedy: &'static str,
+    remedy: Remedy,
     culprit: Option<Item>,
     victim: Option<Item>,
     /// Places that no item stands for.
@@ -86,17 +75,15 @@ impl Analysis {
         ];
         let mut groups = BTreeMap::<_, Vec<Case>>::new();
         for case in kinds.iter().flat_map(|cases| cases(&survey)) {
-            groups.entry((case.kind, case.remedy)).or_default().push(case);
+            groups.entry(case.remedy).or_default().push(case);
         }
         let mut advice: Vec<Advice> =
             groups.into_values().filter_map(|cases| group(&survey, cases)).collect();
         // A busy engine is then a symptom: the other advice says why no second engine had work.
-        if advice.iter().any(|it| it.kind == kinds::FALSE_DEPENDENCY) {
-            advice.retain(|it| it.kind != kinds::ENGINE_BUSY);
+        if advice.iter().any(|it| it.kind == AdviceKind::FalseDependency) {
+            advice.retain(|it| it.kind != AdviceKind::EngineBusy);
         }
-        // Nothing in the program's order can win back the time of a full GPU or a busy engine.
-        let is_limit = |kind| [kinds::DEVICE_FULL, kinds::ENGINE_BUSY].contains(&kind);
-        advice.sort_by_key(|it| (is_limit(it.kind), it.stake.map(Reverse), it.time));
+        advice.sort_by_key(|it| (it.kind.is_hardware_limit(), it.stake.map(Reverse), it.time));
         advice
     }
 }
@@ -121,8 +108,8 @@ fn group(survey: &Survey, mut cases: Vec<Case>) -> Option<Advice> {
     let locations = distinct(stacks.iter().flat_map(|&stack| trace.stacks[stack as usize].iter().cloned()));
     let count = if culprits.is_empty() { cases.len() } else { culprits.len() };
     let time = cases.iter().map(|case| case.time).min()?;
-    let Case { kind, sentence, remedy, .. } = cases.swap_remove(0);
-    Some(Advice { kind, sentence, remedy, count, stake, culprits, victims, locations, time })
+    let Case { sentence, remedy, .. } = cases.swap_remove(0);
+    Some(Advice { kind: remedy.kind(), sentence, remedy, count, stake, culprits, victims, locations, time })
 }
 
 fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -143,9 +130,14 @@ impl Advice {
         let extent = Some(self.extent(trace)).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
         let operation = |item: &Item| if let Item::Operation(id) = *item { Some(id) } else { None };
         Finding {
-            kind: self.kind.into(),
+            kind: self.kind.id().into(),
             severity: Severity::Advice,
-            message: format!("{} {}{}", self.sentence.text(trace), self.remedy, extent.unwrap_or_default()),
+            message: format!(
+                "{} {}{}",
+                self.sentence.text(trace),
+                self.remedy.text(),
+                extent.unwrap_or_default()
+            ),
             locations: self.locations.clone(),
             operations: distinct(self.culprits.iter().chain(&self.victims).filter_map(operation)),
             time: self.time,

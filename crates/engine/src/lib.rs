@@ -1,0 +1,26 @@
+//! The one way in, for the worker, the command line, marking and the fuzzers.
+//!
+//! | To learn | Use |
+//! |---|---|
+//! | What a job does, and when | [`Run`], and [`explain`] for why |
+//! | What is wrong with it | [`Check`], which gives a [`Report`] |
+//! | What would mend that | [`RepairSearch`], from the report |
+//! | What else it may print | [`OutputSearch`] and [`Question`] |
+//!
+//! Each is taken in steps, with fuel, so that its caller can show progress and stop it. The traces of a
+//! scenario have the builder's names.
+
+mod check;
+mod explain;
+mod relabel;
+mod repair;
+mod run;
+mod stack;
+
+pub use check::{Check, Report};
+pub use explain::{analyse, explain};
+pub use repair::RepairSearch;
+pub use run::Run;
+pub use stack::with_stack;
+pub use streamlanes_explore::{OutputSearch, Question};
+pub use streamlanes_runtime::{Effort, STACK_BYTES, set_stack_probe};
