@@ -12,6 +12,7 @@ mod include;
 mod lexer;
 mod lines;
 mod look_alike;
+pub mod outline;
 mod pass;
 mod pragma;
 mod prelude;

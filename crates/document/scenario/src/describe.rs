@@ -41,6 +41,17 @@ pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+impl Buffer {
+    /// As [`Scenario::buffer_label`], for a caller that has counted the scenario's GPUs.
+    pub fn label(&self, gpus: u32) -> String {
+        if self.memory == MemoryKind::Device && gpus > 1 {
+            format!("{} (GPU {})", self.name, self.gpu)
+        } else {
+            format!("{} ({})", self.name, memory_label(self.memory))
+        }
+    }
+}
+
 impl Scenario {
     /// The palette item that a step now is, which its lane and buffers decide.
     pub fn template_of(&self, step: &Step) -> Template {
@@ -69,19 +80,23 @@ impl Scenario {
 
     /// The user's name for a step, or a short one such as "Upload a".
     pub fn label(&self, step: &Step) -> String {
+        self.label_with(step, |record| self.event_name(record))
+    }
+
+    pub(crate) fn label_with(&self, step: &Step, event_name: impl Fn(StepId) -> String) -> String {
         let template = self.template_of(step);
         let with = |verb: &str, buffer: BufferId| {
             format!("{verb} {}", self.buffer(buffer).map_or("?", |buffer| &buffer.name))
         };
         match &step.action {
-            Action::Record {} => format!("Record {}", self.event_name(step.id)),
+            Action::Record {} => format!("Record {}", event_name(step.id)),
             _ if !step.name.is_empty() => step.name.clone(),
             Action::Copy { from, .. } if template == Template::DeviceCopy => with("Copy", from.buffer),
             Action::Copy { from: region, .. }
             | Action::Memset { region, .. }
             | Action::Prefetch { region, .. } => with(template.label(), region.buffer),
             Action::Allocate { buffer } | Action::Free { buffer } => with(template.label(), *buffer),
-            Action::Wait { record: Some(record), .. } => format!("Wait for {}", self.event_name(*record)),
+            Action::Wait { record: Some(record), .. } => format!("Wait for {}", event_name(*record)),
             Action::Kernel(kernel) => {
                 let signature = kernel.source().and_then(|source| Signature::parse(source.text()).ok());
                 signature.map_or_else(|| "Kernel".into(), |signature| signature.name)
@@ -92,10 +107,8 @@ impl Scenario {
 
     /// Events without a name are numbered in the order in which they were added.
     pub fn event_name(&self, record: StepId) -> String {
-        match self.step(record) {
-            Some(step) if !step.name.is_empty() => step.name.clone(),
-            _ => format!("e{}", self.records().filter(|step| step.id <= record).count()),
-        }
+        let number = || self.records().filter(|step| step.id <= record).count();
+        crate::index::event_name(self.step(record), number)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Step> {
@@ -104,11 +117,7 @@ impl Scenario {
 
     /// "a (pinned)", which tells a host buffer from its twin on the device.
     pub fn buffer_label(&self, buffer: &Buffer) -> String {
-        if buffer.memory == MemoryKind::Device && self.gpus() > 1 {
-            format!("{} (GPU {})", buffer.name, buffer.gpu)
-        } else {
-            format!("{} ({})", buffer.name, memory_label(buffer.memory))
-        }
+        buffer.label(self.gpus())
     }
 
     /// A few words on a step's size or length, for its card. In a chunk group they are one chunk's.

@@ -10,7 +10,7 @@ mod source_map;
 mod steps;
 mod writer;
 
-use crate::{BufferId, Scenario, StepId, StreamId};
+use crate::{BufferId, Scenario, StepId, StepIndex, StreamId};
 use helpers::Helper;
 use names::Names;
 pub use source_map::*;
@@ -25,6 +25,8 @@ pub const GENERATED_FILE: &str = "scenario.cu";
 /// The parts of the program grow side by side, so that a step can add whatever it needs to each.
 struct Generator<'a> {
     scenario: &'a Scenario,
+    index: StepIndex<'a>,
+    gpus: u32,
     ideal_units: bool,
     /// Threads in a block, where the scenario does not say.
     threads: u32,
@@ -32,9 +34,11 @@ struct Generator<'a> {
     names: Names,
     streams: HashMap<StreamId, String>,
     buffers: HashMap<BufferId, String>,
+    /// How much of each buffer the steps reach.
+    needed_bytes: HashMap<BufferId, u64>,
     events: HashMap<StepId, String>,
     loops: HashMap<StepId, groups::LoopNames>,
-    locals: Vec<groups::Local>,
+    locals: groups::Locals,
     /// The name to launch, for each kernel defined so far.
     defined: HashMap<kernels::Definition<'a>, String>,
     /// Buffers that are allocated at this point of the program.
@@ -49,9 +53,12 @@ struct Generator<'a> {
 impl Scenario {
     /// A step that has a [`crate::Problem`] becomes a comment that says so.
     pub fn generate(&self, settings: &Settings) -> Generated {
-        let several_gpus = self.gpus() > 1;
+        let gpus = self.gpus();
+        let several_gpus = gpus > 1;
         let mut generator = Generator {
             scenario: self,
+            index: self.index(),
+            gpus,
             ideal_units: settings.ideal_units,
             // 256 threads divide evenly into the SMs of every built-in GPU.
             threads: settings.custom.as_ref().map_or(256, |profile| profile.threads_per_block.min(256)),
@@ -59,9 +66,10 @@ impl Scenario {
             names: Names::default(),
             streams: HashMap::new(),
             buffers: HashMap::new(),
+            needed_bytes: resources::needed_bytes(self),
             events: HashMap::new(),
             loops: HashMap::new(),
-            locals: Vec::new(),
+            locals: groups::Locals::default(),
             defined: HashMap::new(),
             live: BTreeSet::new(),
             helpers: BTreeSet::from([Helper::Check]),
@@ -86,7 +94,7 @@ impl Generator<'_> {
         self.work.step = None;
         self.work.blank();
         self.work.comment("Wait for all of it, and report any launch that failed.");
-        for gpu in 0..self.scenario.gpus() {
+        for gpu in 0..self.gpus {
             self.work.use_gpu(gpu);
             emit!(self.work, "CHECK(cudaDeviceSynchronize());");
         }
@@ -101,8 +109,7 @@ impl Generator<'_> {
         let streams = scenario.streams.iter().filter(|stream| stream.kind.is_created());
         let streams = streams.map(|stream| term(&self.streams[&stream.id], &stream.name, None));
         let buffers = scenario.buffers.iter();
-        let buffers =
-            buffers.map(|it| term(&self.buffers[&it.id], &it.name, Some(scenario.buffer_label(it))));
+        let buffers = buffers.map(|it| term(&self.buffers[&it.id], &it.name, Some(it.label(self.gpus))));
         let kernels = self.defined.iter().filter_map(|(definition, identifier)| match *definition {
             kernels::Definition::Timed { name: "", .. } => Some(term(identifier, "Kernel", None)),
             kernels::Definition::Timed { name, .. } => Some(term(identifier, name, None)),
@@ -121,6 +128,6 @@ impl Generator<'_> {
         }
         emit!(program, "    return 0;\n}}");
         let (text, lines) = program.finish();
-        Generated { labels: self.labels(&lines), text, lines, gpus: self.scenario.gpus(), glossary }
+        Generated { labels: self.labels(&lines), text, lines, gpus: self.gpus, glossary }
     }
 }

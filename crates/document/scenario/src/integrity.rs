@@ -1,7 +1,7 @@
 //! What every stored or edited scenario satisfies: unique ids, references that lead somewhere, and
 //! numbers within limits. Lesser mistakes are [`crate::Problem`]s, which a scenario may be saved with.
 
-use crate::{Action, Contents, Kernel, Lane, MemoryKind, Scenario, Shape, Step};
+use crate::{Action, Contents, Kernel, Lane, MemoryKind, Scenario, Shape, Step, StepIndex};
 use std::{collections::HashSet, fmt::Display, ops::RangeInclusive};
 
 /// The ranges that a scenario's numbers must lie in.
@@ -80,22 +80,23 @@ impl Scenario {
             require(!by_host || buffer.memory != MemoryKind::Device, &path, message)?;
         }
         seen.clear();
+        let steps = self.index();
         for (index, step) in self.steps.iter().enumerate() {
             let path = format!("steps[{index}]");
             new_id(&mut seen, step.id.0, &path)?;
-            self.check_step(step, None, &path)?;
+            self.check_step(step, None, &steps, &path)?;
             let group = if step.chunks().is_some() { "chunks" } else { "graph" };
             for (index, child) in step.children().iter().enumerate() {
                 let path = format!("{path}.do.{group}.steps[{index}]");
                 new_id(&mut seen, child.id.0, &path)?;
                 require(!child.is_group(), format_args!("{path}.do"), "a group cannot hold another group")?;
-                self.check_step(child, Some(step), &path)?;
+                self.check_step(child, Some(step), &steps, &path)?;
             }
         }
         Ok(())
     }
 
-    fn check_step(&self, step: &Step, group: Option<&Step>, path: &str) -> Checked {
+    fn check_step(&self, step: &Step, group: Option<&Step>, steps: &StepIndex, path: &str) -> Checked {
         let at = |field: &str| format!("{path}.{field}");
         let known_stream = |id, path| {
             require(self.stream(id).is_some(), path, format_args!("no stream has the id {}", id.0))
@@ -115,7 +116,7 @@ impl Scenario {
         }
         match &step.action {
             Action::Wait { record, chunks_back } => {
-                let known = record.is_none_or(|id| self.records().any(|record| record.id == id));
+                let known = record.is_none_or(|id| steps.is_record(id));
                 require(known, at("do.wait.record"), "no record step has this id")?;
                 within(*chunks_back, limits::CHUNKS_BACK, at("do.wait.chunks_back"))
             }

@@ -5,7 +5,7 @@
 
 use crate::{
     Action, Argument, Body, Chunks, Kernel, Lane, MemoryKind, Scenario, Shape, Signature, Size, Step, StepId,
-    StreamKind,
+    StepIndex, StreamKind,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,13 +23,14 @@ fn unless(holds: bool, message: &str) -> Judged {
 impl Scenario {
     /// At most one for each step, from top to bottom.
     pub fn problems(&self) -> Vec<Problem> {
+        let index = self.index();
         let judge = |(step, group): (&Step, Option<&Step>)| {
-            self.judge(step, group).err().map(|message| Problem { step: step.id, message })
+            self.judge(step, group, &index).err().map(|message| Problem { step: step.id, message })
         };
         self.rows().filter_map(judge).collect()
     }
 
-    fn judge(&self, step: &Step, group: Option<&Step>) -> Judged {
+    fn judge(&self, step: &Step, group: Option<&Step>, index: &StepIndex) -> Judged {
         let chunks = group.and_then(Step::chunks);
         self.judge_regions(step, chunks)?;
         if group.is_some() && chunks.is_none() {
@@ -42,7 +43,7 @@ impl Scenario {
                 let record = record.ok_or("Choose an event to wait for.")?;
                 let graph =
                     |group: Option<&Step>| group.filter(|group| group.chunks().is_none()).map(|g| g.id);
-                let together = graph(self.group_of(record)) == graph(group);
+                let together = graph(index.group_of(record)) == graph(group);
                 unless(together, "A wait and its record must be in the same graph, or both outside graphs.")
             }
             Action::Memset { region, .. } => unless(
@@ -123,7 +124,7 @@ fn judge_kernel(kernel: &Kernel) -> Judged {
         Shape::Share(_) => {}
     }
     let Body::Code { source, arguments } = &kernel.body else { return Ok(()) };
-    let parameters = Signature::parse(source.text())?.parameters;
+    let parameters = Signature::parse(source.text()).map_err(|error| error.to_string())?.parameters;
     if parameters.len() != arguments.len() {
         return Err(format!(
             "The kernel takes {} arguments, but is given {}.",

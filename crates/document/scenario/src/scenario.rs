@@ -99,7 +99,11 @@ impl Scenario {
     }
 
     pub fn buffer(&self, id: BufferId) -> Option<&Buffer> {
-        self.buffers.iter().find(|buffer| buffer.id == id)
+        // Ids ascend, unless a file was written by hand.
+        match self.buffers.binary_search_by_key(&id, |buffer| buffer.id) {
+            Ok(place) => Some(&self.buffers[place]),
+            Err(_) => self.buffers.iter().find(|buffer| buffer.id == id),
+        }
     }
 
     pub fn buffer_mut(&mut self, id: BufferId) -> Option<&mut Buffer> {

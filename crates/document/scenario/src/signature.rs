@@ -1,5 +1,17 @@
-//! Reads a kernel's name and parameters from its text, which is all that a launch needs to know.
-//! The compiler judges the rest.
+//! A kernel's name and parameters, which is all that a launch needs to know. The compiler judges the rest.
+
+use streamlanes_preprocessor::outline::{self, ParameterDeclaration, SourceToken};
+
+/// Why the builder cannot launch some code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SignatureError {
+    #[error("The code needs a kernel: __global__ void name(…) {{ … }}")]
+    NoKernel,
+    #[error("The builder cannot launch a template. Call it from a plain kernel.")]
+    Template,
+    #[error("The builder can pass only pointers and numbers to a kernel.")]
+    UnsupportedParameter,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -24,44 +36,26 @@ impl Parameter {
         self.type_name.ends_with("float") || self.type_name.ends_with("double")
     }
 
-    fn parse(words: &[&str]) -> Result<Self, String> {
-        let declaration = words.split(|word| *word == "=").next().unwrap_or(words);
-        let is_array = declaration.contains(&"[");
-        let mut words: Vec<&str> = declaration.iter().copied().take_while(|word| *word != "[").collect();
-        words.retain(|word| !word.starts_with("__restrict"));
-        let name = if words.len() > 1 { words.pop_if(|word| is_identifier(word)) } else { None };
-        words.pop_if(|word| *word == "const");
-        if is_array {
-            words.push("*");
+    fn new(ParameterDeclaration { type_tokens, name }: ParameterDeclaration) -> Result<Self, SignatureError> {
+        let is_plain = |token: &SourceToken| token.is_identifier() || token.is("*") || token.is("::");
+        if type_tokens.is_empty() || !type_tokens.iter().all(is_plain) {
+            return Err(SignatureError::UnsupportedParameter);
         }
-        if words.is_empty() || !words.iter().all(|word| is_identifier(word) || ["*", ":"].contains(word)) {
-            return Err("The builder can pass only pointers and numbers to a kernel.".into());
-        }
-        Ok(Self { type_name: words.join(" ").replace(" : : ", "::"), name: name.unwrap_or("unnamed").into() })
+        let words: Vec<&str> = type_tokens.iter().map(|token| token.text.as_str()).collect();
+        let type_name = words.join(" ").replace(" :: ", "::");
+        Ok(Self { type_name, name: name.unwrap_or_else(|| "unnamed".into()) })
     }
 }
 
 impl Signature {
     /// Of the last `__global__` function in the text.
-    pub fn parse(source: &str) -> Result<Self, String> {
-        let code = without_comments(source);
-        let words = words(&code);
-        let missing = || "The code needs a kernel: __global__ void name(…) { … }".to_string();
-        let global = words.iter().rposition(|word| *word == "__global__").ok_or_else(missing)?;
-        let declaration = words[..global].rsplit(|word| [";", "}"].contains(word)).next();
-        if declaration.is_some_and(|before| before.contains(&"template")) {
-            return Err("The builder cannot launch a template. Call it from a plain kernel.".into());
+    pub fn parse(source: &str) -> Result<Self, SignatureError> {
+        let kernel = outline::last_kernel(source).ok_or(SignatureError::NoKernel)?;
+        if kernel.is_template {
+            return Err(SignatureError::Template);
         }
-        let rest = &words[global..];
-        let is_name = |pair: &[&str]| is_identifier(pair[0]) && !pair[0].starts_with("__") && pair[1] == "(";
-        let name = rest.windows(2).position(is_name).ok_or_else(missing)?;
-        let list = &rest[name + 2..];
-        let list = &list[..list.iter().position(|word| *word == ")").ok_or_else(missing)?];
-        let parameters = match list {
-            [] | ["void"] => Vec::new(),
-            _ => list.split(|word| *word == ",").map(Parameter::parse).collect::<Result<_, _>>()?,
-        };
-        Ok(Self { name: rest[name].into(), parameters })
+        let parameters = kernel.parameters.into_iter().map(Parameter::new).collect::<Result<_, _>>()?;
+        Ok(Self { name: kernel.name, parameters })
     }
 }
 

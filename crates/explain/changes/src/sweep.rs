@@ -1,7 +1,9 @@
 //! The variants of a document that differ in one thing, to plot their times against it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use streamlanes_model::Profile;
+use streamlanes_preprocessor::outline::integer_constants;
 use streamlanes_scenario::{Action, Content, Document, StepId};
 
 /// What a sweep varies.
@@ -65,31 +67,10 @@ pub fn axes(document: &Document) -> Vec<Axis> {
 
 /// Finds `#define NSTREAMS 4` and `const int blockSize = 256, nChunks = 8;`, by their names.
 fn constants(file: usize, text: &str) -> Vec<Axis> {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut found: Vec<Axis> = Vec::new();
-    let mut line_start = 0;
-    for line in text.split_inclusive('\n') {
-        let code = line.split("//").next().unwrap_or(line);
-        let is_macro = code.trim_start().starts_with('#') && code.contains("define");
-        for (start, _) in
-            code.char_indices().filter(|&(at, c)| c.is_ascii_digit() && !code[..at].ends_with(in_word))
-        {
-            let after = code[start..].trim_start_matches(|c: char| c.is_ascii_digit());
-            let before = code[..start].trim_end();
-            let named = if is_macro { Some(before.trim_end_matches('(')) } else { before.strip_suffix('=') };
-            let name = named.and_then(|named| named.trim_end().rsplit(|c| !in_word(c)).next()).unwrap_or("");
-            let stands_alone =
-                matches!(after.trim_start().chars().next(), None | Some(';' | ',' | ')' | '/'));
-            let is_new =
-                !found.iter().any(|axis| matches!(axis, Axis::Constant { name: old, .. } if old == name));
-            if counts_streams_or_chunks(name) && stands_alone && is_new && !code[start..].starts_with('0') {
-                let digits = line_start + start..line_start + code.len() - after.len();
-                found.push(Axis::Constant { name: name.into(), file, digits });
-            }
-        }
-        line_start += line.len();
-    }
-    found
+    let mut found = integer_constants(text);
+    let mut seen = HashSet::new();
+    found.retain(|constant| counts_streams_or_chunks(&constant.name) && seen.insert(constant.name.clone()));
+    found.into_iter().map(|it| Axis::Constant { name: it.name, file, digits: it.digits }).collect()
 }
 
 fn counts_streams_or_chunks(name: &str) -> bool {

@@ -2,7 +2,8 @@
 
 use super::{Generator, writer::emit};
 use crate::{Action, Chunks, Lane, Step, StepId, Stream, counted};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use streamlanes_preprocessor::outline;
 
 /// C++ expressions for use in a chunk group's loops, whose counter is `i`.
 pub(super) struct LoopNames {
@@ -13,20 +14,24 @@ pub(super) struct LoopNames {
     cuts: HashMap<u64, (String, String)>,
 }
 
-/// A variable that names a value of chunk `i`. Each loop declares those that it uses.
-pub(super) struct Local {
-    name: String,
-    value: String,
-    type_name: &'static str,
+/// Variables that name a value of chunk `i`. Each loop declares those that it uses.
+#[derive(Default)]
+pub(super) struct Locals {
+    /// By value.
+    names: HashMap<String, String>,
+    /// By name, each with its place in the order of their making.
+    declarations: HashMap<String, (usize, String)>,
 }
 
 impl<'a> Generator<'a> {
-    pub(super) fn local(&mut self, type_name: &'static str, wanted: &str, value: String) -> String {
-        if let Some(known) = self.locals.iter().find(|local| local.value == value) {
-            return known.name.clone();
+    pub(super) fn local(&mut self, type_name: &str, wanted: &str, value: String) -> String {
+        if let Some(known) = self.locals.names.get(&value) {
+            return known.clone();
         }
         let name = self.names.unique(wanted);
-        self.locals.push(Local { name: name.clone(), value, type_name });
+        let declaration = (self.locals.names.len(), format!("{type_name} {name} = {value};"));
+        self.locals.declarations.insert(name.clone(), declaration);
+        self.locals.names.insert(value, name.clone());
         name
     }
 
@@ -99,9 +104,10 @@ impl<'a> Generator<'a> {
                 self.step(step, Some(group));
             }
             self.work.step = Some(group.id);
-            for Local { name, value, type_name } in self.locals.iter().rev() {
-                self.work.declare_at(top, name, &format!("{type_name} {name} = {value};"));
-            }
+            let tokens = outline::tokens(&self.work.text_since(top));
+            let used: BTreeSet<_> =
+                tokens.iter().filter_map(|it| self.locals.declarations.get(&it.text)).collect();
+            self.work.insert_at(top, used.into_iter().map(|(_, declaration)| declaration.as_str()));
             self.work.close();
         }
         if batch < chunks.count {

@@ -26,7 +26,7 @@ impl Generator<'_> {
             lines: lines.iter().map(|step| places.get(step.as_ref()?).copied()).collect(),
             created_streams: created.map(|stream| stream.name.clone()).collect(),
             default_streams: default_streams.collect(),
-            buffers: buffers.map(|it| (self.buffers[&it.id].clone(), scenario.buffer_label(it))).collect(),
+            buffers: buffers.map(|it| (self.buffers[&it.id].clone(), it.label(self.gpus))).collect(),
         }
     }
 
@@ -38,6 +38,6 @@ impl Generator<'_> {
         } else {
             LabelTarget::Operations
         };
-        StepLabel { text: self.scenario.label(step), target }
+        StepLabel { text: self.index.label(step), target }
     }
 }

@@ -1,18 +1,26 @@
 //! Identifiers. One may echo the letters and digits of a user's name, but always with a prefix or
 //! suffix of ours, so that no name can be a keyword, hide a function or carry code.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
-pub struct Names(HashSet<String>);
+pub struct Names {
+    taken: HashSet<String>,
+    /// The last number that was given to each name.
+    numbers: HashMap<String, u32>,
+}
 
 impl Names {
     /// `wanted`, with a number if that is taken.
     pub fn unique(&mut self, wanted: &str) -> String {
         let gap = if wanted.ends_with(|last: char| last.is_ascii_digit()) { "_" } else { "" };
-        let numbered = (2..).map(|number| format!("{wanted}{gap}{number}"));
-        let mut candidates = std::iter::once(wanted.to_string()).chain(numbered);
-        candidates.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+        let mut name = wanted.to_owned();
+        while !self.taken.insert(name.clone()) {
+            let number = self.numbers.entry(wanted.into()).or_insert(1);
+            *number += 1;
+            name = format!("{wanted}{gap}{number}");
+        }
+        name
     }
 
     /// `d_input` for the prefix `d` and the name "Input".

@@ -1,7 +1,25 @@
 //! Creating and destroying streams, buffers and events.
 
 use super::{Generator, helpers::Helper, writer::emit};
-use crate::{Action, Buffer, Contents, MemoryKind, Step, StreamKind};
+use crate::{Action, Buffer, BufferId, Contents, MemoryKind, Scenario, Step, StreamKind};
+use std::collections::{HashMap, HashSet};
+
+/// A device buffer that chunks only take turns at needs no more than their places.
+pub(super) fn needed_bytes(scenario: &Scenario) -> HashMap<BufferId, u64> {
+    let mut needed = HashMap::new();
+    for (step, group) in scenario.rows() {
+        for (region, bytes) in scenario.extents(&step.action) {
+            let Some(buffer) = scenario.buffer(region.buffer) else { continue };
+            let chunks =
+                group.and_then(Step::chunks).filter(|_| buffer.memory == MemoryKind::Device && !region.uncut);
+            let places = chunks.and_then(|it| Some(u64::from(it.reused_buffers()?) * it.chunk_bytes(bytes)));
+            let need = places.map_or(buffer.size.0, |places| region.offset.0 + places);
+            let most = needed.entry(buffer.id).or_insert(need);
+            *most = need.max(*most);
+        }
+    }
+    needed
+}
 
 impl Generator<'_> {
     pub(super) fn create_resources(&mut self) {
@@ -14,7 +32,7 @@ impl Generator<'_> {
             self.declare_loop(group);
         }
         for (record, group) in scenario.rows().filter(|(step, _)| matches!(step.action, Action::Record {})) {
-            let name = self.names.suffixed(&scenario.event_name(record.id), "Event");
+            let name = self.names.suffixed(&self.index.event_name(record.id), "Event");
             self.create_event(&name, record, group);
             self.events.insert(record.id, name);
         }
@@ -48,6 +66,7 @@ impl Generator<'_> {
 
     fn create_buffers(&mut self) {
         let scenario = self.scenario;
+        let late = self.allocated_by_steps();
         let mut declarators = Vec::new();
         for buffer in &scenario.buffers {
             let prefix = match buffer.memory {
@@ -56,7 +75,7 @@ impl Generator<'_> {
                 _ => "h",
             };
             let name = self.names.prefixed(prefix, &buffer.name);
-            let is_late = self.is_allocated_by_a_step(buffer);
+            let is_late = late.contains(&buffer.id);
             declarators.push(format!("*{name}{}", if is_late { " = NULL" } else { "" }));
             self.buffers.insert(buffer.id, name);
         }
@@ -64,7 +83,7 @@ impl Generator<'_> {
             emit!(self.setup, "char {};", line.join(", "));
         }
         for buffer in &scenario.buffers {
-            if !self.is_allocated_by_a_step(buffer) {
+            if !late.contains(&buffer.id) {
                 if buffer.memory == MemoryKind::Device {
                     self.setup.use_gpu(buffer.gpu);
                 }
@@ -74,29 +93,20 @@ impl Generator<'_> {
     }
 
     /// A step that first frees a buffer and then allocates it again still needs it at the start.
-    fn is_allocated_by_a_step(&self, buffer: &Buffer) -> bool {
-        let mut steps = self.scenario.all_steps().filter(|step| !self.problems.contains_key(&step.id));
-        let first = steps.find_map(|step| match step.action {
-            Action::Allocate { buffer: id } if id == buffer.id => Some(true),
-            Action::Free { buffer: id } if id == buffer.id => Some(false),
-            _ => None,
-        });
-        first.unwrap_or(false)
+    fn allocated_by_steps(&self) -> HashSet<BufferId> {
+        let (mut seen, mut late) = (HashSet::new(), HashSet::new());
+        for step in self.scenario.all_steps().filter(|step| !self.problems.contains_key(&step.id)) {
+            match step.action {
+                Action::Allocate { buffer } if seen.insert(buffer) => _ = late.insert(buffer),
+                Action::Free { buffer } => _ = seen.insert(buffer),
+                _ => {}
+            }
+        }
+        late
     }
 
-    /// A device buffer that chunks only take turns at needs no more than their places.
     pub(super) fn allocated_bytes(&mut self, buffer: &Buffer) -> String {
-        let scenario = self.scenario;
-        let needs = scenario.rows().flat_map(|(step, group)| {
-            let uses =
-                scenario.extents(&step.action).into_iter().filter(|(region, _)| region.buffer == buffer.id);
-            uses.map(move |(region, bytes)| {
-                let chunks =
-                    group?.chunks().filter(|_| buffer.memory == MemoryKind::Device && !region.uncut)?;
-                Some(region.offset.0 + u64::from(chunks.reused_buffers()?) * chunks.chunk_bytes(bytes))
-            })
-        });
-        self.bytes(needs.map(|need| need.unwrap_or(buffer.size.0)).max().unwrap_or(buffer.size.0))
+        self.bytes(self.needed_bytes.get(&buffer.id).copied().unwrap_or(buffer.size.0))
     }
 
     /// The lines that allocate a buffer at once and give it its contents.

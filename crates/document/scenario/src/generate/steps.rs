@@ -15,7 +15,7 @@ impl<'a> Generator<'a> {
     pub(super) fn step(&mut self, step: &'a Step, group: Option<&'a Step>) {
         self.work.step = Some(step.id);
         if let Some(problem) = self.problems.get(&step.id) {
-            return self.work.comment(&format!("Left out: {}. {problem}", self.scenario.label(step)));
+            return self.work.comment(&format!("Left out: {}. {problem}", self.index.label(step)));
         }
         // `None` stands for the host.
         let stream = self.stream_of(step, group);
@@ -46,7 +46,7 @@ impl<'a> Generator<'a> {
                 emit!(self.work, "cudaStreamSynchronize({stream});")
             }
             (Action::Synchronize { gpu }, None) => {
-                for gpu in gpu.map_or(0..self.scenario.gpus(), |gpu| gpu..gpu + 1) {
+                for gpu in gpu.map_or(0..self.gpus, |gpu| gpu..gpu + 1) {
                     self.work.use_gpu(gpu);
                     emit!(self.work, "cudaDeviceSynchronize();");
                 }
@@ -157,7 +157,7 @@ impl<'a> Generator<'a> {
     }
 
     fn wait(&mut self, record: StepId, chunks_back: u32, group: Option<&Step>, stream: Option<&str>) {
-        let record_group = self.scenario.group_of(record).filter(|group| group.chunks().is_some());
+        let record_group = self.index.group_of(record).filter(|group| group.chunks().is_some());
         let (guard, index) = match record_group.map(|group| group.id) {
             None => (String::new(), String::new()),
             Some(other) if group.map(|group| group.id) != Some(other) => {

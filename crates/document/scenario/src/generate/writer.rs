@@ -1,9 +1,6 @@
 //! Indented lines of code, each marked with the step that it belongs to.
 
-use crate::{
-    StepId,
-    signature::{without_comments, words},
-};
+use crate::StepId;
 use std::fmt::Display;
 
 /// Adds formatted lines to a [`Writer`].
@@ -54,17 +51,18 @@ impl Writer {
         self.lines(&line);
     }
 
-    /// The place of the next line, for [`Self::declare_at`].
+    /// The place of the next line, for [`Self::insert_at`].
     pub fn mark(&self) -> usize {
         self.lines.len()
     }
 
-    /// Puts a variable's declaration at a mark, if a line since then uses the variable.
-    pub fn declare_at(&mut self, mark: usize, name: &str, declaration: &str) {
-        let uses = |(line, _): &(String, _)| words(&without_comments(line)).contains(&name);
-        if self.lines[mark..].iter().any(uses) {
-            self.lines.insert(mark, ("    ".repeat(self.depth) + declaration, self.step));
-        }
+    pub fn text_since(&self, mark: usize) -> String {
+        self.lines[mark..].iter().flat_map(|(line, _)| [line, "\n"]).collect()
+    }
+
+    pub fn insert_at<'a>(&mut self, mark: usize, lines: impl Iterator<Item = &'a str>) {
+        let (indent, step) = ("    ".repeat(self.depth), self.step);
+        self.lines.splice(mark..mark, lines.map(|line| (format!("{indent}{line}"), step)));
     }
 
     /// Drops whatever could end the comment or join the next line to it, as it may hold a user's words.

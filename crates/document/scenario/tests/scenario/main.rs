@@ -6,6 +6,7 @@ mod generating;
 mod quantities;
 mod random;
 mod running;
+mod signatures;
 mod snippets;
 mod textbook;
 
