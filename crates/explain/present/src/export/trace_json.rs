@@ -21,13 +21,18 @@ pub fn trace_json(trace: &Trace, view: &View) -> String {
     for (index, lane) in layout.lanes.iter().enumerate() {
         writer.lane(index, lane);
     }
-    for (index, span) in (0..).zip(&trace.host) {
-        for &operation in span.issued.iter().filter(|&&id| trace.operations[id as usize].engine.is_some()) {
-            writer.flow("issue", Item::HostSpan(index), operation);
+    // In ideal units most calls take no time: they lie on one spot, and no arrow could tell them apart.
+    for (index, span) in (0..).zip(&trace.host).filter(|(_, span)| span.end > span.start) {
+        for &id in &span.issued {
+            let operation = &trace.operations[id as usize];
+            if operation.engine.is_some() {
+                writer.flow("issue", Item::HostSpan(index), operation.issued, id);
+            }
         }
     }
     for arrow in &layout.arrows {
-        writer.flow("dependency", Item::Operation(arrow.from), arrow.to);
+        let ended = trace.operations[arrow.from as usize].ended.unwrap_or(trace.end);
+        writer.flow("dependency", Item::Operation(arrow.from), ended, arrow.to);
     }
     let about = json!({"title": view.title, "summary": caption(trace), "estimated": trace.estimated});
     let events = writer.events.join(",\n");
@@ -140,11 +145,15 @@ impl Writer<'_> {
         calls.map(|call| format!("{}:{}", call.file, call.line)).collect()
     }
 
-    /// An arrow binds to the slices that hold its ends.
-    fn flow(&mut self, name: &str, from: Item, to: OperationId) {
+    /// An arrow binds to the slices that hold its ends, so it leaves `from` by that slice's last nanosecond.
+    fn flow(&mut self, name: &str, from: Item, leaves: Time, to: OperationId) {
         let layout = self.layout;
-        let end = |item| layout.place(item).and_then(|place| Some((place, layout.bar(place)?.start)));
-        let (Some(from), Some(to)) = (end(from), end(Item::Operation(to))) else { return };
+        let end = |item, time: Time| {
+            let place = layout.place(item)?;
+            let bar = layout.bar(place)?;
+            Some((place, time.min(bar.end.saturating_sub(1)).max(bar.start)))
+        };
+        let (Some(from), Some(to)) = (end(from, leaves), end(Item::Operation(to), 0)) else { return };
         let id = self.events.len();
         for (phase, (Place { lane, row, .. }, time)) in [("s", from), ("f", to)] {
             let event = json!({"ph": phase, "bp": "e", "name": name, "cat": "flow", "id": id, "ts": microseconds(time)});

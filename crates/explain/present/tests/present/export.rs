@@ -2,6 +2,7 @@ use expect_test::expect;
 use serde_json::Value;
 use streamlanes_model::*;
 use streamlanes_present::export::*;
+use streamlanes_scenario::{Content, Document};
 
 const AWKWARD: &str = "</text><script>\"&\u{1b}[2J\u{ffff}";
 
@@ -85,6 +86,27 @@ fn json_has_a_slice_for_each_operation_in_microseconds() {
     let track =
         events.iter().find(|event| event["name"] == "thread_name" && event["tid"] == kernel["tid"]).unwrap();
     assert_eq!(track["args"]["name"], "Compute");
+}
+
+#[test]
+fn an_arrow_in_ideal_units_leaves_where_the_awaited_work_ends() {
+    let text = "__global__ void first() {} __global__ void second() {}
+        int main() {
+            cudaStream_t a, b; cudaStreamCreate(&a); cudaStreamCreate(&b);
+            cudaEvent_t done; cudaEventCreate(&done);
+            first<<<1, 1, 0, a>>>(); cudaEventRecord(done, a);
+            cudaStreamWaitEvent(b, done); second<<<1, 1, 0, b>>>();
+            cudaDeviceSynchronize();
+        }";
+    let trace = crate::views::run(&Document {
+        title: String::new(),
+        settings: Settings { ideal_units: true, ..Settings::default() },
+        content: Content::Program(vec![SourceFile { name: "a.cu".into(), text: text.into() }]),
+    });
+    let json: Value = serde_json::from_str(&trace_json(&trace, &View::default())).unwrap();
+    let ends = json["traceEvents"].as_array().unwrap().iter().filter(|event| event["cat"] == "flow");
+    let times: Vec<f64> = ends.map(|event| event["ts"].as_f64().unwrap()).collect();
+    assert_eq!(times, [999.999, 1000.0]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn program(text: &str, settings: Settings) -> Document {
     Document { title: String::new(), settings, content: Content::Program(vec![file]) }
 }
 
-fn run(document: &Document) -> Trace {
+pub fn run(document: &Document) -> Trace {
     let job = document.job();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     thread.spawn(move || Run::new(&job, Effort::Full).unwrap().finish()).unwrap().join().unwrap()
