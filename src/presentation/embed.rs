@@ -12,10 +12,8 @@ const PANES: [(&str, &str); 3] =
 
 /// Whether the builder, the code and the side panel are asked for; `None` if the page is not embedded.
 pub fn requested() -> Option<[bool; 3]> {
-    let query = window().location().search().ok()?.replace("%2C", ",");
-    let mut options =
-        query.strip_prefix('?')?.split('&').map(|it| it.split_once('=').unwrap_or((it, "builder")));
-    let (_, names) = options.find(|(name, _)| *name == "embed")?;
+    let query = web_sys::UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?;
+    let names = query.get("embed")?;
     Some(PANES.map(|(name, _)| names.split(',').any(|it| it == name)))
 }
 
@@ -82,7 +80,7 @@ pub fn embed_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
 fn snippet(keeper: Keeper, chosen: [bool; 3]) -> String {
     let names: Vec<_> =
         PANES.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|((name, _), _)| *name).collect();
-    let escaped = |text: &str| text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
+    let escaped = |text: &str| html_escape::encode_double_quoted_attribute(text).into_owned();
     let title = escaped(&keeper.state.document.read_untracked().title);
     let url = escaped(&keeper.url(&format!("?embed={}", names.join(","))));
     let height = if chosen[0] || chosen[1] { 760 } else { 420 };

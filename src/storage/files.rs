@@ -3,15 +3,13 @@
 use super::Keeper;
 use crate::state::State;
 use gloo_timers::callback::Timeout;
-use js_sys::{Array, Uint8Array};
+use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
-use streamlanes_model::{Settings, SourceFile, decode};
+use streamlanes_model::{Settings, SourceFile};
 use streamlanes_scenario::{Content, Document, file};
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url};
 
-const LARGEST_FILE_MB: u32 = 8;
 const COMPILED: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
 
 pub fn is_compiled(name: &str) -> bool {
@@ -37,22 +35,9 @@ pub fn open(keeper: Keeper, list: &FileList) {
 }
 
 async fn read_and_open(keeper: Keeper, picked: Vec<File>) -> Result<(), String> {
-    let (mut files, mut notes) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
     for file in picked {
-        let name = file.name();
-        if file.size() > f64::from(LARGEST_FILE_MB << 20) {
-            return Err(format!("{name} is larger than the limit of {LARGEST_FILE_MB} MB."));
-        }
-        let buffer = JsFuture::from(file.array_buffer()).await;
-        let buffer = buffer
-            .map_err(|_| format!("{name} cannot be read. If it is a folder, choose the files in it."))?;
-        let (text, note) = decode(&Uint8Array::new(&buffer).to_vec());
-        if text.contains('\0') {
-            return Err(format!("{name} is not a text file."));
-        }
-        notes.extend(note.map(|note| format!("{name}: {}.", note.trim_end_matches('.'))));
-        // The editor knows one line ending, and its text must equal the document's.
-        files.push(SourceFile { name, text: text.replace("\r\n", "\n").replace('\r', "\n") });
+        files.push(SourceFile { name: file.name(), text: super::read_text(&file).await? });
     }
     match files.iter().find(|it| {
         !is_compiled(&it.name) && (it.name.ends_with(file::EXTENSION) || file::is_document(&it.text))
@@ -66,9 +51,6 @@ async fn read_and_open(keeper: Keeper, picked: Vec<File>) -> Result<(), String> 
         }
         None if files.is_empty() => {}
         None => open_sources(keeper, files),
-    }
-    if !notes.is_empty() {
-        keeper.state.say(notes.join(" "));
     }
     Ok(())
 }

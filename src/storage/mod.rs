@@ -5,5 +5,7 @@ pub mod files;
 mod keeper;
 pub mod local;
 pub mod suspect;
+mod text_file;
 
 pub use keeper::{Keeper, LessonVisit, page_address};
+pub use text_file::read_text;

@@ -63,6 +63,11 @@ test("several files open in tabs, in any encoding, and a missing header can be d
   await expect(app.editor).toHaveText("#define ANSWER 21");
 });
 
+test("a file saved in Latin-1 keeps its accents", async ({ app }) => {
+  await app.run(Buffer.from('int main() { printf("café"); }', "latin1"));
+  await expect(await app.output()).toHaveText("café");
+});
+
 test("arguments, macros and the environment reach the program", async ({ app }) => {
   await app.button("Settings").click();
   await app.page.getByLabel("Arguments").fill('one "two words"');

@@ -1,10 +1,11 @@
 //! Reads source files, and the headers that they include, from disk. The engine has no disk.
 
 use crate::report;
+use encoding_rs::{UTF_8, WINDOWS_1252};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use streamlanes_model::{MAX_FILES, SourceFile, decode};
+use streamlanes_model::{MAX_FILES, SourceFile};
 use streamlanes_preprocessor::{beside, included_names, normalize_path};
 
 /// More than any source or scenario file may hold, so that an endless stream is refused.
@@ -20,11 +21,13 @@ pub fn read(path: &str) -> Result<SourceFile, String> {
     if count.map_err(|error| format!("cannot read {path}: {error}"))? as u64 > MAX_READ_BYTES {
         return Err(format!("{path} is over the limit of {} MiB", MAX_READ_BYTES >> 20));
     }
-    let (text, note) = decode(&bytes);
-    if let Some(note) = note {
-        report::note(&format!("{name}: {note}"));
+    // A byte-order mark overrides either.
+    let assumed = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, encoding, _) = assumed.decode(&bytes);
+    if encoding != UTF_8 {
+        report::note(&format!("{name}: the file was read as {}", encoding.name()));
     }
-    Ok(SourceFile { name, text })
+    Ok(SourceFile { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
 }
 
 pub fn add(files: &mut Vec<SourceFile>, file: SourceFile) -> Result<(), String> {

@@ -1,6 +1,5 @@
 //! Plain data that the engine and its views share: jobs, device profiles and traces.
 
-mod decode;
 mod diagnostic;
 mod finding;
 mod hazard;
@@ -12,7 +11,6 @@ mod progress;
 mod schedule;
 mod trace;
 
-pub use decode::decode;
 pub use diagnostic::*;
 pub use finding::*;
 pub use hazard::*;

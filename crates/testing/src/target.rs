@@ -3,7 +3,7 @@
 use std::path::Path;
 use streamlanes_engine::{Check, Effort};
 use streamlanes_lessons::{self as lessons, Answer, Course, Lesson, Work, link::Link};
-use streamlanes_model::{Level, Settings, SourceFile, decode};
+use streamlanes_model::{Level, Settings, SourceFile};
 use streamlanes_present::export::View;
 use streamlanes_scenario::{Content, Document, Scenario, examples, file, link};
 
@@ -30,7 +30,7 @@ impl Target {
 
     /// Panics if these bytes make Streamlanes break a promise.
     pub fn check(self, bytes: &[u8]) {
-        let (text, _) = decode(bytes);
+        let text = String::from_utf8_lossy(bytes).into_owned();
         match self {
             Self::Source => run(&program(text)),
             Self::File => file::read(&text).iter().for_each(open),
@@ -73,7 +73,7 @@ fn test_programs() -> Vec<String> {
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "cu" || ending == "cpp"));
     paths.sort();
-    paths.iter().map(|path| decode(&std::fs::read(path).expect("a test program")).0).collect()
+    paths.iter().map(|path| std::fs::read_to_string(path).expect("a test program")).collect()
 }
 
 /// A link with its JSON in the place of its data.

@@ -62,6 +62,17 @@ fn utf16_runs_with_a_note() {
 }
 
 #[test]
+fn a_file_gives_the_same_output_however_it_was_saved() {
+    let program = "// Café\rint main() { puts(\"é€\"); }\r";
+    let big_endian: Vec<u8> =
+        format!("\u{feff}{program}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let windows = b"// Caf\xe9\r\nint main() { puts(\"\xe9\x80\"); }".to_vec();
+    for bytes in [program.into(), format!("\u{feff}{program}").into(), big_endian, windows] {
+        Folder::with(&[("a.cu", bytes)]).streamlanes("run a.cu").is(0, "é€\n");
+    }
+}
+
+#[test]
 fn bad_input_is_refused_by_name() {
     let folder = Folder::with(&[("a.cu", KERNEL), ("b.json", "{\"streamlanes\": 1,\n\"scenario\": 3}")]);
     folder.streamlanes("run none.cu").is(2, "").says("cannot read none.cu");

@@ -80,11 +80,7 @@ fn row_height(lane: &Lane) -> f64 {
 }
 
 fn escaped(text: &str) -> String {
-    shortened(text, 500)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+    html_escape::encode_double_quoted_attribute(&shortened(text, 500)).into_owned()
 }
 
 struct Picture<'a> {
