@@ -17,7 +17,7 @@ type Outcome = Result<(Time, bool), String>;
 fn outcome(trace: &Trace) -> Outcome {
     let fault = trace.findings.iter().find(|finding| finding.severity == Severity::Error);
     // An estimated run fails its own check of the values, which says nothing about its time.
-    let excused = trace.estimated && matches!(trace.ending, Ending::Exited(_));
+    let excused = trace.estimated && trace.is_whole();
     match (words::ending(&trace.ending).filter(|_| !excused), fault) {
         (Some(ending), _) => Err(ending),
         (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind)),

@@ -100,7 +100,7 @@ fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
         (Ending::Stopped { .. }, Some(text)) => {
             banners.push(banner("warning", text, Some(run_again(runner))))
         }
-        (Ending::Exited(_), Some(text)) => banners.push(banner("warning", text, None)),
+        (Ending::Exited(_) | Ending::Unknown, Some(text)) => banners.push(banner("warning", text, None)),
         (_, Some(text)) => banners.push(banner("error", text.replace('`', ""), None)),
         (_, None) if trace.operations.is_empty() => {
             banners.push(banner("", "Nothing has been given to the GPU yet.", None))

@@ -108,7 +108,7 @@ fn as_text(found: &Outputs, search: &Search) -> String {
 
 fn ending(ending: &Ending) -> String {
     match ending {
-        Ending::Exited(0) => String::new(),
+        Ending::Exited(0) | Ending::Unknown => String::new(),
         Ending::Exited(status) => format!(", and then the program exits with status {status}"),
         Ending::Crashed { reason, .. } => format!(", and then the program crashes ({reason})"),
         Ending::Deadlock => ", and then the program hangs".into(),

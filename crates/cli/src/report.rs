@@ -5,6 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use std::io::Write;
 use std::ops::Range;
 use streamlanes_model::{self as model, Diagnostic, Finding, Severity, SourceFile, Trace};
+use streamlanes_present::estimate;
 use streamlanes_present::timeline::words;
 use streamlanes_scenario::Document;
 
@@ -99,10 +100,11 @@ pub fn outcome(trace: &Trace) {
     if let Some(wanted) = trace.gpus_wanted.filter(|&wanted| wanted > trace.gpus) {
         note(&format!("the program asked for more GPUs than there are; try --gpus {wanted}"));
     }
-    if trace.estimated {
-        let notice = "this run was estimated: values were not computed, so the program's output cannot be \
-            trusted; leave out --estimate to compute everything";
-        say(Level::WARNING, notice);
+    if let Some(times) = estimate::times(trace) {
+        let withheld = estimate::withheld(trace).map(|text| format!(" {text}")).unwrap_or_default();
+        let notice =
+            format!("this run was estimated. {times}{withheld} Leave out --estimate to compute everything.");
+        say(Level::WARNING, &notice);
     }
     if !matches!(trace.ending, model::Ending::Exited(_)) {
         error(&words::ending(&trace.ending).unwrap_or_default());

@@ -47,7 +47,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     }
     Ok(match trace.ending {
         Ending::Exited(status) | Ending::Crashed { status, .. } => status as u8,
-        Ending::Deadlock | Ending::Stopped { .. } => REFUSED,
+        Ending::Deadlock | Ending::Stopped { .. } | Ending::Unknown => REFUSED,
     })
 }
 

@@ -10,6 +10,7 @@ mod profile;
 mod progress;
 mod schedule;
 mod trace;
+mod unknown;
 
 pub use diagnostic::*;
 pub use finding::*;
@@ -21,6 +22,7 @@ pub use profile::*;
 pub use progress::*;
 pub use schedule::*;
 pub use trace::*;
+pub use unknown::*;
 
 /// Simulated nanoseconds since the program started.
 pub type Time = u64;

@@ -1,6 +1,6 @@
 //! The record of one run. Views and analyses only read it.
 
-use crate::{Diagnostic, Finding, Time, Waiter};
+use crate::{Diagnostic, Finding, Time, Unknown, Waiter};
 use serde::{Deserialize, Serialize};
 
 /// Indexes [`Trace::operations`], which is in issue order.
@@ -21,8 +21,9 @@ pub struct Trace {
     pub end: Time,
     /// Times are in multiples of [`crate::UNIT`].
     pub ideal_units: bool,
-    /// Work was sampled: times are estimates, and values and output cannot be trusted.
+    /// Work was sampled: times are estimates, and some values were not computed.
     pub estimated: bool,
+    pub unknown: Unknown,
     pub gpus: u32,
     /// Set when the program asked for more GPUs than there are.
     pub gpus_wanted: Option<u32>,
@@ -66,6 +67,8 @@ pub enum Ending {
     Stopped {
         reason: String,
     },
+    /// It depends on values that an estimate did not compute.
+    Unknown,
 }
 
 impl Default for Ending {

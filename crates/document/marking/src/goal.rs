@@ -23,6 +23,7 @@ pub fn check_ending(goal: &Goal, evidence: &Evidence) -> Result<(), String> {
         Ending::Deadlock => Err("It hangs.".into()),
         Ending::Exited(_) if goal.deadlock => Err("It finishes, and was meant to hang.".into()),
         Ending::Exited(0) => Ok(()),
+        Ending::Unknown => Err("It is too heavy to be computed in full.".into()),
         Ending::Exited(status) => Err(format!("It exits with status {status}.")),
         Ending::Crashed { reason, .. } | Ending::Stopped { reason } => {
             Err(format!("It does not finish: {reason}"))

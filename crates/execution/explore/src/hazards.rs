@@ -88,7 +88,7 @@ impl HazardSearch {
         self.first_fuel = self.run.fuel_used();
         self.result.limit = match &trace.ending {
             _ if trace.estimated => {
-                Some("Races were looked for only until the run began to be estimated.".into())
+                Some("Races were not looked for in work that was skipped, or that used its values.".into())
             }
             _ if self.detector.is_too_large => {
                 Some("The run is too large to be checked for races to its end.".into())

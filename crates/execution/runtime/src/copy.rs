@@ -8,8 +8,6 @@ use streamlanes_model::{Direction, Ending, OperationId, OperationKind, PeerLink,
 use streamlanes_scheduler::{Request, Work};
 use streamlanes_vm::{Fault, FaultKind};
 
-/// While estimating, larger copies move nothing; smaller ones may carry values that steer the host.
-const ESTIMATED_BYTES: u64 = 64 * 1024;
 /// How fast the host copies its own memory, in GB/s.
 pub const HOST_SPEED: f64 = 10.0;
 
@@ -172,7 +170,7 @@ impl Machine {
     }
 
     pub fn carry_out_copy(&mut self, copy: &Copy, id: Option<OperationId>) {
-        if self.skips_bytes(copy.from.address, copy.extent) {
+        if self.skips_copy(copy) {
             return;
         }
         for (to, from) in copy.to.rows(copy.extent).zip(copy.from.rows(copy.extent)) {
@@ -199,16 +197,6 @@ impl Machine {
                 return self.transfer_faulted(&fault, Some(id));
             }
         }
-    }
-
-    /// Charges fuel for the bytes that really move, and says whether to leave them where they are.
-    fn skips_bytes(&mut self, from: u64, extent: Extent) -> bool {
-        let moved = self.memory.written_bytes(from, extent.bytes());
-        let skips = self.is_estimating() && moved > ESTIMATED_BYTES;
-        self.estimated |= skips;
-        self.fuel_used +=
-            if skips { 0 } else { moved / 8 + extent.0[1].saturating_mul(extent.0[2]).saturating_mul(20) };
-        skips
     }
 
     fn transfer_faulted(&mut self, fault: &Fault, id: Option<OperationId>) {

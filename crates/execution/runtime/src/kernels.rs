@@ -141,6 +141,7 @@ impl Machine {
             self.kernel_horizon(id).map_or(u64::MAX, |time| cycles_at(&self.profile, time).max(cycle));
         let mut budget = self.budget(horizon);
 
+        self.spread_unknown(id, false);
         let part = self.take_part();
         let Some(kernel) = self.kernels.get_mut(&id) else { return };
         let (stop, end) = match part {
@@ -155,13 +156,15 @@ impl Machine {
             GridStop::Idle | GridStop::Fault(_) => {}
         }
         kernel.declared.extend(kernel.grid.take_declared());
-        self.estimated |= kernel.grid.skipped_work();
+        let has_skipped = kernel.grid.skipped_work();
         let (finished, prints, faults) =
             (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
         self.charge(&budget);
+        self.spread_unknown(id, has_skipped);
+        let is_known = !self.unknowns.is_in_doubt(Some(id));
         self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
 
-        for print in prints {
+        for print in prints.into_iter().filter(|_| is_known) {
             let mut arguments = print.arguments.iter().copied();
             let text = streamlanes_stdlib::format(
                 &print.format,
@@ -199,6 +202,10 @@ impl Machine {
     }
 
     fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
+        if self.unknowns.is_in_doubt(Some(id)) && fault.kind != FaultKind::MemoryLimit {
+            self.unknowns.give_up_total();
+            return self.abandon_kernel(id);
+        }
         self.report_fault(fault, Some(id));
         let error = match fault.kind {
             FaultKind::MemoryLimit => return self.end(Ending::Stopped { reason: fault.message.clone() }),
@@ -217,23 +224,23 @@ impl Machine {
     /// A fault ends every kernel, and all later work does nothing.
     fn fail_device(&mut self, error: Error) {
         self.cuda.fault.get_or_insert(error);
+        Vec::from_iter(self.kernels.keys().copied()).into_iter().for_each(|id| self.abandon_kernel(id));
+    }
+
+    fn abandon_kernel(&mut self, id: OperationId) {
         let earliest_end = self.now() + self.profile.start_latency;
-        for (&id, kernel) in &mut self.kernels {
-            (kernel.wake, kernel.polled) = (None, None);
-            self.scheduler.abandon_blocks(id);
-            for (start, end) in std::mem::take(&mut kernel.unfinished) {
-                self.scheduler.finish_blocks(
-                    id,
-                    start..end,
-                    BlockCost { earliest_end, ..BlockCost::default() },
-                );
-            }
+        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        (kernel.wake, kernel.polled) = (None, None);
+        self.scheduler.abandon_blocks(id);
+        for (start, end) in std::mem::take(&mut kernel.unfinished) {
+            self.scheduler.finish_blocks(id, start..end, BlockCost { earliest_end, ..BlockCost::default() });
         }
     }
 
     pub fn kernel_ended(&mut self, id: OperationId) {
         let Some(mut kernel) = self.kernels.remove(&id) else { return };
         kernel.grid.release(&mut self.memory);
+        self.unknowns.kernel_ended(id);
         if !kernel.declared.is_empty() {
             let mut declared = Vec::from_iter(kernel.declared);
             declared.sort_unstable();

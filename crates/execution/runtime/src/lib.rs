@@ -21,6 +21,7 @@ mod recorder;
 mod recording;
 mod run;
 mod samples;
+mod unknown;
 
 pub use compile::check;
 pub use journal::{Doer, Entry, Link, StepId, Turn, Why};

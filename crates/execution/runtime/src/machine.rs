@@ -9,6 +9,7 @@ use crate::journal::Journal;
 use crate::kernels::RunningKernel;
 use crate::output::Console;
 use crate::recorder::Recorder;
+use crate::unknown::Unknowns;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_model::{Ending, Job, OperationId, Profile, Settings, Time, Trace};
@@ -49,8 +50,9 @@ pub(crate) struct Machine {
     pub console: Console,
     pub fuel_used: u64,
     /// Past this much fuel, work is sampled.
-    full_fuel: u64,
+    pub full_fuel: u64,
     pub estimated: bool,
+    pub unknowns: Unknowns,
     /// Set once the program has exited, while the GPU finishes what it was given.
     pub exit_status: Option<i32>,
     pub ending: Option<Ending>,
@@ -96,6 +98,7 @@ impl Machine {
             fuel_used: 0,
             full_fuel,
             estimated: false,
+            unknowns: Unknowns::default(),
             exit_status: None,
             ending: None,
             settings,
@@ -135,6 +138,7 @@ impl Machine {
         if let Ending::Crashed { .. } = ending {
             self.claim(AccessKind::Write, Thing::Everything);
         }
+        let ending = self.known_ending(ending);
         self.ending.get_or_insert(ending);
     }
 
@@ -214,6 +218,7 @@ impl Machine {
             ..Trace::default()
         };
         self.recorder.fill(&mut trace);
+        self.unknowns.withhold(&mut trace);
         trace
     }
 }

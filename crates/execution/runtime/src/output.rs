@@ -33,6 +33,9 @@ impl Machine {
     }
 
     pub fn print(&mut self, bytes: &[u8], stderr: bool, kernel: Option<(OperationId, Time)>) {
+        if self.notice_unknown_reads() {
+            return;
+        }
         if kernel.is_none() && !stderr {
             self.has_printed(bytes, None);
         }

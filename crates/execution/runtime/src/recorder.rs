@@ -304,7 +304,7 @@ impl Machine {
             FaultKind::MemoryLimit => return,
         };
         // Values that were never computed make false faults, such as an index read from memory.
-        if !self.estimated {
+        if !self.unknowns.is_in_doubt(operation) {
             self.report(
                 kind,
                 Severity::Error,

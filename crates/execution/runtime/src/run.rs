@@ -70,7 +70,7 @@ impl Run {
     }
 
     pub fn stop(&mut self, reason: &str) {
-        self.machine.end(Ending::Stopped { reason: reason.into() });
+        self.machine.ending.get_or_insert(Ending::Stopped { reason: reason.into() });
     }
 
     /// Runs to the end, unless the run was stopped.

@@ -13,7 +13,9 @@ impl Machine {
         for &range in self.scheduler.operation(operation).writes.iter().take(room) {
             let address = self.recorder.buffer_addresses[range.buffer as usize] + range.offset;
             let mut bytes = vec![0; range.bytes.min(SAMPLE_BYTES) as usize];
-            if self.memory.read(address, &mut bytes).is_ok() {
+            let is_known =
+                !self.unknowns.host_is_in_doubt() && !self.memory.has_unknown(address, range.bytes);
+            if is_known && self.memory.read(address, &mut bytes).is_ok() {
                 self.recorder.samples.push(Sample { operation, range, bytes });
             }
         }

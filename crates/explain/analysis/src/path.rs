@@ -3,7 +3,7 @@
 use crate::{Analysis, Item, Link};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use streamlanes_model::{Ending, Engine, EngineKind, OperationId, Time};
+use streamlanes_model::{Engine, EngineKind, OperationId, Time};
 
 /// The chain of causes of the operation that ended last.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,8 +55,7 @@ impl Analysis {
 
     /// `None` unless the program ran to its end.
     pub fn lower_bound(&self) -> Option<Bound> {
-        let (start, end) =
-            self.trace.busy_span().filter(|_| matches!(self.trace.ending, Ending::Exited(_)))?;
+        let (start, end) = self.trace.busy_span().filter(|_| self.trace.is_whole())?;
         let mut sums = BTreeMap::<Engine, f64>::new();
         for (id, operation) in self.work() {
             let Some(engine) = operation.engine else { continue };

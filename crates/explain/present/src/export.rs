@@ -39,6 +39,7 @@ fn label(trace: &Trace, item: Item) -> &str {
 fn caption(trace: &Trace) -> String {
     let summary = Summary::new(trace);
     let mut caption = match trace.busy_span() {
+        Some(_) if trace.unknown.total => "Simulated time unknown".into(),
         Some(_) => format!("Simulated time {}", Clock::new(trace).length(summary.total)),
         None => "The GPU did no work".into(),
     };

@@ -133,6 +133,7 @@ impl Machine {
     }
 
     pub fn run_thread(&mut self, key: u32) {
+        self.begin_host_turn(|machine| machine.host.live[&key].code.stack());
         let thread = self.thread(key);
         thread.wake = None;
         let was_polling = thread.polled.take().is_some();
@@ -143,6 +144,7 @@ impl Machine {
             Next::Blocked(call) => self.unblock(call),
             Next::Return(call) => self.return_from(&call),
         }
+        self.end_host_turn();
     }
 
     fn schedule(&mut self, key: u32, wake: Option<Time>, next: Next) {
@@ -157,6 +159,8 @@ impl Machine {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }
         let mut budget = self.budget(horizon);
+        budget.estimate &= self.may_skip_host_code();
+        let fuel = budget.fuel;
         let ideal = self.settings.ideal_units;
         let Some(thread) = self.host.live.get_mut(&key) else { return };
         let start = if was_polling { thread.code.now() } else { now };
@@ -180,11 +184,15 @@ impl Machine {
         let clock_reads = thread.code.take_clock_reads();
         let in_own_code = was_polling || !matches!(stop, ThreadStop::Extern { .. } | ThreadStop::Finished(_));
         let stack = if in_own_code { thread.code.stack() } else { Vec::new() };
-        self.estimated |= thread.code.skipped_work();
+        let has_skipped = thread.code.skipped_work();
         if let ThreadStop::Parked { .. } = stop {
             thread.polled = Some(self.memory.version());
         }
         let (doer, waits) = (thread.doer(), thread.polled.is_some());
+        if has_skipped || self.memory.host_has_read_unknown() {
+            self.put_host_in_doubt();
+        }
+        self.unknowns.charge_host(fuel - budget.fuel);
         self.has_run((doer, None), waits);
 
         self.charge(&budget);

@@ -144,7 +144,10 @@ impl Machine {
     pub fn note_accesses(&mut self, worker: Worker) -> bool {
         let time = self.now();
         let (Some(journal), Some(watch)) = (&mut self.journal, &mut self.memory.watch) else { return false };
-        journal.is_blind = self.estimated;
+        journal.is_blind = self.unknowns.host_is_in_doubt();
+        if matches!(worker.0, Doer::Operation(id) if self.unknowns.is_in_doubt(Some(id))) {
+            watch.take();
+        }
         let mut observed = false;
         for touches in watch.take() {
             observed |= touches.iter().any(|touch| touch.kind == AccessKind::Observe);

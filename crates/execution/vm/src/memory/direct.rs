@@ -164,6 +164,7 @@ impl Memory {
 
     /// Up to eight bytes at any address, with no checks.
     pub(crate) fn peek(&self, address: u64, size: u8) -> u64 {
+        self.note_read(address, size.into());
         let chunk = self.chunk(address);
         if chunk.len() >= size.into() {
             return little_endian(chunk, size);
@@ -189,6 +190,7 @@ impl Memory {
 
     /// Writes up to eight bytes at any address, with no checks.
     pub(crate) fn poke(&mut self, address: u64, size: u8, value: u64) -> Result<(), Fault> {
+        self.note_store(address, size.into());
         let Some(bytes) = self.hold(address)?.first_chunk_mut::<8>() else {
             return self.write_anywhere(address, &value.to_le_bytes()[..size.into()]);
         };

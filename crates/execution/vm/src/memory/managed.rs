@@ -35,6 +35,7 @@ impl Memory {
 
     /// Records an allowed access by the host, if it is to managed memory.
     pub fn note_host_use(&mut self, address: u64, bytes: u64) {
+        let is_known = !self.window_has_unknown(window_of(address));
         let allocation = self.allocations.get_mut(window_of(address) as usize);
         let Some(allocation) =
             allocation.filter(|it| it.space == Space::Managed && it.live && !it.open_to_host)
@@ -43,9 +44,10 @@ impl Memory {
         };
         let usage = self.managed.entry(window_of(address)).or_default();
         usage.accesses += 1;
-        allocation.open_to_host = usage.accesses >= ACCESSES_TRACKED;
+        let uses_all = usage.accesses >= ACCESSES_TRACKED;
+        allocation.open_to_host = uses_all && is_known;
         let offset = offset_of(address).min(allocation.bytes);
-        let (start, end) = match allocation.open_to_host {
+        let (start, end) = match uses_all {
             true => (0, allocation.bytes),
             false => (offset / PAGE * PAGE, offset.saturating_add(bytes).min(allocation.bytes)),
         };

@@ -8,6 +8,7 @@ mod direct;
 mod managed;
 mod rules;
 mod transfer;
+mod unknown;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -103,6 +104,7 @@ pub struct Memory {
     /// Bytes written outside any allocation, which a real machine would also give back.
     strays: FxHashMap<u64, u8>,
     version: u64,
+    unknown: unknown::UnknownBytes,
     /// Set this to have the accesses of threads and kernels recorded.
     pub watch: Option<Box<crate::Watch>>,
 }
@@ -126,6 +128,7 @@ impl Memory {
             managed: FxHashMap::default(),
             strays: FxHashMap::default(),
             version: 0,
+            unknown: Default::default(),
             watch: None,
         };
         for _ in 0..RESERVED_WINDOWS {
@@ -161,6 +164,7 @@ impl Memory {
             return false;
         };
         self.clear_parts(address, address + region.bytes);
+        self.mark_known(address, region.bytes);
         let allocation = &mut self.allocations[region.id as usize];
         (allocation.live, allocation.open_to_host) = (false, false);
         self.managed.remove(&region.id);
@@ -177,10 +181,11 @@ impl Memory {
         let Some(region) = self.find(address) else { return };
         let end = address.saturating_add(bytes).min(region.base + region.bytes);
         self.clear_parts(address, end);
+        let is_known = !self.window_has_unknown(region.id);
         let allocation = &mut self.allocations[region.id as usize];
         if end - address == region.bytes {
             allocation.space = space;
-            allocation.open_to_host = allocation.live && space.is_plain_host_memory();
+            allocation.open_to_host = is_known && allocation.live && space.is_plain_host_memory();
         } else if space != allocation.space {
             self.parts.insert(address, (end, space));
         }

@@ -11,6 +11,7 @@ const STRAY_COST: usize = 32;
 impl Memory {
     pub fn read(&self, address: u64, into: &mut [u8]) -> Result<(), Fault> {
         let verdict = self.admit(address, into.len() as u64, false)?;
+        self.note_read(address, into.len() as u64);
         self.read_anywhere(address, into);
         verdict
     }
@@ -18,6 +19,7 @@ impl Memory {
     pub fn write(&mut self, address: u64, from: &[u8]) -> Result<(), Fault> {
         let verdict = self.admit(address, from.len() as u64, true)?;
         self.version += 1;
+        self.mark_known(address, from.len() as u64);
         self.write_anywhere(address, from)?;
         verdict
     }
@@ -26,6 +28,8 @@ impl Memory {
     pub fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Fault> {
         let verdict = self.admit(from, bytes, false)?.and(self.admit(to, bytes, true)?);
         self.version += 1;
+        let unknown = self.unknown_parts(from, bytes);
+        self.mark_known(to, bytes);
         let backwards = to.wrapping_sub(from) < bytes;
         let (head, pages) = whole_pages(to, bytes);
         if verdict.is_ok() && !backwards && pages > 0 && to % PAGE == from % PAGE {
@@ -38,12 +42,14 @@ impl Memory {
         } else {
             self.copy_bytes(to, from, bytes, backwards)?;
         }
+        unknown.iter().for_each(|part| self.mark_unknown(to + part.start, part.end - part.start));
         verdict
     }
 
     pub fn fill(&mut self, to: u64, byte: u8, bytes: u64) -> Result<(), Fault> {
         let verdict = self.admit(to, bytes, true)?;
         self.version += 1;
+        self.mark_known(to, bytes);
         if self.only_byte(to) == Some(byte) && verdict.is_ok() {
             return verdict;
         }
@@ -78,6 +84,7 @@ impl Memory {
             let end = chunk.iter().position(|&byte| byte == 0);
             text.extend_from_slice(&chunk[..end.unwrap_or(chunk.len())]);
             if end.is_some() || chunk.is_empty() {
+                self.note_read(address, text.len() as u64 + 1);
                 return Ok(text);
             }
         }

@@ -1,7 +1,7 @@
 //! The figures of a run as a whole.
 
 use crate::timeline::{Window, words::decimal};
-use streamlanes_model::{Ending, Time, Trace, UNIT};
+use streamlanes_model::{Time, Trace, UNIT};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
@@ -25,8 +25,7 @@ impl Summary {
             (Some((_, end)), Some(first)) if !trace.ideal_units => Window::new(first.issued, end),
             _ => whole,
         };
-        let complete =
-            matches!(trace.ending, Ending::Exited(_)) && engine_work().all(|work| work.ended.is_some());
+        let complete = trace.is_whole() && engine_work().all(|work| work.ended.is_some());
         let total = span.map_or(0, |(from, to)| to - from);
         let pauses =
             total.saturating_sub(busy_time(engine_work().filter_map(|work| work.started.zip(work.ended))));

@@ -163,6 +163,7 @@ pub fn ending(ending: &Ending) -> Option<String> {
         Ending::Exited(status) => format!("The program exited with status {status}."),
         Ending::Crashed { reason, .. } => format!("The program crashed: {}.", reason.trim_end_matches('.')),
         Ending::Deadlock => "Deadlock: nothing can go on, so the program would hang here.".into(),
+        Ending::Unknown => "How the program ends depends on values that were not computed.".into(),
         Ending::Stopped { reason } => {
             format!("Stopped: {}. This is the run so far.", reason.trim_end_matches('.'))
         }

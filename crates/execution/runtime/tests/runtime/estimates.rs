@@ -1,0 +1,134 @@
+//! An estimate prints and reports nothing that rests on work it skipped.
+
+use crate::harness::{fixtures, on, try_run};
+use streamlanes_model::{Ending, Trace};
+use streamlanes_runtime::Effort;
+
+const KERNELS: &str = "#include <cstdio>
+    #include <cstdlib>
+    #include <cstring>
+    #include <iostream>
+    const int N = 1 << 22;
+    __device__ float churn(float x) { for (int k = 0; k < 500; k++) x = x * 0.999f + 1; return x; }
+    __global__ void heavy(float *out, const float *in) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        out[i] = churn(in[i] + i);
+    }
+    __global__ void first(float *to, const float *from) { *to = *from; }";
+
+/// `out` has just been left unknown, and `in` is known.
+fn after_heavy(definitions: &str, body: &str) -> Trace {
+    let trace = estimate(&format!(
+        "{KERNELS}\n{definitions}\nint main() {{
+            float *in, *out, *pinned, x = 0;
+            cudaMallocManaged(&in, N * 4); cudaMalloc(&out, N * 4); cudaMallocHost(&pinned, N * 4);
+            puts(\"begun\");
+            heavy<<<N / 256, 256>>>(out, in);
+            cudaDeviceSynchronize();
+            {body}
+        }}"
+    ));
+    assert!(trace.estimated);
+    trace
+}
+
+fn estimate(text: &str) -> Trace {
+    try_run(text, on("t4"), Effort::Estimate).unwrap()
+}
+
+fn estimate_file(name: &str) -> Trace {
+    estimate(&std::fs::read_to_string(fixtures().join("verdicts").join(name)).unwrap())
+}
+
+const DOWNLOAD: &str = "cudaMemcpy(pinned, out, N * 4, cudaMemcpyDeviceToHost);";
+
+#[test]
+fn no_value_fault_or_deadlock_is_invented() {
+    for name in ["estimate_jacobi.cu", "estimate_invents_fault.cu", "estimate_false_deadlock.cu"] {
+        let trace = estimate_file(name);
+        assert_eq!((trace.stdout().as_str(), &trace.ending), ("", &Ending::Unknown), "{name}");
+        assert!(trace.findings.is_empty() && trace.deadlock.is_empty(), "{name}: {:?}", trace.findings);
+        assert!(trace.host.iter().all(|span| span.status == 0), "{name}");
+        assert!(trace.unknown.total && !trace.is_whole(), "{name}");
+    }
+}
+
+#[test]
+fn a_program_that_prints_only_times_keeps_its_output_and_status() {
+    let trace = after_heavy(
+        "",
+        &format!(
+            "cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b);
+            for (int round = 0; round < 2; round++) {{
+                cudaEventRecord(a); heavy<<<N / 256, 256>>>(out, out); {DOWNLOAD} cudaEventRecord(b);
+                cudaEventSynchronize(b); cudaEventElapsedTime(&x, a, b);
+                memcpy(malloc(N * 4), pinned, N * 4);
+                std::cout << (x > 0.1f ? \"timed\" : \"no time\") << std::endl;
+            }}
+            return 3;"
+        ),
+    );
+    assert_eq!((trace.stdout().as_str(), &trace.ending), ("begun\ntimed\ntimed\n", &Ending::Exited(3)));
+    assert_eq!(trace.unknown, Default::default());
+}
+
+#[test]
+fn output_is_withheld_from_the_first_use_however_the_value_travels() {
+    let indirect = "struct Table { float *row; };
+        __global__ void through(float *to, Table *table) { *to = *table->row; }
+        __device__ float kept;
+        __global__ void keep(const float *from) { kept = *from; }";
+    let uses = [
+        format!("{DOWNLOAD} x = pinned[77];"),
+        format!("{DOWNLOAD} float *c = (float *)malloc(4096); memcpy(c, pinned, 4096); x = c[9];"),
+        format!("{DOWNLOAD} x = memcmp(pinned, in, 4096);"),
+        format!("{DOWNLOAD} printf(\"%s\", (char *)pinned);"),
+        "cudaMemcpy(&x, out, 4, cudaMemcpyDeviceToHost);".into(),
+        "first<<<1, 1>>>(in, out); cudaDeviceSynchronize(); x = *in;".into(),
+        "Table *t; cudaMallocManaged(&t, 8); t->row = out; through<<<1, 1>>>(pinned, t);
+        cudaDeviceSynchronize(); x = *pinned;"
+            .into(),
+        "keep<<<1, 1>>>(out); cudaMemcpyFromSymbol(&x, kept, 4);".into(),
+        "for (int i = 0; i < 100000000; i++) x = x * 0.5f + i;".into(),
+    ];
+    for body in uses {
+        let trace =
+            after_heavy(indirect, &format!("{body} printf(\"%f\\n\", x); puts(\"end\"); return x > 0;"));
+        assert_eq!((trace.stdout().as_str(), &trace.ending), ("begun\n", &Ending::Unknown), "{body}");
+        assert!(trace.unknown.first_use.is_some() && trace.is_whole(), "{body}");
+    }
+}
+
+#[test]
+fn inputs_and_bytes_written_again_are_known() {
+    let trace = after_heavy(
+        "",
+        &format!(
+            "{DOWNLOAD} pinned[5] = 2; cudaMemset(out, 0, 4); cudaMemcpy(&x, out, 4, cudaMemcpyDeviceToHost);
+            printf(\"%g %g %g\\n\", in[3], *(volatile float *)&pinned[5], x);"
+        ),
+    );
+    assert_eq!((trace.stdout().as_str(), &trace.ending), ("begun\n0 2 0\n", &Ending::Exited(0)));
+}
+
+#[test]
+fn the_total_is_unknown_where_values_may_steer_the_work() {
+    let count =
+        "__global__ void count(float *to, const float *n) { for (int i = 0; i < *n; i++) to[i % 4] += 1; }";
+    let check = format!("{DOWNLOAD} if (pinned[N - 1] != 1) exit(1); heavy<<<N / 256, 256>>>(out, in);");
+    assert!(after_heavy("", &check).unknown.total);
+    assert!(after_heavy(count, "count<<<1, 1>>>(pinned, out);").unknown.total);
+    assert!(!after_heavy(count, "count<<<1, 1>>>(out, in);").unknown.total);
+}
+
+#[test]
+fn a_kernel_is_heard_only_if_its_data_is_known() {
+    let show = "__global__ void show(const float *p, int at) { printf(\"%g\\n\", p[at]); }";
+    let trace = after_heavy(
+        show,
+        "show<<<1, 1>>>(out, N); show<<<1, 1>>>(in, 0); cudaDeviceSynchronize(); puts(\"end\");",
+    );
+    assert_eq!(trace.stdout(), "begun\n0\nend\n");
+    assert!(trace.unknown.kernel_prints && trace.findings.is_empty());
+    assert_eq!(after_heavy(show, "show<<<1, 1>>>(in, N); cudaDeviceSynchronize();").findings.len(), 1);
+}
