@@ -1,6 +1,7 @@
 //! One run of a job, with no check for races.
 
 use crate::relabel::relabel;
+use streamlanes_model::workload::Workload;
 use streamlanes_model::{Diagnostic, Job, Labels, Output, Progress, Settings, Trace};
 use streamlanes_runtime::{self as runtime, Effort};
 
@@ -38,6 +39,12 @@ impl Run {
     /// The trace so far.
     pub fn snapshot(&self) -> Trace {
         relabel(self.execution.snapshot(), self.labels.as_ref())
+    }
+
+    /// What the program did, apart from how long it took, once the run has ended. `None` if it faulted,
+    /// hung, followed a schedule or was too long to keep.
+    pub fn workload(&self) -> Option<Workload> {
+        self.execution.workload()
     }
 
     pub fn stop(&mut self, reason: &str) {

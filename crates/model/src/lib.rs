@@ -1,5 +1,6 @@
-//! Plain data that the engine and its views share: jobs, device profiles and traces.
+//! Plain data that the engine and its views share: jobs, device profiles, workloads and traces.
 
+mod call;
 mod diagnostic;
 mod finding;
 mod hazard;
@@ -11,7 +12,9 @@ mod progress;
 mod schedule;
 mod trace;
 mod unknown;
+pub mod workload;
 
+pub use call::*;
 pub use diagnostic::*;
 pub use finding::*;
 pub use hazard::*;

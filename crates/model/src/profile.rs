@@ -97,6 +97,34 @@ impl Profile {
         Self::all().into_iter().find(|profile| profile.id == id)
     }
 
+    pub fn max_block(&self) -> [u32; 3] {
+        [self.threads_per_block, self.threads_per_block, 64]
+    }
+
+    pub fn max_grid(&self) -> [u32; 3] {
+        let x = if self.compute_capability >= (3, 0) { i32::MAX as u32 } else { 65535 };
+        let z = if self.compute_capability >= (2, 0) { 65535 } else { 1 };
+        [x, 65535, z]
+    }
+
+    /// Whether a launch may have these dimensions.
+    pub fn admits(&self, grid: [u32; 3], block: [u32; 3]) -> bool {
+        let within = |sides: [u32; 3], most: [u32; 3]| {
+            sides.iter().zip(most).all(|(side, most)| (1..=most).contains(side))
+        };
+        within(grid, self.max_grid())
+            && within(block, self.max_block())
+            && block.iter().product::<u32>() <= self.threads_per_block
+    }
+
+    /// The most shared memory that a kernel can ask to have for a block.
+    pub fn opt_in_shared_bytes(&self) -> u32 {
+        match self.compute_capability >= (7, 0) {
+            true => self.shared_per_sm - self.shared_reserved,
+            false => self.shared_per_block,
+        }
+    }
+
     /// Names the first figure that the engine cannot work with.
     pub fn validate(&self) -> Result<(), String> {
         let kernel_threads = f64::from(self.threads_per_block);

@@ -1,6 +1,6 @@
 //! The record of one run. Views and analyses only read it.
 
-use crate::{Diagnostic, Finding, Time, Unknown, Waiter};
+use crate::{CallKind, Diagnostic, Finding, Time, Unknown, Waiter};
 use serde::{Deserialize, Serialize};
 
 /// Indexes [`Trace::operations`], which is in issue order.
@@ -190,7 +190,8 @@ pub struct Operation {
     pub after: Vec<Dependency>,
     /// What held it between `issued` and `started`, in order and without gaps.
     pub waits: Vec<Wait>,
-    /// What it touches. For a kernel: what it declared, or else the buffers among its arguments.
+    /// What it touches. For a kernel: what it declared, and what its blocks have read and written, with any gaps
+    /// that one line of a block leaves.
     pub reads: Vec<BufferRange>,
     pub writes: Vec<BufferRange>,
 }
@@ -323,7 +324,8 @@ pub enum Resource {
 pub struct HostSpan {
     pub thread: ThreadId,
     pub kind: HostSpanKind,
-    /// The function called, or "Host work".
+    pub call: CallKind,
+    /// Only for showing: the function called, or "Host work".
     pub name: String,
     pub start: Time,
     pub end: Time,

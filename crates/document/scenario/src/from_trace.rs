@@ -6,8 +6,8 @@ use crate::{
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 use streamlanes_model::{
-    self as model, BufferRange, Direction, HostSpan, HostSpanKind, Operation, OperationId, OperationKind,
-    Promise, Trace, UNIT, Wave,
+    self as model, Awaited, BufferRange, CallKind, Direction, HostSpan, HostSpanKind, Operation, OperationId,
+    OperationKind, Promise, Trace, UNIT, Wave,
 };
 
 /// Shorter stretches of host code are the loops around the calls, not work worth a row.
@@ -177,7 +177,7 @@ impl Rebuilder<'_> {
         let trace = self.trace;
         let is_copy =
             |id: &&OperationId| matches!(trace.operations[**id as usize].kind, OperationKind::Copy { .. });
-        let is_memcpy = span.name.starts_with("cudaMemcpy");
+        let is_memcpy = matches!(span.call, CallKind::Copy { .. });
         // A copy between GPUs that goes through the host is one step, though it is two operations.
         let second_hop = span.issued.iter().filter(is_copy).nth(1).filter(|_| is_memcpy);
         for &id in span.issued.iter().filter(|id| Some(*id) != second_hop) {
@@ -191,8 +191,10 @@ impl Rebuilder<'_> {
             }
             let last = second_hop.map_or(operation, |hop| &trace.operations[*hop as usize]);
             if let Some(action) = self.action(operation, last) {
-                let is_plain =
-                    (is_memcpy || span.name.starts_with("cudaMemset")) && !span.name.contains("Async");
+                let is_plain = matches!(
+                    span.call,
+                    CallKind::Copy { blocking: true } | CallKind::Memset { blocking: true }
+                );
                 let units = self.units(operation.alone).filter(|_| action.takes_time());
                 let step =
                     self.push(if is_plain && action.fits_host() { Lane::Host } else { stream }, action);
@@ -252,32 +254,35 @@ impl Rebuilder<'_> {
     fn add_host_step(&mut self, span: &HostSpan) {
         let awaited = span.awaited.iter().max().map(|id| (*id, &self.trace.operations[*id as usize]));
         let (length, units) = (span.end - span.start, self.units(span.end - span.start));
-        match (span.name.as_str(), awaited) {
-            _ if span.kind == HostSpanKind::Work && length >= LEAST_HOST_WORK => {
+        match (span.call, awaited) {
+            (CallKind::Work, _) if length >= LEAST_HOST_WORK => {
                 self.push(Lane::Host, Action::HostWork { time: Duration(length).min(Duration::MAX) }).units =
                     units;
             }
-            ("cudaDeviceSynchronize" | "cudaThreadSynchronize", Some((_, operation))) => {
+            (CallKind::Synchronize(Awaited::Device), Some((_, operation))) => {
                 let gpu = (self.trace.gpus > 1).then(|| self.trace.streams[operation.stream as usize].device);
                 self.push(Lane::Host, Action::Synchronize { gpu });
             }
-            ("cudaStreamSynchronize" | "cudaStreamQuery", Some((_, operation))) => {
+            (
+                CallKind::Synchronize(Awaited::Stream) | CallKind::Query(Awaited::Stream),
+                Some((_, operation)),
+            ) => {
                 self.push(Lane::Stream(self.streams[&operation.stream]), Action::Synchronize { gpu: None });
             }
-            ("cudaEventSynchronize" | "cudaEventQuery", Some((id, _))) => {
+            (CallKind::Synchronize(Awaited::Event) | CallKind::Query(Awaited::Event), Some((id, _))) => {
                 if let Some(record) = self.records.get(&id).copied() {
                     self.push(Lane::Host, Action::Wait { record: Some(record), chunks_back: 0 });
                 }
             }
-            (name, _) if !name.contains("Async") => self.add_allocation(span),
+            (CallKind::Allocate | CallKind::Free, _) => self.add_allocation(span),
             _ => {}
         }
     }
 
     fn add_allocation(&mut self, span: &HostSpan) {
         let during = |time: u64| (span.start..=span.end).contains(&time);
-        let frees = span.name.starts_with("cudaFree");
-        let allocates = span.name.starts_with("cudaMalloc") || span.name == "cudaHostAlloc";
+        let frees = span.call == CallKind::Free;
+        let allocates = span.call == CallKind::Allocate;
         let found = (0..).zip(&self.trace.buffers).find(|(id, buffer)| {
             let is_new =
                 !self.buffers.contains_key(id) && buffer.stack == span.stack && during(buffer.allocated);

@@ -7,7 +7,7 @@ use streamlanes_model::{
     Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Progress, Race, Schedule,
     Severity, SourceLocation, Trace, capitalized,
 };
-use streamlanes_runtime::{Doer, Effort, Prepared, Run};
+use streamlanes_runtime::{Agent, Effort, Prepared, Run};
 
 /// All the trials of races together get about this much fuel. The schedules of the rest are offered untried.
 const TRIAL_FUEL: u64 = 2_000_000_000;
@@ -102,7 +102,7 @@ impl HazardSearch {
         for found in &self.detector.races {
             let (finding, race) = describe(found, &self.detector.races, &self.run, &trace);
             let schedule =
-                Schedule { held: Some(actor(found.accesses[0].doer, &trace)), ..Schedule::default() };
+                Schedule { held: Some(actor(found.accesses[0].agent, &trace)), ..Schedule::default() };
             if !races.iter().any(|known| has_same_places(&known.finding.locations, &finding.locations)) {
                 races.push(Hazard { finding, race: Some(race), schedule: Some(schedule) });
             }
@@ -163,10 +163,10 @@ fn has_same_operations(a: &Finding, b: &Finding) -> bool {
     a.operations.iter().all(|id| b.operations.contains(id))
 }
 
-fn actor(doer: Doer, trace: &Trace) -> Actor {
-    match doer {
-        Doer::Thread(thread) => Actor::Thread(thread),
-        Doer::Operation(id) => {
+fn actor(agent: Agent, trace: &Trace) -> Actor {
+    match agent {
+        Agent::Thread(thread) => Actor::Thread(thread),
+        Agent::Operation(id) => {
             let thread = trace.operations[id as usize].thread;
             let number =
                 trace.operations[..id as usize].iter().filter(|other| other.thread == thread).count();
@@ -197,7 +197,7 @@ fn relies_on_overlap(Reliance { waiter, site, on }: Reliance, run: &Run, trace: 
         operations: vec![waiter, on],
         time: waiting.started.unwrap_or(0),
     };
-    let held = Some(actor(Doer::Operation(on), trace));
+    let held = Some(actor(Agent::Operation(on), trace));
     Hazard {
         finding,
         race: None,

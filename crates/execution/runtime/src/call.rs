@@ -1,9 +1,10 @@
 //! A call from a host thread into the runtime, and the errors that it can give.
 
-use crate::journal::Doer;
+use crate::journal::Agent;
 use crate::machine::Machine;
+use streamlanes_driver::ActiveCall;
 use streamlanes_ir::LocationId;
-use streamlanes_model::{OperationId, StackId, ThreadId, Time};
+use streamlanes_model::{CallKind, StackId, ThreadId, Time, workload};
 
 /// A `cudaError_t` other than success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,105 +61,132 @@ pub(crate) struct Entry {
     pub handler: Handler,
 }
 
-/// What a call costs the host, and how it shows in the trace.
+/// What sort of function it is. A time is what it costs the host on any GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
-    /// Creates, destroys or allocates, at this cost.
+    /// Creates, destroys or describes something.
     Setup(Time),
+    Allocate(Time),
+    Free(Time),
     /// Resets a device, which works after a kernel's fault too.
     Reset,
-    /// Only reads or sets a value: too brief to draw, and it works after a kernel's fault too.
+    /// Issues work, waits for it or asks about it.
+    Stream(CallKind),
+    /// These three only read or set a value: they are too brief to draw, and work after a kernel's fault too.
     Lookup,
-    /// Issues a kernel or a copy.
-    Issue,
-    /// Issues something light, or waits.
-    Light,
-    /// Asks whether work has ended.
-    Query,
-    /// Not CUDA: a call on host threads.
-    Threads,
-    /// Not CUDA: time that the host spends by itself.
+    /// Its answer depends on the GPU.
+    Property,
+    LastError,
+
+    // The rest are not CUDA, and only the first two are drawn.
+    Threads(ThreadCall),
     Sleep,
-    /// Not CUDA, and not drawn.
+    Yield,
+    Exit,
     Plain,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ThreadCall {
+    Create,
+    Join,
+    Cancel,
+    Lock,
+    TryLock,
+    Unlock,
+    /// On a condition, and on one with a deadline.
+    Wait,
+    TimedWait,
+    Signal,
+}
+
+const RESET_COST: Time = 100_000;
+
 impl Class {
     pub fn is_cuda(self) -> bool {
-        !matches!(self, Self::Threads | Self::Sleep | Self::Plain)
+        !matches!(self, Self::Threads(_) | Self::Sleep | Self::Yield | Self::Exit | Self::Plain)
     }
 
-    pub fn cost(self, call_cost: Time) -> Time {
+    /// Whether it is a CUDA call that goes into the driver.
+    pub fn needs_context(self) -> bool {
+        self.is_cuda() && self.kind().is_some()
+    }
+
+    pub fn is_query(self) -> bool {
+        self.kind().is_some_and(CallKind::is_query)
+    }
+
+    /// Whether it issues work that takes an engine.
+    pub fn issues_work(self) -> bool {
+        use CallKind::*;
+        matches!(
+            self.kind(),
+            Some(Launch | GraphLaunch | Copy { .. } | Memset { .. } | Prefetch | HostFunction)
+        )
+    }
+
+    /// `None` for a call that is not drawn.
+    pub fn kind(self) -> Option<CallKind> {
         match self {
-            Self::Setup(cost) => cost,
-            Self::Reset => 100_000,
-            Self::Issue => call_cost,
-            Self::Light => call_cost / 5,
-            Self::Query => call_cost / 14,
-            Self::Lookup | Self::Threads | Self::Sleep | Self::Plain => 30,
+            Self::Setup(_) | Self::Reset => Some(CallKind::Setup),
+            Self::Allocate(_) => Some(CallKind::Allocate),
+            Self::Free(_) => Some(CallKind::Free),
+            Self::Stream(kind) => Some(kind),
+            Self::Threads(_) => Some(CallKind::Threads),
+            Self::Sleep => Some(CallKind::Work),
+            Self::Lookup | Self::Property | Self::LastError | Self::Yield | Self::Exit | Self::Plain => None,
         }
+    }
+
+    fn fixed_cost(self) -> Option<Time> {
+        match self {
+            Self::Setup(cost) | Self::Allocate(cost) | Self::Free(cost) => Some(cost),
+            Self::Reset => Some(RESET_COST),
+            _ => None,
+        }
+    }
+}
+
+impl Entry {
+    /// As the user knows it.
+    pub fn public_name(&self) -> &'static str {
+        self.name.trim_start_matches("__sl_")
+    }
+
+    /// The call as the driver sees it, before it has made any request.
+    pub fn head(&self, stack: StackId) -> workload::Call {
+        let name = if self.class == Class::Sleep { "Host work" } else { self.public_name() };
+        let kind = self.class.kind().unwrap_or(CallKind::Setup);
+        workload::Call { cost: self.class.fixed_cost(), ..workload::Call::new(name, kind, stack) }
     }
 }
 
 pub(crate) struct Call {
     pub entry: &'static Entry,
-    arguments: Vec<u64>,
+    pub arguments: Vec<u64>,
     /// The caller's key among the live threads, and its lane in the trace.
     pub key: u32,
     pub thread: ThreadId,
-    pub doer: Doer,
+    pub agent: Agent,
     /// The caller's current device.
     pub device: u32,
     /// The user's frames, innermost first.
     pub frames: Vec<LocationId>,
     pub stack: StackId,
-    /// Its span in the trace, if it has one.
-    pub span: Option<u32>,
+    /// The driver's side of it.
+    pub timing: ActiveCall,
 
     /// What it gives back; for a CUDA call, the error code.
     pub value: u64,
-    /// It goes on only when these have ended.
-    pub blockers: Vec<OperationId>,
     /// It goes on only when another thread wakes it, or at this time.
     pub asleep: Option<Option<Time>>,
-    /// Time that it takes after any wait.
-    pub extra: Time,
-    /// After the wait, this handler runs.
+    /// After any wait, this handler runs.
     pub then: Option<Handler>,
-    /// It synchronizes: on return the device's prints are flushed and its faults show.
-    pub synchronizes: bool,
-    pub issued: Vec<OperationId>,
-    pub awaited: Vec<OperationId>,
-    /// What a query asked about, whether or not it had ended.
-    pub asked: Vec<OperationId>,
 }
 
 impl Call {
-    pub fn new(entry: &'static Entry, arguments: Vec<u64>, key: u32, thread: ThreadId, device: u32) -> Self {
-        Self {
-            entry,
-            arguments,
-            key,
-            thread,
-            doer: Doer::Thread(thread),
-            device,
-            frames: Vec::new(),
-            stack: 0,
-            span: None,
-            value: 0,
-            blockers: Vec::new(),
-            asleep: None,
-            extra: 0,
-            then: None,
-            synchronizes: false,
-            issued: Vec::new(),
-            awaited: Vec::new(),
-            asked: Vec::new(),
-        }
-    }
-
     pub fn name(&self) -> &'static str {
-        self.entry.name.trim_start_matches("__sl_")
+        self.entry.public_name()
     }
 
     /// A program may have declared the function itself, with too few parameters.
@@ -172,13 +200,6 @@ impl Call {
 
     pub fn int(&self, index: usize) -> i32 {
         self.word(index) as i32
-    }
-
-    /// Waits for operations, as CUDA promises that the call does.
-    pub fn synchronize(&mut self, operations: Vec<OperationId>) {
-        self.blockers.extend(&operations);
-        self.awaited.extend(operations);
-        self.synchronizes = true;
     }
 }
 

@@ -1,20 +1,19 @@
-//! Work for a stream or a graph node: issuing it to the scheduler, and its effect when it ends.
+//! Work for a stream or a graph node: issuing it to the driver, and its effect when it ends.
 
 use crate::api::GraphNode;
 use crate::call::{Call, Outcome};
 use crate::copy::{Copy, Fill};
-use crate::kernel_cost::{MEMORY_EFFICIENCY, transfer_time};
 use crate::machine::Machine;
 use std::rc::Rc;
 use streamlanes_ir::FunctionId;
-use streamlanes_model::{
-    BufferId, BufferRange, Dependency, OperationId, OperationKind, StreamId, Time, UNIT,
-};
-use streamlanes_scheduler::{BlockShape, Request, Work};
+use streamlanes_model::workload::{self, BlockShape, Work};
+use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StreamId, Time, UNIT};
 use streamlanes_vm::Launch;
 
-/// A tiny memset needs no SM. On an H100 that holds at 4 bytes and not at 64 MB; the limit is assumed.
-const INLINE_FILL: u64 = 4096;
+/// What issuing an operation costs in fuel.
+const ISSUE_FUEL: u64 = 1_000;
+/// The longest that `UNITS` can make an operation.
+const MOST_UNITS: f64 = 1e6;
 
 #[derive(Clone)]
 pub(crate) enum Command {
@@ -41,7 +40,7 @@ pub(crate) struct KernelLaunch {
     pub launch: Launch,
     pub shape: BlockShape,
     pub cooperative: bool,
-    pub ideal_length: Time,
+    pub length: Option<Time>,
     /// The words among its arguments that point into buffers.
     pub pointers: Vec<u64>,
 }
@@ -83,90 +82,66 @@ impl Machine {
         if self.capture(stream, &command, call)? {
             return Ok(None);
         }
-        call.blockers.extend(self.scheduler.launch_queue_full(stream));
         let id = self.enqueue(call, Place::end_of(stream), &command);
         Ok(Some(id))
     }
 
     /// Gives the last of the operations that the command becomes.
     pub fn enqueue(&mut self, call: &mut Call, place: Place, command: &Command) -> OperationId {
-        let request = match command {
+        let buffer_name = |buffer| &self.driver.buffer(buffer).name;
+        let planned = match command {
             Command::Graph(nodes) => return self.enqueue_graph(call, place, nodes),
             Command::Copy(copy) => return self.enqueue_copy(call, place, copy),
-            Command::Kernel(launch) => self.kernel_request(call, place, launch),
+            Command::Kernel(launch) => {
+                self.migrate_for_kernel(call, &place, &launch.pointers);
+                let Launch { grid, block, kernel, .. } = launch.launch;
+                let KernelLaunch { shape, cooperative, length, .. } = **launch;
+                let work =
+                    Work::Kernel(workload::Kernel { grid, block, shape, cooperative, runs: Vec::new() });
+                workload::Command { length, ..self.plan(call, place, work, self.function_label(kernel)) }
+            }
             Command::Fill(fill) => {
                 let target = self.buffer_range(fill.to.address, fill.to.span(fill.extent));
-                let (bytes, label) = (fill.extent.bytes(), self.label("Memset", target));
-                let moving = transfer_time(bytes, self.profile.memory_speed * MEMORY_EFFICIENCY);
-                let length = self.length(self.profile.start_latency / 4 + moving, fill.ideal_length);
-                let request = self.request(call, place, OperationKind::Memset { bytes }, label);
-                Request {
-                    work: Work::Fill { length, needs_room: bytes > INLINE_FILL },
-                    writes: Vec::from_iter(target),
-                    ..request
-                }
+                let work = Work::Memset { bytes: fill.extent.bytes(), memory: fill.side.memory() };
+                let planned = self.plan(call, place, work, self.label("Memset", target));
+                workload::Command { length: fill.length, writes: Vec::from_iter(target), ..planned }
             }
             Command::HostFunction { function, .. } => {
-                let label = self.function_label(*function);
-                Request {
-                    work: Work::HostFunction,
-                    ..self.request(call, place, OperationKind::HostFunction, label)
-                }
+                self.plan(call, place, Work::HostFunction, self.function_label(*function))
             }
             &Command::Allocate(buffer) => {
-                let label = format!("Allocate {}", self.recorder.buffers[buffer as usize].name);
-                self.request(call, place, OperationKind::Allocate { buffer }, label)
+                self.plan(call, place, Work::Allocate { buffer }, format!("Allocate {}", buffer_name(buffer)))
             }
             &Command::Free { buffer, .. } => {
-                let label = format!("Free {}", self.recorder.buffers[buffer as usize].name);
-                self.request(call, place, OperationKind::Free { buffer }, label)
+                self.plan(call, place, Work::Free { buffer }, format!("Free {}", buffer_name(buffer)))
             }
-            Command::Empty => self.request(call, place, OperationKind::Marker, "Empty node".into()),
+            Command::Empty => self.plan(call, place, Work::Marker, "Empty node".into()),
         };
-        let id = self.issue(call, request);
+        let id = self.issue(call, planned);
         self.issued.insert(id, Issued { command: command.clone(), staged: None });
         id
     }
 
-    fn kernel_request(&mut self, call: &mut Call, place: Place, launch: &KernelLaunch) -> Request {
-        self.migrate_for_kernel(call, &place, &launch.pointers);
-        let Launch { grid, block, kernel, .. } = launch.launch;
-        let kind =
-            OperationKind::Kernel { grid, block, shared_bytes: launch.shape.shared_bytes, waves: Vec::new() };
-        let touched: Vec<_> =
-            launch.pointers.iter().filter_map(|&address| self.buffer_range(address, u64::MAX)).collect();
-        Request {
-            work: Work::Kernel { blocks: launch.blocks(), shape: launch.shape, together: launch.cooperative },
-            reads: touched.clone(),
-            writes: touched,
-            ..self.request(call, place, kind, self.function_label(kernel))
-        }
-    }
-
-    /// A request for an operation that takes no time; other kinds start from it.
-    pub fn request(&self, call: &Call, place: Place, kind: OperationKind, label: String) -> Request {
-        Request {
-            stream: place.stream,
-            device: self.scheduler.stream(place.stream).device,
-            work: Work::Nothing,
+    /// A command for the driver that touches nothing; those that do start from it.
+    pub fn plan(&self, call: &Call, place: Place, work: Work, label: String) -> workload::Command {
+        let device = self.driver.stream(place.stream).device;
+        workload::Command {
             after: place.after,
-            // A graph was prepared beforehand, so its nodes follow each other closely.
-            latency: self.profile.start_latency / if place.depth > 0 { 5 } else { 1 },
-            kind,
-            label,
-            thread: call.thread,
+            in_graph: place.depth > 0,
             stack: call.stack,
-            reads: Vec::new(),
-            writes: Vec::new(),
+            ..workload::Command::new(work, place.stream, device, label)
         }
     }
 
-    pub fn issue(&mut self, call: &mut Call, request: Request) -> OperationId {
-        self.fuel_used += 1_000;
-        let id = self.scheduler.issue(request);
-        call.issued.push(id);
+    pub fn issue(&mut self, call: &mut Call, command: workload::Command) -> OperationId {
+        self.fuel_used += ISSUE_FUEL;
+        let id = self.driver.issue(&mut call.timing, command);
         self.operation_issued(call, id);
         id
+    }
+
+    pub fn request(&mut self, call: &mut Call, request: workload::Request) {
+        self.driver.request(&mut call.timing, request);
     }
 
     fn function_label(&self, function: FunctionId) -> String {
@@ -175,21 +150,13 @@ impl Machine {
 
     /// "Upload a", or just "Upload".
     pub fn label(&self, verb: &str, range: Option<BufferRange>) -> String {
-        range.map_or(verb.into(), |range| {
-            format!("{verb} {}", self.recorder.buffers[range.buffer as usize].name)
-        })
+        range.map_or(verb.into(), |range| format!("{verb} {}", self.driver.buffer(range.buffer).name))
     }
 
-    pub fn length(&self, real: Time, ideal: Time) -> Time {
-        if self.settings.ideal_units { ideal } else { real }
-    }
-
-    /// The length that `UNITS` gave the caller's next operation.
-    pub fn take_ideal_length(&mut self, call: &Call) -> Time {
-        self.caller(call)
-            .units
-            .take()
-            .map_or(UNIT, |units| (units.clamp(0.0, 1e6) * UNIT as f64).round() as Time)
+    /// In ideal units: the length of the caller's next operation, which `UNITS` may have given.
+    pub fn take_stated_length(&mut self, call: &Call) -> Option<Time> {
+        let units = self.caller(call).units.take().unwrap_or(1.0).clamp(0.0, MOST_UNITS);
+        self.driver.costs().ideal_units().then(|| (units * UNIT as f64).round() as Time)
     }
 
     pub fn start_host_function(&mut self, id: OperationId) {
@@ -201,11 +168,11 @@ impl Machine {
         // After a fault only the older kind of callback runs, to be told of it.
         let status = self.cuda.fault.map_or(0, |error| error as u64);
         if self.exit_status.is_some() || status != 0 && callback.is_none() {
-            return self.scheduler.finish_host_function(id);
+            return self.driver.finish_host_function(id);
         }
         self.flush_prints();
         let arguments = callback.map_or(vec![data], |stream| vec![stream, status, data]);
-        self.spawn(function, &arguments, self.scheduler.operation(id).thread).host_function = Some(id);
+        self.spawn(function, &arguments, self.driver.operation(id).thread).host_function = Some(id);
     }
 
     pub fn operation_ended(&mut self, id: OperationId) {

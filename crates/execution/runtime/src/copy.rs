@@ -1,15 +1,11 @@
-//! Copies and memsets: which engine does them, how long they take, and moving the bytes.
+//! Copies and memsets: which way they go, and moving the bytes.
 
 use crate::call::Call;
 use crate::commands::{Command, Issued, Place};
-use crate::kernel_cost::{MEMORY_EFFICIENCY, transfer_time};
 use crate::machine::Machine;
-use streamlanes_model::{Direction, Ending, OperationId, OperationKind, PeerLink, Time};
-use streamlanes_scheduler::{Request, Work};
+use streamlanes_model::workload::{self, Work};
+use streamlanes_model::{Direction, Ending, MemoryKind, OperationId, Time};
 use streamlanes_vm::{Fault, FaultKind};
-
-/// How fast the host copies its own memory, in GB/s.
-pub const HOST_SPEED: f64 = 10.0;
 
 /// The bytes in a row, the rows in a slice, and the slices.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +23,26 @@ pub(crate) enum Side {
     Pageable,
     Pinned,
     Device(u32),
+    /// It counts as being on this GPU.
+    Managed(u32),
+}
+
+impl Side {
+    pub fn device(self) -> Option<u32> {
+        match self {
+            Self::Pageable | Self::Pinned => None,
+            Self::Device(device) | Self::Managed(device) => Some(device),
+        }
+    }
+
+    pub fn memory(self) -> MemoryKind {
+        match self {
+            Self::Pageable => MemoryKind::Pageable,
+            Self::Pinned => MemoryKind::Pinned,
+            Self::Device(_) => MemoryKind::Device,
+            Self::Managed(_) => MemoryKind::Managed,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +52,7 @@ pub(crate) struct Copy {
     pub extent: Extent,
     pub to_side: Side,
     pub from_side: Side,
-    pub ideal_length: Time,
+    pub length: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +61,8 @@ pub(crate) struct Fill {
     pub extent: Extent,
     /// One, two or four bytes, repeated.
     pub pattern: Vec<u8>,
-    pub ideal_length: Time,
+    pub side: Side,
+    pub length: Option<Time>,
 }
 
 impl Extent {
@@ -80,93 +97,62 @@ impl Area {
 }
 
 impl Machine {
-    pub fn peer_speed(&self) -> f64 {
-        match self.settings.peer_link {
-            PeerLink::Nvlink => self.profile.nvlink_speed,
-            PeerLink::Pcie | PeerLink::None => self.profile.upload_speed.min(self.profile.download_speed),
-        }
-    }
-
-    pub fn enqueue_copy(&mut self, call: &mut Call, mut place: Place, copy: &Copy) -> OperationId {
-        let own_device = self.scheduler.stream(place.stream).device;
-        let (direction, device) = match (copy.from_side, copy.to_side) {
-            (Side::Device(from), Side::Device(to)) if from == to => (Direction::WithinDevice, from),
-            (Side::Device(from), Side::Device(to)) if self.cuda.are_peers(from, to) => {
-                (Direction::Peer { from, to }, from)
+    pub fn enqueue_copy(&mut self, call: &mut Call, place: Place, copy: &Copy) -> OperationId {
+        let planned = match (copy.from_side.device(), copy.to_side.device()) {
+            (Some(from), Some(to)) if from == to => {
+                self.plan_hop(call, place, copy, Direction::WithinDevice, from)
             }
-            (Side::Device(from), Side::Device(to)) => {
-                let first_hop = Place { after: std::mem::take(&mut place.after), ..place };
-                let request = self.copy_request(call, first_hop, copy, Direction::Download, from);
-                self.issue(
-                    call,
-                    Request {
-                        writes: Vec::new(),
-                        label: format!("{} to the host", request.label),
-                        ..request
-                    },
-                );
-                (Direction::Upload, to)
+            (Some(from), Some(to)) if self.cuda.are_peers(from, to) => {
+                self.plan_hop(call, place, copy, Direction::Peer { from, to }, from)
             }
-            (Side::Device(from), _) => (Direction::Download, from),
-            (_, Side::Device(to)) => (Direction::Upload, to),
-            _ => (Direction::WithinHost, own_device),
+            (Some(from), Some(to)) => {
+                let mut second =
+                    self.plan_hop(call, Place { after: Vec::new(), ..place }, copy, Direction::Upload, to);
+                second.reads.clear();
+                second.label += " from the host";
+                let mut first = self.plan_hop(call, place, copy, Direction::Download, from);
+                first.writes.clear();
+                first.label += " to the host";
+                self.issue(call, first);
+                second
+            }
+            (Some(from), None) => self.plan_hop(call, place, copy, Direction::Download, from),
+            (None, Some(to)) => self.plan_hop(call, place, copy, Direction::Upload, to),
+            (None, None) => {
+                let device = self.driver.stream(place.stream).device;
+                self.plan_hop(call, place, copy, Direction::WithinHost, device)
+            }
         };
-        let mut request = self.copy_request(call, place, copy, direction, device);
-        if direction == Direction::Upload && matches!(copy.from_side, Side::Device(_)) {
-            request.reads.clear();
-            request.label += " from the host";
-        }
-        let id = self.issue(call, request);
+        let id = self.issue(call, planned);
         self.issued.insert(id, Issued { command: Command::Copy(copy.clone()), staged: None });
         id
     }
 
-    fn copy_request(
-        &mut self,
+    fn plan_hop(
+        &self,
         call: &Call,
         place: Place,
         copy: &Copy,
         direction: Direction,
         device: u32,
-    ) -> Request {
+    ) -> workload::Command {
         let source = self.buffer_range(copy.from.address, copy.from.span(copy.extent));
         let target = self.buffer_range(copy.to.address, copy.to.span(copy.extent));
-        let bytes = copy.extent.bytes();
-        let pageable = [copy.from_side, copy.to_side].contains(&Side::Pageable);
-        let profile = &self.profile;
-        // The host stages a large pageable copy piece by piece, and the engine keeps pace with that.
-        let paced = |link: f64, staging: f64, staged: bool| if staged { link.min(staging) } else { link };
-        let staged_upload = pageable && bytes > profile.staging_bytes;
-        let (verb, named, speed) = match direction {
-            Direction::Upload => {
-                ("Upload", source, paced(profile.upload_speed, profile.staging_upload_speed, staged_upload))
-            }
-            Direction::Download => {
-                ("Download", target, paced(profile.download_speed, profile.staging_download_speed, pageable))
-            }
-            Direction::WithinDevice => ("Copy", source, profile.memory_speed * MEMORY_EFFICIENCY / 2.0),
-            Direction::WithinHost => ("Copy", source, HOST_SPEED),
-            Direction::Peer { .. } => ("Peer copy", source, self.peer_speed()),
+        let label = match direction {
+            Direction::Upload => self.label("Upload", source),
+            Direction::Download => self.label("Download", target),
+            Direction::WithinDevice | Direction::WithinHost => self.label("Copy", source),
+            Direction::Peer { .. } => self.label("Peer copy", source),
         };
-        let length = self.length(profile.copy_latency + transfer_time(bytes, speed), copy.ideal_length);
-        let work = match direction {
-            Direction::WithinHost => Work::Nothing,
-            Direction::WithinDevice => Work::Fill { length, needs_room: true },
-            Direction::Peer { .. } => Work::Transfer {
-                upload: false,
-                length,
-                over_pcie: self.settings.peer_link != PeerLink::Nvlink,
-            },
-            // A pageable copy leaves the link idle for most of its time.
-            _ => Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: !pageable },
-        };
-        let request = self.request(
-            call,
-            place,
-            OperationKind::Copy { direction, bytes, pageable },
-            self.label(verb, named),
-        );
-        Request { device, work, reads: Vec::from_iter(source), writes: Vec::from_iter(target), ..request }
+        let (from, to) = (copy.from_side.memory(), copy.to_side.memory());
+        let work = Work::Copy { direction, bytes: copy.extent.bytes(), from, to };
+        workload::Command {
+            device,
+            length: copy.length,
+            reads: Vec::from_iter(source),
+            writes: Vec::from_iter(target),
+            ..self.plan(call, place, work, label)
+        }
     }
 
     pub fn carry_out_copy(&mut self, copy: &Copy, id: Option<OperationId>) {

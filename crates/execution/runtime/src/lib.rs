@@ -1,4 +1,4 @@
-//! The CUDA API and host threads: joins the executor and the scheduler.
+//! The CUDA API and host threads: runs a program, and feeds its calls to the driver, which times them.
 //!
 //! A [`Run`] is a simulation with one clock. Host threads and resident blocks each run ahead to the
 //! next moment at which something else could affect them, and the clock then moves to whichever is
@@ -12,7 +12,6 @@ mod copy;
 mod guide;
 mod host;
 mod journal;
-mod kernel_cost;
 mod kernels;
 mod machine;
 mod names;
@@ -24,7 +23,7 @@ mod samples;
 mod unknown;
 
 pub use compile::check;
-pub use journal::{Doer, Entry, Link, StepId, Turn, Why};
+pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
 pub use run::{Effort, Run};
 pub use streamlanes_lang::{STACK_BYTES, set_stack_probe};

@@ -3,7 +3,7 @@
 use crate::api::{Callable, Cuda, Locks};
 use crate::commands::Issued;
 use crate::compile::Compiled;
-use crate::guide::{Guide, Thing};
+use crate::guide::{Guide, Resource};
 use crate::host::HostThreads;
 use crate::journal::Journal;
 use crate::kernels::RunningKernel;
@@ -12,8 +12,9 @@ use crate::recorder::Recorder;
 use crate::unknown::Unknowns;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use streamlanes_model::{Ending, Job, OperationId, Profile, Settings, Time, Trace};
-use streamlanes_scheduler::{Config, Notice, Scheduler};
+use streamlanes_driver::{Driver, Hardware, Notice};
+use streamlanes_model::workload::{Dependence, Workload};
+use streamlanes_model::{Ending, Job, OperationId, Time, Trace};
 use streamlanes_stdlib::CLibrary;
 use streamlanes_vm::{AccessKind, Budget, Executable, Fault, Memory, Space};
 
@@ -22,15 +23,15 @@ pub const MAX_OPERATIONS: usize = 1_000_000;
 const SLICE: u64 = 4_000_000;
 /// What one turn of the loop costs in fuel.
 const TURN: u64 = 150;
+/// The macro through which the GPU reaches the compiler.
+const GPU_MACRO: &str = "__CUDA_ARCH__";
 
 pub(crate) struct Machine {
-    pub settings: Settings,
-    pub profile: Profile,
     pub memory: Memory,
     pub executable: Executable,
     pub callables: Vec<Callable>,
     pub library: CLibrary,
-    pub scheduler: Scheduler,
+    pub driver: Driver,
 
     pub host: HostThreads,
     pub locks: Locks,
@@ -60,30 +61,17 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, String> {
-        let Compiled { program, mut profile, callables, diagnostics } = compiled;
-        let mut settings = job.settings.clone();
-        let is_per_thread =
-            |define: &String| define.split('=').next() == Some("CUDA_API_PER_THREAD_DEFAULT_STREAM");
-        settings.per_thread_default_stream |= settings.defines.iter().any(is_per_thread);
-        if let Some(schedule) = &settings.schedule {
-            (settings.implicit_sync, settings.wddm) = (Some(schedule.implicit_sync), false);
-        }
-        let guide = settings.schedule.take().map(Guide::new);
-        if settings.ideal_units {
-            (profile.call_cost, profile.start_latency, profile.copy_latency, profile.duplex) = (0, 0, 0, 1.0);
-        }
-        profile.implicit_sync = settings.implicit_sync.unwrap_or(profile.implicit_sync);
+        let Compiled { program, profile, callables, diagnostics } = compiled;
+        let settings = &job.settings;
         let mut memory = Memory::new();
         let mut executable = Executable::load(program, &mut memory, settings.gpus)?;
         Callable::mark_natives(&mut executable);
-        let hardware = if guide.is_some() { Guide::permissive(&profile) } else { profile.clone() };
-        let mut scheduler =
-            Scheduler::new(Config { profile: hardware, gpus: settings.gpus, wddm: settings.wddm });
-        if guide.is_some() {
-            scheduler.take_turns();
+        let mut driver = Driver::new(Hardware::new(profile, settings), settings.gpus, settings.ideal_units);
+        if job.files.iter().any(|file| file.text.contains(GPU_MACRO)) {
+            driver.depends_on(Dependence::Gpu);
         }
         let mut machine = Self {
-            cuda: Cuda::new(&mut scheduler, &profile, settings.gpus),
+            cuda: Cuda::new(&mut driver, settings),
             library: CLibrary::new(&settings.environment),
             recorder: Recorder::new(&job.files, diagnostics),
             host: HostThreads::default(),
@@ -92,7 +80,7 @@ impl Machine {
             kernels: BTreeMap::new(),
             written_until: 0,
             overrun: None,
-            guide,
+            guide: settings.schedule.clone().map(Guide::new),
             journal: None,
             console: Console::default(),
             fuel_used: 0,
@@ -101,22 +89,22 @@ impl Machine {
             unknowns: Unknowns::default(),
             exit_status: None,
             ending: None,
-            settings,
-            profile,
             memory,
             executable,
             callables,
-            scheduler,
+            driver,
         };
         job.files.iter().for_each(|file| machine.library.add_file(&file.name, file.text.as_bytes()));
-        let arguments = machine.main_arguments().ok_or("the program's arguments do not fit in memory")?;
+        let arguments = machine
+            .main_arguments(&settings.arguments)
+            .ok_or("the program's arguments do not fit in memory")?;
         machine.spawn_thread(machine.executable.program().entry, &arguments);
         Ok(machine)
     }
 
     /// `argc` and `argv`.
-    fn main_arguments(&mut self) -> Option<[u64; 2]> {
-        let words = ["./a.out"].into_iter().chain(self.settings.arguments.iter().map(String::as_str));
+    fn main_arguments(&mut self, arguments: &[String]) -> Option<[u64; 2]> {
+        let words = ["./a.out"].into_iter().chain(arguments.iter().map(String::as_str));
         let mut pointers = Vec::new();
         for word in words {
             let address =
@@ -130,13 +118,13 @@ impl Machine {
     }
 
     pub fn now(&self) -> Time {
-        self.scheduler.now()
+        self.driver.now()
     }
 
     /// The first reason to end is the one that counts.
     pub fn end(&mut self, ending: Ending) {
         if let Ending::Crashed { .. } = ending {
-            self.claim(AccessKind::Write, Thing::Everything);
+            self.claim(AccessKind::Write, Resource::Everything);
         }
         let ending = self.known_ending(ending);
         self.ending.get_or_insert(ending);
@@ -146,7 +134,7 @@ impl Machine {
     pub fn step(&mut self) {
         self.fuel_used += TURN;
         let now = self.now();
-        if let Some(notice) = self.scheduler.next_notice() {
+        if let Some(notice) = self.driver.next_notice() {
             match notice {
                 Notice::Blocks(id, blocks) => self.blocks_placed(id, blocks),
                 Notice::HostFunction(id) => self.start_host_function(id),
@@ -155,7 +143,7 @@ impl Machine {
             return;
         }
         let (kernel, thread, scheduled) =
-            (self.next_kernel(None), self.next_thread(), self.scheduler.next_time());
+            (self.next_kernel(None), self.next_thread(), self.driver.scheduler().next_time());
         let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
         match (first.into_iter().flatten().min(), kernel, thread) {
             (None, ..) => {
@@ -164,7 +152,7 @@ impl Machine {
                 }
             }
             (_, Some((time, id)), _) if time <= now => self.run_kernel(id),
-            (Some(time), ..) if time > now || scheduled == Some(now) => self.scheduler.advance(time),
+            (Some(time), ..) if time > now || scheduled == Some(now) => self.driver.advance(time),
             (_, _, Some((_, key))) => self.run_thread(key),
             _ => self.come_to_rest(),
         }
@@ -197,28 +185,27 @@ impl Machine {
         self.fuel_used += SLICE.saturating_sub(budget.fuel);
     }
 
-    /// A cost that the "ideal units" mode leaves out.
-    pub fn overhead(&self, cost: Time) -> Time {
-        if self.settings.ideal_units { 0 } else { cost }
-    }
-
     pub fn trace(&self) -> Trace {
         let still_running = Ending::Stopped { reason: "still running".into() };
         let mut trace = Trace {
             ending: self.ending.clone().unwrap_or(still_running),
-            end: self.now(),
-            ideal_units: self.settings.ideal_units,
             estimated: self.estimated,
-            gpus: self.settings.gpus,
             gpus_wanted: self.gpus_wanted(),
-            engines: self.scheduler.engines(),
-            streams: self.scheduler.streams(),
-            operations: self.scheduler.operations(),
             output: self.console.pieces().to_vec(),
-            ..Trace::default()
+            ..self.driver.trace()
         };
         self.recorder.fill(&mut trace);
         self.unknowns.withhold(&mut trace);
         trace
+    }
+
+    /// `None` unless the program has exited, and the driver has kept what it did.
+    pub fn workload(&self) -> Option<Workload> {
+        let exit_status = self.exit_status.or(self.host.is_empty().then_some(0))?;
+        let mut workload = self.driver.workload().filter(|_| self.ending.is_some())?;
+        workload.exit_status = exit_status;
+        workload.stacks = self.recorder.stacks().to_vec();
+        workload.dependences.extend(self.estimated.then_some(Dependence::Estimate));
+        Some(workload)
     }
 }

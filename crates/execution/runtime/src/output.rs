@@ -51,7 +51,7 @@ impl Machine {
             return self.end_at_output_limit();
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        self.console.pieces.push(Output { time: self.scheduler.now(), text, stderr, kernel });
+        self.console.pieces.push(Output { time: self.driver.now(), text, stderr, kernel });
     }
 
     fn end_at_output_limit(&mut self) {
@@ -96,9 +96,8 @@ impl Machine {
         self.note_in_turn(Entry::Flush);
         self.drop_oldest_prints();
         let now = self.now();
-        let is_due = |(time, kernel, _): &(Time, OperationId, Vec<u8>)| {
-            *time <= now || self.scheduler.has_ended(*kernel)
-        };
+        let is_due =
+            |(time, kernel, _): &(Time, OperationId, Vec<u8>)| *time <= now || self.driver.has_ended(*kernel);
         let (due, later): (Vec<_>, _) =
             std::mem::take(&mut self.console.buffered).into_iter().partition(is_due);
         self.console.buffered = later;
@@ -113,7 +112,7 @@ impl Machine {
             let message = format!(
                 "What {} printed never reaches the terminal, because the program ends without synchronizing. Call \
                  cudaDeviceSynchronize() first.",
-                self.scheduler.operation(kernel).label
+                self.driver.operation(kernel).label
             );
             self.report("lost-output", Severity::Advice, message, &[], Some(kernel));
         }

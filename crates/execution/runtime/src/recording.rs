@@ -47,7 +47,7 @@ impl Run {
     }
 
     pub fn operation(&self, id: OperationId) -> &Operation {
-        self.machine.scheduler.operation(id)
+        self.machine.driver.operation(id)
     }
 
     /// The site and the calls that led to it, as far as they lie in the user's files.
@@ -70,7 +70,7 @@ impl Run {
         let is_stack = own_name == streamlanes_vm::STACK_NAME;
         let name = match buffer {
             _ if is_stack => "a local variable".into(),
-            Some(buffer) => format!("`{}`", machine.recorder.buffers[buffer as usize].name),
+            Some(buffer) => format!("`{}`", machine.driver.buffer(buffer).name),
             None => own_name.into(),
         };
         Place { name, base: region.map_or(address, |region| region.base), buffer, is_stack }

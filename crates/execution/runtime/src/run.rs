@@ -2,6 +2,7 @@
 
 use crate::compile::{Compiled, compile};
 use crate::machine::Machine;
+use streamlanes_model::workload::Workload;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
 
 /// The fuel after which [`Effort::Automatic`] estimates: a few seconds of real work.
@@ -52,7 +53,7 @@ impl Run {
         let kernel = self.machine.kernel_progress();
         Progress {
             time: self.machine.now(),
-            operations: self.machine.scheduler.operation_count(),
+            operations: self.machine.driver.operation_count(),
             fraction: kernel.as_ref().map(|(_, fraction)| *fraction),
             activity: kernel.map_or("Host code".into(), |(name, _)| format!("Kernel {name}")),
         }
@@ -67,6 +68,12 @@ impl Run {
     /// The trace so far.
     pub fn snapshot(&self) -> Trace {
         self.machine.trace()
+    }
+
+    /// What the program did, apart from how long it took. `None` until the run has ended, and for one that
+    /// faulted, hung, followed a schedule or was too long to keep.
+    pub fn workload(&self) -> Option<Workload> {
+        self.machine.workload()
     }
 
     pub fn stop(&mut self, reason: &str) {

@@ -10,7 +10,7 @@ impl Machine {
     /// Call it once the operation has had its effect.
     pub fn sample_writes(&mut self, operation: OperationId) {
         let room = MAX_SAMPLES.saturating_sub(self.recorder.samples.len());
-        for &range in self.scheduler.operation(operation).writes.iter().take(room) {
+        for &range in self.driver.operation(operation).writes.iter().take(room) {
             let address = self.recorder.buffer_addresses[range.buffer as usize] + range.offset;
             let mut bytes = vec![0; range.bytes.min(SAMPLE_BYTES) as usize];
             let is_known =

@@ -7,7 +7,6 @@ mod kernel_uses;
 mod later_work;
 
 use crate::api::Callable;
-use crate::call::Class;
 use crate::commands::Command;
 use crate::copy::{Copy, Extent};
 use crate::machine::Machine;
@@ -90,7 +89,7 @@ impl Machine {
     /// `stack` gives the place from which the thread goes on.
     pub fn begin_host_turn(&mut self, stack: impl FnOnce(&Self) -> Vec<LocationId>) {
         if self.is_estimating() && !self.unknowns.host_is_in_doubt() {
-            let operations = self.scheduler.operation_count();
+            let operations = self.driver.operation_count();
             self.unknowns.turn = Some(HostTurn { stack: stack(self), operations });
             self.memory.set_host_runs(true);
         }
@@ -120,11 +119,11 @@ impl Machine {
             return;
         }
         self.estimated = true;
-        let idle = HostTurn { stack: Vec::new(), operations: self.scheduler.operation_count() };
+        let idle = HostTurn { stack: Vec::new(), operations: self.driver.operation_count() };
         let HostTurn { stack, operations } = self.unknowns.turn.take().unwrap_or(idle);
         let program = self.executable.program();
         let after = self.user_frames(&stack).first().map(|frame| source_location(program, frame));
-        let issues = |id: ExternId| matches!(self.callables[id.index()], Callable::Runtime(entry) if entry.class == Class::Issue);
+        let issues = |id: ExternId| matches!(self.callables[id.index()], Callable::Runtime(entry) if entry.class.issues_work());
         // The value may as well keep the host from issuing work, as a failed check does.
         self.unknowns.summary.total |= later_work::may_follow(program, &stack, issues);
         self.unknowns.summary.first_use = Some(FirstUse { time: self.now(), after });

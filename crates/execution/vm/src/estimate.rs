@@ -32,7 +32,7 @@ pub(crate) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
 }
 
 /// A host thread, or lanes that run together, at the head of a loop.
-pub(crate) trait Looper {
+pub(crate) trait LoopRunner {
     /// The time and counts so far.
     type Tally;
 
@@ -85,44 +85,44 @@ impl<T> Default for Sampler<T> {
 impl<T> Sampler<T> {
     /// Looks at a loop between two trips, and perhaps skips some. Gives the trips until the next
     /// look, if that matters, and whether any were skipped.
-    pub fn look<L: Looper<Tally = T>>(
+    pub fn look<L: LoopRunner<Tally = T>>(
         &mut self,
-        looper: &mut L,
+        runner: &mut L,
         key: (usize, usize),
         counted: &Counted,
         allowance: u64,
     ) -> (Option<u32>, bool) {
         let found = self.stretches.iter().position(|(known, _)| *known == key);
         let Some((_, earlier)) = found.map(|index| self.stretches.swap_remove(index)) else {
-            self.stretches.push((key, Stretch::begin(looper, counted, None)));
+            self.stretches.push((key, Stretch::begin(runner, counted, None)));
             return (Some(1), false);
         };
-        let now = Stretch::begin(looper, counted, None);
+        let now = Stretch::begin(runner, counted, None);
         if now.disturbances != earlier.disturbances {
             return (None, false);
         }
         let (plan, skipped) = match earlier.plan {
-            None => (Plan::new(looper, counted, &earlier, &now, allowance), false),
-            Some(_) => leap(looper, counted, earlier, &now),
+            None => (Plan::new(runner, counted, &earlier, &now, allowance), false),
+            Some(_) => leap(runner, counted, earlier, &now),
         };
         let trips = plan.as_ref().map(|plan| plan.stretch as u32);
         if plan.is_some() {
-            self.stretches.push((key, Stretch::begin(looper, counted, plan)));
+            self.stretches.push((key, Stretch::begin(runner, counted, plan)));
         }
         (trips, skipped)
     }
 }
 
 impl<T> Stretch<T> {
-    fn begin<L: Looper<Tally = T>>(looper: &L, counted: &Counted, plan: Option<Plan>) -> Self {
-        let ends = [looper.lanes().next(), looper.lanes().last()].map(Option::unwrap_or_default);
-        let values = |lane| counted.linear.iter().map(move |&(register, _)| looper.register(register, lane));
+    fn begin<L: LoopRunner<Tally = T>>(runner: &L, counted: &Counted, plan: Option<Plan>) -> Self {
+        let ends = [runner.lanes().next(), runner.lanes().last()].map(Option::unwrap_or_default);
+        let values = |lane| counted.linear.iter().map(move |&(register, _)| runner.register(register, lane));
         Self {
-            tally: looper.tally(),
-            work: looper.work(),
-            disturbances: looper.disturbances(),
+            tally: runner.tally(),
+            work: runner.work(),
+            disturbances: runner.disturbances(),
             values: ends.into_iter().flat_map(values).collect(),
-            gaps: counted.bounds.iter().map(|bound| gap(looper, bound, ends[0])).collect(),
+            gaps: counted.bounds.iter().map(|bound| gap(runner, bound, ends[0])).collect(),
             plan,
         }
     }
@@ -135,8 +135,8 @@ impl<T> Stretch<T> {
 
 impl Plan {
     /// `earlier` and `now` are one trip apart.
-    fn new<L: Looper>(
-        looper: &L,
+    fn new<L: LoopRunner>(
+        runner: &L,
         counted: &Counted,
         earlier: &Stretch<L::Tally>,
         now: &Stretch<L::Tally>,
@@ -145,7 +145,7 @@ impl Plan {
         let steps = now.growth_since(earlier, counted);
         let (first_lane, last_lane) = steps.split_at(counted.linear.len());
         let closing: Vec<_> = now.gaps.iter().zip(&earlier.gaps).map(|(now, before)| now - before).collect();
-        let (left, work) = (trips_left(looper, counted, &closing)?, (now.work - earlier.work).max(1));
+        let (left, work) = (trips_left(runner, counted, &closing)?, (now.work - earlier.work).max(1));
         let stretch = (allowance / STRETCHES_PER_ALLOWANCE / work).clamp(1, 1 << 20);
         let worthwhile = left.saturating_mul(work) > allowance && left > 2 * (stretch + MARGIN);
         // The leaps end with a last stretch still to run.
@@ -155,8 +155,8 @@ impl Plan {
 }
 
 /// Charges and skips after a stretch. Gives the plan if it goes on, and whether trips were skipped.
-fn leap<L: Looper>(
-    looper: &mut L,
+fn leap<L: LoopRunner>(
+    runner: &mut L,
     counted: &Counted,
     earlier: Stretch<L::Tally>,
     now: &Stretch<L::Tally>,
@@ -171,18 +171,18 @@ fn leap<L: Looper>(
     if !expected.eq(growth) || !gaps.eq(now.gaps.iter().copied()) {
         return (None, false);
     }
-    let left = trips_left(looper, counted, &plan.closing).unwrap_or(0);
+    let left = trips_left(runner, counted, &plan.closing).unwrap_or(0);
     let trips = plan.leap.min(left.saturating_sub(plan.stretch + MARGIN));
-    looper.extrapolate(&earlier.tally, plan.owed + trips.div_ceil(2), plan.stretch);
+    runner.extrapolate(&earlier.tally, plan.owed + trips.div_ceil(2), plan.stretch);
     plan.owed = trips / 2;
     for (&(register, ty), step) in counted.linear.iter().zip(&plan.steps) {
-        looper.increase(register, ty, eval::wrap(ty, step.wrapping_mul(trips)));
+        runner.increase(register, ty, eval::wrap(ty, step.wrapping_mul(trips)));
     }
     ((trips > 0).then_some(plan), trips > 0)
 }
 
-fn gap(looper: &impl Looper, bound: &Bound, lane: usize) -> i128 {
-    let [a, b] = bound.sides.map(|side| match looper.register(side, lane) {
+fn gap(runner: &impl LoopRunner, bound: &Bound, lane: usize) -> i128 {
+    let [a, b] = bound.sides.map(|side| match runner.register(side, lane) {
         bits if bound.signed => i128::from(eval::signed(bound.ty, bits)),
         bits => i128::from(bits),
     });
@@ -190,10 +190,10 @@ fn gap(looper: &impl Looper, bound: &Bound, lane: usize) -> i128 {
 }
 
 /// The trips until the sides of some bound meet in some lane, if they ever do.
-fn trips_left(looper: &impl Looper, counted: &Counted, closing: &[i128]) -> Option<u64> {
+fn trips_left(runner: &impl LoopRunner, counted: &Counted, closing: &[i128]) -> Option<u64> {
     let moving = counted.bounds.iter().zip(closing).filter(|(_, closing)| **closing != 0);
     let trips = moving.filter_map(|(bound, &closing)| {
-        let gaps = looper.lanes().map(|lane| gap(looper, bound, lane) * -closing.signum());
+        let gaps = runner.lanes().map(|lane| gap(runner, bound, lane) * -closing.signum());
         Some(gaps.min()?.max(0) / closing.abs())
     });
     trips.min().map(|trips| trips as u64)

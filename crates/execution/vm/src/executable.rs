@@ -27,6 +27,7 @@ pub struct Executable {
     prepared: Vec<Prepared>,
     polling: OnceCell<Vec<bool>>,
     cooperating: OnceCell<Vec<bool>>,
+    showing_pace: OnceCell<Vec<bool>>,
     calling_runtime: OnceCell<Vec<bool>>,
     /// The fuel that has been used while estimating.
     pub(crate) estimating_fuel: Cell<u64>,
@@ -69,6 +70,7 @@ impl Executable {
             prepared: program.functions.iter().map(|_| Prepared::default()).collect(),
             polling: OnceCell::new(),
             cooperating: OnceCell::new(),
+            showing_pace: OnceCell::new(),
             calling_runtime: OnceCell::new(),
             estimating_fuel: Cell::new(0),
             program,
@@ -217,6 +219,23 @@ impl Executable {
             Target::Pointer(_) => true,
             Target::Extern(_) => false,
         }
+    }
+
+    /// Whether the speed of a kernel can show before it ends: to itself, to other work, or on the terminal.
+    pub fn shows_pace(&self, kernel: FunctionId) -> bool {
+        use {Collective::*, Effect::*};
+        let shows = |operation: &Operation| match *operation {
+            Operation::Load { volatile, .. } | Operation::Store { volatile, .. } => volatile,
+            Operation::Call { callee: Callee::Intrinsic(intrinsic), .. } => matches!(
+                intrinsic,
+                Intrinsic::Collective(SyncGrid)
+                    | Intrinsic::Effect(Clock | Sleep | Printf)
+                    | Intrinsic::Atomic(_)
+            ),
+            Operation::Call { callee, .. } => matches!(callee, Callee::Pointer(_)),
+            _ => false,
+        };
+        self.showing_pace.get_or_init(|| self.functions_reaching(shows))[kernel.index()]
     }
 
     /// Whether it makes no difference to the kernel's warps which block they are run in.

@@ -5,7 +5,6 @@
 //! estimate most trips of long ones (`estimate`). In a browser, both hand hot code to
 //! WebAssembly that they generate (`generated`).
 
-mod attention;
 mod code;
 mod device;
 mod estimate;
@@ -13,12 +12,13 @@ mod executable;
 mod fault;
 mod generated;
 mod host;
+mod loop_check;
 mod memory;
 mod scalar;
 mod wait;
 mod watch;
 
-pub use device::{Counts, Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
+pub use device::{Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
 pub use generated::{Generation, Linker, set_generation};

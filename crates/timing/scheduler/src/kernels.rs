@@ -3,9 +3,11 @@
 use crate::residency::{Amounts, Sms};
 use crate::scheduler::Timer;
 use crate::throughput::Unit;
-use crate::{BlockCost, BlockShape, Notice, Scheduler, Work};
+use crate::{Notice, Scheduler, Work};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use streamlanes_cost::BlockCost;
+use streamlanes_model::workload::BlockShape;
 use streamlanes_model::{Cause, Operation, OperationId, OperationKind, Profile, Time, Wave};
 
 /// Past this many waves, a kernel's changes in residency are no longer told apart.

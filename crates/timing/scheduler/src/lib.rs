@@ -23,6 +23,6 @@ mod throughput;
 mod turns;
 mod waits;
 
-pub use request::{BlockCost, BlockShape, Config, Notice, Request, Work};
+pub use request::{Config, Notice, Request, Work};
 pub use residency::blocks_per_sm;
 pub use scheduler::Scheduler;

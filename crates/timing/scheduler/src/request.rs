@@ -1,6 +1,7 @@
 //! What the scheduler is asked to do, and what it reports.
 
 use std::ops::Range;
+use streamlanes_model::workload::BlockShape;
 use streamlanes_model::{
     BufferRange, Dependency, OperationId, OperationKind, Profile, StackId, StreamId, ThreadId, Time,
 };
@@ -46,26 +47,6 @@ pub enum Work {
     Kernel { blocks: u64, shape: BlockShape, together: bool },
     /// Lasts until [`crate::Scheduler::finish_host_function`].
     HostFunction,
-}
-
-/// What one block holds on its SM.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct BlockShape {
-    pub threads: u32,
-    pub shared_bytes: u32,
-    /// For each thread; 0 if the user stated no count.
-    pub registers: u32,
-}
-
-/// What a run of neighbouring blocks took.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct BlockCost {
-    /// When they would end if they competed for nothing.
-    pub earliest_end: Time,
-    /// Nanoseconds that all of them together keep an SM's units busy.
-    pub sm: f64,
-    /// Likewise for what the whole GPU shares: its memory, its atomic unit and its link.
-    pub shared: [f64; 3],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Room on the SMs, and which SM each block goes to.
 
-use crate::BlockShape;
+use streamlanes_model::workload::BlockShape;
 use streamlanes_model::{Profile, Resource};
 
 const WARP: u32 = 32;

@@ -6,7 +6,7 @@ use crate::order::Order;
 use crate::shadow::Shadow;
 use rustc_hash::FxHashMap;
 use streamlanes_model::{OperationId, Promise, StackId, Time};
-use streamlanes_runtime::{Doer, Entry, Link, Run, StepId, Why};
+use streamlanes_runtime::{Agent, Entry, Link, Run, StepId, Why};
 use streamlanes_vm::{AccessKind, Site, Span, Touch};
 
 pub use report::describe;
@@ -21,7 +21,7 @@ const MOST_CLOCK_ENTRIES: u64 = 30_000_000;
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
     pub step: StepId,
-    pub doer: Doer,
+    pub agent: Agent,
     pub kind: AccessKind,
     pub site: Site,
     pub time: Time,
@@ -49,7 +49,7 @@ pub struct Found {
     pub start: u64,
     pub end: u64,
     pub count: u32,
-    latest: [Doer; 2],
+    latest: [Agent; 2],
 }
 
 /// A kernel saw a value that it could only get because another operation had run, unordered.
@@ -63,7 +63,7 @@ pub struct Reliance {
 #[derive(Default)]
 pub struct Detector {
     order: Order,
-    doers: Vec<Doer>,
+    agents: Vec<Agent>,
     shadow: Shadow<Access>,
     /// Until there is one, no plain read can be part of a handshake.
     has_ordered_writes: bool,
@@ -81,12 +81,12 @@ impl Detector {
             self.is_too_large |= self.order.size > MOST_CLOCK_ENTRIES;
             match entry {
                 _ if self.is_too_large => break,
-                Entry::Step { doer, after, .. } => self.add_step(doer, after),
+                Entry::Step { agent, after, .. } => self.add_step(agent, after),
                 Entry::Touches { step, time, touches, on_behalf } => {
-                    let doer = self.doers[step as usize];
+                    let agent = self.agents[step as usize];
                     let access = |touch: &Touch| Access {
                         step,
-                        doer,
+                        agent,
                         kind: touch.kind,
                         site: touch.site,
                         time,
@@ -96,7 +96,7 @@ impl Detector {
                     touches.iter().for_each(|touch| self.check(run, access(touch), &touch.spans));
                 }
                 Entry::Settled(span) => {
-                    self.shadow.record(&span, None, |old| matches!(old.doer, Doer::Operation(_)))
+                    self.shadow.record(&span, None, |old| matches!(old.agent, Agent::Operation(_)))
                 }
                 Entry::Turn(_) | Entry::Claim(..) | Entry::Print { .. } | Entry::Flush => {}
             }
@@ -104,11 +104,11 @@ impl Detector {
         20 * (self.shadow.work + self.order.size - before)
     }
 
-    fn add_step(&mut self, doer: Doer, mut after: Vec<Link>) {
+    fn add_step(&mut self, agent: Agent, mut after: Vec<Link>) {
         after.retain(|link| link.why.is_promised());
         after.sort_by_key(|link| !matches!(link.why, Why::Sequence | Why::Promise(Promise::StreamOrder)));
         self.order.add(&after.iter().map(|link| link.step).collect::<Vec<_>>());
-        self.doers.push(doer);
+        self.agents.push(agent);
     }
 
     /// Seeing a value orders its writer's earlier accesses, if either side is volatile or atomic.
@@ -133,12 +133,12 @@ impl Detector {
     }
 
     fn note_reliance(&mut self, run: &Run, writer: StepId, read: Access) {
-        let Doer::Operation(waiter) = read.doer else { return };
+        let Agent::Operation(waiter) = read.agent else { return };
         if !read.kind.is_ordered() || self.reliances.len() == MOST_RELIANCES {
             return;
         }
-        let needed = (0..=writer).rev().take(LOOK_BACK).find_map(|step| match self.doers[step as usize] {
-            Doer::Operation(id) if id != waiter && run.operation(id).kind.is_work() => {
+        let needed = (0..=writer).rev().take(LOOK_BACK).find_map(|step| match self.agents[step as usize] {
+            Agent::Operation(id) if id != waiter && run.operation(id).kind.is_work() => {
                 Some(id).filter(|_| self.order.reaches(step, writer) && !self.order.reaches(step, read.step))
             }
             _ => None,
@@ -158,7 +158,7 @@ impl Detector {
         let races = |old: &Access| {
             !old.kind.is_ordered()
                 && (old.kind.writes() || new.kind.writes())
-                && old.doer != new.doer
+                && old.agent != new.agent
                 && !is_before(old)
         };
         // Whatever races with an access that is forgotten also races with the one that replaces it.
@@ -183,15 +183,15 @@ impl Detector {
             Some(id) => Origin::Call(run.operation(id).stack),
             None => Origin::HostCode(access.site),
         });
-        let doers = accesses.map(|access| access.doer);
+        let agents = accesses.map(|access| access.agent);
         if let Some(&index) = self.groups.get(&origins).or(self.groups.get(&[origins[1], origins[0]])) {
             let race = &mut self.races[index];
             let goes_on = race.accesses.iter().zip(&accesses).all(|(first, next)| next.continues(first));
             if goes_on && run.place(race.start).base == run.place(shared.start).base {
                 (race.start, race.end) = (race.start.min(shared.start), race.end.max(shared.end));
             }
-            let latest = std::mem::replace(&mut race.latest, doers);
-            race.count += u32::from(latest != doers && latest != [doers[1], doers[0]]);
+            let latest = std::mem::replace(&mut race.latest, agents);
+            race.count += u32::from(latest != agents && latest != [agents[1], agents[0]]);
         } else if self.races.len() < MOST_RACES && !is_inside_library(run, accesses, shared.start) {
             self.groups.insert(origins, self.races.len());
             self.races.push(Found {
@@ -199,7 +199,7 @@ impl Detector {
                 start: shared.start,
                 end: shared.end,
                 count: 1,
-                latest: doers,
+                latest: agents,
             });
         }
     }
@@ -208,14 +208,14 @@ impl Detector {
 impl Access {
     /// A kernel that takes several steps, as one with atomics does, is still one access.
     fn continues(&self, first: &Self) -> bool {
-        let is_same_operation = matches!(self.doer, Doer::Operation(_)) && self.doer == first.doer;
+        let is_same_operation = matches!(self.agent, Agent::Operation(_)) && self.agent == first.agent;
         self == first || (is_same_operation && (self.kind, self.site) == (first.kind, first.site))
     }
 
     pub fn operation(&self) -> Option<OperationId> {
-        match self.doer {
-            Doer::Operation(id) => Some(id),
-            Doer::Thread(_) => self.on_behalf,
+        match self.agent {
+            Agent::Operation(id) => Some(id),
+            Agent::Thread(_) => self.on_behalf,
         }
     }
 }

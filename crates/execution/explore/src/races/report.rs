@@ -6,7 +6,7 @@ use streamlanes_model::{
     Direction, Finding, Operation, OperationKind, Race, RacingAccess, Severity, SourceLocation, StreamKind,
     Trace, capitalized, describe_thread,
 };
-use streamlanes_runtime::{Doer, Run};
+use streamlanes_runtime::{Agent, Run};
 
 pub fn describe(found: &Found, all: &[Found], run: &Run, trace: &Trace) -> (Finding, Race) {
     let accesses = found.accesses.map(|access| racing_access(&access, run, trace));
@@ -53,12 +53,12 @@ fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
     let mut locations = run.locations(access.site);
     locations
         .extend(operation.into_iter().flat_map(|operation| trace.stacks[operation.stack as usize].clone()));
-    let (who, thread) = match (access.doer, operation) {
+    let (who, thread) = match (access.agent, operation) {
         (_, Some(operation)) => {
             (operation.describe(&trace.streams[operation.stream as usize]), operation.thread)
         }
-        (Doer::Thread(thread), None) => (describe_thread(thread), thread),
-        (Doer::Operation(_), None) => unreachable!("an operation's access has that operation"),
+        (Agent::Thread(thread), None) => (describe_thread(thread), thread),
+        (Agent::Operation(_), None) => unreachable!("an operation's access has that operation"),
     };
     let (operation, write, time) = (access.operation(), access.kind.writes(), access.time);
     RacingAccess { who, operation, thread, write, time, locations: SourceLocation::distinct(&locations) }
@@ -66,7 +66,7 @@ fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
 
 /// The operations among a race's two sides, in issue order.
 fn operations(found: &Found) -> Vec<usize> {
-    let id = |access: &Access| if let Doer::Operation(id) = access.doer { Some(id as usize) } else { None };
+    let id = |access: &Access| if let Agent::Operation(id) = access.agent { Some(id as usize) } else { None };
     let mut ids: Vec<_> = found.accesses.iter().filter_map(id).collect();
     ids.sort_unstable();
     ids

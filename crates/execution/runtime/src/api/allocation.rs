@@ -1,37 +1,34 @@
 //! Allocating, pinning and freeing memory, and telling what a pointer points to.
 
 use crate::call::{Call, Error, Outcome, require};
-use crate::kernel_cost::transfer_time;
 use crate::machine::Machine;
-use streamlanes_ir::LocationId;
+use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, StackId};
 use streamlanes_vm::{Region, Space};
 
 const MAPPED: u32 = 2;
-/// How fast the host pins pages, in GB/s.
-const PINNING_SPEED: f64 = 2.6;
 /// The simulated host has this much memory to pin or manage.
 const HOST_BYTES: u64 = 256 << 30;
 /// Device allocations take whole multiples of this, and so do the rows of pitched ones.
 const GRAIN: u64 = 512;
 
 entries! {
-    "cudaMalloc" Setup(60_000) => |machine, call| allocate_now(machine, call, call.word(1), MemoryKind::Device).map(drop),
-    "cudaMallocPitch" Setup(60_000) => |machine, call| {
+    "cudaMalloc" Allocate(60_000) => |machine, call| allocate_now(machine, call, call.word(1), MemoryKind::Device).map(drop),
+    "cudaMallocPitch" Allocate(60_000) => |machine, call| {
         let pitch = call.word(2).checked_next_multiple_of(GRAIN).ok_or(Error::MemoryAllocation)?;
         machine.write_word(call.word(1), pitch)?;
         allocate_now(machine, call, pitch.saturating_mul(call.word(3)), MemoryKind::Device).map(drop)
     },
-    "cudaMallocHost" Setup(60_000) => |machine, call| allocate_pinned(machine, call, 0),
-    "cudaHostAlloc" Setup(60_000) => |machine, call| allocate_pinned(machine, call, call.unsigned(2)),
-    "cudaMallocManaged" Setup(20_000) => |machine, call| {
+    "cudaMallocHost" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, 0),
+    "cudaHostAlloc" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, call.unsigned(2)),
+    "cudaMallocManaged" Allocate(20_000) => |machine, call| {
         require(matches!(call.unsigned(2), 1 | 2), Error::InvalidValue)?;
         let address = allocate_now(machine, call, call.word(1), MemoryKind::Managed)?;
         machine.manage(address, call.word(1), call.unsigned(2));
         Ok(())
     },
-    "cudaFree" Setup(40_000) => |machine, call| free(machine, call, [MemoryKind::Device, MemoryKind::Managed]),
-    "cudaFreeHost" Setup(40_000) => |machine, call| free(machine, call, [MemoryKind::Pinned, MemoryKind::Mapped]),
+    "cudaFree" Free(40_000) => |machine, call| free(machine, call, [MemoryKind::Device, MemoryKind::Managed]),
+    "cudaFreeHost" Free(40_000) => |machine, call| free(machine, call, [MemoryKind::Pinned, MemoryKind::Mapped]),
     "cudaHostRegister" Setup(60_000) => register,
     "cudaHostUnregister" Setup(40_000) => |machine, call| {
         require(machine.cuda.registered.contains_key(&call.word(0)), Error::HostMemoryNotRegistered)?;
@@ -51,7 +48,8 @@ entries! {
     },
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
-        let (used, total) = (machine.current(call).used, machine.profile.memory_bytes);
+        machine.driver.depends_on(Dependence::Gpu);
+        let (used, total) = (machine.current(call).used, machine.driver.profile().memory_bytes);
         let wanted = [(call.word(0), total - used), (call.word(1), total)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
     },
@@ -72,7 +70,7 @@ impl Machine {
     /// Allocates, and stores the address through the call's first argument. No bytes give null.
     pub(super) fn allocate(
         &mut self,
-        call: &Call,
+        call: &mut Call,
         bytes: u64,
         kind: MemoryKind,
         device: u32,
@@ -82,30 +80,40 @@ impl Machine {
             return Ok(0);
         }
         let (space, room) = match kind {
-            MemoryKind::Device => {
-                (Space::Device(device), self.profile.memory_bytes - self.cuda.devices[device as usize].used)
-            }
+            MemoryKind::Device => (
+                Space::Device(device),
+                self.driver.profile().memory_bytes - self.cuda.devices[device as usize].used,
+            ),
             MemoryKind::Managed => (Space::Managed, HOST_BYTES),
             _ => (Space::Pinned, HOST_BYTES),
         };
         require(bytes <= room / GRAIN * GRAIN, Error::MemoryAllocation)?;
         let name = self
             .created_name(&call.frames)
-            .unwrap_or_else(|| format!("buffer {}", self.recorder.buffers.len() + 1));
+            .unwrap_or_else(|| format!("buffer {}", self.driver.buffers().len() + 1));
         let address =
             self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
         let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
-        let buffer = self.add_buffer(&region, name, kind, device, call.stack);
+        let buffer = self.add_buffer(call, &region, name, kind, device, call.stack);
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
         self.cuda.devices[device as usize].used += room;
         self.cuda.allocations.insert(address, Allocation { buffer, device, pool: None, doomed: false, room });
         self.write_word(call.word(0), address).map(|()| address)
     }
 
+    /// Frees it as the call returns.
+    pub(super) fn release_in(&mut self, call: &mut Call, address: u64) {
+        if let Some(allocation) = self.cuda.allocations.get(&address) {
+            self.request(call, Request::Free(allocation.buffer));
+        }
+        self.release(address);
+    }
+
     pub fn release(&mut self, address: u64) {
         self.return_room(address);
-        let Some(allocation) = self.cuda.allocations.remove(&address) else { return };
-        self.recorder.buffers[allocation.buffer as usize].freed = Some(self.now());
+        if self.cuda.allocations.remove(&address).is_none() {
+            return;
+        }
         self.cuda.managed.remove(&address);
         self.memory.free(address);
     }
@@ -122,42 +130,42 @@ impl Machine {
 
     fn add_buffer(
         &mut self,
+        call: &mut Call,
         region: &Region,
         name: String,
         kind: MemoryKind,
         device: u32,
         stack: StackId,
     ) -> BufferId {
-        let id = self.recorder.buffers.len() as BufferId;
-        let allocated = self.now();
-        self.recorder.buffers.push(Buffer {
+        let id = self.driver.add_buffer(Buffer {
             name,
             kind,
             device,
             bytes: region.bytes,
-            allocated,
+            allocated: 0,
             freed: None,
             stack,
         });
+        self.request(call, Request::Allocate(id));
         self.recorder.buffer_ids.insert(region.id, id);
         self.recorder.buffer_addresses.push(region.base);
         id
     }
 
     /// Makes memory that CUDA did not allocate a buffer, named after an argument of the call.
-    pub(super) fn adopt(&mut self, address: u64, frames: &[LocationId], argument: usize) {
+    pub(super) fn adopt(&mut self, call: &mut Call, address: u64, argument: usize) {
         let Some(region) = self.live_region(address) else { return };
         if self.recorder.buffer_ids.contains_key(&region.id) {
             return;
         }
-        let name = self.argument_name(frames, argument).unwrap_or_else(|| "data".into());
+        let name = self.argument_name(&call.frames, argument).unwrap_or_else(|| "data".into());
         let (kind, device) = match region.space {
             Space::Device(device) => (MemoryKind::Device, device),
             Space::Managed => (MemoryKind::Managed, 0),
             Space::Pinned => (MemoryKind::Pinned, 0),
             Space::Pageable | Space::ReadOnly => (MemoryKind::Pageable, 0),
         };
-        self.add_buffer(&region, name, kind, device, 0);
+        self.add_buffer(call, &region, name, kind, device, 0);
     }
 
     /// The part of a known buffer that starts at `address`, cut at the buffer's end.
@@ -169,10 +177,10 @@ impl Machine {
     }
 }
 
-fn allocate_now(machine: &mut Machine, call: &Call, bytes: u64, kind: MemoryKind) -> Outcome<u64> {
+fn allocate_now(machine: &mut Machine, call: &mut Call, bytes: u64, kind: MemoryKind) -> Outcome<u64> {
     machine.forbid_unless_capture_is_relaxed(call)?;
     let address = machine.allocate(call, bytes, kind, call.device)?;
-    machine.synchronize_implicitly(call.device);
+    machine.synchronize_implicitly(call);
     Ok(address)
 }
 
@@ -180,15 +188,14 @@ fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcom
     require(flags < 8, Error::InvalidValue)?;
     let kind = if flags & MAPPED == 0 { MemoryKind::Pinned } else { MemoryKind::Mapped };
     allocate_now(machine, call, call.word(1), kind)?;
-    call.extra = machine.overhead(transfer_time(call.word(1), PINNING_SPEED));
+    machine.request(call, Request::Pin { bytes: call.word(1) });
     Ok(())
 }
 
 /// The driver waits, but CUDA does not promise that it does, so this orders nothing.
 fn wait_for_device(machine: &mut Machine, call: &mut Call, device: u32) {
-    call.blockers =
-        machine.work_on_buffer(call.word(0)).unwrap_or_else(|| machine.unawaited_work(call, device));
-    call.synchronizes = true;
+    let scope = machine.work_on_buffer(call.word(0)).map_or(Scope::Device(device), Scope::Commands);
+    machine.request(call, Request::Drain(scope));
 }
 
 fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outcome {
@@ -197,7 +204,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     }
     machine.forbid_unless_capture_is_relaxed(call)?;
     let allocation = machine.cuda.allocations.get_mut(&call.word(0)).ok_or(Error::InvalidValue)?;
-    let kind = machine.recorder.buffers[allocation.buffer as usize].kind;
+    let kind = machine.driver.buffer(allocation.buffer).kind;
     require(kinds.contains(&kind) && !allocation.doomed, Error::InvalidValue)?;
     allocation.doomed = true;
     let device = allocation.device;
@@ -208,7 +215,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
         // With a schedule, a kernel that reaches the buffer through another may still be to come.
         match machine.guide.is_some() && !machine.issued.is_empty() {
             true => machine.return_room(call.word(0)),
-            false => machine.release(call.word(0)),
+            false => machine.release_in(call, call.word(0)),
         }
         Ok(())
     });
@@ -231,12 +238,12 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     require(region.space == Space::Pageable, Error::InvalidValue)?;
     machine.cuda.registered.insert(address, bytes);
     machine.memory.set_space(address, bytes, Space::Pinned);
-    machine.adopt(address, &call.frames, 0);
+    machine.adopt(call, address, 0);
     if let Some(range) = machine.buffer_range(address, bytes) {
-        machine.recorder.buffers[range.buffer as usize].kind = MemoryKind::Pinned;
+        machine.driver.buffer_mut(range.buffer).kind = MemoryKind::Pinned;
     }
-    machine.synchronize_implicitly(call.device);
-    call.extra = machine.overhead(transfer_time(bytes, PINNING_SPEED));
+    machine.synchronize_implicitly(call);
+    machine.request(call, Request::Pin { bytes });
     Ok(())
 }
 
@@ -251,7 +258,11 @@ fn pointer_attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
         Some(Space::Device(device)) => (2, device as i32, pointer, 0),
         Some(Space::Managed) => (3, owner, pointer, pointer),
         // Before CUDA 11 a pointer that the runtime did not know was an error.
-        _ => require(machine.profile.toolkit >= 11000, Error::InvalidValue).map(|()| (0, -2, 0, pointer))?,
+        _ => {
+            machine.driver.depends_on(Dependence::Gpu);
+            require(machine.driver.profile().toolkit >= 11000, Error::InvalidValue)?;
+            (0, -2, 0, pointer)
+        }
     };
     machine.write_int(to, kind)?;
     machine.write_int(to + 4, device)?;

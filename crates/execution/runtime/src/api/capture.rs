@@ -11,8 +11,8 @@ const GLOBAL: u32 = 0;
 const RELAXED: u32 = 2;
 
 entries! {
-    "cudaStreamBeginCapture" Light => begin,
-    "cudaStreamEndCapture" Light => end,
+    "cudaStreamBeginCapture" Stream(StreamSetting) => begin,
+    "cudaStreamEndCapture" Stream(StreamSetting) => end,
     "cudaStreamIsCapturing" Lookup => describe,
     "cudaStreamGetCaptureInfo" Lookup => describe,
 }
@@ -50,10 +50,10 @@ impl Machine {
         if self.cuda.captures.open.is_empty() {
             return Ok(None);
         }
-        let described = self.scheduler.stream(stream);
+        let described = self.driver.stream(stream);
         if described.kind == StreamKind::Legacy {
             let is_linked = |other: &StreamId| {
-                let other = self.scheduler.stream(*other);
+                let other = self.driver.stream(*other);
                 other.device == described.device && other.kind != StreamKind::NonBlocking
             };
             if let Some(other) = self.cuda.captures.streams.keys().copied().find(is_linked) {
@@ -78,7 +78,7 @@ impl Machine {
     /// The stream waits for an event that was recorded in a capture.
     pub(super) fn join_capture(&mut self, stream: StreamId, mut point: CapturePoint) -> Outcome {
         require(self.cuda.captures.open.contains_key(&point.graph), Error::InvalidValue)?;
-        require(self.scheduler.stream(stream).kind != StreamKind::Legacy, Error::CaptureImplicit)?;
+        require(self.driver.stream(stream).kind != StreamKind::Legacy, Error::CaptureImplicit)?;
         if let Some(own) = self.capture_point(stream)? {
             if own.graph != point.graph {
                 return self.invalidate_capture(stream, Error::CaptureMerge);
@@ -110,7 +110,7 @@ impl Machine {
 
     pub(super) fn forbid_while_device_captures(&mut self, device: u32) -> Outcome {
         let mut streams = self.cuda.captures.streams.keys().copied();
-        let stream = streams.find(|&stream| self.scheduler.stream(stream).device == device);
+        let stream = streams.find(|&stream| self.driver.stream(stream).device == device);
         stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
     }
 
@@ -140,7 +140,7 @@ fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
 fn begin(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (origin, mode) = (machine.stream(call, call.word(0))?, call.unsigned(1));
     require(mode <= RELAXED, Error::InvalidValue)?;
-    require(machine.scheduler.stream(origin).kind != StreamKind::Legacy, Error::CaptureUnsupported)?;
+    require(machine.driver.stream(origin).kind != StreamKind::Legacy, Error::CaptureUnsupported)?;
     require(!machine.cuda.captures.streams.contains_key(&origin), Error::IllegalState)?;
     let graph = machine.cuda.graphs.graphs.add(Vec::new());
     machine.cuda.captures.open.insert(graph, Capture { origin, thread: call.key, mode, invalid: false });

@@ -1,12 +1,13 @@
-//! The copy and memset calls: what they accept, and when each returns to the host.
+//! The copy and memset calls: what they accept, and what they issue.
 
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
-use crate::copy::{Area, Copy, Extent, Fill, HOST_SPEED, Side};
-use crate::kernel_cost::transfer_time;
+use crate::copy::{Area, Copy, Extent, Fill, Side};
 use crate::machine::Machine;
+use streamlanes_driver::Staging;
 use streamlanes_ir::Storage;
-use streamlanes_model::{Dependency, OperationId, OperationKind, Promise};
+use streamlanes_model::workload::{Request, Scope, Work};
+use streamlanes_model::{Dependency, OperationId, Promise};
 use streamlanes_vm::Space;
 
 /// The values of `cudaMemcpyKind`.
@@ -16,24 +17,24 @@ const DEVICE_TO_DEVICE: u32 = 3;
 const INFERRED: u32 = 4;
 
 entries! {
-    "cudaMemcpy" Issue => |machine, call| copy_line(machine, call, None),
-    "cudaMemcpyAsync" Issue => |machine, call| copy_line(machine, call, Some(call.word(4))),
-    "cudaMemcpy2D" Issue => |machine, call| copy_rows(machine, call, None),
-    "cudaMemcpy2DAsync" Issue => |machine, call| copy_rows(machine, call, Some(call.word(7))),
-    "cudaMemcpy3D" Issue => |machine, call| copy_slices(machine, call, None),
-    "cudaMemcpy3DAsync" Issue => |machine, call| copy_slices(machine, call, Some(call.word(1))),
-    "cudaMemcpyPeer" Issue => |machine, call| copy_peer(machine, call, None),
-    "cudaMemcpyPeerAsync" Issue => |machine, call| copy_peer(machine, call, Some(call.word(5))),
-    "cudaMemcpyToSymbol" Issue => |machine, call| copy_symbol(machine, call, 0, None),
-    "cudaMemcpyToSymbolAsync" Issue => |machine, call| copy_symbol(machine, call, 0, Some(call.word(5))),
-    "cudaMemcpyFromSymbol" Issue => |machine, call| copy_symbol(machine, call, 1, None),
-    "cudaMemcpyFromSymbolAsync" Issue => |machine, call| copy_symbol(machine, call, 1, Some(call.word(5))),
+    "cudaMemcpy" Stream(Copy { blocking: true }) => |machine, call| copy_line(machine, call, None),
+    "cudaMemcpyAsync" Stream(Copy { blocking: false }) => |machine, call| copy_line(machine, call, Some(call.word(4))),
+    "cudaMemcpy2D" Stream(Copy { blocking: true }) => |machine, call| copy_rows(machine, call, None),
+    "cudaMemcpy2DAsync" Stream(Copy { blocking: false }) => |machine, call| copy_rows(machine, call, Some(call.word(7))),
+    "cudaMemcpy3D" Stream(Copy { blocking: true }) => |machine, call| copy_slices(machine, call, None),
+    "cudaMemcpy3DAsync" Stream(Copy { blocking: false }) => |machine, call| copy_slices(machine, call, Some(call.word(1))),
+    "cudaMemcpyPeer" Stream(Copy { blocking: true }) => |machine, call| copy_peer(machine, call, None),
+    "cudaMemcpyPeerAsync" Stream(Copy { blocking: false }) => |machine, call| copy_peer(machine, call, Some(call.word(5))),
+    "cudaMemcpyToSymbol" Stream(Copy { blocking: true }) => |machine, call| copy_symbol(machine, call, 0, None),
+    "cudaMemcpyToSymbolAsync" Stream(Copy { blocking: false }) => |machine, call| copy_symbol(machine, call, 0, Some(call.word(5))),
+    "cudaMemcpyFromSymbol" Stream(Copy { blocking: true }) => |machine, call| copy_symbol(machine, call, 1, None),
+    "cudaMemcpyFromSymbolAsync" Stream(Copy { blocking: false }) => |machine, call| copy_symbol(machine, call, 1, Some(call.word(5))),
     "cudaGetSymbolAddress" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.0),
     "cudaGetSymbolSize" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.1),
-    "cudaMemset" Issue => |machine, call| fill_line(machine, call, None),
-    "cudaMemsetAsync" Issue => |machine, call| fill_line(machine, call, Some(call.word(3))),
-    "cudaMemset2D" Issue => |machine, call| fill_rows(machine, call, None),
-    "cudaMemset2DAsync" Issue => |machine, call| fill_rows(machine, call, Some(call.word(5))),
+    "cudaMemset" Stream(Memset { blocking: true }) => |machine, call| fill_line(machine, call, None),
+    "cudaMemsetAsync" Stream(Memset { blocking: false }) => |machine, call| fill_line(machine, call, Some(call.word(3))),
+    "cudaMemset2D" Stream(Memset { blocking: true }) => |machine, call| fill_rows(machine, call, None),
+    "cudaMemset2DAsync" Stream(Memset { blocking: false }) => |machine, call| fill_rows(machine, call, Some(call.word(5))),
 }
 
 impl Machine {
@@ -45,7 +46,7 @@ impl Machine {
             Space::Pageable | Space::ReadOnly => Side::Pageable,
             Space::Pinned => Side::Pinned,
             Space::Device(device) => Side::Device(device),
-            Space::Managed => Side::Device(call.device),
+            Space::Managed => Side::Managed(call.device),
         };
         let room = region.base + region.bytes - area.address;
         let fits = region.live && area.span(extent) <= room;
@@ -56,7 +57,7 @@ impl Machine {
     /// `named` gives the arguments of the call that name the target and the source.
     pub(super) fn plan_copy(
         &mut self,
-        call: &Call,
+        call: &mut Call,
         [to, from]: [Area; 2],
         extent: Extent,
         kind: u32,
@@ -67,13 +68,13 @@ impl Machine {
         let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
         let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
         require(!wrong_target && !wrong_source, Error::InvalidValue)?;
-        self.adopt(to.address, &call.frames, named[0]);
-        self.adopt(from.address, &call.frames, named[1]);
-        Ok(Copy { to, from, extent, to_side, from_side, ideal_length: self.take_ideal_length(call) })
+        self.adopt(call, to.address, named[0]);
+        self.adopt(call, from.address, named[1]);
+        Ok(Copy { to, from, extent, to_side, from_side, length: self.take_stated_length(call) })
     }
 
     /// Reads a `cudaMemcpy3DParms`.
-    pub(super) fn plan_3d_copy(&mut self, call: &Call, address: u64) -> Outcome<Copy> {
+    pub(super) fn plan_3d_copy(&mut self, call: &mut Call, address: u64) -> Outcome<Copy> {
         let words: [u64; 20] = self.read_words(address)?;
         let area = |words: &[u64]| {
             let &[_, x, y, z, base, pitch, _, rows] = words else { return Area::at(0) };
@@ -93,14 +94,15 @@ impl Machine {
 
     pub(super) fn plan_fill(
         &mut self,
-        call: &Call,
+        call: &mut Call,
         to: Area,
         extent: Extent,
         pattern: Vec<u8>,
     ) -> Outcome<Fill> {
-        require(self.side(call, to, extent)? != Side::Pageable, Error::InvalidValue)?;
-        self.adopt(to.address, &call.frames, 0);
-        Ok(Fill { to, extent, pattern, ideal_length: self.take_ideal_length(call) })
+        let side = self.side(call, to, extent)?;
+        require(side != Side::Pageable, Error::InvalidValue)?;
+        self.adopt(call, to.address, 0);
+        Ok(Fill { to, extent, pattern, side, length: self.take_stated_length(call) })
     }
 }
 
@@ -164,53 +166,27 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
     if is_blocking {
         machine.forbid_while_capturing(stream)?;
     }
-    let is_managed = [copy.to, copy.from]
-        .iter()
-        .any(|area| machine.live_region(area.address).is_some_and(|region| region.space == Space::Managed));
-    if matches!(copy.to_side, Side::Device(_)) && copy.to_side == copy.from_side {
-        machine.synchronize_implicitly(call.device);
+    if copy.to_side.device().is_some() && copy.to_side.device() == copy.from_side.device() {
+        machine.synchronize_implicitly(call);
     }
     let Some(id) = machine.submit(call, stream, Command::Copy(copy.clone()))? else { return Ok(()) };
-    let bytes = copy.extent.bytes();
-    match (copy.from_side, copy.to_side) {
-        _ if is_managed && is_blocking => call.synchronize(vec![id]),
-        (Side::Device(_), Side::Device(_)) => {}
-        (Side::Pageable, Side::Device(_)) => {
-            // Only the stream's earlier work is promised to have ended: the DMA may still be running.
-            if is_blocking {
-                call.synchronize(machine.scheduler.operation(id).after.iter().map(|edge| edge.on).collect());
-            }
-            machine.note_staging(id, copy.from, copy.extent);
-            // With a schedule the host waits no longer than CUDA promises.
-            let is_small = bytes <= machine.profile.staging_bytes || machine.guide.is_some();
-            if is_small && !is_blocking && stage(machine, &copy, id) {
-                call.extra = machine.overhead(transfer_time(bytes, machine.profile.staging_upload_speed));
-            } else if is_blocking && machine.guide.is_some() {
-                call.then = Some(stage_after_waiting);
-            } else {
-                call.blockers.push(id);
-            }
-        }
-        (Side::Pinned, Side::Device(_)) | (Side::Device(_), Side::Pinned) if !is_blocking => {}
-        // It waits, but does not flush the device's prints.
-        (Side::Device(_), Side::Pageable) if !is_blocking => {
-            (call.blockers, call.awaited) = (vec![id], vec![id])
-        }
-        (Side::Device(_), _) | (_, Side::Device(_)) => call.synchronize(vec![id]),
-        _ => {
-            call.synchronize(vec![id]);
-            call.extra = machine.length(transfer_time(bytes, HOST_SPEED), copy.ideal_length);
-        }
+    let Some(staging) = call.timing.staging() else { return Ok(()) };
+    machine.note_staging(id, copy.from, copy.extent);
+    match staging {
+        Staging::AtOnce => return stage_upload(machine, call),
+        Staging::AfterWaiting => call.then = Some(stage_upload),
+        Staging::WithTheCopy => {}
     }
     Ok(())
 }
 
-fn stage_after_waiting(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let Some(&id) = call.issued.last() else { return Ok(()) };
+/// Without room for a staging buffer, the call waits for its upload instead.
+fn stage_upload(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let Some(&id) = call.timing.issued().last() else { return Ok(()) };
     if let Some(Command::Copy(copy)) = machine.issued.get(&id).map(|issued| issued.command.clone())
         && !stage(machine, &copy, id)
     {
-        call.blockers.push(id);
+        machine.request(call, Request::Drain(Scope::Commands(vec![id])));
     }
     Ok(())
 }
@@ -246,12 +222,16 @@ fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Out
     let others: Vec<_> =
         devices.iter().map(|&device| machine.cuda.devices[device as usize].legacy_stream).collect();
     let edge = |on| Dependency { on, reason: Promise::PeerCopy };
-    let after = others.iter().flat_map(|&other| machine.scheduler.stream_frontier(other)).map(edge).collect();
+    let after = others
+        .iter()
+        .flat_map(|&other| machine.driver.scheduler().stream_frontier(other))
+        .map(edge)
+        .collect();
     let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &Command::Copy(copy));
     for other in others {
         let place = Place { after: vec![edge(id)], ..Place::end_of(other) };
-        let request = machine.request(call, place, OperationKind::Marker, "Wait for the peer copy".into());
-        machine.issue(call, request);
+        let marker = machine.plan(call, place, Work::Marker, "Wait for the peer copy".into());
+        machine.issue(call, marker);
     }
     Ok(())
 }
@@ -277,12 +257,7 @@ fn fill(
         return Ok(());
     }
     let fill = machine.plan_fill(call, to, extent, vec![byte])?;
-    let space = machine.live_region(to.address).map(|region| region.space);
-    let waits = stream.is_none() && matches!(space, Some(Space::Pinned | Space::Managed));
     let stream = machine.stream(call, stream.unwrap_or(0))?;
-    machine.synchronize_implicitly(call.device);
-    if let Some(id) = machine.submit(call, stream, Command::Fill(fill))?.filter(|_| waits) {
-        call.synchronize(vec![id]);
-    }
-    Ok(())
+    machine.synchronize_implicitly(call);
+    machine.submit(call, stream, Command::Fill(fill)).map(drop)
 }

@@ -5,23 +5,24 @@ use super::handles::Handles;
 use super::pools::Pool;
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
-use streamlanes_model::{MAX_GPUS, OperationId, PeerLink, Profile, Stream, StreamId, StreamKind};
-use streamlanes_scheduler::Scheduler;
+use streamlanes_driver::Driver;
+use streamlanes_model::workload::{Dependence, Request, Scope};
+use streamlanes_model::{MAX_GPUS, PeerLink, Stream, StreamId, StreamKind};
 
 const PRINTF_LIMIT: usize = 1;
 
 entries! {
-    "cudaGetLastError" Lookup => |machine, call| last_error(machine, call, true),
-    "cudaPeekAtLastError" Lookup => |machine, call| last_error(machine, call, false),
+    "cudaGetLastError" LastError => |machine, call| last_error(machine, call, true),
+    "cudaPeekAtLastError" LastError => |machine, call| last_error(machine, call, false),
     "cudaGetDeviceCount" Lookup => |machine, call| {
         machine.cuda.counted_gpus = true;
-        machine.write_int(call.word(0), machine.settings.gpus as i32)
+        machine.write_int(call.word(0), machine.driver.gpus() as i32)
     },
     "cudaGetDevice" Lookup => |machine, call| machine.write_int(call.word(0), call.device as i32),
     "cudaSetDevice" Lookup => |machine, call| {
         machine.caller(call).device = machine.device_number(call.int(0))?;
         // Since CUDA 12 this call makes the context.
-        if machine.profile.toolkit >= 12000 {
+        if machine.driver.profile().toolkit >= 12000 {
             machine.start_cuda();
         }
         Ok(())
@@ -36,8 +37,8 @@ entries! {
         let flags = machine.current(call).flags | MAP_HOST;
         machine.write_int(call.word(0), flags)
     },
-    "cudaRuntimeGetVersion" Lookup => |machine, call| machine.write_int(call.word(0), machine.profile.toolkit as i32),
-    "cudaDeviceSynchronize" Light => synchronize,
+    "cudaRuntimeGetVersion" Property => |machine, call| machine.write_int(call.word(0), machine.driver.profile().toolkit as i32),
+    "cudaDeviceSynchronize" Stream(Synchronize(Awaited::Device)) => synchronize,
     "cudaDeviceReset" Reset => |machine, call| {
         call.then = Some(reset);
         synchronize(machine, call)
@@ -46,21 +47,21 @@ entries! {
         *limit(machine, call, 0)? = call.word(1);
         Ok(())
     },
-    "cudaDeviceGetLimit" Lookup => |machine, call| {
+    "cudaDeviceGetLimit" Property => |machine, call| {
         let value = *limit(machine, call, 1)?;
         machine.write_word(call.word(0), value)
     },
     "cudaDeviceSetCacheConfig" Setup(1_000) => |machine, call| {
         require(call.unsigned(0) < 4, Error::InvalidValue)?;
         machine.current(call).cache_config = call.int(0);
-        machine.synchronize_implicitly(call.device);
+        machine.synchronize_implicitly(call);
         Ok(())
     },
     "cudaDeviceGetCacheConfig" Lookup => |machine, call| {
         let config = machine.current(call).cache_config;
         machine.write_int(call.word(0), config)
     },
-    "cudaDeviceCanAccessPeer" Lookup => |machine, call| {
+    "cudaDeviceCanAccessPeer" Property => |machine, call| {
         let (device, peer) = (machine.device_number(call.int(1))?, machine.device_number(call.int(2))?);
         machine.write_int(call.word(0), can_access(machine, device, peer).into())
     },
@@ -88,19 +89,14 @@ pub(super) struct Device {
 }
 
 impl Device {
-    pub fn new(
-        index: u32,
-        gpus: u32,
-        profile: &Profile,
-        scheduler: &mut Scheduler,
-        pools: &mut Handles<Pool>,
-    ) -> Self {
-        let name = if gpus > 1 { format!("Default stream, GPU {index}") } else { "Default stream".into() };
+    pub fn new(index: u32, driver: &mut Driver, pools: &mut Handles<Pool>) -> Self {
+        let name =
+            if driver.gpus() > 1 { format!("Default stream, GPU {index}") } else { "Default stream".into() };
         let pool = pools.add(Pool::new(index));
         // An H100 reports 8,650,752 bytes; the documented default is 1 MB.
-        let printf_bytes = (u64::from(profile.sms) << 16).max(1 << 20);
+        let printf_bytes = (u64::from(driver.profile().sms) << 16).max(1 << 20);
         Self {
-            legacy_stream: scheduler.create_stream(Stream {
+            legacy_stream: driver.create_stream(Stream {
                 name,
                 device: index,
                 kind: StreamKind::Legacy,
@@ -138,23 +134,17 @@ impl Machine {
         let number =
             u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
         self.cuda.gpus_used = self.cuda.gpus_used.max(number + 1);
-        require(number < self.settings.gpus, Error::InvalidDevice).map(|()| number)
+        require(number < self.driver.gpus(), Error::InvalidDevice).map(|()| number)
     }
 
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.
     pub fn gpus_wanted(&self) -> Option<u32> {
         let gave_up =
-            self.cuda.counted_gpus && self.exit_status.is_some() && self.scheduler.operation_count() == 0;
+            self.cuda.counted_gpus && self.exit_status.is_some() && self.driver.operation_count() == 0;
         let has_kernels =
             self.executable.program().functions.iter().any(|function| function.kernel.is_some());
         let wanted = self.cuda.gpus_used.max(if gave_up && has_kernels { 2 } else { 0 });
-        (wanted > self.settings.gpus).then_some(wanted)
-    }
-
-    /// What has to end for the device to be idle, less what the caller has waited for before.
-    pub(super) fn unawaited_work(&mut self, call: &Call, device: u32) -> Vec<OperationId> {
-        let since = self.caller(call).synchronized.get(&device).copied().unwrap_or(0);
-        self.scheduler.device_frontier(device, since)
+        (wanted > self.driver.gpus()).then_some(wanted)
     }
 }
 
@@ -167,10 +157,7 @@ fn last_error(machine: &mut Machine, call: &mut Call, clear: bool) -> Outcome {
 
 fn synchronize(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.forbid_while_device_captures(call.device)?;
-    let work = machine.unawaited_work(call, call.device);
-    let issued = machine.scheduler.operation_count() as OperationId;
-    machine.caller(call).synchronized.insert(call.device, issued);
-    call.synchronize(work);
+    machine.request(call, Request::Synchronize(Scope::Device(call.device)));
     Ok(())
 }
 
@@ -178,12 +165,11 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
     let device = call.device;
     let own = machine.cuda.allocations.iter().filter(|(_, allocation)| allocation.device == device);
     let addresses: Vec<u64> = own.map(|(&address, _)| address).collect();
-    addresses.into_iter().for_each(|address| machine.release(address));
-    let scheduler = &machine.scheduler;
-    machine.cuda.streams.remove_where(|&stream| scheduler.stream(stream).device == device);
+    addresses.into_iter().for_each(|address| machine.release_in(call, address));
+    machine.cuda.streams.remove_where(|&stream| machine.driver.stream(stream).device == device);
     machine.cuda.events.remove_where(|event| event.device == device);
     machine.current(call).peers = 0;
-    (0..machine.settings.gpus).for_each(|peer| machine.memory.set_peer_access(device, peer, peer == device));
+    (0..machine.driver.gpus()).for_each(|peer| machine.memory.set_peer_access(device, peer, peer == device));
     Ok(())
 }
 
@@ -193,12 +179,13 @@ fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<
 
 fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {
     device != peer
-        && machine.settings.peer_link != PeerLink::None
-        && machine.profile.compute_capability.0 >= 2
+        && machine.driver.hardware().peer_link != PeerLink::None
+        && machine.driver.profile().compute_capability.0 >= 2
 }
 
 fn set_peer_access(machine: &mut Machine, call: &Call, enable: bool) -> Outcome {
     let peer = machine.device_number(call.int(0))?;
+    machine.driver.depends_on(Dependence::Gpu);
     require(!enable || can_access(machine, call.device, peer), Error::PeerAccessUnsupported)?;
     let peers = &mut machine.current(call).peers;
     let unchanged = if enable { Error::PeerAccessAlreadyEnabled } else { Error::PeerAccessNotEnabled };

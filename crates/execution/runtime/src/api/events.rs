@@ -4,7 +4,8 @@ use super::capture::CapturePoint;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Place;
 use crate::machine::Machine;
-use streamlanes_model::{Dependency, OperationId, OperationKind, Promise};
+use streamlanes_model::workload::{Request, Scope, Work};
+use streamlanes_model::{Dependency, OperationId, Promise};
 
 const DISABLE_TIMING: u32 = 2;
 const INTERPROCESS: u32 = 4;
@@ -13,18 +14,18 @@ entries! {
     "cudaEventCreate" Setup(500) => |machine, call| create(machine, call, 0),
     "cudaEventCreateWithFlags" Setup(500) => |machine, call| create(machine, call, call.unsigned(1)),
     "cudaEventDestroy" Setup(500) => |machine, call| machine.cuda.events.remove(call.word(0)).map(drop),
-    "cudaEventRecord" Light => record,
-    "cudaStreamWaitEvent" Light => wait,
-    "cudaEventSynchronize" Light => |machine, call| {
+    "cudaEventRecord" Stream(Record) => record,
+    "cudaStreamWaitEvent" Stream(StreamWait) => wait,
+    "cudaEventSynchronize" Stream(Synchronize(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
-        call.synchronize(Vec::from_iter(record));
+        machine.request(call, Request::Synchronize(Scope::Commands(Vec::from_iter(record))));
         Ok(())
     },
-    "cudaEventQuery" Query => |machine, call| {
+    "cudaEventQuery" Stream(Query(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
-        machine.query(call, Vec::from_iter(record))
+        machine.query(call, Scope::Commands(Vec::from_iter(record)))
     },
-    "cudaEventElapsedTime" Query => elapsed_time,
+    "cudaEventElapsedTime" Stream(ElapsedTime) => elapsed_time,
 }
 
 pub(super) struct Event {
@@ -48,14 +49,14 @@ fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
 fn record(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (handle, stream) = (call.word(0), machine.stream(call, call.word(1))?);
     let event = machine.cuda.events.get(handle)?;
-    require(event.device == machine.scheduler.stream(stream).device, Error::InvalidResourceHandle)?;
+    require(event.device == machine.driver.stream(stream).device, Error::InvalidResourceHandle)?;
     let label = format!("Record {}", event.name);
     let captured = machine.capture_point(stream)?;
     let mut record = None;
     if captured.is_none() {
-        let kind = OperationKind::Record { event: machine.cuda.events.index(handle)? as u32 };
-        let request = machine.request(call, Place::end_of(stream), kind, label);
-        record = Some(machine.issue(call, request));
+        let work = Work::Record { event: machine.cuda.events.index(handle)? as u32 };
+        let command = machine.plan(call, Place::end_of(stream), work, label);
+        record = Some(machine.issue(call, command));
     }
     let event = machine.cuda.events.get(handle)?;
     (event.record, event.captured) = (record, captured);
@@ -76,10 +77,10 @@ fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
             _ => Ok(()),
         };
     }
-    let kind = OperationKind::Wait { event: machine.cuda.events.index(handle)? as u32, record };
+    let work = Work::Wait { event: machine.cuda.events.index(handle)? as u32, record };
     let after = Vec::from_iter(record.map(|on| Dependency { on, reason: Promise::Event }));
-    let request = machine.request(call, Place { after, ..Place::end_of(stream) }, kind, label);
-    machine.issue(call, request);
+    let command = machine.plan(call, Place { after, ..Place::end_of(stream) }, work, label);
+    machine.issue(call, command);
     Ok(())
 }
 
@@ -100,8 +101,8 @@ fn elapsed_time(machine: &mut Machine, call: &mut Call) -> Outcome {
     let ((start, start_device), (end, end_device)) =
         (timed_record(call.word(1))?, timed_record(call.word(2))?);
     require(start_device == end_device, Error::InvalidResourceHandle)?;
-    machine.query(call, vec![start, end])?;
-    let time = |id| machine.scheduler.operation(id).ended.unwrap_or(0) as f64;
+    machine.query(call, Scope::Commands(vec![start, end]))?;
+    let time = |id| machine.driver.operation(id).ended.unwrap_or(0) as f64;
     let milliseconds = ((time(end) - time(start)) / 1e6) as f32;
     machine.write_bytes(call.word(0), &milliseconds.to_le_bytes())
 }

@@ -5,9 +5,8 @@ use crate::commands::{Command, Place};
 use crate::machine::{MAX_OPERATIONS, Machine};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use streamlanes_model::{
-    Dependency, OperationId, OperationKind, Promise, StackId, Stream, StreamId, StreamKind,
-};
+use streamlanes_model::workload::{Request, Work};
+use streamlanes_model::{Dependency, OperationId, Promise, StackId, Stream, StreamId, StreamKind};
 
 /// How deep child graphs may nest.
 const MAX_DEPTH: u32 = 32;
@@ -15,11 +14,11 @@ const MAX_DEPTH: u32 = 32;
 entries! {
     "cudaGraphInstantiate" Setup(30_000) => |machine, call| {
         let nodes = in_order(machine.graph(call.word(1))?)?;
-        call.extra = machine.overhead(1_000 * nodes.len() as u64);
+        machine.request(call, Request::Instantiate { nodes: nodes.len() as u32 });
         let handle = machine.cuda.graphs.executables.add(ExecutableGraph { nodes: Rc::new(nodes), last_launch: None });
         machine.write_word(call.word(0), handle)
     },
-    "cudaGraphLaunch" Issue => launch,
+    "cudaGraphLaunch" Stream(GraphLaunch) => launch,
     "cudaGraphExecUpdate" Setup(5_000) => update,
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
         let command = machine.kernel_node(call, call.word(2))?;
@@ -92,13 +91,13 @@ impl Machine {
     pub fn enqueue_graph(&mut self, call: &mut Call, place: Place, nodes: &[GraphNode]) -> OperationId {
         let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
         let edge = |on| Dependency { on, reason: Promise::Graph };
-        let request = self.request(call, place, OperationKind::Marker, "Graph starts".into());
-        let start = self.issue(call, request);
+        let marker = self.plan(call, place, Work::Marker, "Graph starts".into());
+        let start = self.issue(call, marker);
         let mut operations: Vec<OperationId> = Vec::new();
         // The last node of each branch. A node goes on where one that it follows left off.
         let mut branches: Vec<usize> = Vec::new();
         for (index, node) in nodes.iter().enumerate() {
-            if depth > MAX_DEPTH || self.scheduler.operation_count() > MAX_OPERATIONS {
+            if depth > MAX_DEPTH || self.driver.operation_count() > MAX_OPERATIONS {
                 break;
             }
             let branch = branches.iter().position(|last| node.after.contains(last)).unwrap_or_else(|| {
@@ -114,14 +113,13 @@ impl Machine {
         }
         call.stack = launch_stack;
         let after = branches.iter().map(|&last| edge(operations[last])).collect();
-        let request =
-            self.request(call, Place { stream, after, depth }, OperationKind::Marker, "Graph ends".into());
-        self.issue(call, request)
+        let marker = self.plan(call, Place { stream, after, depth }, Work::Marker, "Graph ends".into());
+        self.issue(call, marker)
     }
 
     /// The first branch stays in the launch's stream, unless it is a kernel for another GPU.
     fn branch_stream(&mut self, stream: StreamId, depth: u32, branch: usize, command: &Command) -> StreamId {
-        let own = self.scheduler.stream(stream).clone();
+        let own = self.driver.stream(stream).clone();
         let device = if let Command::Kernel(kernel) = command { kernel.launch.device } else { own.device };
         if branch == 0 && device == own.device {
             return stream;
@@ -129,7 +127,7 @@ impl Machine {
         let key = (stream, depth, branch * streamlanes_model::MAX_GPUS as usize + device as usize);
         *self.cuda.graphs.branches.entry(key).or_insert_with(|| {
             let name = format!("{}, branch {}", own.name, branch + 1);
-            self.scheduler.create_stream(Stream { name, device, kind: StreamKind::Graph, ..own })
+            self.driver.create_stream(Stream { name, device, kind: StreamKind::Graph, ..own })
         })
     }
 }

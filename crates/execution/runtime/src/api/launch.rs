@@ -4,8 +4,10 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, KernelLaunch};
 use crate::machine::Machine;
 use std::rc::Rc;
+use streamlanes_cost::NOMINAL_PACE;
+use streamlanes_driver::blocks_per_sm;
 use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
-use streamlanes_scheduler::{BlockShape, blocks_per_sm};
+use streamlanes_model::workload::{BlockShape, Dependence};
 use streamlanes_vm::Launch;
 
 const MAX_DYNAMIC_SHARED: i32 = 8;
@@ -13,12 +15,13 @@ const MAX_DYNAMIC_SHARED: i32 = 8;
 const TYPICAL_REGISTERS: u32 = 32;
 
 entries! {
-    "__sl_cudaLaunchKernel" Issue => |machine, call| launch(machine, call, false),
-    "__sl_cudaLaunchCooperativeKernel" Issue => |machine, call| launch(machine, call, true),
+    "__sl_cudaLaunchKernel" Stream(Launch) => |machine, call| launch(machine, call, false),
+    "__sl_cudaLaunchCooperativeKernel" Stream(Launch) => |machine, call| launch(machine, call, true),
     "cudaFuncSetAttribute" Setup(1_000) => |machine, call| {
         let (id, _) = machine.kernel_at(call.word(0))?;
         if call.int(1) == MAX_DYNAMIC_SHARED {
-            let room = machine.opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
+            machine.driver.depends_on(Dependence::Gpu);
+            let room = machine.driver.profile().opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
             require(call.unsigned(2) <= room, Error::InvalidValue)?;
             machine.cuda.kernel_settings.entry(id).or_default().dynamic_shared = Some(call.unsigned(2));
         }
@@ -29,13 +32,13 @@ entries! {
         machine.cuda.kernel_settings.entry(id).or_default().cache_config = call.int(1);
         Ok(())
     },
-    "cudaFuncGetAttributes" Lookup => attributes,
-    "cudaOccupancyMaxActiveBlocksPerMultiprocessor" Lookup => |machine, call| {
+    "cudaFuncGetAttributes" Property => attributes,
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessor" Property => |machine, call| {
         let (id, kernel) = machine.kernel_at(call.word(1))?;
         require(call.int(2) > 0, Error::InvalidValue)?;
         let can_launch = call.unsigned(2) <= machine.max_threads(&kernel) && machine.fits_shared(id, call.word(3));
         let shape = machine.shape(id, &kernel, call.unsigned(2), call.word(3) as u32);
-        machine.write_int(call.word(0), if can_launch { blocks_per_sm(&machine.profile, shape) as i32 } else { 0 })
+        machine.write_int(call.word(0), if can_launch { blocks_per_sm(machine.driver.profile(), shape) as i32 } else { 0 })
     },
 }
 
@@ -64,7 +67,7 @@ impl Machine {
     }
 
     fn max_threads(&self, kernel: &Kernel) -> u32 {
-        kernel.max_threads.unwrap_or(u32::MAX).min(self.profile.threads_per_block)
+        kernel.max_threads.unwrap_or(u32::MAX).min(self.driver.profile().threads_per_block)
     }
 
     fn kernel_settings(&self, id: FunctionId) -> KernelSettings {
@@ -72,8 +75,8 @@ impl Machine {
     }
 
     fn max_dynamic_shared(&self, id: FunctionId) -> Option<u32> {
-        let usual =
-            u64::from(self.profile.shared_per_block).checked_sub(self.executable.static_shared_bytes(id))?;
+        let usual = u64::from(self.driver.profile().shared_per_block)
+            .checked_sub(self.executable.static_shared_bytes(id))?;
         Some(self.kernel_settings(id).dynamic_shared.unwrap_or(usual as u32))
     }
 
@@ -95,20 +98,19 @@ impl Machine {
         let (id, kernel) = self.kernel_at(configuration.kernel)?;
         let (grid, block) =
             (self.read_dimensions(configuration.grid)?, self.read_dimensions(configuration.block)?);
-        let within = |sides: [u32; 3], most: [u32; 3]| {
-            sides.iter().zip(most).all(|(&side, most)| (1..=most).contains(&side))
+        let bad_shape = if self.driver.profile().toolkit >= 13000 {
+            Error::InvalidValue
+        } else {
+            Error::InvalidConfiguration
         };
-        let bad_shape =
-            if self.profile.toolkit >= 13000 { Error::InvalidValue } else { Error::InvalidConfiguration };
-        require(within(grid, self.max_grid()) && within(block, self.max_block()), bad_shape)?;
+        require(self.driver.profile().admits(grid, block), bad_shape)?;
         let threads = block.iter().product();
-        require(threads <= self.profile.threads_per_block, bad_shape)?;
         require(
             threads <= self.max_threads(&kernel) && self.fits_shared(id, configuration.shared),
             Error::InvalidValue,
         )?;
         let shape = self.shape(id, &kernel, threads, configuration.shared as u32);
-        let resident = u64::from(blocks_per_sm(&self.profile, shape) * self.profile.sms);
+        let resident = u64::from(blocks_per_sm(self.driver.profile(), shape) * self.driver.profile().sms);
         require(resident > 0, Error::LaunchOutOfResources)?;
 
         let arguments = self.read_arguments(&kernel, configuration.arguments)?;
@@ -127,15 +129,17 @@ impl Machine {
                 dynamic_shared: configuration.shared as u32,
                 arguments,
                 device: call.device,
-                clock_khz: self.profile.clock_khz,
-                arithmetic_latency: self.profile.arithmetic_latency,
-                memory_latency: self.profile.memory_latency,
+                clock_khz: self.driver.profile().clock_khz,
+                pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { NOMINAL_PACE },
             },
             shape,
             cooperative: configuration.cooperative,
-            ideal_length: self.take_ideal_length(call),
+            length: self.take_stated_length(call),
             pointers,
         };
+        if launch.cooperative {
+            self.driver.depends_on(Dependence::Gpu);
+        }
         require(!launch.cooperative || launch.blocks() <= resident, Error::CooperativeLaunchTooLarge)?;
         Ok(Command::Kernel(Rc::new(launch)))
     }
@@ -156,7 +160,7 @@ impl Machine {
 
 fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome {
     let stream = machine.stream(call, call.word(5))?;
-    require(machine.scheduler.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
+    require(machine.driver.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
     let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
     let command =
         machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;
@@ -165,22 +169,20 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
     if preference != 0
         && machine.current(call).last_cache_config.replace(preference).is_some_and(|last| last != preference)
     {
-        machine.synchronize_implicitly(call.device);
+        machine.synchronize_implicitly(call);
     }
     // The documented flush at the start of a launch was not seen with CUDA 13.
-    if machine.profile.toolkit < 12000 && machine.guide.is_none() {
+    if machine.driver.profile().toolkit < 12000 && machine.guide.is_none() {
         machine.flush_prints();
     }
-    if let Some(id) = machine.submit(call, stream, command)?.filter(|_| machine.cuda.launch_blocking) {
-        call.synchronize(vec![id]);
-    }
+    machine.submit(call, stream, command)?;
     machine.update_managed_access();
     Ok(())
 }
 
 fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (to, (id, kernel)) = (call.word(0), machine.kernel_at(call.word(1))?);
-    let (major, minor) = machine.profile.compute_capability;
+    let (major, minor) = machine.driver.profile().compute_capability;
     let version = major.saturating_mul(10).saturating_add(minor);
     let sizes = [machine.executable.static_shared_bytes(id), 0, 0];
     let registers = kernel.registers.unwrap_or(TYPICAL_REGISTERS);

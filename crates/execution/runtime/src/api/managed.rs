@@ -5,26 +5,23 @@
 
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Place;
-use crate::kernel_cost::transfer_time;
 use crate::machine::Machine;
 use std::ops::Range;
-use streamlanes_model::{Direction, OperationKind, StreamId, Time};
-use streamlanes_scheduler::{Request, Work};
+use streamlanes_model::workload::{self, Dependence, Migration, Work};
+use streamlanes_model::{Direction, StreamId, Time};
 
 const ATTACH_GLOBAL: u32 = 1;
 const ATTACH_SINGLE: u32 = 4;
-/// The part of the link's speed that migration by page faults reaches.
-const FAULTING_EFFICIENCY: f64 = 0.13;
 /// Smaller migrations are left out of the timeline.
 const DRAWN_BYTES: u64 = 64 * 1024;
 
 entries! {
-    "cudaMemPrefetchAsync" Issue => prefetch,
+    "cudaMemPrefetchAsync" Stream(Prefetch) => prefetch,
     "cudaMemAdvise" Setup(2_000) => |machine, call| {
         require((1..=6).contains(&call.int(2)), Error::InvalidValue)?;
         managed_base(machine, call.word(0)).map(drop)
     },
-    "cudaStreamAttachMemAsync" Light => |machine, call| {
+    "cudaStreamAttachMemAsync" Stream(StreamSetting) => |machine, call| {
         let (stream, flags) = (machine.stream(call, call.word(0))?, call.unsigned(3));
         require(matches!(flags, 1 | 2 | 4), Error::InvalidValue)?;
         let managed = machine.cuda.managed.get_mut(&call.word(1)).ok_or(Error::InvalidValue)?;
@@ -43,17 +40,9 @@ pub(super) struct Managed {
     stream: StreamId,
 }
 
-/// A move of managed data that the timeline shows.
-struct Migration {
-    verb: &'static str,
-    base: u64,
-    bytes: u64,
-    direction: Direction,
-    length: Time,
-}
-
 impl Machine {
     pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32) {
+        self.driver.depends_on(Dependence::Gpu);
         if address != 0 {
             self.cuda
                 .managed
@@ -76,48 +65,50 @@ impl Machine {
                     (managed.on_host.end - managed.on_host.start) - before.end.saturating_sub(before.start);
             }
         }
-        self.overhead(transfer_time(bytes, self.profile.download_speed * FAULTING_EFFICIENCY))
+        self.driver.costs().host_page_faults(bytes)
     }
 
     pub fn migrate_for_kernel(&mut self, call: &mut Call, place: &Place, pointers: &[u64]) {
-        let device = self.scheduler.stream(place.stream).device;
-        // Older GPUs cannot fault, so the driver copies everything before the launch.
-        let efficiency = if self.has_concurrent_managed_access() { FAULTING_EFFICIENCY } else { 1.0 };
         for &pointer in pointers {
             let Ok(base) = managed_base(self, pointer) else { continue };
             let Some(managed) = self.cuda.managed.get_mut(&base) else { continue };
             managed.used_by_gpu = true;
             let moved = std::mem::take(&mut managed.on_host);
             let bytes = moved.end.saturating_sub(moved.start);
-            if bytes >= DRAWN_BYTES && !self.settings.ideal_units {
+            if bytes >= DRAWN_BYTES && !self.driver.costs().ideal_units() {
                 let place = Place { after: place.after.clone(), ..*place };
-                let length = transfer_time(bytes, self.profile.upload_speed * efficiency);
                 let migration =
-                    Migration { verb: "Migrate", base, bytes, direction: Direction::Upload, length };
-                let request = self.migration(call, place, migration);
-                self.issue(call, Request { device, ..request });
+                    self.plan_migration(call, place, base, bytes, Direction::Upload, Migration::Demand);
+                self.issue(call, migration);
             }
         }
     }
 
     /// It changes no value, so it reads and writes nothing.
-    fn migration(&self, call: &Call, place: Place, migration: Migration) -> Request {
-        let Migration { verb, base, bytes, direction, length } = migration;
+    fn plan_migration(
+        &self,
+        call: &Call,
+        place: Place,
+        base: u64,
+        bytes: u64,
+        direction: Direction,
+        by: Migration,
+    ) -> workload::Command {
+        let verb = match by {
+            Migration::Prefetch => "Prefetch",
+            Migration::Demand => "Migrate",
+        };
         let label = self.label(verb, self.buffer_range(base, bytes));
-        let work = Work::Transfer { upload: direction == Direction::Upload, length, over_pcie: true };
-        Request {
-            work,
-            ..self.request(call, place, OperationKind::Copy { direction, bytes, pageable: false }, label)
-        }
+        self.plan(call, place, Work::Migration { direction, bytes, by }, label)
     }
 
     /// Without concurrent access, the host may touch managed memory only while the GPU is idle.
     pub(super) fn update_managed_access(&mut self) {
-        let has_managed_memory = self.profile.compute_capability.0 >= 3;
-        if self.cuda.managed.is_empty() || self.has_concurrent_managed_access() || !has_managed_memory {
+        let has_managed_memory = self.driver.profile().compute_capability.0 >= 3;
+        if self.cuda.managed.is_empty() || self.driver.hardware().has_page_faults() || !has_managed_memory {
             return;
         }
-        let scheduler = &self.scheduler;
+        let scheduler = self.driver.scheduler();
         let is_busy = |work: Vec<_>| work.into_iter().any(|id| !scheduler.has_ended(id));
         let any_kernel =
             self.issued.values().any(|issued| matches!(issued.command, crate::commands::Command::Kernel(_)));
@@ -141,7 +132,7 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (pointer, bytes, stream) = (call.word(0), call.word(1), machine.stream(call, call.word(3))?);
     let base = managed_base(machine, pointer)?;
     let target = if call.int(2) == -1 { None } else { Some(machine.device_number(call.int(2))?) };
-    require(target.is_none() || machine.has_concurrent_managed_access(), Error::InvalidDevice)?;
+    require(target.is_none() || machine.driver.hardware().has_page_faults(), Error::InvalidDevice)?;
     machine.forbid_while_capturing(stream)?;
     let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
     let start = pointer - base;
@@ -156,14 +147,11 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
         None => start.min(on_host.start)..end.max(on_host.end),
     };
     managed.used_by_gpu |= target.is_some();
-    let profile = &machine.profile;
-    let (direction, speed) = target
-        .map_or((Direction::Download, profile.download_speed), |_| (Direction::Upload, profile.upload_speed));
-    let real_length = profile.copy_latency + transfer_time(bytes, speed);
-    let ideal_length = machine.take_ideal_length(call);
-    let length = machine.length(real_length, ideal_length);
-    let migration = Migration { verb: "Prefetch", base, bytes, direction, length };
-    let request = machine.migration(call, Place::end_of(stream), migration);
-    machine.issue(call, Request { device: target.unwrap_or(request.device), ..request });
+    let direction = if target.is_some() { Direction::Upload } else { Direction::Download };
+    let mut migration =
+        machine.plan_migration(call, Place::end_of(stream), base, bytes, direction, Migration::Prefetch);
+    migration.length = machine.take_stated_length(call);
+    migration.device = target.unwrap_or(migration.device);
+    machine.issue(call, migration);
     Ok(())
 }

@@ -1,9 +1,7 @@
 //! NVTX ranges and names.
 
 use crate::call::Call;
-use crate::machine::{MAX_OPERATIONS, Machine};
-use crate::recorder::OPEN;
-use streamlanes_model::NamedRange;
+use crate::machine::Machine;
 
 entries! {
     "nvtxRangePushA" Plain => |machine, call| {
@@ -16,43 +14,27 @@ entries! {
     "nvtxRangePop" Plain => |machine, call| {
         let open = machine.cuda.open_ranges.entry(call.key).or_default();
         call.value = u64::from((open.len() as u32).wrapping_sub(1));
-        open.pop().into_iter().for_each(|range| end(machine, range));
+        if let Some(range) = open.pop().flatten() {
+            machine.driver.end_range(call.thread, range);
+        }
         Ok(())
     },
     "nvtxRangeStartA" Plain => |machine, call| {
-        call.value = start(machine, call) as u64 + 1;
+        call.value = start(machine, call).map_or(0, |range| u64::from(range) + 1);
         Ok(())
     },
     "nvtxRangeEnd" Plain => |machine, call| {
-        end(machine, call.unsigned(0).wrapping_sub(1) as usize);
+        machine.driver.end_range(call.thread, call.unsigned(0).wrapping_sub(1));
         Ok(())
     },
     "nvtxNameCudaStreamA" Plain => |machine, call| {
         let stream = machine.stream(call, call.word(0))?;
-        machine.scheduler.rename_stream(stream, machine.read_text(call.word(1)));
+        machine.driver.rename_stream(stream, machine.read_text(call.word(1)));
         Ok(())
     },
 }
 
-fn start(machine: &mut Machine, call: &Call) -> usize {
-    let index = machine.recorder.ranges.len();
+fn start(machine: &mut Machine, call: &Call) -> Option<u32> {
     let depth = machine.cuda.open_ranges.get(&call.key).map_or(0, |open| open.len() as u32);
-    let range = NamedRange {
-        thread: call.thread,
-        name: machine.read_text(call.word(0)),
-        start: machine.now(),
-        end: OPEN,
-        depth,
-    };
-    if index < MAX_OPERATIONS {
-        machine.recorder.ranges.push(range);
-    }
-    index
-}
-
-fn end(machine: &mut Machine, index: usize) {
-    let now = machine.now();
-    if let Some(range) = machine.recorder.ranges.get_mut(index) {
-        range.end = range.end.min(now);
-    }
+    machine.driver.start_range(call.thread, machine.read_text(call.word(0)), depth)
 }

@@ -3,13 +3,11 @@
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
-use streamlanes_model::{MemoryKind, Time};
+use streamlanes_model::MemoryKind;
+use streamlanes_model::workload::Request;
 
 /// A pool takes memory from the system in pieces of this size.
 const PIECE: u64 = 32 << 20;
-/// What each piece costs the host, and what a pool's first allocation costs, as seen on an H100.
-const PIECE_COST: Time = 35_000;
-const FIRST_USE_COST: Time = 8_000_000;
 
 /// The numbers of `cudaMemPoolAttr`. The three before these are switches, held in `int`s.
 const RELEASE_THRESHOLD: usize = 4;
@@ -17,9 +15,9 @@ const RESERVED: usize = 5;
 const USED: usize = 7;
 
 entries! {
-    "cudaMallocAsync" Light => |machine, call| allocate(machine, call, None, call.word(2)),
-    "cudaMallocFromPoolAsync" Light => |machine, call| allocate(machine, call, Some(call.word(2)), call.word(3)),
-    "cudaFreeAsync" Light => free,
+    "cudaMallocAsync" Stream(AllocateAsync) => |machine, call| allocate(machine, call, None, call.word(2)),
+    "cudaMallocFromPoolAsync" Stream(AllocateAsync) => |machine, call| allocate(machine, call, Some(call.word(2)), call.word(3)),
+    "cudaFreeAsync" Stream(FreeAsync) => free,
     "cudaDeviceGetDefaultMemPool" Lookup => |machine, call| {
         let device = machine.device_number(call.int(1))?;
         machine.write_word(call.word(0), machine.cuda.devices[device as usize].default_pool)
@@ -81,14 +79,13 @@ impl Pool {
         self.attributes[index + 1] = self.attributes[index + 1].max(value);
     }
 
-    /// Gives the time that the pool takes to grow, if it has to.
-    fn take(&mut self, bytes: u64) -> Time {
+    /// Says by how much the pool has to grow.
+    fn take(&mut self, bytes: u64) -> Request {
         let (reserved, is_first_use) =
             (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
         self.set(USED, self.attributes[USED] + bytes);
         self.set(RESERVED, reserved.max(self.attributes[USED].next_multiple_of(PIECE)));
-        (self.attributes[RESERVED] - reserved) / PIECE * PIECE_COST
-            + if is_first_use { FIRST_USE_COST } else { 0 }
+        Request::GrowPool { bytes: self.attributes[RESERVED] - reserved, is_first_use }
     }
 
     fn trim(&mut self, keep: u64) {
@@ -110,14 +107,14 @@ fn attribute_index(call: &Call) -> Outcome<usize> {
 
 fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u64) -> Outcome {
     let stream = machine.stream(call, stream)?;
-    let pool = pool.unwrap_or(machine.cuda.devices[machine.scheduler.stream(stream).device as usize].pool);
+    let pool = pool.unwrap_or(machine.cuda.devices[machine.driver.stream(stream).device as usize].pool);
     let device = machine.cuda.pools.get(pool)?.device;
     let address = machine.allocate(call, call.word(1), MemoryKind::Device, device)?;
     let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
     allocation.pool = Some(pool);
     let command = Command::Allocate(allocation.buffer);
     let growing = machine.cuda.pools.get(pool)?.take(call.word(1));
-    call.extra = machine.overhead(growing);
+    machine.request(call, growing);
     machine.submit(call, stream, command).map(drop)
 }
 
@@ -129,7 +126,7 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
     let captured = machine.capture_point(stream)?.is_some();
     let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
     let (buffer, pool) = (allocation.buffer, allocation.pool);
-    let &streamlanes_model::Buffer { kind, bytes, .. } = &machine.recorder.buffers[buffer as usize];
+    let &streamlanes_model::Buffer { kind, bytes, .. } = machine.driver.buffer(buffer);
     require(kind == MemoryKind::Device && !allocation.doomed, Error::InvalidValue)?;
     allocation.doomed = true;
     // Later work of the stream can reuse the memory, so it counts as free from now on.

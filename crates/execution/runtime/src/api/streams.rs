@@ -3,7 +3,8 @@
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
-use streamlanes_model::{OperationId, Stream, StreamId, StreamKind};
+use streamlanes_model::workload::{Request, Scope};
+use streamlanes_model::{Stream, StreamId, StreamKind};
 
 const LEGACY_HANDLE: u64 = 1;
 const PER_THREAD_HANDLE: u64 = 2;
@@ -15,27 +16,27 @@ entries! {
     "cudaStreamCreateWithPriority" Setup(5_000) => |machine, call| create(machine, call, call.unsigned(1), call.int(2)),
     "cudaStreamDestroy" Setup(3_000) => |machine, call| machine.cuda.streams.remove(call.word(0)).map(drop),
     "cudaStreamGetFlags" Lookup => |machine, call| describe(machine, call, |stream| (stream.kind == StreamKind::NonBlocking).into()),
-    "cudaStreamGetPriority" Lookup => |machine, call| describe(machine, call, |stream| stream.priority),
+    "cudaStreamGetPriority" Property => |machine, call| describe(machine, call, |stream| stream.priority),
     "cudaStreamGetDevice" Lookup => |machine, call| describe(machine, call, |stream| stream.device as i32),
     "cudaStreamGetId" Lookup => |machine, call| {
         let stream = machine.stream(call, call.word(0))?;
         machine.write_word(call.word(1), stream.into())
     },
-    "cudaDeviceGetStreamPriorityRange" Lookup => |machine, call| {
-        let wanted = [(call.word(0), 0), (call.word(1), machine.profile.greatest_priority)];
+    "cudaDeviceGetStreamPriorityRange" Property => |machine, call| {
+        let wanted = [(call.word(0), 0), (call.word(1), machine.driver.profile().greatest_priority)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, priority)| machine.write_int(to, priority))
     },
-    "cudaStreamSynchronize" Light => |machine, call| {
+    "cudaStreamSynchronize" Stream(Synchronize(Awaited::Stream)) => |machine, call| {
         let work = unfinished_work(machine, call)?;
-        call.synchronize(work);
+        machine.request(call, Request::Synchronize(work));
         Ok(())
     },
-    "cudaStreamQuery" Query => |machine, call| {
+    "cudaStreamQuery" Stream(Query(Awaited::Stream)) => |machine, call| {
         let work = unfinished_work(machine, call)?;
         machine.query(call, work)
     },
-    "cudaLaunchHostFunc" Issue => |machine, call| host_function(machine, call, None),
-    "cudaStreamAddCallback" Issue => |machine, call| {
+    "cudaLaunchHostFunc" Stream(HostFunction) => |machine, call| host_function(machine, call, None),
+    "cudaStreamAddCallback" Stream(HostFunction) => |machine, call| {
         require(call.unsigned(3) == 0, Error::InvalidValue)?;
         let stream = machine.stream(call, call.word(0))?;
         machine.forbid_while_capturing(stream)?;
@@ -51,7 +52,7 @@ impl Machine {
     /// The stream that a handle means to this caller.
     pub fn stream(&mut self, call: &Call, handle: u64) -> Outcome<StreamId> {
         match handle {
-            0 if self.settings.per_thread_default_stream => Ok(self.per_thread_stream(call)),
+            0 if self.cuda.per_thread_default_stream => Ok(self.per_thread_stream(call)),
             0 | LEGACY_HANDLE => Ok(self.current(call).legacy_stream),
             PER_THREAD_HANDLE => Ok(self.per_thread_stream(call)),
             _ => self.cuda.streams.get(handle).copied(),
@@ -67,7 +68,7 @@ impl Machine {
         } else {
             format!("Stream of thread {}", call.thread)
         };
-        let stream = self.scheduler.create_stream(Stream {
+        let stream = self.driver.create_stream(Stream {
             name,
             device: call.device,
             kind: StreamKind::PerThread,
@@ -77,12 +78,9 @@ impl Machine {
         stream
     }
 
-    /// A query that succeeds is as good as a wait.
-    pub(super) fn query(&mut self, call: &mut Call, work: Vec<OperationId>) -> Outcome {
-        call.asked.clone_from(&work);
-        require(work.iter().all(|&id| self.scheduler.has_ended(id)), Error::NotReady)?;
-        call.awaited = work;
-        Ok(())
+    pub(super) fn query(&mut self, call: &mut Call, scope: Scope) -> Outcome {
+        self.request(call, Request::Query(scope));
+        require(call.timing.is_answered(), Error::NotReady)
     }
 
     pub(super) fn host_function_command(
@@ -108,11 +106,11 @@ fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outc
     let name = machine
         .created_name(&call.frames)
         .unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
-    let stream = machine.scheduler.create_stream(Stream {
+    let stream = machine.driver.create_stream(Stream {
         name,
         device: call.device,
         kind: if flags == NON_BLOCKING { StreamKind::NonBlocking } else { StreamKind::Blocking },
-        priority: priority.clamp(machine.profile.greatest_priority, 0),
+        priority,
     });
     let handle = machine.cuda.streams.add(stream);
     machine.write_word(call.word(0), handle)
@@ -120,13 +118,13 @@ fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outc
 
 fn describe(machine: &mut Machine, call: &Call, property: fn(&Stream) -> i32) -> Outcome {
     let stream = machine.stream(call, call.word(0))?;
-    machine.write_int(call.word(1), property(machine.scheduler.stream(stream)))
+    machine.write_int(call.word(1), property(machine.driver.stream(stream)))
 }
 
-fn unfinished_work(machine: &mut Machine, call: &Call) -> Outcome<Vec<OperationId>> {
+fn unfinished_work(machine: &mut Machine, call: &Call) -> Outcome<Scope> {
     let stream = machine.stream(call, call.word(0))?;
     machine.forbid_while_capturing(stream)?;
-    Ok(machine.scheduler.stream_frontier(stream))
+    Ok(Scope::Stream(stream))
 }
 
 fn host_function(machine: &mut Machine, call: &mut Call, callback: Option<u64>) -> Outcome {

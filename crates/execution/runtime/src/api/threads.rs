@@ -2,14 +2,17 @@
 
 use crate::call::{Call, Outcome};
 use crate::host::HostThreads;
-use crate::journal::Doer;
+use crate::journal::Agent;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-use streamlanes_model::{Ending, HostSpanKind, ThreadId, Time};
+use streamlanes_model::workload::{self, Request};
+use streamlanes_model::{CallKind, Ending, ThreadId, Time};
 
 const MAX_LIVE_THREADS: usize = 1024;
-const START_COST: Time = 15_000;
+/// What a yield takes, and a try at a lock that is held.
+const YIELD: Time = 5_000;
+const FAILED_TRY: Time = 1_000;
 /// A sleep of a century stands for any longer one.
 const LONGEST_SLEEP: Time = 100 * 365 * 86_400 * 1_000_000_000;
 
@@ -19,27 +22,27 @@ const BUSY: u64 = 16;
 const TIMED_OUT: u64 = 110;
 
 entries! {
-    "pthread_create" Threads => create,
-    "pthread_join" Threads => join,
-    "pthread_cancel" Threads => cancel,
+    "pthread_create" Threads(ThreadCall::Create) => create,
+    "pthread_join" Threads(ThreadCall::Join) => join,
+    "pthread_cancel" Threads(ThreadCall::Cancel) => cancel,
     "pthread_detach" Plain => |_, _| Ok(()),
     "pthread_self" Plain => |_, call| give(call, u64::from(call.thread) + 1),
     "pthread_exit" Plain => |machine, call| {
         machine.end_thread(call.key, call.word(0));
         Ok(())
     },
-    "pthread_mutex_lock" Threads => |machine, call| lock(machine, call, call.word(0)),
-    "pthread_mutex_trylock" Threads => |machine, call| {
-        if try_lock(machine, call, call.word(0)) { Ok(()) } else { pause(call, 1_000).and_then(|()| give(call, BUSY)) }
+    "pthread_mutex_lock" Threads(ThreadCall::Lock) => |machine, call| lock(machine, call, call.word(0)),
+    "pthread_mutex_trylock" Threads(ThreadCall::TryLock) => |machine, call| {
+        if try_lock(machine, call, call.word(0)) { Ok(()) } else { pause(machine, call, FAILED_TRY).and_then(|()| give(call, BUSY)) }
     },
-    "pthread_mutex_unlock" Threads => |machine, call| unlock(machine, call, call.word(0)),
-    "pthread_cond_wait" Threads => |machine, call| wait(machine, call, None),
-    "__sl_cond_wait_until" Threads => |machine, call| wait(machine, call, Some(duration(call.word(2)))),
-    "pthread_cond_signal" Threads => |machine, call| signal(machine, call, 1),
-    "pthread_cond_broadcast" Threads => |machine, call| signal(machine, call, usize::MAX),
-    "sched_yield" Plain => |_, call| pause(call, 5_000),
-    "__sl_host_sleep" Sleep => |_, call| pause(call, duration(call.word(0))),
-    "__sl_exit" Plain => |machine, call| {
+    "pthread_mutex_unlock" Threads(ThreadCall::Unlock) => |machine, call| unlock(machine, call, call.word(0)),
+    "pthread_cond_wait" Threads(ThreadCall::Wait) => |machine, call| wait(machine, call, None),
+    "__sl_cond_wait_until" Threads(ThreadCall::TimedWait) => |machine, call| wait(machine, call, Some(duration(call.word(2)))),
+    "pthread_cond_signal" Threads(ThreadCall::Signal) => |machine, call| signal(machine, call, 1),
+    "pthread_cond_broadcast" Threads(ThreadCall::Signal) => |machine, call| signal(machine, call, usize::MAX),
+    "sched_yield" Yield => |machine, call| pause(machine, call, YIELD),
+    "__sl_host_sleep" Sleep => |machine, call| pause(machine, call, duration(call.word(0))),
+    "__sl_exit" Exit => |machine, call| {
         machine.exit(call.int(0) & 0xff);
         Ok(())
     },
@@ -70,17 +73,18 @@ struct Mutex {
 
 impl Locks {
     /// The thread that this one wants to join, or whose mutex it wants.
-    pub fn awaited_by(&self, key: u32, threads: &HostThreads) -> Option<Doer> {
-        let joined = self.joiners.iter().find(|joiner| joiner.1 == key).map(|joiner| Doer::Thread(joiner.0));
+    pub fn awaited_by(&self, key: u32, threads: &HostThreads) -> Option<Agent> {
+        let joined = self.joiners.iter().find(|joiner| joiner.1 == key).map(|joiner| Agent::Thread(joiner.0));
         let owner =
             self.mutexes.values().find(|mutex| mutex.waiting.contains(&key)).and_then(|mutex| mutex.owner);
-        joined.or_else(|| Some(threads.live.get(&owner?.0)?.doer()))
+        joined.or_else(|| Some(threads.live.get(&owner?.0)?.agent()))
     }
 }
 
 impl Machine {
     pub fn thread_ended(&mut self, thread: ThreadId, value: u64) {
-        let span = self.recorder.mark(thread, "Thread ends", self.scheduler.now(), None);
+        let span = self.driver.mark(thread, workload::Call::new("Thread ends", CallKind::Threads, 0), None);
+        self.driver.end_thread(thread);
         self.locks.ended.insert(thread, (value, span));
         let joiners: Vec<_> = self.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
         joiners.into_iter().for_each(|(_, key)| self.wake_thread(key, None, None));
@@ -92,8 +96,8 @@ fn give(call: &mut Call, value: u64) -> Outcome {
     Ok(())
 }
 
-fn pause(call: &mut Call, length: Time) -> Outcome {
-    call.extra = length;
+fn pause(machine: &mut Machine, call: &mut Call, length: Time) -> Outcome {
+    machine.request(call, Request::Sleep(length));
     Ok(())
 }
 
@@ -106,15 +110,19 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
     let Some(function) = function else { return give(call, TRY_AGAIN) };
     let thread = machine.spawn_thread(function, &[call.word(3)]).id;
-    machine.recorder.mark(thread, "Thread starts", machine.scheduler.now(), call.span);
-    call.extra = machine.overhead(START_COST);
+    machine.driver.mark(
+        thread,
+        workload::Call::new("Thread starts", CallKind::Threads, 0),
+        call.timing.span(),
+    );
+    machine.request(call, Request::StartThread);
     machine.write_word(call.word(0), u64::from(thread) + 1)
 }
 
 fn join(machine: &mut Machine, call: &mut Call) -> Outcome {
     let thread = call.unsigned(0).wrapping_sub(1);
     if let Some((value, span)) = machine.locks.ended.remove(&thread) {
-        machine.recorder.order_after(call, span);
+        machine.driver.order_after(&call.timing, span);
         return if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), value) };
     }
     if key_of(machine, thread).is_none() {
@@ -152,7 +160,7 @@ fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
         return false;
     }
     *count += 1;
-    machine.recorder.order_after(call, mutex.unlocked);
+    machine.driver.order_after(&call.timing, mutex.unlocked);
     true
 }
 
@@ -169,10 +177,10 @@ fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
     let mutex = machine.locks.mutexes.entry(address).or_default();
     mutex.owner = mutex.owner.filter(|&(_, count)| count > 1).map(|(owner, count)| (owner, count - 1));
     if mutex.owner.is_none() {
-        mutex.unlocked = call.span;
+        mutex.unlocked = call.timing.span();
         if let Some(next) = mutex.waiting.pop_front() {
             mutex.owner = Some((next, 1));
-            machine.wake_thread(next, None, call.span);
+            machine.wake_thread(next, None, call.timing.span());
         }
     }
     Ok(())
@@ -181,11 +189,7 @@ fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
 fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outcome {
     unlock(machine, call, call.word(1))?;
     // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
-    let now = machine.now();
-    machine.recorder.close_span(call, now);
-    call.span = call.span.and_then(|_| {
-        machine.recorder.open_span(call.thread, HostSpanKind::Threads, call.name(), now, call.stack)
-    });
+    machine.driver.split_call(&mut call.timing);
     machine.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
     (call.asleep, call.value) = (Some(deadline), TIMED_OUT);
     call.then = Some(|machine, call| {
@@ -198,6 +202,6 @@ fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outco
 fn signal(machine: &mut Machine, call: &mut Call, most: usize) -> Outcome {
     let waiting = machine.locks.conditions.entry(call.word(0)).or_default();
     let woken: Vec<u32> = waiting.drain(..most.min(waiting.len())).collect();
-    woken.into_iter().for_each(|key| machine.wake_thread(key, Some(0), call.span));
+    woken.into_iter().for_each(|key| machine.wake_thread(key, Some(0), call.timing.span()));
     Ok(())
 }

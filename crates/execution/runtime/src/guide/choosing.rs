@@ -1,12 +1,12 @@
 //! Who can take the next turn, and who does.
 
 use super::Guide;
-use super::claims::Thing;
+use super::claims::Resource;
 use crate::commands::Command;
-use crate::journal::{Doer, Turn, Worker};
+use crate::journal::{Agent, Turn, Worker};
 use crate::machine::Machine;
+use streamlanes_driver::blocks_per_sm;
 use streamlanes_model::{Actor, Granularity, KernelPart, OperationId, OperationKind};
-use streamlanes_scheduler::blocks_per_sm;
 use streamlanes_vm::{AccessKind, Readiness};
 
 /// A kernel with more blocks, or warps, than this runs whole.
@@ -104,9 +104,9 @@ impl Machine {
         guide.was_healthy = self.cuda.fault.is_none();
         guide.latest_turns.extend(chosen.worker.map(|worker| (worker, guide.turns)));
 
-        let operation = chosen.worker.and_then(|(doer, _)| match doer {
-            Doer::Operation(id) => Some(id),
-            Doer::Thread(_) => None,
+        let operation = chosen.worker.and_then(|(agent, _)| match agent {
+            Agent::Operation(id) => Some(id),
+            Agent::Thread(_) => None,
         });
         let starts = operation.filter(|_| chosen.starts);
         starts.inspect(|&id| self.plan_split(id));
@@ -127,15 +127,15 @@ impl Machine {
     }
 
     fn begin_turn(&mut self, chosen: Candidate, operation: Option<OperationId>) {
-        let Some((doer, part)) = chosen.worker else {
-            return self.claim(AccessKind::Write, Thing::Everything);
+        let Some((agent, part)) = chosen.worker else {
+            return self.claim(AccessKind::Write, Resource::Everything);
         };
-        self.claim(AccessKind::Read, Thing::Everything);
-        let kind = operation.map(|id| &self.scheduler.operation(id).kind);
+        self.claim(AccessKind::Read, Resource::Everything);
+        let kind = operation.map(|id| &self.driver.operation(id).kind);
         if kind.is_none_or(|kind| *kind == OperationKind::HostFunction) {
-            self.claim(AccessKind::Read, Thing::Process);
+            self.claim(AccessKind::Read, Resource::Process);
         }
-        operation.inspect(|&id| self.claim(AccessKind::Add, Thing::Progress(id)));
+        operation.inspect(|&id| self.claim(AccessKind::Add, Resource::Progress(id)));
         if let Some(watch) = &mut self.memory.watch {
             let block = operation.zip(part.filter(|(_, warp)| warp.is_some()));
             let number = block.map(|(id, (block, _))| u64::from(id) * MOST_PARTS + u64::from(block));
@@ -143,9 +143,9 @@ impl Machine {
         }
         let is_ready = chosen.readiness == Readiness::Ready;
         match operation {
-            Some(id) if chosen.starts => self.scheduler.give_turn(id),
+            Some(id) if chosen.starts => self.driver.give_turn(id),
             Some(id) if self.kernels.contains_key(&id) => self.rouse_kernel(id, is_ready || part.is_some()),
-            _ => self.rouse_thread(doer, is_ready),
+            _ => self.rouse_thread(agent, is_ready),
         }
     }
 
@@ -158,7 +158,7 @@ impl Machine {
             guide.polls.retain(|(poller, _)| *poller == worker);
         }
         if guide.was_healthy && self.cuda.fault.is_some() {
-            self.claim(AccessKind::Write, Thing::Everything);
+            self.claim(AccessKind::Write, Resource::Everything);
         }
     }
 
@@ -170,7 +170,7 @@ impl Machine {
             Granularity::Block => launch.blocks(),
             Granularity::Warp => launch.blocks().saturating_mul(launch.shape.threads.div_ceil(32).into()),
         };
-        let capacity = blocks_per_sm(&self.profile, launch.shape) * self.profile.sms;
+        let capacity = blocks_per_sm(self.driver.profile(), launch.shape) * self.driver.profile().sms;
         let fits = parts <= MOST_PARTS && launch.blocks() <= u64::from(capacity);
         if fits { &mut guide.split } else { &mut guide.too_large }.insert(id);
     }
@@ -178,7 +178,7 @@ impl Machine {
     /// In the order in which they go if nothing else decides; and whether a kernel polls.
     fn candidates(&mut self) -> (Vec<Candidate>, bool) {
         let mut waiting: Vec<(Worker, Readiness)> =
-            self.thread_readiness().map(|(doer, it)| ((doer, None), it)).collect();
+            self.thread_readiness().map(|(agent, it)| ((agent, None), it)).collect();
         let threads = waiting.len();
         let Some(guide) = &self.guide else { return (Vec::new(), false) };
         let mut polled_devices = Vec::new();
@@ -186,13 +186,13 @@ impl Machine {
             let by_warp = guide.is_split(id).then_some(guide.schedule.granularity == Granularity::Warp);
             let parts = kernel.readiness(&self.executable, &mut self.memory, by_warp);
             let is_waiting = |&(part, readiness): &_| {
-                readiness != Readiness::Ready || guide.stalled.contains(&(Doer::Operation(id), part))
+                readiness != Readiness::Ready || guide.stalled.contains(&(Agent::Operation(id), part))
             };
             if parts.iter().any(is_waiting) {
-                polled_devices.push(self.scheduler.operation(id).engine.map(|engine| engine.device));
+                polled_devices.push(self.driver.operation(id).engine.map(|engine| engine.device));
             }
             waiting
-                .extend(parts.into_iter().map(|(part, readiness)| ((Doer::Operation(id), part), readiness)));
+                .extend(parts.into_iter().map(|(part, readiness)| ((Agent::Operation(id), part), readiness)));
         }
         let is_stuck = waiting[threads..].iter().any(|(_, readiness)| *readiness == Readiness::Polling);
         let candidate = |worker: Worker, readiness, starts| Candidate {
@@ -210,14 +210,14 @@ impl Machine {
         // Host functions share one thread.
         let in_host_function = self.host.live.values().any(|thread| thread.host_function.is_some());
         let mut would_overlap = false;
-        for id in self.scheduler.awaiting_turn() {
-            let operation = self.scheduler.operation(id);
+        for id in self.driver.scheduler().awaiting_turn() {
+            let operation = self.driver.operation(id);
             let is_host_function = operation.kind == OperationKind::HostFunction;
             let overlaps =
                 !is_host_function && polled_devices.contains(&operation.engine.map(|engine| engine.device));
             would_overlap |= overlaps;
             if !(overlaps && guide.no_overlap || is_host_function && in_host_function) {
-                candidates.push(candidate((Doer::Operation(id), None), Readiness::Ready, true));
+                candidates.push(candidate((Agent::Operation(id), None), Readiness::Ready, true));
             }
         }
         if would_overlap && is_at_rest && !guide.no_overlap {
@@ -226,11 +226,11 @@ impl Machine {
         (candidates, is_stuck)
     }
 
-    fn actor(&self, guide: &Guide, (doer, part): Worker) -> Actor {
-        match doer {
-            Doer::Thread(thread) => Actor::Thread(thread),
-            Doer::Operation(id) => Actor::Operation {
-                thread: self.scheduler.operation(id).thread,
+    fn actor(&self, guide: &Guide, (agent, part): Worker) -> Actor {
+        match agent {
+            Agent::Thread(thread) => Actor::Thread(thread),
+            Agent::Operation(id) => Actor::Operation {
+                thread: self.driver.operation(id).thread,
                 number: guide.numbers[id as usize],
                 part: part.map(|(block, warp)| KernelPart { block, warp }),
             },

@@ -2,8 +2,10 @@
 
 use super::Next;
 use crate::call::{Call, Class, Entry, Error, Handler};
+use crate::journal::Agent;
 use crate::machine::{MAX_OPERATIONS, Machine};
-use streamlanes_model::{Ending, HostSpanKind, OperationId, Severity, Time};
+use streamlanes_model::workload::{self, Dependence};
+use streamlanes_model::{CallKind, Ending, OperationId, Severity, Time};
 use streamlanes_vm::Fault;
 
 /// Destroyed ones count too, since a handle is never used twice.
@@ -12,36 +14,42 @@ const MAX_HANDLES: usize = 1_000_000;
 const PATIENT_POLLS: u32 = 100_000;
 /// After this many, a thread that polls while nothing else can happen is in a deadlock.
 const HOPELESS_POLLS: u32 = 300_000;
+const CALL_FUEL: u64 = 500;
 
 impl Machine {
     pub(super) fn begin_call(&mut self, key: u32, entry: &'static Entry, arguments: Vec<u64>) {
-        let now = self.now();
         let thread = self.thread(key);
-        let (lane, stack) = (thread.lane(), thread.code.stack());
-        let mut call = Box::new(Call::new(entry, arguments, key, thread.id, thread.device));
-        call.doer = thread.doer();
-        call.frames = self.user_frames(&stack);
-        call.stack = self.recorder.stack(self.executable.program(), &call.frames);
-        let kind = match entry.class {
-            Class::Setup(_) | Class::Reset => Some(HostSpanKind::Setup),
-            Class::Issue | Class::Light | Class::Query => Some(HostSpanKind::Call),
-            Class::Threads => Some(HostSpanKind::Threads),
-            Class::Sleep => Some(HostSpanKind::Work),
-            Class::Lookup | Class::Plain => None,
+        let (id, agent, device) = (thread.id, thread.agent(), thread.device);
+        let is_drawn = thread.lane().is_some() && entry.class.kind().is_some();
+        let stack = thread.code.stack();
+        let frames = self.user_frames(&stack);
+        let stack = self.recorder.stack(self.executable.program(), &frames);
+        let (timing, time) = self.driver.begin_call(id, entry.head(stack), is_drawn);
+        let call = Call {
+            entry,
+            arguments,
+            key,
+            thread: id,
+            agent,
+            device,
+            frames,
+            stack,
+            timing,
+            value: 0,
+            asleep: None,
+            then: None,
         };
-        if let (Some(lane), Some(kind)) = (lane, kind) {
-            let name = if kind == HostSpanKind::Work { "Host work" } else { call.name() };
-            call.span = self.recorder.open_span(lane, kind, name, now, call.stack);
-        }
-        self.fuel_used += 500;
-        let cost = self.overhead(entry.class.cost(self.profile.call_cost));
-        self.schedule(key, Some(now + cost), Next::Handler(call, Self::admit));
+        self.fuel_used += CALL_FUEL;
+        self.schedule(key, Some(time), Next::Handler(Box::new(call), Self::admit));
     }
 
     /// Applies the rules common to all CUDA calls, and then the call's own.
     fn admit(&mut self, call: &mut Call) -> Result<(), Error> {
         let class = call.entry.class;
-        if class.is_cuda() && class != Class::Lookup {
+        if class == Class::Property {
+            self.driver.depends_on(Dependence::Gpu);
+        }
+        if class.needs_context() {
             if let Some(function) = self.caller(call).host_function {
                 let message = format!(
                     "A host function calls {}. CUDA calls are not permitted there, so this one fails with \
@@ -68,7 +76,7 @@ impl Machine {
         if let Some(fault) = self.overrun.take() {
             self.report_fault(&Fault { stack: call.frames.iter().take(1).copied().collect(), ..fault }, None);
         }
-        if self.scheduler.operation_count() > MAX_OPERATIONS {
+        if self.driver.operation_count() > MAX_OPERATIONS {
             let reason =
                 format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
             self.end(Ending::Stopped { reason });
@@ -79,31 +87,26 @@ impl Machine {
             self.end(Ending::Stopped { reason });
         }
         if !self.host.live.contains_key(&call.key) || self.exit_status.is_some() {
-            return self.recorder.close_span(&call, self.now());
+            self.driver.end_call(&mut call.timing, 0);
+            if call.agent == Agent::Thread(call.thread) {
+                self.driver.end_thread(call.thread);
+            }
+            return;
         }
-        if call.synchronizes || !call.blockers.is_empty() || call.entry.class == Class::Query {
-            self.scheduler.submit();
+        if self.driver.blocks(&mut call.timing, call.asleep.is_some()) {
+            self.schedule(call.key, call.asleep.flatten(), Next::Blocked(call));
+        } else {
+            self.go_on(call);
         }
-        // An operation that has ended may not have had its effect yet; that comes before any thread runs.
-        call.blockers.retain(|&id| !self.scheduler.has_ended(id));
-        if call.blockers.is_empty() && call.asleep.is_none() {
-            return self.go_on(call, 0);
-        }
-        self.recorder.begin_blocking(&call, self.now());
-        self.schedule(call.key, call.asleep.flatten(), Next::Blocked(call));
     }
 
     /// Wakes the threads that were waiting only for this operation.
     pub fn release_threads(&mut self, id: OperationId) {
         let now = self.now();
         for thread in self.host.live.values_mut() {
-            let Next::Blocked(call) = &mut thread.next else { continue };
-            if call.blockers.is_empty() {
-                continue;
-            }
-            while call.blockers.pop_if(|&mut blocker| self.scheduler.has_ended(blocker)).is_some() {}
-            if call.blockers.is_empty() {
-                self.recorder.set_released_by(call, id);
+            if let Next::Blocked(call) = &mut thread.next
+                && self.driver.releases(&mut call.timing, id)
+            {
                 thread.wake = Some(now);
             }
         }
@@ -117,20 +120,16 @@ impl Machine {
             && let Next::Blocked(call) = &mut thread.next
         {
             call.value = value.unwrap_or(call.value);
-            self.recorder.order_after(call, after);
+            self.driver.order_after(&call.timing, after);
             thread.wake = Some(now);
         }
     }
 
-    pub(super) fn unblock(&mut self, mut call: Box<Call>) {
+    /// The call waits no longer, if it did at all.
+    pub(super) fn go_on(&mut self, mut call: Box<Call>) {
         call.asleep = None;
-        self.recorder.end_blocking(&call, self.now());
-        self.go_on(call, self.profile.start_latency);
-    }
-
-    fn go_on(&mut self, mut call: Box<Call>, wake_up: Time) {
-        let delay = std::mem::take(&mut call.extra) + wake_up + self.polling_delay(&call);
-        let (key, wake) = (call.key, self.now().saturating_add(delay));
+        let key = call.key;
+        let wake = self.driver.return_time(&mut call.timing).saturating_add(self.polling_delay(&call));
         match call.then.take() {
             Some(handler) => self.schedule(key, Some(wake), Next::Handler(call, handler)),
             None => self.schedule(key, Some(wake), Next::Return(call)),
@@ -140,18 +139,18 @@ impl Machine {
     /// A loop of queries is run for a while, since programs count its rounds, and then skipped.
     fn polling_delay(&mut self, call: &Call) -> Time {
         // Napping while a kernel spins, and nothing else is due, is polling too.
-        let naps = call.entry.class == Class::Sleep || call.name() == "sched_yield";
+        let naps = matches!(call.entry.class, Class::Sleep | Class::Yield);
         let naps_in_vain =
             naps && self.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
         let thread = self.caller(call);
         match call.entry.class {
             _ if naps_in_vain => thread.polls += 1,
-            Class::Query if call.value == Error::NotReady as u64 => thread.polls += 1,
-            Class::Setup(_) | Class::Issue | Class::Light | Class::Threads => thread.polls = 0,
-            _ => return 0,
+            class if class.is_query() && call.value == Error::NotReady as u64 => thread.polls += 1,
+            class if class.is_query() || class == Class::Sleep || class.kind().is_none() => return 0,
+            _ => thread.polls = 0,
         }
         let polls = thread.polls;
-        let patience = if self.settings.ideal_units { PATIENT_POLLS / 100 } else { PATIENT_POLLS };
+        let patience = if self.driver.costs().ideal_units() { PATIENT_POLLS / 100 } else { PATIENT_POLLS };
         if polls <= patience {
             return 0;
         }
@@ -162,26 +161,39 @@ impl Machine {
         next.map_or(0, |time| time.saturating_sub(self.now()))
     }
 
-    pub(super) fn return_from(&mut self, call: &Call) {
+    pub(super) fn return_from(&mut self, mut call: Box<Call>) {
+        let call = &mut *call;
         self.note_return(call);
         let mut value = call.value;
-        if call.synchronizes {
+        if call.timing.synchronizes() {
             self.flush_prints();
             self.end_turn();
         }
-        if call.synchronizes || call.entry.class == Class::Query {
+        if call.timing.synchronizes() || call.entry.class.is_query() {
             self.after_synchronizing();
             if let Some(error) = self.cuda.sticky_error.filter(|_| call.entry.class != Class::Reset) {
                 value = error as u64;
                 self.caller(call).last_error = Some(error);
             }
         }
-        self.recorder.close_span(call, self.now());
-        if call.entry.class.is_cuda() {
-            self.recorder.set_status(call, value as u32, self.now());
-            self.note_status(call, value);
+        let status = if call.entry.class.is_cuda() { value as u32 } else { 0 };
+        self.driver.end_call(&mut call.timing, status);
+        if status != 0 {
+            self.call_failed(call, status);
         }
         self.caller(call).code.resume(value);
         self.schedule(call.key, Some(self.now()), Next::Code);
+    }
+
+    fn call_failed(&mut self, call: &Call, status: u32) {
+        self.note_status(call, status.into());
+        if status != Error::NotReady as u32 {
+            self.driver.depends_on(Dependence::Gpu);
+        }
+        // A call too brief to draw gets a span all the same.
+        if call.timing.span().is_none() && call.agent == Agent::Thread(call.thread) {
+            let head = workload::Call::new(call.name(), CallKind::Setup, call.stack);
+            self.driver.mark(call.thread, workload::Call { status, ..head }, None);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{HostThread, Next};
 use crate::commands::Command;
-use crate::journal::Doer;
+use crate::journal::Agent;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use streamlanes_model::{
@@ -15,19 +15,19 @@ use streamlanes_vm::Space;
 const TOLD: usize = 4;
 
 /// The rest of a sentence about a waiter, and for whom it waits.
-type Waiting = (String, Option<Doer>);
+type Waiting = (String, Option<Agent>);
 
 impl Machine {
     pub fn report_deadlock(&mut self) {
-        let (mut doers, mut chain) = (FxHashMap::default(), Vec::new());
-        let mut next = self.host.live.values().next().map(HostThread::doer);
-        while let Some(doer) = next.filter(|doer| !doers.contains_key(doer)) {
+        let (mut agents, mut chain) = (FxHashMap::default(), Vec::new());
+        let mut next = self.host.live.values().next().map(HostThread::agent);
+        while let Some(agent) = next.filter(|agent| !agents.contains_key(agent)) {
             let waits;
-            (waits, next) = self.waiting(doer);
-            doers.insert(doer, chain.len());
-            chain.push(self.waiter(doer, waits));
+            (waits, next) = self.waiting(agent);
+            agents.insert(agent, chain.len());
+            chain.push(self.waiter(agent, waits));
         }
-        let start = next.map_or(chain.len().saturating_sub(1), |doer| doers[&doer]);
+        let start = next.map_or(chain.len().saturating_sub(1), |agent| agents[&agent]);
         let mut cycle = chain.split_off(start);
         // The story is easiest to follow from the kernel that spins.
         let spinner =
@@ -49,39 +49,39 @@ impl Machine {
         self.recorder.deadlock = cycle;
     }
 
-    fn waiter(&mut self, doer: Doer, waits: String) -> Waiter {
-        let mut stacks = vec![self.stack_of(doer)];
-        let (operation, thread) = match doer {
-            Doer::Thread(thread) => (None, thread),
-            Doer::Operation(id) => {
+    fn waiter(&mut self, agent: Agent, waits: String) -> Waiter {
+        let mut stacks = vec![self.stack_of(agent)];
+        let (operation, thread) = match agent {
+            Agent::Thread(thread) => (None, thread),
+            Agent::Operation(id) => {
                 let frames =
                     self.kernels.get(&id).map_or(Vec::new(), |it| self.user_frames(&it.waiting_at()));
                 stacks.push(self.recorder.stack(self.executable.program(), &frames));
-                stacks.push(self.scheduler.operation(id).stack);
-                (Some(id), self.scheduler.operation(id).thread)
+                stacks.push(self.driver.operation(id).stack);
+                (Some(id), self.driver.operation(id).thread)
             }
         };
-        let (name, locations) = (capitalized(&self.name_of(doer)), self.recorder.locations(&stacks));
+        let (name, locations) = (capitalized(&self.name_of(agent)), self.recorder.locations(&stacks));
         Waiter { operation, thread, name, waits, locations }
     }
 
-    fn name_of(&self, doer: Doer) -> String {
-        match doer {
-            Doer::Thread(thread) => streamlanes_model::describe_thread(thread),
-            Doer::Operation(id) => {
-                let operation = self.scheduler.operation(id);
-                operation.describe(self.scheduler.stream(operation.stream))
+    fn name_of(&self, agent: Agent) -> String {
+        match agent {
+            Agent::Thread(thread) => streamlanes_model::describe_thread(thread),
+            Agent::Operation(id) => {
+                let operation = self.driver.operation(id);
+                operation.describe(self.driver.stream(operation.stream))
             }
         }
     }
 
-    fn waiting(&self, doer: Doer) -> Waiting {
-        let thread = self.host.live.iter().find(|(_, thread)| thread.doer() == doer);
-        match (thread, doer) {
+    fn waiting(&self, agent: Agent) -> Waiting {
+        let thread = self.host.live.iter().find(|(_, thread)| thread.agent() == agent);
+        match (thread, agent) {
             (Some((&key, thread)), _) => self.thread_waiting(key, thread),
-            (_, Doer::Operation(id)) => match self.kernels.get(&id) {
+            (_, Agent::Operation(id)) => match self.kernels.get(&id) {
                 Some(kernel) if !kernel.waiting_at().is_empty() => {
-                    self.polling(doer, &kernel.polled_addresses())
+                    self.polling(agent, &kernel.polled_addresses())
                 }
                 _ => self.queued(id),
             },
@@ -90,34 +90,35 @@ impl Machine {
     }
 
     fn thread_waiting(&self, key: u32, thread: &HostThread) -> Waiting {
-        let unended = |id: &OperationId| !self.scheduler.has_ended(*id);
+        let unended = |id: &OperationId| !self.driver.has_ended(*id);
         let (verb, awaited) = match &thread.next {
             Next::Blocked(call) => {
-                let work = call.blockers.iter().copied().filter(unended).min().map(Doer::Operation);
-                let other =
-                    || self.locks.awaited_by(key, &self.host).or_else(|| self.other_host_code(thread.doer()));
+                let work = call.timing.blockers().iter().copied().filter(unended).min().map(Agent::Operation);
+                let other = || {
+                    self.locks.awaited_by(key, &self.host).or_else(|| self.other_host_code(thread.agent()))
+                };
                 (format!("is blocked in {}", call.name()), work.or_else(other))
             }
-            _ if thread.polled.is_some() => return self.polling(thread.doer(), &thread.code.polled()),
+            _ if thread.polled.is_some() => return self.polling(thread.agent(), &thread.code.polled()),
             _ => (
                 "polls".into(),
-                (0..self.scheduler.operation_count() as u32).find(unended).map(Doer::Operation),
+                (0..self.driver.operation_count() as u32).find(unended).map(Agent::Operation),
             ),
         };
         let whom = awaited.map_or("something that will never happen".into(), |other| self.name_of(other));
         (format!("{verb}, waiting for {whom}"), awaited)
     }
 
-    fn other_host_code(&self, waiter: Doer) -> Option<Doer> {
+    fn other_host_code(&self, waiter: Agent) -> Option<Agent> {
         let functions =
             self.issued.iter().filter(|(_, issued)| matches!(issued.command, Command::HostFunction { .. }));
-        let function = functions.map(|(&id, _)| id).filter(|&id| Doer::Operation(id) != waiter).min();
-        let thread = self.host.live.values().map(HostThread::doer).find(|&other| other != waiter);
-        if let Doer::Thread(_) = waiter { function.map(Doer::Operation).or(thread) } else { thread }
+        let function = functions.map(|(&id, _)| id).filter(|&id| Agent::Operation(id) != waiter).min();
+        let thread = self.host.live.values().map(HostThread::agent).find(|&other| other != waiter);
+        if let Agent::Thread(_) = waiter { function.map(Agent::Operation).or(thread) } else { thread }
     }
 
     fn queued(&self, id: OperationId) -> Waiting {
-        let (cause, on) = self.scheduler.obstacle(id).unzip();
+        let (cause, on) = self.driver.scheduler().obstacle(id).unzip();
         let on = on.flatten().or(self.kernels.keys().copied().find(|&running| running != id));
         let reason = match cause {
             Some(Cause::Promise(Promise::StreamOrder)) => "comes before it in that stream",
@@ -130,12 +131,12 @@ impl Machine {
             Some(Cause::EngineBusy | Cause::KernelLimit) => "holds a GPU that cannot run both at once",
             _ => "has the GPU to itself in this schedule",
         };
-        let on = on.map(Doer::Operation);
+        let on = on.map(Agent::Operation);
         (on.map_or("cannot go on".into(), |on| format!("waits for {}, which {reason}", self.name_of(on))), on)
     }
 
     /// Nobody can know who was meant to write the memory, so this names the likeliest.
-    fn polling(&self, waiter: Doer, addresses: &[u64]) -> Waiting {
+    fn polling(&self, waiter: Agent, addresses: &[u64]) -> Waiting {
         let shared =
             |address: &&u64| self.memory.find(**address).is_some_and(|it| it.space != Space::Pageable);
         let Some(&address) = addresses.iter().find(shared).or(addresses.first()) else {
@@ -144,20 +145,21 @@ impl Machine {
         let region = self.memory.find(address);
         let polled = self.buffer_range(address, 1);
         let name = match (polled, region) {
-            (Some(range), _) => format!("`{}`", self.recorder.buffers[range.buffer as usize].name),
+            (Some(range), _) => format!("`{}`", self.driver.buffer(range.buffer).name),
             (_, Some(region)) => self.memory.name(region.id).into(),
             _ => "memory".into(),
         };
 
         let mut others: Vec<OperationId> =
-            self.issued.keys().copied().filter(|&id| Doer::Operation(id) != waiter).collect();
+            self.issued.keys().copied().filter(|&id| Agent::Operation(id) != waiter).collect();
         others.sort_unstable();
         let find = |wanted: &dyn Fn(OperationId, &Operation) -> bool| {
-            others.iter().copied().find(|&id| wanted(id, self.scheduler.operation(id))).map(Doer::Operation)
+            others.iter().copied().find(|&id| wanted(id, self.driver.operation(id))).map(Agent::Operation)
         };
-        let writes = |operation: &Operation| {
+        let writes = |id| {
+            let [_, writes] = self.possible_accesses(id);
             polled.is_some_and(|at| {
-                let mut ranges = operation.writes.iter().filter(|range| range.buffer == at.buffer);
+                let mut ranges = writes.iter().filter(|range| range.buffer == at.buffer);
                 ranges.any(|range| (range.offset..range.offset + range.bytes).contains(&at.offset))
             })
         };
@@ -165,8 +167,8 @@ impl Machine {
         let unplaced = |id| self.kernels.get(&id).map(|kernel| kernel.unplaced());
         let is_kept_out = |id, operation: &Operation| is_kernel(operation) && unplaced(id) != Some(0);
 
-        let copy = find(&|_, operation| !is_kernel(operation) && writes(operation));
-        if let (None, Doer::Operation(id)) = (copy, waiter)
+        let copy = find(&|id, operation| !is_kernel(operation) && writes(id));
+        if let (None, Agent::Operation(id)) = (copy, waiter)
             && let Some(left @ 1..) = unplaced(id)
         {
             let blocks =
@@ -179,7 +181,7 @@ impl Machine {
         let host = self.other_host_code(waiter);
         let is_on_host = region.is_some_and(|region| !matches!(region.space, Space::Device(_)));
         let writer = copy
-            .or_else(|| find(&|id, operation| is_kept_out(id, operation) && writes(operation)))
+            .or_else(|| find(&|id, operation| is_kept_out(id, operation) && writes(id)))
             .or(host.filter(|_| is_on_host))
             .or_else(|| find(&is_kept_out))
             .or_else(|| find(&|_, operation| is_kernel(operation)))

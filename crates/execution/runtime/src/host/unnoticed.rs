@@ -1,12 +1,13 @@
 //! Failed calls whose error the program never looks at.
 
-use crate::call::{Call, Error};
+use crate::call::{Call, Class, Error};
 use crate::machine::Machine;
-use streamlanes_model::{Finding, Severity, StackId, Time};
+use streamlanes_model::{CallKind, Finding, Severity, StackId, Time};
 
 /// The first call that failed with one code, and how many did.
 pub(super) struct Unnoticed {
     name: &'static str,
+    is_launch: bool,
     code: u64,
     stack: StackId,
     time: Time,
@@ -23,20 +24,30 @@ impl Machine {
         }
         let (is_used, time) = (self.caller(call).code.uses_result(), self.now());
         let unnoticed = &mut self.host.unnoticed;
-        if call.name().ends_with("LastError") {
+        if call.entry.class == Class::LastError {
             unnoticed.clear();
         } else if is_used {
             unnoticed.retain(|known| known.code != code);
         } else if let Some(known) = unnoticed.iter_mut().find(|known| known.code == code) {
             known.count = known.count.saturating_add(1);
         } else {
-            unnoticed.push(Unnoticed { name: call.name(), code, stack: call.stack, time, count: 1 });
+            let is_launch = call.entry.class == Class::Stream(CallKind::Launch);
+            unnoticed.push(Unnoticed {
+                name: call.name(),
+                is_launch,
+                code,
+                stack: call.stack,
+                time,
+                count: 1,
+            });
         }
     }
 
     pub fn report_unnoticed_errors(&mut self) {
-        for Unnoticed { name, code, stack, time, count } in std::mem::take(&mut self.host.unnoticed) {
-            let (what, remedy) = match name.contains("Launch") && name.ends_with("Kernel") {
+        for Unnoticed { name, is_launch, code, stack, time, count } in
+            std::mem::take(&mut self.host.unnoticed)
+        {
+            let (what, remedy) = match is_launch {
                 true => ("A launch", "Call cudaGetLastError after each launch."),
                 false => (name, "Check the result of every CUDA call."),
             };

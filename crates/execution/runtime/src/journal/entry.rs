@@ -8,9 +8,9 @@ pub type StepId = u32;
 
 #[derive(Clone, Debug)]
 pub enum Entry {
-    /// A stretch of one doer's work begins. Nothing is ordered before or after just a part of it.
+    /// A stretch of one agent's work begins. Nothing is ordered before or after just a part of it.
     Step {
-        doer: Doer,
+        agent: Agent,
         after: Vec<Link>,
         /// Whether it belongs to the latest [`Entry::Turn`], and does not merely happen during it.
         in_turn: bool,
@@ -40,7 +40,7 @@ pub enum Entry {
 
 /// A host function counts as its operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Doer {
+pub enum Agent {
     Thread(ThreadId),
     Operation(OperationId),
 }
@@ -54,7 +54,7 @@ pub struct Link {
 /// Why one step comes before another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Why {
-    /// The same doer does both.
+    /// The same agent does both.
     Sequence,
     Issue,
     Promise(Promise),

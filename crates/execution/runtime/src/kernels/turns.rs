@@ -1,8 +1,7 @@
 //! What a run that follows a schedule, or one that has hung, needs to know of running kernels.
 
 use super::RunningKernel;
-use crate::journal::Doer;
-use crate::kernel_cost::cycles_at;
+use crate::journal::Agent;
 use crate::machine::Machine;
 use streamlanes_model::{OperationId, Time};
 use streamlanes_vm::{Executable, GridStop, Memory, Part, PartEnd, Readiness};
@@ -17,7 +16,7 @@ impl RunningKernel {
 
     /// How many of its blocks have not been resident yet.
     pub fn unplaced(&self) -> u64 {
-        self.blocks - self.finished - self.unfinished.iter().map(|(start, end)| end - start).sum::<u64>()
+        self.blocks - self.placed
     }
 
     /// Who in it can take a turn: the kernel itself, or if `by_warp` is set, its warps or blocks.
@@ -28,7 +27,7 @@ impl RunningKernel {
         by_warp: Option<bool>,
     ) -> Vec<(Option<Part>, Readiness)> {
         let whole = match (by_warp, self.polled, self.wake) {
-            _ if self.unfinished.is_empty() => return Vec::new(),
+            _ if self.finished >= self.placed => return Vec::new(),
             (Some(by_warp), ..) => {
                 return self
                     .grid
@@ -49,7 +48,7 @@ impl RunningKernel {
 impl Machine {
     /// Makes a kernel go on `at_once`, or else when it gives up polling.
     pub fn rouse_kernel(&mut self, id: OperationId, at_once: bool) {
-        let cycle = cycles_at(&self.profile, self.now());
+        let cycle = self.driver.costs().cycle_at(self.now());
         let Some(kernel) = self.kernels.get_mut(&id) else { return };
         kernel.polled = kernel.polled.map(|_| self.memory.version());
         kernel.wake = if at_once { Some(cycle) } else { kernel.wake };
@@ -64,13 +63,13 @@ impl Machine {
     ) {
         let waits = match *stop {
             GridStop::Waiting { wake, polling } => {
-                polling && wake.is_none_or(|cycle| self.device_time(cycle) > self.now() + BRIEF)
+                polling && wake.is_none_or(|cycle| self.driver.costs().wake_time(cycle) > self.now() + BRIEF)
             }
             _ => false,
         };
-        self.has_run((Doer::Operation(id), part), waits);
+        self.has_run((Agent::Operation(id), part), waits);
         if let Some(part) = part.filter(|_| *stop != GridStop::OutOfFuel) {
-            self.part_stopped(Doer::Operation(id), part, end);
+            self.part_stopped(Agent::Operation(id), part, end);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Running a program given as text or as a file of the repository.
 
+use crate::replay::assert_replays;
 use std::path::{Path, PathBuf};
+use streamlanes_model::workload::Workload;
 use streamlanes_model::{Ending, Job, Settings, SourceFile, Trace};
 use streamlanes_runtime::{Effort, Run};
 
@@ -34,14 +36,23 @@ pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
-pub fn try_run(text: &str, settings: Settings, effort: Effort) -> Result<Trace, String> {
-    with_stack(|| {
-        let mut run = Run::new(&job(text, settings), effort).map_err(|errors| format!("{errors:#?}"))?;
+/// Also checks that the run's workload, if it has one, gives its timeline again.
+pub fn record(text: &str, settings: Settings, effort: Effort) -> Result<(Trace, Option<Workload>), String> {
+    let (trace, workload) = with_stack(|| {
+        let mut run =
+            Run::new(&job(text, settings.clone()), effort).map_err(|errors| format!("{errors:#?}"))?;
         if !run.step(60_000_000_000) {
             run.stop("the test's fuel ran out");
         }
-        Ok(run.finish())
-    })
+        let workload = run.workload();
+        Ok::<_, String>((run.finish(), workload))
+    })?;
+    workload.iter().for_each(|workload| assert_replays(workload, &trace, &settings));
+    Ok((trace, workload))
+}
+
+pub fn try_run(text: &str, settings: Settings, effort: Effort) -> Result<Trace, String> {
+    record(text, settings, effort).map(|(trace, _)| trace)
 }
 
 pub fn run(text: &str, settings: Settings) -> Trace {

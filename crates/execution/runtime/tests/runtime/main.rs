@@ -7,4 +7,5 @@ mod hardware;
 mod harness;
 mod properties;
 mod recordings;
+mod replay;
 mod several_gpus;

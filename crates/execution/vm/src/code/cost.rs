@@ -2,13 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use streamlanes_ir::{BinaryOp, Collective, Effect, Math, Side, Type, UnaryOp};
+use streamlanes_model::workload::Chain;
 
 use super::lower::Draft;
 use super::{Exit, FRAME, Kind, Loop, Op, Pure, Register, Segment, ZERO};
 use crate::Executable;
 
 /// Device costs are kept in parts of this size, as unrolling shares some among many trips.
-pub(crate) const FRACTION: u32 = 16;
+pub(crate) const FRACTION: u32 = Chain::ONE as u32;
 /// A host core retires about this many simple operations in a nanosecond.
 pub(crate) const TICKS_PER_NANOSECOND: u64 = 8;
 
@@ -19,7 +20,7 @@ const UNROLLED: u32 = 8;
 /// The trips whose independent work is in flight together.
 const OVERLAPPED: u32 = 4;
 /// About how many dependent arithmetic steps a load from global memory is worth. This only picks
-/// the longest path; the launch gives the real latencies.
+/// the longest path; a GPU gives the real latencies.
 const STEPS_PER_LOAD: u32 = 100;
 const SHARED_STEPS: u32 = 6;
 

@@ -28,6 +28,7 @@ impl Run<'_> {
         self.note_write(request.home, true);
         self.watch(&request, ty.size().into(), AccessKind::of(op));
         if let Home::Global(_) | Home::Doubtful = request.home {
+            self.reach_lanes(&request.addresses, None, ty.size().into(), false);
             // The compiler combines a warp's integer operations on one address into one.
             let combined = extent[0] == extent[1] && !ty.is_float() && operation != Atomic::CompareAndSwap;
             let serial = if combined { self.mask.warp_count() } else { self.lane_count };

@@ -88,8 +88,10 @@ impl Run<'_> {
         let size = 1 << (to | bytes | if copies { from } else { 0 }).trailing_zeros().min(3);
         if copies {
             self.watch_range(from, bytes, AccessKind::Read);
+            self.reach(from, bytes, false);
         }
         self.watch_range(to, bytes, AccessKind::Write);
+        self.reach(to, bytes, true);
         let backwards = copies && to.wrapping_sub(from) < bytes;
         for done in (0..bytes).step_by(size.into()) {
             let offset = if backwards { bytes - done - u64::from(size) } else { done };

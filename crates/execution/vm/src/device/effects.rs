@@ -60,12 +60,7 @@ impl Run<'_> {
         for lane in self.mask.lanes().take(if uniform { 1 } else { usize::MAX }) {
             let (address, bytes) = (self.lane(op.arguments[0], lane), self.lane(op.arguments[1], lane));
             self.watch_range(address, bytes, if write { AccessKind::Write } else { AccessKind::Read });
-            let declared = &mut self.kernel.declared;
-            let follows = |it: &&mut (u64, u64, bool)| it.2 == write && address.wrapping_sub(it.0) <= it.1;
-            match declared.iter_mut().rev().take(16).find(follows) {
-                Some(known) => known.1 = known.1.max((address - known.0).saturating_add(bytes)),
-                None => declared.push((address, bytes, write)),
-            }
+            self.kernel.reach.add(address..address.saturating_add(bytes), write);
         }
     }
 

@@ -11,10 +11,10 @@ use super::block::{Block, State};
 use super::linear::Geometry;
 use super::meter::Footprint;
 use super::run::{BlockStop, Run};
-use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, are_close, representative};
-use super::{Counts, Finished, GridStop, Kernel, Launch, Print, fits_in_block};
+use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, representative};
+use super::{Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
-use crate::estimate::allowance;
+use crate::estimate::{allowance, scale};
 use crate::{Budget, Executable, Fault, Memory};
 
 pub use parts::{Part, PartEnd, Readiness};
@@ -31,6 +31,10 @@ pub struct Grid {
     geometry: Geometry,
     /// Set if small blocks may run side by side, and so share the cost of each instruction.
     batch: Option<Geometry>,
+    /// Whether blocks may run before they are resident, so that the GPU's size cannot move their counts.
+    runs_ahead: bool,
+    /// The blocks before this one have been taken up.
+    taken: u64,
     kernel: Kernel,
     /// Resident blocks that have not run yet, and the cycle at which they became so.
     pending: VecDeque<(Range<u64>, u64)>,
@@ -49,8 +53,6 @@ pub struct Grid {
     footprint: Footprint,
     sampler: BlockSampler,
     finished: Vec<Finished>,
-    /// The start of the last of those.
-    finished_start: u64,
     fault: Option<Fault>,
 }
 
@@ -76,11 +78,14 @@ impl Grid {
         let batches = launch.grid.into_iter().fold(1, u32::saturating_mul) >= FEWEST_BATCHED
             && executable.has_independent_warps(launch.kernel);
         let batch = batches.then(|| Geometry::batch(geometry.dimensions)).flatten();
+        let runs_ahead = !executable.shows_pace(launch.kernel);
         let mut kernel = Kernel::new(launch, batch.as_ref().unwrap_or(&geometry).warps);
         Self {
             fault: kernel.prepare(executable, memory).err(),
             geometry,
             batch,
+            runs_ahead,
+            taken: 0,
             kernel,
             pending: VecDeque::new(),
             interrupted: None,
@@ -93,12 +98,12 @@ impl Grid {
             footprint: Footprint::default(),
             sampler: BlockSampler::default(),
             finished: Vec::new(),
-            finished_start: 0,
         }
     }
 
     /// Makes blocks resident. They are numbered with x changing fastest.
     pub fn start(&mut self, blocks: Range<u64>, cycle: u64) {
+        let blocks = blocks.start.max(self.taken)..blocks.end;
         match self.pending.back_mut() {
             _ if blocks.is_empty() => {}
             Some((last, at)) if last.end == blocks.start && *at == cycle => last.end = blocks.end,
@@ -136,9 +141,9 @@ impl Grid {
         self.kernel.faults.take()
     }
 
-    /// The ranges of `READS` and `WRITES`: address, bytes, and whether they are written.
-    pub fn take_declared(&mut self) -> Vec<(u64, u64, bool)> {
-        std::mem::take(&mut self.kernel.declared)
+    /// The addresses that it has read, and those that it has written, with those of `READS` and `WRITES`.
+    pub fn take_reach(&mut self) -> [Vec<Range<u64>>; 2] {
+        self.kernel.reach.take()
     }
 
     /// Where some block polls, or else waits at a barrier, with the calls that led there.
@@ -220,10 +225,9 @@ impl Grid {
         let (blocks, cycle) = self.pending[0].clone();
         if let Some(sample) = self.sampler.sample.as_ref().filter(|it| it.blocks.contains(&blocks.start)) {
             let blocks = blocks.start..blocks.end.min(sample.blocks.end);
-            let (counts, end, waited) =
-                (sample.share(&blocks), cycle.saturating_add(sample.cycles), sample.waited);
-            self.take_pending(blocks.end);
-            self.finish(Finished { blocks, end, waited, counts }, cycle);
+            let finished = sample.share(blocks, cycle);
+            self.take_pending(finished.blocks.end);
+            self.finished.push(finished);
             return Ok(None);
         }
         let total = self.total_blocks().max(blocks.end);
@@ -234,9 +238,9 @@ impl Grid {
             .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable), &earlier.borrow()));
         let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
         // The first block runs alone, as it may turn out to stand for all.
-        let fits = |size: &u64| {
-            blocks.start > 0 && *size <= (blocks.end - blocks.start).min(width - blocks.start % width)
-        };
+        let end = if self.runs_ahead { total } else { blocks.end };
+        let fits =
+            |size: &u64| blocks.start > 0 && *size <= (end - blocks.start).min(width - blocks.start % width);
         let batch = self.batch.as_ref().map(|batch| u64::from(batch.blocks)).filter(fits);
         let (number, is_batch, role) = match plan.flatten() {
             Some(sampled) => (representative(&sampled), false, Role::Sample(sampled)),
@@ -254,8 +258,11 @@ impl Grid {
 
     /// Removes the first pending blocks, up to `end`.
     fn take_pending(&mut self, end: u64) {
-        self.pending[0].0.start = end;
-        self.pending.pop_front_if(|(blocks, _)| blocks.is_empty());
+        self.taken = end;
+        while self.pending.pop_front_if(|(blocks, _)| blocks.end <= end).is_some() {}
+        if let Some((blocks, _)) = self.pending.front_mut() {
+            blocks.start = blocks.start.max(end);
+        }
     }
 
     /// Wakes the block that has waited until now.
@@ -311,9 +318,7 @@ impl Grid {
         match (stop?, role) {
             (BlockStop::OutOfFuel, role) => self.interrupted = Some((block, role)),
             (BlockStop::Finished, role) => {
-                let last = if let Role::Sample(blocks) = &role { blocks.end } else { block.number + 1 };
-                self.retire(block, role);
-                if last == total {
+                if self.retire(block, role) == total {
                     let earlier = world.executable.even_launches(self.kernel.launch.kernel);
                     self.sampler.conclude(total, &mut earlier.borrow_mut());
                 }
@@ -332,6 +337,7 @@ impl Grid {
     fn set_aside(&mut self, mut block: Box<Block>, stop: BlockStop) {
         let waits = !matches!(stop, BlockStop::Waiting { polling: false, .. });
         self.sampler.forbidden |= waits;
+        self.runs_ahead = false;
         if let BlockStop::Waiting { wake, polling } = stop {
             block.waited |= polling;
             self.pollers += usize::from(polling);
@@ -349,51 +355,54 @@ impl Grid {
         }
     }
 
-    fn retire(&mut self, block: Box<Block>, role: Role) {
+    /// Gives the end of the blocks that it stood for.
+    fn retire(&mut self, block: Box<Block>, role: Role) -> u64 {
         let (start, end, waited) = (cycles(block.start), cycles(block.latest), block.waited);
         let size = self.batch.as_ref().filter(|_| block.is_batch).map_or(1, |batch| batch.blocks.into());
         self.sampler.measure(block.work, size);
-        let (mut blocks, spare) = (block.number..block.number + size, usize::from(block.is_batch));
-        match (role, self.pending.front()) {
-            (Role::Sample(blocks), _) => {
-                let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, size);
-                self.sampler.sample = Some(Sample { blocks, counts, cycles: end - start, waited });
-                self.kernel.skipped_work = true;
-                self.spare[spare] = Some(block);
-                return;
-            }
-            (Role::Leader, Some((alike, cycle)))
-                if !block.individual && alike.start == blocks.end && *cycle == start =>
-            {
-                blocks.end = alike.end;
-                self.take_pending(blocks.end);
-                // Such a grid costs one block for each wave, and needs no estimate.
-                self.sampler = BlockSampler::default();
+        let mut blocks = block.number..block.number + size;
+        match &role {
+            Role::Sample(sampled) => blocks = sampled.clone(),
+            Role::Leader if !block.individual => {
+                if let Some(end) = self.end_of_alike(blocks.end, start) {
+                    blocks.end = end;
+                    self.take_pending(end);
+                    // Such a grid costs one block for each wave at most, and needs no estimate.
+                    self.sampler = BlockSampler::default();
+                }
             }
             _ => {}
         }
         let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, size);
-        self.finish(Finished { blocks, end, waited, counts }, start);
+        // Its groups of lanes ran side by side, so together they took longer than the block did.
+        let (chains, took) = (block.meter.chains, block.latest - block.start);
+        let together = chains.length(self.kernel.launch.pace);
+        let chain = if together == took {
+            chains
+        } else {
+            chains.zip(chains, |links, _| scale(links, took, together))
+        };
+        let last = blocks.end;
+        if let Role::Sample(_) = role {
+            self.sampler.sample = Some(Sample { blocks, counts, chain, cycles: end - start, waited });
+            self.kernel.skipped_work = true;
+        } else {
+            self.finished.push(Finished { blocks, end, waited, chain, counts });
+        }
+        let spare = usize::from(block.is_batch);
         self.spare[spare] = Some(block);
+        last
     }
 
-    fn finish(&mut self, next: Finished, start: u64) {
-        let same_start = std::mem::replace(&mut self.finished_start, start) == start;
-        match self.finished.last_mut().filter(|last| same_start && are_alike(last, &next, start)) {
-            Some(last) => {
-                (last.blocks.end, last.end) = (next.blocks.end, last.end.max(next.end));
-                last.counts = Counts::zip(last.counts, next.counts, u64::saturating_add);
-            }
-            None => self.finished.push(next),
+    /// How far the blocks from `next` on must do just what one did that began at the cycle `start` and
+    /// never looked at its index.
+    fn end_of_alike(&self, next: u64, start: u64) -> Option<u64> {
+        match self.pending.front() {
+            _ if self.runs_ahead => Some(self.total_blocks()).filter(|&total| total > next),
+            Some((alike, cycle)) if alike.start == next && *cycle == start => Some(alike.end),
+            _ => None,
         }
     }
-}
-
-/// Whether two runs of blocks with one start follow each other and differ by a few percent at most.
-fn are_alike(a: &Finished, b: &Finished, start: u64) -> bool {
-    let issue = |it: &Finished| it.counts.issue / (it.blocks.end - it.blocks.start);
-    let in_time = if a.waited { a.end == b.end } else { are_close(a.end - start, b.end - start) };
-    a.blocks.end == b.blocks.start && a.waited == b.waited && in_time && are_close(issue(a), issue(b))
 }
 
 fn ticks(cycle: u64) -> u64 {

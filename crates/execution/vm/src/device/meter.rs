@@ -1,6 +1,7 @@
-//! The counts from which the runtime works out a kernel's time.
+//! Counting what a block does, from which its time is worked out elsewhere.
 
 use rustc_hash::FxHashMap;
+use streamlanes_model::workload::{Chain, Counts};
 
 use crate::code::FRACTION;
 use crate::estimate::scale;
@@ -10,48 +11,6 @@ pub(super) const SECTOR: u64 = 32;
 const CACHE_LINE: u64 = 128;
 /// A block's traffic to more buffers than this is taken to be all new.
 const MOST_BUFFERS: usize = 32;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// Warp instructions as real machine code would have them, with math calls weighted.
-    pub issue: u64,
-    /// Those of them that use the double-precision units, and the special function units.
-    pub double: u64,
-    pub special: u64,
-    /// Warp requests to shared memory, with bank conflicts repeated.
-    pub shared: u64,
-    pub global_requests: u64,
-    /// The 32-byte sectors of all requests to global memory, wherever it is.
-    pub sectors: u64,
-    /// An estimate of those in the GPU's own memory that this launch had not read before, and of
-    /// those that it had not written before: the traffic to DRAM.
-    pub new_sectors: u64,
-    /// Those in pinned host memory, and those on another GPU.
-    pub host_sectors: u64,
-    pub peer_sectors: u64,
-    /// Atomic operations of single threads on global memory.
-    pub atomics: u64,
-    /// An estimate of those that are serialized on the hottest address.
-    pub atomic_conflicts: u64,
-}
-
-impl Counts {
-    /// Combines each count with the same one of `other`.
-    pub(super) fn zip(self, other: Self, mut combine: impl FnMut(u64, u64) -> u64) -> Self {
-        macro_rules! each {
-            ($($field:ident)*) => { Self { $($field: combine(self.$field, other.$field)),* } };
-        }
-        each!(issue double special shared global_requests sectors new_sectors host_sectors peer_sectors atomics atomic_conflicts)
-    }
-
-    pub(super) fn scaled(self, numerator: u64, denominator: u64) -> Self {
-        if numerator == denominator {
-            self
-        } else {
-            self.zip(self, |count, _| scale(count, numerator, denominator))
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Use {
@@ -76,6 +35,8 @@ struct Traffic {
 #[derive(Clone, Default)]
 pub(super) struct Meter {
     pub counts: Counts,
+    /// Of all its groups of lanes together, though they run side by side.
+    pub chains: Chain,
     traffic: Vec<Traffic>,
     /// A small model of the cache, which decides whether a load waits for the full latency.
     lines: [u32; 32],
@@ -84,7 +45,7 @@ pub(super) struct Meter {
 impl Meter {
     pub fn reset(&mut self) {
         self.traffic.clear();
-        (self.counts, self.lines) = Default::default();
+        (self.counts, self.chains, self.lines) = Default::default();
     }
 
     /// Says whether the line of this address was not in the cache.
@@ -118,6 +79,7 @@ impl Meter {
             (now + scale(now.saturating_sub(before), numerator, denominator)).min(1 << 62)
         };
         self.counts = self.counts.zip(earlier.counts, grow);
+        self.chains = self.chains.zip(earlier.chains, grow);
         for (index, traffic) in self.traffic.iter_mut().enumerate() {
             traffic.amount = grow(traffic.amount, earlier.traffic.get(index).map_or(0, |it| it.amount));
         }
@@ -132,10 +94,10 @@ fn widen(a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
 /// often it was read; and this holds when most blocks are skipped, where a map of sectors would not.
 #[derive(Default)]
 pub(super) struct Footprint {
-    buffers: FxHashMap<(u32, Use), Reach>,
+    buffers: FxHashMap<(u32, Use), Extent>,
 }
 
-struct Reach {
+struct Extent {
     extent: [u64; 2],
     /// The sectors counted as new so far; or the atomic operations that fell short of a conflict.
     charged: u64,
@@ -149,18 +111,18 @@ impl Footprint {
             *count = count.div_ceil(FRACTION.into());
         }
         for traffic in &meter.traffic {
-            let reach = self.buffers.entry((traffic.window, traffic.kind));
-            let reach = reach.or_insert(Reach { extent: traffic.extent, charged: 0 });
-            reach.extent = widen(reach.extent, traffic.extent);
-            let (amount, [first, last]) = (scale(traffic.amount, blocks, metered), reach.extent);
+            let known = self.buffers.entry((traffic.window, traffic.kind));
+            let known = known.or_insert(Extent { extent: traffic.extent, charged: 0 });
+            known.extent = widen(known.extent, traffic.extent);
+            let (amount, [first, last]) = (scale(traffic.amount, blocks, metered), known.extent);
             if let Use::Atomic(size) = traffic.kind {
-                let (addresses, operations) = ((last - first) / u64::from(size) + 1, reach.charged + amount);
+                let (addresses, operations) = ((last - first) / u64::from(size) + 1, known.charged + amount);
                 counts.atomic_conflicts += operations / addresses;
-                reach.charged = operations % addresses;
+                known.charged = operations % addresses;
             } else {
-                let new = amount.min(last / SECTOR - first / SECTOR + 1 - reach.charged);
+                let new = amount.min(last / SECTOR - first / SECTOR + 1 - known.charged);
                 counts.new_sectors += new;
-                reach.charged += new;
+                known.charged += new;
             }
         }
         counts

@@ -18,6 +18,7 @@ mod mask;
 mod meter;
 mod moves;
 mod pools;
+mod reach;
 mod registers;
 mod run;
 mod sampling;
@@ -32,16 +33,16 @@ mod watching;
 use std::ops::Range;
 
 use streamlanes_ir::{FunctionId, KernelParameter, eval};
+use streamlanes_model::workload::{Chain, Counts, Pace};
 
 pub(crate) use fusion::Fusion;
 pub use grid::{Grid, Part, PartEnd, Readiness};
-pub use meter::Counts;
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
 
 use crate::fault::FaultLog;
 use crate::memory::little_endian;
-use crate::{Executable, Fault, FaultKind, Memory, Space};
+use crate::{Executable, Fault, FaultKind, Memory, Space, Watch};
 use linear::Row;
 use mask::{MOST_WARPS, WARP, Warp};
 use run::Run;
@@ -59,9 +60,8 @@ pub struct Launch {
     pub arguments: Vec<Vec<u8>>,
     pub device: u32,
     pub clock_khz: u32,
-    /// In cycles, from one dependent instruction to the next, and for a load that misses the cache.
-    pub arithmetic_latency: u32,
-    pub memory_latency: u32,
+    /// How fast its clock runs against its instructions.
+    pub pace: Pace,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ pub enum GridStop {
     Fault(Fault),
 }
 
-/// Neighbouring blocks that took about as long.
+/// Neighbouring blocks that ran as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finished {
     pub blocks: Range<u64>,
@@ -85,6 +85,8 @@ pub struct Finished {
     pub end: u64,
     /// Whether they were parked or slept.
     pub waited: bool,
+    /// What each spent its time on.
+    pub chain: Chain,
     /// Of all these blocks.
     pub counts: Counts,
 }
@@ -117,7 +119,9 @@ struct Kernel {
     prints: Vec<Print>,
     /// While warps take turns: whether this turn has had its one print.
     has_printed: Option<bool>,
-    declared: Vec<(u64, u64, bool)>,
+    reach: reach::Reach,
+    /// Tells what a lone thread touches, once one has needed it.
+    solo_watch: Option<Box<Watch>>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
     offsets: Vec<Warp<u32>>,
@@ -145,7 +149,8 @@ impl Kernel {
             faults: FaultLog::default(),
             prints: Vec::new(),
             has_printed: None,
-            declared: Vec::new(),
+            reach: reach::Reach::default(),
+            solo_watch: None,
             addresses: vec![[0; WARP]; warps],
             offsets: vec![[0; WARP]; warps],
             rows: Vec::new(),

@@ -4,6 +4,7 @@
 //! groups that reach the same segment merge, so lanes come together again after each branch and loop.
 
 use streamlanes_ir::{Effect, Index, LocationId};
+use streamlanes_model::workload::Chain;
 
 use super::Kernel;
 use super::block::{Block, Group, State};
@@ -14,9 +15,6 @@ use super::shared::SharedLayout;
 use super::traffic::Home;
 use crate::code::{Code, Cost, Exit, FRACTION, Kind, Op, Pure, Register, Segment};
 use crate::{Budget, Executable, Fault, Memory};
-
-/// A load that the cache answers takes this part of the latency of memory.
-const CACHE_SPEEDUP: u64 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum BlockStop {
@@ -280,29 +278,32 @@ impl<'a> Run<'a> {
         counts.double += u64::from(cost.double) * warps;
         counts.special += u64::from(cost.special) * warps;
         let missed = std::mem::take(&mut self.missed);
-        self.time += self.duration(cost, missed);
+        self.extend_chain(self.chain(cost, missed));
         self.burn((segment.ops.len() as u64 + 1) * (15 + 4 * warps));
     }
 
     /// Charges instructions that only some values need.
     pub(super) fn charge_instructions(&mut self, warps: u64, instructions: u64) {
         self.block.meter.counts.issue += warps * instructions * u64::from(FRACTION);
-        self.time +=
-            warps.min(1) * instructions * u64::from(FRACTION * self.kernel.launch.arithmetic_latency) / 2;
+        // About every other one depends on the one before.
+        let arithmetic = warps.min(1) * instructions * Chain::ONE / 2;
+        self.extend_chain(Chain { arithmetic, ..Chain::default() });
     }
 
-    /// How long a warp takes that has an SM to itself.
     #[inline]
-    pub(super) fn duration(&self, cost: &Cost, missed: bool) -> u64 {
-        let launch = &self.kernel.launch;
-        let memory = if missed {
-            launch.memory_latency.into()
-        } else {
-            u64::from(launch.memory_latency) / CACHE_SPEEDUP
-        };
-        let path = u64::from(cost.path.steps) * u64::from(launch.arithmetic_latency)
-            + u64::from(cost.path.loads) * memory;
-        path.max(cost.issue.into())
+    fn extend_chain(&mut self, chain: Chain) {
+        self.time += chain.length(self.kernel.launch.pace);
+        self.block.meter.chains = self.block.meter.chains.zip(chain, u64::wrapping_add);
+    }
+
+    /// What a warp waits for in a segment, if it has an SM to itself.
+    #[inline]
+    pub(super) fn chain(&self, cost: &Cost, missed: bool) -> Chain {
+        let loads = u64::from(cost.path.loads);
+        let (hits, misses) = if missed { (0, loads) } else { (loads, 0) };
+        let dependent = Chain { arithmetic: cost.path.steps.into(), hits, misses, unhidden: 0 };
+        let unhidden = u64::from(cost.issue).saturating_sub(dependent.length(self.kernel.launch.pace));
+        Chain { unhidden, ..dependent }
     }
 
     #[inline]

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::Counts;
+use streamlanes_model::workload::{Chain, Counts};
+
+use super::Finished;
 
 /// However heavy its blocks are, a grid has this many samples if it has as many blocks, unless
 /// it starts just like an earlier launch whose blocks were even.
@@ -38,6 +40,7 @@ pub(super) struct Sample {
     pub blocks: Range<u64>,
     /// Of all those blocks.
     pub counts: Counts,
+    pub chain: Chain,
     pub cycles: u64,
     pub waited: bool,
 }
@@ -71,12 +74,13 @@ impl BlockSampler {
         let is_even = earlier.include(total, each);
         let heavy = self.sample.is_some() || each.saturating_mul(total - next) > allowance;
         let samples = (allowance / 4 / each).clamp(if is_even { 1 } else { FEWEST_SAMPLES }, 256);
-        let stride = total.div_ceil(samples).min(total - next);
+        // The last block runs itself, to show how far the grid reaches into its buffers.
+        let stride = total.div_ceil(samples).min(total - 1 - next);
         (heavy && stride > 1).then_some(next..next + stride)
     }
 }
 
-pub(super) fn are_close(a: u64, b: u64) -> bool {
+fn are_close(a: u64, b: u64) -> bool {
     a.abs_diff(b) <= a.min(b) / 32
 }
 
@@ -89,10 +93,17 @@ pub(super) fn representative(blocks: &Range<u64>) -> u64 {
 }
 
 impl Sample {
-    /// The part of the counts that belongs to some of its blocks.
-    pub fn share(&self, blocks: &Range<u64>) -> Counts {
+    /// What some of its blocks do that become resident at the cycle `start`.
+    pub fn share(&self, blocks: Range<u64>, start: u64) -> Finished {
         let up_to =
             |block: u64| self.counts.scaled(block - self.blocks.start, self.blocks.end - self.blocks.start);
-        up_to(blocks.end).zip(up_to(blocks.start), |end, start| end - start)
+        let counts = up_to(blocks.end).zip(up_to(blocks.start), |end, start| end - start);
+        Finished {
+            blocks,
+            end: start.saturating_add(self.cycles),
+            waited: self.waited,
+            chain: self.chain,
+            counts,
+        }
     }
 }

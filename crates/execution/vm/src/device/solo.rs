@@ -8,7 +8,7 @@ use super::mask::{WARP, Warp};
 use super::moves::{decode, encode};
 use super::shared::SharedLayout;
 use crate::code::{Code, Exit, FRACTION, Kind, Loop, Op, ZERO};
-use crate::estimate::Looper;
+use crate::estimate::LoopRunner;
 use crate::memory::{LOCAL_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::{self, Bus, Pause, QuickCode, Window};
 use crate::{AccessKind, Fault, Memory, Watch};
@@ -58,9 +58,9 @@ impl Run<'_> {
         (0..code.first_temporary).for_each(|register| window[register] = self.lane(register, lane));
         let allowed = (LONGEST_BURST * u64::from(FRACTION)) as i64;
         let (mut next, mut left) = (quick.starts[self.at], allowed);
+        let mut watch = self.kernel.solo_watch.take().unwrap_or_default();
+        watch.shared_base = self.memory.watch.as_ref().and_then(|outer| outer.shared_base);
         loop {
-            let mut watch = self.memory.watch.take();
-            watch.iter_mut().for_each(|watch| self.set_callers(watch));
             let mut bus = LaneBus {
                 local_bytes: self.local_bytes(),
                 local: &mut self.block.local,
@@ -72,8 +72,7 @@ impl Run<'_> {
                 lane,
             };
             let pause =
-                scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut next, &mut left);
-            self.memory.watch = watch;
+                scalar::run((code, quick), window, (&mut bus, Some(&mut *watch)), &mut next, &mut left);
             let (at, place) = (quick.origins[next].0 as usize, quick.origins[next].1 as usize);
             let segment = &code.segments[at];
             self.at = at;
@@ -99,6 +98,8 @@ impl Run<'_> {
                 }
             }
         }
+        watch.take().iter().flatten().for_each(|touch| self.pass_on(touch));
+        self.kernel.solo_watch = Some(watch);
         for op in code.segments[running.segments.clone()].iter().flat_map(|segment| &segment.ops) {
             self.block.individual |= matches!(op.kind, Kind::Store(_) | Kind::Index(_));
             if op.result < code.first_temporary {
@@ -111,7 +112,9 @@ impl Run<'_> {
     fn operate_alone(&mut self, op: &Op, inputs @ [a, b, c]: [u64; 3], lane: usize) -> Result<u64, Fault> {
         let all_ones = if self.registers.is_wide(op.result) { u64::MAX } else { u32::MAX.into() };
         if let Kind::Load(addressing) | Kind::Store(addressing) = op.kind {
-            self.watch_range(addressing.address(a, b), addressing.size.into(), AccessKind::of(op)[0]);
+            let (address, kind) = (addressing.address(a, b), AccessKind::of(op)[0]);
+            self.watch_range(address, addressing.size.into(), kind);
+            self.reach(address, addressing.size.into(), kind.writes());
         }
         match op.kind {
             Kind::Pure(pure) => match pure.evaluate(inputs) {

@@ -153,8 +153,16 @@ impl Run<'_> {
             Home::Global(space) => space,
             Home::Doubtful => self.memory.find(request.first).map_or(Space::Pinned, |region| region.space),
         };
+        let whole = match &request.addresses {
+            Addresses::Linear(linear) if self.is_whole_block() => {
+                linear.span(Type::I64, false, self.geometry)
+            }
+            _ => None,
+        };
+        let whole = whole.map(|span| span.map(|address| address as u64));
+        self.reach_lanes(&request.addresses, whole, size, kind != Use::Read);
         let (sectors, extent) = match &request.addresses {
-            Addresses::Linear(linear) => self.linear_sectors(linear, request, size),
+            Addresses::Linear(linear) => self.linear_sectors(linear, request, whole, size),
             listed => self.listed_sectors(listed, size),
         };
         let meter = &mut self.block.meter;
@@ -185,12 +193,16 @@ impl Run<'_> {
         }
     }
 
-    fn linear_sectors(&self, linear: &Linear, request: &Request, size: u64) -> (u64, [u64; 2]) {
+    fn linear_sectors(
+        &self,
+        linear: &Linear,
+        request: &Request,
+        whole: Option<[u64; 2]>,
+        size: u64,
+    ) -> (u64, [u64; 2]) {
         let (lanes, warps) = (u64::from(self.lane_count), u64::from(self.mask.warp_count()));
         let last = self.address(&request.addresses, self.mask.last_lane());
-        let whole = linear.span(Type::I64, false, self.geometry).filter(|_| self.is_whole_block());
-        let extent =
-            whole.map_or([request.first.min(last), request.first.max(last)], |span| span.map(|it| it as u64));
+        let extent = whole.unwrap_or([request.first.min(last), request.first.max(last)]);
         let (width, [across, down, _]) =
             (u64::from(self.geometry.dimensions[0]), linear.steps.map(i64::unsigned_abs));
         let in_row = |lanes: u64| (lanes * across.min(SECTOR.max(size))).max(size).div_ceil(SECTOR);

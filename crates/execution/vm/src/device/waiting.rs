@@ -8,15 +8,16 @@ use super::Run;
 use super::block::State;
 use super::linear::Linear;
 use super::mask::Mask;
-use super::meter::{Counts, Meter};
+use super::meter::Meter;
 use super::run::BlockStop;
 use super::traffic::Home;
-use crate::attention::Attention;
 use crate::code::{Cost, FRACTION, Kind, Op, Register, Segment};
-use crate::estimate::{Looper, scale};
+use crate::estimate::{LoopRunner, scale};
+use crate::loop_check::LoopCheck;
 use crate::memory::{LOCAL_WINDOW, window_of};
 use crate::wait::{self, Place, Poller, Trip, Wait};
 use crate::{Fault, Space};
+use streamlanes_model::workload::Counts;
 
 /// The waits of a group: one for all of its lanes, or one for each.
 pub(super) struct Parked {
@@ -60,16 +61,16 @@ impl Run<'_> {
         let Some(index) = self.code.segments[self.at].heads else { return Ok(()) };
         let counter = self.code.loops[index].counter;
         let left = self.registers.uniform(counter).unwrap_or(1).wrapping_sub(1);
-        let next = if left as u32 == 0 { self.attend(index, Attention::new(left))? } else { left };
+        let next = if left as u32 == 0 { self.attend(index, LoopCheck::new(left))? } else { left };
         self.registers.overwrite(counter, Linear::uniform(next));
         Ok(())
     }
 
     /// Gives the next value of the loop's counter.
     #[inline(never)]
-    fn attend(&mut self, index: usize, attention: Attention) -> Result<u64, Fault> {
+    fn attend(&mut self, index: usize, check: LoopCheck) -> Result<u64, Fault> {
         let running = &self.code.loops[index];
-        if let Some(parked) = attention.should_trace(running).then(|| self.trace_wait()).flatten() {
+        if let Some(parked) = check.should_trace(running).then(|| self.trace_wait()).flatten() {
             let is_work = parked.waits.iter().all(|(_, wait)| wait.is_work);
             self.block.disturbances += u64::from(!is_work);
             match parked.deadline().filter(|_| !parked.waits.iter().any(|(_, wait)| wait.polls())) {
@@ -82,7 +83,7 @@ impl Run<'_> {
                 }
                 None => self.stop(self.at, State::Parked(Box::new(parked))),
             }
-            return Ok(Attention::AFTER_WAIT);
+            return Ok(LoopCheck::AFTER_WAIT);
         }
         let mut trips = None;
         if let Some(counted) = running.counted.as_ref().filter(|_| self.budget.estimate) {
@@ -97,10 +98,10 @@ impl Run<'_> {
             self.run_alone()?;
         }
         // It may be waiting in a way that cannot be proved, for lanes or blocks that have yet to run.
-        if trips.is_none() && attention.should_yield(running) {
+        if trips.is_none() && check.should_yield(running) {
             self.stop(self.at, State::Early);
         }
-        Ok(attention.counter(running, trips))
+        Ok(check.counter(running, trips))
     }
 
     fn trace_wait(&mut self) -> Option<Parked> {
@@ -135,6 +136,9 @@ impl Run<'_> {
         let each = Counts { issue, double, special, global_requests: trip.accesses, ..Counts::default() };
         *counts =
             counts.zip(each.scaled(trips.saturating_mul(warps), 1), |old, new| (old + new).min(1 << 62));
+        let steps = trips.saturating_mul(trip.duration) / self.kernel.launch.pace.arithmetic;
+        let chains = &mut self.block.meter.chains;
+        chains.arithmetic = chains.arithmetic.saturating_add(steps).min(1 << 62);
     }
 
     /// Gives the time at which the lanes go on.
@@ -282,7 +286,7 @@ impl Poller for LanePoller<'_, '_> {
     }
 
     fn duration(&self, segment: &Segment, polled: bool) -> u64 {
-        self.run.duration(&segment.cost, polled)
+        self.run.chain(&segment.cost, polled).length(self.run.kernel.launch.pace)
     }
 
     fn clock_duration(&self) -> u64 {
@@ -307,7 +311,7 @@ impl Poller for LanePoller<'_, '_> {
     }
 }
 
-impl Looper for Run<'_> {
+impl LoopRunner for Run<'_> {
     type Tally = (Meter, u64);
 
     fn tally(&self) -> Self::Tally {

@@ -3,9 +3,9 @@
 use streamlanes_ir::{FunctionId, GlobalId, Side, Type, eval};
 
 use super::{Running, Thread, ThreadStop, ticks};
-use crate::attention::Attention;
 use crate::code::{Register, Segment, TICKS_PER_NANOSECOND};
-use crate::estimate::{self, Looper};
+use crate::estimate::{self, LoopRunner};
+use crate::loop_check::LoopCheck;
 use crate::memory::window_of;
 use crate::wait::{self, Place, Poller, Wait};
 use crate::{Accessor, Fault};
@@ -21,14 +21,14 @@ impl Running<'_> {
         if counter as u32 != 0 {
             return Ok(None);
         }
-        let attention = Attention::new(counter);
-        if attention.should_trace(running) {
+        let check = LoopCheck::new(counter);
+        if check.should_trace(running) {
             let trip = wait::trace(self.executable, code, head, self);
             self.thread.wait = trip.and_then(|trip| Wait::new(&trip, self.thread.clock, trip.duration));
             if let Some(is_work) = self.thread.wait.as_ref().map(|wait| wait.is_work) {
                 self.burn(wait::FUEL);
                 self.thread.disturbances += u64::from(!is_work);
-                self.thread.set(running.counter, Attention::AFTER_WAIT);
+                self.thread.set(running.counter, LoopCheck::AFTER_WAIT);
                 return self.go_on_waiting();
             }
         }
@@ -42,8 +42,7 @@ impl Running<'_> {
             self.thread.skipped_work |= skipped;
         }
         let only_traced = !self.budget.estimate && !running.may_wait;
-        let counter =
-            if only_traced { attention.until_trace(running) } else { attention.counter(running, trips) };
+        let counter = if only_traced { check.until_trace(running) } else { check.counter(running, trips) };
         self.thread.set(running.counter, counter);
         Ok(None)
     }
@@ -53,7 +52,7 @@ impl Running<'_> {
         for call in &self.thread.calls {
             for running in &self.executable.code(call.function).loops {
                 let counter = &mut self.thread.registers[call.base + running.counter];
-                *counter = Attention::shortened(*counter, running);
+                *counter = LoopCheck::shortened(*counter, running);
             }
         }
     }
@@ -123,7 +122,7 @@ impl Poller for Running<'_> {
     }
 }
 
-impl Looper for Thread {
+impl LoopRunner for Thread {
     type Tally = u64;
 
     fn tally(&self) -> u64 {

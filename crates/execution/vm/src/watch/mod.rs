@@ -65,6 +65,12 @@ pub struct Site {
     location: LocationId,
 }
 
+impl Site {
+    pub(crate) fn location(self) -> LocationId {
+        self.location
+    }
+}
+
 /// The bytes that one place touched in one way.
 #[derive(Clone, Debug)]
 pub struct Touch {
@@ -178,6 +184,13 @@ impl Watch {
         } else {
             self.note_elsewhere(location, kind, address, bytes);
         }
+    }
+
+    /// Records what another watch has seen, as made by the present callers.
+    pub(crate) fn note_touch(&mut self, touch: &Touch) {
+        let Some(first) = touch.spans.first() else { return };
+        let set = self.bytes_of(touch.site.location, touch.kind, first.start, 1);
+        touch.spans.iter().for_each(|span| set.insert_span(span));
     }
 
     /// Records accesses of one size that one place makes at once.

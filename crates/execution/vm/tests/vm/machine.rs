@@ -2,6 +2,7 @@
 
 use streamlanes_ir::FunctionId;
 use streamlanes_lang::{Options, Sources, compile};
+use streamlanes_model::workload::{Counts, Pace};
 use streamlanes_vm::*;
 
 pub const MEMORY_LATENCY: u32 = 480;
@@ -143,8 +144,7 @@ impl Machine {
             arguments: arguments.iter().map(|argument| argument.to_le_bytes().into()).collect(),
             device: 0,
             clock_khz: 1_000_000,
-            arithmetic_latency: 4,
-            memory_latency: MEMORY_LATENCY,
+            pace: Pace { arithmetic: 4, hit: (MEMORY_LATENCY / 12).into(), miss: MEMORY_LATENCY.into() },
         };
         let mut grid = Grid::new(&self.executable, &mut self.memory, launch);
         grid.start(0..blocks.into(), 0);

@@ -1,5 +1,6 @@
 //! Runs programs and scenarios, and checks what is said about them.
 
+mod pipelines;
 mod programs;
 mod repairs;
 mod waits;
@@ -13,7 +14,11 @@ const PRELUDE: &str = r#"
 #include <chrono>
 #include <unistd.h>
 const size_t M = 1 << 20;
-__global__ void spin(long long cycles, char *data) { long long t = clock64(); while (clock64() - t < cycles) {} }
+__global__ void spin(long long cycles, char *data) {
+    long long t = clock64();
+    while (clock64() - t < cycles) {}
+    if (data) *data = 1;
+}
 void busy(cudaStream_t stream, char *data = 0, int blocks = 1) {
     int khz;
     cudaDeviceGetAttribute(&khz, cudaDevAttrClockRate, 0);

@@ -3,7 +3,7 @@
 mod calls;
 mod entry;
 
-pub use entry::{Doer, Entry, Link, StepId, Turn, Why};
+pub use entry::{Agent, Entry, Link, StepId, Turn, Why};
 
 use crate::commands::Command;
 use crate::copy::{Area, Extent};
@@ -13,8 +13,8 @@ use streamlanes_ir::LocationId;
 use streamlanes_model::{OperationId, OperationKind};
 use streamlanes_vm::{AccessKind, Part, Site, Span, Touch};
 
-/// A doer, or a part of a kernel that takes its own turns.
-pub(crate) type Worker = (Doer, Option<Part>);
+/// An agent, or a part of a kernel that takes its own turns.
+pub(crate) type Worker = (Agent, Option<Part>);
 
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -68,7 +68,7 @@ impl Journal {
             cursor.awaited.drain(..).filter_map(|(id, why)| Some(Link { step: *self.ends.get(&id)?, why })),
         );
         (cursor.latest, cursor.open) = (Some(self.steps), true);
-        self.entries.push(Entry::Step { doer: worker.0, after, in_turn: self.turn_of == Some(worker) });
+        self.entries.push(Entry::Step { agent: worker.0, after, in_turn: self.turn_of == Some(worker) });
         self.steps += 1;
         self.steps - 1
     }
@@ -94,14 +94,14 @@ impl Journal {
     }
 
     /// All these parts of a kernel have come to a barrier, or to its end.
-    pub fn meet(&mut self, doer: Doer, includes: impl Fn(Part) -> bool) -> Vec<Link> {
+    pub fn meet(&mut self, agent: Agent, includes: impl Fn(Part) -> bool) -> Vec<Link> {
         let parts =
-            self.cursors.iter().filter(|((other, part), _)| *other == doer && part.is_some_and(&includes));
+            self.cursors.iter().filter(|((other, part), _)| *other == agent && part.is_some_and(&includes));
         let mut parts: Vec<_> =
             parts.filter_map(|(&(_, part), cursor)| Some((part, cursor.latest?))).collect();
         parts.sort_unstable();
         let links: Vec<_> = parts.iter().map(|&(_, step)| Link { step, why: Why::Barrier }).collect();
-        parts.iter().for_each(|&(part, _)| self.cursor((doer, part)).links.extend(&links));
+        parts.iter().for_each(|&(part, _)| self.cursor((agent, part)).links.extend(&links));
         links
     }
 
@@ -145,7 +145,7 @@ impl Machine {
         let time = self.now();
         let (Some(journal), Some(watch)) = (&mut self.journal, &mut self.memory.watch) else { return false };
         journal.is_blind = self.unknowns.host_is_in_doubt();
-        if matches!(worker.0, Doer::Operation(id) if self.unknowns.is_in_doubt(Some(id))) {
+        if matches!(worker.0, Agent::Operation(id) if self.unknowns.is_in_doubt(Some(id))) {
             watch.take();
         }
         let mut observed = false;
@@ -156,21 +156,21 @@ impl Machine {
         observed
     }
 
-    pub fn note_issue(&mut self, by: Doer, id: OperationId) {
+    pub fn note_issue(&mut self, by: Agent, id: OperationId) {
         let Some(journal) = &mut self.journal else { return };
-        let (worker, operation) = ((Doer::Operation(id), None), self.scheduler.operation(id));
+        let (worker, operation) = ((Agent::Operation(id), None), self.driver.operation(id));
         let issue = journal.seal((by, None));
         journal.link(worker, Some(issue), Why::Issue);
         let mut awaited: Vec<_> =
             operation.after.iter().map(|edge| (edge.on, Why::Promise(edge.reason))).collect();
-        let barrier = journal.barriers.get(&self.scheduler.stream(operation.stream).device);
+        let barrier = journal.barriers.get(&self.driver.stream(operation.stream).device);
         awaited.extend(barrier.into_iter().flatten().map(|&on| (on, Why::ImplicitSync)));
         journal.cursor(worker).awaited = awaited;
     }
 
     pub fn note_implicit_sync(&mut self, device: u32) {
         if let Some(journal) = self.journal.as_mut().filter(|_| self.guide.is_some()) {
-            journal.barriers.insert(device, self.scheduler.device_frontier(device, 0));
+            journal.barriers.insert(device, self.driver.scheduler().device_frontier(device, 0));
         }
     }
 
@@ -192,10 +192,10 @@ impl Machine {
         let (touches, time) = (self.touches_at_end(id), self.now());
         let was_split = self.guide.as_ref().is_some_and(|guide| guide.is_split(id));
         let Some(journal) = &mut self.journal else { return };
-        let worker = (Doer::Operation(id), None);
+        let worker = (Agent::Operation(id), None);
         if was_split {
             let links = journal.meet(worker.0, |_| true);
-            journal.cursors.retain(|&(doer, part), _| doer != worker.0 || part.is_none());
+            journal.cursors.retain(|&(agent, part), _| agent != worker.0 || part.is_none());
             journal.cursor(worker).links.extend(links);
         }
         if !touches.is_empty() {
@@ -211,14 +211,14 @@ impl Machine {
         let command =
             self.issued.get(&id).filter(|_| self.cuda.fault.is_none()).map(|issued| &issued.command);
         let is_staged = self.journal.as_ref().is_some_and(|journal| journal.staged.contains_key(&id));
-        match (command, &self.scheduler.operation(id).kind) {
+        match (command, &self.driver.operation(id).kind) {
             (Some(Command::Copy(copy)), _) => {
                 let read = (!is_staged).then(|| whole(AccessKind::Read, spans(copy.from, copy.extent)));
                 read.into_iter().chain([whole(AccessKind::Write, spans(copy.to, copy.extent))]).collect()
             }
             (Some(Command::Fill(fill)), _) => vec![whole(AccessKind::Write, spans(fill.to, fill.extent))],
             (Some(_), &(OperationKind::Allocate { buffer } | OperationKind::Free { buffer })) => {
-                let bytes = self.recorder.buffers[buffer as usize].bytes;
+                let bytes = self.driver.buffer(buffer).bytes;
                 let span = self.cuda.address_of(buffer).map(|address| Span::new(address, bytes));
                 vec![whole(AccessKind::Write, Vec::from_iter(span))]
             }

@@ -6,13 +6,13 @@
 mod choosing;
 mod claims;
 
-pub(crate) use claims::Thing;
+pub(crate) use claims::Resource;
 
-use crate::call::{Call, Class, Error};
-use crate::journal::{Doer, Entry, Worker};
+use crate::call::{Call, Class, Error, ThreadCall};
+use crate::journal::{Agent, Entry, Worker};
 use crate::machine::Machine;
 use rustc_hash::{FxHashMap, FxHashSet};
-use streamlanes_model::{Granularity, OperationId, Profile, Schedule, StackId, ThreadId};
+use streamlanes_model::{Granularity, OperationId, Schedule, StackId, ThreadId};
 use streamlanes_vm::{Part, PartEnd};
 
 /// A turn ends after this many stretches that read a flag, in case they are a wait in disguise.
@@ -71,17 +71,6 @@ impl Guide {
         }
     }
 
-    /// Hardware that adds no order of its own to what CUDA promises.
-    pub fn permissive(profile: &Profile) -> Profile {
-        Profile {
-            copy_engines: profile.copy_engines.max(1),
-            resident_kernels: u32::MAX,
-            launch_queue: u32::MAX,
-            delayed_signal: false,
-            ..profile.clone()
-        }
-    }
-
     pub fn is_split(&self, id: OperationId) -> bool {
         self.split.contains(&id)
     }
@@ -100,10 +89,10 @@ impl Guide {
 }
 
 impl Machine {
-    pub fn may_run(&self, doer: Doer) -> bool {
-        self.guide.as_ref().is_none_or(|guide| match (guide.active, doer) {
-            (Some((_, None)), Doer::Operation(id)) if guide.is_split(id) => false,
-            (active, _) => active.is_some_and(|active| active.0 == doer),
+    pub fn may_run(&self, agent: Agent) -> bool {
+        self.guide.as_ref().is_none_or(|guide| match (guide.active, agent) {
+            (Some((_, None)), Agent::Operation(id)) if guide.is_split(id) => false,
+            (active, _) => active.is_some_and(|active| active.0 == agent),
         })
     }
 
@@ -129,11 +118,11 @@ impl Machine {
         }
     }
 
-    pub fn part_stopped(&mut self, doer: Doer, (block, _): Part, end: PartEnd) {
+    pub fn part_stopped(&mut self, agent: Agent, (block, _): Part, end: PartEnd) {
         match (end, &mut self.guide, &mut self.journal) {
             (PartEnd::Yielded, Some(guide), _) => guide.give_way(),
             (PartEnd::OpenedBarrier { of_grid }, _, Some(journal)) => {
-                journal.meet(doer, |part| of_grid || part.0 == block);
+                journal.meet(agent, |part| of_grid || part.0 == block);
             }
             _ => {}
         }
@@ -141,7 +130,7 @@ impl Machine {
     }
 
     pub fn operation_issued(&mut self, call: &Call, id: OperationId) {
-        self.note_issue(call.doer, id);
+        self.note_issue(call.agent, id);
         if let Some(guide) = &mut self.guide {
             let count = guide.issued_by.entry(call.thread).or_default();
             guide.numbers.push(*count);
@@ -156,15 +145,17 @@ impl Machine {
         }
         self.claim_for_call(call);
         let polls = match call.entry.class {
-            Class::Query => call.value == Error::NotReady as u64,
-            Class::Threads => call.value != 0 && call.name() != "pthread_cond_wait",
-            class => class == Class::Sleep || call.name() == "sched_yield",
+            Class::Threads(kind) => call.value != 0 && kind != ThreadCall::Wait,
+            Class::Sleep | Class::Yield => true,
+            class => class.is_query() && call.value == Error::NotReady as u64,
         };
-        let waits = call.synchronizes || !call.blockers.is_empty();
-        let is_noticed = !call.issued.is_empty() || matches!(call.entry.class, Class::Query | Class::Threads);
+        let waits = call.timing.synchronizes() || !call.timing.blockers().is_empty();
+        let is_noticed = !call.timing.issued().is_empty()
+            || call.entry.class.is_query()
+            || matches!(call.entry.class, Class::Threads(_));
         let Some(guide) = &mut self.guide else { return };
         if polls {
-            guide.note_poll((call.doer, None), call.stack);
+            guide.note_poll((call.agent, None), call.stack);
         }
         if polls || waits || is_noticed {
             guide.active = None;
@@ -176,14 +167,14 @@ impl Machine {
         let Some(guide) = &mut self.guide else { return };
         let latest = guide.latest.map(|worker| worker.0);
         let is_atomic =
-            guide.schedule.granularity == Granularity::Operation && !matches!(latest, Some(Doer::Thread(_)));
+            guide.schedule.granularity == Granularity::Operation && !matches!(latest, Some(Agent::Thread(_)));
         if kernel.is_none() && !is_atomic {
             guide.active = None;
         }
         if self.journal.is_some() {
             let stack = match kernel {
-                Some(id) => self.scheduler.operation(id).stack,
-                None => latest.map_or(0, |doer| self.stack_of(doer)),
+                Some(id) => self.driver.operation(id).stack,
+                None => latest.map_or(0, |agent| self.stack_of(agent)),
             };
             let text = String::from_utf8_lossy(text).into_owned();
             self.note_in_turn(Entry::Print { text, on_device: kernel.is_some(), stack });
@@ -200,10 +191,9 @@ impl Machine {
     pub fn work_on_buffer(&self, address: u64) -> Option<Vec<OperationId>> {
         let buffer = self.guide.as_ref().and(self.buffer_range(address, 1))?.buffer;
         let mut streams = FxHashSet::default();
-        let work = (0..self.scheduler.operation_count() as OperationId).rev().filter(|&id| {
-            let operation = self.scheduler.operation(id);
-            operation.reads.iter().chain(&operation.writes).any(|range| range.buffer == buffer)
-                && streams.insert(operation.stream)
+        let work = (0..self.driver.operation_count() as OperationId).rev().filter(|&id| {
+            self.possible_accesses(id).iter().flatten().any(|range| range.buffer == buffer)
+                && streams.insert(self.driver.operation(id).stream)
         });
         Some(work.collect())
     }

@@ -2,9 +2,13 @@
 
 /// A table of functions: `"name" Class => handler`.
 macro_rules! entries {
-    ($($name:literal $class:ident $(($cost:expr))? => $handler:expr),* $(,)?) => {
+    ($($name:literal $class:ident $(($detail:expr))? => $handler:expr),* $(,)?) => {
         pub(super) static ENTRIES: &[$crate::call::Entry] = &[$(
-            $crate::call::Entry { name: $name, class: $crate::call::Class::$class $(($cost))?, handler: $handler }
+            $crate::call::Entry { name: $name, class: {
+                #[allow(unused_imports)]
+                use {streamlanes_model::{Awaited, CallKind::*}, $crate::call::ThreadCall};
+                $crate::call::Class::$class $(($detail))?
+            }, handler: $handler }
         ),*];
     };
 }
@@ -28,14 +32,15 @@ mod threads;
 pub(crate) use graph_launch::GraphNode;
 pub(crate) use threads::Locks;
 
-use crate::call::{Entry, Error};
+use crate::call::{Call, Entry, Error};
 use crate::machine::Machine;
 use handles::Handles;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use streamlanes_driver::Driver;
 use streamlanes_ir::{ExternId, FunctionId};
-use streamlanes_model::{BufferId, Profile, StreamId};
-use streamlanes_scheduler::Scheduler;
+use streamlanes_model::workload::{Environment, Request};
+use streamlanes_model::{BufferId, Settings, StreamId};
 use streamlanes_stdlib::Native;
 use streamlanes_vm::Executable;
 
@@ -92,7 +97,7 @@ impl Callable {
 /// What the CUDA runtime and driver remember.
 pub(crate) struct Cuda {
     started: bool,
-    launch_blocking: bool,
+    per_thread_default_stream: bool,
     /// A kernel's fault, and the same once a call that waits or asks has noticed it.
     pub fault: Option<Error>,
     pub sticky_error: Option<Error>,
@@ -113,7 +118,7 @@ pub(crate) struct Cuda {
     captures: capture::Captures,
     graphs: graphs::Graphs,
     /// The NVTX ranges that each thread has pushed.
-    open_ranges: FxHashMap<u32, Vec<usize>>,
+    open_ranges: FxHashMap<u32, Vec<Option<u32>>>,
 }
 
 impl Cuda {
@@ -130,16 +135,17 @@ impl Cuda {
             .map(|(&address, _)| address)
     }
 
-    pub fn new(scheduler: &mut Scheduler, profile: &Profile, gpus: u32) -> Self {
+    pub fn new(driver: &mut Driver, settings: &Settings) -> Self {
+        let is_per_thread =
+            |define: &String| define.split('=').next() == Some("CUDA_API_PER_THREAD_DEFAULT_STREAM");
         let mut pools = Handles::new(3);
         Self {
             started: false,
-            launch_blocking: false,
+            per_thread_default_stream: settings.per_thread_default_stream
+                || settings.defines.iter().any(is_per_thread),
             fault: None,
             sticky_error: None,
-            devices: (0..gpus)
-                .map(|index| device::Device::new(index, gpus, profile, scheduler, &mut pools))
-                .collect(),
+            devices: (0..driver.gpus()).map(|index| device::Device::new(index, driver, &mut pools)).collect(),
             counted_gpus: false,
             gpus_used: 0,
             streams: Handles::new(1),
@@ -164,10 +170,10 @@ impl Machine {
             return;
         }
         let number = |name| self.library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
-        self.cuda.launch_blocking = number("CUDA_LAUNCH_BLOCKING") == Some(1);
-        if let Some(count) = number("CUDA_DEVICE_MAX_CONNECTIONS") {
-            self.scheduler.set_connections(count);
-        }
+        self.driver.set_environment(Environment {
+            launch_blocking: number("CUDA_LAUNCH_BLOCKING") == Some(1),
+            connections: number("CUDA_DEVICE_MAX_CONNECTIONS"),
+        });
     }
 
     /// What follows any call that waits for the device or asks about it.
@@ -178,10 +184,10 @@ impl Machine {
     }
 
     /// On older GPUs, allocations and the like keep streams apart.
-    fn synchronize_implicitly(&mut self, device: u32) {
-        if self.profile.implicit_sync {
-            self.note_implicit_sync(device);
-            self.scheduler.implicit_barrier(device);
+    fn synchronize_implicitly(&mut self, call: &mut Call) {
+        if self.driver.profile().implicit_sync {
+            self.note_implicit_sync(call.device);
         }
+        self.request(call, Request::Separate { device: call.device });
     }
 }

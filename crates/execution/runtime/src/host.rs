@@ -11,6 +11,7 @@ use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_model::workload::Dependence;
 use streamlanes_model::{ClockRead, Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_stdlib::Returned;
 use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
@@ -48,8 +49,6 @@ pub(crate) struct HostThread {
     pub units: Option<f64>,
     /// Its own default stream on each device.
     pub streams: FxHashMap<u32, StreamId>,
-    /// For each device: it has waited for every operation before this one.
-    pub synchronized: FxHashMap<u32, OperationId>,
 }
 
 enum Next {
@@ -70,13 +69,17 @@ impl HostThreads {
 impl Machine {
     /// Starts a thread with a lane of its own.
     pub fn spawn_thread(&mut self, function: FunctionId, arguments: &[u64]) -> &mut HostThread {
-        let id = self.recorder.add_thread();
+        let name = match self.driver.thread_count() {
+            0 => "Host".into(),
+            number => format!("Host thread {number}"),
+        };
+        let id = self.driver.add_thread(name);
         self.spawn(function, arguments, id)
     }
 
     pub fn spawn(&mut self, function: FunctionId, arguments: &[u64], id: ThreadId) -> &mut HostThread {
         let mut code = Thread::new(&self.executable, &mut self.memory, function, arguments);
-        code.set_free_instructions(self.settings.ideal_units);
+        code.set_free_instructions(self.driver.costs().ideal_units());
         let thread = HostThread {
             code,
             id,
@@ -90,7 +93,6 @@ impl Machine {
             last_error: None,
             units: None,
             streams: FxHashMap::default(),
-            synchronized: FxHashMap::default(),
         };
         self.host.next_key += 1;
         self.host.live.entry(self.host.next_key).or_insert(thread)
@@ -115,7 +117,7 @@ impl Machine {
             let by_memory = changed.then(|| self.written_until.max(thread.code.now()));
             Some((thread.wake.into_iter().chain(by_memory).min()?, key))
         };
-        self.host.live.iter().filter(|(_, thread)| self.may_run(thread.doer())).filter_map(due).min()
+        self.host.live.iter().filter(|(_, thread)| self.may_run(thread.agent())).filter_map(due).min()
     }
 
     pub fn has_pollers(&self) -> bool {
@@ -126,7 +128,7 @@ impl Machine {
     /// When anything but a thread with no `wake` is next due.
     fn next_event(&self) -> Option<Time> {
         let (kernel, thread) = (self.next_kernel(None), self.next_thread());
-        [self.scheduler.next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)]
+        [self.driver.scheduler().next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)]
             .into_iter()
             .flatten()
             .min()
@@ -141,8 +143,8 @@ impl Machine {
             Next::Code => self.run_code(key, was_polling),
             Next::Stopped(stop) => self.code_stopped(key, stop),
             Next::Handler(call, handler) => self.run_handler(call, handler),
-            Next::Blocked(call) => self.unblock(call),
-            Next::Return(call) => self.return_from(&call),
+            Next::Blocked(call) => self.go_on(call),
+            Next::Return(call) => self.return_from(call),
         }
         self.end_host_turn();
     }
@@ -161,7 +163,7 @@ impl Machine {
         let mut budget = self.budget(horizon);
         budget.estimate &= self.may_skip_host_code();
         let fuel = budget.fuel;
-        let ideal = self.settings.ideal_units;
+        let ideal = self.driver.costs().ideal_units();
         let Some(thread) = self.host.live.get_mut(&key) else { return };
         let start = if was_polling { thread.code.now() } else { now };
         thread.code.advance_to(now);
@@ -187,27 +189,31 @@ impl Machine {
         let has_skipped = thread.code.skipped_work();
         if let ThreadStop::Parked { .. } = stop {
             thread.polled = Some(self.memory.version());
+            self.driver.depends_on(Dependence::Poll);
         }
-        let (doer, waits) = (thread.doer(), thread.polled.is_some());
+        let (agent, waits) = (thread.agent(), thread.polled.is_some());
         if has_skipped || self.memory.host_has_read_unknown() {
             self.put_host_in_doubt();
         }
         self.unknowns.charge_host(fuel - budget.fuel);
-        self.has_run((doer, None), waits);
+        self.has_run((agent, None), waits);
 
         self.charge(&budget);
         faults.iter().for_each(|fault| self.report_fault(fault, None));
         self.written_until = self.written_until.max(end);
         let end = end + self.migrate_to_host();
+        if !clock_reads.is_empty() {
+            self.driver.depends_on(Dependence::Clock);
+        }
         if let Some(lane) = lane {
             let frames = self.user_frames(&stack);
             let stack = self.recorder.stack(self.executable.program(), &frames);
-            self.recorder.add_work(lane, start, end, stack);
+            self.driver.locate_work(lane, end.saturating_sub(start), stack);
             for reading in clock_reads {
                 let frames = self.user_frames(&reading.stack);
                 let stack = self.recorder.stack(self.executable.program(), &frames);
                 let (time, repeated) = (reading.nanoseconds, reading.repeated);
-                self.recorder.add_clock_read(ClockRead { thread: lane, time, stack, repeated });
+                self.driver.read_clock(ClockRead { thread: lane, time, stack, repeated });
             }
         }
         match stop {
@@ -229,10 +235,10 @@ impl Machine {
                 Callable::Native { native, .. } => {
                     let Some(thread) = self.host.live.get_mut(&key) else { return };
                     thread.code.watch_call(&mut self.memory);
-                    let (answered, doer) = (thread.answered.take(), thread.doer());
+                    let (answered, agent) = (thread.answered.take(), thread.agent());
                     let returned =
                         answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
-                    self.note_accesses((doer, None));
+                    self.note_accesses((agent, None));
                     self.collect_output();
                     let (value, cost) =
                         returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
@@ -242,7 +248,7 @@ impl Machine {
                     }
                     self.fuel_used += cost;
                     self.thread(key).code.resume(value);
-                    self.schedule(key, Some(self.now() + self.overhead(cost)), Next::Code);
+                    self.schedule(key, Some(self.now() + self.driver.costs().overhead(cost)), Next::Code);
                 }
             },
             ThreadStop::Parked { .. } | ThreadStop::Horizon | ThreadStop::OutOfFuel => {}
@@ -253,7 +259,7 @@ impl Machine {
         let Some(mut thread) = self.host.live.remove(&key) else { return };
         thread.code.release(&mut self.memory);
         match thread.host_function {
-            Some(id) => self.scheduler.finish_host_function(id),
+            Some(id) => self.driver.finish_host_function(id),
             None => self.thread_ended(thread.id, value),
         }
     }
@@ -272,9 +278,9 @@ impl Machine {
     /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
     pub fn exit(&mut self, status: i32) {
         self.exit_status = Some(status);
-        self.scheduler.submit();
+        self.driver.exit();
         let running: Vec<_> = self.host.live.values().filter_map(|thread| thread.host_function).collect();
-        running.into_iter().for_each(|id| self.scheduler.finish_host_function(id));
+        running.into_iter().for_each(|id| self.driver.finish_host_function(id));
     }
 }
 

@@ -10,11 +10,11 @@ const LOOKS_PER_TURN: u32 = 32;
 const MOST_LOOKS_LEFT_OUT: u64 = 1 << 20;
 
 /// The state in a loop's counter register, once its countdown has run out.
-pub(crate) struct Attention {
+pub(crate) struct LoopCheck {
     looks: u32,
 }
 
-impl Attention {
+impl LoopCheck {
     pub fn new(counter: u64) -> Self {
         Self { looks: ((counter >> 32) as u32).wrapping_add(1) }
     }

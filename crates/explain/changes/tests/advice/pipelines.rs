@@ -1,0 +1,56 @@
+//! A program's kernels keep their true ranges in the builder, so its advice leads to full overlap.
+
+use crate::check;
+use streamlanes_engine::{Check, Effort, RepairSearch, Report, with_stack};
+use streamlanes_model::{OperationKind, Settings, SourceFile};
+use streamlanes_scenario::{Content, Document, Scenario};
+
+const SOUND: &str = include_str!("../../../../../tests/verdicts/sound_pipeline.cu");
+const SERIAL: &str = include_str!("../../../../../tests/verdicts/serial_pipeline.cu");
+const CHUNK_BYTES: u64 = 4 << 20;
+
+fn open(text: &str, effort: Effort) -> (Document, Report) {
+    let content = Content::Program(vec![SourceFile { name: "pipeline.cu".into(), text: text.into() }]);
+    let document = Document { title: String::new(), settings: Settings::default(), content };
+    let report = with_stack(|| Check::new(&document.job(), effort).unwrap().finish());
+    let kernels =
+        report.trace().operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. }));
+    let ranges: Vec<_> =
+        kernels.flat_map(|it| it.reads.iter().chain(&it.writes)).map(|it| (it.offset, it.bytes)).collect();
+    assert_eq!(ranges, [0, 0, 1, 1, 2, 2, 3, 3].map(|chunk| (chunk * CHUNK_BYTES, CHUNK_BYTES)));
+    (document, report)
+}
+
+/// Whether the uploads follow each other with no pause, and the rest hides most of its time behind them.
+fn overlaps_fully(report: &Report) -> bool {
+    let work: Vec<_> = report.trace().operations.iter().filter(|it| it.engine.is_some()).collect();
+    assert_eq!(work.len(), 12);
+    let uploads: Vec<_> = work.iter().step_by(3).collect();
+    let (first, last) = report.trace().busy_span().unwrap();
+    let serial: u64 = work.iter().map(|it| it.alone).sum();
+    uploads.windows(2).all(|pair| pair[1].started <= pair[0].ended.map(|end| end + 1_000))
+        && (last - first) * 10 < serial * 6
+}
+
+#[test]
+fn a_sound_pipeline_has_no_race_in_the_builder() {
+    let (document, report) = open(SOUND, Effort::Full);
+    let content = Content::Scenario(Scenario::from_trace(report.trace()).unwrap().scenario);
+    let rebuilt = check(&Document { content, ..document }.job());
+    assert_eq!(rebuilt.hazards.hazards, []);
+    assert!(rebuilt.advice().is_empty() && overlaps_fully(&rebuilt));
+}
+
+#[test]
+fn the_advice_on_a_serial_pipeline_ends_in_full_overlap() {
+    let (mut document, mut report) = open(SERIAL, Effort::Estimate);
+    assert!(!overlaps_fully(&report));
+    for _ in 0..3 {
+        let repairs = with_stack(|| RepairSearch::new(&document, &report).without_ideas().finish());
+        let Some(repair) = repairs.into_iter().next() else { break };
+        document = repair.document;
+        report = check(&document.job());
+    }
+    assert_eq!(report.hazards.hazards, []);
+    assert!(report.advice().is_empty() && overlaps_fully(&report), "{:#?}", report.advice());
+}
