@@ -2,5 +2,6 @@
 
 pub mod estimate;
 pub mod export;
+pub mod steps;
 pub mod timeline;
 pub mod views;

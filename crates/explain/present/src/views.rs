@@ -5,7 +5,7 @@ pub mod machine;
 pub mod memory;
 pub mod sms;
 
-use streamlanes_model::{HostSpan, Operation, ThreadId, Time, Trace};
+use streamlanes_model::{HostSpan, Operation, ThreadId, Time, Trace, Wait};
 
 /// An operation that never ended is running for ever.
 pub fn is_running(operation: &Operation, now: Time) -> bool {
@@ -14,6 +14,12 @@ pub fn is_running(operation: &Operation, now: Time) -> bool {
 
 fn has_ended(operation: &Operation, now: Time) -> bool {
     operation.ended.is_some_and(|ended| ended <= now)
+}
+
+/// What held an operation at this moment.
+pub fn wait_at(operation: &Operation, now: Time) -> Option<&Wait> {
+    let last = operation.waits.last().filter(|last| operation.started.is_none() && last.from <= now);
+    operation.waits.iter().find(|wait| (wait.from..wait.to).contains(&now)).or(last)
 }
 
 /// What a host thread is doing, as an index into [`Trace::host`] and the span there.
