@@ -30,11 +30,13 @@ PAGE_FLAGS="--cfg erase_components"
 # TypeScript and style sheets.
 build_web() {
     need_node_modules
-    npx esbuild web/boot.ts web/editor.ts web/worker.ts style=style/main.css \
+    npx esbuild web/boot.ts web/editor.ts web/worker.ts web/{gif,video,pdf}.ts style=style/main.css \
+        --external:canvg --external:dompurify --external:html2canvas \
         --bundle --minify --format=esm --target=es2022 --log-level=warning \
         --external:./engine.js --external:./prose.js --external:../page.js --loader:.woff2=file \
         --entry-names='[name]' --outdir="$ASSETS"
     cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"
+    tail -n +1 node_modules/{gifenc,jspdf,mediabunny}/LICENSE* >"$ASSETS/export-licences.txt"
 }
 
 # The lessons, which the page fetches as one file.

@@ -11,6 +11,7 @@ mod presentation;
 mod runner;
 mod shell;
 mod side_runner;
+mod stage;
 mod state;
 mod storage;
 mod textbook;

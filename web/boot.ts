@@ -1,6 +1,7 @@
 // Starts the page, and lends it what WebAssembly cannot do by itself.
 
 import start from "../page.js";
+import type { Reel } from "./raster.ts";
 import { keepOffline, takeWaitingVersion } from "./updates.ts";
 
 const loading = document.getElementById("loading");
@@ -20,6 +21,10 @@ let prose: ReturnType<typeof loadProse> | undefined;
 // These load when they are first needed, so the first timeline does not wait for them.
 Object.assign(globalThis, {
   loadEditor: () => import(new URL("editor.js", import.meta.url).href),
+  writeReel: async (encoder: string, durations: Float64Array, svg: Reel["svg"]) => {
+    const { write } = (await import(new URL(`${encoder}.js`, import.meta.url).href)) as typeof import("./gif.ts");
+    return write({ durations, svg });
+  },
   markdownToHtml: async (markdown: string) => (await (prose ??= loadProse())).to_html(markdown),
 });
 

@@ -9,6 +9,7 @@ import { cudaCode, lightLines, litLines } from "./highlighting.ts";
 import "./styles.ts";
 
 export { createField } from "./field.ts";
+export { createListing } from "./listing.ts";
 
 type Happening = "change" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
 /** Lines count from 1; 0 means none. */

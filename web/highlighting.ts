@@ -6,25 +6,27 @@ import { StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
+export const CUDA_WORDS = /\b(?:cuda[A-Z]\w*|__\w+__|__syncthreads|threadIdx|blockIdx|blockDim|gridDim)\b|<<<|>>>/g;
+
 const cudaWords = new MatchDecorator({
-  regexp: /\b(?:cuda[A-Z]\w*|__\w+__|__syncthreads|threadIdx|blockIdx|blockDim|gridDim)\b|<<<|>>>/g,
+  regexp: CUDA_WORDS,
   decoration: Decoration.mark({ class: "code-cuda" }),
 });
+
+export const codeColours = HighlightStyle.define([
+  { tag: [tags.keyword, tags.processingInstruction], class: "code-keyword" },
+  { tag: tags.standard(tags.typeName), class: "code-type" },
+  { tag: [tags.string, tags.character], class: "code-string" },
+  { tag: [tags.number, tags.bool, tags.null], class: "code-number" },
+  { tag: tags.comment, class: "code-comment" },
+]);
 
 export const cudaCode = [
   cpp(),
   bracketMatching(),
   indentOnInput(),
   indentUnit.of("    "),
-  syntaxHighlighting(
-    HighlightStyle.define([
-      { tag: [tags.keyword, tags.processingInstruction], class: "code-keyword" },
-      { tag: tags.standard(tags.typeName), class: "code-type" },
-      { tag: [tags.string, tags.character], class: "code-string" },
-      { tag: [tags.number, tags.bool, tags.null], class: "code-number" },
-      { tag: tags.comment, class: "code-comment" },
-    ]),
-  ),
+  syntaxHighlighting(codeColours),
   ViewPlugin.define(
     (view) => ({
       marks: cudaWords.createDeco(view),

@@ -198,8 +198,13 @@ fn running_steps(state: State) -> Memo<BTreeSet<StepId>> {
         };
         trace.operations.iter().filter_map(span).collect()
     });
+    let stepper = expect_context::<crate::stage::Stepper>();
+    let called = move || state.generated.get()?.step_of(&*state.trace.get()?, stepper.call()?);
     Memo::new(move |_| {
         let Some(now) = state.playhead.get() else { return BTreeSet::new() };
+        if stepper.call().is_some() {
+            return called().into_iter().collect();
+        }
         spans
             .read()
             .iter()

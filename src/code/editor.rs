@@ -19,6 +19,15 @@ extern "C" {
     fn create(this: &Module, parent: &Element, report: JsValue) -> Editor;
     #[wasm_bindgen(method, js_name = createField)]
     fn create_field(this: &Module, parent: &Element, label: &str, commit: JsValue) -> Field;
+    #[wasm_bindgen(method, js_name = createListing)]
+    pub fn create_listing(this: &Module, parent: &Element) -> Listing;
+
+    #[derive(Clone)]
+    pub type Listing;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Listing, text: &str, called: Vec<u32>);
+    #[wasm_bindgen(method)]
+    pub fn light(this: &Listing, current: Vec<u32>, selected: Vec<u32>);
 
     #[derive(Clone)]
     pub type Field;

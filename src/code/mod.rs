@@ -1,6 +1,6 @@
 //! The Code pane: the builder's generated program, or the user's own files.
 
-mod editor;
+pub mod editor;
 mod field;
 pub mod problems;
 mod tabs;
@@ -131,6 +131,7 @@ pub fn Code() -> impl IntoView {
         <section class="pane code" aria-label="Code">
             <header class="pane-header"><h2>"Code"</h2>{tools}</header>
             <div class="editor" node_ref=host />
+            {crate::presentation::listing(file.name)}
             {problems::problems(state)}
         </section>
     }

@@ -23,6 +23,15 @@ enum Rival {
     Device(Box<Profile>),
 }
 
+impl Rival {
+    fn title(&self) -> String {
+        match self {
+            Self::Kept => "Before".into(),
+            Self::Device(profile) => format!("On {}", profile.name),
+        }
+    }
+}
+
 /// In the context.
 #[derive(Clone, Copy)]
 pub struct Comparison {
@@ -71,6 +80,11 @@ impl Comparison {
         let other = self.run.get()?.ok().filter(|other| other.ideal_units == own.ideal_units)?;
         let shift = Clock::new(own).origin as f64 - Clock::new(&other).origin as f64;
         Some((other, shift))
+    }
+
+    /// The other run and its title, if it can share an axis with the document's.
+    pub fn other(self) -> Option<(String, Arc<Trace>)> {
+        Some((self.rival.get()?.title(), self.beside(&*self.state.trace.get()?)?.0))
     }
 
     /// A run's summary, with windows long enough for the other run's work too.

@@ -39,11 +39,8 @@ pub fn strip(window: Signal<Window>, grouping: Signal<Grouping>, plot: Signal<(f
             </div>
         })
     };
-    let shown = move |rival| {
-        let title = match rival {
-            Rival::Kept => "Before".into(),
-            Rival::Device(profile) => format!("On {}", profile.name),
-        };
+    let shown = move |rival: Rival| {
+        let title = rival.title();
         view! {
             <section class="comparison" aria-label="Comparison">
                 <header>

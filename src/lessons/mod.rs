@@ -114,6 +114,9 @@ impl Lessons {
         self.panes.code.set(shows(Pane::Code));
         self.panes.side.set(shows(Pane::Output));
         self.panes.timeline.set(shows(Pane::Timeline));
+        if self.keeper.state.presenting.get_untracked() {
+            self.panes.thin_out(self.keeper.state);
+        }
     }
 
     /// The lessons before and after this one, if it is of the course.

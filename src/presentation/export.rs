@@ -1,41 +1,41 @@
-//! The Export menu: pictures for slides, the code, a trace for Perfetto, and ways to pass the link on.
+//! The Export menu: pictures and animations for slides, the code, a trace for Perfetto, and ways to
+//! pass the link on.
 
-use super::{embed::embed_dialog, qr::qr_dialog};
+use super::{
+    embed::embed_dialog,
+    encoders::{Encoder, Encoding},
+    pictures::{self, SVG_TYPE},
+    qr::qr_dialog,
+};
 use crate::{
+    compare::Comparison,
+    state::State,
     storage::{Keeper, files},
     timeline::Viewer,
+    views::Views,
     widgets::{choice, menu},
 };
-use js_sys::Promise;
 use leptos::{prelude::*, task::spawn_local};
-use streamlanes_present::export::{View, svg, trace_json};
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, Url};
+use streamlanes_present::export::{Picture, trace_json};
 
-/// Pixels of a PNG for each of the SVG, so that it stays sharp on a slide.
-const PNG_SCALE: f64 = 2.0;
-/// Browsers refuse larger canvases.
-const PNG_LONGEST_SIDE: f64 = 16000.0;
-const SVG_TYPE: &str = "image/svg+xml";
-
-#[derive(Clone, Copy)]
-enum Format {
-    Svg,
-    Png,
-    TraceJson,
-}
+/// Milliseconds from one frame to the next while things move. A GIF counts in hundredths of a second.
+const GIF_INTERVAL: f64 = 60.0;
+const VIDEO_INTERVAL: f64 = 1000.0 / 30.0;
 
 pub fn export_menu() -> AnyView {
     let (keeper, viewer) = (expect_context::<Keeper>(), expect_context::<Viewer>());
+    let (views, comparison) = (expect_context::<Views>(), expect_context::<Comparison>());
     let state = keeper.state;
+    let encoding = Encoding::new(state);
     let (embed_open, qr_open) = (RwSignal::new(false), RwSignal::new(false));
     let body = move |open| {
-        let timeline = |title: &str, detail: &str, format| {
-            let export =
-                move || spawn_local(async move { files::report(state, export(viewer, format).await) });
-            (state.trace.read_untracked().is_some() && !state.concealed.get_untracked())
-                .then(|| choice(title, detail, open, export))
+        let results = move || {
+            let (subject, picture) = pictures::on_screen(viewer, views, comparison)?;
+            let has_run = state.document.read().textbook().is_none();
+            Some((
+                picture_choices(state, open, subject, picture),
+                has_run.then(|| run_choices(viewer, encoding, open)),
+            ))
         };
         let sources = state.job.get_untracked().files.clone().into_iter().map(|file| {
             choice(file.name.clone(), "The code, for nvcc", open, move || {
@@ -46,59 +46,59 @@ pub fn export_menu() -> AnyView {
             })
         });
         view! {
-            {timeline("SVG", "The timeline as it is zoomed now, for slides", Format::Svg)}
-            {timeline("PNG", "The same, as pixels", Format::Png)}
-            {timeline("Trace JSON", "The whole run, for Perfetto", Format::TraceJson)}
+            {(!state.concealed.get_untracked()).then(|| untrack(results))}
             {sources.collect_view()}
             {choice("Embed…", "A live copy for a course page", open, move || embed_open.set(true))}
             {choice("QR code…", "The link, for a room to scan", open, move || qr_open.set(true))}
         }
         .into_any()
     };
-    (menu(|| "Export".into_any(), body), embed_dialog(keeper, embed_open), qr_dialog(keeper, qr_open))
-        .into_any()
+    let dialogs = (embed_dialog(keeper, embed_open), qr_dialog(keeper, qr_open), encoding.dialog());
+    (menu(|| "Export".into_any(), body), dialogs).into_any()
 }
 
-async fn export(viewer: Viewer, format: Format) -> Result<(), JsValue> {
-    let trace = viewer.state.trace.get_untracked().ok_or(JsValue::NULL)?;
-    let title = viewer.state.document.read_untracked().title.clone();
-    let stem = files::stem(&title);
-    let window = (!viewer.fitted.get_untracked()).then(|| viewer.window.get_untracked());
-    let view = View { title, grouping: viewer.mode.get_untracked().grouping(), window };
-    match format {
-        Format::Svg => files::download_text(&format!("{stem}.svg"), SVG_TYPE, &svg(&trace, &view)),
-        Format::Png => files::download(&format!("{stem}.png"), &png(&svg(&trace, &view)).await?),
-        Format::TraceJson => files::download_text(
-            &format!("{stem}.trace.json"),
-            "application/json",
-            &trace_json(&trace, &view),
-        ),
-    }
+fn file_name(state: State, extension: &str) -> String {
+    format!("{}.{extension}", files::stem(&state.document.read_untracked().title))
 }
 
-async fn png(svg: &str) -> Result<Blob, JsValue> {
-    let image: HtmlImageElement = document().create_element("img")?.unchecked_into();
-    let url = Url::create_object_url_with_blob(&files::blob(SVG_TYPE, svg)?)?;
-    image.set_src(&url);
-    let decoded = JsFuture::from(image.decode()).await;
-    Url::revoke_object_url(&url)?;
-    decoded?;
+fn picture_choices(state: State, open: RwSignal<bool>, subject: &str, picture: Picture) -> AnyView {
+    let svg = StoredValue::new(picture.svg);
+    let save_svg = move || {
+        files::report(state, files::download_text(&file_name(state, "svg"), SVG_TYPE, &svg.read_value()));
+    };
+    let save_png = move || {
+        let (name, svg) = (file_name(state, "png"), svg.get_value());
+        spawn_local(async move {
+            files::report(state, pictures::png(&svg).await.and_then(|png| files::download(&name, &png)));
+        });
+    };
+    [choice("SVG", subject, open, save_svg), choice("PNG", "The same, as pixels", open, save_png)].into_any()
+}
 
-    let (width, height) = (f64::from(image.natural_width()), f64::from(image.natural_height()));
-    let scale = PNG_SCALE.min(PNG_LONGEST_SIDE / width.max(height));
-    let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
-    canvas.set_width((width * scale) as u32);
-    canvas.set_height((height * scale) as u32);
-    let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
-    context.draw_image_with_html_image_element_and_dw_and_dh(
-        &image,
-        0.0,
-        0.0,
-        width * scale,
-        height * scale,
-    )?;
-    let encoded = Promise::new(&mut |resolve, reject| {
-        _ = canvas.to_blob(&resolve).map_err(|error| reject.call1(&JsValue::NULL, &error));
+fn run_choices(viewer: Viewer, encoding: Encoding, open: RwSignal<bool>) -> AnyView {
+    let state = viewer.state;
+    let animation = |title, detail, encoder, interval| {
+        choice(title, detail, open, move || {
+            let Some(film) = pictures::film(state) else { return };
+            let frames = film.frames(interval);
+            let durations = frames.iter().map(|frame| frame.milliseconds).collect();
+            let title = state.document.read_untracked().title.clone();
+            encoding.save(encoder, &title, durations, move |index| film.svg(frames[index]));
+        })
+    };
+    let save_trace = move || {
+        let Some(trace) = state.trace.get_untracked() else { return };
+        let json = trace_json(&trace, &pictures::view(viewer));
+        files::report(
+            state,
+            files::download_text(&file_name(state, "trace.json"), "application/json", &json),
+        );
+    };
+    let animations = (viewer.stepper.count() > 0).then(|| {
+        [
+            animation("GIF", "The stage, step by step", Encoder::Gif, GIF_INTERVAL),
+            animation("Video", "The same, larger and smoother", Encoder::Video, VIDEO_INTERVAL),
+        ]
     });
-    JsFuture::from(encoded).await?.dyn_into()
+    (animations, choice("Trace JSON", "The whole run, for Perfetto", open, save_trace)).into_any()
 }

@@ -1,92 +1,116 @@
 //! Presenter mode: full screen, large type, and results that appear a click at a time.
 
-use super::qr::qr_dialog;
+use super::{
+    marker::{Marker, Tool},
+    tools::tools,
+};
 use crate::{
     lessons::Lessons,
+    presentation::Presenter,
     shell::{Panes, gpu_menu::gpu_menu},
-    storage::Keeper,
+    stage::{Position, Stepper, caption},
+    state::{State, use_state},
     timeline::Viewer,
-    widgets::{button, icon_button, icons, listen_on_document, target_is_in},
+    views::Views,
+    widgets::{icon_button, icons, is_typing, listen_on_document},
 };
 use leptos::{ev, prelude::*};
 
 pub const KEYS: &[(&str, &str)] = &[
-    ("Page Down →", "Show the run up to its next event"),
-    ("Page Up ←", "Go back one event"),
+    ("Page Down →", "The next step"),
+    ("Page Up ←", "The step before"),
     ("B .", "Reveal the result, or hide it"),
     ("F5", "Play"),
-    ("Esc", "Stop presenting"),
+    ("G", "The stage, or back to the panes"),
+    ("L P E", "Spotlight, pen, and erase"),
+    ("< >", "Smaller or larger text"),
+    ("Esc", "Put the tool down; stop presenting"),
 ];
 
 /// The bar that stands in for the top bar. Presenting lasts as long as it is on the page.
 pub fn presenter_bar() -> AnyView {
-    let (keeper, viewer, panes) =
-        (expect_context::<Keeper>(), expect_context::<Viewer>(), expect_context::<Panes>());
-    let state = keeper.state;
-    let leave = move || state.presenting.set(false);
-    let toggle = move || {
-        viewer.show_all();
-        state.concealed.update(|concealed| *concealed = !*concealed);
-    };
-    take_the_screen(panes, leave);
+    let (state, viewer, views) = (use_state(), expect_context::<Viewer>(), expect_context::<Views>());
+    let stepper = viewer.stepper;
+    let marker = Marker::new(state);
+    take_the_screen(state, stepper, expect_context::<Panes>());
     // Each change of the scenario is a new question for the room.
     Effect::new(move || {
         state.job.track();
-        viewer.show_all();
-        state.concealed.set(true);
+        state.opened.track();
+        viewer.playing.set(false);
+        stepper.go_to(stepper.cue().unwrap_or(Position::Before));
     });
     on_cleanup(move || state.concealed.set(false));
+    listen_for_keys(viewer, marker);
 
-    // On the document, which hears a key before the timeline's listener on the window does.
-    let on_key = move |event: ev::KeyboardEvent| {
-        if event.default_prevented()
-            || target_is_in(&event, "input:not([type=range]), textarea, select, dialog")
-        {
-            return;
-        }
-        let in_editor = target_is_in(&event, "[contenteditable]");
-        match event.key().as_str() {
-            "PageDown" => viewer.step(true),
-            "PageUp" => viewer.step(false),
-            "F5" if !event.ctrl_key() => viewer.toggle_play(),
-            "b" | "B" | "." if !in_editor => toggle(),
-            "Escape" if !in_editor => leave(),
-            _ => return,
-        }
-        event.prevent_default();
-    };
-    listen_on_document("keydown", on_key);
-
-    let qr_open = RwSignal::new(false);
-    let pane = |label: &'static str, shown: RwSignal<bool>| {
-        view! { <button aria-pressed=move || shown.get().to_string() on:click=move |_| shown.update(|it| *it = !*it)>{label}</button> }
-    };
+    let has_sentence = Memo::new(move |_| {
+        let is_told = stepper.position() != Position::After || views.shows_stage();
+        is_told && state.document.read().textbook().is_none()
+    });
     view! {
-        <header class="top-bar">
+        <header class="top-bar presenter-bar">
             <h1 class="shown-title">{move || state.document.read().title.clone()}</h1>
+            {tools(marker)}
             <fieldset disabled=state.locked>{gpu_menu(state, None)}</fieldset>
-            <div class="segmented" role="group" aria-label="Panes">
-                {pane("Builder", panes.builder)}
-                {pane("Code", panes.code)}
-                {pane("Details", panes.side)}
-            </div>
-            {button("", "QR code", move || qr_open.set(true))}
-            <button class="primary reveal" on:click=move |_| toggle()>{move || if state.concealed.get() { "Reveal" } else { "Hide" }}</button>
-            {icon_button(icons::CLOSE, "Stop presenting", leave)}
+            <button class="primary reveal" on:click=move |_| reveal_or_hide(viewer)>{move || if state.concealed.get() { "Reveal" } else { "Hide" }}</button>
+            {icon_button(icons::CLOSE, "Stop presenting", move || state.presenting.set(false))}
         </header>
         {expect_context::<Lessons>().presented()}
-        {qr_dialog(keeper, qr_open)}
+        {move || has_sentence.get().then(|| caption(stepper))}
+        {marker.glass()}
     }
     .into_any()
 }
 
+fn reveal_or_hide(viewer: Viewer) {
+    viewer.playing.set(false);
+    viewer.stepper.go_to(if viewer.state.concealed.get_untracked() {
+        Position::After
+    } else {
+        Position::Before
+    });
+}
+
+/// On the document, which hears a key before the timeline's listener on the window does.
+fn listen_for_keys(viewer: Viewer, marker: Marker) {
+    let (presenter, views) = (expect_context::<Presenter>(), expect_context::<Views>());
+    listen_on_document("keydown", move |event: ev::KeyboardEvent| {
+        let has_modifier = event.ctrl_key() || event.meta_key() || event.alt_key();
+        if event.default_prevented() || has_modifier || is_typing(&event) {
+            return;
+        }
+        match event.key().to_lowercase().as_str() {
+            "b" | "." => reveal_or_hide(viewer),
+            "g" => views.show_stage(!untrack(|| views.shows_stage())),
+            "l" => marker.toggle(Tool::Spotlight),
+            "p" => marker.toggle(Tool::Pen),
+            "e" => marker.erase(),
+            "<" => presenter.enlarge(-1),
+            ">" => presenter.enlarge(1),
+            "escape" if marker.tool.get_untracked().is_some() => marker.tool.set(None),
+            "escape" => viewer.state.presenting.set(false),
+            _ => return,
+        }
+        event.prevent_default();
+    });
+}
+
+impl Panes {
+    /// A projector has room for the builder or the code, beside one pane of results.
+    pub fn thin_out(self, state: State) {
+        let is_scenario = state.document.read_untracked().scenario().is_some();
+        self.builder.update(|shown| *shown &= is_scenario);
+        self.code.update(|shown| *shown &= !self.builder.get_untracked());
+        self.side.update(|shown| *shown &= !self.timeline.get_untracked());
+    }
+}
+
 /// Goes to full screen with few panes, and puts both back on cleanup.
-fn take_the_screen(panes: Panes, leave: impl Fn() + 'static) {
+fn take_the_screen(state: State, stepper: Stepper, panes: Panes) {
     let before = [panes.builder, panes.code, panes.side].map(|shown| (shown, shown.get_untracked()));
-    let is_scenario = expect_context::<Keeper>().state.document.read_untracked().scenario().is_some();
-    panes.builder.set(is_scenario && panes.builder.get_untracked());
-    panes.code.set(!is_scenario && panes.code.get_untracked());
-    panes.side.set(false);
+    if stepper.cue().is_none() {
+        panes.thin_out(state);
+    }
     // Where full screen is not allowed, as on some phones, the rest still works.
     if document().fullscreen_enabled() {
         _ = document().document_element().map(|root| root.request_fullscreen());
@@ -94,7 +118,7 @@ fn take_the_screen(panes: Panes, leave: impl Fn() + 'static) {
     // The browser keeps Esc for itself while in full screen.
     listen_on_document("fullscreenchange", move |_: web_sys::Event| {
         if document().fullscreen_element().is_none() {
-            leave();
+            state.presenting.set(false);
         }
     });
     on_cleanup(move || {

@@ -17,7 +17,7 @@ use crate::{
     compare::Comparison,
     inspector::Insight,
     lessons::Lessons,
-    presentation::{embed, presenter},
+    presentation::{Presenter, embed, presenter},
     runner::Runner,
     state::{Notice, State},
     storage::{Keeper, files, local},
@@ -47,14 +47,14 @@ pub fn App() -> impl IntoView {
     provide_context(theme::Theme::start());
     provide_context(Comparison::start(state));
     provide_context(Views::new());
-    provide_context(Viewer::new(state, runner, keeper.first_visit));
+    let viewer = Viewer::new(state, runner, keeper.first_visit);
+    provide_context(viewer);
+    provide_context(viewer.stepper);
+    provide_context(Presenter::start(viewer));
     provide_context(Insight::start(state, runner));
     listen_for_undo(state);
     let dropping = listen_for_files(keeper);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
-    Effect::new(move |_| {
-        document().body()?.class_list().toggle_with_force("presenting", state.presenting.get()).ok()
-    });
 
     let presenting = Memo::new(move |_| state.presenting.get());
     view! {

@@ -73,6 +73,7 @@ pub fn textbook() -> AnyView {
     let state = use_state();
     let table = Memo::new(move |_| state.document.read().textbook().cloned().unwrap_or_default());
     let model = Model { state, table, schedule: Memo::new(move |_| table.read().schedule()) };
+    let step = expect_context::<crate::stage::Stepper>().current;
     let policies = [
         (Policy::FirstCome, "First come"),
         (Policy::RoundRobin, "Round-robin"),
@@ -80,7 +81,7 @@ pub fn textbook() -> AnyView {
     ];
     let orders = [(JoinsFirst::Arrival, "The arrival"), (JoinsFirst::Preempted, "The preempted task")];
     view! {
-        <section class="pane textbook" class:concealed=state.concealed aria-label="Textbook scheduler">
+        <section class="pane textbook" class:concealed=state.concealed class:stepping=move || step.read().is_some() aria-label="Textbook scheduler">
             <header class="pane-header"><h2>"Textbook scheduler"</h2><span class="badge warning">"Teaching model"</span></header>
             {banner("warning", CAUTION, None)}
             <div class="pane-body">

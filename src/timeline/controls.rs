@@ -7,6 +7,8 @@ use super::{
 };
 use crate::{
     runner::Runner,
+    stage::{Direction, caption},
+    views::Views,
     widgets::{icon, icon_button, icon_button_if, icons},
 };
 use leptos::prelude::*;
@@ -54,17 +56,26 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
     .into_any()
 }
 
+/// The step's sentence, unless Present or the stage shows it.
+pub fn sentence(viewer: Viewer) -> AnyView {
+    let (stepper, views) = (viewer.stepper, expect_context::<Views>());
+    let is_shown = Memo::new(move |_| {
+        stepper.current.read().is_some() && !viewer.state.presenting.get() && !views.shows_stage()
+    });
+    (move || is_shown.get().then(|| caption(stepper))).into_any()
+}
+
 pub fn transport(viewer: Viewer) -> AnyView {
     let state = viewer.state;
     let verb = move || if viewer.playing.get() { "Pause" } else { "Play" };
-    let position = move || match viewer.stage().zip(state.playhead.get()) {
-        Some((stage, time)) => ((time as f64 - stage.from) / stage.length() * SLIDER_STEPS).round(),
+    let position = move || match viewer.played().zip(state.playhead.get()) {
+        Some((played, time)) => ((time as f64 - played.from) / played.length() * SLIDER_STEPS).round(),
         None => SLIDER_STEPS,
     };
     let scrub = move |event| {
         let part = event_target_value(&event).parse::<f64>().unwrap_or(0.0) / SLIDER_STEPS;
-        match untrack(|| viewer.stage()) {
-            Some(stage) if part < 1.0 => viewer.seek(stage.at(part)),
+        match untrack(|| viewer.played()) {
+            Some(played) if part < 1.0 => viewer.seek(played.at(part)),
             _ => viewer.show_all(),
         }
     };
@@ -74,11 +85,11 @@ pub fn transport(viewer: Viewer) -> AnyView {
         Signal::derive(move || viewer.range.read().is_some() || state.selection.read().item().is_some());
     view! {
         <footer class="transport">
-            {icon_button(icons::PREVIOUS, "Previous event", move || viewer.step(false))}
+            {icon_button(icons::PREVIOUS, "Previous step", move || viewer.step(Direction::Back))}
             <button class="primary square play" aria-label=verb title=verb on:click=move |_| viewer.toggle_play()>
                 {move || icon(if viewer.playing.get() { icons::PAUSE } else { icons::PLAY })}
             </button>
-            {icon_button(icons::NEXT, "Next event", move || viewer.step(true))}
+            {icon_button(icons::NEXT, "Next step", move || viewer.step(Direction::Forward))}
             <select aria-label="Speed" title="Speed" on:change=move |event| viewer.speed.set(event_target_value(&event).parse().unwrap_or(1.0))>
                 {speeds}
             </select>
@@ -87,7 +98,7 @@ pub fn transport(viewer: Viewer) -> AnyView {
             {icon_button(icons::PLUS, "Zoom in", move || viewer.zoom(ZOOM_STEP))}
             {icon_button_if(icons::TARGET, "Zoom to the selection", has_selection, move || viewer.fit_selection())}
             {icon_button(icons::FIT, "Fit the run", move || viewer.fit())}
-            {crate::views::toggle()}
+            {crate::views::toggle(viewer)}
         </footer>
     }
     .into_any()

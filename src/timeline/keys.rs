@@ -2,6 +2,7 @@
 
 use super::viewer::{Mode, Viewer};
 use crate::{
+    stage::Direction,
     state::Highlight,
     widgets::{is_typing, target_is_in},
 };
@@ -10,7 +11,7 @@ use streamlanes_present::timeline::{Arrow, Item, Place};
 
 pub const KEYS: &[(&str, &str)] = &[
     ("Space", "Play or pause"),
-    ("← →", "Step to the previous or next event"),
+    ("← →", "Step: a host call, or the next event"),
     ("W S + −", "Zoom in or out"),
     ("A D", "Pan left or right"),
     ("0", "Fit the GPU's work; again, the whole program"),
@@ -41,8 +42,8 @@ pub fn listen(viewer: Viewer) {
             (" ", _) if !target_is_in(&event, "button, summary, input, [role=button]") => {
                 viewer.toggle_play()
             }
-            ("ArrowLeft", _) => viewer.step(false),
-            ("ArrowRight", _) => viewer.step(true),
+            ("ArrowLeft", _) => viewer.step(Direction::Back),
+            ("ArrowRight", _) => viewer.step(Direction::Forward),
             ("ArrowUp", _) if on_canvas => _ = select_in_row(viewer, false),
             ("ArrowDown", _) if on_canvas => _ = select_in_row(viewer, true),
             (",", _) => _ = select_neighbour(viewer, -1),

@@ -3,7 +3,7 @@
 use super::pen::Pen;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use streamlanes_present::views::diagram::short_label;
+use streamlanes_present::drawing::short_label;
 
 const MOST_WIDTHS: usize = 4000;
 

@@ -18,7 +18,7 @@ mod table;
 mod viewer;
 
 pub use keys::KEYS;
-pub use viewer::Viewer;
+pub use viewer::{Viewer, likes_motion};
 
 use crate::runner::{Runner, Status};
 use leptos::prelude::*;
@@ -40,6 +40,7 @@ pub fn Timeline() -> impl IntoView {
         >
             {controls::header(viewer, runner)}
             {status::banners(viewer.state, runner)}
+            {controls::sentence(viewer)}
             {canvas::lanes(viewer, as_table)}
             {move || as_table.get().then(|| table::table(viewer))}
             {status::held_back(viewer.state)}

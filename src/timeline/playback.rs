@@ -1,17 +1,18 @@
 //! The playhead, and the frames that move it and any glide.
 
 use super::viewer::{Viewer, likes_motion};
+use crate::stage::{Direction, Position};
 use leptos::{ev, prelude::*};
 use streamlanes_model::Time;
-use streamlanes_present::timeline::{Window, event_times};
+use streamlanes_present::timeline::Window;
 
 /// At normal speed, whatever is in view plays in this many milliseconds.
 const PLAY_LENGTH: f64 = 5000.0;
 const GLIDE_LENGTH: f64 = 280.0;
 /// While repeating, the finished picture stays for this part of the playing time.
 const REST: f64 = 0.4;
-/// Events closer together than this part of the view are one step, or a press would seem to do nothing.
-const LEAST_STEP: f64 = 0.003;
+/// On the stage, playing goes from step to step, and gives each this many milliseconds.
+const STEP_LENGTH: f64 = 2400.0;
 
 /// What the frames remember.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +21,8 @@ struct Ticker {
     asked: Option<f64>,
     /// How far playing has run on past the end, or by less than a nanosecond.
     excess: f64,
+    /// Milliseconds for which the step has been shown.
+    shown_for: f64,
     /// A first visitor sees the example again and again, until they touch something.
     repeating: bool,
 }
@@ -34,8 +37,12 @@ impl Viewer {
         Effect::new(move || {
             self.state.job.track();
             self.state.opened.track();
-            self.show_all();
+            self.playing.set(false);
+            if self.stepper.cue().is_none() {
+                self.show_all();
+            }
         });
+        Effect::new(move || self.keep_step_in_view());
         Effect::new(move |played: Option<Option<u32>>| {
             let opened = self.state.opened.get_untracked();
             if !finished.get() || played.flatten() == Some(opened) {
@@ -43,6 +50,8 @@ impl Viewer {
             }
             if likes_motion()
                 && !self.state.concealed.get_untracked()
+                && self.stepper.cue().is_none()
+                && self.stepper.current.read_untracked().is_none()
                 && self.state.trace.get_untracked().is_some_and(|it| it.busy_span().is_some())
             {
                 self.toggle_play();
@@ -61,58 +70,64 @@ impl Viewer {
     }
 
     /// What plays, and what the slider covers: the GPU's work, or what the user has zoomed to.
-    pub fn stage(self) -> Option<Window> {
+    pub fn played(self) -> Option<Window> {
         let summary = self.scene.get()?.summary;
         Some(if self.fitted.get() { summary.work } else { self.window.get().within(summary.whole) })
     }
 
     pub fn toggle_play(self) {
-        let Some(stage) = untrack(|| self.stage()) else { return };
         let starting = !self.playing.get_untracked();
-        let midway = |time: Time| (stage.from..stage.to - 1.0).contains(&(time as f64));
-        if starting && !self.state.playhead.get_untracked().is_some_and(midway) {
-            self.state.playhead.set(Some(stage.from as Time));
+        if starting && untrack(|| self.plays_steps()) {
+            let is_midway = self.stepper.current.read_untracked().is_some();
+            if !is_midway {
+                let midway =
+                    self.state.playhead.get_untracked().and_then(|_| untrack(|| self.stepper.latest()));
+                self.stepper.go_to(Position::Step(midway.unwrap_or(0)));
+            }
+        } else if starting {
+            let Some(played) = untrack(|| self.played()) else { return };
+            let midway = |time: Time| (played.from..played.to - 1.0).contains(&(time as f64));
+            self.stepper.current.set(None);
+            if !self.state.playhead.get_untracked().is_some_and(midway) {
+                self.state.playhead.set(Some(played.from as Time));
+            }
         }
         self.playing.set(starting);
     }
 
+    /// The stage and the textbook scheduler have no use for the time between steps.
+    fn plays_steps(self) -> bool {
+        let has_steps_only = self.views.shows_stage() || self.state.document.read().textbook().is_some();
+        has_steps_only && !self.stepper.is_held_back()
+    }
+
     pub fn seek(self, time: f64) {
         self.playing.set(false);
+        self.stepper.current.set(None);
         self.state.playhead.set(Some(time.round() as Time));
     }
 
     pub fn show_all(self) {
         self.playing.set(false);
+        self.stepper.current.set(None);
         self.state.playhead.set(None);
     }
 
     /// The playhead has passed the end. A presenter has then shown everything.
     fn finish(self) {
-        self.show_all();
-        if self.state.presenting.get_untracked() {
-            self.state.concealed.set(false);
-        }
+        self.playing.set(false);
+        self.stepper.go_to(Position::After);
     }
 
-    /// To the next, or the previous, moment at which an operation starts or ends.
-    pub fn step(self, forwards: bool) {
-        let Some(trace) = self.state.trace.get_untracked() else { return };
-        let (mut times, concealed) = (event_times(&trace), self.state.concealed.get_untracked());
-        let unseen = self.window.get_untracked().length() * LEAST_STEP;
-        times.dedup_by(|time, before| ((*time - *before) as f64) < unseen);
-        let next = match (self.state.playhead.get_untracked(), forwards) {
-            (None, false) if concealed => return,
-            // A clicker pressed once too often should not start all over.
-            (None, true) if !concealed && self.state.presenting.get_untracked() => return,
-            (None, true) => times.get(usize::from(concealed)),
-            (None, false) => times.iter().rev().nth(1),
-            (Some(now), true) => times.iter().find(|&&time| time > now),
-            (Some(now), false) => times.iter().rfind(|&&time| time < now).or(times.first()),
-        };
-        let Some(time) = next.map(|&time| time as f64) else { return self.finish() };
-        self.seek(time);
-        if !self.window.get_untracked().contains(time) {
-            self.centre(time);
+    pub fn step(self, direction: Direction) {
+        self.playing.set(false);
+        self.stepper.step(direction);
+    }
+
+    fn keep_step_in_view(self) {
+        let time = self.state.playhead.get().filter(|_| self.stepper.current.read().is_some());
+        if let Some(time) = time.filter(|&time| !self.window.get_untracked().contains(time as f64)) {
+            untrack(|| self.centre(time as f64));
         }
     }
 
@@ -141,16 +156,31 @@ impl Viewer {
         });
     }
 
+    fn advance_steps(self, ticker: &mut Ticker, elapsed: f64, step: usize) {
+        ticker.shown_for += elapsed * self.speed.get();
+        if ticker.shown_for >= STEP_LENGTH {
+            ticker.shown_for = 0.0;
+            if step + 1 < self.stepper.count() {
+                self.stepper.go_to(Position::Step(step + 1))
+            } else {
+                self.finish()
+            }
+        }
+    }
+
     fn advance(self, ticker: &mut Ticker, elapsed: f64) {
-        let Some(stage) = self.stage() else { return self.show_all() };
-        let before = self.state.playhead.get().map_or(stage.from, |time| stage.from.max(time as f64));
-        let time = before + ticker.excess + stage.length() * self.speed.get() * elapsed / PLAY_LENGTH;
-        let shown = time.min(stage.to).floor();
+        if let Some(step) = self.stepper.current.get() {
+            return self.advance_steps(ticker, elapsed, step);
+        }
+        let Some(played) = self.played() else { return self.show_all() };
+        let before = self.state.playhead.get().map_or(played.from, |time| played.from.max(time as f64));
+        let time = before + ticker.excess + played.length() * self.speed.get() * elapsed / PLAY_LENGTH;
+        let shown = time.min(played.to).floor();
         ticker.excess = time - shown;
-        if time < stage.to || ticker.repeating && time < stage.at(1.0 + REST) {
+        if time < played.to || ticker.repeating && time < played.at(1.0 + REST) {
             return self.state.playhead.set(Some(shown as Time));
         }
         ticker.excess = 0.0;
-        if ticker.repeating { self.state.playhead.set(Some(stage.from as Time)) } else { self.finish() }
+        if ticker.repeating { self.state.playhead.set(Some(played.from as Time)) } else { self.finish() }
     }
 }

@@ -57,14 +57,8 @@ pub fn banners(state: State, runner: Runner) -> AnyView {
 
 /// Says why the lanes are empty.
 pub fn held_back(state: State) -> AnyView {
-    let text = move || match (state.concealed.get(), state.presenting.get()) {
-        (true, false) => Some("The run appears when you have answered the question."),
-        (true, true) if state.playhead.read().is_none() => {
-            Some("What will happen? Step or play to find out.")
-        }
-        _ => None,
-    };
-    let text = Memo::new(move |_| text());
+    let text = "The run appears when you have answered the question.";
+    let text = Memo::new(move |_| (state.concealed.get() && !state.presenting.get()).then_some(text));
     (move || text.get().map(|text| view! { <p class="held-back popover">{text}</p> })).into_any()
 }
 

@@ -3,7 +3,9 @@
 use crate::{
     compare::Comparison,
     runner::{Runner, Status},
+    stage::Stepper,
     state::{Highlight, State},
+    views::Views,
     widgets::media_matches,
 };
 use leptos::prelude::*;
@@ -62,6 +64,8 @@ pub struct Viewer {
     pub fitted: RwSignal<bool>,
     /// A stretch of time marked by dragging.
     pub range: RwSignal<Option<Window>>,
+    pub stepper: Stepper,
+    pub(super) views: Views,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<f64>,
     /// Counts the frames in which something played or glided.
@@ -114,6 +118,8 @@ impl Viewer {
             glide: RwSignal::default(),
             fitted: RwSignal::new(true),
             range: RwSignal::default(),
+            stepper: Stepper::start(state, Signal::derive(move || runner.status.get() == Status::Running)),
+            views: expect_context(),
             playing: RwSignal::new(false),
             speed: RwSignal::new(1.0),
             frames: RwSignal::new(0),

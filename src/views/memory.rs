@@ -1,6 +1,6 @@
 //! Each buffer as a strip that shows which parts have been written, and by which operation.
 
-use super::Stage;
+use super::Run;
 use crate::state::Highlight;
 use leptos::prelude::*;
 use streamlanes_model::{BufferId, BufferRange, MemoryKind, OperationId};
@@ -10,8 +10,8 @@ use streamlanes_present::views::memory::{Part, Reading, Strip, strips};
 const MOST_STRIPS: usize = 48;
 const MOST_PARTS: usize = 256;
 
-pub fn memory(stage: Stage) -> AnyView {
-    let strips = Memo::new(move |_| strips(&stage.trace(), stage.now.get()));
+pub fn memory(run: Run) -> AnyView {
+    let strips = Memo::new(move |_| strips(&run.trace(), run.now.get()));
     let buffers =
         move || strips.read().iter().take(MOST_STRIPS).map(|strip| strip.buffer).collect::<Vec<_>>();
     let left_out = move || {
@@ -20,9 +20,9 @@ pub fn memory(stage: Stage) -> AnyView {
     };
     view! {
         <div class="memory">
-            <div class="strips"><For each=buffers key=|buffer| *buffer children=move |buffer| strip(stage, strips, buffer) /></div>
-            {move || match stage.state.selection.get() {
-                Highlight::Operation(id) if stage.trace().operations.get(id as usize).is_some_and(|it| !it.writes.is_empty()) => inspection(stage, id),
+            <div class="strips"><For each=buffers key=|buffer| *buffer children=move |buffer| strip(run, strips, buffer) /></div>
+            {move || match run.state.selection.get() {
+                Highlight::Operation(id) if run.trace().operations.get(id as usize).is_some_and(|it| !it.writes.is_empty()) => inspection(run, id),
                 _ => ().into_any(),
             }}
             <p class="hint">
@@ -35,9 +35,9 @@ pub fn memory(stage: Stage) -> AnyView {
     .into_any()
 }
 
-fn strip(stage: Stage, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
+fn strip(run: Run, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
     let strip = Memo::new(move |_| strips.read().iter().find(|strip| strip.buffer == id).cloned());
-    let buffer = stage.trace().buffers[id as usize].clone();
+    let buffer = run.trace().buffers[id as usize].clone();
     let span = move |part: &Part| {
         let percent = |bytes: u64| bytes as f64 / buffer.bytes.max(1) as f64 * 100.0;
         format!(
@@ -70,19 +70,19 @@ fn strip(stage: Stage, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
             };
             format!(
                 "{}: {}",
-                stage.trace().operations[part.by as usize].label,
-                words::buffer_range(&stage.trace(), range)
+                run.trace().operations[part.by as usize].label,
+                words::buffer_range(&run.trace(), range)
             )
         };
         let class = |part: &Part| if part.in_progress { "running writing" } else { "running" }.to_owned();
-        stage.operation(key.0, text(Box::new(class)), text(Box::new(span)), text(Box::new(tip)))
+        run.operation(key.0, text(Box::new(class)), text(Box::new(span)), text(Box::new(tip)))
     };
     let read = move || {
-        let line = |part: &Part| view! { <i class=format!("reading {}", stage.hue_of(part.by)) prop:style=span(part) /> };
+        let line = |part: &Part| view! { <i class=format!("reading {}", run.hue_of(part.by)) prop:style=span(part) /> };
         strip.get().map(|strip| strip.being_read.iter().take(MOST_PARTS).map(line).collect_view())
     };
     let place = match buffer.kind {
-        MemoryKind::Device if stage.trace().gpus > 1 => format!("GPU {}", buffer.device),
+        MemoryKind::Device if run.trace().gpus > 1 => format!("GPU {}", buffer.device),
         kind => format!("{kind:?}").to_lowercase(),
     };
     view! {
@@ -93,8 +93,8 @@ fn strip(stage: Stage, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
 }
 
 /// The values that an operation left, under the strips.
-fn inspection(stage: Stage, id: OperationId) -> AnyView {
-    let trace = stage.trace();
+fn inspection(run: Run, id: OperationId) -> AnyView {
+    let trace = run.trace();
     let chosen = RwSignal::new(None::<Reading>);
     let line = |&range: &BufferRange| {
         let sample = trace.samples.iter().find(|sample| sample.operation == id && sample.range == range);
@@ -123,7 +123,7 @@ fn inspection(stage: Stage, id: OperationId) -> AnyView {
     });
     view! {
         <ul class="inspection" aria-label="Values">
-            <li>"After"{stage.chip(id)}<span class="spacer" /><div class="segmented" role="group" aria-label="Read as">{choices.collect_view()}</div></li>
+            <li>"After"{run.chip(id)}<span class="spacer" /><div class="segmented" role="group" aria-label="Read as">{choices.collect_view()}</div></li>
             {trace.operations[id as usize].writes.iter().map(line).collect_view()}
         </ul>
     }

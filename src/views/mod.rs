@@ -1,28 +1,29 @@
-//! Views of the machine, its SMs and its memory that move with the playhead.
+//! The pane "Inside the GPU": the stage, the SMs and memory, which move with the playhead.
 
-mod machine;
 mod memory;
 mod sms;
 
 use crate::{
     shell::Panes,
+    stage::{Position, Stepper, stage},
     state::{Highlight, State, use_state},
+    timeline::{Viewer, likes_motion},
     widgets::{icon_button, icons},
 };
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{OperationId, SourceLocation, Time, Trace};
+use streamlanes_present::drawing::short_label;
 use streamlanes_present::timeline::{Clock, hues};
-use streamlanes_present::views::diagram::short_label;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
-    Machine,
+    Stage,
     Sms,
     Memory,
 }
 
-/// In the context. While the pane is `open`, it stands in the builder's place.
+/// In the context. While the pane is `open` it stands in the builder's place, and its stage in that of all panes.
 #[derive(Clone, Copy)]
 pub struct Views {
     pub open: RwSignal<bool>,
@@ -31,16 +32,31 @@ pub struct Views {
 
 impl Views {
     pub fn new() -> Self {
-        Self { open: use_state().per_document(false), tab: RwSignal::new(Tab::Machine) }
+        Self { open: use_state().per_document(false), tab: RwSignal::new(Tab::Stage) }
+    }
+
+    pub fn shows_stage(self) -> bool {
+        self.open.get() && self.tab.get() == Tab::Stage
+    }
+
+    pub fn show_stage(self, shown: bool) {
+        self.open.set(shown);
+        self.tab.set(Tab::Stage);
     }
 }
 
-pub fn toggle() -> AnyView {
-    let (open, panes) = (expect_context::<Views>().open, expect_context::<Panes>());
-    let is_shown = move || open.get() && panes.builder.get();
+pub fn toggle(viewer: Viewer) -> AnyView {
+    let (views, panes) = (expect_context::<Views>(), expect_context::<Panes>());
+    let is_shown = move || views.shows_stage() || views.open.get() && panes.builder.get();
     let on_click = move |_| {
-        open.set(!untrack(is_shown));
+        views.open.set(!untrack(is_shown));
         panes.builder.set(true);
+        // At the end of a run the stage is empty, so it starts from the beginning.
+        let is_at_end =
+            viewer.stepper.position() == Position::After && viewer.state.playhead.read().is_none();
+        if views.shows_stage() && is_at_end && likes_motion() {
+            viewer.toggle_play();
+        }
     };
     view! {
         <button class="quiet inside" aria-pressed=move || is_shown().to_string() on:click=on_click>
@@ -52,8 +68,12 @@ pub fn toggle() -> AnyView {
 
 /// The lines that the host threads are at, with the calls that led there.
 pub fn host_lines(state: State) -> Memo<Vec<SourceLocation>> {
+    let stepper = expect_context::<Stepper>();
     Memo::new(move |_| {
         let Some((trace, now)) = state.trace.get().zip(state.playhead.get()) else { return Vec::new() };
+        if let Some(stack) = stepper.call() {
+            return trace.stacks.get(stack as usize).cloned().unwrap_or_default();
+        }
         let spans = (0..trace.threads.len() as u32)
             .filter_map(|thread| streamlanes_present::views::host_span(&trace, thread, now));
         spans.flat_map(|(_, span)| trace.stacks.get(span.stack as usize)).flatten().cloned().collect()
@@ -62,13 +82,13 @@ pub fn host_lines(state: State) -> Memo<Vec<SourceLocation>> {
 
 /// One run as the views see it. They are built afresh for each.
 #[derive(Clone, Copy)]
-struct Stage {
+struct Run {
     state: State,
     run: StoredValue<(Arc<Trace>, Vec<usize>)>,
     now: Memo<Time>,
 }
 
-impl Stage {
+impl Run {
     fn trace(self) -> Arc<Trace> {
         self.run.read_value().0.clone()
     }
@@ -123,12 +143,16 @@ pub fn pane() -> AnyView {
         state.playhead.get().or_else(middle).unwrap_or(0)
     });
     let is_held_back = Memo::new(move |_| {
-        state.concealed.get() && !(state.presenting.get() && state.playhead.read().is_some())
+        // Before the first step, the stage gives nothing away.
+        let is_stepping = state.playhead.read().is_some() || views.shows_stage();
+        state.concealed.get() && !(state.presenting.get() && is_stepping)
     });
+    let has_work = Memo::new(move |_| state.trace.get().is_some_and(|trace| !trace.operations.is_empty()));
     let moment = move || {
         let moment = Clock::new(&*state.trace.get().filter(|_| !is_held_back.get())?).moment(now.get());
         Some(match state.playhead.get() {
             Some(_) => format!("At {moment}"),
+            None if views.shows_stage() => "Play, or step with → and ←.".into(),
             None => format!("Halfway, at {moment}. Play, step or drag the playhead."),
         })
     };
@@ -140,22 +164,21 @@ pub fn pane() -> AnyView {
             return view! { <p class="empty">"This is hidden until the run is played or revealed."</p> }
                 .into_any();
         }
+        if views.shows_stage() && has_work.get() {
+            return untrack(stage);
+        }
         let Some(trace) = state.trace.get().filter(|trace| trace.busy_span().is_some()) else {
             return view! { <p class="empty">"The GPU has had nothing to do yet."</p> }.into_any();
         };
         let hues = hues(&trace);
-        let stage = Stage { state, run: StoredValue::new((trace, hues)), now };
-        match views.tab.get() {
-            Tab::Machine => machine::machine(stage),
-            Tab::Sms => sms::sms(stage),
-            Tab::Memory => memory::memory(stage),
-        }
+        let run = Run { state, run: StoredValue::new((trace, hues)), now };
+        if views.tab.get() == Tab::Sms { sms::sms(run) } else { memory::memory(run) }
     };
     view! {
-        <section class="pane views" aria-label="Inside the GPU">
+        <section class="pane views" class:staged=move || views.shows_stage() aria-label="Inside the GPU">
             <header class="pane-header">
                 <h2>"Inside the GPU"</h2>
-                <div class="segmented" role="group" aria-label="View">{tab(Tab::Machine, "Machine")} {tab(Tab::Sms, "SMs")} {tab(Tab::Memory, "Memory")}</div>
+                <div class="segmented" role="group" aria-label="View">{tab(Tab::Stage, "Stage")} {tab(Tab::Sms, "SMs")} {tab(Tab::Memory, "Memory")}</div>
                 <span class="hint moment">{moment}</span>
                 {icon_button(icons::CLOSE, "Back to the builder", move || views.open.set(false))}
             </header>

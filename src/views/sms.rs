@@ -1,24 +1,24 @@
 //! The SMs of each GPU, filled with blocks in the hues of their streams.
 
-use super::Stage;
+use super::Run;
 use leptos::prelude::*;
 use streamlanes_present::timeline::words;
 use streamlanes_present::views::sms::{Resident, deal, residents};
 
-pub fn sms(stage: Stage) -> AnyView {
-    let count = stage.state.job.read_untracked().settings.profile().map_or(1, |profile| profile.sms);
+pub fn sms(run: Run) -> AnyView {
+    let count = run.state.job.read_untracked().settings.profile().map_or(1, |profile| profile.sms);
     view! {
         <div class="sms">
-            {(0..stage.trace().gpus).map(|device| gpu(stage, device, count)).collect_view()}
+            {(0..run.trace().gpus).map(|device| gpu(run, device, count)).collect_view()}
             <p class="hint">"Each box is one SM, and each band in it one block. The numbers of blocks are simulated; which SM holds which is only illustrated."</p>
         </div>
     }
     .into_any()
 }
 
-fn gpu(stage: Stage, device: u32, count: u32) -> AnyView {
-    let residents = Memo::new(move |_| residents(&stage.trace(), device, stage.now.get()));
-    let name = if stage.trace().gpus > 1 { format!("GPU {device}: ") } else { String::new() };
+fn gpu(run: Run, device: u32, count: u32) -> AnyView {
+    let residents = Memo::new(move |_| residents(&run.trace(), device, run.now.get()));
+    let name = if run.trace().gpus > 1 { format!("GPU {device}: ") } else { String::new() };
     let heading = move || {
         let full = residents
             .read()
@@ -30,18 +30,18 @@ fn gpu(stage: Stage, device: u32, count: u32) -> AnyView {
     };
     let band = move |resident: &Resident| {
         let style = format!("height: {}%; --blocks: {}", resident.share * 100.0, resident.blocks);
-        view! { <i class=stage.hue_of(resident.kernel) prop:style=style /> }
+        view! { <i class=run.hue_of(resident.kernel) prop:style=style /> }
     };
     let boxes = move || {
         let sm = |sm: &Vec<Resident>| view! { <div>{sm.iter().map(band).collect_view()}</div> };
         deal(&residents.read(), count).iter().map(sm).collect_view()
     };
     let line = move |resident: Resident| {
-        let trace = stage.trace();
+        let trace = run.trace();
         let stream = words::stream(&trace, trace.operations[resident.kernel as usize].stream);
         let (blocks, share) =
             (words::counted(resident.blocks.into(), "block"), words::percent(resident.share.into()));
-        view! { <li>{stage.chip(resident.kernel)}{format!("in {stream}: {blocks}, {share}")}</li> }
+        view! { <li>{run.chip(resident.kernel)}{format!("in {stream}: {blocks}, {share}")}</li> }
     };
     view! {
         <h3>{heading}</h3>

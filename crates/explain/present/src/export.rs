@@ -1,16 +1,27 @@
 //! Writes a trace as a picture, as JSON for Perfetto, or as text. It touches no files, so the page
 //! and the command line give the same results.
 
+mod comparison;
+pub mod film;
+pub mod gantt;
 mod svg;
 mod text;
 mod trace_json;
 
-pub use svg::svg;
+pub use comparison::comparison;
+pub use svg::{svg, timeline};
 pub use text::text;
 pub use trace_json::trace_json;
 
 use crate::timeline::{Clock, Grouping, Item, Summary, Window, words};
 use streamlanes_model::Trace;
+
+/// An SVG file, and its size in pixels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub svg: String,
+    pub size: (f64, f64),
+}
 
 /// What to draw.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +61,7 @@ fn caption(trace: &Trace) -> String {
 }
 
 /// At most this many characters, none of which can steer a terminal or break XML.
-fn shortened(text: &str, most: usize) -> String {
+pub(crate) fn shortened(text: &str, most: usize) -> String {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     let characters = text.chars().map(|c| if is_unsafe(c) { ' ' } else { c });
     match text.chars().count() > most {

@@ -73,7 +73,8 @@ impl Steps {
                 Step { moment: reached, happening: Happening::Call(span) }
             } else {
                 let calls_follow = matches!(later, [(time, Event::Call(_)), ..] if *time == reached.time);
-                let moment = if calls_follow { reached } else { Moment::settled(reached.time, reached.calls) };
+                let moment =
+                    if calls_follow { reached } else { Moment::settled(reached.time, reached.calls) };
                 Step { moment, happening: happening_of(told) }
             };
             list.push(step);

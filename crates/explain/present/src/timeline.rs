@@ -12,5 +12,5 @@ pub use arrows::Arrow;
 pub use clock::Clock;
 pub use layout::{Grouping, Lane, LaneKind, Layout, Place, Track, hues};
 pub use row::{Bar, Item, Row};
-pub use summary::{Summary, event_times};
+pub use summary::Summary;
 pub use window::Window;

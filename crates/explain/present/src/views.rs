@@ -1,7 +1,5 @@
-//! What the machine, its SMs and its memory hold at one moment of a run, read from its trace.
+//! What the host, the SMs and memory hold at one moment of a run, read from its trace.
 
-pub mod diagram;
-pub mod machine;
 pub mod memory;
 pub mod sms;
 

@@ -1,7 +1,8 @@
 //! The timeline as a picture for slides. It uses plain attributes, since slide programs ignore
 //! style sheets.
 
-use crate::export::{View, caption, label, shortened};
+use crate::drawing::Palette;
+use crate::export::{Picture, View, caption, label, shortened};
 use crate::timeline::{Bar, Clock, Item, Lane, LaneKind, Layout, Window, hues, words};
 use streamlanes_model::{Time, Trace};
 
@@ -19,32 +20,23 @@ const LETTER_WIDTH: f64 = 7.2;
 const MOST_ARROWS: usize = 200;
 const MOST_IN_KEY: usize = 32;
 
-// The light theme of the page.
-const INK: &str = "#1a2230";
-const SOFT_INK: &str = "#566174";
-const LINE: &str = "#e0e4ea";
-const SUNKEN: &str = "#f6f8fa";
-/// The edge and the fill of each hue.
-const HUES: [(&str, &str); 9] = [
-    ("#66748c", "#ccd4e1"),
-    ("#2b74cc", "#b3d3f8"),
-    ("#c9730c", "#fbd49f"),
-    ("#148a6b", "#a5e3cd"),
-    ("#bb4c8f", "#f5c1df"),
-    ("#8f8207", "#eee597"),
-    ("#7659d1", "#d3c8f8"),
-    ("#0f8aa3", "#aee4ef"),
-    ("#c94f38", "#f9c2b6"),
-];
+const INK: &str = Palette::LIGHT.ink;
+const SOFT_INK: &str = Palette::LIGHT.soft_ink;
+const LINE: &str = Palette::LIGHT.line;
+const SUNKEN: &str = Palette::LIGHT.sunken;
 const HOST: (&str, &str) = ("#8b96a8", "#e0e4ea");
 const WAITING: (&str, &str) = ("#bdc5d0", "#ffffff");
 
 pub fn svg(trace: &Trace, view: &View) -> String {
+    timeline(trace, view).svg
+}
+
+pub fn timeline(trace: &Trace, view: &View) -> Picture {
     let layout = Layout::new(trace, view.grouping);
-    let mut picture = Picture { trace, window: view.window(trace), hues: hues(trace), body: String::new() };
+    let mut chart = Chart { trace, window: view.window(trace), hues: hues(trace), body: String::new() };
     let mut top = MARGIN;
     if !view.title.is_empty() {
-        picture.text(
+        chart.text(
             (MARGIN, top + 8.0),
             &shortened(&view.title, 100),
             INK,
@@ -52,27 +44,28 @@ pub fn svg(trace: &Trace, view: &View) -> String {
         );
         top += 28.0;
     }
-    picture.text((MARGIN, top + 6.0), &shortened(&caption(trace), 170), SOFT_INK, "");
+    chart.text((MARGIN, top + 6.0), &shortened(&caption(trace), 170), SOFT_INK, "");
     let mut tops = vec![top + 48.0];
     for lane in &layout.lanes {
         tops.push(tops[tops.len() - 1] + row_height(lane) * lane.rows.len() as f64 + 2.0 * LANE_PADDING);
     }
     let bottom = tops[tops.len() - 1];
-    picture.axis(tops[0], bottom);
+    chart.axis(tops[0], bottom);
     for (lane, &top) in layout.lanes.iter().zip(&tops) {
-        picture.lane(lane, top);
+        chart.lane(lane, top);
     }
-    picture.arrows(&layout, &tops);
-    let height = picture.key(bottom + 24.0) + MARGIN;
-    format!(
+    chart.arrows(&layout, &tops);
+    let height = chart.key(bottom + 24.0) + MARGIN;
+    let svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height:.0}" viewBox="0 0 {WIDTH} {height:.0}" role="img" font-family="Inter, Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}">
 <title>{}</title>
 <rect width="{WIDTH}" height="{height:.0}" fill="#ffffff"/>
 {}</svg>
 "##,
         escaped(&format!("Timeline. {}", caption(trace))),
-        picture.body
-    )
+        chart.body
+    );
+    Picture { svg, size: (WIDTH, height.round()) }
 }
 
 fn row_height(lane: &Lane) -> f64 {
@@ -83,16 +76,22 @@ fn escaped(text: &str) -> String {
     html_escape::encode_double_quoted_attribute(&shortened(text, 500)).into_owned()
 }
 
-struct Picture<'a> {
+struct Chart<'a> {
     trace: &'a Trace,
     window: Window,
     hues: Vec<usize>,
     body: String,
 }
 
-impl Picture<'_> {
+impl Chart<'_> {
     fn x(&self, time: f64) -> f64 {
         LEFT + ((time - self.window.from) / self.window.length()).clamp(0.0, 1.0) * (RIGHT - LEFT)
+    }
+
+    /// The edge and the fill of a stream's bars.
+    fn colours(&self, stream: u32) -> (&'static str, &'static str) {
+        let hue = Palette::LIGHT.hues[self.hues[stream as usize]];
+        (hue.edge, hue.fill)
     }
 
     fn add(&mut self, element: &str) {
@@ -161,7 +160,7 @@ impl Picture<'_> {
             Item::Operation(id) => {
                 let operation = &trace.operations[id as usize];
                 let (stream, what) = (words::stream(trace, operation.stream), words::operation(operation));
-                (HUES[self.hues[operation.stream as usize]], format!("{name} in {stream}, {length}. {what}."))
+                (self.colours(operation.stream), format!("{name} in {stream}, {length}. {what}."))
             }
             _ => (HOST, format!("{name}, {length}")),
         };
@@ -224,8 +223,7 @@ impl Picture<'_> {
             trace.operations.iter().filter(|work| work.engine.is_some()).map(|work| work.stream).collect();
         streams.sort_unstable();
         streams.dedup();
-        let entry =
-            |&stream: &u32| (shortened(&words::stream(trace, stream), 30), HUES[self.hues[stream as usize]]);
+        let entry = |&stream: &u32| (shortened(&words::stream(trace, stream), 30), self.colours(stream));
         let mut entries: Vec<_> = streams.iter().take(MOST_IN_KEY).map(entry).collect();
         entries.extend([("host busy".into(), HOST), ("host waiting".into(), WAITING)]);
         let mut x = LEFT;

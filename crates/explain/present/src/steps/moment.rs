@@ -3,7 +3,8 @@
 use crate::views::wait_at;
 use streamlanes_model::{Operation, OperationId, Time, Wait};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Later moments are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
     pub time: Time,
     /// How many of [`Steps::calls`](super::Steps::calls) have been made.

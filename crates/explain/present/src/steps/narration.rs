@@ -3,7 +3,8 @@
 use super::{Happening, Moment, Phrase, Sentence, Step};
 use crate::timeline::{Clock, Summary, words};
 use streamlanes_model::{
-    Cause, EngineKind, HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Promise, StreamKind, Trace, Wait,
+    Cause, EngineKind, HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Promise, StreamKind,
+    Trace, Wait,
 };
 
 /// A longer list names its first operation and counts the rest.
@@ -102,7 +103,7 @@ impl<'a> Narrator<'a> {
         };
         match operation.kind {
             OperationKind::Wait { record: Some(_), .. } => {
-                self.say(format!(" puts a gate into {stream}, ")).label(id)
+                self.say(" issues ").label(id).say(format!(", a gate, into {stream}"))
             }
             OperationKind::Copy { pageable: true, .. } => {
                 self.say(" issues ").label(id).say(format!(", a pageable copy, into {stream}"))
@@ -121,7 +122,7 @@ impl<'a> Narrator<'a> {
         if tells_ends {
             self.list(&finished, ["ends", "end"]);
         }
-        if let Some((record, stream)) = opened {
+        if let Some((record, ref stream)) = opened {
             self.say(if tells_ends { ", " } else { "" }).label(record);
             self.say(format!(" opens the gate in {stream}"));
         }
@@ -130,7 +131,7 @@ impl<'a> Narrator<'a> {
             if tells_ends || opened.is_some() {
                 self.say(if follows { ", so " } else { ", and " });
             }
-            self.starts(started, held.is_none());
+            self.starts(started, held.is_none() && opened.is_none());
         } else if self.sentence.0.is_empty() {
             self.list(ended, ["is done", "are done"]);
         }
@@ -146,7 +147,8 @@ impl<'a> Narrator<'a> {
         let gate = self.operation(id);
         let OperationKind::Wait { record: Some(record), .. } = gate.kind else { return None };
         let last = last_wait(gate)?;
-        (last.cause == Cause::Promise(Promise::Event)).then(|| (record, words::stream(self.trace, gate.stream)))
+        (last.cause == Cause::Promise(Promise::Event))
+            .then(|| (record, words::stream(self.trace, gate.stream)))
     }
 
     fn was_freed_by(&self, id: OperationId, ended: &[OperationId]) -> bool {
@@ -155,7 +157,9 @@ impl<'a> Narrator<'a> {
 
     fn starts(&mut self, started: &[OperationId], in_full: bool) {
         let &[id] = started else {
-            self.list(started, ["starts", "start together"]);
+            let start = |id: &OperationId| self.operation(*id).started;
+            let at_once = started.windows(2).all(|pair| start(&pair[0]) == start(&pair[1]));
+            self.list(started, ["starts", if at_once { "start together" } else { "start" }]);
             return;
         };
         let operation = self.operation(id);
@@ -206,7 +210,9 @@ impl<'a> Narrator<'a> {
             Cause::EarlierKernel => (" waits until ".into(), " has placed all its blocks"),
             Cause::Priority => (" gives way to the more urgent ".into(), ""),
             Cause::KernelLimit => (" waits for ".into(), ", as this GPU runs no more kernels at once"),
-            Cause::DelayedSignal => (" waits for ".into(), ", as this GPU reports kernels in a row only together"),
+            Cause::DelayedSignal => {
+                (" waits for ".into(), ", as this GPU reports kernels in a row only together")
+            }
             Cause::ImplicitSync => (" waits for ".into(), ", as a call between them keeps streams apart"),
             Cause::Promise(Promise::DefaultStream) => {
                 (" waits for ".into(), ", as the default stream takes turns with the others")
@@ -214,7 +220,14 @@ impl<'a> Narrator<'a> {
             Cause::Promise(Promise::PeerCopy) => {
                 (" waits for ".into(), ", as a peer copy takes turns with both GPUs' work")
             }
-            Cause::Promise(Promise::Event) => (" holds its stream until ".into(), " is reached"),
+            Cause::Promise(Promise::Event) => {
+                let stream = words::stream(self.trace, operation.stream);
+                self.say(format!("the gate in {stream} stays shut"));
+                if let Some(record) = wait.on {
+                    self.say(" until ").name(record).say(" is reached");
+                }
+                return;
+            }
             Cause::Batched => {
                 self.name(id).say(" lies in a batch that the driver has not yet submitted");
                 return;

@@ -47,18 +47,6 @@ impl Summary {
     }
 }
 
-/// Every moment at which an operation starts or ends, in order.
-pub fn event_times(trace: &Trace) -> Vec<Time> {
-    let moments = trace
-        .operations
-        .iter()
-        .flat_map(|operation| [operation.started.filter(|_| operation.engine.is_some()), operation.ended]);
-    let mut times: Vec<Time> = moments.flatten().collect();
-    times.sort_unstable();
-    times.dedup();
-    times
-}
-
 /// The time that at least one of the spans covers.
 pub(crate) fn busy_time(spans: impl Iterator<Item = (Time, Time)>) -> Time {
     let mut spans: Vec<_> = spans.collect();

@@ -98,7 +98,7 @@ fn an_arrow_in_ideal_units_leaves_where_the_awaited_work_ends() {
             cudaStreamWaitEvent(b, done); second<<<1, 1, 0, b>>>();
             cudaDeviceSynchronize();
         }";
-    let trace = crate::views::run(&Document {
+    let trace = crate::runs::run(&Document {
         title: String::new(),
         settings: Settings { ideal_units: true, ..Settings::default() },
         content: Content::Program(vec![SourceFile { name: "a.cu".into(), text: text.into() }]),

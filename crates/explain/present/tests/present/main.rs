@@ -1,4 +1,7 @@
 mod export;
+mod runs;
+mod stage;
+mod steps;
 mod timeline;
 mod traces;
 mod views;

@@ -1,53 +1,9 @@
+use crate::runs::{program, run, two_streams};
 use streamlanes_changes::sweep::{Axis, axes};
 use streamlanes_model::*;
-use streamlanes_present::views::diagram::{Diagram, Role};
-use streamlanes_present::views::machine::{Machine, Status, status};
 use streamlanes_present::views::memory::{Reading, strips};
-use streamlanes_present::views::{host_span, sms};
-use streamlanes_runtime::{Effort, Run, STACK_BYTES};
-use streamlanes_scenario::{Content, Document, examples};
-
-fn program(text: &str, settings: Settings) -> Document {
-    let file = SourceFile { name: "main.cu".into(), text: text.into() };
-    Document { title: String::new(), settings, content: Content::Program(vec![file]) }
-}
-
-pub fn run(document: &Document) -> Trace {
-    let job = document.job();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || Run::new(&job, Effort::Full).unwrap().finish()).unwrap().join().unwrap()
-}
-
-/// Operations 0 to 2 are one stream's upload, kernel and download; 3 is another stream's upload.
-fn two_streams(device: &str) -> Trace {
-    let text = "__global__ void add(float *p) { p[threadIdx.x] += 1.5f; }
-        int main() {
-            float *h, *a, *b;
-            cudaStream_t s, t;
-            cudaStreamCreate(&s); cudaStreamCreate(&t);
-            cudaMallocHost(&h, 800); cudaMalloc(&a, 400); cudaMalloc(&b, 400);
-            h[1] = 2;
-            cudaMemcpyAsync(a, h, 400, cudaMemcpyHostToDevice, s);
-            add<<<1, 100, 0, s>>>(a);
-            cudaMemcpyAsync(h, a, 400, cudaMemcpyDeviceToHost, s);
-            cudaMemcpyAsync(b, h + 100, 400, cudaMemcpyHostToDevice, t);
-            cudaDeviceSynchronize();
-        }";
-    run(&program(text, Settings { device: device.into(), ideal_units: true, ..Settings::default() }))
-}
-
-#[test]
-fn one_copy_queue_holds_an_upload_behind_another_streams_download() {
-    let (trace, now) = (two_streams("c1060"), UNIT * 3 / 2);
-    let machine = Machine::at(&trace, now);
-    assert_eq!(machine.queues.into_values().collect::<Vec<_>>(), [vec![2, 3], vec![]]);
-    assert_eq!(machine.engines.into_values().collect::<Vec<_>>(), [vec![], vec![1]]);
-    assert_eq!(machine.streams.into_values().collect::<Vec<_>>(), [vec![1, 2], vec![3]]);
-    let statuses = [1, 2, 3].map(|id| status(&trace.operations[id], now));
-    assert_eq!(statuses, [Status::Running, Status::AwaitsWork, Status::BehindHead]);
-    assert_eq!(host_span(&trace, 0, now).unwrap().1.name, "cudaDeviceSynchronize");
-    assert_eq!(status(&two_streams("h100").operations[3], now), Status::Running);
-}
+use streamlanes_present::views::sms;
+use streamlanes_scenario::examples;
 
 #[test]
 fn a_strip_fills_as_a_copy_runs_and_keeps_its_last_writer() {
@@ -71,7 +27,7 @@ fn the_type_of_values_is_guessed_from_their_size() {
 }
 
 #[test]
-fn at_every_moment_of_the_examples_nothing_overlaps_or_overflows() {
+fn at_every_moment_of_the_examples_no_sm_overflows() {
     for example in examples().iter().filter(|example| example.document.scenario().is_some()) {
         let trace = run(&example.document);
         let count = example.document.settings.profile().unwrap().sms;
@@ -81,15 +37,6 @@ fn at_every_moment_of_the_examples_nothing_overlaps_or_overflows() {
             let blocks = |residents: &[sms::Resident]| residents.iter().map(|it| it.blocks).sum::<u32>();
             assert_eq!(blocks(&dealt.concat()), blocks(&residents), "{}", example.id);
             assert!(dealt.iter().all(|sm| sm.iter().map(|it| it.share).sum::<f32>() < 1.001));
-
-            let mut tokens = Diagram::at(&trace, now).tokens;
-            tokens.retain(|&((id, role), _)| {
-                role != Role::InHardware || trace.operations[id as usize].issued <= now
-            });
-            for (index, (key, area)) in tokens.iter().enumerate() {
-                let clashes = |(other, place): &(_, _)| other == key || place == area;
-                assert!(!tokens[..index].iter().any(clashes), "{} at {now}", example.id);
-            }
         }
     }
 }
