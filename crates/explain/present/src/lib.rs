@@ -1,7 +1,7 @@
 //! Turns a trace into pictures and words. Knows nothing of the engine or the browser.
 
-pub mod estimate;
 pub mod drawing;
+pub mod estimate;
 pub mod export;
 pub mod stage;
 pub mod steps;

@@ -1,8 +1,8 @@
 //! Traces of real runs.
 
 use std::sync::{Arc, LazyLock};
+use streamlanes_engine::{Effort, Run, with_stack};
 use streamlanes_model::*;
-use streamlanes_runtime::{Effort, Run, STACK_BYTES};
 use streamlanes_scenario::{Content, Document, examples};
 
 pub fn program(text: &str, settings: Settings) -> Document {
@@ -11,12 +11,7 @@ pub fn program(text: &str, settings: Settings) -> Document {
 }
 
 pub fn run(document: &Document) -> Trace {
-    let job = document.job();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    let mut trace =
-        thread.spawn(move || Run::new(&job, Effort::Full).unwrap().finish()).unwrap().join().unwrap();
-    document.generate().inspect(|generated| generated.relabel(&mut trace));
-    trace
+    with_stack(|| Run::new(&document.job(), Effort::Full).unwrap().finish())
 }
 
 /// Each example that has a trace, in ideal units and not, on its own GPU and on one with shared queues.

@@ -137,26 +137,3 @@ fn a_long_run_makes_a_short_film_that_reaches_its_end() {
     assert_eq!(frames.iter().filter(|frame| frame.milliseconds > 100.0).count(), MOST_STEPS + 1);
     assert_eq!(frames[frames.len() - 1].step, Some(film.steps().list.len() - 1));
 }
-
-#[test]
-fn zz_dump() {
-    let mut all = vec![(
-        streamlanes_scenario::Document {
-            title: "c1060".into(),
-            ..program("", Settings { device: "c1060".into(), ..Settings::default() })
-        },
-        Arc::new(two_streams("c1060")),
-    )];
-    all.extend(variants_of_examples().iter().cloned());
-    std::fs::create_dir_all("/tmp/stage").unwrap();
-    let mut out = String::new();
-    for (n, (d, t)) in all.iter().enumerate() {
-        let film = Film::new(&d.title, t.clone(), Hardware::new(&d.settings));
-        out += &format!("== {n} {}\n", d.title);
-        for i in 0..film.steps().list.len() {
-            out += &format!("{i} {}\n", film.steps().sentence(t, i));
-            std::fs::write(format!("/tmp/stage/{n}-{i}.svg"), film.svg(film.still(Some(i)))).unwrap();
-        }
-    }
-    std::fs::write("/tmp/stage/told.txt", out).unwrap();
-}

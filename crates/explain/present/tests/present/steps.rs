@@ -66,11 +66,11 @@ fn an_event_opens_a_gate() {
     expect![[r#"
         The host issues first into s, and goes straight on.
         The host issues Record e into s, and goes straight on.
-        The host puts a gate into t, Wait for e, and goes straight on.
+        The host issues Wait for e, a gate, into t, and goes straight on.
         The host issues second into t, and goes straight on.
         The host calls cudaDeviceSynchronize, and has to wait.
-        first starts; Wait for e holds its stream until Record e is reached.
-        first ends, Record e opens the gate in t, so second, next in its stream, starts.
+        first starts; the gate in t stays shut until Record e is reached.
+        first ends, Record e opens the gate in t, so second starts.
         second ends, and the GPU's work is done in 2 units.
     "#]]
     .assert_eq(&told(&trace));
