@@ -43,6 +43,7 @@ build_web() {
 build_course() {
     mkdir -p "$ASSETS"
     cargo run --quiet -p streamlanes-lessons --features built-in --bin pack-course >"$ASSETS/course.json"
+    cargo run --quiet -p streamlanes-decks --features built-in --bin pack-decks >"$ASSETS/decks.json"
 }
 
 # The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.

@@ -6,7 +6,7 @@ use crate::{course, sources};
 use std::io::IsTerminal;
 use std::path::Path;
 use streamlanes_model::Settings;
-use streamlanes_scenario::{Content, Document, file, link};
+use streamlanes_scenario::{Content, Document, file, link, notation};
 
 /// Whose program it is, as far as can be told.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +68,9 @@ pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<(Docum
             ("link", from_link(&source.text))
         } else if file::is_document(&source.text) || path.ends_with(".json") {
             ("scenario file", file::read(&source.text).map_err(|error| error.to_string()))
+        } else if paths.len() == 1 && notation::is_notation(&source.text) {
+            let board = notation::read(&source.text).map_err(|error| error.to_string());
+            ("text of board notation", board.map(|board| board.into_document("", &Settings::default())))
         } else {
             if !files.contains(&source) {
                 sources::add(&mut files, source)?;

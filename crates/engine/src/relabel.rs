@@ -54,7 +54,7 @@ fn name_operations(trace: &mut Trace, labels: &Labels, steps: &[Option<usize>]) 
         *count += 1;
         let label = &labels.steps[step];
         operation.label = match label.target {
-            LabelTarget::Chunks => format!("{} {count}", label.text),
+            LabelTarget::Chunks => streamlanes_scenario::chunk_label(&label.text, *count - 1),
             LabelTarget::Operations | LabelTarget::HostWork => label.text.clone(),
         };
     }

@@ -5,6 +5,7 @@ mod course;
 mod findings;
 #[cfg(target_os = "linux")]
 mod limits;
+mod notation;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod terminal;

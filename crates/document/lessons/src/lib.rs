@@ -11,7 +11,7 @@ mod lesson;
 pub mod link;
 mod markdown;
 mod question;
-mod stored_document;
+pub mod stored_document;
 
 pub use answer::*;
 pub use course::*;

@@ -52,6 +52,17 @@ impl Buffer {
     }
 }
 
+/// A name that ends in this is numbered as on a blackboard: "H2D(0)", "H2D(1)".
+pub(crate) const CHUNK_INDEX: &str = "(i)";
+
+/// What a step of a chunk group is called for one chunk, as in "Upload a 1". `chunk` counts from 0.
+pub fn chunk_label(label: &str, chunk: u32) -> String {
+    match label.strip_suffix(CHUNK_INDEX) {
+        Some(stem) => format!("{stem}({chunk})"),
+        None => format!("{label} {}", chunk + 1),
+    }
+}
+
 impl Scenario {
     /// The palette item that a step now is, which its lane and buffers decide.
     pub fn template_of(&self, step: &Step) -> Template {

@@ -1,12 +1,14 @@
 //! Changes to a scenario. Each keeps ids unique and references sound, and depends on nothing but
 //! its arguments, so a caller previews or undoes one by keeping a copy.
 
+mod bars;
 mod groups;
 mod kernels;
 mod resources;
 mod templates;
 
 use crate::{Action, BufferId, Lane, Scenario, Step, StepId};
+pub use bars::StepBar;
 use std::collections::HashMap;
 pub use templates::*;
 

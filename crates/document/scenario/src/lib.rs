@@ -15,6 +15,7 @@ mod integrity;
 mod kernel;
 mod library;
 pub mod link;
+pub mod notation;
 mod problems;
 mod quantity;
 mod scenario;

@@ -4,6 +4,7 @@ mod arrows;
 mod clock;
 mod layout;
 mod row;
+pub mod sharing;
 mod summary;
 mod window;
 pub mod words;

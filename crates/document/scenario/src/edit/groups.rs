@@ -115,7 +115,7 @@ impl Scenario {
             copy.lane = Lane::Stream(chunks.streams[chunk as usize % chunks.streams.len()]);
         }
         if step.action.takes_time() {
-            copy.name = format!("{} {}", self.label(step), chunk + 1);
+            copy.name = crate::chunk_label(&self.label(step), chunk);
         }
         for (region, (_, total)) in copy.action.regions_mut().into_iter().zip(self.extents(&step.action)) {
             if !std::mem::take(&mut region.uncut) {

@@ -1,8 +1,10 @@
 //! The scenario crate's tests. Those that need the engine are in `running`.
 
+mod bars;
 mod editing;
 mod formats;
 mod generating;
+mod notation;
 mod quantities;
 mod random;
 mod running;

@@ -28,7 +28,7 @@ fn examples_with_steps() -> impl Iterator<Item = Example> {
         .filter(|example| example.document.scenario().is_some_and(|it| !it.steps.is_empty()))
 }
 
-fn assert_units(scenario: &Scenario, device: &str, units: u64) {
+pub fn assert_units(scenario: &Scenario, device: &str, units: u64) {
     let settings = Settings { device: device.into(), ideal_units: true, ..Settings::default() };
     assert_eq!(total(&document(scenario.clone(), settings)), units * UNIT, "{device}\n{}", outline(scenario));
 }

@@ -85,10 +85,15 @@ pub fn hues(trace: &Trace) -> Vec<usize> {
 
 impl Layout {
     pub fn new(trace: &Trace, grouping: Grouping) -> Self {
+        Self::with_streams(trace, grouping, &[])
+    }
+
+    /// The `kept` streams get lanes even if they are idle, so that work can be dropped there.
+    pub fn with_streams(trace: &Trace, grouping: Grouping, kept: &[StreamId]) -> Self {
         let mut lanes = host_lanes(trace);
         lanes.extend(match grouping {
             Grouping::Engines => engine_lanes(trace),
-            Grouping::Streams => stream_lanes(trace),
+            Grouping::Streams => stream_lanes(trace, kept),
         });
         lanes.extend((0..trace.gpus).filter_map(|device| memory_lane(trace, device)));
 
@@ -177,12 +182,14 @@ fn host_lanes(trace: &Trace) -> Vec<Lane> {
 fn engine_lanes(trace: &Trace) -> Vec<Lane> {
     let mut groups = group(trace, |operation| operation.engine);
     let total = trace.busy_span().map_or(0, |(from, to)| to - from).max(1);
+    // Idle engines are left out, unless that would leave nothing to see.
+    let has_work = groups.keys().any(Option::is_some);
     let mut lanes = Vec::new();
     let mut engines: Vec<Engine> = trace.engines.clone();
     engines.extend(groups.keys().flatten().filter(|engine| !trace.engines.contains(engine)));
     for engine in engines {
         let bars = groups.remove(&Some(engine)).unwrap_or_default();
-        if bars.is_empty() && engine.kind == streamlanes_model::EngineKind::HostFunctions {
+        if bars.is_empty() && (has_work || engine.kind == streamlanes_model::EngineKind::HostFunctions) {
             continue;
         }
         let used = busy_time(bars.iter().map(|bar| (bar.start, bar.end))) as f64 / total as f64;
@@ -212,7 +219,7 @@ fn engine_lanes(trace: &Trace) -> Vec<Lane> {
     lanes
 }
 
-fn stream_lanes(trace: &Trace) -> Vec<Lane> {
+fn stream_lanes(trace: &Trace, kept: &[StreamId]) -> Vec<Lane> {
     let hues = hues(trace);
     let lane = |((_, id), bars): ((u32, u32), Vec<Bar>)| {
         let stream = &trace.streams[id as usize];
@@ -226,7 +233,11 @@ fn stream_lanes(trace: &Trace) -> Vec<Lane> {
     };
     let device_and_stream =
         |operation: &Operation| (trace.streams[operation.stream as usize].device, operation.stream);
-    group(trace, device_and_stream).into_iter().map(lane).collect()
+    let mut groups = group(trace, device_and_stream);
+    for id in kept {
+        groups.entry((trace.streams[*id as usize].device, *id)).or_default();
+    }
+    groups.into_iter().map(lane).collect()
 }
 
 fn memory_lane(trace: &Trace, device: u32) -> Option<Lane> {
@@ -243,8 +254,9 @@ fn memory_lane(trace: &Trace, device: u32) -> Option<Lane> {
         in_use += change;
         levels.push((time, in_use.max(0) as u64));
     }
-    // On a blackboard, sizes are beside the point unless they change along the way.
-    if trace.ideal_units && levels.iter().all(|&(time, _)| time == 0 || time >= trace.end) {
+    // A level that stays as it is while the GPU works has nothing to show.
+    let is_level = |(from, to)| levels.iter().all(|&(time, _)| time <= from || time >= to);
+    if trace.busy_span().or(trace.ideal_units.then_some((0, trace.end))).is_some_and(is_level) {
         return None;
     }
     let peak = levels.iter().map(|&(_, bytes)| bytes).max()?;

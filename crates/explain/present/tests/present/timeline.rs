@@ -1,5 +1,5 @@
 use crate::traces::{empty, mark, work};
-use streamlanes_model::{Buffer, Ending, EngineKind::*, MemoryKind, OperationKind, Trace, UNIT};
+use streamlanes_model::{Buffer, Direction, Ending, EngineKind::*, MemoryKind, OperationKind, Trace, UNIT};
 use streamlanes_present::timeline::*;
 
 /// Two chunks, each an upload, a kernel and a download of one unit, fully overlapped.
@@ -36,7 +36,7 @@ fn concurrent_kernels_are_stacked_and_counted_once_as_busy_time() {
         work(&mut trace, stream, Compute, start, end);
     }
     work(&mut trace, 1, Download, 60, 100);
-    assert_eq!(outline(&Layout::new(&trace, Grouping::Engines))[2], "Compute [1, 2] 60% busy");
+    assert_eq!(outline(&Layout::new(&trace, Grouping::Engines))[1], "Compute [1, 2] 60% busy");
 }
 
 #[test]
@@ -136,4 +136,22 @@ fn zooming_keeps_the_point_under_the_pointer() {
     let window = Window::new(0, 1000).zoomed(4.0, 0.2);
     assert_eq!((window.at(0.2), window.length()), (200.0, 250.0));
     assert_eq!(window.panned(10.0).within(Window::new(0, 1000)), Window::new(750, 1000));
+}
+
+#[test]
+fn idle_engines_have_no_lane_and_a_slowed_copy_says_why() {
+    let mut trace = empty(2);
+    let upload = work(&mut trace, 0, Upload, 0, 1200);
+    let titles = |trace: &Trace| {
+        Layout::new(trace, Grouping::Engines).lanes.into_iter().map(|lane| lane.title).collect::<Vec<_>>()
+    };
+    assert_eq!(titles(&trace), ["Host", "Upload"]);
+    work(&mut trace, 1, Download, 0, 1000);
+    for (copy, direction) in trace.operations.iter_mut().zip([Direction::Upload, Direction::Download]) {
+        copy.kind = OperationKind::Copy { direction, bytes: 1, pageable: false };
+        copy.alone = 1000;
+    }
+    let reason = sharing::why_slower(&trace, &trace.operations[upload as usize]).unwrap();
+    assert!(reason.starts_with("Alone it would take 1 µs. It shares the link with"), "{reason}");
+    assert_eq!(sharing::why_slower(&trace, &trace.operations[1]), None);
 }
