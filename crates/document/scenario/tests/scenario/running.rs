@@ -1,6 +1,6 @@
 //! Scenarios through the real engine.
 
-use crate::{append, document, example, outline, random, scenario, snippets::SNIPPETS};
+use crate::{append, document, example, outline, random, scenario, snippets::slides};
 use streamlanes_model::{Ending, Job, Profile, Settings, SourceFile, Trace, UNIT};
 use streamlanes_runtime::{Effort, Run, STACK_BYTES};
 use streamlanes_scenario::{Template::*, *};
@@ -173,9 +173,18 @@ fn a_program_opens_with_its_waits_and_blocking_calls() {
 
 #[test]
 fn wrapped_snippets_run() {
-    for snippet in SNIPPETS {
-        let trace = run(program(wrap_snippet(snippet)));
-        assert_eq!(trace.ending, Ending::Exited(0), "{snippet}");
-        assert!(trace.busy_span().is_some(), "{snippet}");
+    let mut faults = Vec::new();
+    for slide in slides() {
+        let text = wrap_snippet(slide.code).replace("return 0;\n}\n", "return cudaGetLastError();\n}\n");
+        let Ok(trace) = std::panic::catch_unwind(|| run(program(text.clone()))) else {
+            faults.push(slide.title.to_owned());
+            continue;
+        };
+        let issued = trace.operations.iter().filter(|operation| operation.ended > operation.started).count();
+        if (&trace.ending, issued) != (&Ending::Exited(0), slide.operations) || !trace.findings.is_empty() {
+            faults
+                .push(format!("{}: {issued}, {:?}, {:?}\n{text}", slide.title, trace.ending, trace.findings));
+        }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
