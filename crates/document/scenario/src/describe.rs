@@ -172,6 +172,28 @@ impl Scenario {
         parts.join(" · ")
     }
 
+    /// The buffers that a kernel uses, as "a, b → c"; empty if it has none, or is no kernel.
+    pub fn data_of(&self, step: &Step) -> String {
+        let names = |regions: &mut dyn Iterator<Item = &Region>| {
+            let mut names: Vec<&str> =
+                regions.filter_map(|it| Some(&*self.buffer(it.buffer)?.name)).collect();
+            names.dedup();
+            names.join(", ")
+        };
+        match step.kernel().map(|kernel| (kernel, &kernel.body)) {
+            Some((_, Body::Timed { reads, writes, .. })) => {
+                match (names(&mut reads.iter()), names(&mut writes.iter())) {
+                    (reads, writes) if reads.is_empty() && writes.is_empty() => String::new(),
+                    (reads, writes) if writes.is_empty() => format!("reads {reads}"),
+                    (reads, writes) if reads.is_empty() => format!("writes {writes}"),
+                    (reads, writes) => format!("{reads} → {writes}"),
+                }
+            }
+            Some((kernel, Body::Code { .. })) => names(&mut kernel.regions().into_iter()),
+            None => String::new(),
+        }
+    }
+
     /// What sets a step apart from the usual one of its kind.
     fn caveat(&self, step: &Step) -> Option<String> {
         let is_pageable = |region: &Region| {

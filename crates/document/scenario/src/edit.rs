@@ -2,10 +2,12 @@
 //! its arguments, so a caller previews or undoes one by keeping a copy.
 
 mod bars;
+mod data_flow;
 mod groups;
 mod kernels;
 mod resources;
 mod templates;
+mod waits;
 
 use crate::{Action, BufferId, Lane, Scenario, Step, StepId};
 pub use bars::StepBar;
@@ -205,66 +207,9 @@ impl Scenario {
             }
         });
         let ids = loose.steps.iter().map(|step| step.id).collect();
+        let all: Vec<StepId> = loose.all_steps().map(|step| step.id).collect();
         self.insert(loose.steps, spot);
+        all.into_iter().for_each(|id| self.number_kernel(id));
         ids
-    }
-
-    /// Makes `to` wait for `from`, with a record after one and a wait before the other. Returns the wait.
-    ///
-    /// A wait can only follow a record that was issued already, so if `to` is above `from`, it moves
-    /// below it together with the steps of its lane in between.
-    pub fn connect(&mut self, from: StepId, to: StepId) -> Result<StepId, &'static str> {
-        let (source, target) = self.step(from).zip(self.step(to)).ok_or("That step is gone.")?;
-        let (source_lane, target_lane) = (source.lane, target.lane);
-        let (source_group, target_group) = (self.spot_before(from).group, self.spot_before(to).group);
-        if source_lane == Lane::Host {
-            return Err("An event is recorded in a stream. Start from a step in a stream.");
-        }
-        if source_lane == target_lane && (source_lane != Lane::Chunk || source_group == target_group) {
-            return Err("These steps are in one stream, which already keeps them in order.");
-        }
-        let is_graph =
-            |group: Option<StepId>| group.and_then(|id| self.step(id)).is_some_and(|g| g.chunks().is_none());
-        if source_group != target_group && (is_graph(source_group) || is_graph(target_group)) {
-            return Err("An event cannot cross the edge of a graph. Connect the graph as a whole.");
-        }
-        let between: Vec<_> = self.rows().skip_while(|(step, _)| step.id != to).collect();
-        let between =
-            between.iter().position(|(step, _)| step.id == from).map_or(&[][..], |end| &between[..end]);
-        if !between.is_empty() && source_group != target_group {
-            return Err("A wait must come after its record. Move the waiting step further down first.");
-        }
-        let in_the_way = between
-            .iter()
-            .filter(|(step, group)| step.lane == target_lane && group.map(|g| g.id) == target_group);
-        let in_the_way: Vec<StepId> = in_the_way.map(|(step, _)| step.id).collect();
-        let record = self.record_after(from, source_lane);
-        self.move_steps(&in_the_way, self.spot_after(record), 0);
-        let wait = Step::new(
-            self.next_step_id(),
-            target_lane,
-            Action::Wait { record: Some(record), chunks_back: 0 },
-        );
-        let id = wait.id;
-        match self.step_mut(to).map(|step| &mut step.action) {
-            Some(Action::Wait { record: awaited, .. }) => {
-                *awaited = Some(record);
-                return Ok(to);
-            }
-            _ => self.insert(vec![wait], self.spot_before(to)),
-        }
-        Ok(id)
-    }
-
-    /// The step itself if it is a record, the record that directly follows it, or a new one.
-    fn record_after(&mut self, id: StepId, lane: Lane) -> StepId {
-        let spot = self.spot_after(id);
-        let is_record = |id: &StepId| self.records().any(|record| record.id == *id && record.lane == lane);
-        if let Some(record) = [Some(id), spot.before].into_iter().flatten().find(is_record) {
-            return record;
-        }
-        let record = self.next_step_id();
-        self.insert(vec![Step::new(record, lane, Action::Record {})], spot);
-        record
     }
 }

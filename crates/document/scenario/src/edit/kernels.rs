@@ -1,9 +1,30 @@
-//! Changing what a kernel runs, while keeping its buffers.
+//! Numbering kernels, and changing what one runs while keeping its buffers.
 
 use super::templates::NEW_KERNEL_TIME;
-use crate::{Action, Argument, Body, MemoryKind, Parameter, Region, Scenario, Signature, Source, StepId};
+use crate::{
+    Action, Argument, Body, MemoryKind, Parameter, Region, Scenario, Signature, Source, Step, StepId,
+    Template,
+};
+
+/// 2 for "Kernel 2", and 1 for a length of time that has no name. `None` if the user or its code names it.
+fn number_of(step: &Step) -> Option<u32> {
+    step.kernel().filter(|kernel| kernel.source().is_none())?;
+    match step.name.as_str() {
+        "" => Some(1),
+        name => name.strip_prefix(Template::Kernel.label())?.strip_prefix(' ')?.parse().ok(),
+    }
+}
 
 impl Scenario {
+    /// Tells a new kernel from the others: "Kernel", "Kernel 2", "Kernel 3". A name that the user gave stays.
+    pub(super) fn number_kernel(&mut self, id: StepId) {
+        let highest = self.all_steps().filter(|step| step.id != id).filter_map(number_of).max();
+        if let Some((step, highest)) = self.step_mut(id).filter(|step| number_of(step).is_some()).zip(highest)
+        {
+            step.name = format!("{} {}", Template::Kernel.label(), highest.saturating_add(1));
+        }
+    }
+
     /// Gives a kernel real code, or with `None` a length of time. Its buffers fill the new pointer
     /// parameters in order, and further buffers are made if those run out.
     pub fn set_kernel_source(&mut self, id: StepId, source: Option<Source>) {
@@ -37,7 +58,12 @@ impl Scenario {
                 Body::Code { source, arguments }
             }
         };
-        if let Some(Action::Kernel(kernel)) = self.step_mut(id).map(|step| &mut step.action) {
+        let Some(step) = self.step_mut(id) else { return };
+        // Code names a kernel better than a number does.
+        if number_of(step).is_some() && matches!(body, Body::Code { .. }) {
+            step.name.clear();
+        }
+        if let Action::Kernel(kernel) = &mut step.action {
             kernel.body = body;
         }
     }

@@ -1,5 +1,6 @@
 //! The palette's items, and how each becomes a step that makes sense where it is dropped.
 
+use super::data_flow::Neighbours;
 use crate::{
     Action, Buffer, BufferId, Chunks, Duration, Kernel, Lane, MemoryKind, Order, Region, Scenario, Size,
     Spot, Step, StepId,
@@ -106,17 +107,8 @@ impl Template {
     }
 }
 
-/// What a new step can learn from the steps above it.
-struct Context {
-    gpu: u32,
-    /// Device buffers that its lane has filled since that lane's last kernel, or else that kernel's results.
-    fresh: Vec<BufferId>,
-    last_record: Option<StepId>,
-    last_allocated: Option<BufferId>,
-}
-
 impl Scenario {
-    /// Adds a step in a column, with buffers that continue the work above it.
+    /// Adds a step in a column, with buffers that continue the work around it.
     pub fn add(&mut self, template: Template, spot: Spot, column: Lane) -> StepId {
         let id = self.next_step_id();
         // A stand-in settles the lane and the place, which the real action then depends on.
@@ -129,10 +121,14 @@ impl Scenario {
             _ => Action::Synchronize { gpu: None },
         };
         self.insert(vec![Step::new(id, self.lane_at(column, spot), stand_in)], spot);
-        if let Some(action) = self.new_action(template, &self.context_of(id))
+        if let Some(action) = self.new_action(template, id)
             && let Some(step) = self.step_mut(id)
         {
             step.action = action;
+        }
+        self.number_kernel(id);
+        if matches!(template, Template::Upload | Template::Download) {
+            self.offer_data(id);
         }
         id
     }
@@ -146,77 +142,43 @@ impl Scenario {
         Chunks { count: 4, streams, device_buffers: None, order: Order::DepthFirst, steps: Vec::new() }
     }
 
-    fn context_of(&self, id: StepId) -> Context {
-        let lane = self.step(id).map(|step| step.lane);
-        let stream = self.step(id).and_then(|step| self.streams_of(step, self.group_of(id)).first().copied());
-        let gpu = stream.map_or(0, |stream| stream.gpu);
-        let mut context = Context { gpu, fresh: Vec::new(), last_record: None, last_allocated: None };
-        let mut after_kernel = false;
-        for step in self.all_steps().take_while(|step| step.id != id) {
-            match &step.action {
-                Action::Record {} => context.last_record = Some(step.id),
-                Action::Allocate { buffer } => context.last_allocated = Some(*buffer),
-                Action::Free { buffer } => drop(context.last_allocated.take_if(|last| last == buffer)),
-                _ if Some(step.lane) != lane => {}
-                Action::Kernel(kernel) => {
-                    context.fresh = kernel.regions().last().map(|region| region.buffer).into_iter().collect();
-                    after_kernel = true;
-                }
-                Action::Copy { to: region, .. }
-                | Action::Memset { region, .. }
-                | Action::Prefetch { region, .. }
-                    if self.buffer(region.buffer).is_some_and(|buffer| !buffer.is_on_host()) =>
-                {
-                    if std::mem::take(&mut after_kernel) {
-                        context.fresh.clear();
-                    }
-                    context.fresh.retain(|buffer| *buffer != region.buffer);
-                    context.fresh.push(region.buffer);
-                }
-                _ => {}
-            }
-        }
-        context
-    }
-
     /// `None` where the stand-in is right already.
-    fn new_action(&mut self, template: Template, context: &Context) -> Option<Action> {
+    fn new_action(&mut self, template: Template, id: StepId) -> Option<Action> {
         use MemoryKind::{Device, Managed, Pinned};
-        let gpu = context.gpu;
-        let latest = context.fresh.last().copied();
-        let copy = |from: BufferId, to: BufferId| Action::Copy { from: from.into(), to: to.into() };
+        let near = Neighbours::of(self, id)?;
+        let (gpu, source, record, allocated) = (near.gpu, near.source(), near.record(), near.allocated());
+        let latest = source.map(|region| region.buffer);
         Some(match template {
             Template::Upload => {
                 let from = self.new_buffer(Pinned, gpu);
-                copy(from, self.twin(from, Device, gpu))
+                Action::Copy { from: from.into(), to: self.twin(from, Device, gpu).into() }
             }
-            Template::Download => {
-                let from = latest.unwrap_or_else(|| self.new_buffer(Device, gpu));
-                copy(from, self.twin(from, Pinned, gpu))
+            Template::Download | Template::PeerCopy => {
+                let from = source.unwrap_or_else(|| self.new_buffer(Device, gpu).into());
+                let buffer = match template {
+                    Template::Download => self.twin(from.buffer, Pinned, gpu),
+                    _ => self.twin(from.buffer, Device, u32::from(gpu == 0)),
+                };
+                Action::Copy { from, to: Region { buffer, ..from } }
             }
             Template::DeviceCopy => {
-                copy(latest.unwrap_or_else(|| self.new_buffer(Device, gpu)), self.new_buffer(Device, gpu))
-            }
-            Template::PeerCopy => {
-                let from = latest.unwrap_or_else(|| self.new_buffer(Device, gpu));
-                copy(from, self.twin(from, Device, u32::from(gpu == 0)))
+                let from = source.unwrap_or_else(|| self.new_buffer(Device, gpu).into());
+                Action::Copy { from, to: self.new_buffer(Device, gpu).into() }
             }
             Template::Kernel => {
-                let reads: Vec<Region> = context.fresh.iter().map(|buffer| Region::from(*buffer)).collect();
-                let writes = reads.first().copied().into_iter().collect();
+                let reads = near.inputs();
+                let writes = near.output(&reads).into_iter().collect();
                 Action::Kernel(Kernel::timed(NEW_KERNEL_TIME, reads, writes))
             }
             Template::Memset => Action::Memset { region: self.new_buffer(Device, gpu).into(), value: 0 },
-            Template::Wait | Template::EventSync => {
-                Action::Wait { record: context.last_record, chunks_back: 0 }
-            }
+            Template::Wait | Template::EventSync => Action::Wait { record, chunks_back: 0 },
             Template::HostFunction | Template::HostWork => {
                 Action::HostWork { time: Duration::milliseconds(1) }
             }
             Template::Allocate => Action::Allocate { buffer: self.new_buffer(Device, gpu) },
-            Template::Free => Action::Free {
-                buffer: context.last_allocated.or(latest).unwrap_or_else(|| self.new_buffer(Device, gpu)),
-            },
+            Template::Free => {
+                Action::Free { buffer: allocated.or(latest).unwrap_or_else(|| self.new_buffer(Device, gpu)) }
+            }
             Template::Prefetch => {
                 let managed =
                     latest.filter(|id| self.buffer(*id).is_some_and(|buffer| buffer.memory == Managed));

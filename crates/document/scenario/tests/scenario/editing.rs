@@ -24,7 +24,7 @@ fn dropped_steps_continue_the_work_of_their_stream() {
         Stream 1: Download a
         Stream 1: Synchronize
         host: Device sync
-        Stream 1: Kernel
+        Stream 1: Kernel 2
     "#]]
     .assert_eq(&outline(&scenario));
     let buffers = scenario.step(kernel).unwrap().action.buffers();
@@ -46,7 +46,7 @@ fn connecting_adds_a_record_and_a_wait_and_shares_the_record() {
         Stream 1: Record e1
         Stream 1: Kernel
         Stream 2: Wait for e1
-        Stream 2: Kernel
+        Stream 2: Kernel 2
         host: Wait for e1
         host: Host work
     "#]]
@@ -74,9 +74,11 @@ fn connecting_upwards_moves_the_waiting_stream_below_the_record() {
 fn removing_takes_waits_and_unused_buffers_along() {
     let mut scenario = scenario("empty");
     let steps = append(&mut scenario, 1, &[Upload, Record]);
-    append(&mut scenario, 2, &[Wait, Kernel]);
+    let kernel = append(&mut scenario, 2, &[Wait, Kernel])[1];
     scenario.remove_steps(&steps);
     assert_eq!(outline(&scenario), "Stream 2: Kernel\n");
+    assert_eq!(scenario.buffers.iter().map(|buffer| buffer.memory).collect::<Vec<_>>(), [MemoryKind::Device]);
+    scenario.remove_steps(&[kernel]);
     assert_eq!(scenario.buffers, []);
 }
 

@@ -1,6 +1,7 @@
 //! The scenario crate's tests. Those that need the engine are in `running`.
 
 mod bars;
+mod dropping;
 mod editing;
 mod formats;
 mod generating;
