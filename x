@@ -32,7 +32,7 @@ build_web() {
     need_node_modules
     npx esbuild web/boot.ts web/editor.ts web/worker.ts web/{gif,video,pdf}.ts style=style/main.css \
         --external:canvg --external:dompurify --external:html2canvas \
-        --bundle --minify --format=esm --target=es2022 --log-level=warning \
+        --bundle --minify --format=esm --target=es2022,chrome123,firefox121,safari17.5 --log-level=warning \
         --external:./engine.js --external:./prose.js --external:../page.js --loader:.woff2=file \
         --entry-names='[name]' --outdir="$ASSETS"
     cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"

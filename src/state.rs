@@ -23,7 +23,11 @@ pub enum Highlight {
     Gap(Gap),
 }
 
-type Versions = Vec<Arc<Document>>;
+/// Tells apart the pieces of work that one run of Undo passes through. Each has a draft of its own.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct WorkId(u32);
+
+type Versions = Vec<(Arc<Document>, WorkId)>;
 
 #[derive(Default)]
 struct History {
@@ -31,6 +35,8 @@ struct History {
     redo: Versions,
     /// The key and time of the last edit, if another may merge with it.
     merging: Option<(String, f64)>,
+    work: WorkId,
+    newest_work: WorkId,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +45,8 @@ pub struct State {
     pub document: ReadSignal<Arc<Document>>,
     set_document: WriteSignal<Arc<Document>>,
     history: RwSignal<History>,
+    /// The document as it was before the last Undo or Redo, so that panes can show what that changed.
+    pub undone: RwSignal<Option<Arc<Document>>>,
     /// Counts the documents opened or converted, so that panes can start afresh on each.
     pub opened: RwSignal<u32>,
     /// See [`Self::on_open`].
@@ -101,6 +109,7 @@ impl State {
             document,
             set_document,
             history: RwSignal::default(),
+            undone: RwSignal::default(),
             opened: RwSignal::new(0),
             resets: StoredValue::default(),
             preview,
@@ -135,6 +144,19 @@ impl State {
         self.apply(Some(key), change);
     }
 
+    /// An edit that leaves nothing of the work before it, which therefore keeps its draft.
+    pub fn edit_anew(self, change: impl FnOnce(&mut Document)) {
+        self.edit(change);
+        self.history.update(|history| {
+            history.newest_work.0 += 1;
+            history.work = history.newest_work;
+        });
+    }
+
+    pub fn work(self) -> WorkId {
+        self.history.read_untracked().work
+    }
+
     /// Starts on another document, with nothing to undo.
     pub fn open(self, document: Document) {
         self.replace(document);
@@ -167,7 +189,7 @@ impl State {
 
     /// An edit that gives the same work another form, as when a scenario becomes a program.
     pub fn convert(self, change: impl FnOnce(&mut Document)) {
-        self.edit(change);
+        self.edit_anew(change);
         self.hover.set(Highlight::None);
         self.selection.set(Highlight::None);
         self.opened.update(|count| *count += 1);
@@ -225,7 +247,7 @@ impl State {
                 .as_ref()
                 .is_some_and(|(last, at)| Some(last.as_str()) == key && now - at < MERGE_MILLISECONDS);
             if !merges {
-                history.undo.push(before);
+                history.undo.push((before, history.work));
             }
             if history.undo.len() > UNDO_STEPS {
                 history.undo.remove(0);
@@ -237,16 +259,20 @@ impl State {
     }
 
     fn travel(self, stacks: fn(&mut History) -> (&mut Versions, &mut Versions)) {
+        let left = self.document.get_untracked();
         let document = {
             let mut history = self.history.write();
             history.merging = None;
+            let left_work = history.work;
             let (from, to) = stacks(&mut history);
-            let Some(document) = from.pop() else { return };
-            to.push(self.document.get_untracked());
+            let Some((document, work)) = from.pop() else { return };
+            to.push((left.clone(), left_work));
+            history.work = work;
             document
         };
         self.preview.set(None);
         self.set_document.set(document);
+        self.undone.set(Some(left));
     }
 }
 

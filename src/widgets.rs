@@ -42,8 +42,14 @@ pub fn icon_button_if(
     enabled: Signal<bool>,
     action: impl Fn() + 'static,
 ) -> AnyView {
+    let on_click = move |_| {
+        if enabled.get_untracked() {
+            action();
+        }
+    };
+    // Not `disabled`, which would drop the focus of a button that has just done the last thing it can.
     view! {
-        <button class="quiet square" aria-label=label title=label disabled=move || !enabled.get() on:click=move |_| action()>
+        <button class="quiet square" aria-label=label title=label aria-disabled=move || (!enabled.get()).then_some("true") on:click=on_click>
             {icon(path)}
         </button>
     }

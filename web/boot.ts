@@ -2,6 +2,7 @@
 
 import start from "../page.js";
 import type { Reel } from "./raster.ts";
+import { keepFocus } from "./focus.ts";
 import { keepOffline, takeWaitingVersion } from "./updates.ts";
 
 const loading = document.getElementById("loading");
@@ -34,6 +35,7 @@ async function boot() {
   await Promise.race([document.fonts.load("1em Inter").catch(() => []), pause(1000)]);
   await start();
   loading?.remove();
+  keepFocus();
   // After the first timeline has had the network to itself.
   await pause(1000);
   await keepOffline();

@@ -3,7 +3,7 @@
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, type Extension, type Text } from "@codemirror/state";
+import { Annotation, type ChangeSet, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { cudaCode, lightLines, litLines } from "./highlighting.ts";
 import "./styles.ts";
@@ -11,7 +11,7 @@ import "./styles.ts";
 export { createField } from "./field.ts";
 export { createListing } from "./listing.ts";
 
-type Happening = "change" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
+type Happening = "change" | "replace" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
 /** Lines count from 1; 0 means none. */
 type Report = (what: Happening, text: string, line: number) => void;
 
@@ -27,6 +27,9 @@ interface Diagnostic {
 
 /** Milliseconds for which changed generated code waits, so that the timeline of the same edit comes first. */
 const GENERATED_DELAY = 50;
+
+/** A text that is no longer than this is not worth a draft of its own. */
+const TRIFLE = 20;
 
 const fromPage = Annotation.define<true>();
 
@@ -165,10 +168,10 @@ class Editor {
       }),
       // The page opens dropped files; the editor must not insert them as well.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      EditorView.updateListener.of(({ state, docChanged, transactions }) => {
+      EditorView.updateListener.of(({ state, startState, changes, docChanged, transactions }) => {
         if (docChanged && !transactions.some((it) => it.annotation(fromPage))) {
           this.text = state.doc.toString();
-          this.report("change", this.text, 0);
+          this.report(wipesOut(changes, startState.doc) ? "replace" : "change", this.text, 0);
         } else if (transactions.some((it) => it.isUserEvent("select"))) {
           this.report("select", "", state.doc.lineAt(state.selection.main.head).number);
         }
@@ -189,6 +192,13 @@ class Editor {
     // No on-screen keyboard for a text that cannot be typed in.
     return [filter, label("Generated code, read-only"), EditorView.contentAttributes.of({ inputmode: "none" })];
   }
+}
+
+/** Whether the changes take most of a text away at one stroke, as selecting all and pasting does. */
+function wipesOut(changes: ChangeSet, text: Text) {
+  let longest = 0;
+  changes.iterChangedRanges((from, to) => (longest = Math.max(longest, to - from)));
+  return longest > TRIFLE && longest > text.length / 2;
 }
 
 function label(text: string) {

@@ -6,7 +6,7 @@ use super::{
     inspector,
     layout::{Arrow, Column, Group},
 };
-use crate::widgets::{icon_button, icon_button_if, icons};
+use crate::widgets::{icon_button, icon_button_if, icons, media_matches};
 use leptos::prelude::*;
 use streamlanes_scenario::{Action, Lane, Order, StepId, counted, limits};
 
@@ -21,6 +21,10 @@ pub fn board(editor: Editor) -> AnyView {
     let lanes =
         move || columns.get().into_iter().map(|column| view! { <span class=column.hue /> }).collect_view();
     let numbers = move || (1..=rows.get().max(1)).map(|row| view! { <span>{row}</span> }).collect_view();
+    let hint = match media_matches("(pointer: coarse)") {
+        true => "Hold a step to pick it up, or tap it to edit it.",
+        false => "Drag a step to move it, or click it to edit it.",
+    };
     let clear = move |_| {
         editor.linking.set(None);
         editor.select(Vec::new());
@@ -44,7 +48,8 @@ pub fn board(editor: Editor) -> AnyView {
                             <For each=move || layout.read().cards.clone() key=|(id, _)| *id children=move |(id, first)| card(editor, id, first) />
                         </div>
                         <p class="builder-hint hint" hidden=move || !(1..=ROWS_WITH_A_HINT).contains(&rows.get())>
-                            "Drag a step to move it, or click it to edit it. Drag its dot onto another step to make that one wait."
+                            {hint}
+                            " Drag its dot onto another step to make that one wait."
                         </p>
                         <p class="builder-empty" hidden=move || { rows.get() > 0 }>
                             <b>"Drag an Upload, a Kernel and a Download into a stream."</b>

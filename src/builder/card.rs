@@ -1,12 +1,13 @@
 //! One step on the board.
 
 use super::{
-    drag::{self, Grip, Target},
-    editor::{Editor, Panel},
+    drag::{Grip, Target},
+    editor::Editor,
     layout::{Card, Face, PILL_INSET},
+    press::{self, Press},
 };
 use crate::widgets::icon;
-use leptos::{ev::MouseEvent, prelude::*};
+use leptos::prelude::*;
 use streamlanes_scenario::{StepId, Template};
 
 const WARNING: &str = "M8 2.5 14 13H2zM8 6.5v3M8 11.3v.1";
@@ -54,15 +55,8 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     };
     // Focus that comes by Tab selects; a pointer's press does its own selecting.
     let on_focus = move |_| {
-        if editor.cursor().is_none() && editor.press.read_value().is_none() {
+        if editor.cursor().is_none() && editor.press.read_untracked().is_none() {
             editor.select(vec![id]);
-        }
-    };
-    // Screen readers click without pressing.
-    let on_click = move |event: MouseEvent| {
-        if event.detail() == 0 {
-            editor.select(vec![id]);
-            editor.panel.set(Some(Panel::Steps));
         }
     };
     view! {
@@ -74,18 +68,19 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
             tabindex=move || if is_tab_stop() { 0 } else { -1 }
             aria-selected=move || is_selected.get().to_string()
             aria-label=move || card.read().description.clone()
-            on:pointerdown=move |event| drag::press(editor, Grip::Card(id), &event)
+            on:pointerdown=move |event| press::press(editor, Grip::Card(id), &event)
             on:pointerenter=move |_| editor.hover(Some(id))
             on:pointerleave=move |_| editor.hover(None)
             on:focus=on_focus
-            on:click=on_click
+            on:click=move |event| press::click(editor, Grip::Card(id), &event)
         >
             {move || faces(&card.read())}
             <span
                 class="builder-dot"
                 title="Drag to a step that must wait for this one"
                 hidden=move || !card.read().is_in_stream
-                on:pointerdown=move |event| drag::press(editor, Grip::Dot(id), &event)
+                on:pointerdown=move |event| press::press(editor, Grip::Dot(id), &event)
+                on:click=move |event| press::click(editor, Grip::Dot(id), &event)
             />
         </div>
     }
@@ -96,13 +91,15 @@ fn classes(editor: Editor, id: StepId, card: &Card) -> String {
     let drag = editor.drag.read();
     let (is_held, target) =
         drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
+    let is_lifted = editor.press.get().and_then(Press::lifted) == Some(id);
     let states = [
         ("pill", card.template.only_orders()),
         ("group", matches!(card.template, Template::Chunks | Template::Graph)),
         ("faulty", card.problem.is_some()),
         ("hovered", editor.hovered.read().contains(&id)),
         ("running", editor.running.read().contains(&id)),
-        ("held", is_held),
+        ("held", is_held || is_lifted),
+        ("lifted", is_lifted),
         ("doomed", is_held && target == Some(Target::Bin)),
         ("linked", target == Some(Target::Card(id)) || editor.linking.get() == Some(id)),
     ];

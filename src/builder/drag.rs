@@ -3,18 +3,10 @@
 //! The place of a drop depends only on the pointer and the stored scenario, never on the preview
 //! that the board shows, so that the board cannot flicker between two arrangements.
 
-use super::{
-    card::symbol,
-    editor::{Editor, Panel},
-};
-use leptos::{
-    ev::{self, PointerEvent},
-    prelude::*,
-};
+use super::{card::symbol, editor::Editor, press::Press};
+use leptos::prelude::*;
 use streamlanes_scenario::{Lane, Scenario, Spot, StepId, Template};
 
-/// A press that moves fewer pixels than this is a click.
-const SLOP: f64 = 5.0;
 /// The board scrolls while a drag is within this many pixels of its edge.
 const SCROLL_MARGIN: f64 = 24.0;
 
@@ -24,13 +16,6 @@ pub enum Grip {
     Card(StepId),
     /// The dot on a card, from which a wait is drawn.
     Dot(StepId),
-}
-
-#[derive(Clone, Copy)]
-pub struct Press {
-    grip: Grip,
-    pointer_id: i32,
-    at: (f64, f64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,61 +73,19 @@ impl Drag {
     }
 }
 
-pub fn press(editor: Editor, grip: Grip, event: &PointerEvent) {
-    if event.button() == 0 && event.is_primary() {
-        event.stop_propagation();
-        editor.press.set_value(Some(Press { grip, pointer_id: event.pointer_id(), at: place_of(event) }));
-    }
-}
-
-fn place_of(event: &PointerEvent) -> (f64, f64) {
-    (event.client_x().into(), event.client_y().into())
-}
-
-/// Listens on the window, since a drag may leave the pane.
-pub fn follow_pointer(editor: Editor) {
-    let pressed = move |event: &PointerEvent| {
-        editor.press.get_value().filter(|press| press.pointer_id == event.pointer_id())
-    };
-    let listeners = [
-        window_event_listener(ev::pointermove, move |event| {
-            if let Some(press) = pressed(&event) {
-                travel(editor, press, place_of(&event));
-            }
-        }),
-        window_event_listener(ev::pointerup, move |event| {
-            if let Some(press) = pressed(&event) {
-                release(editor, press, &event);
-            }
-        }),
-        window_event_listener(ev::pointercancel, move |event| {
-            if pressed(&event).is_some() {
-                cancel(editor);
-            }
-        }),
-        window_event_listener(ev::keydown, move |event| {
-            if event.key() == "Escape" {
-                cancel(editor);
-            }
-        }),
-    ];
-    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
-}
-
 pub fn cancel(editor: Editor) {
-    editor.press.set_value(None);
+    if editor.press.read_untracked().is_some() {
+        editor.press.set(None);
+    }
     if editor.drag.read_untracked().is_some() {
         editor.drag.set(None);
         editor.state.preview.set(None);
     }
 }
 
-fn travel(editor: Editor, press: Press, at: (f64, f64)) {
+pub fn travel(editor: Editor, press: Press, at: (f64, f64)) {
     editor.pointer.set(at);
     if editor.drag.read_untracked().is_none() {
-        if (at.0 - press.at.0).hypot(at.1 - press.at.1) < SLOP {
-            return;
-        }
         editor.hover(None);
         editor.drag.set(Some(begin(editor, press)));
         keep_scrolling(editor);
@@ -231,10 +174,10 @@ fn keep_scrolling(editor: Editor) {
     });
 }
 
-fn release(editor: Editor, press: Press, event: &PointerEvent) {
+pub fn release(editor: Editor) {
     let drag = editor.drag.get_untracked();
     cancel(editor);
-    let Some(drag) = drag else { return click(editor, press.grip, event) };
+    let Some(drag) = drag else { return };
     match (drag.grip, drag.target) {
         (_, None) => {}
         (_, Some(Target::Bin)) => {
@@ -243,28 +186,6 @@ fn release(editor: Editor, press: Press, event: &PointerEvent) {
         }
         (Grip::Card(_), Some(target)) => editor.change("Moved", |scenario, _| drag.apply(scenario, target)),
         (_, Some(target)) => editor.change("Added", |scenario, _| drag.apply(scenario, target)),
-    }
-}
-
-fn click(editor: Editor, grip: Grip, event: &PointerEvent) {
-    match (grip, editor.linking.get_untracked()) {
-        (Grip::Palette(template), _) => editor.add(template),
-        (Grip::Card(step) | Grip::Dot(step), Some(source)) => editor.connect(source, step),
-        (Grip::Dot(step), None) => {
-            editor.select(vec![step]);
-            editor.link();
-        }
-        (Grip::Card(step), None) => {
-            if event.shift_key() {
-                editor.select_through(step);
-            } else if event.ctrl_key() || event.meta_key() {
-                editor.toggle(step);
-            } else {
-                editor.select(vec![step]);
-            }
-            editor.panel.set(Some(Panel::Steps));
-            editor.reveal(false);
-        }
     }
 }
 

@@ -1,14 +1,11 @@
 //! What the builder's parts share: the scenario, the selection, and the way to change both.
 
-use super::{
-    drag::{Drag, Press},
-    layout::Layout,
-};
+use super::{drag::Drag, layout::Layout, press::Press};
 use crate::state::{Highlight, State};
 use leptos::{html, prelude::*};
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_model::{SourceLocation, Time};
-use streamlanes_scenario::{GENERATED_FILE, Scenario, StepId, StreamId};
+use streamlanes_scenario::{GENERATED_FILE, Scenario, Step, StepId, StreamId};
 
 /// What the inspector shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +29,9 @@ pub struct Editor {
     pub panel: RwSignal<Option<Panel>>,
     /// The step that another will wait for, while that other is being chosen by key or click.
     pub linking: RwSignal<Option<StepId>>,
-    pub press: StoredValue<Option<Press>>,
+    pub press: RwSignal<Option<Press>>,
+    /// The last press was a drag or a hold, so the click that may follow it means nothing.
+    pub is_click_spent: StoredValue<bool>,
     pub drag: RwSignal<Option<Drag>>,
     /// In the window's pixels.
     pub pointer: RwSignal<(f64, f64)>,
@@ -64,7 +63,8 @@ impl Editor {
             running: running_steps(state),
             panel: RwSignal::default(),
             linking: RwSignal::default(),
-            press: StoredValue::default(),
+            press: RwSignal::default(),
+            is_click_spent: StoredValue::default(),
             drag,
             pointer: RwSignal::default(),
             announcement: RwSignal::default(),
@@ -74,6 +74,7 @@ impl Editor {
             published: StoredValue::default(),
         };
         editor.keep_selection_in_step();
+        editor.show_what_is_undone();
         editor
     }
 
@@ -104,7 +105,30 @@ impl Editor {
             state.opened.track();
             self.select(Vec::new());
             self.panel.set(None);
+            self.linking.set(None);
         });
+    }
+
+    fn show_what_is_undone(self) {
+        let show = move |before: &Scenario| {
+            let (scenario, mut old) = (self.scenario.get_untracked(), before.all_steps());
+            let is_changed = |step: &&Step| {
+                old.next().is_none_or(|old| old.id != step.id || !step.is_group() && old != *step)
+            };
+            if let Some(step) = scenario.all_steps().find(is_changed).map(|step| step.id) {
+                request_animation_frame(move || {
+                    if !self.scroller.is_disposed() {
+                        super::board::scroll_to(self, step);
+                    }
+                });
+            }
+        };
+        let undone = self.state.undone;
+        Effect::watch(
+            move || undone.get(),
+            move |before, _, _| _ = before.as_ref().and_then(|it| it.scenario()).map(show),
+            false,
+        );
     }
 
     fn highlight(self, steps: &[StepId]) -> Highlight {

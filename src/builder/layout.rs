@@ -115,12 +115,21 @@ impl Layout {
             }
             None => scenario.detail(step, group, ideal_units),
         };
+        let data = match scenario.data_of(step) {
+            data if data.is_empty() && step.kernel().is_some() && !scenario.buffers.is_empty() => {
+                "no data".into()
+            }
+            data => data,
+        };
         let face = |column: &Column| {
             let turn = streams.iter().position(|stream| Lane::Stream(stream.id) == column.lane);
             let chunks = group.and_then(Step::chunks).filter(|_| step.lane == Lane::Chunk);
             let turns = chunks.zip(turn).map(|(chunks, turn)| chunks_in_turn(chunks, turn));
-            let parts: Vec<String> =
-                [detail.clone()].into_iter().chain(turns).filter(|part| !part.is_empty()).collect();
+            let parts: Vec<String> = [data.clone(), detail.clone()]
+                .into_iter()
+                .chain(turns)
+                .filter(|part| !part.is_empty())
+                .collect();
             goes_into(column).then(|| Face { hue: column.hue.clone(), detail: parts.join(" · ") })
         };
         let card = Card {

@@ -12,6 +12,7 @@ mod inspector;
 mod keys;
 mod layout;
 mod palette;
+mod press;
 
 use crate::state::use_state;
 use editor::Editor;
@@ -21,12 +22,17 @@ use leptos::prelude::*;
 #[component]
 pub fn Builder() -> impl IntoView {
     let editor = Editor::new(use_state());
-    drag::follow_pointer(editor);
+    press::follow_pointer(editor);
+    // A pen drags as a mouse does. It hovers first, which is in time to stop it from scrolling.
+    let under_pen = RwSignal::new(false);
     view! {
         <section
             class="pane builder"
             class:dragging=move || editor.drag.read().is_some()
+            class:under-pen=under_pen
             aria-label="Builder"
+            on:pointerover=move |event| under_pen.set(event.pointer_type() == "pen")
+            on:touchmove=move |event| press::hold_still(editor, &event)
             on:keydown=move |event| keys::handle(editor, &event)
         >
             {palette::palette(editor)}

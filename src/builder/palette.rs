@@ -2,12 +2,12 @@
 
 use super::{
     card::symbol,
-    drag::{self, Grip, Target},
+    drag::{Grip, Target},
     editor::{Editor, Panel},
-    inspector,
+    inspector, press,
 };
 use crate::widgets::{icon, icons};
-use leptos::{ev::MouseEvent, prelude::*};
+use leptos::prelude::*;
 use streamlanes_scenario::Template;
 
 const FIRST_ITEMS: usize = 5;
@@ -53,14 +53,9 @@ pub fn palette(editor: Editor) -> AnyView {
 }
 
 fn item(editor: Editor, template: Template) -> AnyView {
-    // A pointer's click is handled as a press that did not travel; this is the keyboard's.
-    let by_key = move |event: MouseEvent| {
-        if event.detail() == 0 {
-            editor.add(template);
-        }
-    };
+    let grip = Grip::Palette(template);
     view! {
-        <button class="builder-item" title=template.summary() on:pointerdown=move |event| drag::press(editor, Grip::Palette(template), &event) on:click=by_key>
+        <button class="builder-item" title=template.summary() on:pointerdown=move |event| press::press(editor, grip, &event) on:click=move |event| press::click(editor, grip, &event)>
             {symbol(template)}
             {template.label()}
         </button>

@@ -4,7 +4,7 @@ use super::editor::{self, Field};
 use crate::state::use_state;
 use leptos::{html, prelude::*, task::spawn_local};
 
-/// Like other fields, it gives `commit` its text when the user leaves it.
+/// It gives `commit` its text when the user pauses or leaves it.
 pub fn field(
     label: String,
     text: Memo<String>,

@@ -30,7 +30,7 @@ struct OpenFile {
 
 impl OpenFile {
     fn new(state: State) -> Self {
-        let chosen = RwSignal::new(String::new());
+        let chosen = state.per_document(String::new());
         let name = Memo::new(move |_| {
             let (job, chosen) = (state.job.get(), chosen.get());
             let file = job.files.iter().find(|file| file.name == chosen).or(job.files.first());
@@ -71,6 +71,9 @@ impl OpenFile {
                     file.text = text;
                 }
             }),
+            "replace" => {
+                state.edit_anew(|document| _ = file_mut(document, &name).map(|file| file.text = text))
+            }
             _ if state.locked.get_untracked() => state.say("This challenge is solved in the builder."),
             "paste-over-generated" => {
                 let file = SourceFile { name: "main.cu".into(), text };
@@ -86,6 +89,19 @@ impl OpenFile {
 fn file_mut<'a>(document: &'a mut Document, name: &str) -> Option<&'a mut SourceFile> {
     let Content::Program(files) = &mut document.content else { return None };
     files.iter_mut().find(|file| file.name == name)
+}
+
+/// The first line that differs, in each file of `after` that is new or changed.
+fn changed_files(before: &Document, after: &Document) -> Vec<SourceLocation> {
+    let (Content::Program(old), Content::Program(new)) = (&before.content, &after.content) else {
+        return Vec::new();
+    };
+    let place = |file: &SourceFile| {
+        let old_text = old.iter().find(|it| it.name == file.name).map_or("", |it| &it.text);
+        let equal = file.text.lines().zip(old_text.lines()).take_while(|(new, old)| new == old).count();
+        SourceLocation { file: file.name.clone(), line: equal as u32 + 1 }
+    };
+    new.iter().filter(|file| !old.contains(file)).map(place).collect()
 }
 
 #[component]
@@ -174,6 +190,20 @@ fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFil
         untrack(current)?.reveal(place.line, column);
         Some(())
     });
+    // Undo happens in sight. Within the open file, the editor sees to that.
+    Effect::watch(
+        move || state.undone.get(),
+        move |before, _, _| {
+            let open = file.name.get_untracked();
+            let changes =
+                before.iter().flat_map(|before| changed_files(before, &state.document.read_untracked()));
+            let changes: Vec<_> = changes.collect();
+            if let Some(first) = changes.first().filter(|_| changes.iter().all(|place| place.file != open)) {
+                state.reveal.set(Some((first.clone(), 0)));
+            }
+        },
+        false,
+    );
     // A selection made elsewhere scrolls its line into view, in the open file if it has one there.
     Effect::new(move |_| {
         let lines = state.selected_lines.get();

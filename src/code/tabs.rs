@@ -3,7 +3,7 @@
 use super::{OpenFile, file_mut};
 use crate::widgets::{icon_button, icon_button_if, icons};
 use leptos::{ev, html, prelude::*};
-use streamlanes_model::SourceFile;
+use streamlanes_model::{SourceFile, SourceLocation};
 use streamlanes_scenario::Content;
 
 pub fn tabs(open: OpenFile) -> AnyView {
@@ -54,9 +54,12 @@ pub fn tabs(open: OpenFile) -> AnyView {
 fn name_field(open: OpenFile, old: String, renaming: RwSignal<bool>) -> AnyView {
     let state = open.state;
     let field = NodeRef::<html::Input>::new();
+    // It is loaded a moment before it is on the page.
     field.on_load(|field| {
-        _ = field.focus();
-        field.select();
+        request_animation_frame(move || {
+            _ = field.focus();
+            field.select();
+        });
     });
     let value = old.clone();
     let on_blur = move |event: ev::FocusEvent| {
@@ -74,10 +77,15 @@ fn name_field(open: OpenFile, old: String, renaming: RwSignal<bool>) -> AnyView 
         state.edit(|document| _ = file_mut(document, &old).map(|file| file.name = new.clone()));
         open.chosen.set(new);
     };
-    let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
-        "Enter" => _ = event_target::<web_sys::HtmlElement>(&event).blur(),
-        "Escape" => renaming.set(false),
-        _ => {}
+    let on_key = move |event: ev::KeyboardEvent| {
+        match event.key().as_str() {
+            "Enter" => _ = event_target::<web_sys::HtmlElement>(&event).blur(),
+            "Escape" => renaming.set(false),
+            _ => return,
+        }
+        // The field goes, and the keyboard goes on to the file's text.
+        event.prevent_default();
+        state.reveal.set(Some((SourceLocation { file: open.name.get_untracked(), line: 1 }, 1)));
     };
     view! { <input aria-label="File name" spellcheck="false" maxlength="100" value=value node_ref=field on:blur=on_blur on:keydown=on_key /> }
         .into_any()

@@ -22,9 +22,9 @@ pub fn settings(state: State, open: RwSignal<bool>) -> AnyView {
             </fieldset>
             <fieldset>
                 <legend>"Program"</legend>
-                {words(state, "Arguments", "--size 1024", |it| &mut it.arguments)}
-                {words(state, "Macros (-D)", "N=4096 DEBUG", |it| &mut it.defines)}
-                {words(state, "Environment", "CUDA_LAUNCH_BLOCKING=1", |it| &mut it.environment)}
+                {words(state, "Arguments", "--size 1024", "", |it| &mut it.arguments)}
+                {words(state, "Macros (-D)", "N=4096 DEBUG", "-D", |it| &mut it.defines)}
+                {words(state, "Environment", "CUDA_LAUNCH_BLOCKING=1", "", |it| &mut it.environment)}
                 <p class="hint wide">"Separate them with spaces, and put quotes around one that holds a space."</p>
             </fieldset>
             {profile_editor(state)}
@@ -74,13 +74,21 @@ fn switch(state: State, label: &'static str, hint: &'static str, field: Field<bo
     .into_any()
 }
 
-/// A list, typed as on a command line.
-fn words(state: State, label: &'static str, example: &'static str, field: Field<Vec<String>>) -> AnyView {
+/// A list, typed as on a command line, where each word may have come with an `option` before it.
+fn words(
+    state: State,
+    label: &'static str,
+    example: &'static str,
+    option: &'static str,
+    field: Field<Vec<String>>,
+) -> AnyView {
     let unclosed = RwSignal::new(false);
     let on_input = move |event| {
         let words = shell_words::split(&event_target_value(&event));
         unclosed.set(words.is_err());
         if let Ok(words) = words {
+            let values = words.iter().filter(|word| option.is_empty() || *word != option);
+            let words = values.map(|word| word.strip_prefix(option).unwrap_or(word).into()).collect();
             state.edit_merging(label, |document| *field(&mut document.settings) = words);
         }
     };

@@ -4,17 +4,14 @@ use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
 use crate::{
     lessons::Lessons,
     presentation::export::export_menu,
-    storage::{Keeper, drafts, files, local},
+    storage::{Keeper, draft_list, files},
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
 use streamlanes_model::SourceFile;
 use streamlanes_scenario::{Document, examples};
-use wasm_bindgen::JsValue;
 
 const NEW_PROGRAM: &str = include_str!("new_program.cu");
-/// Older drafts are listed on request.
-const RECENT_DRAFTS: usize = 30;
 
 pub fn top_bar() -> AnyView {
     let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
@@ -71,7 +68,7 @@ pub fn top_bar() -> AnyView {
 }
 
 fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
-    let settings = move || keeper.state.document.read_untracked().settings.clone();
+    let settings = move || files::same_machine(&keeper.state.document.read_untracked().settings);
     let (blank, examples): (Vec<_>, Vec<_>) =
         examples().into_iter().partition(|example| example.id == "empty");
     let new_scenario = move || {
@@ -86,30 +83,6 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
         let title = example.document.title.clone();
         choice(title, example.summary, open, move || keeper.open(example.document.clone()))
     });
-    let (changed, listed) = (Trigger::new(), RwSignal::new(RECENT_DRAFTS));
-    let own_work = move || {
-        changed.track();
-        let line = |draft: drafts::Draft| {
-            let when =
-                js_sys::Date::new(&draft.changed.into()).to_locale_string("default", &JsValue::UNDEFINED);
-            let key = draft.key.clone();
-            let remove = move || {
-                local::remove(&key);
-                changed.notify();
-            };
-            view! {
-                <div class="draft">
-                    {choice(draft.title, when, open, move || keeper.open_draft(&draft.key))}
-                    {icon_button(icons::CLOSE, "Delete this draft", remove)}
-                </div>
-            }
-        };
-        let all = drafts::all();
-        let older = (all.len() > listed.get())
-            .then(|| button("link", "Show older drafts", move || listed.set(usize::MAX)));
-        let lines: Vec<_> = all.into_iter().take(listed.get()).map(line).collect();
-        (!lines.is_empty()).then(|| view! { <h2>"Your work in this browser"</h2>{lines}{older} })
-    };
     view! {
         <div class="library">
             <div><h2>"Examples"</h2>{examples.collect_view()}</div>
@@ -117,7 +90,7 @@ fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
                 <h2>"Start afresh"</h2>
                 {choice("New scenario", "Drag operations into streams", open, new_scenario)}
                 {choice("New program", "Write or paste CUDA C++", open, new_program)}
-                {own_work}
+                {draft_list(keeper, open)}
             </div>
         </div>
     }

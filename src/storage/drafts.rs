@@ -31,5 +31,26 @@ pub fn read(key: &str) -> Option<Draft> {
 pub fn write(key: Option<String>, title: &str, text: &str) -> Option<String> {
     let now = js_sys::Date::now();
     let key = key.unwrap_or_else(|| format!("{PREFIX}{now}-{}", (js_sys::Math::random() * 1e9) as u32));
-    local::keep(PREFIX, &key, &format!("{now}\n{}\n{text}", title.replace('\n', " "))).then_some(key)
+    local::keep(PREFIX, &key, &stored(now, title, text)).then_some(key)
+}
+
+/// The key of a draft that holds just this text.
+pub fn holding(text: &str) -> Option<String> {
+    all().into_iter().find(|draft| draft.text == text).map(|draft| draft.key)
+}
+
+/// Deletes a draft, and gives it for [`restore`].
+pub fn take(key: &str) -> Option<Draft> {
+    let draft = read(key);
+    local::remove(key);
+    draft
+}
+
+/// Says whether there was room.
+pub fn restore(draft: &Draft) -> bool {
+    local::write(&draft.key, &stored(draft.changed, &draft.title, &draft.text))
+}
+
+fn stored(changed: f64, title: &str, text: &str) -> String {
+    format!("{changed}\n{}\n{text}", title.replace('\n', " "))
 }

@@ -16,11 +16,17 @@ pub fn is_compiled(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, extension)| COMPILED.contains(&extension))
 }
 
-/// A program on the same GPU as before. Real programs are not meant in ideal units.
+/// The settings for new work: the machine stays, and what belonged to the last document's code does not.
+pub fn same_machine(settings: &Settings) -> Settings {
+    let Settings { device, custom, gpus, peer_link, ideal_units, implicit_sync, wddm, .. } = settings.clone();
+    Settings { device, custom, gpus, peer_link, ideal_units, implicit_sync, wddm, ..Settings::default() }
+}
+
+/// A program on the same machine as before. Real programs are not meant in ideal units.
 pub fn program(title: String, files: Vec<SourceFile>, settings: &Settings) -> Document {
     Document {
         title,
-        settings: Settings { ideal_units: false, ..settings.clone() },
+        settings: Settings { ideal_units: false, ..same_machine(settings) },
         content: Content::Program(files),
     }
 }
@@ -59,7 +65,7 @@ fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
     let current = keeper.state.document.get_untracked();
     let has_main = |file: &SourceFile| file.text.contains(" main(") || file.text.contains(" main (");
     let only_headers = !files.iter().any(|file| is_compiled(&file.name) || has_main(file));
-    if only_headers && current.scenario().is_none() {
+    if only_headers && matches!(current.content, Content::Program(_)) {
         return keeper.state.edit(|document| {
             if let Content::Program(existing) = &mut document.content {
                 existing.retain(|old| files.iter().all(|new| new.name != old.name));
@@ -71,7 +77,19 @@ fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
     if !is_compiled(&files[0].name) {
         files[0].name.push_str(".cu");
     }
-    keeper.open_as_draft(program(files[0].name.clone(), files, &current.settings));
+    let mut opened = program(files[0].name.clone(), files, &current.settings);
+    // The same file again, after a change in another editor.
+    let own = Settings { ideal_units: false, schedule: None, ..current.settings.clone() };
+    let keeps_its_settings = opened.title == current.title && opened.settings != own;
+    if keeps_its_settings {
+        opened.settings = own;
+    }
+    keeper.open_as_draft(opened);
+    if keeps_its_settings {
+        keeper
+            .state
+            .say(format!("{} keeps the arguments, macros and environment that it had.", current.title));
+    }
 }
 
 pub fn save(document: &Document) -> Result<(), JsValue> {

@@ -4,15 +4,23 @@
 //! Every edit is also written to a draft. A draft is written over only while it holds what this tab
 //! last saw there; so a link, an example or another tab starts a new draft and destroys none.
 
-use super::drafts;
-use crate::{state::State, widgets::copy_text};
+use super::{
+    drafts,
+    history::{self, Entry, fragment, page_address},
+};
+use crate::{
+    state::{State, WorkId},
+    widgets::copy_text,
+};
 use leptos::{ev, prelude::*, task::spawn_local};
 use std::mem::discriminant;
 use streamlanes_scenario::{Document, examples, file, link};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::JsCast;
 
 /// Some chat and mail programs cut links that are longer.
 const LONG_LINK: usize = 8000;
+/// In a history entry, in the place of the key of a draft that could not be stored.
+const UNSAVED: &str = "unsaved";
 
 #[derive(Clone, Copy)]
 pub struct Keeper {
@@ -39,11 +47,21 @@ struct Kept {
     draft: Option<String>,
     /// A lesson's link. Changes to a lesson's document make no draft.
     lesson: Option<String>,
+    /// It should be a draft, but storage is off or full.
+    is_unsaved: bool,
+    work: WorkId,
 }
 
 impl Kept {
     fn new(document: Document, draft: Option<String>) -> Self {
-        Self { document, draft, lesson: None }
+        Self { document, draft, lesson: None, is_unsaved: false, work: WorkId::default() }
+    }
+
+    /// Writes the document to the draft that `choose` gives for its text, or else to a new one.
+    fn stored(document: Document, choose: impl FnOnce(&str) -> Option<String>) -> Self {
+        let text = file::write(&document);
+        let draft = drafts::write(choose(&text), &document.title, &text);
+        Self { is_unsaved: draft.is_none(), ..Self::new(document, draft) }
     }
 
     fn visit(&self) -> Option<LessonVisit> {
@@ -52,20 +70,17 @@ impl Kept {
 
     /// What the current history entry holds, or why its link cannot be opened.
     fn from_history() -> Result<Option<Self>, String> {
-        let lesson = followed_lesson().map(|visit| visit.link);
-        if let Some(fragment) = fragment().filter(|_| lesson.is_none()) {
+        let Entry { fragment, state: entry } = history::arrive();
+        let lesson = fragment.clone().filter(|link| streamlanes_lessons::link::is_one(link));
+        if let Some(fragment) = fragment.filter(|_| lesson.is_none()) {
             let document =
                 link::decode(&fragment).map_err(|error| format!("{error} Your own work is untouched."))?;
             return Ok(Some(Self::new(document, None)));
         }
-        let entry = window().history().and_then(|history| history.state()).ok().and_then(|it| it.as_string());
         Ok(entry.and_then(|entry| {
             let (draft, text) = entry.split_once('\n')?;
-            Some(Self {
-                document: file::read(text).ok()?,
-                draft: (!draft.is_empty()).then(|| draft.into()),
-                lesson,
-            })
+            let key = (!["", UNSAVED].contains(&draft)).then(|| draft.into());
+            Some(Self { lesson, is_unsaved: draft == UNSAVED, ..Self::new(file::read(text).ok()?, key) })
         }))
     }
 
@@ -75,9 +90,10 @@ impl Kept {
 
     /// Puts it in the tab's history, under the page's address without any link but a lesson's.
     fn record(&self, as_new_entry: bool) {
-        let entry = format!("{}\n{}", self.draft.as_deref().unwrap_or(""), file::write(&self.document));
-        let lesson = self.lesson.as_ref().map(|link| format!("#{link}")).unwrap_or_default();
-        navigate(&entry.into(), &(address() + &lesson), as_new_entry);
+        let draft = self.draft.as_deref().unwrap_or(if self.is_unsaved { UNSAVED } else { "" });
+        let state = Some(format!("{draft}\n{}", file::write(&self.document)));
+        let write = if as_new_entry { history::push } else { history::replace };
+        write(Entry { fragment: self.lesson.clone(), state });
     }
 }
 
@@ -101,6 +117,10 @@ impl Keeper {
         let keeper = Self { state, first_visit, lesson, kept: StoredValue::new(kept) };
         if !embedded {
             Effect::new(move || keeper.save(&state.document.get()));
+            keeper.save_again();
+            for leaving in ["beforeunload", "pagehide"] {
+                window_event_listener_untyped(leaving, |_| leave_field());
+            }
         }
         window_event_listener(ev::popstate, move |_| keeper.follow_history());
         keeper
@@ -112,12 +132,12 @@ impl Keeper {
     }
 
     pub fn open_lesson(self, link: String, document: Document) {
-        self.go_to(Kept { document, draft: None, lesson: Some(link) });
+        self.go_to(Kept { lesson: Some(link), ..Kept::new(document, None) });
     }
 
     /// Gives a followed link of a lesson or an answer its document, in the same history entry.
     pub fn settle(self, lesson: Option<String>, document: Document) {
-        let kept = Kept { document, draft: None, lesson };
+        let kept = Kept { lesson, ..Kept::new(document, None) };
         kept.record(false);
         self.show(kept);
     }
@@ -132,10 +152,7 @@ impl Keeper {
 
     /// Opens something of the user's own, which is a draft from the start.
     pub fn open_as_draft(self, document: Document) {
-        let text = file::write(&document);
-        let same = drafts::all().into_iter().find(|draft| draft.text == text).map(|draft| draft.key);
-        let draft = drafts::write(same, &document.title, &text);
-        self.go_to(Kept::new(document, draft));
+        self.go_to(Kept::stored(document, drafts::holding));
     }
 
     pub fn open_draft(self, key: &str) {
@@ -155,7 +172,7 @@ impl Keeper {
     pub fn share(self) {
         let state = self.state;
         let url = self.url("");
-        if window().location().href().ok().as_ref() != Some(&url) && !navigate(&JsValue::NULL, &url, true) {
+        if window().location().href().ok().as_ref() != Some(&url) && !history::push_link(&url) {
             return state.complain("This is too large for a link. Save it as a file instead.");
         }
         spawn_local(async move {
@@ -183,15 +200,27 @@ impl Keeper {
         self.state.notice.set(None);
         self.state.open(kept.document.clone());
         self.lesson.set(kept.visit());
-        self.kept.set_value(kept);
+        self.kept.set_value(Kept { work: self.state.work(), ..kept });
     }
 
     fn follow_history(self) {
         match Kept::from_history() {
-            Ok(Some(kept)) => self.show(kept),
+            Ok(Some(kept)) => {
+                self.show(kept);
+                self.save_again();
+            }
             Ok(None) if followed_lesson().is_some() => self.lesson.set(followed_lesson()),
             Ok(None) => self.kept.with_value(|kept| kept.record(false)),
             Err(message) => self.refuse_link(message),
+        }
+    }
+
+    /// Tries again to store work that could not be. If it still cannot, the warning is shown.
+    pub(super) fn save_again(self) {
+        let mut kept = self.kept.write_value();
+        if kept.is_unsaved {
+            *kept = Kept { work: kept.work, ..Kept::stored(kept.document.clone(), drafts::holding) };
+            kept.record(false);
         }
     }
 
@@ -204,41 +233,29 @@ impl Keeper {
             kept.document = document.clone();
             return kept.record(followed_lesson().is_none());
         }
-        // A program pasted over a scenario is another piece of work, and so is the reverse.
-        let same_kind = discriminant(&kept.document.content) == discriminant(&document.content);
+        // A program pasted over another, or over a scenario, must leave that one's draft as it is.
+        let work = self.state.work();
+        let is_same_work =
+            kept.work == work && discriminant(&kept.document.content) == discriminant(&document.content);
         let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == file::write(&kept.document));
-        let key = kept.draft.clone().filter(|key| same_kind && ours(key));
-        let draft = drafts::write(key, &document.title, &file::write(document));
-        *kept = Kept::new(document.clone(), draft);
+        let choose =
+            |text: &str| if is_same_work { kept.draft.clone().filter(ours) } else { drafts::holding(text) };
+        *kept = Kept { work, ..Kept::stored(document.clone(), choose) };
         // The link in the address bar no longer describes the document, but Back still leads to it.
         kept.record(fragment().is_some());
     }
 }
 
-fn fragment() -> Option<String> {
-    window().location().hash().ok()?.strip_prefix('#').filter(|text| !text.is_empty()).map(str::to_owned)
+/// A field hands its text over when it loses the focus.
+fn leave_field() {
+    _ = document()
+        .active_element()
+        .and_then(|it| it.dyn_into::<web_sys::HtmlElement>().ok())
+        .map(|it| it.blur());
 }
 
 /// The address bar's link, if it is one for the lessons pane.
 fn followed_lesson() -> Option<LessonVisit> {
     let link = fragment().filter(|link| streamlanes_lessons::link::is_one(link))?;
     Some(LessonVisit { link, has_document: false })
-}
-
-/// The page's address, without a query or a link.
-pub fn page_address() -> String {
-    address().split('?').next().unwrap_or_default().to_owned()
-}
-
-fn address() -> String {
-    window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().to_owned()
-}
-
-fn navigate(entry: &JsValue, url: &str, as_new_entry: bool) -> bool {
-    let write = if as_new_entry {
-        web_sys::History::push_state_with_url
-    } else {
-        web_sys::History::replace_state_with_url
-    };
-    window().history().and_then(|history| write(&history, entry, "", Some(url))).is_ok()
 }

@@ -1,16 +1,16 @@
 //! Remembers the job under way across a crash of the worker or the tab, so that a reload does not repeat it.
 
+use super::session;
 use leptos::prelude::window;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use streamlanes_model::Job;
-use web_sys::Storage;
 
 const KEY: &str = "streamlanes.running";
 
 pub fn mark(job: &Job) {
     let mark = fingerprint(job);
-    if storage().is_none_or(|storage| storage.set_item(KEY, &mark).is_err()) {
+    if !session::write(KEY, &mark) {
         // A window's name also outlives a reload, and needs no storage. But Chromium may copy it before
         // the page can clear it, so a reload in the middle of a sound run can then be suspected too.
         _ = window().set_name(&mark);
@@ -18,19 +18,14 @@ pub fn mark(job: &Job) {
 }
 
 pub fn clear() {
-    _ = storage().map(|storage| storage.remove_item(KEY));
+    session::remove(KEY);
     if window().name().is_ok_and(|name| name.starts_with(KEY)) {
         _ = window().set_name("");
     }
 }
 
 pub fn is(job: &Job) -> bool {
-    let stored = storage().and_then(|storage| storage.get_item(KEY).ok()?);
-    [stored, window().name().ok()].contains(&Some(fingerprint(job)))
-}
-
-fn storage() -> Option<Storage> {
-    window().session_storage().ok()?
+    [session::read(KEY), window().name().ok()].contains(&Some(fingerprint(job)))
 }
 
 /// With the settings, since a course page may embed one program on two GPUs, and those share the storage.

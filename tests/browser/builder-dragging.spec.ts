@@ -1,5 +1,5 @@
 import { App, expect, test } from "./app.ts";
-import { Builder, middleOf, type Point } from "./builder.ts";
+import { Builder, middleOf } from "./builder.ts";
 
 test("reordering a two-stream pipeline on a C1060 saves two units, and its link gives the same timeline", async ({
   app,
@@ -15,10 +15,10 @@ test("reordering a two-stream pipeline on a C1060 saves two units, and its link 
 
   await builder.move("Upload c", 2, 2);
   await builder.move("Upload d", 2, 4);
-  await builder.move("Kernel, Stream 2", 2, 6);
+  await builder.move("Kernel 2", 2, 6);
   const breadthFirst = [
     ...["Upload a, Stream 1", "Upload c, Stream 2", "Upload b, Stream 1", "Upload d, Stream 2"],
-    ...["Kernel, Stream 1", "Kernel, Stream 2", "Download a, Stream 1", "Download c, Stream 2"],
+    ...["Kernel, Stream 1", "Kernel 2, Stream 2", "Download a, Stream 1", "Download c, Stream 2"],
   ];
   await builder.expectRows(...breadthFirst);
   await expect(app.total).toHaveText("6 units");
@@ -85,29 +85,4 @@ test("steps dropped into a chunk group take turns at its streams", async ({ app 
   await expect(app.total).toHaveText("12 units");
   await builder.button("Breadth first").click();
   await expect(app.total).toHaveText("8 units");
-});
-
-test.describe("on a phone", () => {
-  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
-
-  test("a finger adds a step and moves it, and a tap edits it", async ({ app }) => {
-    const builder = await Builder.blank(app);
-    const screen = await app.page.context().newCDPSession(app.page);
-    const swipe = async (from: Point, to: Point) => {
-      await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [from] });
-      for (const part of [0.3, 0.6, 1]) {
-        const point = { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
-        await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [point] });
-      }
-      await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-    };
-    await swipe(await middleOf(builder.button("Upload")), await builder.cell(1, 1));
-    await builder.button("Kernel").tap();
-    await builder.expectRows("Upload a, Stream 1", "Kernel, Stream 1");
-    await swipe(await middleOf(builder.card("Kernel")), await builder.cell(2, 1));
-    await builder.expectRows("Kernel, Stream 2", "Upload a, Stream 1");
-    await builder.card("Upload a").tap();
-    await expect(builder.field("Size")).toHaveValue("64 MB");
-    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  });
 });

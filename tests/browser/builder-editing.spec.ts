@@ -94,3 +94,69 @@ test("a line of code lights up its step", async ({ app }) => {
   await expect(builder.card("Upload a")).toHaveClass(/hovered/);
   await expect(builder.card("Kernel")).not.toHaveClass(/hovered/);
 });
+
+test("a renamed copy has its new name in the timeline and in exports", async ({ app }) => {
+  const builder = await Builder.blank(app);
+  await builder.append(1, "Upload");
+  await builder.card("Upload a").click();
+  await app.settled();
+  await builder.enter("Name", "Weights");
+  await expect.poll(async () => (await app.table())[0]?.[0]).toBe("Weights");
+  expect((await app.exported(/^SVG/)).bytes.toString()).toContain("Weights");
+});
+
+test("cards show a kernel's data, a second wait is refused, and Remove leaves the focus near", async ({ app, page }) => {
+  const builder = await Builder.blank(app);
+  await builder.append(0, "Upload");
+  await builder.append(1, "Kernel");
+  await builder.append(2, "Kernel");
+  await expect(builder.card("Kernel, Stream 1")).toContainText("a → a");
+  await expect(builder.card("Kernel 2")).toContainText("no data");
+  const link = async (from: string, to: string) => {
+    await builder.card(from).click();
+    await page.keyboard.press("l");
+    await builder.card(to).click();
+  };
+  await link("Kernel, Stream 1", "Kernel 2");
+  await link("Kernel, Stream 1", "Kernel 2");
+  await expect(page.getByText("already waits for this one")).toBeVisible();
+  await link("Kernel 2", "Kernel, Stream 1");
+  await expect(page.getByText("would close a cycle")).toBeVisible();
+  expect(await builder.rows()).toHaveLength(5);
+  await builder.button("Remove").press("Enter");
+  await expect(builder.editor).toBeHidden();
+  await expect(builder.pane.locator(":focus")).toHaveCount(1);
+});
+
+test("several selected steps are edited together, as one step of undo", async ({ app, page }) => {
+  const builder = await Builder.blank(app, { ideal_units: true });
+  await builder.append(1, "Upload", "Kernel");
+  await builder.append(2, "Upload");
+  await builder.card("Upload a").click();
+  await builder.enter("Length in units", "2");
+  await builder.card("Upload b").click({ modifiers: ["Shift"] });
+  await expect(builder.field("Length in units")).toHaveAttribute("placeholder", "Mixed");
+  await builder.enter("Length in units", "3");
+  await builder.field("Stream").selectOption("Stream 2");
+  await builder.expectRows("Upload a, Stream 2", "Kernel, Stream 2", "Upload b, Stream 2");
+  await expect(app.total).toHaveText("9 units");
+  await builder.field("Host memory").selectOption("Pageable");
+  await expect(page.locator(".builder-card", { hasText: "pageable" })).toHaveCount(2);
+  await app.button("Undo").click();
+  await expect(page.locator(".builder-card", { hasText: "pageable" })).toHaveCount(0);
+});
+
+test("what is being typed in a form survives a reload", async ({ app, page }) => {
+  const builder = await Builder.blank(app);
+  await builder.append(1, "Kernel");
+  await builder.card("Kernel").click();
+  await builder.field("Runs").selectOption("My own code");
+  await builder.field("Kernel code").press("ControlOrMeta+End");
+  await page.keyboard.insertText("// half typed");
+  await page.reload();
+  await builder.card("scale").click();
+  await expect(builder.field("Kernel code")).toContainText("// half typed");
+  await builder.field("Name").pressSequentially("Mine");
+  await page.reload();
+  await builder.expectRows("Mine, Stream 1");
+});

@@ -68,17 +68,20 @@ test("a file saved in Latin-1 keeps its accents", async ({ app }) => {
   await expect(await app.output()).toHaveText("café");
 });
 
-test("arguments, macros and the environment reach the program", async ({ app }) => {
+test("arguments, macros and the environment reach the program, and no other", async ({ app }) => {
+  await app.run(HELLO);
   await app.button("Settings").click();
   await app.page.getByLabel("Arguments").fill('one "two words"');
-  await app.page.getByLabel("Macros (-D)").fill("SIZE=7");
+  await app.page.getByLabel("Macros (-D)").fill("-DSIZE=7 -D TWO=2 ONE=1");
   await app.page.getByLabel("Environment").fill("WHO=me");
   await app.page.getByLabel("SMs", { exact: true }).fill("0");
   await app.page.keyboard.press("Tab");
   await expect(app.page.getByRole("alert")).toContainText("from 1 to");
   await app.button("Close").click();
-  await app.run(withSpin('printf("%s %d %s", argv[2], SIZE, getenv("WHO"));'));
-  await expect(await app.output()).toHaveText("two words 7 me");
+  await app.run(withSpin('printf("%s %d %s", argv[2], SIZE * ONE * TWO, getenv("WHO"));'));
+  await expect(await app.output()).toHaveText("two words 14 me");
+  await app.run(withSpin('int SIZE = 3; printf("%d %d %d", argc, SIZE, getenv("WHO") == NULL);'), "other.cu");
+  await expect(await app.output()).toHaveText("1 3 1");
 });
 
 test("a run opens in the builder with the same operations", async ({ app }) => {
@@ -88,4 +91,25 @@ test("a run opens in the builder with the same operations", async ({ app }) => {
   await app.button("Open in builder").click();
   await expect(app.button("Edit as a program")).toBeVisible();
   expect(await engines()).toEqual(["Upload", "Compute", "Download"]);
+});
+
+test("Undo shows the file that it changes, and the focus never falls to the page", async ({ app, page }) => {
+  await app.run(HELLO);
+  await app.button("Add a file").click();
+  await expect(page.getByLabel("File name")).toBeFocused();
+  await page.keyboard.type("size.h\n");
+  await expect(app.editor).toBeFocused();
+  await page.keyboard.insertText("#define SIZE 3");
+  await app.button("program.cu").click();
+  await app.button("Undo").click();
+  await expect(app.button("size.h")).toHaveAttribute("aria-pressed", "true");
+  await expect(app.editor).toHaveText("");
+
+  await app.button("Remove this file").press("Enter");
+  await expect(app.button("Remove this file")).toBeDisabled();
+  await expect(app.button("Remove this file")).toBeFocused();
+  await app.button("Undo").focus();
+  for (let step = 0; step < 4; step++) await page.keyboard.press("Enter");
+  await expect(app.button("Undo")).toBeDisabled();
+  await expect(app.button("Undo")).toBeFocused();
 });

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { App, disableStorage, expect, test } from "./app.ts";
 import { Builder } from "./builder.ts";
-import { HELLO } from "./programs.ts";
+import { HELLO, withSpin } from "./programs.ts";
 
 const warning = (app: App) => app.page.getByRole("alert").filter({ hasText: "storage is off or full" });
 
@@ -48,6 +48,8 @@ test("full storage keeps what it had, and warns until there is room again", asyn
   await fillStorage(app);
   await app.rename("Too long for the room that is left");
   await expect(warning(app)).toBeVisible();
+  await app.page.reload();
+  await expect(warning(app)).toBeVisible();
   const tab = new App(await context.newPage());
   await tab.visit();
   await expect(tab.title).toHaveValue("Short");
@@ -87,6 +89,66 @@ test("no draft is dropped to make room for newer ones", async ({ app }) => {
   await app.button("Show older drafts").click();
   await expect(app.page.locator(".draft")).toHaveCount(42);
   await expect(app.page.locator(".draft").last()).toContainText("Oldest");
+});
+
+test("a double click deletes one draft, and Undo brings it back", async ({ app, page }) => {
+  await app.visit();
+  for (const name of ["one.cu", "two.cu", "three.cu"]) await app.run(HELLO, name);
+  await app.button("Examples").click();
+  await app.button("Delete this draft").nth(1).dblclick({ delay: 60 });
+  await expect(page.locator(".draft .choice")).toContainText(["three.cu", "one.cu"]);
+  await page.keyboard.press("Escape");
+  await app.button("Examples").click();
+  await app.button("Undo deleting two.cu").click();
+  await page.reload();
+  await app.button("Examples").click();
+  await expect(page.locator(".draft .choice")).toContainText(["three.cu", "two.cu", "one.cu"]);
+});
+
+test("a program pasted over another leaves a draft of each, whatever is undone", async ({ app, page }) => {
+  const stored = () =>
+    page.evaluate(() => Object.values<string>(localStorage).flatMap((it) => /first|second/.exec(it) ?? []).sort());
+  await app.visit();
+  await app.paste(withSpin('puts("first");'));
+  await expect(await app.output()).toHaveText("first\n");
+  await app.paste(withSpin('puts("second");'));
+  await page.keyboard.type("// typing makes no more drafts");
+  await expect(await app.output()).toHaveText("second\n");
+  expect(await stored()).toEqual(["first", "second"]);
+  await expect(async () => {
+    await app.button("Undo").click();
+    await expect(app.editor).toContainText("first", { timeout: 200 });
+  }).toPass();
+  expect(await stored()).toEqual(["first", "second"]);
+});
+
+test("typing stays within WebKit's limit on history, and a refused write loses nothing", async ({ app, page }) => {
+  await page.addInitScript(() => {
+    const replace = history.replaceState.bind(history);
+    history.replaceState = (...given) => {
+      document.body.dataset.writes = String(Number(document.body.dataset.writes ?? 0) + 1);
+      if (document.body.dataset.refuses) throw new DOMException("too many calls", "SecurityError");
+      replace(...given);
+    };
+  });
+  await app.visit();
+  await app.run(HELLO);
+  await app.editor.press("ControlOrMeta+End");
+  const start = Date.now();
+  await page.keyboard.type(`// ${"x".repeat(60)}`);
+  const writes = Number(await page.locator("body").getAttribute("data-writes"));
+  expect(writes).toBeLessThan(4 + ((Date.now() - start) * 100) / 30_000);
+
+  await page.evaluate(() => (document.body.dataset.refuses = "yes"));
+  await page.keyboard.type(" before Back");
+  await page.goBack();
+  await expect(app.title).not.toHaveValue("program.cu");
+  await page.goForward();
+  await expect(app.editor).toContainText("before Back");
+  await app.editor.press("ControlOrMeta+End");
+  await page.keyboard.type(" and a reload");
+  await page.reload();
+  await expect(app.editor).toContainText("before Back and a reload");
 });
 
 test("two tabs on one draft both keep their work", async ({ app, context }) => {

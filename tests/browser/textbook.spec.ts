@@ -41,3 +41,17 @@ test("an edited table survives a link, and a bad number is refused", async ({ ap
   await app.example("A chunked pipeline");
   await expect(app.total).toBeVisible();
 });
+
+test("the chart stays below the table on a low screen and in Present", async ({ app, page }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await open(app);
+  const gap = () =>
+    app.region("Textbook scheduler").evaluate((pane) => {
+      const box = (selector: string) => pane.querySelector(selector)?.getBoundingClientRect() ?? new DOMRect(NaN, NaN);
+      return Math.min(box(".gantt").top - box("table").bottom, box(".explanation").top - box(".gantt > div").bottom);
+    });
+  expect(await gap()).toBeGreaterThan(0);
+  await app.button("Present").click();
+  await expect(page.locator("body")).toHaveClass(/presenting/);
+  expect(await gap()).toBeGreaterThan(0);
+});

@@ -1,6 +1,6 @@
 //! A kernel's fields: what it runs, on which buffers, and in what shape.
 
-use super::{Control, Form, in_action, named, region, step::time_field, whole_number};
+use super::{Control, Form, in_action, named, region, whole_number};
 use streamlanes_scenario::{
     Action, Argument, Body, Kernel, LibraryKernel, MemoryKind, Scenario, Shape, Signature, Size, Source,
     StepId, limits,
@@ -10,14 +10,7 @@ const FIRST_GRID: Shape = Shape::Grid { grid: [64, 1, 1], block: [256, 1, 1], sh
 /// Real code on more data than this takes the browser noticeable time.
 const QUICK_BYTES: u64 = 16 << 20;
 
-pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, kernel: &Kernel, ideal_units: bool) {
-    if let Body::Timed { time, .. } = &kernel.body
-        && !ideal_units
-    {
-        let store =
-            in_action!(id, Action::Kernel(Kernel { body: Body::Timed { time, .. }, .. }), |new| *time = new);
-        time_field(form, scenario, id, *time, store);
-    }
+pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, kernel: &Kernel) {
     shape_fields(form, id, kernel);
     source_fields(form, id, kernel.source());
     match &kernel.body {
@@ -46,11 +39,10 @@ fn source_fields(form: &mut Form, id: StepId, source: Option<&Source>) {
             scenario.set_kernel_source(id, Some(Source::Own(text.into())));
             Ok(())
         });
-        form.note("It runs when you leave the code, or press Ctrl+Enter.");
     }
 }
 
-fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
+pub fn shape_fields(form: &mut Form, id: StepId, kernel: &Kernel) {
     let shape = kernel.shape;
     let shares = [(100, "Whole GPU"), (50, "Half"), (33, "A third"), (25, "A quarter")];
     let mut options = named(shares.map(|(percent, name)| (Shape::Share(percent), name)));

@@ -4,6 +4,7 @@ mod group;
 mod kernel;
 mod region;
 mod resources;
+mod several;
 mod step;
 
 use super::editor::{Editor, Panel};
@@ -66,7 +67,7 @@ pub fn form(panel: Panel, scenario: &Scenario, selected: &[StepId], ideal_units:
     match (panel, selected) {
         (Panel::Steps, []) => None,
         (Panel::Steps, [id]) => Some(step::form(scenario, scenario.step(*id)?, ideal_units)),
-        (Panel::Steps, several) => Some(step::several(several)),
+        (Panel::Steps, ids) => Some(several::form(scenario, ids, ideal_units)),
         (Panel::Stream(id), _) => Some(resources::stream(scenario, scenario.stream(id)?)),
         (Panel::Buffers, _) => Some(resources::buffers(scenario)),
     }

@@ -28,6 +28,14 @@ fn in_region<T>(
 
 /// The size and the regions of a copy, memset or prefetch.
 pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&str]) {
+    size_fields(form, scenario, step);
+    for (index, (region, label)) in step.action.regions().into_iter().zip(labels).enumerate() {
+        form.work(|form| fields(form, scenario, step.id, index, region, label));
+    }
+}
+
+/// How much a copy, memset or prefetch moves, and in which kind of host memory.
+pub fn size_fields(form: &mut Form, scenario: &Scenario, step: &Step) {
     let (id, extents) = (step.id, scenario.extents(&step.action));
     let label =
         if scenario.group_of(id).and_then(Step::chunks).is_some() { "Size, all chunks" } else { "Size" };
@@ -43,9 +51,6 @@ pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&st
         let host = buffer.id;
         let store = move |scenario: &mut Scenario, memory| scenario.set_memory(host, memory);
         form.choice("Host memory", buffer.memory, named(kinds), store).half();
-    }
-    for (index, ((region, _), label)) in extents.into_iter().zip(labels).enumerate() {
-        form.work(|form| fields(form, scenario, id, index, region, label));
     }
 }
 

@@ -1,17 +1,10 @@
-//! The form for one step, and for several.
+//! The form for one step.
 
 use super::{Form, any_text, gpus, group, in_action, kernel, named, region};
 use crate::builder::editor::Editor;
-use streamlanes_scenario::{Action, Duration, Lane, Scenario, Step, StepId, Template, counted, limits};
+use streamlanes_scenario::{Action, Body, Kernel, Lane, Scenario, Step, StepId, Template, limits};
 
-pub fn several(steps: &[StepId]) -> Form {
-    let mut form = Form::new(counted(steps.len() as u32, "step"), "several".into());
-    form.note("Drag any of them to move them all.");
-    group_commands(&mut form);
-    form
-}
-
-fn group_commands(form: &mut Form) {
+pub fn group_commands(form: &mut Form) {
     form.command("Repeat for each chunk", |editor| editor.group(Template::Chunks));
     form.command("Capture as a graph", |editor| editor.group(Template::Graph));
 }
@@ -23,14 +16,7 @@ pub fn form(scenario: &Scenario, step: &Step, ideal_units: bool) -> Form {
         Some(problem) => form.warning(&problem.message),
         None => form.note(scenario.template_of(step).summary()),
     }
-    if ideal_units && step.action.takes_time() {
-        let store = move |scenario: &mut Scenario, units| {
-            if let Some(step) = scenario.step_mut(id) {
-                step.units = Some(units).filter(|units| *units != 1);
-            }
-        };
-        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).work().half();
-    }
+    length_field(&mut form, scenario, step, ideal_units);
     action_fields(&mut form, scenario, step, ideal_units);
     form.heading("Name and place");
     let rename = move |scenario: &mut Scenario, name| {
@@ -55,7 +41,7 @@ pub fn form(scenario: &Scenario, step: &Step, ideal_units: bool) -> Form {
     form
 }
 
-fn lane_field(form: &mut Form, scenario: &Scenario, step: &Step) {
+pub fn lane_field(form: &mut Form, scenario: &Scenario, step: &Step) {
     if !step.action.fits_stream() {
         return;
     }
@@ -72,16 +58,30 @@ fn lane_field(form: &mut Form, scenario: &Scenario, step: &Step) {
     form.choice("Stream", step.lane, lanes, store).half();
 }
 
-/// A chunk group divides a time among its chunks, and the label must say so.
-pub fn time_field(
-    form: &mut Form,
-    scenario: &Scenario,
-    id: StepId,
-    time: Duration,
-    store: impl super::Store<Duration>,
-) {
-    let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
-    form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store).work().half();
+/// For a step whose length is stated, and does not follow from its data or its code.
+pub fn length_field(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units: bool) {
+    let id = step.id;
+    if ideal_units && step.action.takes_time() {
+        let store = move |scenario: &mut Scenario, units| {
+            if let Some(step) = scenario.step_mut(id) {
+                step.units = Some(units).filter(|units| *units != 1);
+            }
+        };
+        form.number("Length in units", step.units.unwrap_or(1), limits::UNITS, store).work().half();
+    } else if let Action::HostWork { time } | Action::Kernel(Kernel { body: Body::Timed { time, .. }, .. }) =
+        step.action
+    {
+        let store = in_action!(
+            id,
+            Action::HostWork { time } | Action::Kernel(Kernel { body: Body::Timed { time, .. }, .. }),
+            |new| *time = new
+        );
+        // A chunk group divides a time among its chunks, and the label must say so.
+        let in_chunks = scenario.group_of(id).and_then(Step::chunks).is_some();
+        form.text(if in_chunks { "Length, all chunks" } else { "Length" }, time, str::parse, store)
+            .work()
+            .half();
+    }
 }
 
 fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units: bool) {
@@ -98,7 +98,7 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
             let store = in_action!(id, Action::Prefetch { to_host, .. }, |new| *to_host = new);
             form.work(|form| form.check("Back to the host", *to_host, store));
         }
-        Action::Kernel(kernel) => form.work(|form| kernel::fields(form, scenario, id, kernel, ideal_units)),
+        Action::Kernel(kernel) => form.work(|form| kernel::fields(form, scenario, id, kernel)),
         Action::Wait { record, chunks_back } => wait_fields(form, scenario, id, *record, *chunks_back),
         Action::Synchronize { gpu } if step.lane == Lane::Host && scenario.gpus() > 1 => {
             let mut options = named([(None, "Every GPU")]);
@@ -108,15 +108,6 @@ fn action_fields(form: &mut Form, scenario: &Scenario, step: &Step, ideal_units:
                 *gpu,
                 options,
                 in_action!(id, Action::Synchronize { gpu }, |new| *gpu = new),
-            );
-        }
-        Action::HostWork { time } if !ideal_units => {
-            time_field(
-                form,
-                scenario,
-                id,
-                *time,
-                in_action!(id, Action::HostWork { time }, |new| *time = new),
             );
         }
         Action::Allocate { buffer } | Action::Free { buffer } => {

@@ -88,3 +88,16 @@ test("a saved file opens again, and a broken one changes nothing", async ({ app 
   await expect(app.title).toHaveValue("Week 3");
   expect(await app.table()).toEqual(table);
 });
+
+test("a comparison and the inside of the GPU stay behind when a lesson is opened", async ({ app, page }) => {
+  await app.visit();
+  await app.button("Compare").click();
+  await app.button(/^Before and after/).click();
+  await app.button("Inside the GPU").click();
+  await expect(app.region("Comparison")).toBeVisible();
+  await expect(app.builder).toBeHidden();
+  await page.goto("./#lesson:both-ways");
+  await expect(app.region("Challenge")).toBeVisible();
+  await expect(app.builder).toBeVisible();
+  await expect(app.region("Comparison")).toBeHidden();
+});
