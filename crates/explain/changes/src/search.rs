@@ -50,7 +50,9 @@ impl Search {
     /// `analysis` and `hazards` are those of the document's own run.
     pub fn new(document: &Document, analysis: &Analysis, hazards: &Hazards) -> Self {
         let mut search = Self::default();
-        if !matches!(analysis.trace.ending, Ending::Exited(_)) {
+        // How a program ends may be unknown while all its GPU work is known.
+        let trace = &analysis.trace;
+        if !matches!(trace.ending, Ending::Exited(_) | Ending::Unknown) || trace.unknown.total {
             return search;
         }
         if document.scenario().is_some() {

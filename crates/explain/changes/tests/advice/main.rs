@@ -14,15 +14,15 @@ const PRELUDE: &str = r#"
 #include <chrono>
 #include <unistd.h>
 const size_t M = 1 << 20;
-__global__ void spin(long long cycles, char *data) {
+__global__ void spin(long long cycles, char *data, size_t bytes) {
+    if (data) WRITES(data, bytes);
     long long t = clock64();
     while (clock64() - t < cycles) {}
-    if (data) *data = 1;
 }
-void busy(cudaStream_t stream, char *data = 0, int blocks = 1) {
+void busy(cudaStream_t stream, char *data = 0, int blocks = 1, size_t bytes = 64 * M) {
     int khz;
     cudaDeviceGetAttribute(&khz, cudaDevAttrClockRate, 0);
-    spin<<<blocks, 256, 0, stream>>>(khz, data);
+    spin<<<blocks, 256, 0, stream>>>(khz, data, bytes);
 }
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 #define UP(at, s) cudaMemcpyAsync(d + (at) * 64 * M, h + (at) * 64 * M, 64 * M, cudaMemcpyHostToDevice, s)

@@ -21,15 +21,14 @@ fn open(text: &str, effort: Effort) -> (Document, Report) {
     (document, report)
 }
 
-/// Whether the uploads follow each other with no pause, and the rest hides most of its time behind them.
+/// Whether the total is that of the busiest engine, with one chunk to fill the pipeline and drain it.
 fn overlaps_fully(report: &Report) -> bool {
     let work: Vec<_> = report.trace().operations.iter().filter(|it| it.engine.is_some()).collect();
     assert_eq!(work.len(), 12);
-    let uploads: Vec<_> = work.iter().step_by(3).collect();
+    let stages: Vec<u64> = work[..3].iter().map(|it| it.alone).collect();
+    let least = stages.iter().sum::<u64>() + 3 * stages.iter().max().unwrap();
     let (first, last) = report.trace().busy_span().unwrap();
-    let serial: u64 = work.iter().map(|it| it.alone).sum();
-    uploads.windows(2).all(|pair| pair[1].started <= pair[0].ended.map(|end| end + 1_000))
-        && (last - first) * 10 < serial * 6
+    (last - first) * 100 <= least * 112
 }
 
 #[test]
@@ -43,7 +42,7 @@ fn a_sound_pipeline_has_no_race_in_the_builder() {
 
 #[test]
 fn the_advice_on_a_serial_pipeline_ends_in_full_overlap() {
-    let (mut document, mut report) = open(SERIAL, Effort::Estimate);
+    let (mut document, mut report) = open(SERIAL, Effort::Automatic);
     assert!(!overlaps_fully(&report));
     for _ in 0..3 {
         let repairs = with_stack(|| RepairSearch::new(&document, &report).without_ideas().finish());

@@ -118,7 +118,7 @@ fn a_timer_must_see_the_work_end() {
 
 #[test]
 fn an_error_is_ignored_unless_its_code_is_looked_at() {
-    let (launch, allocation) = ("spin<<<1, 2048>>>(1, 0);", "cudaMalloc(&other, M * M)");
+    let (launch, allocation) = ("spin<<<1, 2048>>>(1, 0, 0);", "cudaMalloc(&other, M * M)");
     expect("h100", &["ignored-error"], launch);
     expect("h100", &["ignored-error"], &format!("{allocation};"));
     expect("h100", &[], &format!("{launch} puts(cudaGetErrorString(cudaGetLastError()));"));
