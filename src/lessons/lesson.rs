@@ -9,14 +9,12 @@ use super::{
     progress,
     question::question,
 };
-use crate::{
-    shell::gpu_menu::short_name,
-    widgets::{button, scroll_into_view},
-};
+use crate::widgets::{button, scroll_into_view};
 use leptos::{html, prelude::*};
 use std::sync::Arc;
 use streamlanes_lessons::{Lesson, Task, Work};
 use streamlanes_model::Profile;
+use streamlanes_present::timeline::words;
 
 /// What a lesson's page and its task share.
 #[derive(Clone, Copy)]
@@ -94,7 +92,7 @@ fn experiment(study: Study) -> Option<AnyView> {
     }
     let is_comparing = !lesson.compare.is_empty() && !lesson.is_challenge();
     let gpu = |id: &String| {
-        let (name, id) = (short_name(&Profile::built_in(id)?), StoredValue::new(id.clone()));
+        let (name, id) = (words::gpu(&Profile::built_in(id)?), StoredValue::new(id.clone()));
         let is_chosen = move || (state.document.read().settings.device == *id.read_value()).to_string();
         let choose =
             move |_| state.edit(|it| (it.settings.device, it.settings.custom) = (id.get_value(), None));

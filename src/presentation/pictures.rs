@@ -44,6 +44,7 @@ pub fn view(viewer: Viewer) -> View {
         title: viewer.state.document.read_untracked().title.clone(),
         grouping: viewer.mode.get_untracked().grouping(),
         window: (!viewer.fitted.get_untracked()).then(|| viewer.window.get_untracked()),
+        notes: Vec::new(),
     }
 }
 

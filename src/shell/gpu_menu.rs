@@ -6,6 +6,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use streamlanes_model::{Evidence, Profile};
+use streamlanes_present::timeline::words;
 
 const PLAIN_CHOICES: [(&str, &str, &str); 4] = [
     ("g80", "No overlap", "One thing at a time"),
@@ -18,17 +19,17 @@ const PLAIN_CHOICES: [(&str, &str, &str); 4] = [
 pub fn gpu_menu(state: State, settings_open: Option<RwSignal<bool>>) -> AnyView {
     let label = move || {
         let settings = state.job.read().settings.clone();
-        let name = settings.profile().map_or_else(|| settings.device.clone(), |profile| short_name(&profile));
+        let name = settings.profile().map_or_else(|| settings.device.clone(), |profile| words::gpu(&profile));
         let count = if settings.gpus > 1 { format!("{} × ", settings.gpus) } else { String::new() };
         format!("GPU: {count}{name}").into_any()
     };
     menu(label, move |open| {
         let plain = PLAIN_CHOICES.into_iter().filter_map(|(id, title, detail)| {
             let profile = Profile::built_in(id)?;
-            Some(choice(state, open, title.into(), format!("{detail} · {}", short_name(&profile)), profile))
+            Some(choice(state, open, title.into(), format!("{detail} · {}", words::gpu(&profile)), profile))
         });
         let every =
-            Profile::all().into_iter().map(|it| choice(state, open, short_name(&it), it.summary.clone(), it));
+            Profile::all().into_iter().map(|it| choice(state, open, words::gpu(&it), it.summary.clone(), it));
         let device = state.document.read_untracked().settings.device.clone();
         let customize = settings_open.map(|settings_open| {
             widgets::choice("Custom GPU, or several…", "", open, move || settings_open.set(true))
@@ -72,11 +73,4 @@ pub fn evidence_badge(evidence: Evidence) -> AnyView {
         }
     };
     view! { <span class=class title=meaning>{word}</span> }.into_any()
-}
-
-/// Without the maker, the brand or the variant: "H100", "GTX 480".
-pub fn short_name(profile: &Profile) -> String {
-    let words = profile.name.split([' ', '-']).filter(|word| !["NVIDIA", "GeForce"].contains(word));
-    let is_variant = |word: &&str| word.ends_with("GB") || word.starts_with("SXM");
-    words.take_while(|word| !is_variant(word)).collect::<Vec<_>>().join(" ")
 }

@@ -1,10 +1,11 @@
 //! The figures of the chosen GPU. Changing one makes a custom profile, which travels in the link.
 
-use super::gpu_menu::{evidence_badge, short_name};
+use super::gpu_menu::evidence_badge;
 use crate::{state::State, widgets::button};
 use leptos::prelude::*;
 use serde_json::Value;
 use streamlanes_model::{Evidence, Profile};
+use streamlanes_present::timeline::words;
 use streamlanes_present::timeline::words::decimal;
 
 /// A field of [`Profile`], its label, and how many of its own units make one of the label's.
@@ -124,7 +125,7 @@ fn customize(state: State, mut profile: Profile) {
     state.edit(|document| {
         if document.settings.custom.is_none() {
             profile.sources = format!("Your own figures, starting from the {}.", profile.name);
-            profile.name = format!("Custom {}", short_name(&profile));
+            profile.name = format!("Custom {}", words::gpu(&profile));
             (profile.id, profile.evidence) = ("custom".into(), Evidence::Assumed);
         }
         document.settings.custom = Some(Box::new(profile));

@@ -144,7 +144,7 @@ impl Frame<'_> {
         pen.text(&title, left, body.middle() - lift, ink);
         let indent = if two_lines { 0.0 } else { pen.width_of(&title) + 0.4 * pen.rem };
         if !notes.is_empty() {
-            pen.font(400, 0.72);
+            pen.font(400, 0.75);
             // A bare number would not say what it counts.
             let note =
                 pen.shortened(&notes.join(" · "), room - indent).filter(|it| it.parse::<u64>().is_err());

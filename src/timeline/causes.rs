@@ -113,7 +113,7 @@ impl Frame<'_> {
         pen.path(&[tip, wing(1.0), wing(-1.0)]).fill_path(&palette.accent);
         pen.circle(start, 0.16 * rem).fill_path(&palette.accent);
         if is_nearest {
-            pen.font(600, 0.68);
+            pen.font(600, 0.75);
             let (width, height) = (pen.width_of(link.reason) + 0.7 * rem, 1.05 * rem);
             let is_level = (tip.1 - start.1).abs() < height;
             let x = if is_level {

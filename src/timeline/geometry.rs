@@ -2,6 +2,9 @@
 
 use streamlanes_present::timeline::{Lane, LaneKind, Place, Window};
 
+/// Titles of this many letters fit the gutter of a narrow pane.
+const SHORT_TITLE: usize = 10;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Size {
     pub width: f64,
@@ -43,7 +46,8 @@ impl Geometry {
             Band { top: top - height, height, rows: lane.rows.len() }
         };
         let bands = lanes.iter().map(band).collect();
-        let gutter = (if size.width < 36.0 * rem { 5.75 } else { 8.0 } * rem).round();
+        let has_short_titles = lanes.iter().all(|lane| lane.title.chars().count() <= SHORT_TITLE);
+        let gutter = (if size.width < 36.0 * rem && has_short_titles { 5.75 } else { 8.0 } * rem).round();
         Self { size, gutter, ruler, bands, content_height: top.max(size.height) }
     }
 
@@ -87,10 +91,10 @@ fn heights(lane: &Lane) -> (f64, f64) {
         LaneKind::Host => (0.4 + 1.35 * rows.min(4.0), 0.9 + 1.6 * rows.min(4.0)),
         LaneKind::Ranges => (0.3 + 1.15 * rows, 0.3 + 1.4 * rows),
         LaneKind::Marks => (0.8 + 0.55 * rows, 0.9 + 0.8 * rows),
-        LaneKind::Memory(_) => (2.1, 2.4),
+        LaneKind::Memory(_) => (1.4, 2.4),
         // Many concurrent kernels get thin rows before they push the other lanes out of sight.
         LaneKind::Engine(_) | LaneKind::Stream(_) => {
-            ((1.2 * rows).clamp(2.25, 5.0).max(0.2 * rows), (2.4 * rows).clamp(4.25, 16.0).max(0.3 * rows))
+            ((1.2 * rows).clamp(1.4, 5.0).max(0.2 * rows), (2.4 * rows).clamp(4.25, 16.0).max(0.3 * rows))
         }
     }
 }

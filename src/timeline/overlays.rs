@@ -96,7 +96,7 @@ impl Frame<'_> {
 
     fn flag(&self, text: &str, x: f64) {
         let (pen, geometry) = (self.pen, self.geometry);
-        pen.font(600, 0.72);
+        pen.font(600, 0.75);
         // In whole steps, so that it does not quiver as its digits change.
         let width = ((pen.width_of(text) / pen.rem + 0.6).ceil() * pen.rem)
             .max(if self.scene.clock.ideal_units { 0.0 } else { 4.0 * pen.rem });

@@ -170,7 +170,7 @@ impl Frame<'_> {
         let (pen, geometry, palette) = (self.pen, self.geometry, self.palette);
         pen.fill(Rect::between(0.0, geometry.size.width, (0.0, geometry.ruler)), &palette.sunken);
         pen.fill(Rect::between(0.0, geometry.size.width, (geometry.ruler - 1.0, 1.0)), &palette.line);
-        pen.font(400, 0.72);
+        pen.font(400, 0.75);
         let title = if self.scene.clock.ideal_units { "Units" } else { "Time" };
         pen.text(title, 0.75 * pen.rem, geometry.ruler / 2.0, &palette.ink_soft);
         for (time, label) in ticks {

@@ -20,9 +20,11 @@ test("a presenter's results stay hidden until stepped through or revealed", asyn
   await expect(app.page.getByText("What will happen?")).toBeVisible();
   await expect(app.total).toBeHidden();
   await expect(app.code).toBeHidden();
-  const blank = await app.picture();
 
   await page.keyboard.press("PageDown");
+  await expect(app.canvas).toBeVisible();
+  const blank = await app.picture();
+  for (let click = 0; click < 21; click++) await page.keyboard.press("PageDown");
   await expect.poll(() => app.picture()).not.toBe(blank);
   await expect(app.total).toBeHidden();
   for (let click = 0; click < 60; click++) await page.keyboard.press("PageDown");

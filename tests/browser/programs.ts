@@ -42,3 +42,19 @@ int main() {
     printf("%g\\n", last);
 }
 `;
+
+/** On a GPU with one copy queue, the second upload is stuck behind the first stream's download. */
+export const TWO_STREAMS = `__global__ void add(float *p) { p[threadIdx.x] += 1.5f; }
+int main() {
+    float *h, *a, *b;
+    cudaStream_t s, t;
+    cudaStreamCreate(&s); cudaStreamCreate(&t);
+    cudaMallocHost(&h, 800); cudaMalloc(&a, 400); cudaMalloc(&b, 400);
+    printf("before\\n");
+    cudaMemcpyAsync(a, h, 400, cudaMemcpyHostToDevice, s);
+    add<<<1, 100, 0, s>>>(a);
+    cudaMemcpyAsync(h, a, 400, cudaMemcpyDeviceToHost, s);
+    cudaMemcpyAsync(b, h + 100, 400, cudaMemcpyHostToDevice, t);
+    cudaDeviceSynchronize();
+    printf("after\\n");
+}`;

@@ -50,8 +50,12 @@ test.describe("with reduced motion", () => {
     await expect(why).toContainText("Nothing held it up: it ran from 0 to 1.");
   });
 
-  test("the arrow keys step from event to event", async ({ app }) => {
+  test("the arrow keys step through the calls, and then from event to event", async ({ app }) => {
     await app.canvas.focus();
+    const sentence = app.page.getByTestId("sentence");
+    await app.page.keyboard.press("ArrowRight");
+    await expect(sentence).toContainText("The host issues");
+    while ((await sentence.innerText()).includes("issues")) await app.page.keyboard.press("ArrowRight");
     for (const [key, position] of [["ArrowRight", "0"], ["ArrowRight", "250"], ["ArrowLeft", "0"]] as const) {
       await app.page.keyboard.press(key);
       await expect(app.page.getByLabel("Playhead")).toHaveValue(position);

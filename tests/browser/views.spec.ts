@@ -1,20 +1,5 @@
 import { type App, expect, test } from "./app.ts";
-
-/** On a GPU with one copy queue, the second upload is stuck behind the first stream's download. */
-const TWO_STREAMS = `__global__ void add(float *p) { p[threadIdx.x] += 1.5f; }
-int main() {
-    float *h, *a, *b;
-    cudaStream_t s, t;
-    cudaStreamCreate(&s); cudaStreamCreate(&t);
-    cudaMallocHost(&h, 800); cudaMalloc(&a, 400); cudaMalloc(&b, 400);
-    printf("before\\n");
-    cudaMemcpyAsync(a, h, 400, cudaMemcpyHostToDevice, s);
-    add<<<1, 100, 0, s>>>(a);
-    cudaMemcpyAsync(h, a, 400, cudaMemcpyDeviceToHost, s);
-    cudaMemcpyAsync(b, h + 100, 400, cudaMemcpyHostToDevice, t);
-    cudaDeviceSynchronize();
-    printf("after\\n");
-}`;
+import { TWO_STREAMS } from "./programs.ts";
 
 async function runInUnits(app: App, gpu: string) {
   await app.visit();
@@ -23,19 +8,19 @@ async function runInUnits(app: App, gpu: string) {
   await app.chooseGpu(gpu);
 }
 
-test("the machine, the SMs, memory, the code and the output follow the playhead", async ({ app, page }) => {
+test("the stage, the SMs, memory, the code and the output follow the playhead", async ({ app, page }) => {
   await runInUnits(app, "c1060");
   await expect(app.total).toHaveText("4 units");
   await app.button("Inside the GPU").click();
   const views = app.region("Inside the GPU");
   const playhead = page.getByRole("slider", { name: "Playhead" });
   await playhead.fill("375");
-  await expect(views).toContainText(/“Upload \w+” waits behind “Download \w+”/);
-  await expect(views).toContainText("blocked in cudaDeviceSynchronize");
-  await expect(app.code.locator(".line-current").last()).toHaveText(/cudaDeviceSynchronize/);
-  await expect((await app.output()).locator(".not-yet")).toHaveText("after");
+  await expect(views).toContainText(/Upload \w+ \(t\) is ready, but stuck behind Download \w+/);
+  await expect(views).toContainText("Blocked in cudaDeviceSynchronize");
 
   await app.button("SMs").click();
+  await expect(app.code.locator(".line-current").last()).toHaveText(/cudaDeviceSynchronize/);
+  await expect((await app.output()).locator(".not-yet")).toHaveText("after");
   await expect(views).toContainText("in s: 1 block");
   await playhead.fill("625");
   await expect(views).toContainText("30 SMs, 0% full");

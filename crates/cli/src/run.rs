@@ -31,7 +31,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     let view = View {
         title: if document.title.is_empty() { gpu } else { format!("{} on {gpu}", document.title) },
         grouping: if pictures.by_stream { Grouping::Streams } else { Grouping::Engines },
-        window: None,
+        ..View::default()
     };
     if pictures.timeline {
         let columns =

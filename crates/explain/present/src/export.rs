@@ -4,6 +4,7 @@
 mod comparison;
 pub mod film;
 pub mod gantt;
+pub mod handout;
 mod svg;
 mod text;
 mod trace_json;
@@ -30,6 +31,8 @@ pub struct View {
     pub grouping: Grouping,
     /// `None` shows the GPU's work, without set-up and checking.
     pub window: Option<Window>,
+    /// A word or two, each under a stretch of the timeline.
+    pub notes: Vec<(Window, String)>,
 }
 
 impl View {

@@ -115,7 +115,7 @@ impl Stage {
         let tokens = self.tokens(shot);
         links::draw(self, drawing, shot, &tokens);
         host::draw(self, drawing, shot);
-        queues::draw(self, drawing);
+        queues::draw(self, drawing, &tokens);
         gpus::draw(self, drawing, shot, &tokens);
         strip::draw(self, drawing, shot, lit);
         token_shapes::draw(self, drawing, shot, &tokens, lit);

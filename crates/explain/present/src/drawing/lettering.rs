@@ -17,10 +17,12 @@ pub struct Font {
     pub align: Align,
 }
 
-/// A label for where there is little room: "↑ a" for "Upload a".
+/// A label for where there is little room: "↑ a" for "Upload a". Records and waits are told by their shapes.
 pub fn short_label(label: &str) -> String {
-    let arrow = |(word, arrow)| Some(format!("{arrow} {}", label.strip_prefix(word)?));
-    [("Upload ", '↑'), ("Download ", '↓')].into_iter().find_map(arrow).unwrap_or_else(|| label.into())
+    const SIGNS: [(&str, &str); 4] =
+        [("Upload ", "↑ "), ("Download ", "↓ "), ("Record ", ""), ("Wait for ", "")];
+    let shortened = |(word, sign)| Some(format!("{sign}{}", label.strip_prefix(word)?));
+    SIGNS.into_iter().find_map(shortened).unwrap_or_else(|| label.into())
 }
 
 impl Font {

@@ -16,7 +16,15 @@ pub fn comparison(own: &Trace, view: &View, other: &Trace, other_title: &str) ->
     let shifted = Window { from: window.from - shift, to: window.to - shift };
     let pictures = [
         timeline(own, &View { window: Some(window), ..view.clone() }),
-        timeline(other, &View { title: other_title.into(), window: Some(shifted), ..view.clone() }),
+        timeline(
+            other,
+            &View {
+                title: other_title.into(),
+                window: Some(shifted),
+                grouping: view.grouping,
+                notes: Vec::new(),
+            },
+        ),
     ];
     let mut drawing = Drawing::new(1.0, &Palette::LIGHT);
     let mut size = (0.0, 0.0);

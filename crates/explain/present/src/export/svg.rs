@@ -55,6 +55,7 @@ pub fn timeline(trace: &Trace, view: &View) -> Picture {
         chart.lane(lane, top);
     }
     chart.arrows(&layout, &tops);
+    let bottom = chart.notes(&view.notes, bottom);
     let height = chart.key(bottom + 24.0) + MARGIN;
     let svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height:.0}" viewBox="0 0 {WIDTH} {height:.0}" role="img" font-family="Inter, Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}">
@@ -214,6 +215,25 @@ impl Chart<'_> {
             self.add(&format!(r#"<path d="{curve}" fill="none" stroke="{INK}" stroke-width="1.2"/>"#));
             self.add(&format!(r#"<path d="M{x2:.1} {y2:.1}l-7 -3.5v7z" fill="{INK}"/>"#));
         }
+    }
+
+    /// Brackets with words under them. Gives where they end.
+    fn notes(&mut self, notes: &[(Window, String)], top: f64) -> f64 {
+        let colour = Palette::LIGHT.accent.edge;
+        for (over, text) in notes {
+            let (left, right) = (self.x(over.from) + 2.0, self.x(over.to) - 2.0);
+            if left < right {
+                let bracket = format!("M{left:.1} {:.1}v6H{right:.1}v-6", top + 4.0);
+                self.add(&format!(r#"<path d="{bracket}" fill="none" stroke="{colour}" stroke-width="2"/>"#));
+                self.text(
+                    (left.midpoint(right), top + 22.0),
+                    text,
+                    colour,
+                    r#"text-anchor="middle" font-weight="600""#,
+                );
+            }
+        }
+        if notes.is_empty() { top } else { top + 30.0 }
     }
 
     /// Names the colours, and gives the bottom of the picture.

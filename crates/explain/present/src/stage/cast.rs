@@ -2,11 +2,12 @@
 
 use crate::{
     steps::Steps,
-    timeline::{self, Grouping, Summary, Track, Window},
+    timeline::{self, Grouping, Summary, Track, Window, words},
 };
 use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_model::{
-    Direction, Engine, EngineKind, Operation, OperationId, OperationKind, PeerLink, Settings, StreamId, Trace,
+    Cause, Direction, Engine, EngineKind, Operation, OperationId, OperationKind, PeerLink, Settings,
+    StreamId, Trace,
 };
 
 /// Further GPUs have no card, and their tokens go straight to the timeline.
@@ -24,7 +25,7 @@ pub struct Hardware {
 
 impl Hardware {
     pub fn new(settings: &Settings) -> Self {
-        let (name, sms) = settings.profile().map_or(("GPU".into(), 1), |it| (it.name, it.sms));
+        let (name, sms) = settings.profile().map_or(("GPU".into(), 1), |it| (words::gpu(&it), it.sms));
         Self { name, sms, peer_link: settings.peer_link }
     }
 }
@@ -154,7 +155,12 @@ fn queues(trace: &Trace, device: u32) -> BTreeMap<Queue, Vec<OperationId>> {
     for (queue, stream) in own().filter_map(|(_, it)| Some((hardware_queue(it)?, it.stream))) {
         users.entry(queue).or_default().insert(stream);
     }
-    let is_shared = users.len() <= MOST_HARDWARE_QUEUES && users.values().any(|streams| streams.len() > 1);
+    // Records and waits have no hardware queue. Away from the work that they hold, they are hard to follow.
+    let has_gates = own().any(|(_, it)| matches!(it.kind, OperationKind::Wait { .. }));
+    let is_blocked = own().flat_map(|(_, it)| &it.waits).any(|wait| wait.cause == Cause::QueueHead);
+    let is_shared = (is_blocked || !has_gates)
+        && users.len() <= MOST_HARDWARE_QUEUES
+        && users.values().any(|streams| streams.len() > 1);
     let mut queues = BTreeMap::<Queue, Vec<OperationId>>::new();
     for (id, operation) in own() {
         let queue = hardware_queue(operation).filter(|_| is_shared);

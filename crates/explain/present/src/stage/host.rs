@@ -8,8 +8,8 @@ use crate::{
 use std::ops::Range;
 use streamlanes_model::{Ending, HostSpan, OperationId, OperationKind};
 
-const NUMBER_WIDTH: f64 = 2.3;
-const TOKEN_WIDTH: f64 = 7.2;
+const NUMBER_WIDTH: f64 = 2.4;
+const TOKEN_WIDTH: f64 = 6.6;
 /// A blocked thread is looked for among this many of the latest calls.
 const MOST_SEARCHED: usize = 64;
 
@@ -110,7 +110,7 @@ fn line(stage: &Stage, drawing: &mut Drawing, shot: Shot, call: usize, rect: Rec
     let width = rect.width - NUMBER_WIDTH - if issued.is_some() { TOKEN_WIDTH } else { 0.0 };
     let text = match issued.map(|id| stage.operation(id)) {
         Some(it) if matches!(it.kind, OperationKind::Kernel { .. }) && span.issued.len() == 1 => {
-            "launch<<<…>>>"
+            "kernel<<<...>>>"
         }
         _ => &span.name,
     };
@@ -120,7 +120,7 @@ fn line(stage: &Stage, drawing: &mut Drawing, shot: Shot, call: usize, rect: Rec
     if let Some(id) = issued {
         let operation = stage.operation(id);
         let font = Font::PLAIN.centred();
-        let label = font.fit_label(&operation.label, TOKEN_WIDTH - 0.7);
+        let label = font.fit_label(&operation.label, TOKEN_WIDTH - 0.1);
         let at = (rect.right() - TOKEN_WIDTH / 2.0, middle);
         let colour = stage.hue(palette, id).edge;
         drawing.faded(shot.blend(|it| it.is_issued(id, operation)), |it| it.text(&label, at, font, colour));

@@ -15,7 +15,7 @@ pub const TITLE_HEIGHT: f64 = 2.1;
 pub const AXIS_HEIGHT: f64 = 1.7;
 /// The width of a name that runs upwards.
 pub const SPINE: f64 = 1.7;
-const HOST_WIDTH: f64 = 22.0;
+const HOST_WIDTH: f64 = 21.5;
 const PEER_LINK_WIDTH: f64 = 2.4;
 const ENGINE_NAME_WIDTH: f64 = 5.6;
 const LANE_NAME_WIDTH: f64 = 8.4;
@@ -26,7 +26,7 @@ const LEAST_STACKED_HEIGHT: f64 = 6.6;
 const LEAST_QUEUE_PITCH: f64 = 1.75;
 /// From this pitch on, a queue's name stands above it.
 const NAME_ABOVE_PITCH: f64 = 3.7;
-const TALLEST_TOKEN: f64 = 2.5;
+const TALLEST_TOKEN: f64 = 2.8;
 
 pub struct Host {
     pub card: Rect,
@@ -127,7 +127,7 @@ impl Host {
 
 impl Band {
     fn new(trace: &Trace, gpu: &Gpu, area: Rect, is_alone: bool, token_widths: (f64, f64)) -> Self {
-        let (middle, card) = area.split_left(area.width - (0.43 * area.width).clamp(14.0, 23.0));
+        let (middle, card) = area.split_left(area.width - (0.37 * area.width).clamp(13.0, 22.0));
         let inside = match is_alone {
             true => card.inset(0.6, 0.6).split_top(TITLE_HEIGHT - 0.6).1,
             false => card.inset(GAP, GAP).split_left(SPINE - GAP).1,

@@ -1,8 +1,9 @@
 //! The tracks in which tokens wait, each pointing at the GPU.
 
 use super::{
-    Stage,
+    Place, Stage, Token,
     cast::{Gpu, Queue},
+    layout::QueueRow,
 };
 use crate::{
     drawing::{Drawing, Font, Paint},
@@ -38,7 +39,7 @@ fn held(gpu: &Gpu, row: usize, rows: usize) -> &[(Queue, usize)] {
     if row + 1 == rows { &gpu.queues[row..] } else { &gpu.queues[row..=row] }
 }
 
-pub fn draw(stage: &Stage, drawing: &mut Drawing) {
+pub fn draw(stage: &Stage, drawing: &mut Drawing, tokens: &[Token]) {
     let palette = drawing.palette;
     for (gpu, band) in stage.cast.gpus.iter().zip(&stage.layout.bands) {
         for (index, row) in band.rows.iter().enumerate() {
@@ -63,6 +64,20 @@ pub fn draw(stage: &Stage, drawing: &mut Drawing) {
             let indent = if row.name.y < track.y { 0.0 } else { 0.5 };
             let at = (row.name.x + indent, row.name.centre().1);
             drawing.text(&Font::BOLD.fit(&name, row.name.width - indent), at, Font::BOLD, ink);
+            if row.name.y < track.y {
+                mark_stuck(drawing, row, at.0 + Font::BOLD.width(&name), tokens);
+            }
         }
+    }
+}
+
+/// A word over the first stuck token of a row, for those who cannot tell red. It keeps clear of `name_end`.
+fn mark_stuck(drawing: &mut Drawing, row: &QueueRow, name_end: f64, tokens: &[Token]) {
+    const WORD: &str = "stuck";
+    let font = Font::BOLD.centred();
+    let is_here = |token: &&Token| token.place == Place::Stuck && (token.rect.y - row.slots.y).abs() < 0.01;
+    if let Some(token) = tokens.iter().find(is_here) {
+        let x = token.rect.centre().0.max(name_end + font.width(WORD));
+        drawing.text(WORD, (x, row.name.centre().1 - 0.1), font, drawing.palette.danger.edge);
     }
 }

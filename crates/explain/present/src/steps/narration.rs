@@ -50,8 +50,11 @@ impl<'a> Narrator<'a> {
     /// With its stream, where another stream has an operation of the same label.
     fn name(&mut self, id: OperationId) -> &mut Self {
         let Operation { label, stream, .. } = self.operation(id);
+        let is_new = self.sentence.0.iter().all(|phrase| phrase.operation != Some(id));
         self.label(id);
-        if self.trace.operations.iter().any(|other| other.label == *label && other.stream != *stream) {
+        if is_new
+            && self.trace.operations.iter().any(|other| other.label == *label && other.stream != *stream)
+        {
             self.say(format!(" ({})", words::stream(self.trace, *stream)));
         }
         self

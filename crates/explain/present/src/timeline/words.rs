@@ -1,8 +1,8 @@
 //! The names and figures of a trace in plain words.
 
 use streamlanes_model::{
-    BufferRange, Cause, Direction, Ending, Engine, EngineKind, Operation, OperationKind, Promise, Resource,
-    Stream, StreamId, StreamKind, Trace,
+    BufferRange, Cause, Direction, Ending, Engine, EngineKind, Operation, OperationKind, Profile, Promise,
+    Resource, Stream, StreamId, StreamKind, Trace,
 };
 
 /// With at most this many decimal places, and no trailing zeros.
@@ -32,6 +32,13 @@ pub fn counted(count: u64, noun: &str) -> String {
         digits.insert(at, ',');
     }
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Without the maker, the brand or the variant: "H100", "GTX 480".
+pub fn gpu(profile: &Profile) -> String {
+    let words = profile.name.split([' ', '-']).filter(|word| !["NVIDIA", "GeForce"].contains(word));
+    let is_variant = |word: &&str| word.ends_with("GB") || word.starts_with("SXM");
+    words.take_while(|word| !is_variant(word)).collect::<Vec<_>>().join(" ")
 }
 
 pub fn engine(trace: &Trace, engine: Engine) -> String {

@@ -117,3 +117,22 @@ fn an_estimate_or_an_empty_run_says_so_in_every_format() {
         assert!(written.contains("The GPU did no work, estimated from samples."), "{written}");
     }
 }
+
+#[test]
+fn a_handout_has_a_page_for_each_slide_and_loses_no_line_of_a_long_one() {
+    use streamlanes_present::export::handout::{Sheet, pages};
+    let code: String = (0..60).map(|line| format!("  line{line};\n")).collect();
+    let sheets = [
+        Sheet { title: "a < b".into(), paragraphs: vec!["word ".repeat(100)], ..Sheet::default() },
+        Sheet { code, ..Sheet::default() },
+    ];
+    let texts = |svg: &String| -> String {
+        let document = roxmltree::Document::parse(svg).unwrap();
+        document.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect()
+    };
+    let pages: Vec<_> = pages("Deck", &sheets).iter().map(texts).collect();
+    assert_eq!(pages.len(), 3);
+    assert!(pages[0].starts_with("a < b") && pages[0].ends_with("Deck1 / 2"));
+    assert_eq!(pages[0].matches("word").count(), 100);
+    assert_eq!(pages[1..].concat().matches("\u{a0}\u{a0}line").count(), 60);
+}

@@ -32,7 +32,7 @@ fn calls_come_one_at_a_time_and_a_stuck_copy_is_explained() {
         The host issues Download h into s, and goes straight on.
         The host issues Upload h into t, and goes straight on.
         The host calls cudaDeviceSynchronize, and has to wait.
-        Upload h (s) starts; Upload h (t) is ready, but the only copy engine is busy with Upload h (s).
+        Upload h (s) starts; Upload h (t) is ready, but the only copy engine is busy with Upload h.
         add starts; Upload h (t) is ready, but stuck behind Download h, which waits for add.
         Download h starts; Upload h (t) is ready, but the only copy engine is busy with Download h.
         Download h ends, so Upload h (t) gets the only copy engine.

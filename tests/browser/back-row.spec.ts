@@ -1,0 +1,80 @@
+// Everything that is shipped for a lecture, in Present, as the back row sees it.
+
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type App, expect, test } from "./app.ts";
+import { illegible, watchCanvases } from "./legibility.ts";
+
+const LESSONS = join(import.meta.dirname, "../../lessons");
+const SCREENS = [
+  { width: 1280, height: 720 },
+  { width: 1920, height: 1080 },
+] as const;
+
+test.use({ viewport: SCREENS[0], contextOptions: { reducedMotion: "reduce" } });
+test.beforeEach(async ({ page }) => {
+  await watchCanvases(page);
+  // A window that fills the screen cannot be given another size.
+  await page.addInitScript(() => Object.defineProperty(document, "fullscreenEnabled", { value: false }));
+});
+
+/** Gathers what cannot be read, so that one run lists every fault. */
+class Audience {
+  readonly faults: string[] = [];
+
+  constructor(private readonly app: App) {}
+
+  async read(what: string, scrolling?: string) {
+    const { page } = this.app;
+    const faults = await illegible(page, scrolling);
+    this.faults.push(...faults.map((fault) => `${what}: ${fault}`));
+    if (process.env.SHOTS && page.viewportSize()?.width === 1280) await page.screenshot({ path: `${process.env.SHOTS}/${what.replace(/\W+/g, "-")}.png` });
+  }
+}
+
+/** The numbers of a lesson's lines that hold code, but for includes and closing braces. */
+function linesOfCode(id: string) {
+  const file = join(LESSONS, id, "start.cu");
+  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+  return lines.flatMap((line, index) => (/\w/.test(line) && !/^\s*(#include|\/\/)/.test(line) ? [index + 1] : []));
+}
+
+for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
+  test(`every lesson can be read at ${String(screen.width)} by ${String(screen.height)}`, async ({ app, page }) => {
+    test.slow();
+    const ids = readdirSync(LESSONS).filter((id) => existsSync(join(LESSONS, id, "lesson.md")));
+    const audience = new Audience(app);
+    await page.setViewportSize(screen);
+    await app.visit();
+    await app.button("Present").click();
+    await page.mouse.move(0, screen.height);
+    for (const id of ids) {
+      const title = /^title = "(.*)"/m.exec(readFileSync(join(LESSONS, id, "lesson.md"), "utf8"))?.[1] ?? id;
+      await page.evaluate((it) => (location.hash = it), `lesson:${id}`);
+      await expect(page.locator(".shown-title")).toHaveText(title);
+      await expect(page.locator(".presented .prose")).not.toBeEmpty();
+      await expect(page.locator(".timeline[aria-busy=true]")).toHaveCount(0);
+      const asked = linesOfCode(id);
+      if (asked.length) {
+        await expect(page.locator(".listing p").first()).toBeVisible();
+        await audience.read(`${id}, asked`);
+        const shown = await page.locator(".listing p").evaluateAll((rows) => rows.map((row) => Number(row.dataset.line)));
+        audience.faults.push(...asked.filter((line) => !shown.includes(line)).map((line) => `${id}: line ${String(line)} is folded`));
+      } else {
+        await audience.read(`${id}, asked`);
+      }
+
+      await page.keyboard.press("PageDown");
+      await audience.read(`${id}, first step`, ".listing");
+      if (asked.length && (await page.getByTestId("sentence").isVisible())) {
+        await expect(page.locator(".listing .line-current").last(), id).toBeInViewport();
+      }
+      if (await app.button("Reveal").isVisible()) await page.keyboard.press("b");
+      await audience.read(`${id}, revealed`, ".listing");
+      await page.keyboard.press("g");
+      for (const key of ["PageUp", "PageUp"]) await page.keyboard.press(key);
+      await audience.read(`${id}, on the stage`);
+    }
+    expect(audience.faults).toEqual([]);
+  });
+}
