@@ -71,7 +71,7 @@ class Listing {
       if (this.kept[fold].length > MOST_LINES && attempt !== ATTEMPTS.at(-1)) continue;
       page.className = style;
       page.replaceChildren(...rows(this.kept[fold], this.kept.whole, style.includes("tight")));
-      if (page.scrollHeight <= parent.clientHeight && page.scrollWidth <= parent.clientWidth) break;
+      if (page.scrollHeight <= parent.clientHeight) break;
     }
     this.follow();
   }

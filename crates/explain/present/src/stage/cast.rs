@@ -151,16 +151,18 @@ fn queues(trace: &Trace, device: u32) -> BTreeMap<Queue, Vec<OperationId>> {
         let priority = if engine == EngineKind::Compute { priority } else { 0 };
         Some(Queue::Hardware { engine, priority, number: operation.queue })
     };
-    let mut users = BTreeMap::<Queue, BTreeSet<StreamId>>::new();
-    for (queue, stream) in own().filter_map(|(_, it)| Some((hardware_queue(it)?, it.stream))) {
-        users.entry(queue).or_default().insert(stream);
+    let mut latest = BTreeMap::<Queue, &Operation>::new();
+    let mut streams_meet = false;
+    for (queue, operation) in own().filter_map(|(_, it)| Some((hardware_queue(it)?, it))) {
+        let meets = |ahead: &Operation| {
+            ahead.stream != operation.stream && ahead.ended.is_none_or(|end| operation.issued < end)
+        };
+        streams_meet |= latest.insert(queue, operation).is_some_and(meets);
     }
     // Records and waits have no hardware queue. Away from the work that they hold, they are hard to follow.
     let has_gates = own().any(|(_, it)| matches!(it.kind, OperationKind::Wait { .. }));
     let is_blocked = own().flat_map(|(_, it)| &it.waits).any(|wait| wait.cause == Cause::QueueHead);
-    let is_shared = (is_blocked || !has_gates)
-        && users.len() <= MOST_HARDWARE_QUEUES
-        && users.values().any(|streams| streams.len() > 1);
+    let is_shared = streams_meet && latest.len() <= MOST_HARDWARE_QUEUES && (is_blocked || !has_gates);
     let mut queues = BTreeMap::<Queue, Vec<OperationId>>::new();
     for (id, operation) in own() {
         let queue = hardware_queue(operation).filter(|_| is_shared);

@@ -84,7 +84,8 @@ fn blocks(stage: &Stage, drawing: &mut Drawing, shot: Shot, device: u32, area: R
         let mut floor = cell.bottom();
         for resident in sm {
             let arrived = shot.blend(|moment| moment.has_started(stage.operation(resident.kernel)));
-            let whole = (cell.height * f64::from(resident.share)).max(0.1).min(floor - cell.y);
+            let whole =
+                (cell.height * f64::from(resident.share)).max(LEAST_BLOCK_HEIGHT + 0.01).min(floor - cell.y);
             let height = whole * arrived;
             floor -= height;
             let band = Rect { y: floor, height, ..cell };

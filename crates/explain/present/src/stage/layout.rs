@@ -68,13 +68,17 @@ pub struct Layout {
     pub peer_link: Option<Rect>,
     /// The timeline's bars, without names and axis.
     pub plot: Rect,
+    /// One for each of [`Cast::lanes`].
+    pub lanes: Vec<Rect>,
     pub lane_names: Rect,
 }
 
 impl Layout {
     pub fn new(trace: &Trace, cast: &Cast, (width, height): Point) -> Self {
         let whole = Rect::new(0.0, 0.0, width, height).inset(MARGIN, GAP);
-        let lanes_height = (2.3 * cast.lanes.len() as f64).min(STRIP_SHARE * height);
+        let wanted: Vec<_> =
+            cast.lanes.iter().map(|lane| lane_height(cast.timeline.lanes[lane.0].rows.len())).collect();
+        let lanes_height = wanted.iter().sum::<f64>().min(STRIP_SHARE * height);
         let (machine, _) = whole.split_top(whole.height - lanes_height - AXIS_HEIGHT - MARGIN);
         let strip = Rect::new(whole.x, machine.bottom() + MARGIN, whole.width - MARGIN, lanes_height);
         let is_wide = width >= Stage::FULL_WIDTH;
@@ -94,9 +98,27 @@ impl Layout {
             bands: cast.gpus.iter().enumerate().map(band).collect(),
             peer_link: cast.has_peer_copies.then(|| peers.split_left(PEER_LINK_WIDTH - 1.4).1),
             plot,
+            lanes: lanes(plot, &wanted),
             lane_names,
         }
     }
+}
+
+/// Kernels that run together are stacked in `rows`.
+fn lane_height(rows: usize) -> f64 {
+    (1.6 * rows.min(4) as f64).max(2.3)
+}
+
+/// Shares out the plot's height in proportion to what each lane wants.
+fn lanes(plot: Rect, wanted: &[f64]) -> Vec<Rect> {
+    let scale = plot.height / wanted.iter().sum::<f64>();
+    let mut rest = plot;
+    let lane = |height: &f64| {
+        let (lane, below) = rest.split_top(height * scale);
+        rest = below;
+        lane.inset(0.0, 0.06)
+    };
+    wanted.iter().map(lane).collect()
 }
 
 /// What a token needs for the longest label in short, and in full.

@@ -9,7 +9,7 @@ use crate::{
     drawing::{Drawing, Font, Paint},
     timeline::words,
 };
-use streamlanes_model::{EngineKind, Trace};
+use streamlanes_model::{EngineKind, StreamKind, Trace};
 
 /// The length of a track's point.
 pub const POINT: f64 = 0.8;
@@ -17,6 +17,9 @@ pub const POINT: f64 = 0.8;
 /// The name of one of a GPU's `rows`.
 pub fn name(trace: &Trace, gpu: &Gpu, row: usize, rows: usize) -> String {
     let (engine, priority, number) = match held(gpu, row, rows) {
+        &[(Queue::Stream(id), _)] if trace.streams[id as usize].kind == StreamKind::Legacy => {
+            return "Default stream".into();
+        }
         [(Queue::Stream(id), _)] => return words::stream(trace, *id),
         &[(Queue::Hardware { engine, priority, number }, _)] => (engine, priority, number),
         several if row == 0 => return format!("{} queues", several.len()),

@@ -11,10 +11,9 @@ use crate::{
 };
 use streamlanes_model::{EngineKind, OperationId, Time};
 
-const LANE_GAP: f64 = 0.12;
 const THINNEST_BAR: f64 = 0.1;
 /// Thinner lanes are named by their GPU alone.
-const LEAST_NAMED: f64 = 1.15;
+const LEAST_NAMED: f64 = 1.0;
 const TICK_SPACING: f64 = 6.0;
 /// Further rows of concurrent kernels share the last.
 const MOST_ROWS: usize = 8;
@@ -30,7 +29,7 @@ pub fn bar_rect(stage: &Stage, id: OperationId, until: f64) -> Option<Rect> {
     let place = cast.timeline.place(Item::Operation(id))?;
     let index = cast.lanes.iter().position(|lane| lane.0 == place.lane as usize)?;
     let rows = cast.timeline.lanes[place.lane as usize].rows.len().min(MOST_ROWS);
-    let lane = stage.layout.plot.row(index, cast.lanes.len(), LANE_GAP);
+    let lane = stage.layout.lanes[index];
     let row = lane.row((place.row as usize).min(rows - 1), rows, 0.0);
     let bar = cast.timeline.bar(place)?;
     let (left, right) = (x(stage, bar.start as f64), x(stage, until.min(bar.end as f64)));
@@ -42,13 +41,12 @@ pub fn draw(stage: &Stage, drawing: &mut Drawing, shot: Shot, lit: Option<Operat
     if cast.lanes.is_empty() {
         return;
     }
-    let lanes = (0..cast.lanes.len()).map(|index| plot.row(index, cast.lanes.len(), LANE_GAP));
-    drawing.rects(lanes, Paint::fill(drawing.palette.sunken));
+    drawing.rects(stage.layout.lanes.iter().copied(), Paint::fill(drawing.palette.sunken));
     names(stage, drawing);
     axis(stage, drawing, shot.time);
     let past = Window { to: shot.time, ..cast.window };
     let grain = cast.window.length() * 2.0 * THINNEST_BAR / plot.width;
-    let rows = cast.lanes.iter().flat_map(|lane| cast.timeline.lanes[lane.0].rows.iter().take(MOST_ROWS));
+    let rows = cast.lanes.iter().flat_map(|lane| &cast.timeline.lanes[lane.0].rows);
     for bar in rows.flat_map(|row| row.visible(past, grain)) {
         if let Item::Operation(id) = bar.item {
             draw_bar(stage, drawing, shot, id, lit == Some(id));
@@ -78,22 +76,21 @@ fn draw_bar(stage: &Stage, drawing: &mut Drawing, shot: Shot, id: OperationId, i
 }
 
 fn names(stage: &Stage, drawing: &mut Drawing) {
-    let (lanes, area) = (&stage.cast.lanes, stage.layout.lane_names);
-    let pitch = area.height / lanes.len() as f64;
-    let mut top = area.y;
-    for group in lanes.chunk_by(|a, b| pitch < LEAST_NAMED && a.1.device == b.1.device) {
-        let engine = group[0].1;
-        let height = pitch * group.len() as f64;
+    let area = stage.layout.lane_names;
+    let lanes: Vec<_> = stage.cast.lanes.iter().map(|lane| lane.1).zip(&stage.layout.lanes).collect();
+    let by_gpu = stage.trace.gpus > 1 && lanes.iter().any(|(_, rect)| rect.height < LEAST_NAMED);
+    for group in lanes.chunk_by(|a, b| by_gpu && a.0.device == b.0.device) {
+        let (engine, first) = group[0];
+        let height = group[group.len() - 1].1.bottom() - first.y;
         let name = match engine.kind {
-            _ if pitch < LEAST_NAMED => format!("GPU {}", engine.device),
+            _ if by_gpu => format!("GPU {}", engine.device),
             EngineKind::HostFunctions => "Callbacks".into(),
             _ => words::engine(&stage.trace, engine),
         };
         if height >= LEAST_NAMED {
             let name = Font::PLAIN.fit(&name, area.width - 0.2);
-            drawing.text(&name, (area.x, top + height / 2.0), Font::PLAIN, drawing.palette.soft_ink);
+            drawing.text(&name, (area.x, first.y + height / 2.0), Font::PLAIN, drawing.palette.soft_ink);
         }
-        top += height;
     }
     if stage.cast.gpus_left_out > 0 {
         let note = format!("+{}", words::counted(stage.cast.gpus_left_out as u64, "GPU"));
