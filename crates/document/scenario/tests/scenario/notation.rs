@@ -1,6 +1,6 @@
 //! Board notation: its spellings, its mistakes, its timelines and the way back.
 
-use crate::{running::assert_units, snippets::SNIPPETS};
+use crate::{running::assert_units, snippets::slides};
 use proptest::prelude::*;
 use streamlanes_scenario::{
     Scenario, examples,
@@ -236,7 +236,7 @@ fn code_and_prose_are_not_notation() {
         examples().iter().filter_map(|it| it.document.generate()).map(|it| it.text).collect();
     let others =
         ["Dear all, the lecture is at ten.", "", "k<<<1, 1, 0, s1>>>();", "cudaStreamSynchronize(s1);"];
-    for text in programs.iter().map(String::as_str).chain(SNIPPETS.iter().copied()).chain(others) {
+    for text in programs.iter().map(String::as_str).chain(slides().map(|slide| slide.code)).chain(others) {
         assert!(!is_notation(text), "{text}");
     }
 }
