@@ -1,8 +1,15 @@
-//! Embeds every file under `include/` as a table sorted by name.
+//! Embeds the headers as tables sorted by name: `include/` as text, and `libraries/` compressed.
+
+#[path = "build/xorwow.rs"]
+mod xorwow;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const BEST_COMPRESSION: u8 = 9;
 
 fn collect(folder: &Path, prefix: &str, found: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
@@ -17,15 +24,31 @@ fn collect(folder: &Path, prefix: &str, found: &mut Vec<(String, PathBuf)>) -> i
     Ok(())
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=include");
+fn files_in(folder: &str) -> Result<Vec<(String, PathBuf)>> {
+    println!("cargo::rerun-if-changed={folder}");
     let mut found = Vec::new();
-    collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("include"), "", &mut found)?;
+    collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder), "", &mut found)?;
     found.sort();
-    let mut table = String::from("&[\n");
-    for (name, path) in found {
+    Ok(found)
+}
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut table = String::new();
+    for (name, path) in files_in("include")? {
         writeln!(table, "({name:?}, include_str!({path:?})),")?;
     }
-    table.push(']');
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("headers.rs"), table)?)
+    fs::write(out.join("headers.rs"), format!("&[{table}]"))?;
+
+    let mut libraries = vec![("curand/jumps.h".to_owned(), xorwow::jump_table())];
+    for (name, path) in files_in("libraries")? {
+        libraries.push((name, fs::read_to_string(path)?));
+    }
+    libraries.sort();
+    let mut table = String::new();
+    for (name, text) in libraries {
+        let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), BEST_COMPRESSION);
+        writeln!(table, "({name:?}, b\"{}\"),", packed.escape_ascii())?;
+    }
+    Ok(fs::write(out.join("libraries.rs"), format!("&[{table}]"))?)
 }

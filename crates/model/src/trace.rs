@@ -42,6 +42,8 @@ pub struct Trace {
     pub samples: Vec<Sample>,
     /// Call stacks in the user's files, innermost call first. Stack 0 is empty.
     pub stacks: Vec<Vec<SourceLocation>>,
+    /// The stacks that are calls of a library, in order.
+    pub library_calls: Vec<(StackId, crate::Library)>,
     /// In the order that a terminal would receive it.
     pub output: Vec<Output>,
     /// Faults seen while running. Analyses find more.

@@ -5,6 +5,7 @@ use std::mem;
 use streamlanes_model::Diagnostic;
 use streamlanes_preprocessor::{self as preprocessor, Interner};
 
+use crate::Options;
 use crate::common::*;
 use crate::declarations::names::Name;
 use crate::limits::Budget;
@@ -64,6 +65,7 @@ pub struct SpecialNames {
 }
 
 pub struct Compiler {
+    pub options: Options,
     pub interner: Interner,
     pub special: SpecialNames,
     pub files: Vec<ir::File>,
@@ -110,7 +112,12 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn new(mut interner: Interner, files: Vec<ir::File>, diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(
+        mut interner: Interner,
+        files: Vec<ir::File>,
+        diagnostics: Vec<Diagnostic>,
+        options: Options,
+    ) -> Self {
         let special = SpecialNames {
             none: interner.intern("(unnamed)"),
             constructor: interner.intern("(constructor)"),
@@ -120,6 +127,7 @@ impl Compiler {
             call: interner.intern("operator()"),
         };
         Self {
+            options,
             interner,
             special,
             files,

@@ -20,6 +20,7 @@ mod statements;
 mod support;
 mod templates;
 mod tokens;
+mod unsupported;
 
 /// The names that nearly every module needs.
 mod common {
@@ -46,11 +47,14 @@ pub struct Options {
     pub defines: Vec<String>,
     /// The value of `__CUDA_ARCH__` in device code.
     pub cuda_arch: u32,
+    /// What PTX's special registers are computed from.
+    pub clock_khz: u32,
+    pub sms: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { defines: Vec::new(), cuda_arch: 900 }
+        Self { defines: Vec::new(), cuda_arch: 900, clock_khz: 1_000_000, sms: 1 }
     }
 }
 
@@ -99,7 +103,8 @@ pub fn compile_after(
     let files = (preprocessor.files.iter())
         .map(|file| ir::File { name: file.name.clone(), built_in: file.built_in })
         .collect();
-    let mut compiler = compiler::Compiler::new(preprocessor.interner, files, preprocessor.diagnostics);
+    let mut compiler =
+        compiler::Compiler::new(preprocessor.interner, files, preprocessor.diagnostics, options.clone());
     let is_clean = |diagnostics: &[Diagnostic]| diagnostics.iter().all(|found| found.level != Level::Error);
     // What follows a missing header or a broken macro would only bury the real error.
     if is_clean(&compiler.diagnostics) {

@@ -6,65 +6,6 @@ use crate::common::*;
 
 const MAX_ERRORS: u32 = 30;
 
-/// The beginnings of names from parts of CUDA that cannot be run.
-const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
-    ("thrust", "Thrust"),
-    ("cublas", "cuBLAS"),
-    ("cufft", "cuFFT"),
-    ("curand", "cuRAND"),
-    ("cusparse", "cuSPARSE"),
-    ("cusolver", "cuSOLVER"),
-    ("cudnn", "cuDNN"),
-    ("nccl", "NCCL"),
-    ("nvcuda", "tensor cores"),
-    ("MPI_", "MPI"),
-    ("tex1D", "textures"),
-    ("tex2D", "textures"),
-    ("tex3D", "textures"),
-    ("cudaTexture", "textures"),
-    ("cudaChannel", "textures"),
-    ("cudaResource", "textures"),
-    ("cudaArray", "textures"),
-    ("cudaMipmapped", "textures"),
-    ("cudaBoundaryMode", "surfaces"),
-    ("cudaBindTexture", "textures"),
-    ("cudaCreateTexture", "textures"),
-    ("cudaDestroyTexture", "textures"),
-    ("cudaUnbindTexture", "textures"),
-    ("cudaCreateChannel", "textures"),
-    ("cudaMallocArray", "textures"),
-    ("cudaMalloc3DArray", "textures"),
-    ("cudaFreeArray", "textures"),
-    ("cudaMemcpyToArray", "textures"),
-    ("cudaMemcpy2DToArray", "textures"),
-    ("texCubemap", "textures"),
-    ("surf1D", "surfaces"),
-    ("surf2D", "surfaces"),
-    ("cudaSurface", "surfaces"),
-    ("cudaCreateSurface", "surfaces"),
-    ("cudaIpc", "sharing memory and events between processes"),
-    ("cudaGraphics", "graphics"),
-    ("cudaGraphAddEvent", "event nodes in graphs"),
-    ("cudaGraphAddMemAlloc", "allocation nodes added by hand"),
-    ("cudaGraphAddMemFree", "allocation nodes added by hand"),
-    ("cudaGraphConditional", "conditional nodes in graphs"),
-    ("cudaGraphDebug", "writing graphs to files"),
-    ("cudaUserObject", "user objects in graphs"),
-    ("cudaStreamAttr", "stream attributes"),
-    ("cudaStreamSetAttribute", "stream attributes"),
-    ("cudaAccessPolicy", "L2 access policies"),
-    ("cudaLaunchAttribute", "launch attributes"),
-    ("__half", "half precision"),
-    ("__float2half", "half precision"),
-    ("__nv_bfloat", "half precision"),
-    ("__int128", "128-bit integers"),
-    ("__uint128", "128-bit integers"),
-    ("_Complex", "C's complex numbers"),
-    ("concept", "C++20 concepts"),
-    ("requires", "C++20 concepts"),
-    ("co_await", "C++20 coroutines"),
-];
-
 impl Compiler {
     pub fn report(&mut self, error: Error) {
         let mut details = *error.0;
@@ -76,10 +17,13 @@ impl Compiler {
             if self.tainted.contains(&unknown.name) {
                 return;
             }
-            let text = self.text(unknown.name);
-            match unsupported_feature(text) {
-                Some(what) => details = *Error::unsupported(details.at, what).0,
-                None => details.help = self.suggestion(unknown).or(details.help),
+            if let Some(what) = self.unsupported_name(unknown) {
+                details = *Error::unsupported(details.at, &what).0;
+            } else if let Some(name) = self.missing_from_library(unknown) {
+                details = *Error::unsupported(details.at, &format!("`{name}`")).0;
+                details.help = self.suggestion(unknown);
+            } else {
+                details.help = self.suggestion(unknown).or(details.help);
             }
         }
         if let (true, Some(origin)) = (self.tokens[details.at].built_in, self.context.origin) {
@@ -136,7 +80,9 @@ impl Compiler {
         {
             return Some(format!("did you mean `std::{wanted}`?"));
         }
-        if let Some(header) = header_of(wanted).filter(|_| !unknown.qualified || is_std(unknown.scope)) {
+        let may_lack_header =
+            (!unknown.qualified || is_std(unknown.scope)) && self.missing_from_library(unknown).is_none();
+        if let Some(header) = header_of(wanted).filter(|_| may_lack_header) {
             return Some(format!("add `#include <{header}>`"));
         }
         let mut scopes = vec![unknown.scope];
@@ -163,19 +109,6 @@ impl Compiler {
     }
 }
 
-fn unsupported_feature(name: &str) -> Option<&'static str> {
-    let follows = |prefix: &str, is_next: fn(char) -> bool| {
-        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(is_next))
-    };
-    let is_driver = follows("cu", char::is_uppercase)
-        || follows("CU", char::is_lowercase)
-        || follows("CU_", char::is_uppercase)
-        || name == "CUDA_SUCCESS";
-    let listed = UNSUPPORTED_PREFIXES.iter().find(|(prefix, _)| name.starts_with(prefix));
-    let whole = (name == "texture").then_some("textures").or(is_driver.then_some("the CUDA driver API"));
-    listed.map(|entry| entry.1).or(whole)
-}
-
 /// The header that declares a name which people often use without it.
 fn header_of(name: &str) -> Option<&str> {
     Some(match name {
@@ -192,6 +125,12 @@ fn header_of(name: &str) -> Option<&str> {
         "pthread_t" | "pthread_create" => "pthread.h",
         "omp_get_thread_num" | "omp_set_num_threads" => "omp.h",
         "cooperative_groups" => "cooperative_groups.h",
+        "thrust" => "thrust/device_vector.h",
+        "cub" => "cub/cub.cuh",
+        "half" | "half2" | "__half" | "__half2" | "__float2half" | "__half2float" => "cuda_fp16.h",
+        "__nv_bfloat16" | "__nv_bfloat162" | "nv_bfloat16" => "cuda_bf16.h",
+        _ if name.starts_with("cublas") => "cublas_v2.h",
+        _ if name.starts_with("curand") => "curand_kernel.h",
         "vector" | "string" | "chrono" | "mutex" | "unordered_map" => name,
         _ => return None,
     })

@@ -30,6 +30,13 @@ impl Sources for WithSupport<'_> {
     fn user_file_names(&self) -> Vec<String> {
         self.0.user_file_names()
     }
+
+    fn supplement(&self, name: &str) -> Option<&'static str> {
+        match name {
+            "asm" | "__asm" | "__asm__" => Some("ptx.h"),
+            _ => crate::unsupported::is_rare_runtime_name(name).then_some("runtime/rare.h"),
+        }
+    }
 }
 
 impl Compiler {

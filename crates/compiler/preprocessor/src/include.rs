@@ -153,7 +153,9 @@ impl Pass<'_, '_> {
         }
         // The samples' helper headers are no system headers: a user's own copy comes first.
         let is_helper = short.starts_with("helper_");
-        if let Some(system) = (header.angled && !is_helper).then(|| self.shared.load(name, true)).flatten() {
+        // Projects carry copies of NVTX's own header, which needs more of NVTX than is supplied.
+        let is_system = header.angled && !is_helper || short == "nvtx3.hpp";
+        if let Some(system) = is_system.then(|| self.shared.load(name, true)).flatten() {
             return Some(system);
         }
         let exact =

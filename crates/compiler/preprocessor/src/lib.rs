@@ -49,6 +49,10 @@ pub trait Sources {
     /// The library that a header belongs to, if it is one that cannot be run: "Thrust".
     fn unsupported(&self, header: &str) -> Option<&'static str>;
     fn user_file_names(&self) -> Vec<String>;
+    /// The built-in header that joins the prelude in a unit that uses this name. It can define no macro.
+    fn supplement(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -82,7 +82,10 @@ impl<'p, 'a> Pass<'p, 'a> {
             Some(start) => self.resume(&start),
             None => self.read_prelude(defines),
         };
+        let prelude_end = tokens.len();
         self.read(main, &mut tokens);
+        let supplements = self.read_supplements(&tokens[prelude_end..]);
+        tokens.splice(prelude_end..prelude_end, supplements);
         let last = main.and_then(|file| self.shared.lexed[file as usize].pieces.last());
         let start = Span { file: main.unwrap_or(0), line: 1, column: 1, length: 0 };
         let span = last.map_or(start, |last| last.span);
@@ -113,6 +116,22 @@ impl<'p, 'a> Pass<'p, 'a> {
         let mut tokens = Vec::new();
         for name in ["prelude.h"].into_iter().chain(self.has_openmp.then_some("openmp_runtime.h")) {
             let file = self.shared.load(name, true);
+            self.read(file, &mut tokens);
+        }
+        tokens
+    }
+
+    /// The parts of the prelude that few programs need, so that the others do not pay for them.
+    fn read_supplements(&mut self, used: &[Token]) -> Vec<Token> {
+        let mut seen = FxHashSet::default();
+        let names =
+            used.iter().filter(|token| token.kind == TokenKind::Identifier && seen.insert(token.text));
+        let shared = &self.shared;
+        let headers: Vec<_> =
+            names.filter_map(|name| shared.sources.supplement(shared.interner.text(name.text))).collect();
+        let mut tokens = Vec::new();
+        for header in headers {
+            let file = self.shared.load(header, true);
             self.read(file, &mut tokens);
         }
         tokens

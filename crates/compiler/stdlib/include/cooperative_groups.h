@@ -1,4 +1,4 @@
-// Groups of a block, of a grid, and of lanes within one warp.
+// Groups of a block, of a grid, of several warps, and of lanes within one warp.
 #pragma once
 #include <prelude.h>
 #include <utility>
@@ -118,13 +118,54 @@ public:
 
 using coalesced_group = __warp_group<0>;
 
-template <unsigned Size, class Parent = void> class thread_block_tile : public __warp_group<Size> {
-    static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0,
-                  "tiles of 1, 2, 4, 8, 16 or 32 threads are supported");
+// A tile of several warps. They meet at a counter in shared memory, and pass values through it.
+template <unsigned Size> class __wide_group {
+    __device__ static volatile unsigned &arrivals() {
+        __shared__ unsigned counts[1024 / Size];
+        return counts[meta_group_rank()];
+    }
 
 public:
-    __device__ thread_block_tile(const __warp_group<Size> &group) : __warp_group<Size>(group) {}
+    static constexpr unsigned lanes = 0;
+
+    __device__ static __wide_group begin() {
+        __syncthreads();
+        if (thread_rank() == 0) arrivals() = 0;
+        __syncthreads();
+        return {};
+    }
+    __device__ static unsigned size() { return Size; }
+    __device__ static unsigned num_threads() { return Size; }
+    __device__ static unsigned thread_rank() { return __sl_thread_rank() % Size; }
+    __device__ static unsigned meta_group_rank() { return __sl_thread_rank() / Size; }
+    __device__ static unsigned meta_group_size() { return __sl_block_size() / Size; }
+
+    __device__ static void sync() {
+        unsigned round = atomicAdd((unsigned *)&arrivals(), 1) / Size;
+        while (arrivals() / Size == round) {}
+    }
+
+    template <class T> __device__ static T shfl(T value, unsigned rank) {
+        __shared__ T passed[1024 / Size];
+        if (thread_rank() == rank % Size) passed[meta_group_rank()] = value;
+        sync();
+        value = passed[meta_group_rank()];
+        sync();
+        return value;
+    }
 };
+
+template <unsigned Size> using __tile_group = std::conditional_t<(Size > 32), __wide_group<Size>, __warp_group<Size>>;
+
+template <unsigned Size, class Parent = void> class thread_block_tile : public __tile_group<Size> {
+    static_assert(Size > 0 && Size <= 1024 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
+
+public:
+    __device__ thread_block_tile(const __tile_group<Size> &group) : __tile_group<Size>(group) {}
+};
+
+template <unsigned MostThreads = 1024> struct block_tile_memory {};
+template <unsigned MostThreads> __device__ thread_block this_thread_block(block_tile_memory<MostThreads> &) { return {}; }
 
 inline __device__ thread_block this_thread_block() { return thread_block(); }
 inline __device__ grid_group this_grid() { return grid_group(); }
@@ -134,7 +175,8 @@ inline __device__ thread_block_tile<1> this_thread() { return __warp_group<1>(__
 
 template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
-    return __warp_group<Size>(__tile_lanes(Size), parent.thread_rank() / Size, (parent.size() + Size - 1) / Size);
+    if constexpr (Size > 32) return __wide_group<Size>::begin();
+    else return __warp_group<Size>(__tile_lanes(Size), parent.thread_rank() / Size, (parent.size() + Size - 1) / Size);
 }
 
 template <class Parent> __device__ coalesced_group tiled_partition(const Parent &parent, unsigned size) {

@@ -141,6 +141,6 @@ fn every_header_that_a_header_includes_exists() {
             assert!(header(included.trim_matches(['<', '>', '"'])).is_some(), "{name}: {line}");
         }
     }
-    assert_eq!(unsupported_header("thrust/sort.h"), Some("Thrust"));
+    assert_eq!(unsupported_header("thrust/mr/pool.h"), Some("a part of Thrust"));
     assert_eq!(unsupported_header("span.h"), None);
 }

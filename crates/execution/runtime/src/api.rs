@@ -19,10 +19,12 @@ mod capture;
 mod copies;
 mod device;
 mod events;
+mod graph_editing;
 mod graph_launch;
 mod graphs;
 mod handles;
 mod launch;
+mod libraries;
 mod managed;
 mod nvtx;
 mod pools;
@@ -35,7 +37,7 @@ pub(crate) use threads::Locks;
 use crate::call::{Call, Entry, Error};
 use crate::machine::Machine;
 use handles::Handles;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use streamlanes_driver::Driver;
 use streamlanes_ir::{ExternId, FunctionId};
@@ -64,9 +66,11 @@ impl Callable {
             copies::ENTRIES,
             device::ENTRIES,
             events::ENTRIES,
+            graph_editing::ENTRIES,
             graph_launch::ENTRIES,
             graphs::ENTRIES,
             launch::ENTRIES,
+            libraries::ENTRIES,
             managed::ENTRIES,
             nvtx::ENTRIES,
             pools::ENTRIES,
@@ -117,6 +121,9 @@ pub(crate) struct Cuda {
     kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
     captures: capture::Captures,
     graphs: graphs::Graphs,
+    /// What graphs allocate. It keeps its address for their next launch, so it is never released.
+    graph_memory: FxHashSet<u64>,
+    library_calls: FxHashMap<u32, libraries::LibraryCall>,
     /// The NVTX ranges that each thread has pushed.
     open_ranges: FxHashMap<u32, Vec<Option<u32>>>,
 }
@@ -158,6 +165,8 @@ impl Cuda {
             kernel_settings: FxHashMap::default(),
             captures: capture::Captures::default(),
             graphs: graphs::Graphs::default(),
+            graph_memory: FxHashSet::default(),
+            library_calls: FxHashMap::default(),
             open_ranges: FxHashMap::default(),
         }
     }

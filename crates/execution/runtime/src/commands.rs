@@ -4,6 +4,7 @@ use crate::api::GraphNode;
 use crate::call::{Call, Outcome};
 use crate::copy::{Copy, Fill};
 use crate::machine::Machine;
+use crate::routines::Routine;
 use std::rc::Rc;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{self, BlockShape, Work};
@@ -18,6 +19,7 @@ const MOST_UNITS: f64 = 1e6;
 #[derive(Clone)]
 pub(crate) enum Command {
     Kernel(Rc<KernelLaunch>),
+    Routine(Rc<Routine>),
     Copy(Copy),
     Fill(Fill),
     /// `callback` holds the stream handle that the older kind of callback is given.
@@ -32,6 +34,9 @@ pub(crate) enum Command {
         buffer: BufferId,
         address: Option<u64>,
     },
+    /// A graph's nodes for an event, by its handle.
+    Record(u64),
+    Wait(u64),
     Graph(Rc<Vec<GraphNode>>),
     Empty,
 }
@@ -41,6 +46,8 @@ pub(crate) struct KernelLaunch {
     pub shape: BlockShape,
     pub cooperative: bool,
     pub length: Option<Time>,
+    /// The library call that it is a part of.
+    pub label: Option<Rc<str>>,
     /// The words among its arguments that point into buffers.
     pub pointers: Vec<u64>,
 }
@@ -98,8 +105,12 @@ impl Machine {
                 let KernelLaunch { shape, cooperative, length, .. } = **launch;
                 let work =
                     Work::Kernel(workload::Kernel { grid, block, shape, cooperative, runs: Vec::new() });
-                workload::Command { length, ..self.plan(call, place, work, self.function_label(kernel)) }
+                let label = launch.label.as_deref().map_or_else(|| self.function_label(kernel), String::from);
+                workload::Command { length, ..self.plan(call, place, work, label) }
             }
+            Command::Routine(routine) => self.plan_routine(call, place, routine),
+            &Command::Record(event) => return self.enqueue_record(call, place, event),
+            &Command::Wait(event) => return self.enqueue_wait(call, place, event),
             Command::Fill(fill) => {
                 let target = self.buffer_range(fill.to.address, fill.to.span(fill.extent));
                 let work = Work::Memset { bytes: fill.extent.bytes(), memory: fill.side.memory() };
@@ -180,6 +191,7 @@ impl Machine {
         if let Some(Issued { command, staged }) = self.issued.remove(&id) {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),
+                Command::Routine(_) => drop(self.routines.footprints.remove(&id)),
                 Command::Copy(copy) if self.cuda.fault.is_none() => self.carry_out_copy(&copy, Some(id)),
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
                 Command::Free { address: Some(address), .. } => self.release(address),

@@ -29,6 +29,8 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     let options = Options {
         defines: job.settings.defines.clone(),
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
+        clock_khz: profile.clock_khz,
+        sms: profile.sms,
     };
     if job.files.len() > MAX_FILES {
         let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));

@@ -216,6 +216,16 @@ impl Machine {
                 let read = (!is_staged).then(|| whole(AccessKind::Read, spans(copy.from, copy.extent)));
                 read.into_iter().chain([whole(AccessKind::Write, spans(copy.to, copy.extent))]).collect()
             }
+            (Some(Command::Routine(_)), _) => {
+                let parts = self.routines.footprints.get(&id).into_iter().flatten();
+                let touch = |(parts, kind): (&Vec<(Area, Extent)>, _)| {
+                    let lines = parts
+                        .iter()
+                        .flat_map(|&(area, extent)| area.rows(extent).map(move |at| (at, extent.0[0])));
+                    whole(kind, Span::covering(lines))
+                };
+                parts.zip([AccessKind::Read, AccessKind::Write]).map(touch).collect()
+            }
             (Some(Command::Fill(fill)), _) => vec![whole(AccessKind::Write, spans(fill.to, fill.extent))],
             (Some(_), &(OperationKind::Allocate { buffer } | OperationKind::Free { buffer })) => {
                 let bytes = self.driver.buffer(buffer).bytes;

@@ -51,6 +51,9 @@ impl Machine {
         }
         let now = self.now();
         let Some(issued) = self.issued.get(&id) else { return };
+        if let Command::Routine(routine) = &issued.command {
+            return self.routine_blocks_placed(id, &routine.clone());
+        }
         let Command::Kernel(launch) = &issued.command else { return };
         let kernel = self.kernels.entry(id).or_insert_with(|| RunningKernel {
             grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
@@ -171,7 +174,7 @@ impl Machine {
         self.driver.add_blocks(id, BlockRun { blocks, counts, latency });
     }
 
-    fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
+    pub fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
         if self.unknowns.is_in_doubt(Some(id)) && fault.kind != FaultKind::MemoryLimit {
             self.unknowns.give_up_total();
             return self.abandon_kernel(id);

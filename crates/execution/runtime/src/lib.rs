@@ -18,6 +18,7 @@ mod names;
 mod output;
 mod recorder;
 mod recording;
+mod routines;
 mod run;
 mod samples;
 mod unknown;

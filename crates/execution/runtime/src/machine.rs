@@ -9,6 +9,7 @@ use crate::journal::Journal;
 use crate::kernels::RunningKernel;
 use crate::output::Console;
 use crate::recorder::Recorder;
+use crate::routines::Routines;
 use crate::unknown::Unknowns;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -39,6 +40,7 @@ pub(crate) struct Machine {
     /// What each operation that has not ended has yet to do.
     pub issued: FxHashMap<OperationId, Issued>,
     pub kernels: BTreeMap<OperationId, RunningKernel>,
+    pub routines: Routines,
     /// The latest time at which host code that ran ahead may have written memory.
     pub written_until: Time,
     /// The fault of a result that the current call stored out of bounds.
@@ -82,6 +84,7 @@ impl Machine {
             overrun: None,
             guide: settings.schedule.clone().map(Guide::new),
             journal: None,
+            routines: Routines::default(),
             console: Console::default(),
             fuel_used: 0,
             full_fuel,
@@ -133,6 +136,9 @@ impl Machine {
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
         self.fuel_used += TURN;
+        if self.compute_routine() {
+            return;
+        }
         let now = self.now();
         if let Some(notice) = self.driver.next_notice() {
             match notice {

@@ -46,6 +46,12 @@ impl Machine {
         Some(format!("{}[{}]", variable.name, *count - 1))
     }
 
+    /// The object that is being declared, assigned to, or asked to do something.
+    pub fn object_name(&self, frames: &[LocationId]) -> Option<String> {
+        let (before, after) = self.text_around(*frames.first()?)?;
+        object_at(&before, &after).map(|variable| variable.name)
+    }
+
     pub fn argument_name(&mut self, frames: &[LocationId], index: usize) -> Option<String> {
         self.variable(frames, index).map(|variable| variable.name)
     }
@@ -119,6 +125,21 @@ fn first_variable(text: &str) -> Option<Variable> {
 fn assigned_variable(before: &str) -> Option<Variable> {
     let (target, _) = before.rsplit_once('=').filter(|(_, value)| !value.contains([',', '{', ';']))?;
     first_variable(target.trim_end().rsplit([' ', ',', ';']).next()?)
+}
+
+/// `a` in `vector<int> ^a(n)`, `a.^resize(n)`, `a ^= b` or `auto a = ^make(n)`, for a call at the mark.
+fn object_at(before: &str, after: &str) -> Option<Variable> {
+    let receiver = before
+        .strip_suffix('.')
+        .or(before.strip_suffix("->"))
+        .or(after.starts_with(['=', '.']).then_some(before));
+    match receiver {
+        Some(text) => first_variable(text.trim_end().rsplit([' ', ',', ';', '(']).next()?),
+        None if before.trim_end().ends_with('=') || before.ends_with("::") => assigned_variable(before),
+        None => {
+            first_variable(after.split(['(', '{', '=', ';']).next()?).filter(|_| !after.starts_with("thrust"))
+        }
+    }
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ pub(crate) struct Recorder {
     pub buffer_addresses: Vec<u64>,
     pub samples: Vec<Sample>,
     pub deadlock: Vec<Waiter>,
+    pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
     stacks: Vec<Vec<SourceLocation>>,
     stack_ids: FxHashMap<Vec<LocationId>, StackId>,
     findings: Vec<Finding>,
@@ -41,6 +42,7 @@ impl Recorder {
             buffer_addresses: Vec::new(),
             samples: Vec::new(),
             deadlock: Vec::new(),
+            library_calls: Default::default(),
             stacks: vec![Vec::new()],
             stack_ids: FxHashMap::from_iter([(Vec::new(), 0)]),
             findings: Vec::new(),
@@ -78,6 +80,7 @@ impl Recorder {
 
     pub fn fill(&self, trace: &mut Trace) {
         trace.stacks = self.stacks.clone();
+        trace.library_calls = Vec::from_iter(self.library_calls.clone());
         trace.samples = self.samples.clone();
         trace.findings = self.findings.clone();
         trace.deadlock = self.deadlock.clone();

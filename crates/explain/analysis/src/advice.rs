@@ -11,6 +11,7 @@ mod engine_busy;
 mod false_dependency;
 mod implicit_sync;
 mod kind;
+mod libraries;
 mod missed;
 mod pageable_copy;
 mod survey;
@@ -74,7 +75,8 @@ impl Analysis {
             engine_busy::cases,
         ];
         let mut groups = BTreeMap::<_, Vec<Case>>::new();
-        for case in kinds.iter().flat_map(|cases| cases(&survey)) {
+        for mut case in kinds.iter().flat_map(|cases| cases(&survey)) {
+            case.remedy = libraries::remedy(&self.trace, &case).unwrap_or(case.remedy);
             groups.entry(case.remedy).or_default().push(case);
         }
         let mut advice: Vec<Advice> =

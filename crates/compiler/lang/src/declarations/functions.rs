@@ -78,12 +78,13 @@ impl Compiler {
     pub fn declare_function(&mut self, declarator: &Declarator) -> Result<FunctionId> {
         let new = self.function_from(declarator)?;
         let (name, home, at) = (new.name, new.home, new.at);
+        // Conversion functions share one name, and differ only in their results.
+        let is_same = |old: &Signature| {
+            self.same_parameters(old, &new.signature)
+                && (name != self.special.conversion || old.result == new.signature.result)
+        };
         let earlier = self.bindings(home, name).iter().rev().find_map(|binding| match binding.entity {
-            Entity::Function(old)
-                if self[old].home == home && self.same_parameters(&self[old].signature, &new.signature) =>
-            {
-                Some(old)
-            }
+            Entity::Function(old) if self[old].home == home && is_same(&self[old].signature) => Some(old),
             _ => None,
         });
         let names_template = declarator.name.arguments.is_some();

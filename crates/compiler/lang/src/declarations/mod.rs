@@ -84,7 +84,7 @@ impl Compiler {
             "using" => self.using(),
             "template" => self.template_declaration(),
             "static_assert" => self.static_assert(),
-            "asm" => Err(Error::unsupported(self.at, "inline PTX or assembly")),
+            "asm" => Err(Error::unsupported(self.at, "assembly outside of a function")),
             "extern" if self.word_ahead(1) == "template" => {
                 self.at = self.after_declaration(self.at);
                 Ok(())

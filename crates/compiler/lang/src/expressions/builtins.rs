@@ -46,6 +46,9 @@ impl Compiler {
         let (memory, source) = (self.pointer_to(Type::VOID), self.pointer_to(Type::VOID.with(CONST)));
         Ok(Some(match (function, &arguments[..]) {
             ("is_device", []) => prvalue(Kind::IsDevice, Type::BOOL, at),
+            ("architecture", []) => constant(self.options.cuda_arch.into(), Type::INT, at),
+            ("clock_khz", []) => constant(self.options.clock_khz.into(), Type::INT, at),
+            ("sm_count", []) => constant(self.options.sms.into(), Type::INT, at),
             ("is_constant_evaluated", []) | ("constant_p", [_]) => constant(0, Type::BOOL, at),
             ("inf" | "huge_val", []) => constant(f64::INFINITY.to_bits(), Type::DOUBLE, at),
             ("inff" | "huge_valf", []) => constant(f32::INFINITY.to_bits().into(), Type::FLOAT, at),

@@ -20,7 +20,7 @@ impl Compiler {
     }
 
     /// `(type)value`: the first of the named casts that works.
-    pub(super) fn explicit_cast(&mut self, value: Expr, ty: Type, at: Pos) -> Result<Expr> {
+    pub fn explicit_cast(&mut self, value: Expr, ty: Type, at: Pos) -> Result<Expr> {
         self.last_named = None;
         let is_scalar =
             |this: &Self, ty| !this.is_class(ty) && !this.is_reference(ty) && this.memory_type(ty).is_some();

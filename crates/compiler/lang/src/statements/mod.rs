@@ -1,8 +1,10 @@
 //! Statements. Parsing one adds to the list of the block being read.
 
+mod assembly;
 mod bodies;
 mod exceptions;
 mod loops;
+mod ptx;
 
 use std::mem;
 
@@ -173,20 +175,6 @@ impl Compiler {
             _ => bail!(at, "this `{word}` is not inside a loop"),
         };
         self.emit(statement);
-        self.expect(";")
-    }
-
-    /// Only the empty statement, which is a fence for the compiler alone, can be run.
-    fn assembly(&mut self) -> Result<()> {
-        let at = self.advance();
-        self.eat("volatile");
-        if self.word() != "("
-            || self.text(self.tokens[self.at + 1].symbol) != "\"\""
-            || self.tokens[self.at + 2].lexeme == Lexeme::String
-        {
-            return Err(Error::unsupported(at, "inline PTX or assembly"));
-        }
-        self.skip();
         self.expect(";")
     }
 

@@ -120,21 +120,44 @@ fn unsupported_features_are_named() {
 __global__ void child() {}
 __global__ void parent() {
     child<<<1, 1>>>();
-    asm volatile("exit;");
+    asm volatile("wgmma.fence.sync.aligned;");
     tex1Dfetch(image, 0);
 }
 int main() {
-    thrust::device_vector<int> values;
+    cufftHandle plan;
     cuInit(0);
+    cudaLibraryUnload(0);
+    cudaMemcopy(0);
+    thrust::device_vector<int> values;
 }"#;
     check(
         text,
         expect![[r#"
             1:1 Unsupported: Streamlanes does not support textures
             4:5 Unsupported: Streamlanes does not support dynamic parallelism (launching a kernel from device code)
-            5:5 Unsupported: Streamlanes does not support inline PTX or assembly
-            9:5 Unsupported: Streamlanes does not support Thrust
+            5:5 Unsupported: Streamlanes does not support the instruction `wgmma.fence.sync.aligned`
+            9:5 Unsupported: Streamlanes does not support cuFFT
             10:5 Unsupported: Streamlanes does not support the CUDA driver API
+            11:5 Unsupported: Streamlanes does not support `cudaLibraryUnload`
+            12:5 General: `cudaMemcopy` is not declared (did you mean `cudaMemcpy`?)
+            13:5 General: `thrust` is not declared (add `#include <thrust/device_vector.h>`)
+        "#]],
+    );
+}
+
+#[test]
+fn what_a_library_lacks_is_unsupported() {
+    let text = r#"#include <cublas_v2.h>
+#include <thrust/sort.h>
+int main() {
+    cublasZgemm(0);
+    thrust::shuffle(0);
+}"#;
+    check(
+        text,
+        expect![[r#"
+            4:5 Unsupported: Streamlanes does not support `cublasZgemm` (did you mean `cublasDgemm`?)
+            5:13 Unsupported: Streamlanes does not support `thrust::shuffle`
         "#]],
     );
 }

@@ -33,7 +33,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status);
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *status,
-                                     unsigned long long *id = 0, cudaGraph_t *graph = 0);
+                                     unsigned long long *id = 0, cudaGraph_t *graph = 0,
+                                     const cudaGraphNode_t **last_nodes = 0, size_t *count = 0);
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
 cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph);
@@ -78,7 +79,12 @@ inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, 
 // Uploading only saves time on the first launch, which is not modelled.
 inline cudaError_t cudaGraphUpload(cudaGraphExec_t, cudaStream_t) { return cudaSuccess; }
 
-// The forms that CUDA 13 gave these two, with data on the edges.
+// The forms that CUDA 13 gave these, with data on the edges.
+template <class Data>
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *status, unsigned long long *id,
+                                     cudaGraph_t *graph, const cudaGraphNode_t **last_nodes, Data, size_t *count) {
+    return cudaStreamGetCaptureInfo(stream, status, id, graph, last_nodes, count);
+}
 inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                             const cudaGraphNode_t *to, const void *, size_t count) {
     return cudaGraphAddDependencies(graph, from, to, count);

@@ -50,18 +50,6 @@ cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void *
     return __sl_cudaLaunchCooperativeKernel((const void *)kernel, &grid, &block, arguments, shared, stream);
 }
 
-// Launch attributes are not supported, so there is no `attrs` to set.
-struct cudaLaunchConfig_t { dim3 gridDim, blockDim; size_t dynamicSmemBytes; cudaStream_t stream; };
-
-template <class... Parameters, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...), Arguments &&...given) {
-    return [&](Parameters... values) {
-        void *arguments[] = {(void *)&values..., nullptr};
-        return cudaLaunchKernel(kernel, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                                config->stream);
-    }(given...);
-}
-
 template <class T> cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value) {
     return cudaFuncSetAttribute((const void *)kernel, attribute, value);
 }

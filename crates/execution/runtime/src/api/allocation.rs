@@ -89,7 +89,8 @@ impl Machine {
         };
         require(bytes <= room / GRAIN * GRAIN, Error::MemoryAllocation)?;
         let name = self
-            .created_name(&call.frames)
+            .library_buffer_name(call)
+            .or_else(|| self.created_name(&call.frames))
             .unwrap_or_else(|| format!("buffer {}", self.driver.buffers().len() + 1));
         let address =
             self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
@@ -111,6 +112,9 @@ impl Machine {
 
     pub fn release(&mut self, address: u64) {
         self.return_room(address);
+        if self.cuda.graph_memory.contains(&address) {
+            return self.cuda.allocations.get_mut(&address).into_iter().for_each(|kept| kept.doomed = false);
+        }
         if self.cuda.allocations.remove(&address).is_none() {
             return;
         }
@@ -158,6 +162,8 @@ impl Machine {
         if self.recorder.buffer_ids.contains_key(&region.id) {
             return;
         }
+        // A library's own arguments are not those on the user's line.
+        let argument = if self.library_call_name(call).is_some() { usize::MAX } else { argument };
         let name = self.argument_name(&call.frames, argument).unwrap_or_else(|| "data".into());
         let (kind, device) = match region.space {
             Space::Device(device) => (MemoryKind::Device, device),

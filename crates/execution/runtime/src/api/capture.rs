@@ -1,17 +1,35 @@
 //! Stream capture: work becomes graph nodes, and calls that cannot be captured spoil the capture.
 
+use super::graphs::read_nodes;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use std::collections::BTreeMap;
 use streamlanes_model::{StreamId, StreamKind};
+use streamlanes_vm::Space;
 
 /// The values of `cudaStreamCaptureMode`.
 const GLOBAL: u32 = 0;
 const RELAXED: u32 = 2;
+/// The `cudaStreamUpdateCaptureDependenciesFlags` that replaces instead of adding.
+const SET_DEPENDENCIES: u32 = 1;
 
 entries! {
-    "cudaStreamBeginCapture" Stream(StreamSetting) => begin,
+    "cudaStreamBeginCapture" Stream(StreamSetting) => |machine, call| begin(machine, call, None, call.unsigned(1)),
+    "__sl_cudaStreamBeginCaptureToGraph" Stream(StreamSetting) => |machine, call| {
+        let graph = call.word(1);
+        machine.graph(graph)?;
+        require(!machine.cuda.captures.builds(graph), Error::IllegalState)?;
+        let last_nodes = read_nodes(machine, graph, call.word(2), call.word(3))?;
+        begin(machine, call, Some(CapturePoint { graph, last_nodes }), call.unsigned(4))
+    },
+    "cudaStreamUpdateCaptureDependencies" Stream(StreamSetting) => update_dependencies,
+    "cudaThreadExchangeStreamCaptureMode" Lookup => |machine, call| {
+        let mode = machine.read_unsigned(call.word(0))?;
+        require(mode <= RELAXED, Error::InvalidValue)?;
+        let old = machine.cuda.captures.thread_modes.insert(call.key, mode).unwrap_or(GLOBAL);
+        machine.write_int(call.word(0), old as i32)
+    },
     "cudaStreamEndCapture" Stream(StreamSetting) => end,
     "cudaStreamIsCapturing" Lookup => describe,
     "cudaStreamGetCaptureInfo" Lookup => describe,
@@ -22,6 +40,8 @@ pub(super) struct Captures {
     /// By the handle of the graph being built.
     open: BTreeMap<u64, Capture>,
     streams: BTreeMap<StreamId, CapturePoint>,
+    /// How strictly each thread that has chosen takes the captures under way.
+    thread_modes: BTreeMap<u32, u32>,
 }
 
 struct Capture {
@@ -29,6 +49,8 @@ struct Capture {
     thread: u32,
     mode: u32,
     invalid: bool,
+    /// How many nodes the graph had beforehand.
+    earlier_nodes: usize,
 }
 
 /// The nodes that the next one in a stream will follow.
@@ -39,6 +61,10 @@ pub(super) struct CapturePoint {
 }
 
 impl Captures {
+    pub fn builds(&self, graph: u64) -> bool {
+        self.open.contains_key(&graph)
+    }
+
     fn of(&mut self, stream: StreamId) -> Option<&mut Capture> {
         self.open.get_mut(&self.streams.get(&stream)?.graph)
     }
@@ -115,8 +141,10 @@ impl Machine {
     }
 
     pub(super) fn forbid_unless_capture_is_relaxed(&mut self, call: &Call) -> Outcome {
+        let own_mode = self.cuda.captures.thread_modes.get(&call.key).copied().unwrap_or(GLOBAL);
         let forbids = |capture: &&Capture| {
-            capture.mode == GLOBAL || capture.mode != RELAXED && capture.thread == call.key
+            let is_own = capture.mode != RELAXED && capture.thread == call.key;
+            own_mode != RELAXED && (is_own || own_mode == GLOBAL && capture.mode == GLOBAL)
         };
         let stream = self.cuda.captures.open.values().find(forbids).map(|capture| capture.origin);
         stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
@@ -128,33 +156,64 @@ fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
     let stream = machine.stream(call, call.word(0))?;
     let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
     machine.write_int(call.word(1), status)?;
-    let Some(graph) = machine.cuda.captures.streams.get(&stream).map(|point| point.graph) else {
+    let Some(CapturePoint { graph, last_nodes }) = machine.cuda.captures.streams.get(&stream).cloned() else {
         return Ok(());
     };
-    [call.word(2), call.word(3)]
-        .into_iter()
-        .filter(|&to| to != 0)
-        .try_for_each(|to| machine.write_word(to, graph))
+    let mut list = 0;
+    if call.word(4) != 0 {
+        let nodes = machine.graph(graph)?;
+        let handles = Vec::from_iter(last_nodes.iter().flat_map(|&node| nodes[node].handle.to_le_bytes()));
+        let room = machine.memory.allocate(handles.len() as u64, Space::Pageable, "a capture's last nodes");
+        list = room.ok_or(Error::MemoryAllocation)?;
+        machine.write_bytes(list, &handles)?;
+    }
+    let answers = (2..).map(|index| call.word(index)).zip([graph, graph, list, last_nodes.len() as u64]);
+    answers.filter(|&(to, _)| to != 0).try_for_each(|(to, answer)| machine.write_word(to, answer))
 }
 
-fn begin(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (origin, mode) = (machine.stream(call, call.word(0))?, call.unsigned(1));
+fn update_dependencies(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let stream = machine.stream(call, call.word(0))?;
+    let mut point = machine.capture_point(stream)?.ok_or(Error::IllegalState)?;
+    let given = read_nodes(machine, point.graph, call.word(1), call.word(2))?;
+    point.last_nodes.retain(|node| call.unsigned(3) != SET_DEPENDENCIES && !given.contains(node));
+    point.last_nodes.extend(given);
+    machine.cuda.captures.streams.insert(stream, point);
+    Ok(())
+}
+
+/// Captures into a new graph, unless `start` names a place in one.
+fn begin(machine: &mut Machine, call: &Call, start: Option<CapturePoint>, mode: u32) -> Outcome {
+    let origin = machine.stream(call, call.word(0))?;
     require(mode <= RELAXED, Error::InvalidValue)?;
     require(machine.driver.stream(origin).kind != StreamKind::Legacy, Error::CaptureUnsupported)?;
     require(!machine.cuda.captures.streams.contains_key(&origin), Error::IllegalState)?;
-    let graph = machine.cuda.graphs.graphs.add(Vec::new());
-    machine.cuda.captures.open.insert(graph, Capture { origin, thread: call.key, mode, invalid: false });
-    machine.cuda.captures.streams.insert(origin, CapturePoint { graph, last_nodes: Vec::new() });
+    let graphs = &mut machine.cuda.graphs.graphs;
+    let start =
+        start.unwrap_or_else(|| CapturePoint { graph: graphs.add(Vec::new()), last_nodes: Vec::new() });
+    let capture = Capture {
+        origin,
+        thread: call.key,
+        mode,
+        invalid: false,
+        earlier_nodes: graphs.get(start.graph)?.len(),
+    };
+    machine.cuda.captures.open.insert(start.graph, capture);
+    machine.cuda.captures.streams.insert(origin, start);
     Ok(())
 }
 
 fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     let stream = machine.stream(call, call.word(0))?;
-    machine.write_word(call.word(1), 0)?;
+    // A capture into a given graph needs no place for the result.
+    let give = |machine: &mut Machine, graph| {
+        if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), graph) }
+    };
+    give(machine, 0)?;
     let captures = &mut machine.cuda.captures;
     let CapturePoint { graph, last_nodes } =
         captures.streams.get(&stream).cloned().ok_or(Error::IllegalState)?;
-    let &mut Capture { origin, thread, mode, invalid } = captures.of(stream).ok_or(Error::IllegalState)?;
+    let &mut Capture { origin, thread, mode, invalid, earlier_nodes } =
+        captures.of(stream).ok_or(Error::IllegalState)?;
     if origin != stream {
         return machine.invalidate_capture(stream, Error::CaptureUnmatched);
     }
@@ -167,9 +226,9 @@ fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     let nodes = machine.cuda.graphs.graphs.get(graph)?;
     let mut joined = vec![false; nodes.len()];
     last_nodes.iter().for_each(|&node| joined[node] = true);
-    for (index, node) in nodes.iter().enumerate().rev() {
+    for (index, node) in nodes.iter().enumerate().skip(earlier_nodes).rev() {
         require(joined[index], Error::CaptureUnjoined)?;
         node.after.iter().for_each(|&earlier| joined[earlier] = true);
     }
-    machine.write_word(call.word(1), graph)
+    give(machine, graph)
 }

@@ -2,19 +2,22 @@
 
 use super::capture::CapturePoint;
 use crate::call::{Call, Error, Outcome, require};
-use crate::commands::Place;
+use crate::commands::{Command, Place};
 use crate::machine::Machine;
 use streamlanes_model::workload::{Request, Scope, Work};
 use streamlanes_model::{Dependency, OperationId, Promise};
 
 const DISABLE_TIMING: u32 = 2;
 const INTERPROCESS: u32 = 4;
+/// In a capture, a record or a wait with this flag becomes a node.
+const EXTERNAL: u32 = 1;
 
 entries! {
     "cudaEventCreate" Setup(500) => |machine, call| create(machine, call, 0),
     "cudaEventCreateWithFlags" Setup(500) => |machine, call| create(machine, call, call.unsigned(1)),
     "cudaEventDestroy" Setup(500) => |machine, call| machine.cuda.events.remove(call.word(0)).map(drop),
-    "cudaEventRecord" Stream(Record) => record,
+    "cudaEventRecord" Stream(Record) => |machine, call| record(machine, call, 0),
+    "cudaEventRecordWithFlags" Stream(Record) => |machine, call| record(machine, call, call.unsigned(2)),
     "cudaStreamWaitEvent" Stream(StreamWait) => wait,
     "cudaEventSynchronize" Stream(Synchronize(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
@@ -46,42 +49,59 @@ fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     machine.write_word(call.word(0), handle)
 }
 
-fn record(machine: &mut Machine, call: &mut Call) -> Outcome {
+impl Machine {
+    /// A graph may outlive its event; the node then only orders the others.
+    pub fn enqueue_record(&mut self, call: &mut Call, place: Place, handle: u64) -> OperationId {
+        let (Ok(index), Ok(event)) = (self.cuda.events.index(handle), self.cuda.events.get(handle)) else {
+            return self.enqueue(call, place, &Command::Empty);
+        };
+        let label = format!("Record {}", event.name);
+        let command = self.plan(call, place, Work::Record { event: index as u32 }, label);
+        let id = self.issue(call, command);
+        if let Ok(event) = self.cuda.events.get(handle) {
+            event.record = Some(id);
+            event.captured = None;
+        }
+        id
+    }
+
+    pub fn enqueue_wait(&mut self, call: &mut Call, mut place: Place, handle: u64) -> OperationId {
+        let (Ok(index), Ok(event)) = (self.cuda.events.index(handle), self.cuda.events.get(handle)) else {
+            return self.enqueue(call, place, &Command::Empty);
+        };
+        let (record, label) = (event.record, format!("Wait for {}", event.name));
+        place.after.extend(record.map(|on| Dependency { on, reason: Promise::Event }));
+        let command = self.plan(call, place, Work::Wait { event: index as u32, record }, label);
+        self.issue(call, command)
+    }
+}
+
+fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
     let (handle, stream) = (call.word(0), machine.stream(call, call.word(1))?);
     let event = machine.cuda.events.get(handle)?;
     require(event.device == machine.driver.stream(stream).device, Error::InvalidResourceHandle)?;
-    let label = format!("Record {}", event.name);
-    let captured = machine.capture_point(stream)?;
-    let mut record = None;
-    if captured.is_none() {
-        let work = Work::Record { event: machine.cuda.events.index(handle)? as u32 };
-        let command = machine.plan(call, Place::end_of(stream), work, label);
-        record = Some(machine.issue(call, command));
-    }
+    require(flags <= EXTERNAL, Error::InvalidValue)?;
+    let Some(point) = machine.capture_point(stream)?.filter(|_| flags != EXTERNAL) else {
+        return machine.submit(call, stream, Command::Record(handle)).map(drop);
+    };
     let event = machine.cuda.events.get(handle)?;
-    (event.record, event.captured) = (record, captured);
+    event.record = None;
+    event.captured = Some(point);
     Ok(())
 }
 
 fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (stream, handle, flags) = (machine.stream(call, call.word(0))?, call.word(1), call.unsigned(2));
-    require(flags <= 1, Error::InvalidValue)?;
+    require(flags <= EXTERNAL, Error::InvalidValue)?;
     let event = machine.cuda.events.get(handle)?;
-    let (record, label) = (event.record, format!("Wait for {}", event.name));
-    if let Some(point) = event.captured.clone() {
+    let record = event.record;
+    if let Some(point) = event.captured.clone().filter(|_| flags != EXTERNAL) {
         return machine.join_capture(stream, point);
     }
-    if machine.capture_point(stream)?.is_some() {
-        return match record {
-            Some(_) if flags == 0 => machine.invalidate_capture(stream, Error::CaptureIsolation),
-            _ => Ok(()),
-        };
+    if machine.capture_point(stream)?.is_some() && flags != EXTERNAL {
+        return record.map_or(Ok(()), |_| machine.invalidate_capture(stream, Error::CaptureIsolation));
     }
-    let work = Work::Wait { event: machine.cuda.events.index(handle)? as u32, record };
-    let after = Vec::from_iter(record.map(|on| Dependency { on, reason: Promise::Event }));
-    let command = machine.plan(call, Place { after, ..Place::end_of(stream) }, work, label);
-    machine.issue(call, command);
-    Ok(())
+    machine.submit(call, stream, Command::Wait(handle)).map(drop)
 }
 
 fn last_record(machine: &mut Machine, handle: u64) -> Outcome<Option<OperationId>> {

@@ -23,7 +23,7 @@ entries! {
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
         let command = machine.kernel_node(call, call.word(2))?;
         let nodes = Rc::make_mut(&mut executable(machine, call)?.nodes);
-        nodes.iter_mut().find(|node| node.handle == call.word(1)).ok_or(Error::InvalidValue)?.replace_kernel(command)
+        nodes.iter_mut().find(|node| node.handle == call.word(1)).ok_or(Error::InvalidValue)?.replace(command)
     },
     "cudaGraphExecDestroy" Setup(5_000) => |machine, call| {
         machine.cuda.graphs.executables.remove(call.word(0)).map(drop).map_err(|_| Error::InvalidValue)
@@ -38,10 +38,14 @@ pub(crate) struct GraphNode {
     pub after: Vec<usize>,
     /// The call that added or captured it.
     pub stack: StackId,
+    /// One that is not only orders the others.
+    pub is_enabled: bool,
+    /// The node that it is a clone of.
+    pub original: Option<u64>,
 }
 
 pub(super) struct ExecutableGraph {
-    nodes: Rc<Vec<GraphNode>>,
+    pub nodes: Rc<Vec<GraphNode>>,
     last_launch: Option<OperationId>,
 }
 
@@ -49,20 +53,23 @@ impl GraphNode {
     /// As `cudaGraphNodeType`.
     pub(super) fn type_number(&self) -> i32 {
         match self.command {
-            Command::Kernel(_) => 0,
+            Command::Kernel(_) | Command::Routine(_) => 0,
             Command::Copy(_) => 1,
             Command::Fill(_) => 2,
             Command::HostFunction { .. } => 3,
             Command::Graph(_) => 4,
             Command::Empty => 5,
+            Command::Wait(_) => 6,
+            Command::Record(_) => 7,
             Command::Allocate(_) => 10,
             Command::Free { .. } => 11,
         }
     }
 
-    pub(super) fn replace_kernel(&mut self, command: Command) -> Outcome {
-        require(matches!(self.command, Command::Kernel(_)), Error::InvalidValue)
-            .map(|()| self.command = command)
+    /// A node keeps its type.
+    pub(super) fn replace(&mut self, command: Command) -> Outcome {
+        let changed = Self { command, ..self.clone() };
+        require(changed.type_number() == self.type_number(), Error::InvalidValue).map(|()| *self = changed)
     }
 }
 
@@ -109,7 +116,8 @@ impl Machine {
             let after = earlier.chain(node.after.is_empty().then_some(start)).map(edge).collect();
             let stream = self.branch_stream(stream, depth, branch, &node.command);
             call.stack = node.stack;
-            operations.push(self.enqueue(call, Place { stream, after, depth }, &node.command));
+            let command = if node.is_enabled { &node.command } else { &Command::Empty };
+            operations.push(self.enqueue(call, Place { stream, after, depth }, command));
         }
         call.stack = launch_stack;
         let after = branches.iter().map(|&last| edge(operations[last])).collect();
@@ -159,8 +167,11 @@ fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
     } else if pairs().any(|(old, new)| old.type_number() != new.type_number()) {
         3
     } else {
-        graph.nodes =
-            Rc::new(pairs().map(|(old, new)| GraphNode { handle: old.handle, ..new.clone() }).collect());
+        graph.nodes = Rc::new(
+            pairs()
+                .map(|(old, new)| GraphNode { handle: old.handle, is_enabled: old.is_enabled, ..new.clone() })
+                .collect(),
+        );
         0
     };
     machine.write_int(call.word(2), result)?;

@@ -35,22 +35,16 @@ entries! {
         add(machine, call, Command::Copy(copy))
     },
     "cudaGraphAddMemsetNode" Setup(1_000) => |machine, call| {
-        let [address, pitch, value_and_size, width, height] = machine.read_words(call.word(4))?;
-        let size = value_and_size >> 32;
-        require(matches!(size, 1 | 2 | 4), Error::InvalidValue)?;
-        let pattern = value_and_size.to_le_bytes()[..size as usize].to_vec();
-        let extent = Extent([width.saturating_mul(size), height, 1]);
-        let fill = machine.plan_fill(call, Area { address, pitches: [pitch, 0] }, extent, pattern)?;
-        add(machine, call, Command::Fill(fill))
+        let command = machine.memset_node(call, call.word(4))?;
+        add(machine, call, command)
     },
     "cudaGraphAddHostNode" Setup(1_000) => |machine, call| {
-        let [function, data] = machine.read_words(call.word(4))?;
-        let command = machine.host_function_command(function, data, None)?;
+        let command = machine.host_node(call.word(4))?;
         add(machine, call, command)
     },
     "cudaGraphAddChildGraphNode" Setup(1_000) => |machine, call| {
-        let nodes = in_order(machine.graph(call.word(4))?)?;
-        add(machine, call, Command::Graph(Rc::new(nodes)))
+        let command = machine.child_node(call.word(4))?;
+        add(machine, call, command)
     },
     "cudaGraphAddDependencies" Setup(1_000) => |machine, call| {
         let graph = call.word(0);
@@ -81,14 +75,14 @@ entries! {
     },
     "cudaGraphKernelNodeSetParams" Setup(1_000) => |machine, call| {
         let command = machine.kernel_node(call, call.word(1))?;
-        machine.node(call.word(0))?.replace_kernel(command)
+        machine.node(call.word(0))?.replace(command)
     },
 }
 
 pub(super) struct Graphs {
     pub graphs: Handles<Vec<GraphNode>>,
     /// Each node's graph and its index there.
-    nodes: Handles<(u64, usize)>,
+    pub nodes: Handles<(u64, usize)>,
     pub executables: Handles<ExecutableGraph>,
     /// The streams that carry branches, by the stream launched into, the depth and the branch.
     pub branches: FxHashMap<(StreamId, u32, usize), StreamId>,
@@ -110,8 +104,13 @@ impl Machine {
         self.cuda.graphs.graphs.get(handle).map_err(|_| Error::InvalidValue)
     }
 
-    fn node(&mut self, handle: u64) -> Outcome<&mut GraphNode> {
-        let &mut (graph, index) = self.cuda.graphs.nodes.get(handle).map_err(|_| Error::InvalidValue)?;
+    /// The node's graph, and its index there.
+    pub(super) fn node_place(&mut self, handle: u64) -> Outcome<(u64, usize)> {
+        self.cuda.graphs.nodes.get(handle).copied().map_err(|_| Error::InvalidValue)
+    }
+
+    pub(super) fn node(&mut self, handle: u64) -> Outcome<&mut GraphNode> {
+        let (graph, index) = self.node_place(handle)?;
         Ok(&mut self.graph(graph)?[index])
     }
 
@@ -126,8 +125,36 @@ impl Machine {
         let index = self.graph(graph)?.len();
         require(index < MAX_OPERATIONS, Error::MemoryAllocation)?;
         let handle = self.cuda.graphs.nodes.add((graph, index));
-        self.graph(graph)?.push(GraphNode { handle, command, after, stack });
+        self.graph(graph)?.push(GraphNode {
+            handle,
+            command,
+            after,
+            stack,
+            is_enabled: true,
+            original: None,
+        });
         Ok(index)
+    }
+
+    /// Reads a `cudaMemsetParams`.
+    pub(super) fn memset_node(&mut self, call: &mut Call, parameters: u64) -> Outcome<Command> {
+        let [address, pitch, value_and_size, width, height] = self.read_words(parameters)?;
+        let size = value_and_size >> 32;
+        require(matches!(size, 1 | 2 | 4), Error::InvalidValue)?;
+        let pattern = value_and_size.to_le_bytes()[..size as usize].to_vec();
+        let extent = Extent([width.saturating_mul(size), height, 1]);
+        let fill = self.plan_fill(call, Area { address, pitches: [pitch, 0] }, extent, pattern)?;
+        Ok(Command::Fill(fill))
+    }
+
+    /// Reads a `cudaHostNodeParams`.
+    pub(super) fn host_node(&mut self, parameters: u64) -> Outcome<Command> {
+        let [function, data] = self.read_words(parameters)?;
+        self.host_function_command(function, data, None)
+    }
+
+    pub(super) fn child_node(&mut self, graph: u64) -> Outcome<Command> {
+        Ok(Command::Graph(Rc::new(in_order(self.graph(graph)?)?)))
     }
 
     /// Reads a `cudaKernelNodeParams`.
@@ -151,12 +178,13 @@ impl Machine {
 fn create(machine: &mut Machine, call: &Call, nodes: Vec<GraphNode>) -> Outcome {
     let graph = machine.cuda.graphs.graphs.add(Vec::new());
     for node in nodes {
-        machine.add_node(graph, node.command, node.after, node.stack)?;
+        let index = machine.add_node(graph, node.command, node.after, node.stack)?;
+        machine.graph(graph)?[index].original = Some(node.handle);
     }
     machine.write_word(call.word(0), graph)
 }
 
-fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {
+pub(super) fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {
     let graph = call.word(1);
     let after = read_nodes(machine, graph, call.word(2), call.word(3))?;
     let index = machine.add_node(graph, command, after, call.stack)?;
@@ -165,7 +193,7 @@ fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {
 }
 
 /// The indices of an array of handles, which must all be nodes of the graph.
-fn read_nodes(machine: &mut Machine, graph: u64, array: u64, count: u64) -> Outcome<Vec<usize>> {
+pub(super) fn read_nodes(machine: &mut Machine, graph: u64, array: u64, count: u64) -> Outcome<Vec<usize>> {
     let read = |index: u64| {
         let handle = machine.read_word(array.wrapping_add(8 * index))?;
         let node = machine.cuda.graphs.nodes.get(handle).ok().filter(|(owner, _)| *owner == graph);
@@ -175,7 +203,7 @@ fn read_nodes(machine: &mut Machine, graph: u64, array: u64, count: u64) -> Outc
 }
 
 /// With no array, gives the count; with one, fills as much of it as the count says there is.
-fn write_list(machine: &mut Machine, array: u64, count: u64, mut handles: Vec<u64>) -> Outcome {
+pub(super) fn write_list(machine: &mut Machine, array: u64, count: u64, mut handles: Vec<u64>) -> Outcome {
     if array != 0 {
         handles.truncate(machine.read_word(count)?.min(handles.len() as u64) as usize);
         let bytes: Vec<u8> = handles.iter().flat_map(|handle| handle.to_le_bytes()).collect();

@@ -135,6 +135,7 @@ impl Machine {
             shape,
             cooperative: configuration.cooperative,
             length: self.take_stated_length(call),
+            label: self.library_call_name(call),
             pointers,
         };
         if launch.cooperative {

@@ -13,6 +13,8 @@ const PIECE: u64 = 32 << 20;
 const RELEASE_THRESHOLD: usize = 4;
 const RESERVED: usize = 5;
 const USED: usize = 7;
+/// A `cudaMemAccessFlags`.
+const READ_AND_WRITE: i32 = 3;
 
 entries! {
     "cudaMallocAsync" Stream(AllocateAsync) => |machine, call| allocate(machine, call, None, call.word(2)),
@@ -59,19 +61,39 @@ entries! {
         let value = machine.cuda.pools.get(call.word(0))?.attributes[index].to_le_bytes();
         machine.write_bytes(call.word(2), &value[..if index < RELEASE_THRESHOLD { 4 } else { 8 }])
     },
+    "__sl_cudaMemPoolSetAccess" Setup(10_000) => |machine, call| {
+        let (owner, peer) = (machine.cuda.pools.get(call.word(0))?.device, machine.device_number(call.int(1))?);
+        machine.cuda.pools.get(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;
+        if peer != owner {
+            machine.memory.set_peer_access(peer, owner, call.int(2) != 0);
+        }
+        Ok(())
+    },
+    "__sl_cudaMemPoolGetAccess" Lookup => |machine, call| {
+        let peer = machine.device_number(call.int(2))?;
+        let pool = machine.cuda.pools.get(call.word(1))?;
+        let flags = if peer == pool.device || pool.reached_by[peer as usize] { READ_AND_WRITE } else { 0 };
+        machine.write_int(call.word(0), flags)
+    },
     "cudaMemPoolTrimTo" Setup(10_000) => |machine, call| machine.cuda.pools.get(call.word(0)).map(|pool| pool.trim(call.word(1))),
 }
 
 pub(super) struct Pool {
     device: u32,
     was_used: bool,
+    reached_by: [bool; streamlanes_model::MAX_GPUS as usize],
     /// By `cudaMemPoolAttr`. The highest value of `RESERVED` and of `USED` follows each.
     attributes: [u64; 9],
 }
 
 impl Pool {
     pub fn new(device: u32) -> Self {
-        Self { device, was_used: false, attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0] }
+        Self {
+            device,
+            was_used: false,
+            reached_by: Default::default(),
+            attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0],
+        }
     }
 
     fn set(&mut self, index: usize, value: u64) {
@@ -115,7 +137,10 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
     let command = Command::Allocate(allocation.buffer);
     let growing = machine.cuda.pools.get(pool)?.take(call.word(1));
     machine.request(call, growing);
-    machine.submit(call, stream, command).map(drop)
+    if machine.submit(call, stream, command)?.is_none() {
+        machine.cuda.graph_memory.insert(address);
+    }
+    Ok(())
 }
 
 fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
@@ -132,7 +157,7 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
     // Later work of the stream can reuse the memory, so it counts as free from now on.
     machine.return_room(address);
     if let Some(pool) = pool.and_then(|pool| machine.cuda.pools.get(pool).ok()) {
-        pool.attributes[USED] -= bytes;
+        pool.attributes[USED] = pool.attributes[USED].saturating_sub(bytes);
     }
     machine.submit(call, stream, Command::Free { buffer, address: (!captured).then_some(address) }).map(drop)
 }

@@ -61,6 +61,7 @@ impl Machine {
             }
             self.cuda.sticky_error.filter(|_| class != Class::Reset).map_or(Ok(()), Err)?;
             self.start_cuda();
+            self.note_library(call);
         }
         (call.entry.handler)(self, call)
     }

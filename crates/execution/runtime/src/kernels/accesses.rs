@@ -10,7 +10,7 @@ const MOST_RANGES: usize = 8;
 
 impl Machine {
     /// `addresses` are in order. Blocks that an estimate has skipped lie between those that it has run.
-    pub(super) fn touched_ranges(&self, addresses: &[Range<u64>], is_sampled: bool) -> Vec<BufferRange> {
+    pub fn touched_ranges(&self, addresses: &[Range<u64>], is_sampled: bool) -> Vec<BufferRange> {
         let ranges =
             addresses.iter().filter_map(|range| self.buffer_range(range.start, range.end - range.start));
         let ranges: Vec<_> = ranges.filter(|range| range.bytes > 0).collect();

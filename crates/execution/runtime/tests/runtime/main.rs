@@ -5,6 +5,7 @@ mod estimates;
 mod faults;
 mod hardware;
 mod harness;
+mod libraries;
 mod properties;
 mod recordings;
 mod replay;

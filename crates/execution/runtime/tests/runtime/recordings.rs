@@ -108,6 +108,17 @@ fn runtime() {
 }
 
 #[test]
+fn libraries() {
+    let comparison = Comparison::of("conformance/libraries");
+    comparison.mostly_holds();
+    assert!(
+        comparison.misses.iter().all(|miss| miss.starts_with("library_times")),
+        "{:#?}",
+        comparison.misses
+    );
+}
+
+#[test]
 fn timing() {
     Comparison::of("conformance/timing").mostly_holds();
 }

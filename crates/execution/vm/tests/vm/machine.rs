@@ -68,8 +68,7 @@ impl Machine {
         let entries = ["kernel", "work"].into_iter().filter(|name| source.contains(&format!(" {name}(")));
         let uses: String = entries.map(|name| format!("printf(\"%p\", (void *){name});")).collect();
         let snippet = Snippet(format!("{source}\nint main() {{ {uses} }}"));
-        let compilation =
-            compile(&["main.cu".into()], &snippet, &Options { defines: Vec::new(), cuda_arch: 900 });
+        let compilation = compile(&["main.cu".into()], &snippet, &Options::default());
         let mut program =
             compilation.program.unwrap_or_else(|| panic!("{:#?}\n{source}", compilation.diagnostics));
         if optimize {

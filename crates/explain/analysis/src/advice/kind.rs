@@ -62,6 +62,13 @@ pub enum Remedy {
     SynchronizeEvent,
     RecordInWorkingStream,
     RecordFirst,
+    ThrustInAStream,
+    CubInAStream,
+    CublasInAStream,
+    CurandInAStream,
+    ThrustWithoutWaiting,
+    ThrustWithoutFreeing,
+    CublasResultOnDevice,
 }
 
 impl Remedy {
@@ -83,6 +90,11 @@ impl Remedy {
                 AdviceKind::UnsynchronizedTiming
             }
             Self::RecordFirst => AdviceKind::WaitBeforeRecord,
+            Self::ThrustInAStream | Self::CubInAStream | Self::CublasInAStream | Self::CurandInAStream => {
+                AdviceKind::DefaultStream
+            }
+            Self::ThrustWithoutWaiting | Self::CublasResultOnDevice => AdviceKind::EarlySync,
+            Self::ThrustWithoutFreeing => AdviceKind::ImplicitSync,
         }
     }
 
@@ -97,6 +109,26 @@ impl Remedy {
             }
             Self::LessSharedMemory => {
                 "Blocks that use less shared memory would leave room for the other kernel."
+            }
+            Self::ThrustInAStream => {
+                "Pass thrust::cuda::par_nosync.on(stream) as an algorithm's first argument. A vector always \
+                 uses the default stream: make it beforehand, and copy its elements with cudaMemcpyAsync."
+            }
+            Self::CubInAStream => "Pass a stream as the call's last argument.",
+            Self::CublasInAStream => {
+                "Call cublasSetStream before it. To copy in a stream, use the helpers that end in Async."
+            }
+            Self::CurandInAStream => "Call curandSetStream before it.",
+            Self::ThrustWithoutWaiting => {
+                "Use thrust::cuda::par_nosync.on(stream), and wait once at the end. An algorithm that returns \
+                 a value waits even so; CUB's leave it on the device."
+            }
+            Self::ThrustWithoutFreeing => {
+                "With thrust::cuda::par_nosync.on(stream), an algorithm frees its scratch memory in the \
+                 stream. Keep vectors until the end, as destroying one waits too."
+            }
+            Self::CublasResultOnDevice => {
+                "Use CUBLAS_POINTER_MODE_DEVICE, so that the result stays on the device and the call returns at once."
             }
             Self::FewerKernels => "Use fewer, larger kernels.",
             Self::WaitAtTheEnd => "Issue the work of all streams first, and wait once at the end.",

@@ -1,0 +1,96 @@
+//! How library calls show in a trace. Their values and waits are checked against recordings.
+
+use crate::harness::{run, try_run};
+use streamlanes_model::{BufferRange, Library, Operation, Settings, Severity, Trace};
+use streamlanes_runtime::Effort;
+
+fn kernel<'a>(trace: &'a Trace, label: &str) -> &'a Operation {
+    let found = trace.operations.iter().find(|operation| operation.label == label);
+    found.unwrap_or_else(|| {
+        panic!("no {label} in {:?}", Vec::from_iter(trace.operations.iter().map(|it| &it.label)))
+    })
+}
+
+#[test]
+fn a_call_has_its_name_its_line_and_its_stream() {
+    let text = "#include <cub/cub.cuh>
+        int main() {
+            cudaStream_t own;
+            cudaStreamCreate(&own);
+            thrust::device_vector<int> keys(100), later;
+            later.resize(5);
+            thrust::sort(thrust::cuda::par.on(own), keys.begin(), keys.end());
+            cub::DeviceFor::Bulk(10, [] __device__(int) {}, own);
+        }";
+    let trace = run(text, Settings::default());
+    for (label, line, is_own, library) in [
+        ("thrust::device_vector", 5, false, Library::Thrust),
+        ("thrust::sort", 7, true, Library::Thrust),
+        ("cub::DeviceFor::Bulk", 8, true, Library::Cub),
+    ] {
+        let operation = kernel(&trace, label);
+        assert_eq!(trace.stacks[operation.stack as usize][0].line, line);
+        assert_eq!(trace.streams[operation.stream as usize].name == "own", is_own);
+        assert!(trace.library_calls.contains(&(operation.stack, library)));
+        assert!(trace.ranges.iter().any(|range| range.name == label));
+    }
+    let buffers = Vec::from_iter(trace.buffers.iter().map(|buffer| buffer.name.as_str()));
+    assert_eq!(buffers, ["keys", "later", "thrust::sort scratch"]);
+}
+
+const PRODUCT: &str = "#include <cublas_v2.h>
+    int main() {
+        float *a, *c, one = 1, zero = 0, on_host[4] = {};
+        cudaMallocManaged(&a, 4 * N * N), cudaMallocManaged(&c, 8 * N * N);
+        cudaMemset(a, 0x3f, 4 * N * N);
+        cublasHandle_t handle;
+        cublasCreate(&handle);
+        cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &one, a, N, B, N, &zero, c + 2, N);
+        printf(\"%s\\n\", cudaGetErrorName(cudaDeviceSynchronize()));
+        printf(\"%.3f\\n\", c[2]);
+    }";
+
+fn product(side: u32, second: &str, effort: Effort) -> Trace {
+    try_run(&format!("#define N {side}\n#define B {second}\n{PRODUCT}"), Settings::default(), effort).unwrap()
+}
+
+#[test]
+fn a_product_has_its_true_ranges() {
+    let trace = product(2, "a", Effort::Full);
+    let operation = kernel(&trace, "cublasSgemm");
+    assert_eq!(operation.reads, [BufferRange { buffer: 0, offset: 0, bytes: 16 }]);
+    assert_eq!(operation.writes, [BufferRange { buffer: 1, offset: 8, bytes: 16 }]);
+    assert_eq!(trace.stdout(), "cudaSuccess\n1.116\n");
+}
+
+#[test]
+fn a_product_of_host_memory_faults() {
+    let trace = product(2, "on_host", Effort::Full);
+    assert!(trace.stdout().starts_with("cudaErrorIllegalAddress"));
+    let error = trace.findings.iter().find(|finding| finding.severity == Severity::Error).unwrap();
+    assert!(
+        error.message.contains("cublasSgemm") && error.message.contains("pageable host memory"),
+        "{}",
+        error.message
+    );
+}
+
+#[test]
+fn an_estimate_prints_nothing_from_a_product_that_it_skipped() {
+    let trace = product(4096, "a", Effort::Estimate);
+    assert!(trace.estimated && trace.unknown.first_use.is_some());
+    assert!(!trace.stdout().contains('.'), "{}", trace.stdout());
+}
+
+#[test]
+fn a_tile_may_span_several_warps() {
+    let text = r#"#include <cooperative_groups/reduce.h>
+        namespace cg = cooperative_groups;
+        __global__ void add() {
+            auto tile = cg::tiled_partition<128>(cg::this_thread_block());
+            int sum = cg::reduce(tile, (int)threadIdx.x, cg::plus<int>()), fifth = tile.shfl(threadIdx.x, 5);
+            if (threadIdx.x == 200) printf("%d %d\n", sum, fifth);
+        }
+        int main() { add<<<1, 256>>>(), cudaDeviceSynchronize(); }"#;
+    assert_eq!(run(text, Settings::default()).stdout(), format!("{} 133\n", (128..256).sum::<u32>()));
+}
