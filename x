@@ -6,8 +6,9 @@ source tools/install.sh
 
 usage() {
     cat <<'TEXT'
-./x serve [TRUNK OPTIONS]    build the app and serve it at http://127.0.0.1:8080
-./x build                    leave the static site in dist/
+./x serve [TRUNK OPTIONS]    build the app quickly and serve it at http://127.0.0.1:8080
+                             with --release, serve the fully optimized site
+./x build                    leave the fully optimized static site in dist/
 ./x package                  zip that site as target/streamlanes-site.zip
 ./x test                     run every test, browser tests included
 ./x bench                    build the site and measure its speed in Chromium
@@ -46,21 +47,40 @@ build_course() {
     cargo run --quiet -p streamlanes-decks --features built-in --bin pack-decks >"$ASSETS/decks.json"
 }
 
-# The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.
-build_worker() {
-    local folder=$1 module flags="-C target-feature=+simd128" option
-    [ "$1" = dev ] && folder=debug
+worker_flags() {
+    local flags="-C target-feature=+simd128" option
     # A warp's registers are 128 or 256 bytes. Copying them with a few stores saves a call into the browser.
     for option in $(rustc -C llvm-args=--help-list-hidden | grep -oE -e '-max-store-mem(cpy|set|move)='); do
         flags+=" -C llvm-args=${option}40"
     done
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags \
-        cargo build -p streamlanes-worker -p streamlanes-prose --target "$WASM" --profile "$1"
+    echo "$flags"
+}
+
+# With one set of flags for the page and the worker, the crates that they share are compiled once.
+serve_flags() { echo "$(worker_flags) $PAGE_FLAGS"; }
+
+# $1 is a Cargo profile.
+compile_worker() {
+    local packages=(-p streamlanes-worker -p streamlanes-prose) flags
+    flags=$(worker_flags)
+    if [ "$1" = serve ]; then
+        packages+=(-p streamlanes-app)
+        flags=$(serve_flags)
+    fi
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags cargo build "${packages[@]}" --target "$WASM" --profile "$1"
+}
+
+# The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.
+build_worker() {
+    local folder=$1 module
+    [ "$1" = dev ] && folder=debug
+    compile_worker "$1"
     for module in worker:engine prose:prose; do
         wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name "${module#*:}" \
             "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_${module%:*}.wasm"
     done
     if [ "$1" = engine ]; then
+        use_wasm_opt
         for module in "$ASSETS"/{engine,prose}_bg.wasm; do
             wasm-opt -O2 --reorder-functions-by-name --strip-debug \
                 --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd "$module" -o "$module"
@@ -80,7 +100,7 @@ build_opening() {
 assets() {
     build_web
     build_course
-    if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker engine; else build_worker dev; fi
+    if [ "${TRUNK_PROFILE:-}" = release ]; then build_worker engine; else build_worker serve; fi
 }
 
 # The service worker for the site in the folder $1. Any change to a file makes a new version.
@@ -110,9 +130,26 @@ package() {
 # Runs a Trunk command for the shipped site.
 ship() (
     use_wasm_tools
+    use_wasm_opt
     cargo fetch --quiet
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$PAGE_FLAGS trunk "$@" --release --cargo-profile page --offline
 )
+
+serve() {
+    if [[ " $* " = *" --release "* ]]; then
+        local option options=()
+        for option in "$@"; do [ "$option" = --release ] || options+=("$option"); done
+        ship serve ${options[@]+"${options[@]}"}
+        return
+    fi
+    use_wasm_rust
+    cargo fetch --quiet
+    # The tools are installed while the code compiles: in a pipeline, so that Ctrl-C reaches both.
+    # Trunk reports a compiler's error again, and then waits for it to be mended.
+    { use_wasm_tools; need_node_modules; } >&2 | { compile_worker serve || true; }
+    use_wasm_tools
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$(serve_flags) trunk serve "$@" --cargo-profile serve --offline
+}
 
 dev() {
     use_wasm_tools
@@ -153,7 +190,6 @@ browser() {
 command=${1:-help}
 shift || true
 case $command in
-    serve) ship serve "$@" ;;
     build) ship build "$@" ;;
     test)
         need_native_rust
@@ -178,7 +214,7 @@ case $command in
         ;;
     assets) [ -n "${STREAMLANES_KEEP_ASSETS:-}" ] || { use_wasm_tools && assets; } ;;
     offline) offline "$TRUNK_STAGING_DIR" ;;
-    package | dev | check | browser) "$command" "$@" ;;
+    serve | package | dev | check | browser) "$command" "$@" ;;
     help | -h | --help) usage ;;
     *) usage >&2 && exit 2 ;;
 esac

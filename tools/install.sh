@@ -45,7 +45,8 @@ use_crate() {
     local root=$CACHE/$1-$2
     if [ ! -x "$root/bin/$1" ]; then
         echo "x: building $3 $2 into $root; this takes some minutes, once" >&2
-        cargo install --root "$root" "$3@$2" --bin "$1" "${@:4}"
+        # Optimizing it would take minutes and save seconds.
+        cargo install --root "$root" "$3@$2" --bin "$1" --debug --config profile.dev.debug=false "${@:4}"
     fi
     PATH=$root/bin:$PATH
 }
@@ -53,11 +54,14 @@ use_crate() {
 use_wasm_tools() {
     use_wasm_rust
     have trunk || use_conda conda-trunk trunk trunk=0.21.14 || use_crate trunk 0.21.14 trunk --locked
-    # The program must match the library exactly. Optimizing it would take minutes and save seconds.
+    # The program must match the library exactly.
     local version
     version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
     [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-        use_crate wasm-bindgen "$version" wasm-bindgen-cli --debug --config profile.dev.debug=false
+        use_crate wasm-bindgen "$version" wasm-bindgen-cli
+}
+
+use_wasm_opt() {
     # npm's build is itself WebAssembly, and three times slower.
     if ! have wasm-opt && ! use_conda conda-binaryen wasm-opt binaryen=121; then
         [ -x "$CACHE/binaryen/node_modules/.bin/wasm-opt" ] ||
