@@ -72,10 +72,17 @@ test("a host loop that draws random numbers", async ({ page }) => {
   expect(linked).toBeGreaterThan(0);
 });
 
+/** The host may read at any address. Its last ten trips each find the 1 of `data[1]` as their highest byte. */
+function sumOfMisalignedReads() {
+  let sum = 0;
+  for (let i = 0; i < 5010; i++) sum = (Math.imul(sum, 3) + i + (i < 5000 ? 0 : 1 << 24)) | 0;
+  return sum;
+}
+
 const FAULTS = {
   "a read past the end": ["sum += data[i];", /past the end/],
   "a write past the end": ["data[i] = i;", /past the end/],
-  "a misaligned read": ["sum += *(int *)((char *)data + i / 5000);", /sum |misaligned/],
+  "a misaligned read": ["sum += *(int *)((char *)data + i / 5000);", /offset 1 of .* is not aligned to 4 bytes/],
   "a division by zero": ["sum += 7 / (5000 - i);", /division by zero/],
 } as const;
 
@@ -88,9 +95,14 @@ for (const [name, [statement, message]] of Object.entries(FAULTS)) {
             if (first == 0) printf("sum %d\\n", sum);
         }
         __global__ void kernel(int *data) { work(data, threadIdx.x, blockDim.x); }
-        int main() { int *data; cudaMallocHost(&data, 20000); ${call}; cudaDeviceSynchronize(); }`;
+        int main() { int *data; cudaMallocHost(&data, 20000); data[0] = 0; data[1] = 1; ${call}; cudaDeviceSynchronize(); }`;
       const { reply, linked } = await compare(page, source);
-      expect(reply).toMatch(message);
+      if (name === "a misaligned read" && call.startsWith("work")) {
+        expect(reply).toContain(`sum ${sumOfMisalignedReads()}\n`);
+        expect(reply).not.toMatch(message);
+      } else {
+        expect(reply).toMatch(message);
+      }
       expect(linked).toBeGreaterThan(0);
     });
   }

@@ -3,16 +3,34 @@
 //! With `--nocapture` these print the figures of docs/accuracy.md.
 
 use crate::harness::{fixtures, try_run};
-use streamlanes_model::{Ending, Settings, Severity};
+use streamlanes_model::{Ending, Settings, Severity, Trace};
 use streamlanes_runtime::Effort;
+
+/// The only figures that may be beyond their tolerance. Each has copies in both directions at once.
+const KNOWN_MISSES: [&str; 3] = [
+    "timing/one_hardware_queue.cu: pipeline, breadth first",
+    "timing/pipeline.cu: 4 chunks, breadth first",
+    "scenarios/mix_20.cu: operation 1 ends",
+];
+/// How far off a known miss may be.
+const WORST_MISS: f64 = 0.2;
+
+/// The programs that commit an error on purpose, to see what CUDA returns, with that error's kind.
+const INTENDED_ERRORS: [(&str, &str); 3] = [
+    ("runtime/after_a_fault.cu", "misaligned-access"),
+    ("runtime/callbacks.cu", "call-in-callback"),
+    ("runtime/sticky_error.cu", "out-of-bounds"),
+];
 
 #[derive(Default)]
 struct Comparison {
     programs: usize,
     /// Lines that had to be identical and were not, and programs that did not run cleanly.
     faults: Vec<String>,
-    /// Figures beyond their tolerance.
-    misses: Vec<String>,
+    /// Figures beyond their tolerance, by program and label, with their relative errors.
+    misses: Vec<(String, f64)>,
+    /// Lines that varied too much on the GPU to be compared.
+    unsteady: usize,
     /// The relative error of every figure.
     errors: Vec<f64>,
 }
@@ -25,38 +43,47 @@ fn figure(line: &str) -> Option<(&str, f64)> {
 impl Comparison {
     fn of(folder: &str) -> Self {
         let mut comparison = Self::default();
+        let group = folder.trim_start_matches("conformance/");
         let mut paths: Vec<_> =
             fixtures().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.retain(|path| path.extension().is_some_and(|ending| ending == "cu"));
         paths.sort();
         for path in paths {
-            let name = path.file_name().unwrap().to_string_lossy();
+            let name = format!("{group}/{}", path.file_name().unwrap().display());
             let recorded = std::fs::read_to_string(path.with_extension("out"))
                 .unwrap_or_else(|_| panic!("{name} has no .out"));
             comparison.programs += 1;
             match try_run(&std::fs::read_to_string(&path).unwrap(), Settings::default(), Effort::Full) {
                 Err(errors) => comparison.faults.push(format!("{name}: {errors}")),
                 Ok(trace) => {
-                    let false_alarm =
-                        trace.findings.iter().find(|finding| finding.severity == Severity::Error);
-                    if trace.ending != Ending::Exited(0)
-                        || false_alarm.is_some() && folder != "conformance/runtime"
-                    {
-                        comparison.faults.push(format!("{name}: {:?} {false_alarm:?}", trace.ending));
-                    }
+                    comparison.check_ending(&name, &trace);
                     comparison.compare(&name, &trace.stdout(), &recorded);
                 }
             }
         }
         comparison.errors.sort_by(f64::total_cmp);
-        println!(
-            "{folder}: {} programs, {} figures, misses: {:#?}",
-            comparison.programs,
-            comparison.errors.len(),
-            comparison.misses
-        );
-        assert!(comparison.programs > 0 && comparison.faults.is_empty(), "{}", comparison.faults.join("\n"));
+        let Self { programs, faults, misses, unsteady, errors } = &comparison;
+        println!("{folder}: {programs} programs, {} figures, {unsteady} unsteady", errors.len());
+        println!("median error {:.2}%, misses {misses:#?}", 100.0 * comparison.median_error());
+        assert!(*programs > 0 && faults.is_empty(), "{}", faults.join("\n"));
+
+        // A miss that has been mended must leave the list, or it could come back unseen.
+        let known: Vec<_> = KNOWN_MISSES.into_iter().filter(|miss| miss.starts_with(group)).collect();
+        assert_eq!(misses.iter().map(|(figure, _)| figure).collect::<Vec<_>>(), known, "{misses:#?}");
+        assert!(misses.iter().all(|&(_, error)| error <= WORST_MISS), "{misses:#?}");
         comparison
+    }
+
+    fn check_ending(&mut self, name: &str, trace: &Trace) {
+        let errors: Vec<_> =
+            trace.findings.iter().filter(|finding| finding.severity == Severity::Error).collect();
+        let intended =
+            INTENDED_ERRORS.into_iter().filter(|(program, _)| *program == name).map(|(_, kind)| kind);
+        if trace.ending != Ending::Exited(0)
+            || !errors.iter().map(|error| error.kind.to_string()).eq(intended)
+        {
+            self.faults.push(format!("{name}: {:?} {errors:?}", trace.ending));
+        }
     }
 
     fn compare(&mut self, name: &str, simulated: &str, recorded: &str) {
@@ -65,16 +92,21 @@ impl Comparison {
         }
         for (got, expected) in simulated.lines().zip(recorded.lines()) {
             let allowed = match expected.split(' ').next() {
-                Some("?") => continue,
+                Some("?") => {
+                    self.unsteady += 1;
+                    continue;
+                }
                 Some("~") => Some(0.85..=1.15),
                 Some("~~") => Some(0.5..=2.0),
                 _ => None,
             };
             match (allowed, figure(got), figure(expected)) {
                 (Some(allowed), Some((label, got)), Some((same_label, expected))) if label == same_label => {
-                    self.errors.push((got / expected - 1.0).abs());
+                    let label = label.trim_start_matches(['~', ' ']);
+                    let error = (got / expected - 1.0).abs();
+                    self.errors.push(error);
                     if !allowed.contains(&(got / expected)) {
-                        self.misses.push(format!("{name}: {label}: {got} instead of {expected}"));
+                        self.misses.push((format!("{name}: {label}"), error));
                     }
                 }
                 _ if got == expected => {}
@@ -83,12 +115,8 @@ impl Comparison {
         }
     }
 
-    /// Checks that 95% of the figures hold, and gives the median error.
-    fn mostly_holds(&self) -> f64 {
-        let (held, median) = (self.errors.len() - self.misses.len(), self.errors[self.errors.len() / 2]);
-        println!("{held} of {} hold; the median error is {:.2}%", self.errors.len(), 100.0 * median);
-        assert!(held * 100 >= self.errors.len() * 95, "{:#?}", self.misses);
-        median
+    fn median_error(&self) -> f64 {
+        self.errors.get(self.errors.len() / 2).copied().unwrap_or(0.0)
     }
 }
 
@@ -104,7 +132,7 @@ fn further_programs() {
 
 #[test]
 fn runtime() {
-    assert_eq!(Comparison::of("conformance/runtime").misses, [""; 0]);
+    Comparison::of("conformance/runtime");
 }
 
 #[test]
@@ -120,10 +148,10 @@ fn libraries() {
 
 #[test]
 fn timing() {
-    Comparison::of("conformance/timing").mostly_holds();
+    assert!(Comparison::of("conformance/timing").median_error() <= 0.08);
 }
 
 #[test]
 fn scenarios() {
-    assert!(Comparison::of("conformance/scenarios").mostly_holds() <= 0.02);
+    assert!(Comparison::of("conformance/scenarios").median_error() <= 0.02);
 }
