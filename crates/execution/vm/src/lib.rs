@@ -22,7 +22,7 @@ pub use device::{Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readine
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
 pub use generated::{Generation, Linker, set_generation};
-pub use host::{ClockReading, Natives, STACK_NAME, Thread, ThreadStop};
+pub use host::{ClockReading, Local, Natives, STACK_NAME, Thread, ThreadStop};
 pub use memory::{Access, Accessor, Memory, Region, Space};
 pub use watch::{AccessKind, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};
 

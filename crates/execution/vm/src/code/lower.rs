@@ -41,6 +41,11 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
         frame_bytes = frame_bytes.next_multiple_of(align).saturating_add(slot.size).min(1 << 40);
         frame_align = frame_align.max(align);
     }
+    let slots = slot_offsets
+        .iter()
+        .zip(&function.slots)
+        .map(|(&at, slot)| at..at.saturating_add(slot.size))
+        .collect();
     let draft = Draft { segments: Vec::new(), types, constants, parameters };
     let mut lowering =
         Lowering { executable, function, draft, known: FxHashMap::default(), slot_offsets, ops: Vec::new() };
@@ -64,6 +69,7 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
         parameters: draft.parameters,
         frame_bytes,
         frame_align,
+        slots,
     }
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Code {
     pub parameters: Vec<Register>,
     pub frame_bytes: u64,
     pub frame_align: u64,
+    /// The bytes of each local variable, from the start of the frame.
+    pub slots: Vec<std::ops::Range<u64>>,
 }
 
 pub(crate) struct Segment {

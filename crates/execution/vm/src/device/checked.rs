@@ -99,7 +99,8 @@ impl Run<'_> {
         };
         let (spot, fault) = if window == LOCAL_WINDOW {
             let bytes = self.local_bytes();
-            (Spot::Nowhere, Some(overrun("the thread's local variables", 0, bytes, bytes).1))
+            let (_, fault) = overrun("", 0, bytes, bytes);
+            (Spot::Nowhere, Some(Fault { message: self.describe_local_overrun(access, offset), ..fault }))
         } else if let Some(variable) = self.shared_layout.find(window) {
             let name = format!("shared `{}`", self.executable.program().globals[variable.id.index()].name);
             let (bytes, all) =
@@ -112,10 +113,9 @@ impl Run<'_> {
         };
         let wild = fault.as_ref().is_some_and(|fault| fault.fatal);
         if !wild && !address.is_multiple_of(size.into()) {
-            let name = if window == LOCAL_WINDOW {
-                "the thread's local variables"
-            } else {
-                self.memory.name(window)
+            let (name, offset) = match window {
+                LOCAL_WINDOW => self.local_variable_at(offset),
+                _ => (self.memory.name(window).to_owned(), offset),
             };
             let message =
                 format!("{} at offset {offset} of {name} is not aligned to {size} bytes", access.describe());

@@ -3,16 +3,62 @@
 //! A local variable has the same address in every thread, as on a GPU. Words are interleaved by
 //! lane, so that a warp's copies of one variable lie together.
 
+use std::ops::Range;
+
 use super::Run;
+use super::block::Frame;
 use super::mask::{WARP, bits};
 use super::pools::{Lane, each};
 use super::registers::{Source, blend_warp};
 use super::traffic::{Addresses, Home, Request};
+use crate::Access;
 use crate::memory::{LOCAL_WINDOW, offset_of, window_base};
+
+const ALL_LOCALS: &str = "the thread's local variables";
 
 impl Run<'_> {
     pub(super) fn local_bytes(&self) -> u64 {
         offset_of(self.block.frames[self.block.current].stack_top)
+    }
+
+    /// The name and the bytes of each variable in local memory, in the running call and those that led to it.
+    fn local_variables(&self) -> Vec<(&str, Range<i64>)> {
+        let frames = &self.block.frames;
+        let callers =
+            std::iter::successors(Some(self.block.current), |&at| (at != 0).then(|| frames[at].caller));
+        let mut variables = Vec::new();
+        for number in callers {
+            let Frame { function, caller, .. } = frames[number];
+            let code = self.executable.code(function);
+            let below = if number == 0 { 0 } else { offset_of(frames[caller].stack_top) };
+            let start = below.next_multiple_of(code.frame_align);
+            let slots = self.executable.function(function).slots.iter().zip(&code.slots);
+            let used = slots.filter(|(_, bytes)| !bytes.is_empty());
+            variables.extend(
+                used.map(|(slot, at)| (&*slot.name, (start + at.start) as i64..(start + at.end) as i64)),
+            );
+        }
+        variables
+    }
+
+    /// For a message: the variable at an offset into local memory, and the offset into that variable.
+    pub(super) fn local_variable_at(&self, offset: i64) -> (String, i64) {
+        match self.local_variables().into_iter().find(|(_, bytes)| bytes.contains(&offset)) {
+            Some((name, bytes)) => (format!("local `{name}`"), offset - bytes.start),
+            None => (ALL_LOCALS.into(), offset),
+        }
+    }
+
+    /// An address does not tell which of several variables it strayed from, so no offset is then given.
+    pub(super) fn describe_local_overrun(&self, access: Access, offset: i64) -> String {
+        if let [(name, bytes)] = &self.local_variables()[..]
+            && bytes.end as u64 == self.local_bytes()
+        {
+            let size = bytes.end - bytes.start;
+            return access.describe_overrun(offset - bytes.start, &format!("local `{name}`"), size as u64);
+        }
+        let side = if offset < 0 { "before the start" } else { "past the end" };
+        format!("{} is {side} of {ALL_LOCALS}", access.describe())
     }
 
     /// The first warp's row for the word at an offset.

@@ -9,7 +9,7 @@ use crate::scalar::Window;
 use crate::{Access, AccessKind, Accessor, Executable, Fault, FaultKind, Space};
 
 /// The stack that a call takes besides its slots, for the return address and saved registers.
-const CALL_BYTES: u64 = 32;
+pub(super) const CALL_BYTES: u64 = 32;
 /// Bounds the real memory that deep recursion takes.
 const MOST_REGISTERS: usize = 1 << 25;
 /// `memcpy` and `memset` move about 16 bytes in a nanosecond.

@@ -2,6 +2,7 @@
 
 mod bus;
 mod general;
+mod locals;
 mod loops;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,7 @@ use crate::scalar::{self, Pause};
 use crate::wait::Wait;
 use crate::{Accessor, Budget, Executable, Fault, Memory, Space};
 use bus::HostBus;
+pub use locals::Local;
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;

@@ -27,7 +27,24 @@ fn each_fault_of_a_kernel_has_its_kind() {
         ("data[0] = data[t - 1];", OutOfBounds, false, "offset -4 is before the start"),
         ("*(int *)(long)data[0] = 1;", OutOfBounds, true, "null pointer"),
         ("__shared__ volatile int tile[60]; tile[t] = 1;", OutOfBounds, false, "shared `tile`"),
-        ("volatile int own[4]; own[t * 100000] = 1;", OutOfBounds, true, "local variables"),
+        (
+            "volatile int own[4]; own[t * 100000] = 1;",
+            OutOfBounds,
+            true,
+            "400000 is past the end of local `own`",
+        ),
+        (
+            "volatile int a[4], b[4]; a[t & 3] = 0; b[t * 100000] = 1;",
+            OutOfBounds,
+            true,
+            "bytes is past the end of the",
+        ),
+        (
+            "volatile int a[4], b[4]; a[t & 3] = 0; *(volatile int *)((char *)b + t % 4) = 1;",
+            Misaligned,
+            true,
+            "offset 1 of local `b`",
+        ),
         ("*(int *)((char *)data + t) = 1;", Misaligned, true, "thread 1 "),
         ("if (t < 16) __syncthreads(); data[t] = 1;", BarrierDivergence, false, "thread 16 goes past"),
         (
