@@ -1,38 +1,40 @@
 //! For every byte, the earlier accesses that a new one may still conflict with.
 
-use std::collections::BTreeMap;
+use rangemap::RangeMap;
+use std::ops::Range;
 use streamlanes_vm::{MASK_BYTES, Span};
 
-/// Cells never overlap. Each is a range whose bytes share one list, but for the masks in it.
 pub struct Shadow<A> {
-    cells: BTreeMap<u64, Cell<A>>,
+    cells: RangeMap<u64, Cell<A>>,
     /// How many records have been looked at, as a measure of work.
     pub work: u64,
 }
 
-#[derive(Clone)]
+/// What the bytes of one range share, but for the masks in it.
+#[derive(Clone, PartialEq, Eq)]
 struct Cell<A> {
-    end: u64,
-    /// An access with a span covers only those bytes of the cell.
+    /// An access with a span covers only those bytes of the range.
     records: Vec<(A, Option<Span>)>,
 }
 
 impl<A> Default for Shadow<A> {
     fn default() -> Self {
-        Self { cells: BTreeMap::new(), work: 0 }
+        Self { cells: RangeMap::new(), work: 0 }
     }
+}
+
+fn span_of(bytes: &Range<u64>) -> Span {
+    Span::new(bytes.start, bytes.end - bytes.start)
 }
 
 impl<A: Copy + PartialEq> Shadow<A> {
     /// Visits each access that is `wanted` and shares bytes with the span, with those bytes.
     pub fn visit(&mut self, span: &Span, wanted: impl Fn(&A) -> bool, mut visit: impl FnMut(&A, Span)) {
-        let first = self.cells.range(..=span.start).next_back().map_or(span.start, |(&start, _)| start);
-        for (&start, cell) in self.cells.range(first..span.end.max(first)) {
+        for (bytes, cell) in self.cells.overlapping(span.start..span.end) {
             self.work += 1 + cell.records.len() as u64;
             let mut within = None;
             for (access, part) in cell.records.iter().filter(|(access, _)| wanted(access)) {
-                let within =
-                    within.get_or_insert_with(|| span.intersection(&Span::new(start, cell.end - start)));
+                let within = within.get_or_insert_with(|| span.intersection(&span_of(bytes)));
                 let shared = match part {
                     Some(part) => within.as_ref().and_then(|within| within.intersection(part)),
                     None => within.clone(),
@@ -44,43 +46,24 @@ impl<A: Copy + PartialEq> Shadow<A> {
 
     /// Adds an access, if there is one, and takes the span's bytes from those that it `replaces`.
     pub fn record(&mut self, span: &Span, access: Option<A>, replaces: impl Fn(&A) -> bool) {
-        let (start, end) = match span.mask {
-            Some(_) => (span.start - span.start % MASK_BYTES, span.end.next_multiple_of(MASK_BYTES)),
-            None => (span.start, span.end),
+        let whole = match span.mask {
+            Some(_) => span.start - span.start % MASK_BYTES..span.end.next_multiple_of(MASK_BYTES),
+            None => span.start..span.end,
         };
-        if start >= end {
+        if whole.is_empty() {
             return;
         }
-        self.split_at(start);
-        self.split_at(end);
-        let mut old =
-            self.cells.extract_if(start..end, |_, _| true).collect::<Vec<_>>().into_iter().peekable();
-        let (mut new, mut at) = (Vec::<(u64, Cell<A>)>::new(), start);
-        while at < end {
-            let gap = Cell { end: old.peek().map_or(end, |(next, _)| *next), records: Vec::new() };
-            let mut cell = old.next_if(|(next, _)| *next == at).map_or(gap, |(_, cell)| cell);
+        let clipped = |bytes: &Range<u64>| bytes.start.max(whole.start)..bytes.end.min(whole.end);
+        let known = self.cells.overlapping(&whole).map(|(bytes, cell)| (clipped(bytes), cell.clone()));
+        let fresh = self.cells.gaps(&whole).map(|bytes| (bytes, Cell { records: Vec::new() }));
+        for (bytes, mut cell) in known.chain(fresh).collect::<Vec<_>>() {
             self.work += 8 + cell.records.len() as u64;
-            cell.update(Span::new(at, cell.end - at), span, access, &replaces);
-            let start = std::mem::replace(&mut at, cell.end);
-            let is_plain = cell.records.iter().all(|(_, part)| part.is_none());
-            match new.last_mut() {
-                _ if cell.records.is_empty() => {}
-                Some((_, last)) if is_plain && last.end == start && last.records == cell.records => {
-                    last.end = cell.end
-                }
-                _ => new.push((start, cell)),
+            cell.update(span_of(&bytes), span, access, &replaces);
+            if cell.records.is_empty() {
+                self.cells.remove(bytes);
+            } else {
+                self.cells.insert(bytes, cell);
             }
-        }
-        self.cells.extend(new);
-    }
-
-    fn split_at(&mut self, address: u64) {
-        if let Some((_, cell)) =
-            self.cells.range_mut(..address).next_back().filter(|(_, cell)| cell.end > address)
-        {
-            let rest = cell.clone();
-            cell.end = address;
-            self.cells.insert(address, rest);
         }
     }
 }
