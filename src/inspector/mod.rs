@@ -66,7 +66,7 @@ pub fn Inspector() -> impl IntoView {
             .is_some_and(|trace| trace.ending == Ending::Deadlock && trace.output.is_empty())
     });
     Effect::new(move || {
-        if hangs.get() && !insight.is_scheduled.get_untracked() {
+        if hangs.get() && !state.concealed.get() && !insight.is_scheduled.get_untracked() {
             current.set(Tab::Findings);
         }
     });

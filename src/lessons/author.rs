@@ -3,30 +3,29 @@
 use super::{
     Lessons,
     controls::{MadeLink, Verdict, check_box, text_field, verdict},
+    drafts,
     examiner::Examiner,
-    fragment_of, progress,
+    fragment_of,
+    subject::subject,
     task_editor::task_editor,
 };
-use crate::widgets::button;
+use crate::widgets::{button, icon_button, icons};
 use leptos::prelude::*;
-use streamlanes_lessons::{Lesson, Pane};
+use streamlanes_lessons::{Lesson, Pane, Work};
 
+const NO_GOAL: &str = "This challenge has no goal: students would pass without changing anything. \
+                       Ask for something that it does not do yet.";
 const PANES: [(Pane, &str); 3] = [(Pane::Builder, "Builder"), (Pane::Code, "Code"), (Pane::Output, "Output")];
 
 pub fn author(lessons: Lessons) -> AnyView {
     let state = lessons.keeper.state;
-    let blank = move || Lesson::about((*state.document.get_untracked()).clone());
-    let first = RwSignal::new(progress::draft().unwrap_or_else(blank));
-    let form = move || {
-        let first = first.get();
-        untrack(|| form(lessons, first))
-    };
+    let blank = move || drafts::blank((*state.document.get_untracked()).clone());
     view! {
         <div class="pane-body">
             <h2>"Write a lesson"</h2>
-            <p class="hint">"It opens with the scenario or program, and the GPU, that you have on screen. Texts are Markdown."</p>
-            {form}
-            <div class="buttons">{button("link", "Clear this form", move || first.set(blank()))}</div>
+            {form(lessons, lessons.drafts.in_form().unwrap_or_else(blank))}
+            <div class="buttons">{button("link", "Clear this form", move || lessons.write(&blank()))}</div>
+            {other_lessons(lessons)}
         </div>
     }
     .into_any()
@@ -36,20 +35,15 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
     let state = lessons.keeper.state;
     let draft = RwSignal::new(first.clone());
     let (outcome, link, examiner) = (RwSignal::new(None), MadeLink::new(), Examiner::new());
-    let lesson = move || {
-        let mut lesson = Lesson { document: (*state.document.get()).clone(), ..draft.get() };
-        lesson.document.title.clone_from(&lesson.title);
-        lesson
-    };
     Effect::new(move || {
-        progress::keep_draft(&lesson());
+        lessons.drafts.keep(&draft.read());
         link.withdraw();
         examiner.cancel();
         outcome.set(None);
     });
     // Only a lesson that the engine can mark gets a link.
     let when_sound = move |then: fn(Lessons, MadeLink, &Lesson)| {
-        let lesson = untrack(lesson);
+        let lesson = drafts::finished(&draft.read_untracked());
         let finish = move |lesson: &Lesson, result: Result<(), String>| {
             outcome.set(result.clone().err().map(Verdict::Wrong));
             if result.is_ok() {
@@ -59,7 +53,12 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
         match lesson.check() {
             Ok(()) if lesson.task.is_some() => {
                 outcome.set(Some(Verdict::Working));
-                examiner.mark(&lesson.clone(), String::new(), move |marks| finish(&lesson, marks.map(drop)));
+                let unchanged = Work::Document(lesson.document.clone().into());
+                examiner.mark_work(&lesson.clone(), unchanged, move |mark| {
+                    let result =
+                        mark.and_then(|mark| if mark.passed() { Err(NO_GOAL.into()) } else { Ok(()) });
+                    finish(&lesson, result);
+                });
             }
             result => finish(&lesson, result),
         }
@@ -75,7 +74,15 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
         })
     };
     view! {
-        {text("Lesson title", 1, |lesson| &mut lesson.title)}
+        {subject(lessons, draft)}
+        <label class="field">
+            <span>"Lesson title"</span>
+            <input
+                value=first.title.clone()
+                placeholder=move || draft.read().document.title.clone()
+                on:input=move |event| draft.write().title = event_target_value(&event)
+            />
+        </label>
         {text("Text", 5, |lesson| &mut lesson.text)}
         {task_editor(state, draft)}
         {text("Explanation, shown afterwards", 3, |lesson| &mut lesson.explanation)}
@@ -89,6 +96,43 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
         {link.view("The lesson's link")}
     }
     .into_any()
+}
+
+/// A deleted one keeps its row, so that it can be brought back and a second click hits no other.
+fn other_lessons(lessons: Lessons) -> Option<AnyView> {
+    let row = |(key, lesson): (String, Lesson)| {
+        let title = drafts::finished(&lesson).title;
+        let (key, lesson, is_deleted) =
+            (StoredValue::new(key), StoredValue::new(lesson), RwSignal::new(false));
+        let label =
+            move || if is_deleted.get() { format!("Bring back “{title}”") } else { title.clone() };
+        let choose = move |_| {
+            if is_deleted.get_untracked() {
+                lessons.drafts.restore(&key.read_value(), &lesson.read_value());
+                is_deleted.set(false);
+            } else {
+                lessons.write(&lesson.get_value());
+            }
+        };
+        let delete = move || {
+            lessons.drafts.delete(&key.read_value());
+            is_deleted.set(true);
+        };
+        view! {
+            <li class:deleted=is_deleted>
+                <button class="quiet" on:click=choose>{label}</button>
+                {icon_button(icons::CLOSE, "Delete this lesson", delete)}
+            </li>
+        }
+    };
+    let others = Some(lessons.drafts.others()).filter(|others| !others.is_empty())?;
+    let list = view! {
+        <div>
+            <h3 class="eyebrow">"Your other lessons"</h3>
+            <ul class="lesson-list own">{others.into_iter().map(row).collect_view()}</ul>
+        </div>
+    };
+    Some(list.into_any())
 }
 
 fn show_pane(lesson: &mut Lesson, pane: Pane, is_shown: bool) {

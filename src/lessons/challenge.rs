@@ -4,16 +4,15 @@ use super::{
     controls::{Verdict, verdict},
     examiner::Examiner,
     lesson::Study,
-    progress,
 };
 use crate::widgets::button;
 use leptos::prelude::*;
-use streamlanes_lessons::{Answer, Work, link};
+use streamlanes_lessons::Work;
 
 pub fn challenge(study: Study) -> AnyView {
     let (state, lesson) = (study.lessons.keeper.state, study.lesson.get_value());
     let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
-    let (keep, opened) = (progress::attempt_keeper(&lesson), state.opened.get_untracked());
+    let (keep, opened) = (study.lessons.attempts.keeper(&lesson), state.opened.get_untracked());
     Effect::new(move || {
         let document = state.document.get();
         // The next document may be opened a moment before this page is taken down.
@@ -27,16 +26,13 @@ pub fn challenge(study: Study) -> AnyView {
     let check = move || {
         let Some(work) = study.work.get_untracked() else { return };
         outcome.set(Some(Verdict::Working));
-        let answer = link::to_answer(&Answer { student: String::new(), work });
-        examiner.mark(&study.lesson.get_value(), answer, move |marks| {
-            outcome.set(Some(match marks.map(|mut marks| marks.pop()) {
-                Ok(Some(mark)) if mark.passed => {
+        examiner.mark_work(&study.lesson.get_value(), work, move |mark| {
+            outcome.set(Some(match mark {
+                Ok(mark) if mark.passed() => {
                     study.end(true);
                     Verdict::Right(format!("Solved. {}", mark.reason))
                 }
-                Ok(mark) => {
-                    Verdict::Wrong(format!("Not yet. {}", mark.map(|mark| mark.reason).unwrap_or_default()))
-                }
+                Ok(mark) => Verdict::Wrong(format!("Not yet. {}", mark.reason)),
                 Err(reason) => Verdict::Wrong(format!("This challenge cannot be marked. {reason}")),
             }));
         });

@@ -32,7 +32,7 @@ pub fn contents(lessons: Lessons) -> AnyView {
             <input type="search" aria-label="Search the lessons" placeholder="Search" on:input=move |event| query.set(event_target_value(&event)) />
             {list}
         </div>
-        <footer>{button("", "Write a lesson", move || lessons.leave(Some(Page::Author)))}</footer>
+        <footer>{button("", "Write a lesson", move || lessons.resume_writing())}</footer>
     }
     .into_any()
 }

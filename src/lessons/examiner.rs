@@ -1,7 +1,7 @@
 //! Has the engine work out keys and marks, in a worker of its own so that the timeline stays live.
 
 use crate::side_runner::SideRunner;
-use streamlanes_lessons::{Key, Lesson, Mark, link};
+use streamlanes_lessons::{Answer, Key, Lesson, Mark, Work, link};
 use streamlanes_protocol::{News, Request};
 
 const UNEXPECTED: &str = "The engine gave another kind of reply.";
@@ -29,7 +29,14 @@ impl Examiner {
         );
     }
 
-    /// `answers` has a link on each line. With none, this only finds out whether the task can be marked.
+    pub fn mark_work(self, lesson: &Lesson, work: Work, then: impl FnOnce(Result<Mark, String>) + 'static) {
+        let answer = link::to_answer(&Answer::new("", lesson, work));
+        self.mark(lesson, answer, |marks| {
+            then(marks.and_then(|mut marks| marks.pop().ok_or(UNEXPECTED.into())))
+        });
+    }
+
+    /// `answers` is a class list.
     pub fn mark(
         self,
         lesson: &Lesson,

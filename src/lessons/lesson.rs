@@ -3,10 +3,10 @@
 use super::{
     Lessons, Page,
     challenge::challenge,
+    class_marking::class_marking,
     controls::{MadeLink, prose},
     fragment_of,
-    hand_in::{class_marking, hand_in},
-    progress,
+    hand_in::hand_in,
     question::question,
 };
 use crate::widgets::{button, scroll_into_view};
@@ -40,7 +40,7 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
     let study = Study {
         lessons,
         lesson: StoredValue::new(lesson.clone()),
-        is_over: RwSignal::new(lesson.task.is_none()),
+        is_over: RwSignal::new(lesson.goal().is_none() && !lessons.is_unanswered.get_untracked()),
         work: RwSignal::default(),
     };
     let task = lesson.task.as_ref().map(|task| match task {
@@ -69,7 +69,7 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
             <div class="sequel" node_ref=sequel>{explanation} {experiment}</div>
             {repairs(study)}
             {lesson.task.is_some().then(|| hand_in(study))}
-            {for_lecturers(study)}
+            {(!lessons.is_embedded).then(|| for_lecturers(study))}
         </article>
         {navigation(study)}
     }
@@ -128,9 +128,7 @@ fn repairs(study: Study) -> AnyView {
 fn for_lecturers(study: Study) -> AnyView {
     let (lessons, link) = (study.lessons, MadeLink::new());
     let edit_a_copy = move || {
-        progress::keep_draft(&Lesson { id: String::new(), ..(**study.lesson.read_value()).clone() });
-        lessons.keeper.open(study.lesson.read_value().document.clone());
-        lessons.page.set(Some(Page::Author));
+        lessons.write(&Lesson { id: String::new(), ..(**study.lesson.read_value()).clone() });
     };
     view! {
         <details>
@@ -150,7 +148,7 @@ fn for_lecturers(study: Study) -> AnyView {
 
 fn navigation(study: Study) -> Option<AnyView> {
     let (lessons, lesson) = (study.lessons, study.lesson.get_value());
-    let [previous, next] = lessons.neighbours(&lesson)?;
+    let [previous, next] = lessons.neighbours(&lesson).filter(|_| !lessons.is_embedded)?;
     let label = if next.is_some() { "Next" } else { "Finish" };
     let go_on = move |_| {
         if lesson.task.is_none() {

@@ -1,22 +1,29 @@
 //! The lessons pane: the course's contents, one lesson with its task, or a lesson being written.
 
+mod attempts;
 mod author;
 mod challenge;
+mod class_marking;
 mod contents;
 mod controls;
+mod drafts;
 mod examiner;
 mod hand_in;
 mod lesson;
 mod presented;
 mod progress;
 mod question;
+mod subject;
 mod task_editor;
 
 use crate::{
+    presentation::embed,
     shell::Panes,
-    storage::{Keeper, LessonVisit, page_address},
+    storage::{Keeper, LessonVisit},
     widgets::{button, fetch, icon_button, icons},
 };
+use attempts::Attempts;
+use drafts::Drafts;
 use leptos::{prelude::*, task::spawn_local};
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_lessons::{
@@ -45,6 +52,12 @@ pub struct Lessons {
     lesson: RwSignal<Option<Arc<Lesson>>>,
     /// The ids of the course's lessons that are finished.
     done: RwSignal<BTreeSet<String>>,
+    /// The lesson asks a question, and its answer has been neither found nor shown.
+    is_unanswered: RwSignal<bool>,
+    /// The app is inside another page, which is about one lesson.
+    is_embedded: bool,
+    attempts: Attempts,
+    drafts: Drafts,
 }
 
 impl Lessons {
@@ -56,6 +69,10 @@ impl Lessons {
             course: RwSignal::default(),
             lesson: RwSignal::default(),
             done: RwSignal::new(progress::done()),
+            is_unanswered: RwSignal::default(),
+            is_embedded: embed::requested().is_some(),
+            attempts: Attempts::default(),
+            drafts: Drafts::default(),
         };
         Effect::new(move || match keeper.lesson.get() {
             Some(visit) => lessons.visit(visit),
@@ -84,10 +101,23 @@ impl Lessons {
             None => return,
         };
         untrack(|| match lesson {
-            Ok(lesson) if has_document => self.show(Some(lesson)),
-            Ok(lesson) => self.keeper.settle(Some(link), progress::attempt(&lesson)),
+            Ok(lesson) if has_document => {
+                self.catch_up(&lesson);
+                self.show(Some(lesson));
+            }
+            Ok(lesson) => self.keeper.settle(Some(link), self.attempts.opening(&lesson)),
             Err(reason) => self.keeper.refuse_link(format!("{reason} Your own work is untouched.")),
         });
+    }
+
+    /// An entry of the tab's history may be older than the latest attempt at its challenge. Only on a reload is
+    /// the entry's own work the latest, even if storage had no room for it.
+    fn catch_up(self, lesson: &Lesson) {
+        let state = self.keeper.state;
+        let is_reloaded_work = state.opened.get() == 0 && **state.document.read() != lesson.document;
+        if let Some(attempt) = self.attempts.latest(lesson).filter(|_| !is_reloaded_work) {
+            state.edit(|document| *document = attempt);
+        }
     }
 
     /// Sets the page up for a lesson, or puts it back as it was.
@@ -99,6 +129,8 @@ impl Lessons {
         self.arrange_panes(lesson.as_ref());
         state.locked.set(lesson.as_ref().is_some_and(Lesson::is_challenge));
         let has_question = lesson.as_ref().is_some_and(|lesson| lesson.question().is_some());
+        self.is_unanswered.set(has_question);
+        self.keeper.given.set(lesson.as_ref().map(|lesson| lesson.document.clone()));
         state.concealed.set(has_question || state.presenting.get());
         if lesson.is_some() {
             self.page.set(Some(Page::Lesson));
@@ -110,9 +142,11 @@ impl Lessons {
 
     fn arrange_panes(self, lesson: Option<&Lesson>) {
         let shows = |pane| lesson.is_none_or(|lesson| lesson.shows(pane));
-        self.panes.builder.set(shows(Pane::Builder));
-        self.panes.code.set(shows(Pane::Code));
-        self.panes.side.set(shows(Pane::Output));
+        let own = [Pane::Builder, Pane::Code, Pane::Output].map(shows);
+        let [builder, code, side] = embed::requested().unwrap_or(own);
+        self.panes.builder.set(builder);
+        self.panes.code.set(code);
+        self.panes.side.set(side || !shows(Pane::Timeline));
         self.panes.timeline.set(shows(Pane::Timeline));
         if self.keeper.state.presenting.get_untracked() {
             self.panes.thin_out(self.keeper.state);
@@ -126,11 +160,9 @@ impl Lessons {
         Some([index.checked_sub(1), Some(index + 1)].map(|index| course.lessons().nth(index?).cloned()))
     }
 
-    /// The open lesson's link, as long as its document is unchanged.
-    pub fn url(self) -> Option<String> {
-        let lesson = self.lesson.get_untracked()?;
-        let is_unchanged = **self.keeper.state.document.read_untracked() == lesson.document;
-        is_unchanged.then(|| format!("{}#{}", page_address(), fragment_of(&lesson)))
+    /// Whether the run's results would give away the answer to the open lesson's question.
+    pub fn is_unanswered(self) -> bool {
+        self.is_unanswered.get_untracked()
     }
 
     fn fetch_course(self) {
@@ -144,7 +176,7 @@ impl Lessons {
     }
 
     fn open(self, lesson: &Lesson) {
-        self.keeper.open_lesson(fragment_of(lesson), progress::attempt(lesson));
+        self.keeper.open_lesson(fragment_of(lesson), self.attempts.opening(lesson));
     }
 
     /// The document stays open, but no longer as a lesson's.
@@ -153,6 +185,31 @@ impl Lessons {
             self.keeper.open((*self.keeper.state.document.get_untracked()).clone());
         }
         self.page.set(page);
+    }
+
+    /// Goes to the form. A lesson's document on screen gives way to the one that is being written about.
+    fn resume_writing(self) {
+        let draft = self.drafts.in_form().filter(|draft| !drafts::is_blank(draft));
+        match draft.filter(|_| self.lesson.read_untracked().is_some()) {
+            Some(draft) => self.write(&draft),
+            None => self.leave(Some(Page::Author)),
+        }
+    }
+
+    /// Puts this lesson in the form and its document on screen, and keeps the one that was there.
+    fn write(self, draft: &Lesson) {
+        let state = self.keeper.state;
+        let has_set_aside = match self.drafts.replace(draft) {
+            Ok(has_set_aside) => has_set_aside,
+            Err(reason) => return state.complain(reason),
+        };
+        if self.lesson.read_untracked().is_some() || **state.document.read_untracked() != draft.document {
+            self.keeper.open(draft.document.clone());
+        }
+        self.page.set(Some(Page::Author));
+        if has_set_aside {
+            state.say("The lesson that was in the form is kept below it, under “Your other lessons”.");
+        }
     }
 
     fn finish(self, lesson: &Lesson) {
@@ -173,7 +230,10 @@ impl Lessons {
         let pane = move || {
             let body = match page.get()? {
                 Page::Contents => untrack(|| contents::contents(self)),
-                Page::Author => untrack(|| author::author(self)),
+                Page::Author => {
+                    self.drafts.replaced.track();
+                    untrack(|| author::author(self))
+                }
                 Page::Lesson => self.lesson.get().map(|lesson| untrack(|| lesson::lesson(self, lesson)))?,
             };
             let heading = match page.get() {
@@ -182,7 +242,7 @@ impl Lessons {
             };
             let pane = view! {
                 <section class="pane lessons" aria-label="Lessons" hidden=self.keeper.state.presenting>
-                    <header class="pane-header">
+                    <header class="pane-header" hidden=self.is_embedded>
                         {heading}
                         <span class="spacer" />
                         {icon_button(icons::CLOSE, "Close the lessons", move || self.leave(None))}

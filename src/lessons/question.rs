@@ -20,6 +20,7 @@ pub fn question(study: Study, question: &Question) -> AnyView {
     });
     let end = move |is_solved| {
         study.end(is_solved);
+        study.lessons.is_unanswered.set(false);
         state.concealed.set(false);
     };
     // With no reply, the student gives up.

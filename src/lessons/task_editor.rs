@@ -94,6 +94,7 @@ fn goal_fields(draft: RwSignal<Lesson>, goal: Goal) -> AnyView {
         {number("Longest total time, in units or ms", "any", goal.time, |goal, time| goal.time = time)}
         {number("Most waits", "1", goal.waits.map(f64::from), |goal, waits| goal.waits = waits.map(|waits| waits as u32))}
         {text_field("Output that it must print", 2, goal.output.unwrap_or_default(), set_output)}
+        {check_box("It may take no more device memory", goal.same_memory, move |same| change(&|goal| goal.same_memory = same))}
         {check_box("It must hang", goal.deadlock, move |hangs| change(&|goal| goal.deadlock = hangs))}
     }
     .into_any()

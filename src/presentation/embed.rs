@@ -31,6 +31,7 @@ pub fn embedded_bar() -> AnyView {
     let state = keeper.state;
     let url = move || {
         state.document.track();
+        keeper.given.track();
         keeper.url("")
     };
     view! {
@@ -45,9 +46,13 @@ pub fn embedded_bar() -> AnyView {
 }
 
 pub fn embed_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+    let panes = expect_context::<Panes>();
     dialog("Embed in a page", open, move || {
         let is_scenario = keeper.state.document.read_untracked().scenario().is_some();
-        let chosen = RwSignal::new([is_scenario, !is_scenario, !is_scenario]);
+        let chosen = RwSignal::new(match *keeper.lesson.read_untracked() {
+            Some(_) => [panes.builder, panes.code, panes.side].map(|shown| shown.get_untracked()),
+            None => [is_scenario, !is_scenario, !is_scenario],
+        });
         let snippet = Memo::new(move |_| snippet(keeper, chosen.get()));
         let choices = PANES.into_iter().enumerate().map(|(index, (_, label))| {
             view! {
@@ -83,7 +88,7 @@ fn snippet(keeper: Keeper, chosen: [bool; 3]) -> String {
     let escaped = |text: &str| html_escape::encode_double_quoted_attribute(text).into_owned();
     let title = escaped(&keeper.state.document.read_untracked().title);
     let url = escaped(&keeper.url(&format!("?embed={}", names.join(","))));
-    let height = if chosen[0] || chosen[1] { 760 } else { 420 };
+    let height = if chosen[0] || chosen[1] || keeper.lesson.read_untracked().is_some() { 760 } else { 420 };
     format!(
         r#"<iframe title="{title}" width="100%" height="{height}" style="border: 0" loading="lazy" src="{url}"></iframe>"#
     )

@@ -40,7 +40,8 @@ pub fn presenter_bar() -> AnyView {
         viewer.playing.set(false);
         stepper.go_to(stepper.cue().unwrap_or(Position::Before));
     });
-    on_cleanup(move || state.concealed.set(false));
+    let lessons = expect_context::<Lessons>();
+    on_cleanup(move || state.concealed.set(lessons.is_unanswered()));
     listen_for_keys(viewer, marker);
 
     let has_sentence = Memo::new(move |_| {
@@ -55,7 +56,7 @@ pub fn presenter_bar() -> AnyView {
             <button class="primary reveal" on:click=move |_| reveal_or_hide(viewer)>{move || if state.concealed.get() { "Reveal" } else { "Hide" }}</button>
             {icon_button(icons::CLOSE, "Stop presenting", move || state.presenting.set(false))}
         </header>
-        {expect_context::<Lessons>().presented()}
+        {lessons.presented()}
         {move || has_sentence.get().then(|| caption(stepper))}
         {marker.glass()}
     }

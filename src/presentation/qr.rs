@@ -1,6 +1,6 @@
 //! The link of the lesson or the document as a QR code, for a room to scan.
 
-use crate::{lessons::Lessons, storage::Keeper, widgets::dialog};
+use crate::{storage::Keeper, widgets::dialog};
 use fast_qr::{ECL, QRBuilder};
 use leptos::prelude::*;
 
@@ -10,9 +10,8 @@ const QUIET_ZONE: usize = 4;
 const DENSE: usize = 121;
 
 pub fn qr_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
-    let lessons = expect_context::<Lessons>();
     dialog("Scan to open", open, move || {
-        let url = lessons.url().unwrap_or_else(|| keeper.url(""));
+        let url = keeper.url("");
         let Ok(code) = QRBuilder::new(url.as_str()).ecl(ECL::L).build() else {
             let text = format!(
                 "This link has {} characters, and a QR code holds at most 2,953. Use Share or save a file instead.",

@@ -29,6 +29,8 @@ pub struct Keeper {
     pub first_visit: bool,
     /// The lesson that the document belongs to.
     pub lesson: RwSignal<Option<LessonVisit>>,
+    /// That lesson's own document, before any change to it.
+    pub given: RwSignal<Option<Document>>,
     kept: StoredValue<Kept>,
 }
 
@@ -114,7 +116,8 @@ impl Keeper {
         if let Err(message) = from_history {
             state.complain(message);
         }
-        let keeper = Self { state, first_visit, lesson, kept: StoredValue::new(kept) };
+        let keeper =
+            Self { state, first_visit, lesson, given: RwSignal::default(), kept: StoredValue::new(kept) };
         if !embedded {
             Effect::new(move || keeper.save(&state.document.get()));
             keeper.save_again();
@@ -165,7 +168,12 @@ impl Keeper {
 
     /// The link to the document as it is now. `query` is empty or starts with `?`.
     pub fn url(self, query: &str) -> String {
-        format!("{}{query}#{}", page_address(), link::encode(&self.state.document.read_untracked()))
+        let document = self.state.document.get_untracked();
+        // An ordinary link would drop a lesson's question, and show its answer.
+        let lesson =
+            self.lesson.get_untracked().filter(|_| self.given.read_untracked().as_ref() == Some(&*document));
+        let fragment = lesson.map_or_else(|| link::encode(&document), |lesson| lesson.link);
+        format!("{}{query}#{fragment}", page_address())
     }
 
     /// Puts the link in the address bar and, if the browser allows, on the clipboard.

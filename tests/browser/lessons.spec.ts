@@ -1,22 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { App, expect, test } from "./app.ts";
 import { Builder } from "./builder.ts";
-
-const pane = (app: App) => app.region("Lessons");
-const title = (app: App, name: string) => pane(app).getByRole("heading", { name, exact: true });
-
-async function openLesson(app: App, url: string, name: string) {
-  await app.page.goto(url);
-  await expect(title(app, name)).toBeVisible();
-  await app.settled();
-}
-
-async function answerLink(app: App, student: string) {
-  if (await pane(app).getByLabel("Your name").isHidden()) await pane(app).getByText("Hand it in").click();
-  await pane(app).getByLabel("Your name").fill(student);
-  await app.button("Copy my answer link").click();
-  return pane(app).getByLabel("Your answer link").inputValue();
-}
+import { answerLink, openLesson, pane, title } from "./lessons.ts";
 
 test("a lesson is found by search, hides its result until it is predicted, and stays done", async ({ app }) => {
   await app.visit();
@@ -102,7 +87,7 @@ test("a challenge is locked, refuses dropped work, and a class's answers are mar
   const dialog = app.page.getByRole("dialog", { name: "Mark a class" });
   await dialog.getByRole("textbox").fill([solved, untouched, `Third ${solved.slice(0, -20)}`].join("\n"));
   await app.button("Mark").click();
-  await expect(dialog.locator("tbody tr")).toHaveText([/^QuickPass2/, /^=SlowFail6/, /^ThirdFail.*cut off/]);
+  await expect(dialog.locator("tbody tr")).toHaveText([/^QuickPass2/, /^=SlowFail6/, /^ThirdUnreadable.*cut off/]);
   const download = app.page.waitForEvent("download");
   await app.button("Download CSV").click();
   expect(await readFile(await (await download).path(), "utf8")).toContain("\n'=Slow,fail,6,");

@@ -87,7 +87,7 @@ pub enum Command {
     Mark {
         /// `lesson:ID`, or the link of a lesson
         challenge: String,
-        /// Links, source files, scenario files, or .txt or .csv files with a link on each line
+        /// Links, source files, scenario files, or class lists (.csv, .tsv, .txt, .md, or - for standard input)
         #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
         inputs: Vec<String>,
     },

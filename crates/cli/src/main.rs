@@ -8,6 +8,7 @@ mod devices;
 mod execute;
 mod input;
 mod link;
+mod mark;
 mod memory;
 mod outputs;
 mod print;
@@ -61,7 +62,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Link { input, base_url } => link::link(&input, &base_url),
         Command::Devices { json } => devices::devices(json),
         Command::Lessons { json } => course::lessons(json),
-        Command::Mark { challenge, inputs } => course::mark(&challenge, &inputs),
+        Command::Mark { challenge, inputs } => mark::mark(&challenge, &inputs),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "streamlanes", &mut script);

@@ -27,7 +27,7 @@ pub enum Request {
     Stop,
     /// The answer to the question of a lesson, given as its link.
     Key { id: JobId, lesson: String },
-    /// Marks for a lesson's task; `answers` has a link on each line.
+    /// Marks for a lesson's task; `answers` is a class list.
     Mark { id: JobId, lesson: String, answers: String },
 }
 

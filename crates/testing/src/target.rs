@@ -88,8 +88,8 @@ fn program(text: String) -> Document {
 }
 
 fn follow(text: &str) {
-    for entry in lessons::link::class_list(text) {
-        assert!(!entry.student.is_empty());
+    for entry in lessons::class_list(text, &Lesson::about(program(String::new()))) {
+        assert!((1..=text.split(['\n', '\r']).count()).contains(&entry.line));
     }
     match lessons::link::decode(text) {
         Some(Ok(Link::Lesson(lesson))) => {

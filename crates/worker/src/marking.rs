@@ -19,5 +19,7 @@ pub fn key(lesson: &str) -> News {
 }
 
 pub fn marks(lesson: &str, answers: &str) -> News {
-    News::Marks(lesson_in(lesson).and_then(|lesson| Ok(Examiner::new(&lesson)?.mark_class(answers))))
+    News::Marks(
+        lesson_in(lesson).and_then(|lesson| Ok(Examiner::new(&lesson)?.mark_class(answers).collect())),
+    )
 }

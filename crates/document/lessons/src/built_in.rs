@@ -59,6 +59,7 @@ fn lesson(id: &str) -> Result<Lesson, String> {
     let (text, experiment) = body.split_once("\n## Try it\n").unwrap_or((body, ""));
     let lesson = Lesson {
         id: id.into(),
+        stamp: String::new(),
         document: Document { title: front.title.clone(), ..document(id, "start", &front.settings)? },
         title: front.title,
         text: text.trim().into(),

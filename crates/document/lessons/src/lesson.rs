@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use streamlanes_model::Profile;
-use streamlanes_scenario::Document;
+use streamlanes_scenario::{Document, file};
 
 use crate::{Ask, Question};
 
@@ -12,6 +12,9 @@ pub struct Lesson {
     /// Empty unless it is part of the course.
     #[serde(default)]
     pub id: String,
+    /// Tells a lesson written in the app from others with the same title and task. See [`Self::stamped`].
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stamp: String,
     pub title: String,
     /// Markdown, as are the next two and a question's prompt. It may come from anyone's link.
     #[serde(default)]
@@ -66,6 +69,9 @@ pub struct Goal {
     pub output: Option<String>,
     /// It must hang.
     pub deadlock: bool,
+    /// It may not hold more device memory at once than the challenge's own document does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub same_memory: bool,
 }
 
 /// Code from a line with the first of these to one with the second must stay as it is.
@@ -76,6 +82,7 @@ impl Lesson {
     pub fn about(document: Document) -> Self {
         Self {
             id: String::new(),
+            stamp: String::new(),
             title: document.title.clone(),
             text: String::new(),
             experiment: String::new(),
@@ -86,6 +93,19 @@ impl Lesson {
             document,
             task: None,
         }
+    }
+
+    /// With a stamp for its document and task, so that rewording its texts keeps its answers valid.
+    /// The stamp is stored, since a later version may write the same document in other words.
+    pub fn stamped(self) -> Self {
+        let document = Document { title: String::new(), ..self.document.clone() };
+        Self { stamp: checksum(&(file::write(&document), &self.task)), ..self }
+    }
+
+    /// What an answer names it by.
+    pub fn identity(&self) -> String {
+        let given = [&self.id, &self.stamp].into_iter().find(|it| !it.is_empty());
+        given.cloned().unwrap_or_else(|| checksum(&(&self.title, &self.task)))
     }
 
     pub fn question(&self) -> Option<&Question> {
@@ -123,6 +143,7 @@ impl Lesson {
             goal.time.map(|time| format!("Finish within {time} {}.", self.time_unit())),
             goal.waits.map(|waits| format!("Use at most {waits} wait{}.", if waits == 1 { "" } else { "s" })),
             goal.output.as_ref().map(|text| format!("Always print “{}”.", text.trim().replace('\n', " / "))),
+            goal.same_memory.then(|| "Use no more device memory than it does now.".into()),
             Some(same_work.into()),
             (!goal.deadlock).then(|| "Have no race and no other error.".into()),
         ];
@@ -143,6 +164,10 @@ impl Lesson {
             None => Ok(()),
         }
     }
+}
+
+fn checksum(value: &impl Serialize) -> String {
+    format!("{:08x}", adler2::adler32_slice(&serde_json::to_vec(value).expect("lessons have no maps")))
 }
 
 impl Goal {

@@ -6,6 +6,7 @@
 mod answer;
 #[cfg(feature = "built-in")]
 mod built_in;
+mod class_list;
 mod course;
 mod lesson;
 pub mod link;
@@ -14,6 +15,7 @@ mod question;
 pub mod stored_document;
 
 pub use answer::*;
+pub use class_list::{Entry, class_list, holds_links};
 pub use course::*;
 pub use lesson::*;
 pub use markdown::*;

@@ -7,8 +7,8 @@ use crate::{Answer, Lesson, Work};
 
 const BUILT_IN: &str = "lesson:";
 const ESCAPED_BUILT_IN: &str = "lesson%3A";
-const AUTHORED: &str = "lesson.";
-const ANSWER: &str = "answer.";
+pub(crate) const AUTHORED: &str = "lesson.";
+pub(crate) const ANSWER: &str = "answer.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
@@ -70,37 +70,11 @@ pub fn decode_answer(text: &str) -> Result<Answer, String> {
         Some(Ok(_)) => Err("This is the link of a lesson, not of an answer to it.".into()),
         Some(Err(error)) => Err(error),
         None => link::decode(text)
-            .map(|document| Answer { student: document.title.clone(), work: Work::Document(document.into()) })
+            .map(|document| Answer {
+                student: document.title.clone(),
+                lesson: None,
+                work: Work::Document(document.into()),
+            })
             .map_err(|error: LinkError| error.to_string()),
     }
-}
-
-/// One line of a pasted class list.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    /// The text before the link, or else the name in the answer, or else the line's number.
-    pub student: String,
-    pub work: Result<Work, String>,
-}
-
-/// Each line that is not blank holds a link, perhaps after a name.
-pub fn class_list(text: &str) -> Vec<Entry> {
-    let is_gap = |c: char| c.is_whitespace() || ",;\"<>".contains(c);
-    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-    let entry = |(index, line): (usize, &str)| {
-        let is_link = |word: &&str| word.contains('#') || word.starts_with(ANSWER) || word.starts_with("v1.");
-        let link = line.rsplit(is_gap).find(is_link);
-        let before = link.and_then(|link| line.split_once(link)).map_or(line, |(before, _)| before);
-        let answer = link.map_or(Err("This line holds no link.".into()), decode_answer);
-        let names = [
-            before.trim_matches(|c| is_gap(c) || c == ':'),
-            answer.as_ref().map_or("", |answer| answer.student.trim()),
-        ];
-        let student = names
-            .into_iter()
-            .find(|name| !name.is_empty())
-            .map_or(format!("line {}", index + 1), String::from);
-        Entry { student, work: answer.map(|answer| answer.work) }
-    };
-    lines.map(entry).collect()
 }

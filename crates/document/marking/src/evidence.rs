@@ -42,7 +42,10 @@ fn describe(race: &Race, trace: &Trace, generated: Option<&Generated>) -> String
             Some(id) => format!("“{}”", trace.operations[id as usize].label),
             None => access.who.clone(),
         };
-        let line = access.locations.last().filter(|_| generated.is_none());
+        // An operation is known by the call that issued it, and not by a line of its kernel.
+        let issued_at =
+            access.operation.map(|id| &trace.stacks[trace.operations[id as usize].stack as usize]);
+        let line = issued_at.unwrap_or(&access.locations).first().filter(|_| generated.is_none());
         let line = line.map(|place| format!(" (line {})", place.line)).unwrap_or_default();
         format!("{who}{line} {}", if access.write { "writes" } else { "reads" })
     };

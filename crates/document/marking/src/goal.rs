@@ -1,7 +1,7 @@
 //! Whether a run reaches a challenge's goal.
 
 use streamlanes_lessons::Goal;
-use streamlanes_model::{Ending, OperationKind, Trace};
+use streamlanes_model::{Ending, MemoryKind, OperationKind, Trace};
 use streamlanes_scenario::{Document, counted};
 
 use crate::evidence::{Evidence, all_outputs};
@@ -51,6 +51,34 @@ pub fn check_targets(
     }
     Ok(if goal.deadlock { "It hangs." } else { "It does all the work, meets the goal and has no race." }
         .into())
+}
+
+pub fn check_memory(start: &Trace, answer: &Trace) -> Result<(), String> {
+    let (room, taken) = (most_device_memory(start), most_device_memory(answer));
+    if taken > room {
+        return Err(format!(
+            "It takes {taken} bytes of device memory at once, and there is room for {room}."
+        ));
+    }
+    Ok(())
+}
+
+fn most_device_memory(trace: &Trace) -> i128 {
+    let mut changes = Vec::new();
+    for buffer in
+        trace.buffers.iter().filter(|it| matches!(it.kind, MemoryKind::Device | MemoryKind::Managed))
+    {
+        changes.push((buffer.allocated, i128::from(buffer.bytes)));
+        changes.extend(buffer.freed.map(|time| (time, -i128::from(buffer.bytes))));
+    }
+    // Within one moment, frees come first.
+    changes.sort_unstable();
+    let (mut held, mut most) = (0, 0);
+    for (_, bytes) in changes {
+        held += bytes;
+        most = most.max(held);
+    }
+    most
 }
 
 fn check_output(wanted: &str, answer: &Document, trace: &Trace) -> Result<(), String> {

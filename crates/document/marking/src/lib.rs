@@ -5,7 +5,9 @@ mod goal;
 mod key;
 mod same_work;
 
-use streamlanes_lessons::{Form, Goal, Key, Lesson, Mark, Reply, Task, Work, link};
+use streamlanes_lessons::{
+    Answer, Entry, Form, Goal, Grade, Key, Lesson, Mark, Reply, Task, Work, class_list,
+};
 use streamlanes_model::Trace;
 use streamlanes_scenario::Document;
 
@@ -14,6 +16,7 @@ pub use key::key;
 
 /// Marks any number of answers to one lesson.
 pub struct Examiner {
+    lesson: Lesson,
     standard: Standard,
 }
 
@@ -45,7 +48,7 @@ impl Examiner {
                 Standard::Challenge(Box::new(Challenge { goal: goal.clone(), start, start_trace, time_unit }))
             }
         };
-        Ok(Self { standard })
+        Ok(Self { lesson: lesson.clone(), standard })
     }
 
     pub fn mark(&self, student: &str, work: &Work) -> Mark {
@@ -62,19 +65,35 @@ impl Examiner {
         };
         Mark {
             student: student.into(),
-            passed: verdict.is_ok(),
+            grade: if verdict.is_ok() { Grade::Pass } else { Grade::Fail },
             time,
             reason: verdict.unwrap_or_else(|reason| reason),
         }
     }
 
-    /// A mark for each line of a pasted list of links.
-    pub fn mark_class(&self, list: &str) -> Vec<Mark> {
-        let mark = |entry: link::Entry| match &entry.work {
-            Ok(work) => self.mark(&entry.student, work),
-            Err(reason) => Mark::failed(&entry.student, reason),
+    /// Whether it is a challenge that asks for nothing which its own document lacks.
+    pub fn start_passes(&self) -> bool {
+        let Standard::Challenge(challenge) = &self.standard else { return false };
+        challenge.mark(&challenge.start, &mut None).is_ok()
+    }
+
+    /// `answer` is what could be read of a link or a file.
+    pub fn mark_answer(&self, student: &str, answer: &Result<Answer, String>) -> Mark {
+        let answer = match answer {
+            Ok(answer) => answer,
+            Err(reason) => return Mark::unreadable(student, reason),
         };
-        link::class_list(list).into_iter().map(mark).collect()
+        let Some(other) = answer.other_lesson(&self.lesson) else { return self.mark(student, &answer.work) };
+        let which = if other.title == self.lesson.title { "version of" } else { "lesson," };
+        let reason = format!("This answers another {which} “{}”.", other.title);
+        Mark { student: student.into(), grade: Grade::Fail, time: None, reason }
+    }
+
+    /// A mark for each answer in a class list, worked out as it is asked for.
+    pub fn mark_class(&self, list: &str) -> impl Iterator<Item = Mark> {
+        class_list(list, &self.lesson).into_iter().map(|Entry { student, line, answer }| {
+            self.mark_answer(&if student.is_empty() { format!("line {line}") } else { student }, &answer)
+        })
     }
 }
 
@@ -94,6 +113,9 @@ impl Challenge {
         goal::check_ending(&self.goal, &evidence)?;
         if answer.scenario().is_none() {
             same_work::check_runs(&self.start_trace, &evidence.trace)?;
+        }
+        if self.goal.same_memory {
+            goal::check_memory(&self.start_trace, &evidence.trace)?;
         }
         goal::check_targets(&self.goal, &answer, &evidence, self.time_unit)
     }

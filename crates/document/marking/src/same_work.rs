@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use streamlanes_lessons::LOCK_MARKS;
 use streamlanes_model::{Direction, MemoryKind, OperationKind, SourceFile, Trace};
+use streamlanes_preprocessor::outline::tokens;
 use streamlanes_scenario::{Action, Body, Buffer, Content, Document, Lane, Region, Scenario, Step};
 
 /// What can be told without running it.
@@ -123,15 +124,28 @@ fn is_same_buffer(old: &Buffer, new: &Buffer) -> bool {
     essence(old) == essence(new)
 }
 
-/// The stretches between the marks, without their spaces.
-fn locked_stretches(files: &[SourceFile]) -> Vec<String> {
-    let (open, close) = LOCK_MARKS;
-    let stretches = files.iter().flat_map(|file| file.text.split(open).skip(1));
-    stretches.map(|rest| rest.split(close).next().unwrap_or(rest).split_whitespace().collect()).collect()
+fn spellings(text: &str) -> Vec<String> {
+    tokens(text).into_iter().map(|token| token.text).collect()
 }
 
+/// The tokens of each stretch between the marks. Each keeps its mark, with any remark beside it, as a comment.
+fn locked_stretches(text: &str) -> impl Iterator<Item = Vec<String>> {
+    let (open, close) = LOCK_MARKS;
+    let stretch = move |rest: &str| spellings(&format!("{open}{}", rest.split(close).next().unwrap_or(rest)));
+    text.split(open).skip(1).map(stretch).filter(|tokens| !tokens.is_empty())
+}
+
+/// The locked stretches of each file must come in order in one file of the answer. Comments do not count, so
+/// an answer's own can neither lock nor unlock anything.
 fn check_locked_code(start: &[SourceFile], answer: &[SourceFile]) -> Result<(), String> {
-    let is_kept = locked_stretches(start) == locked_stretches(answer);
+    let answer: Vec<Vec<String>> = answer.iter().map(|file| spellings(&file.text)).collect();
+    let keeps = |mut tokens: &[String], original: &SourceFile| {
+        locked_stretches(&original.text).all(|stretch| {
+            let found = tokens.windows(stretch.len()).position(|window| window == stretch);
+            found.map(|at| tokens = &tokens[at + stretch.len()..]).is_some()
+        })
+    };
+    let is_kept = start.iter().all(|original| answer.iter().any(|tokens| keeps(tokens, original)));
     is_kept.then_some(()).ok_or_else(|| "The locked code has been changed.".into())
 }
 

@@ -54,7 +54,7 @@ fn every_challenge_passes_its_solution_and_fails_its_start_and_a_wrong_answer() 
             let examiner = Examiner::new(lesson).unwrap_or_else(|why| panic!("{}: {why}", lesson.id));
             for name in ["start", "wrong", "solution"] {
                 let mark = examiner.mark(name, &Work::Document(lesson.companion(name).unwrap().into()));
-                assert_eq!(mark.passed, name == "solution", "{}: {mark:?}", lesson.id);
+                assert_eq!(mark.passed(), name == "solution", "{}: {mark:?}", lesson.id);
                 // Details and real times follow the engine's wording and calibration.
                 let is_detail = |c: char| c == ':' || (c.is_ascii_digit() && lesson.time_unit() == "ms");
                 let summary = mark.reason.split(is_detail).next().unwrap().trim_end();

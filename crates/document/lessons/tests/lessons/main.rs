@@ -1,7 +1,7 @@
+mod class_list;
+
 use streamlanes_lessons::link::{self, Link};
-use streamlanes_lessons::{
-    Answer, Ask, Course, Form, Key, Lesson, Mark, Question, Reply, Task, Work, marks_as_csv,
-};
+use streamlanes_lessons::{Ask, Course, Form, Grade, Key, Lesson, Mark, Question, Reply, Task};
 
 fn course() -> Course {
     Course::built_in().unwrap()
@@ -54,17 +54,18 @@ fn search_puts_titles_first() {
 }
 
 #[test]
-fn a_class_list_takes_names_from_wherever_they_are() {
-    let document = course().lesson("both-ways").unwrap().document.clone();
-    let answer =
-        link::to_answer(&Answer { student: "inside".into(), work: Work::Document(document.clone().into()) });
-    let plain = streamlanes_scenario::link::encode(&document);
-    let list = format!(
-        "\"Seat #4\",https://example.org/#{answer}\r\n{answer}\n<https://example.org/#{plain}>\nabsent"
+fn a_written_lesson_is_known_by_its_document_and_task_and_not_by_its_words() {
+    let copy = |id| Lesson { id: String::new(), ..course().lesson(id).unwrap().clone() };
+    let lesson = copy("both-ways");
+    let identity = lesson.clone().stamped().identity();
+    let reworded = Lesson { title: "Another title".into(), text: "Other words".into(), ..lesson.clone() };
+    assert_eq!(reworded.stamped().identity(), identity);
+    assert_ne!(
+        Lesson { document: copy("pipeline").document, ..lesson.clone() }.stamped().identity(),
+        identity
     );
-    let entries = link::class_list(&list);
-    let names: Vec<_> = entries.iter().map(|entry| (entry.student.as_str(), entry.work.is_ok())).collect();
-    assert_eq!(names, [("Seat #4", true), ("inside", true), ("Both ways at once", true), ("absent", false)]);
+    assert_ne!(Lesson { task: copy("pipeline").task, ..lesson.clone() }.stamped().identity(), identity);
+    assert_ne!(copy("pipeline").identity(), lesson.identity());
 }
 
 #[test]
@@ -86,10 +87,14 @@ fn an_order_must_be_whole_legal_and_print_the_output() {
 #[test]
 fn no_cell_of_the_csv_is_a_formula() {
     let marks = [
-        Mark { student: "=SUM(A1)".into(), passed: true, time: Some(4.0), reason: "a, \"b\";@c".into() },
-        Mark::failed("\t-1", "two\n+lines"),
+        Mark {
+            student: "=SUM(A1)".into(),
+            grade: Grade::Pass,
+            time: Some(4.0),
+            reason: "a, \"b\";@c".into(),
+        },
+        Mark::unreadable("\t-1", "two\n+lines"),
     ];
-    let expected =
-        "student,result,time,reason\n'=SUM(A1),pass,4,\"a, \"\"b\"\";'@c\"\n' -1,fail,,two +lines\n";
-    assert_eq!(marks_as_csv(&marks), expected);
+    let expected = "'=SUM(A1),pass,4,\"a, \"\"b\"\";'@c\"\n' -1,unreadable,,two +lines\n";
+    assert_eq!(marks.map(|mark| mark.csv_row()).concat(), expected);
 }
