@@ -2,7 +2,7 @@
 
 use super::{
     Lessons,
-    controls::{MadeLink, Verdict, check_box, text_field, verdict},
+    controls::{MadeLink, Verdict, check_box, heading, text_field, verdict},
     drafts,
     examiner::Examiner,
     fragment_of,
@@ -10,7 +10,7 @@ use super::{
     task_editor::task_editor,
 };
 use crate::widgets::{button, icon_button, icons};
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 use streamlanes_lessons::{Lesson, Pane, Work};
 
 const NO_GOAL: &str = "This challenge has no goal: students would pass without changing anything. \
@@ -22,7 +22,7 @@ pub fn author(lessons: Lessons) -> AnyView {
     let blank = move || drafts::blank((*state.document.get_untracked()).clone());
     view! {
         <div class="pane-body">
-            <h2>"Write a lesson"</h2>
+            {heading("Write a lesson".into())}
             {form(lessons, lessons.drafts.in_form().unwrap_or_else(blank))}
             <div class="buttons">{button("link", "Clear this form", move || lessons.write(&blank()))}</div>
             {other_lessons(lessons)}
@@ -114,13 +114,15 @@ fn other_lessons(lessons: Lessons) -> Option<AnyView> {
                 lessons.write(&lesson.get_value());
             }
         };
+        let name = NodeRef::<html::Button>::new();
         let delete = move || {
             lessons.drafts.delete(&key.read_value());
             is_deleted.set(true);
+            _ = name.get_untracked().map(|name| name.focus());
         };
         view! {
             <li class:deleted=is_deleted>
-                <button class="quiet" on:click=choose>{label}</button>
+                <button class="quiet" node_ref=name on:click=choose>{label}</button>
                 {icon_button(icons::CLOSE, "Delete this lesson", delete)}
             </li>
         }

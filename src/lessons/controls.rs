@@ -1,7 +1,7 @@
 //! Small parts that the lessons' pages share.
 
 use crate::{storage::Keeper, widgets::copy_text};
-use leptos::{html, prelude::*, task::spawn_local};
+use leptos::{either::Either, html, prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -22,6 +22,33 @@ pub fn prose(markdown: &str) -> AnyView {
         });
     });
     view! { <div class="prose" node_ref=element /> }.into_any()
+}
+
+/// A reactive view that gets new elements each time. Leptos would reuse the old ones, and with them whatever was
+/// typed, opened or scrolled, though the new view's signals know nothing of that.
+pub fn afresh(render: impl Fn() -> Option<AnyView> + Send + 'static) -> AnyView {
+    let mut is_left = false;
+    let alternating = move || {
+        is_left = !is_left;
+        if is_left { Either::Left(render()) } else { Either::Right(render()) }
+    };
+    alternating.into_any()
+}
+
+/// The title of a page of the pane. It takes the focus, since the button that led here has gone.
+pub fn heading(text: String) -> AnyView {
+    let heading = NodeRef::<html::H2>::new();
+    let focus = |heading: web_sys::HtmlHeadingElement| {
+        // The user may already be typing in a field of the new page.
+        if !document()
+            .active_element()
+            .is_some_and(|it| it.matches(".lessons :is(input, textarea)") == Ok(true))
+        {
+            _ = heading.focus();
+        }
+    };
+    heading.on_load(move |heading| request_animation_frame(move || focus(heading)));
+    view! { <h2 tabindex="-1" node_ref=heading>{text}</h2> }.into_any()
 }
 
 /// A field of so many lines that starts with `value` and reports each change of it.

@@ -4,7 +4,7 @@ use super::{
     Lessons, Page,
     challenge::challenge,
     class_marking::class_marking,
-    controls::{MadeLink, prose},
+    controls::{MadeLink, heading, prose},
     fragment_of,
     hand_in::hand_in,
     question::question,
@@ -56,13 +56,11 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
     let (sequel, is_over) = (NodeRef::<html::Div>::new(), Memo::new(move |_| study.is_over.get()));
     let show_sequel = move || sequel.try_get_untracked().flatten().iter().for_each(|it| scroll_into_view(it));
     Effect::watch(move || is_over.get(), move |_, _, _| request_animation_frame(show_sequel), false);
-    let title = NodeRef::<html::H2>::new();
-    title.on_load(|title| request_animation_frame(move || _ = title.focus()));
     view! {
         <article class="pane-body">
             <div>
                 <p class="eyebrow">{place_in_course(lessons, &lesson)}</p>
-                <h2 tabindex="-1" node_ref=title>{lesson.title.clone()}</h2>
+                {heading(lesson.title.clone())}
             </div>
             {prose(&lesson.text)}
             {task}

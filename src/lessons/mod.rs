@@ -252,7 +252,7 @@ impl Lessons {
             };
             Some(pane.into_any())
         };
-        pane.into_any()
+        controls::afresh(pane)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The part of the author's form that sets a lesson's question or challenge.
 
-use super::controls::{check_box, text_field};
+use super::controls::{afresh, check_box, text_field};
 use crate::state::State;
 use leptos::prelude::*;
 use streamlanes_lessons::{Ask, Goal, Lesson, Question, Task};
@@ -45,9 +45,14 @@ fn is_same_kind(one: &Option<Task>, other: &Option<Task>) -> bool {
 pub fn task_editor(state: State, draft: RwSignal<Lesson>) -> AnyView {
     let kind =
         Memo::new(move |_| kinds().iter().position(|(_, task)| is_same_kind(task, &draft.read().task)));
+    // What was typed for each kind, so that a look at another kind loses none of it.
+    let typed = StoredValue::new(kinds().into_iter().map(|(_, task)| task).collect::<Vec<_>>());
     let choose = move |event: web_sys::Event| {
-        let mut task =
-            event_target_value(&event).parse().ok().and_then(|index| kinds().into_iter().nth(index)?.1);
+        if let Some(left) = kind.get_untracked() {
+            typed.write_value()[left] = draft.read_untracked().task.clone();
+        }
+        let chosen = event_target_value(&event).parse::<usize>().ok();
+        let mut task = chosen.and_then(|index| typed.read_value().get(index).cloned()).flatten();
         if let (Some(Task::Question(new)), Some(old)) = (&mut task, draft.read_untracked().question()) {
             new.prompt.clone_from(&old.prompt);
         }
@@ -64,7 +69,7 @@ pub fn task_editor(state: State, draft: RwSignal<Lesson>) -> AnyView {
     view! {
         <div class="lesson-box">
             <label class="field"><span>"Task"</span><select on:change=choose>{kinds().into_iter().enumerate().map(option).collect_view()}</select></label>
-            {fields}
+            {afresh(fields)}
         </div>
     }
     .into_any()

@@ -58,6 +58,8 @@ test("a lesson being written keeps its document when it is solved, or another is
   await editACopy(app);
   await lessonTitle(app).fill("Mine");
   const first = await link();
+  await pane(app).getByLabel("Task").selectOption("None");
+  await pane(app).getByLabel("Task").selectOption("Challenge: change it to reach a goal");
 
   await app.button("Try it").click();
   await expect(title(app, "Mine")).toBeVisible();
@@ -103,6 +105,7 @@ test("a form's file is marked by its names, and only answers to this lesson pass
   await pane(app).getByLabel("Your answer", { exact: true }).fill("5");
   const stray = await answerLink(app, "b");
   await openLesson(app, "./#lesson:blocked-queue", "A blocked queue");
+  await expect(pane(app).getByLabel("Your answer", { exact: true })).toHaveValue("");
   await pane(app).getByLabel("Your answer", { exact: true }).fill("5");
   await pane(app).getByText("Hand it in").click();
   await app.button("Copy my answer link").click();

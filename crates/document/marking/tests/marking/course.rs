@@ -5,6 +5,8 @@ use std::fmt::Write;
 use expect_test::expect_file;
 use streamlanes_lessons::{Ask, Course, Key, Lesson, OUTCOMES, Question, Reply, Task, Work};
 use streamlanes_marking::{Examiner, key};
+use streamlanes_model::SourceFile;
+use streamlanes_scenario::Content;
 
 use crate::with_stack;
 
@@ -62,5 +64,42 @@ fn every_challenge_passes_its_solution_and_fails_its_start_and_a_wrong_answer() 
             }
         }
         expect_file!["marks.txt"].assert_eq(&marks);
+    });
+}
+
+/// The lines among `offered` that this program prints.
+fn printed(body: &str, offered: [&str; 2]) -> Key {
+    let text = format!("__global__ void store(int *out) {{ *out = 1; }}\nint main() {{ {body} }}");
+    let mut lesson = crate::lesson("checking-errors");
+    lesson.document.content = Content::Program(vec![SourceFile { name: "a.cu".into(), text }]);
+    let ask = Ask::Prints(offered.map(String::from).into());
+    key(&Lesson { task: Some(Task::Question(Question { prompt: "?".into(), ask })), ..lesson }).unwrap()
+}
+
+#[test]
+fn the_lessons_on_errors_and_graphs_claim_only_what_a_run_shows() {
+    with_stack(|| {
+        let next_call = r#"store<<<1, 1>>>(nullptr);
+            if (cudaStreamQuery(0) == cudaErrorIllegalAddress) puts("next");
+            if (cudaDeviceSynchronize() == cudaErrorIllegalAddress) puts("waiting");"#;
+        let behind_long_work = format!(
+            "void *a, *b; cudaMalloc(&a, 1 << 28); cudaMalloc(&b, 1 << 28); \
+             cudaMemcpyAsync(a, b, 1 << 28, cudaMemcpyDefault); {next_call}"
+        );
+        assert_eq!(printed(&behind_long_work, ["next", "waiting"]), Key::Picked(vec![1]));
+        assert!(crate::lesson("checking-errors").text.contains("not always the next"));
+
+        let captures = r#"int *out; cudaMalloc(&out, 4);
+            for (unsigned flags : {cudaStreamNonBlocking, cudaStreamDefault}) {
+                cudaStream_t stream; cudaGraph_t graph;
+                cudaStreamCreateWithFlags(&stream, flags);
+                cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+                store<<<1, 1>>>(out);
+                if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) puts(flags ? "non-blocking" : "blocking");
+            }"#;
+        assert_eq!(printed(captures, ["non-blocking", "blocking"]), Key::Picked(vec![0]));
+        assert!(
+            crate::lesson("graphs").text.contains("`cudaStreamNonBlocking` leaves the default stream free")
+        );
     });
 }
