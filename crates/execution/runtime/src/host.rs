@@ -67,6 +67,11 @@ impl HostThreads {
 }
 
 impl Machine {
+    /// The variable at this address, if it is on the stack of any thread.
+    pub(crate) fn local_at(&self, address: u64) -> Option<streamlanes_vm::Local> {
+        self.host.live.values().find_map(|thread| thread.code.local_at(&self.executable, address))
+    }
+
     /// Starts a thread with a lane of its own.
     pub fn spawn_thread(&mut self, function: FunctionId, arguments: &[u64]) -> &mut HostThread {
         let name = match self.driver.thread_count() {

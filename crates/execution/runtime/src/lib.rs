@@ -13,6 +13,7 @@ mod guide;
 mod host;
 mod journal;
 mod kernels;
+mod locals;
 mod machine;
 mod names;
 mod output;

@@ -1,5 +1,6 @@
 //! The parts of the trace that the driver does not keep: stacks, samples and findings.
 
+use crate::locals::LocalBuffers;
 use crate::machine::Machine;
 use crate::names::Names;
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ pub(crate) struct Recorder {
     pub names: Names,
     /// By the id of the memory region.
     pub buffer_ids: FxHashMap<u32, BufferId>,
+    pub locals: LocalBuffers,
     /// One for each buffer.
     pub buffer_addresses: Vec<u64>,
     pub samples: Vec<Sample>,
@@ -39,6 +41,7 @@ impl Recorder {
         Self {
             names: Names::new(files),
             buffer_ids: FxHashMap::default(),
+            locals: LocalBuffers::default(),
             buffer_addresses: Vec::new(),
             samples: Vec::new(),
             deadlock: Vec::new(),

@@ -65,7 +65,8 @@ impl Run {
 
     pub fn place(&self, address: u64) -> Place {
         let (machine, region) = (&self.machine, self.machine.memory.find(address));
-        let buffer = machine.buffer_range(address, 1).map(|range| range.buffer);
+        let range = machine.buffer_range(address, 1);
+        let buffer = range.map(|range| range.buffer);
         let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));
         let is_stack = own_name == streamlanes_vm::STACK_NAME;
         let name = match buffer {
@@ -73,6 +74,7 @@ impl Run {
             Some(buffer) => format!("`{}`", machine.driver.buffer(buffer).name),
             None => own_name.into(),
         };
-        Place { name, base: region.map_or(address, |region| region.base), buffer, is_stack }
+        let base = range.map(|range| address - range.offset).or(region.map(|region| region.base));
+        Place { name, base: base.unwrap_or(address), buffer, is_stack }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
+use std::ops::Range;
 use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, StackId};
 use streamlanes_vm::{Region, Space};
@@ -96,6 +97,7 @@ impl Machine {
             self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
         let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
         let buffer = self.add_buffer(call, &region, name, kind, device, call.stack);
+        self.recorder.buffer_ids.insert(region.id, buffer);
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
         self.cuda.devices[device as usize].used += room;
         self.cuda.allocations.insert(address, Allocation { buffer, device, pool: None, doomed: false, room });
@@ -151,7 +153,6 @@ impl Machine {
             stack,
         });
         self.request(call, Request::Allocate(id));
-        self.recorder.buffer_ids.insert(region.id, id);
         self.recorder.buffer_addresses.push(region.base);
         id
     }
@@ -159,9 +160,19 @@ impl Machine {
     /// Makes memory that CUDA did not allocate a buffer, named after an argument of the call.
     pub(super) fn adopt(&mut self, call: &mut Call, address: u64, argument: usize) {
         let Some(region) = self.live_region(address) else { return };
-        if self.recorder.buffer_ids.contains_key(&region.id) {
-            return;
+        if let Some(local) = self.local_at(address) {
+            let Range { start, end } = local.addresses;
+            let region = Region { base: start, bytes: end - start, ..region };
+            let buffer =
+                self.recorder.locals.id(&local).unwrap_or_else(|| self.add_adopted(call, &region, argument));
+            self.recorder.locals.note_use(local, buffer);
+        } else if !self.recorder.buffer_ids.contains_key(&region.id) {
+            let buffer = self.add_adopted(call, &region, argument);
+            self.recorder.buffer_ids.insert(region.id, buffer);
         }
+    }
+
+    fn add_adopted(&mut self, call: &mut Call, region: &Region, argument: usize) -> BufferId {
         // A library's own arguments are not those on the user's line.
         let argument = if self.library_call_name(call).is_some() { usize::MAX } else { argument };
         let name = self.argument_name(&call.frames, argument).unwrap_or_else(|| "data".into());
@@ -171,11 +182,14 @@ impl Machine {
             Space::Pinned => (MemoryKind::Pinned, 0),
             Space::Pageable | Space::ReadOnly => (MemoryKind::Pageable, 0),
         };
-        self.add_buffer(call, &region, name, kind, device, 0);
+        self.add_buffer(call, region, name, kind, device, 0)
     }
 
     /// The part of a known buffer that starts at `address`, cut at the buffer's end.
     pub fn buffer_range(&self, address: u64, bytes: u64) -> Option<BufferRange> {
+        if let Some(range) = self.recorder.locals.range(address, bytes) {
+            return Some(range);
+        }
         let region = self.memory.find(address)?;
         let offset = address - region.base;
         let buffer = *self.recorder.buffer_ids.get(&region.id)?;

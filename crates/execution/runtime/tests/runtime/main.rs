@@ -6,6 +6,7 @@ mod faults;
 mod hardware;
 mod harness;
 mod libraries;
+mod locals;
 mod properties;
 mod recordings;
 mod replay;
