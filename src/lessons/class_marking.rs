@@ -85,6 +85,7 @@ fn summary(marks: &[Mark]) -> Verdict {
     let judged = marks.len() - unreadable;
     match unreadable {
         _ if marks.is_empty() => Verdict::Wrong("Paste at least one link.".into()),
+        _ if judged == 0 => Verdict::Wrong("No answer could be read.".into()),
         0 => Verdict::Told(format!("{passed} of {judged} passed.")),
         _ => Verdict::Wrong(format!("{passed} of {judged} passed, and {unreadable} more could not be read.")),
     }

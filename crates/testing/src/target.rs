@@ -58,7 +58,7 @@ impl Target {
             Self::File => documents.iter().map(file::write).collect(),
             Self::Link => {
                 let work = Work::Document(documents[0].clone().into());
-                let answer = lessons::link::to_answer(&Answer { student: "Ada".into(), work });
+                let answer = lessons::link::to_answer(&Answer::new("Ada", &lessons[0], work));
                 let links = documents.iter().take(12).map(link::encode).chain([answer]);
                 let links = links.chain(lessons.iter().map(lessons::link::to_lesson));
                 links.flat_map(|whole| [unpacked(&whole), whole]).collect()
