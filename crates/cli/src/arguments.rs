@@ -99,7 +99,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Program")]
 pub struct Input {
-    /// Source files (`-` reads standard input), a scenario file, a link or `lesson:ID`
+    /// Source files (`-` reads standard input), board notation, a scenario file, a link or `lesson:ID`
     #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
     pub inputs: Vec<String>,
     /// Also look for headers in this folder

@@ -36,8 +36,6 @@ pub struct Script {
     gpu: Option<String>,
     view: View,
     lanes: Lanes,
-    /// The run is hidden at first, so that the room can predict it.
-    predict: bool,
     compare: Option<String>,
     pub before: Option<String>,
     notes: Vec<UnitNote>,
@@ -51,6 +49,7 @@ enum View {
     #[default]
     NotationAndTimeline,
     Timeline,
+    /// The run is hidden at first, so that the room can predict it.
     Stage,
 }
 
@@ -159,7 +158,7 @@ impl Script {
             },
             notation: (self.view == View::NotationAndTimeline).then(|| text.trim().into()),
             lanes: self.lanes,
-            hidden: self.predict || self.view == View::Stage,
+            hidden: self.view == View::Stage,
             notes: self.notes.iter().map(note).collect(),
             ..Run::of(self.document(text)?)
         })

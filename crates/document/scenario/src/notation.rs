@@ -112,7 +112,12 @@ pub fn read(text: &str) -> Parsed<Board> {
     let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(0);
     let heading = lines.get(first).map_or("", |line| line.trim());
     let title = Some(heading.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end_matches(':').into());
-    match scenario(&lines, 0) {
+    let whole = if detect::is_only_heading(heading) {
+        Err(Mistake::Sentence(heading.into()).at(first + 1))
+    } else {
+        scenario(&lines, 0)
+    };
+    match whole {
         Ok(scenario) => Ok(Board { title: title.filter(|_| heading.starts_with("# ")), scenario }),
         // A slide is often pasted together with its heading.
         Err(error) if error.line == first + 1 && detect::is_heading(heading) => {

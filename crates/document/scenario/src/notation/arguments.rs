@@ -114,8 +114,7 @@ impl Arguments {
                     self.stream = Some(StreamName::numbered(stream));
                 }
                 (None, None) if known().is_some() => self.stream = known(),
-                (None, None)
-                    if !apart && part.iter().any(|token| token.is('%') || token.is('[')) && place > 0 =>
+                (None, None) if matches!(part, [array, open, ..] if array.is_word(&["s", "stream", "streams"]) && open.is('[')) =>
                 {
                     return Err(Mistake::Expression(spelled(part)).at(part[0].line));
                 }

@@ -76,6 +76,20 @@ pub(super) fn is_heading(line: &str) -> bool {
         && !tokens.windows(2).any(is_call)
 }
 
+/// Whether a first line is a title although it could be read as kernels: "Example 2".
+pub(super) fn is_only_heading(line: &str) -> bool {
+    let tokens = tokens::of_line(line, 0);
+    let is_plain = |token: &Token| {
+        token.kind == Kind::Word
+            && vocabulary::is_plain(&token.text)
+            && !vocabulary::looks_like_kernel(&token.text)
+    };
+    let is_capital =
+        tokens.first().is_some_and(|first| is_plain(first) && first.text.starts_with(char::is_uppercase));
+    let is_words = tokens.iter().all(|token| is_plain(token) || token.kind == Kind::Number || token.is('.'));
+    is_capital && is_words && is_heading(line)
+}
+
 fn is_declaration(line: &[Token]) -> bool {
     let [kind, name, ..] = line else { return false };
     let is_type = DECLARATIONS.contains(&kind.text.as_str()) || kind.text.ends_with("_t");
@@ -111,7 +125,7 @@ fn has_operations(line: &[Token]) -> bool {
         is_placed && (is_assigned || StreamName::leading(&line[at..], &Variables::default()).is_some())
     };
     let is_loop = line.first().is_some_and(loops::starts)
-        && !line.iter().any(|token| token.is(';'))
+        && !line.get(1).is_some_and(|next| next.is('('))
         && line.iter().any(|token| token.is('{') || token.is(':'));
     let is_known = |token: &Token| {
         token.kind == Kind::Word

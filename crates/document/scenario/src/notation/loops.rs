@@ -9,8 +9,9 @@ use super::{
 };
 
 const STARTS: [&str; 5] = ["for", "forall", "foreach", "∀", "repeat"];
-const FILLERS: [&str; 11] =
-    ["all", "each", "every", "the", "chunk", "chunks", "stream", "streams", "part", "slice", "int"];
+const FILLERS: [&str; 12] = [
+    "all", "each", "every", "the", "chunk", "chunks", "stream", "streams", "part", "slice", "int", "parallel",
+];
 /// In tokens.
 const LONGEST_HEAD: usize = 40;
 const ENDS: [&str; 4] = ["end", "endfor", "done", "od"];
@@ -95,6 +96,13 @@ fn rounds(head: &[Token], variables: &Variables) -> Option<(String, Vec<i64>, Ve
     let (head, streams) = match head.iter().position(|token| token.is_word(&["over", "across", "using"])) {
         Some(at) => (&head[..at], streams_named(&head[at + 1..], variables)?),
         None => (head, Vec::new()),
+    };
+    let head = if let [head @ .., comma] = head
+        && comma.is(',')
+    {
+        head
+    } else {
+        head
     };
     let bracketed = closing(head).is_some_and(|end| end + 1 == head.len());
     let head = if bracketed { &head[1..head.len() - 1] } else { head };
@@ -186,7 +194,11 @@ fn listed(range: &[Token], variables: &Variables) -> Option<Vec<i64>> {
     };
     let Some(at) = range.iter().position(|token| token.kind == Kind::Dots || token.is_word(&["to"])) else {
         let values: Vec<i64> = split(range).into_iter().map(value).collect::<Option<_>>()?;
-        return if let [count] = values[..] { through(0, count.checked_sub(1)?, 1) } else { Some(values) };
+        return if let [count] = values[..] {
+            through(0, count.checked_sub(1)?, 1)
+        } else {
+            Some(values).filter(|values| !values.is_empty())
+        };
     };
     let firsts: Vec<i64> = split(&range[..at]).into_iter().map(value).collect::<Option<_>>()?;
     let from = *firsts.first()?;

@@ -119,7 +119,7 @@ fn read_name(phrase: &mut Phrase, tokens: &[Token], words: &[Token], context: &C
             words[at].kind == Kind::Number && next.is_some_and(|it| it.is_word(&UNIT_WORDS) || it.is('%'));
         let is_place = words[at].is_word(&PLACE_WORDS)
             && StreamName::leading(&tokens[at + 1..], context.variables).is_some();
-        is_length || is_place
+        is_length || is_place || StreamName::leading(&tokens[at..], context.variables).is_some()
     };
     let words = &words[..(1..words.len()).find(|at| ends_name(*at)).unwrap_or(words.len())];
     let head = vocabulary::verb(&words[0].text);
@@ -249,7 +249,14 @@ fn read_suffix(phrase: &mut Phrase, tokens: &[Token], context: &Context) -> Pars
             phrase.places_list = true;
             1 + length
         }
-        _ => return Ok(false),
+        // "K1 s1", unless that is the label of the next row.
+        _ => match StreamName::leading(rest, context.variables).filter(|_| !context.in_list) {
+            Some((stream, length)) if !rest.get(length).is_some_and(|next| next.is(':')) => {
+                arguments.stream = Some(stream);
+                length
+            }
+            _ => return Ok(false),
+        },
     };
     Ok(true)
 }

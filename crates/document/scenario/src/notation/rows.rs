@@ -72,7 +72,7 @@ impl Reader {
                 1
             } else if token.separates() || scope.row.is_some() && "{}[]".contains(&token.text) {
                 1
-            } else if loops::ends(token) {
+            } else if loops::ends(token) && (scope.depth > 0 || scope.row.is_none()) {
                 1 + usize::from(rest.get(1).is_some_and(loops::starts))
             } else if loops::starts(token) {
                 self.repeat(rest, &scope)?
@@ -179,7 +179,11 @@ impl Reader {
         };
         let marked =
             [spelled_as_stream.unwrap_or(0), any_words].map(with_brackets).into_iter().find(has_colon);
-        let Some((name, end)) = marked.or(spelled_as_stream.filter(|_| is_first).map(with_brackets)) else {
+        // With no colon, square brackets hold the operations.
+        let unmarked = |name: usize| {
+            if line.get(name).is_some_and(|it| it.is('[')) { (name, name) } else { with_brackets(name) }
+        };
+        let Some((name, end)) = marked.or(spelled_as_stream.filter(|_| is_first).map(unmarked)) else {
             return Ok(None);
         };
         self.place_list(None, scope)?;

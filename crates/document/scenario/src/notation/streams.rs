@@ -142,10 +142,11 @@ impl Streams {
         Ok(stream.id)
     }
 
-    /// As the builder's columns, with default streams first.
+    /// As the builder's columns, with default streams first and numbered ones in order. So a stream keeps its
+    /// colour when its row is moved.
     pub fn columns(&self) -> Vec<Stream> {
-        let mut streams: Vec<Stream> = self.0.iter().map(|(_, stream)| stream.clone()).collect();
-        streams.sort_by_key(|stream| stream.kind != StreamKind::Default);
-        streams
+        let mut streams: Vec<_> = self.0.iter().collect();
+        streams.sort_by_key(|(key, _)| key.as_ref().map(|key| key.parse().unwrap_or(u32::MAX)));
+        streams.into_iter().map(|(_, stream)| stream.clone()).collect()
     }
 }

@@ -98,7 +98,8 @@ fn pair_of_sides(plain: &str, as_written: &str) -> Option<Way> {
     let linked = rest.strip_prefix("to").or_else(|| rest.strip_prefix('2'));
     let (to_host, suffix) = side(linked.unwrap_or(rest))?;
     // "HDa1" and "HDinput" are copies, but "dgemm" and "hdrFilter" are kernels.
-    let is_short = suffix.chars().skip(1).all(|c| c.is_ascii_digit());
+    let is_short = suffix.chars().skip(1).all(|c| c.is_ascii_digit())
+        && ["hd", "dh", "dd"].iter().any(|start| plain.strip_prefix(start) == Some(suffix));
     let is_set_off = ["HD", "DH"].iter().any(|start| {
         as_written.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| !c.is_uppercase()))
     });
