@@ -13,8 +13,6 @@ pub mod icons {
     pub const CHEVRON: &str = "M4.5 6.5 8 10l3.5-3.5";
     pub const UNDO: &str = "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H7";
     pub const REDO: &str = "m10.5 3 3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9";
-    pub const OPEN: &str = "M2 12.5v-9h4l1.5 2H14v7z";
-    pub const SAVE: &str = "M8 2.5V10M5 7l3 3 3-3M3 13.5h10";
     pub const SETTINGS: &str = "M2 5h7M12 5h2M2 11h2M7 11h7M10.5 3v4M5.5 9v4";
     pub const THEME: &str = "M13.5 9.5A6 6 0 1 1 6.5 2.5a5 5 0 0 0 7 7z";
     pub const HELP: &str = "M5.5 5.5A2.5 2.5 0 1 1 9.2 7.7C8.4 8.2 8 8.7 8 9.8M8 12.8v.1";
@@ -24,6 +22,8 @@ pub mod icons {
     pub const NEXT: &str = "M4 4v8l5.5-4zM12 4v8";
     pub const FIT: &str = "M2 3.5v9M14 3.5v9M4.5 8h7M6.5 6l-2 2 2 2M9.5 6l2 2-2 2";
     pub const TARGET: &str = "M2.5 5.5v-3h3M10.5 2.5h3v3M13.5 10.5v3h-3M5.5 13.5h-3v-3M6 8h4";
+    pub const MORE: &str = "M3 8h.6M7.7 8h.6M12.4 8h.6";
+    pub const GRIP: &str = "M4 5.5h8M4 8h8M4 10.5h8";
     pub const PENCIL: &str = "m3 13 .7-3.2L11 2.5 13.5 5l-7.3 7.3z";
 }
 

@@ -130,6 +130,10 @@ fn target_at(editor: Editor, drag: &Drag, at: (f64, f64)) -> Option<Target> {
             return Some(Target::Bin);
         }
         Grip::Card(_) => &drag.steps,
+        Grip::Palette(_) if let Some((spot, lane)) = editor.timeline.place_at(at) => {
+            let column = editor.scenario.read_untracked().lanes().iter().position(|it| *it == lane)?;
+            return Some(Target::Place { spot, column });
+        }
         Grip::Palette(_) => &[],
     };
     let ((row, column), spots) = (cell?, editor.scenario.read_untracked().spots(moving));

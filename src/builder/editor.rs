@@ -36,6 +36,8 @@ pub struct Editor {
     /// In the window's pixels.
     pub pointer: RwSignal<(f64, f64)>,
     pub announcement: RwSignal<String>,
+    /// The other place where a palette item can be dropped.
+    pub timeline: crate::timeline::DropZone,
     pub palette: NodeRef<html::Header>,
     pub scroller: NodeRef<html::Div>,
     /// The area in which [`Layout`]'s rows and columns lie.
@@ -68,6 +70,7 @@ impl Editor {
             drag,
             pointer: RwSignal::default(),
             announcement: RwSignal::default(),
+            timeline: expect_context(),
             palette: NodeRef::new(),
             scroller: NodeRef::new(),
             sheet: NodeRef::new(),

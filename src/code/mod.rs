@@ -26,6 +26,7 @@ struct OpenFile {
     /// The one last chosen, which may be gone.
     chosen: RwSignal<String>,
     name: Memo<String>,
+    notation: crate::notation::Notation,
 }
 
 impl OpenFile {
@@ -36,7 +37,7 @@ impl OpenFile {
             let file = job.files.iter().find(|file| file.name == chosen).or(job.files.first());
             file.map(|file| file.name.clone()).unwrap_or_default()
         });
-        Self { state, chosen, name }
+        Self { state, chosen, name, notation: expect_context() }
     }
 
     fn text(self) -> String {
@@ -66,6 +67,7 @@ impl OpenFile {
         match what {
             "hover" => state.set_hover(highlight),
             "select" => state.selection.set(highlight),
+            "change" | "replace" if self.notation.take_from_editor(&text) => {}
             "change" => state.edit_merging(&name, |document| {
                 if let Some(file) = file_mut(document, &name) {
                     file.text = text;
@@ -75,6 +77,7 @@ impl OpenFile {
                 state.edit_anew(|document| _ = file_mut(document, &name).map(|file| file.text = text))
             }
             _ if state.locked.get_untracked() => state.say("This challenge is solved in the builder."),
+            "type-in-generated" if self.notation.take_over_generated(&text) => {}
             "paste-over-generated" => {
                 let file = SourceFile { name: "main.cu".into(), text };
                 let settings = state.document.read_untracked().settings.clone();

@@ -10,6 +10,7 @@ pub use strip::strip;
 use crate::{side_runner::SideRunner, state::State};
 use leptos::prelude::*;
 use std::sync::Arc;
+use streamlanes_decks as decks;
 use streamlanes_model::{Profile, Trace};
 use streamlanes_present::timeline::{Clock, Summary, Window};
 use streamlanes_scenario::Document;
@@ -18,7 +19,7 @@ use streamlanes_scenario::Document;
 #[derive(Clone)]
 enum Rival {
     /// A run that was kept before editing.
-    Kept,
+    Kept(Arc<Document>),
     /// The document itself, as it is edited, on this GPU.
     Device(Box<Profile>),
 }
@@ -26,7 +27,7 @@ enum Rival {
 impl Rival {
     fn title(&self) -> String {
         match self {
-            Self::Kept => "Before".into(),
+            Self::Kept(_) => "Before".into(),
             Self::Device(profile) => format!("On {}", profile.name),
         }
     }
@@ -47,7 +48,14 @@ impl Comparison {
         state.on_open(move || comparison.end());
         let runner = SideRunner::new();
         Effect::new(move || {
-            let Some(Rival::Device(profile)) = comparison.rival.get() else { return runner.cancel() };
+            let profile = match comparison.rival.get() {
+                Some(Rival::Device(profile)) => profile,
+                Some(Rival::Kept(document)) if comparison.run.read_untracked().is_none() => {
+                    return runner
+                        .run(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
+                }
+                _ => return runner.cancel(),
+            };
             let mut document = Document::clone(&state.document.get());
             if document.textbook().is_some() {
                 return comparison.end();
@@ -67,7 +75,25 @@ impl Comparison {
 
     fn keep(self) {
         self.run.set(self.state.trace.get_untracked().map(Ok));
-        self.rival.set(Some(Rival::Kept));
+        self.rival.set(Some(Rival::Kept(self.state.document.get_untracked())));
+    }
+
+    /// As a slide keeps it.
+    pub fn stored(self) -> Option<decks::Rival> {
+        Some(match self.rival.get()? {
+            Rival::Kept(document) => decks::Rival::Before(Box::new((*document).clone())),
+            Rival::Device(profile) => decks::Rival::Device(profile.id),
+        })
+    }
+
+    pub fn restore(self, stored: &decks::Rival) {
+        match stored {
+            decks::Rival::Device(id) => self.with_device(id),
+            decks::Rival::Before(document) => {
+                self.run.set(None);
+                self.rival.set(Some(Rival::Kept(Arc::new((**document).clone()))));
+            }
+        }
     }
 
     fn end(self) {

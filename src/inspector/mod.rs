@@ -13,6 +13,7 @@ mod possible;
 mod why;
 
 pub use chain::KEYS;
+pub use findings::badge;
 pub use insight::{Drawing, Insight};
 
 use crate::state::{Highlight, use_state};

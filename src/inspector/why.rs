@@ -7,7 +7,7 @@ use streamlanes_analysis::{Analysis, Gap, Item, Sentence, Track};
 use streamlanes_model::{
     BufferRange, HostSpanKind, Operation, OperationId, OperationKind, SourceLocation, StackId, Trace,
 };
-use streamlanes_present::timeline::{Clock, hues, words};
+use streamlanes_present::timeline::{Clock, hues, sharing, words};
 
 /// A list of operations ends after this many.
 const MOST_LISTED: usize = 40;
@@ -89,6 +89,7 @@ fn facts(state: State, trace: &Trace, operation: &Operation) -> Facts {
         texts.push(("Length", clock.length(length) + &alone));
         if let (OperationKind::Copy { bytes, .. }, false) = (&operation.kind, trace.ideal_units) {
             texts.push(("Speed", format!("{} GB/s", words::decimal(*bytes as f64 / length as f64, 1))));
+            texts.extend(sharing::why_slower(trace, operation).map(|reason| ("Slower", reason)));
         }
     }
     if let OperationKind::Kernel { waves, shared_bytes, .. } = &operation.kind {

@@ -23,6 +23,7 @@ use crate::{
     widgets::{button, fetch, icon_button, icons},
 };
 use attempts::Attempts;
+pub use controls::prose;
 use drafts::Drafts;
 use leptos::{prelude::*, task::spawn_local};
 use std::{collections::BTreeSet, sync::Arc};
@@ -121,7 +122,7 @@ impl Lessons {
     }
 
     /// Sets the page up for a lesson, or puts it back as it was.
-    fn show(self, lesson: Option<Lesson>) {
+    pub fn show(self, lesson: Option<Lesson>) {
         let state = self.keeper.state;
         if lesson.is_none() && self.lesson.read().is_none() {
             return;
@@ -140,8 +141,14 @@ impl Lessons {
         self.lesson.set(lesson.map(Arc::new));
     }
 
+    pub fn open_lesson(self) -> Option<Arc<Lesson>> {
+        self.lesson.get()
+    }
+
     fn arrange_panes(self, lesson: Option<&Lesson>) {
-        let shows = |pane| lesson.is_none_or(|lesson| lesson.shows(pane));
+        let Some(lesson) = lesson else { return self.panes.reset() };
+        let shows = |pane| lesson.shows(pane);
+        self.panes.notation.set(false);
         let own = [Pane::Builder, Pane::Code, Pane::Output].map(shows);
         let [builder, code, side] = embed::requested().unwrap_or(own);
         self.panes.builder.set(builder);

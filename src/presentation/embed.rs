@@ -17,14 +17,6 @@ pub fn requested() -> Option<[bool; 3]> {
     Some(PANES.map(|(name, _)| names.split(',').any(|it| it == name)))
 }
 
-impl Panes {
-    /// All of them, or those that an embedding page asks for.
-    pub fn initial() -> Self {
-        let [builder, code, side] = requested().unwrap_or([true; 3]).map(RwSignal::new);
-        Self { builder, code, side, timeline: RwSignal::new(true) }
-    }
-}
-
 /// The bar that stands in for the top bar.
 pub fn embedded_bar() -> AnyView {
     let keeper = expect_context::<Keeper>();

@@ -8,7 +8,7 @@ mod listing;
 mod marker;
 mod pictures;
 pub mod presenter;
-mod qr;
+pub mod qr;
 mod screen;
 mod tools;
 

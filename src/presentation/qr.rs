@@ -10,8 +10,12 @@ const QUIET_ZONE: usize = 4;
 const DENSE: usize = 121;
 
 pub fn qr_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+    link_dialog(move || keeper.url(""), open)
+}
+
+pub fn link_dialog(url: impl Fn() -> String + Send + 'static, open: RwSignal<bool>) -> AnyView {
     dialog("Scan to open", open, move || {
-        let url = keeper.url("");
+        let url = url();
         let Ok(code) = QRBuilder::new(url.as_str()).ecl(ECL::L).build() else {
             let text = format!(
                 "This link has {} characters, and a QR code holds at most 2,953. Use Share or save a file instead.",

@@ -1,27 +1,30 @@
-//! The frame of the page: the top bar, the four panes and what applies to all of them.
+//! The frame of the page: the top bar, the panes and what applies to all of them.
 
 pub mod gpu_menu;
 mod help;
+mod panes;
 mod profile_editor;
-mod program_pane;
 mod settings;
 mod splitter;
 pub mod theme;
 mod top_bar;
 mod tour;
+mod welcome;
 mod workspace;
 
-pub use workspace::Panes;
+pub use panes::Panes;
 
 use crate::{
     compare::Comparison,
+    decks::Decks,
     inspector::Insight,
     lessons::Lessons,
+    notation::Notation,
     presentation::{Presenter, embed, presenter},
     runner::Runner,
     state::{Notice, State},
     storage::{Keeper, files, local},
-    timeline::Viewer,
+    timeline::{DropZone, Viewer},
     views::Views,
     widgets::{banner, button, icon_button, icons, target_is_in},
 };
@@ -35,8 +38,8 @@ pub fn App() -> impl IntoView {
     let embedded = embed::requested().is_some();
     let keeper = Keeper::start(embedded);
     let state = keeper.state;
-    let (runner, panes) = (Runner::start(state), Panes::initial());
-    let tour = tour::Tour::new(keeper.first_visit && !embedded);
+    let (runner, panes) = (Runner::start(state), Panes::start(keeper));
+    let tour = tour::Tour::default();
     provide_context(state);
     provide_context(keeper);
     provide_context(runner);
@@ -46,26 +49,40 @@ pub fn App() -> impl IntoView {
     provide_context(lessons);
     provide_context(theme::Theme::start());
     provide_context(Comparison::start(state));
-    provide_context(Views::new());
+    let views = Views::new();
+    provide_context(views);
     let viewer = Viewer::new(state, runner, keeper.first_visit);
     provide_context(viewer);
     provide_context(viewer.stepper);
     provide_context(Presenter::start(viewer));
     provide_context(Insight::start(state, runner));
+    provide_context(DropZone::default());
+    let notation = Notation::start(state, panes);
+    provide_context(notation);
+    let decks = Decks::start(keeper);
+    provide_context(decks);
+    let welcome = welcome::Welcome::start(state, keeper.first_visit && !embedded, views.open);
     listen_for_undo(state);
     let dropping = listen_for_files(keeper);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
 
     let presenting = Memo::new(move |_| state.presenting.get());
     view! {
-        {if embedded { embed::embedded_bar() } else { top_bar::top_bar() }}
+        {if embedded { embed::embedded_bar() } else { top_bar::top_bar(welcome) }}
         {move || presenting.get().then(|| untrack(presenter::presenter_bar))}
+        {welcome.invitation()}
         {tour.strip()}
         {update_offer()}
         {local::warning()}
         {notice(state)}
-        <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
-        <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files or a saved document to open them"</div>
+        <div class="beside-slides">
+            {decks.pane()}
+            <div class="work">
+                {decks.strip()}
+                <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
+            </div>
+        </div>
+        <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files, board notation, a saved document or a deck to open them"</div>
     }
 }
 

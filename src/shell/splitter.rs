@@ -9,7 +9,7 @@ pub enum Axis {
     Down,
 }
 
-/// `part` is how much of the parent lies before the gap.
+/// `part` is how much of the workspace lies before the gap.
 pub fn splitter(label: &'static str, axis: Axis, part: RwSignal<f64>) -> AnyView {
     let set = move |value: f64| part.set(value.clamp(0.12, 0.88));
     let on_down = |event: ev::PointerEvent| {
@@ -18,7 +18,9 @@ pub fn splitter(label: &'static str, axis: Axis, part: RwSignal<f64>) -> AnyView
     };
     let on_move = move |event: ev::PointerEvent| {
         let gap = event_target::<Element>(&event);
-        if let Some(parent) = gap.parent_element().filter(|_| gap.has_pointer_capture(event.pointer_id())) {
+        if let Some(parent) =
+            gap.closest("main").ok().flatten().filter(|_| gap.has_pointer_capture(event.pointer_id()))
+        {
             let area = parent.get_bounding_client_rect();
             set(match axis {
                 Axis::Across => (f64::from(event.client_x()) - area.left()) / area.width(),

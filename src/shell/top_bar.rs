@@ -1,21 +1,25 @@
 //! What to open, which GPU to run it on, and where to send it.
 
-use super::{gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme};
+use super::{Panes, gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme, welcome::Welcome};
 use crate::{
+    decks::Decks,
     lessons::Lessons,
+    notation::Notation,
     presentation::export::export_menu,
     storage::{Keeper, draft_list, files},
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
-use streamlanes_model::SourceFile;
-use streamlanes_scenario::{Document, examples};
+use streamlanes_model::{Settings, SourceFile};
+use streamlanes_scenario::{Content, Document, Scenario, examples};
 
 const NEW_PROGRAM: &str = include_str!("new_program.cu");
+/// The id of the example that a new scenario starts from.
+const BLANK: &str = "empty";
 
-pub fn top_bar() -> AnyView {
+pub fn top_bar(welcome: Welcome) -> AnyView {
     let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
-    let state = keeper.state;
+    let (state, decks) = (keeper.state, expect_context::<Decks>());
     let settings_open = RwSignal::new(false);
     let picker = NodeRef::<html::Input>::new();
     let on_pick = move |event: ev::Event| {
@@ -26,13 +30,14 @@ pub fn top_bar() -> AnyView {
         // Otherwise picking the same file again, after changing it, would do nothing.
         input.set_value("");
     };
-    let save = move || files::report(state, files::save(&state.document.read_untracked()));
     let ideal = move || state.document.read().settings.ideal_units;
     view! {
         <header class="top-bar" hidden=state.presenting>
             <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
+            {menu(|| "File".into_any(), move |open| file_menu(keeper, picker, open))}
+            {menu(|| "Examples".into_any(), move |open| library(keeper, decks, open))}
             {expect_context::<Lessons>().button()}
-            {menu(|| "Examples".into_any(), move |open| library(keeper, open))}
+            {decks.button()}
             <fieldset disabled=state.locked title=move || state.locked.get().then_some("A challenge fixes the GPU and the settings")>
                 {gpu_menu(state, Some(settings_open))}
                 <label class="check" title="No overheads, and every operation lasts a number of units, as on a blackboard">
@@ -48,16 +53,16 @@ pub fn top_bar() -> AnyView {
                 prop:value=move || state.document.read().title.clone()
                 on:change=move |event| state.edit(|it| it.title = event_target_value(&event))
             />
+            {expect_context::<Panes>().buttons()}
             <div class="actions">
                 {icon_button_if(icons::UNDO, "Undo", Signal::derive(move || state.can_undo()), move || state.undo())}
                 {icon_button_if(icons::REDO, "Redo", Signal::derive(move || state.can_redo()), move || state.redo())}
-                {icon_button(icons::OPEN, "Open files", move || _ = picker.get_untracked().map(|it| it.click()))}
-                {icon_button(icons::SAVE, "Save as a file", save)}
                 {icon_button(icons::THEME, "Switch between light and dark", move || theme.toggle())}
                 {help()}
                 {crate::compare::menu()}
                 {button("present", "Present", move || state.presenting.set(true))}
                 {export_menu()}
+                {welcome.more_button()}
                 {button("primary", "Share", move || keeper.share())}
             </div>
             <input type="file" multiple hidden node_ref=picker on:change=on_pick />
@@ -67,31 +72,55 @@ pub fn top_bar() -> AnyView {
     .into_any()
 }
 
-fn library(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
-    let settings = move || files::same_machine(&keeper.state.document.read_untracked().settings);
-    let (blank, examples): (Vec<_>, Vec<_>) =
-        examples().into_iter().partition(|example| example.id == "empty");
+fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>) -> AnyView {
+    let (state, panes, notation) = (keeper.state, expect_context::<Panes>(), expect_context::<Notation>());
+    let settings = move || files::same_machine(&state.document.read_untracked().settings);
     let new_scenario = move || {
-        let content = blank[0].document.content.clone();
-        keeper.open(Document { title: "Untitled".into(), settings: settings(), content });
+        let blank =
+            examples().into_iter().find(|example| example.id == BLANK).expect("a test reads every example");
+        keeper.open(Document {
+            title: "Untitled".into(),
+            settings: settings(),
+            content: blank.document.content,
+        });
+    };
+    let new_notation = move || {
+        let settings = Settings { ideal_units: true, ..settings() };
+        keeper.open(Document {
+            title: "Untitled".into(),
+            settings,
+            content: Content::Scenario(Scenario::default()),
+        });
+        panes.show_notation();
+        notation.focus();
     };
     let new_program = move || {
         let file = SourceFile { name: "main.cu".into(), text: NEW_PROGRAM.into() };
         keeper.open(files::program("Untitled program".into(), vec![file], &settings()));
     };
-    let examples = examples.into_iter().map(|example| {
+    let pick = move || _ = picker.get_untracked().map(|it| it.click());
+    let save = move || files::report(state, files::save(&state.document.read_untracked()));
+    view! {
+        {choice("New scenario", "Drag operations into streams", open, new_scenario)}
+        {choice("New from board notation", "Type it as a slide has it", open, new_notation)}
+        {choice("New program", "Write or paste CUDA C++", open, new_program)}
+        <hr />
+        {choice("Open files", "", open, pick)}
+        {choice("Save as a file", "", open, save)}
+        {draft_list(keeper, open)}
+    }
+    .into_any()
+}
+
+fn library(keeper: Keeper, decks: Decks, open: RwSignal<bool>) -> AnyView {
+    let examples = examples().into_iter().filter(|example| example.id != BLANK).map(|example| {
         let title = example.document.title.clone();
         choice(title, example.summary, open, move || keeper.open(example.document.clone()))
     });
     view! {
         <div class="library">
             <div><h2>"Examples"</h2>{examples.collect_view()}</div>
-            <div>
-                <h2>"Start afresh"</h2>
-                {choice("New scenario", "Drag operations into streams", open, new_scenario)}
-                {choice("New program", "Write or paste CUDA C++", open, new_program)}
-                {draft_list(keeper, open)}
-            </div>
+            <div><h2>"Lectures"</h2>{decks.lectures(open)}</div>
         </div>
     }
     .into_any()

@@ -1,13 +1,11 @@
-//! A short tour for a first visit. It is a strip above the panes, so it covers nothing and blocks nothing.
+//! A short tour, on request. It is a strip above the panes, so it covers nothing and blocks nothing.
 
-use crate::{storage::local, widgets::button};
+use super::Panes;
+use crate::widgets::button;
 use leptos::prelude::*;
 
-const KEY: &str = "streamlanes.toured";
-
 /// What each step says, and the part of the page that it outlines.
-const STEPS: [(&str, &str); 6] = [
-    ("", "New here? This is a simulated GPU running a pipeline in three CUDA streams."),
+const STEPS: [(&str, &str); 5] = [
     (
         "builder",
         "In the builder, columns are streams and rows are the order of issue. Drag operations in, across, up and down.",
@@ -27,54 +25,34 @@ const STEPS: [(&str, &str); 6] = [
     ),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Tour {
     step: RwSignal<Option<usize>>,
 }
 
 impl Tour {
-    pub fn new(first_visit: bool) -> Self {
-        let seen = local::read(KEY).is_some();
-        Self { step: RwSignal::new((first_visit && !seen).then_some(0)) }
-    }
-
-    pub fn start(self) {
-        self.step.set(Some(1));
-    }
-
-    fn end(self) {
-        self.step.set(None);
-        local::write(KEY, "yes");
+    pub fn start(self, panes: Panes) {
+        [panes.builder, panes.code, panes.side, panes.timeline].iter().for_each(|shown| shown.set(true));
+        panes.notation.set(false);
+        self.step.set(Some(0));
     }
 
     pub fn strip(self) -> AnyView {
         let step = move || self.step.get().unwrap_or(0);
         let is_last = move || step() + 1 == STEPS.len();
         Effect::new(move |_| {
-            let part = Some(STEPS[step()].0).filter(|part| !part.is_empty())?;
+            let (part, _) = STEPS[self.step.get()?];
             document().query_selector(&format!(".{part}")).ok()??.scroll_into_view_with_bool(false);
             Some(())
         });
-        // The invitation speaks of the first example, so it goes when another document is opened.
-        let opened = crate::state::use_state().opened;
-        Effect::watch(
-            move || opened.get(),
-            move |_, _, _| self.step.update(|step| _ = step.take_if(|step| *step == 0)),
-            false,
-        );
-        let next = move |_| if is_last() { self.end() } else { self.step.set(Some(step() + 1)) };
-        let verb = move || match step() {
-            0 => "Take the tour",
-            _ if is_last() => "Done",
-            _ => "Next",
-        };
+        let next = move |_| self.step.set((!is_last()).then(|| step() + 1));
         let strip = move || {
             view! {
                 <aside class="banner tour" aria-label="Tour" data-outlines=move || STEPS[step()].0>
-                    {move || (step() > 0).then(|| view! { <b>{format!("{} of {}", step(), STEPS.len() - 1)}</b> })}
+                    <b>{move || format!("{} of {}", step() + 1, STEPS.len())}</b>
                     <p aria-live="polite">{move || STEPS[step()].1}</p>
-                    <button class="primary" on:click=next>{verb}</button>
-                    {button("quiet", "Skip", move || self.end())}
+                    <button class="primary" on:click=next>{move || if is_last() { "Done" } else { "Next" }}</button>
+                    {button("quiet", "Skip", move || self.step.set(None))}
                 </aside>
             }
         };

@@ -1,28 +1,21 @@
-//! The grid of panes, and which of them are shown.
+//! The grid of panes.
 
 use super::{
-    program_pane::program_pane,
+    Panes,
     splitter::{Axis, splitter},
 };
 use crate::{
     builder::Builder,
     code::Code,
     inspector::Inspector,
+    lessons::Lessons,
+    notation::Notation,
     state::State,
     textbook::textbook,
     timeline::Timeline,
     views::{self, Views},
 };
 use leptos::prelude::*;
-
-#[derive(Clone, Copy)]
-pub struct Panes {
-    pub builder: RwSignal<bool>,
-    pub code: RwSignal<bool>,
-    pub side: RwSignal<bool>,
-    /// It gives way only to the side panel.
-    pub timeline: RwSignal<bool>,
-}
 
 pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
@@ -37,12 +30,24 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     };
     let has_timeline = Memo::new(move |_| panes.timeline.get() || !panes.side.get());
     let has_results = Memo::new(move |_| panes.timeline.get() && panes.side.get());
-    let (top_for_scenario, top_for_program) = (RwSignal::new(0.56), RwSignal::new(0.16));
+    let (top, beside_builder, beside_code) = (RwSignal::new(0.56), RwSignal::new(0.7), RwSignal::new(0.56));
     let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
     let inside = expect_context::<Views>().open;
-    let top = move || if is_scenario.get() || inside.get() { top_for_scenario } else { top_for_program };
-    let has_top = Memo::new(move |_| panes.builder.get() || panes.code.get());
-    let has_both = Memo::new(move |_| panes.builder.get() && panes.code.get());
+    let has_builder = Memo::new(move |_| panes.builder.get() && (is_scenario.get() || inside.get()));
+    let has_notation = Memo::new(move |_| panes.shows_notation());
+    let has_top = Memo::new(move |_| has_builder.get() || panes.code.get());
+    let has_both = Memo::new(move |_| has_builder.get() && panes.code.get());
+    // Beside a single pane there is room for the details, which leaves the timeline the whole width.
+    let (lessons, notation) = (expect_context::<Lessons>(), expect_context::<Notation>());
+    let details_above = Memo::new(move |_| {
+        let is_at_desk = !state.presenting.get() && lessons.open_lesson().is_none();
+        is_at_desk && has_results.get() && has_top.get() && !has_both.get()
+    });
+    let before_details = move || match (details_above.get(), has_builder.get()) {
+        (true, true) => beside_builder,
+        (true, false) => beside_code,
+        (false, _) => bottom,
+    };
     let tracks = |split: bool, part: f64| match split {
         // Below 1fr, a track would leave room unused once the other is held at its least size.
         true => format!(
@@ -55,28 +60,32 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let builder = move || match (inside.get(), is_scenario.get()) {
         (true, _) => views::pane(),
         (false, true) => view! { <Builder /> }.into_any(),
-        (false, false) => program_pane(),
+        (false, false) => ().into_any(),
     };
     view! {
         {move || is_textbook.get().then(textbook)}
         <main
             hidden=is_textbook
             class:concealed=state.concealed
-            class:without-builder=move || !panes.builder.get()
+            class:details-above=details_above
+            class:with-notation=has_notation
+            class:without-builder=move || !has_builder.get()
             class:without-code=move || !panes.code.get()
             class:without-timeline=move || !has_timeline.get()
             class:without-side=move || !panes.side.get()
             style:grid-template-rows=move || tracks(has_top.get(), rows().get())
+            style:grid-template-columns=move || tracks(details_above.get(), before_details().get())
         >
-            <div class="pane-row authoring" hidden=move || !has_top.get() style:grid-template-columns=move || tracks(has_both.get(), top().get())>
+            <div class="pane-row authoring" hidden=move || !has_top.get() style:grid-template-columns=move || tracks(has_both.get(), top.get())>
                 {builder}
-                {move || has_both.get().then(|| splitter("Width of the builder", Axis::Across, top()))}
+                {move || has_both.get().then(|| splitter("Width of the builder", Axis::Across, top))}
                 <Code />
+                {move || has_notation.get().then(|| untrack(|| notation.pane()))}
             </div>
             {move || has_top.get().then(|| splitter("Height of the builder and the code", Axis::Down, rows()))}
             <div class="pane-row results" style:grid-template-columns=move || tracks(has_results.get(), bottom.get())>
                 <Timeline />
-                {move || has_results.get().then(|| splitter("Width of the timeline", Axis::Across, bottom))}
+                {move || has_results.get().then(|| splitter("Width of the details", Axis::Across, before_details()))}
                 <Inspector />
             </div>
         </main>

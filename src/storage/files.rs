@@ -5,8 +5,9 @@ use crate::state::State;
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
+use streamlanes_decks as deck;
 use streamlanes_model::{Settings, SourceFile};
-use streamlanes_scenario::{Content, Document, file};
+use streamlanes_scenario::{Content, Document, file, notation};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url};
 
@@ -44,6 +45,18 @@ async fn read_and_open(keeper: Keeper, picked: Vec<File>) -> Result<(), String> 
     let mut files = Vec::new();
     for file in picked {
         files.push(SourceFile { name: file.name(), text: super::read_text(&file).await? });
+    }
+    if let [SourceFile { name, text }] = &files[..] {
+        if deck::file::is_deck(text) {
+            let deck = deck::file::read(text).map_err(|error| format!("{name}: {error}"))?;
+            keeper.follow(deck::link::to_deck(&deck));
+            return Ok(());
+        }
+        if !file::is_document(text) && notation::is_notation(text) {
+            let document = crate::notation::document_of(keeper.state, text, name);
+            keeper.open_as_draft(document.map_err(|error| format!("{name}: {error}"))?);
+            return Ok(());
+        }
     }
     match files.iter().find(|it| {
         !is_compiled(&it.name) && (it.name.ends_with(file::EXTENSION) || file::is_document(&it.text))

@@ -73,7 +73,7 @@ impl Kept {
     /// What the current history entry holds, or why its link cannot be opened.
     fn from_history() -> Result<Option<Self>, String> {
         let Entry { fragment, state: entry } = history::arrive();
-        let lesson = fragment.clone().filter(|link| streamlanes_lessons::link::is_one(link));
+        let lesson = fragment.clone().filter(|link| stays_in_address(link));
         if let Some(fragment) = fragment.filter(|_| lesson.is_none()) {
             let document =
                 link::decode(&fragment).map_err(|error| format!("{error} Your own work is untouched."))?;
@@ -143,6 +143,21 @@ impl Keeper {
         let kept = Kept { lesson, ..Kept::new(document, None) };
         kept.record(false);
         self.show(kept);
+    }
+
+    /// Goes to the link of a lesson or a slide, as if it had been clicked.
+    pub fn follow(self, link: String) {
+        history::push(Entry { fragment: Some(link.clone()), state: None });
+        self.lesson.set(Some(LessonVisit { link, has_document: false }));
+    }
+
+    /// Gives the open slide another link, when its deck has changed.
+    pub fn relink(self, link: String) {
+        let mut kept = self.kept.write_value();
+        kept.lesson = Some(link);
+        kept.record(false);
+        // It is the same visit, so nothing is set up again.
+        self.lesson.update_untracked(|visit| *visit = kept.visit());
     }
 
     /// Stays with the document that is open, and says why.
@@ -264,6 +279,11 @@ fn leave_field() {
 
 /// The address bar's link, if it is one for the lessons pane.
 fn followed_lesson() -> Option<LessonVisit> {
-    let link = fragment().filter(|link| streamlanes_lessons::link::is_one(link))?;
+    let link = fragment().filter(|link| stays_in_address(link))?;
     Some(LessonVisit { link, has_document: false })
+}
+
+/// Lessons and slides open a copy of their document, under their own link.
+fn stays_in_address(link: &str) -> bool {
+    streamlanes_lessons::link::is_one(link) || streamlanes_decks::link::is_one(link)
 }

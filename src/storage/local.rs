@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use web_sys::Storage;
 
 const NOT_STORED: &str = "This browser's storage is off or full, so your work lasts only as long as this tab. \
-                          Use Save or Share to keep it, or delete drafts under Examples to make room.";
+                          Use Save or Share to keep it, or delete drafts under File to make room.";
 const WRITTEN_OVER: &str = "Another tab has the same lesson open, and its version is now the one that this \
                             browser keeps. The next change here keeps this one instead.";
 

@@ -1,6 +1,7 @@
 //! The scrolling area of the lanes. Titles are elements; the canvas stays put over them and is redrawn.
 
 use super::{
+    editing::Editing,
     geometry::{Geometry, Size},
     lit::Lit,
     paint::Frame,
@@ -8,9 +9,9 @@ use super::{
     pointer::{Pointed, Pointer},
     viewer::{Scene, Viewer},
 };
-use crate::{compare, inspector::Insight, shell::theme::Theme, state::Highlight};
+use crate::{compare, decks, inspector::Insight, shell::theme::Theme, state::Highlight};
 use leptos::{html, prelude::*};
-use streamlanes_present::timeline::{Item, LaneKind, words};
+use streamlanes_present::timeline::{Item, LaneKind, sharing, words};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 
@@ -77,7 +78,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         Some(())
     });
 
-    let pointer = Pointer::new(viewer, insight, geometry, scroll);
+    let editing = Editing::start(viewer, geometry, scroll, canvas);
+    let pointer = Pointer::new(viewer, insight, editing, geometry, scroll);
     let description = move || {
         let count = state.trace.get().map_or(0, |trace| trace.operations.len());
         format!("{} in lanes. The Table button lists them.", words::counted(count as u64, "operation"))
@@ -101,6 +103,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
                     node_ref=canvas
                     style:width=move || pixels(size.get().width)
                     style:height=move || pixels(size.get().height)
+                    class:holds-touch=move || state.selection.read().item().is_some() && state.generated.read().is_some()
                     style:cursor=move || pointer.cursor.get()
                     on:pointerdown=move |event| pointer.down(&event)
                     on:pointermove=move |event| pointer.moved(&event)
@@ -110,8 +113,10 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
                     on:dblclick=move |event| pointer.double_click(&event)
                     on:wheel=move |event| pointer.wheel(&event)
                 />
+                {editing.overlays()}
             </div>
         </div>
+        {decks::notes(Signal::derive(move || viewer.shown()), plot.into(), Signal::derive(move || geometry.read().spare_height()))}
         {compare::strip(Signal::derive(move || viewer.shown()), grouping.into(), plot.into())}
         {move || tooltip(&*viewer.scene.get()?, pointer.pointed.get()?)}
     }
@@ -180,7 +185,11 @@ fn tooltip(scene: &Scene, Pointed { bar, x, y }: Pointed) -> Option<AnyView> {
         Item::Operation(id) => {
             let operation = trace.operations.get(id as usize)?;
             let stream = words::stream(trace, operation.stream);
-            (format!("{} · {stream}", operation.label), words::operation(operation))
+            let reason = sharing::why_slower(trace, operation).map(|reason| format!(". {reason}"));
+            (
+                format!("{} · {stream}", operation.label),
+                words::operation(operation) + &reason.unwrap_or_default(),
+            )
         }
         Item::HostSpan(id) => {
             let span = trace.host.get(id as usize)?;

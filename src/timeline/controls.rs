@@ -12,6 +12,7 @@ use crate::{
     widgets::{icon, icon_button, icon_button_if, icons},
 };
 use leptos::prelude::*;
+use streamlanes_present::timeline::sharing;
 
 const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 const SLIDER_STEPS: f64 = 1000.0;
@@ -44,6 +45,7 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
         <header class="pane-header">
             <h2>"Timeline"</h2>
             {figures}
+            <span class="hint sharing">{move || sharing::sharing_note(&viewer.scene.get()?.trace)}</span>
             <span class="spacer" />
             {status::progress(runner)}
             <div class="segmented" role="group" aria-label="Show as">

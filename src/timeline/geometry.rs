@@ -4,6 +4,8 @@ use streamlanes_present::timeline::{Lane, LaneKind, Place, Window};
 
 /// Titles of this many letters fit the gutter of a narrow pane.
 const SHORT_TITLE: usize = 10;
+/// Where there is room, lanes grow past their usual height by so many times their usual range.
+const MOST_STRETCH: f64 = 1.8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Size {
@@ -37,7 +39,8 @@ impl Geometry {
         let ruler = (1.6 * rem).round();
         let (least, most): (f64, f64) =
             lanes.iter().map(heights).fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-        let stretch = (((size.height - ruler) / rem - least) / (most - least).max(0.01)).clamp(0.0, 1.0);
+        let stretch =
+            (((size.height - ruler) / rem - least) / (most - least).max(0.01)).clamp(0.0, MOST_STRETCH);
         let mut top = ruler;
         let band = |lane: &Lane| {
             let (least, most) = heights(lane);
@@ -49,6 +52,11 @@ impl Geometry {
         let has_short_titles = lanes.iter().all(|lane| lane.title.chars().count() <= SHORT_TITLE);
         let gutter = (if size.width < 36.0 * rem && has_short_titles { 5.75 } else { 8.0 } * rem).round();
         Self { size, gutter, ruler, bands, content_height: top.max(size.height) }
+    }
+
+    /// The empty height under the last lane.
+    pub fn spare_height(&self) -> f64 {
+        self.bands.last().map_or(0.0, |band| self.content_height - band.top - band.height)
     }
 
     pub fn plot_width(&self) -> f64 {

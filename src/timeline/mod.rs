@@ -4,6 +4,7 @@ mod bars;
 mod canvas;
 mod causes;
 mod controls;
+mod editing;
 mod geometry;
 mod keys;
 mod lettering;
@@ -17,12 +18,12 @@ mod status;
 mod table;
 mod viewer;
 
+pub use editing::DropZone;
 pub use keys::KEYS;
-pub use viewer::{Viewer, likes_motion};
+pub use viewer::{Mode, Viewer, likes_motion};
 
 use crate::runner::{Runner, Status};
 use leptos::prelude::*;
-use viewer::Mode;
 
 #[component]
 pub fn Timeline() -> impl IntoView {

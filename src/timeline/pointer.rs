@@ -1,6 +1,10 @@
 //! Mouse, wheel, pen and fingers on the canvas.
 
-use super::{geometry::Geometry, viewer::Viewer};
+use super::{
+    editing::{Editing, Grip},
+    geometry::Geometry,
+    viewer::Viewer,
+};
 use crate::{inspector::Insight, state::Highlight};
 use leptos::{
     ev::{MouseEvent, PointerEvent, WheelEvent},
@@ -26,7 +30,10 @@ enum Drag {
     /// It has not moved far enough to be more than a click.
     Undecided {
         pans: bool,
+        /// The bar that it would edit.
+        holds: Option<(Bar, Grip)>,
     },
+    Edit,
     Scrub,
     Pan,
     Mark,
@@ -35,7 +42,7 @@ enum Drag {
 #[derive(Default)]
 struct Gesture {
     drag: Option<Drag>,
-    start: f64,
+    start: (f64, f64),
     /// The id and last x of each pointer that is down.
     down: Vec<(i32, f64)>,
     /// When the wheel last turned, and whether it zoomed.
@@ -46,6 +53,7 @@ struct Gesture {
 pub struct Pointer {
     viewer: Viewer,
     insight: Insight,
+    editing: Editing,
     geometry: Memo<Geometry>,
     scroll: RwSignal<f64>,
     gesture: StoredValue<Gesture>,
@@ -58,10 +66,24 @@ fn position(event: &MouseEvent) -> (f64, f64) {
 }
 
 impl Pointer {
-    pub fn new(viewer: Viewer, insight: Insight, geometry: Memo<Geometry>, scroll: RwSignal<f64>) -> Self {
+    pub fn new(
+        viewer: Viewer,
+        insight: Insight,
+        editing: Editing,
+        geometry: Memo<Geometry>,
+        scroll: RwSignal<f64>,
+    ) -> Self {
         let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
-        let pointer =
-            Self { viewer, insight, geometry, scroll, gesture: StoredValue::default(), pointed, cursor };
+        let pointer = Self {
+            viewer,
+            insight,
+            editing,
+            geometry,
+            scroll,
+            gesture: StoredValue::default(),
+            pointed,
+            cursor,
+        };
         // When the picture moves, what was under the pointer no longer is.
         Effect::new(move || {
             viewer.window.track();
@@ -79,15 +101,21 @@ impl Pointer {
         _ = event_target::<web_sys::Element>(event).set_pointer_capture(event.pointer_id());
         let (x, y) = position(event);
         let pans = event.shift_key() || event.button() == 1 || event.pointer_type() == "touch";
+        // A finger pans, unless it is on the bar that it has selected.
+        let is_selected = |bar: &Bar| self.viewer.state.selection.read_untracked().item() == Some(bar.item);
+        let bar =
+            self.bar_at(x, y).filter(|bar| !pans || event.pointer_type() == "touch" && is_selected(bar));
+        let holds = bar.and_then(|bar| Some((bar, self.editing.grip(bar, x)?)));
+        self.editing.cancel();
         let mut gesture = self.gesture.write_value();
         gesture.down.push((event.pointer_id(), x));
-        gesture.start = x;
+        gesture.start = (x, y);
         gesture.drag = Some(match gesture.down.len() {
             1 if self.on_ruler(y) => {
                 self.viewer.seek(self.time_at(x));
                 Drag::Scrub
             }
-            1 => Drag::Undecided { pans },
+            1 => Drag::Undecided { pans, holds },
             _ => Drag::Pan,
         });
     }
@@ -97,18 +125,28 @@ impl Pointer {
         let mut gesture = self.gesture.write_value();
         let Some(index) = gesture.down.iter().position(|(id, _)| *id == event.pointer_id()) else {
             let bar = self.bar_at(x, y);
-            self.cursor.set(if self.on_ruler(y) {
-                "ew-resize"
-            } else {
-                bar.map_or("default", |_| "pointer")
+            self.cursor.set(match bar.map(|bar| self.editing.grip(bar, x)) {
+                _ if self.on_ruler(y) => "ew-resize",
+                Some(Some(Grip::Edge)) => "col-resize",
+                Some(Some(Grip::Body)) => "grab",
+                Some(None) => "pointer",
+                None => "default",
             });
             return self.point_at(bar.map(|bar| Pointed { bar, x: event.client_x(), y: event.client_y() }));
         };
-        if let Some(Drag::Undecided { pans }) = gesture.drag {
-            if (x - gesture.start).abs() < REACH {
+        let start = gesture.start;
+        if let Some(Drag::Undecided { pans, holds }) = gesture.drag {
+            if (x - start.0).hypot(if holds.is_some() { y - start.1 } else { 0.0 }) < REACH {
                 return;
             }
-            gesture.drag = Some(if pans { Drag::Pan } else { Drag::Mark });
+            gesture.drag = Some(match holds {
+                Some((bar, grip)) => {
+                    self.editing.hold(bar, grip, start);
+                    Drag::Edit
+                }
+                None if pans => Drag::Pan,
+                None => Drag::Mark,
+            });
             self.point_at(None);
         }
         let before = std::mem::replace(&mut gesture.down[index].1, x);
@@ -116,8 +154,9 @@ impl Pointer {
         let (window, geometry) = (viewer.window.get_untracked(), self.geometry.get_untracked());
         match (gesture.drag, other) {
             (Some(Drag::Scrub), _) => viewer.seek(self.time_at(x)),
+            (Some(Drag::Edit), _) => self.editing.drag_to((x, y)),
             (Some(Drag::Mark), _) => {
-                let (from, to) = (self.time_at(x.min(gesture.start)), self.time_at(x.max(gesture.start)));
+                let (from, to) = (self.time_at(x.min(start.0)), self.time_at(x.max(start.0)));
                 viewer.range.set((to - from >= 1.0).then_some(Window { from, to }));
             }
             // A pinch: the other finger holds its place in time.
@@ -130,6 +169,7 @@ impl Pointer {
     }
 
     pub fn up(self, event: &PointerEvent) {
+        self.editing.release();
         let mut gesture = self.gesture.write_value();
         gesture.down.retain(|(id, _)| *id != event.pointer_id());
         if gesture.down.is_empty() && matches!(gesture.drag.take(), Some(Drag::Undecided { .. })) {
@@ -141,12 +181,14 @@ impl Pointer {
     }
 
     pub fn cancel(self) {
+        self.editing.cancel();
         self.gesture.set_value(Gesture::default());
     }
 
     pub fn double_click(self, event: &MouseEvent) {
         let (x, y) = position(event);
         match self.bar_at(x, y) {
+            Some(bar) if self.editing.rename(bar) => {}
             Some(bar) => self.viewer.fit_bar(bar),
             None => self.viewer.fit(),
         }

@@ -101,7 +101,13 @@ impl Viewer {
         let comparison = expect_context::<Comparison>();
         let scene = move |_: Option<&_>| {
             let trace = state.trace.get()?;
-            let (layout, clock) = (Layout::new(&trace, grouping.get()), Clock::new(&trace));
+            // An empty stream of a scenario keeps its lane, so that work can be dragged there.
+            let document = state.document.get_untracked();
+            let is_column =
+                |id: &u32| document.scenario().is_some_and(|it| it.lane_of(&trace, *id).is_some());
+            let columns: Vec<u32> = (0..trace.streams.len() as u32).filter(is_column).collect();
+            let (layout, clock) =
+                (Layout::with_streams(&trace, grouping.get(), &columns), Clock::new(&trace));
             Some(Arc::new(Scene {
                 layout,
                 clock,

@@ -5,6 +5,18 @@ import { readFileSync } from "node:fs";
 
 export { expect };
 
+/** A browser that has never opened the page. */
+export const NEWCOMER = { cookies: [], origins: [] };
+
+/** A browser whose user is past the calm first screen, and keeps the code and the details in view. */
+function regular(url: string) {
+  const localStorage = [
+    { name: "streamlanes.toured", value: "yes" },
+    { name: "streamlanes.panes", value: "code details" },
+  ];
+  return { cookies: [], origins: [{ origin: new URL(url).origin, localStorage }] };
+}
+
 export class App {
   readonly builder: Locator;
   readonly code: Locator;
@@ -35,6 +47,20 @@ export class App {
 
   async visit(url = "./") {
     await this.page.goto(url);
+    await this.settled();
+    await this.unfold();
+  }
+
+  /** Where the browser knows nothing of a regular user, this shows by hand what one would see. */
+  async unfold() {
+    if (!(await this.button("Show all controls").isVisible())) return;
+    for (const name of ["Show all controls", "Code", "Details"]) await this.button(name).click();
+  }
+
+  /** Chooses from the File menu, by the start of a line. */
+  async file(choice: string) {
+    await this.button("File").click();
+    await this.page.getByRole("button", { name: choice }).first().click();
     await this.settled();
   }
 
@@ -136,6 +162,7 @@ export function disableStorage(page: Page) {
 
 /** Every test also fails on a script error, a breach of the security policy or a request to another site. */
 export const test = base.extend<{ app: App }>({
+  storageState: ({ baseURL }, use) => use(baseURL ? regular(baseURL) : NEWCOMER),
   app: async ({ page, baseURL }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));

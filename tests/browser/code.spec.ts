@@ -85,7 +85,7 @@ test("arguments, macros and the environment reach the program, and no other", as
 });
 
 test("a run opens in the builder with the same operations", async ({ app }) => {
-  await app.example("New program");
+  await app.file("New program");
   const engines = async () => (await app.table()).map((row) => row[2]).filter(Boolean);
   expect(await engines()).toEqual(["Upload", "Compute", "Download"]);
   await app.button("Open in builder").click();

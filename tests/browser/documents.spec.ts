@@ -65,7 +65,7 @@ test("opening and editing a link overwrites nothing, and Back and Forward work",
   }
   await app.page.goForward();
   await expect(app.title).toHaveValue("Theirs");
-  await app.example("Mine");
+  await app.file("Mine");
   await expect(app.title).toHaveValue("Mine");
 });
 
@@ -73,7 +73,7 @@ test("a saved file opens again, and a broken one changes nothing", async ({ app 
   await app.visit();
   await app.rename("Week 3");
   const table = await app.table();
-  const [download] = await Promise.all([app.page.waitForEvent("download"), app.button("Save as a file").click()]);
+  const [download] = await Promise.all([app.page.waitForEvent("download"), app.file("Save as a file")]);
   expect(download.suggestedFilename()).toBe("week-3.streamlanes.json");
   const saved = readFileSync(await download.path());
 

@@ -14,6 +14,7 @@ test("the app runs a scenario and a program in Firefox", async ({ baseURL }) => 
     await page.goto(baseURL ?? "");
     await expect.poll(() => text("Timeline")).toContain("faster than serial");
 
+    await page.locator("[aria-label=Show] button::-p-text(Code)").click();
     await page.locator("button::-p-text(Edit as a program)").click();
     await page.locator(".cm-content").click();
     await page.keyboard.down("Control");

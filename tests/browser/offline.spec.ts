@@ -14,6 +14,7 @@ test("after one visit the site works without its host, and a new version comes w
   try {
     await page.goto(host.url);
     await page.waitForFunction(() => navigator.serviceWorker.controller);
+    await page.getByRole("button", { name: "Show all controls" }).click();
     await page.getByRole("textbox", { name: "Title" }).fill("Mine");
     await page.keyboard.press("Enter");
 

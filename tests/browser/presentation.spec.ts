@@ -2,7 +2,7 @@
 
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
-import { type App, expect, test } from "./app.ts";
+import { type App, expect, NEWCOMER, test } from "./app.ts";
 import { HELLO } from "./programs.ts";
 
 test.beforeEach(({ app }) => app.visit());
@@ -99,7 +99,7 @@ test("the embedding snippet shows the same run in another page, and keeps no dra
   await app.button(/^Embed/).click();
   const snippet = await app.page.getByLabel("HTML to paste").inputValue();
 
-  const host = await browser.newPage();
+  const host = await browser.newPage({ storageState: NEWCOMER });
   await host.goto(`${baseURL ?? ""}no-such-page.html`);
   await host.setContent(snippet);
   const frame = host.frameLocator(`iframe[title='Say "hello"']`);
@@ -113,9 +113,10 @@ test("the embedding snippet shows the same run in another page, and keeps no dra
   await host.close();
 });
 
-test("the tour can be taken, and is offered only once", async ({ app }) => {
+test("the tour can be taken, from the list of keys", async ({ app }) => {
   const tour = app.page.getByRole("complementary", { name: "Tour" });
-  await tour.getByRole("button", { name: "Take the tour" }).click();
+  await app.button("Keys").click();
+  await app.button("Take the tour").click();
   await expect(app.builder).toHaveCSS("outline-style", "solid");
   for (const verb of ["Next", "Next", "Next", "Next", "Done"]) await app.button(verb).click();
   await expect(tour).toHaveCount(0);

@@ -85,7 +85,7 @@ test("no draft is dropped to make room for newer ones", async ({ app }) => {
     }
   });
   await app.run(HELLO);
-  await app.button("Examples").click();
+  await app.button("File").click();
   await app.button("Show older drafts").click();
   await expect(app.page.locator(".draft")).toHaveCount(42);
   await expect(app.page.locator(".draft").last()).toContainText("Oldest");
@@ -94,14 +94,14 @@ test("no draft is dropped to make room for newer ones", async ({ app }) => {
 test("a double click deletes one draft, and Undo brings it back", async ({ app, page }) => {
   await app.visit();
   for (const name of ["one.cu", "two.cu", "three.cu"]) await app.run(HELLO, name);
-  await app.button("Examples").click();
+  await app.button("File").click();
   await app.button("Delete this draft").nth(1).dblclick({ delay: 60 });
   await expect(page.locator(".draft .choice")).toContainText(["three.cu", "one.cu"]);
   await page.keyboard.press("Escape");
-  await app.button("Examples").click();
+  await app.button("File").click();
   await app.button("Undo deleting two.cu").click();
   await page.reload();
-  await app.button("Examples").click();
+  await app.button("File").click();
   await expect(page.locator(".draft .choice")).toContainText(["three.cu", "two.cu", "one.cu"]);
 });
 
@@ -161,7 +161,7 @@ test("two tabs on one draft both keep their work", async ({ app, context }) => {
   await app.rename("First tab");
   await tab.page.reload();
   await expect(tab.title).toHaveValue("Second tab");
-  await tab.button("Examples").click();
+  await tab.button("File").click();
   await expect(tab.page.locator(".draft .choice")).toContainText(["First tab", "Second tab"]);
 });
 
@@ -192,7 +192,7 @@ test("what the first release stored still opens", async ({ app }) => {
   await app.page.reload();
   await expect(await app.output()).toHaveText("thread 0\nthread 1\n");
   await expect(app.page.locator("html")).toHaveAttribute("data-theme", "dark");
-  await app.example("My scenario");
+  await app.file("My scenario");
   await expect(app.button("GPU: Tesla C2050")).toBeVisible();
 
   await expect(await writeLesson(app)).toHaveValue("My lesson");

@@ -37,7 +37,7 @@ test("a scenario's title and names stay text", async ({ app }) => {
   await app.builder.getByRole("option").click();
   await expect(app.page.getByRole("tabpanel")).toContainText(MARKUP);
   await expectOnlyText(app);
-  await app.button("Examples").click();
+  await app.button("File").click();
   await expect(app.page.locator(".draft")).toContainText(MARKUP);
 });
 
