@@ -139,7 +139,7 @@ impl<'a> Narrator<'a> {
             self.list(ended, ["is done", "are done"]);
         }
         match held {
-            Some((id, wait)) => self.say("; ").waits(id, wait),
+            Some((id, wait)) => self.say("; ").waits(id, wait, before),
             None if started.is_empty() => self.aftermath(ended),
             None => {}
         }
@@ -197,16 +197,17 @@ impl<'a> Narrator<'a> {
     fn most_telling_wait(&self, before: Moment) -> Option<(OperationId, &'a Wait)> {
         let waits = (0..).zip(&self.trace.operations).filter_map(|(id, operation)| {
             let wait = self.moment.wait(operation).filter(|_| operation.kind != OperationKind::Marker)?;
-            let is_new = before.wait(operation).is_none_or(|earlier| earlier.cause != wait.cause);
+            let is_new = is_new(operation, wait, before);
             let rank = surprise(wait.cause).filter(|_| is_new || wait.cause == Cause::QueueHead)?;
             Some((rank, id, wait))
         });
         waits.min_by_key(|&(rank, id, _)| (rank, id)).map(|(_, id, wait)| (id, wait))
     }
 
-    fn waits(&mut self, id: OperationId, wait: &Wait) {
+    fn waits(&mut self, id: OperationId, wait: &Wait, before: Moment) {
         let operation = self.operation(id);
         let (lead, trail) = match wait.cause {
+            Cause::QueueHead if !is_new(operation, wait, before) => (" is still stuck behind ".into(), ""),
             Cause::QueueHead => (" is ready, but stuck behind ".into(), ""),
             Cause::EngineBusy => (format!(" is ready, but {} is busy with ", engine(operation)), ""),
             Cause::NoRoom(_) => (" finds no room on the SMs beside ".into(), ""),
@@ -261,6 +262,10 @@ fn surprise(cause: Cause) -> Option<u8> {
         Cause::EngineBusy => Some(5),
         _ => None,
     }
+}
+
+fn is_new(operation: &Operation, wait: &Wait, before: Moment) -> bool {
+    before.wait(operation).is_none_or(|earlier| earlier.cause != wait.cause)
 }
 
 fn last_wait(operation: &Operation) -> Option<&Wait> {
