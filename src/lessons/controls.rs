@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     /// web/boot.ts loads crates/prose for this.
     #[wasm_bindgen(catch, js_name = markdownToHtml)]
-    async fn markdown_to_html(markdown: &str) -> Result<JsValue, JsValue>;
+    pub async fn markdown_to_html(markdown: &str) -> Result<JsValue, JsValue>;
 }
 
 pub fn prose(markdown: &str) -> AnyView {

@@ -23,7 +23,7 @@ use crate::{
     widgets::{button, fetch, icon_button, icons},
 };
 use attempts::Attempts;
-pub use controls::prose;
+pub use controls::{markdown_to_html, prose};
 use drafts::Drafts;
 use leptos::{prelude::*, task::spawn_local};
 use std::{collections::BTreeSet, sync::Arc};

@@ -4,11 +4,14 @@
 use super::{
     embed::embed_dialog,
     encoders::{Encoder, Encoding},
+    handout,
     pictures::{self, SVG_TYPE},
     qr::qr_dialog,
 };
 use crate::{
     compare::Comparison,
+    decks::Decks,
+    side_runner::SideRunner,
     state::State,
     storage::{Keeper, files},
     timeline::Viewer,
@@ -27,6 +30,7 @@ pub fn export_menu() -> AnyView {
     let (views, comparison) = (expect_context::<Views>(), expect_context::<Comparison>());
     let state = keeper.state;
     let encoding = Encoding::new(state);
+    let (deck, runner) = (expect_context::<Decks>().deck, SideRunner::new());
     let (embed_open, qr_open) = (RwSignal::new(false), RwSignal::new(false));
     let body = move |open| {
         let results = move || {
@@ -45,8 +49,14 @@ pub fn export_menu() -> AnyView {
                 );
             })
         });
+        let handout = (!deck.read_untracked().slides.is_empty()).then(|| {
+            choice("PDF handout", "Every slide of the deck", open, move || {
+                handout::save(deck.get_untracked(), encoding, runner)
+            })
+        });
         view! {
             {(!state.concealed.get_untracked()).then(|| untrack(results))}
+            {handout}
             {sources.collect_view()}
             {choice("Embed…", "A live copy for a course page", open, move || embed_open.set(true))}
             {choice("QR code…", "The link, for a room to scan", open, move || qr_open.set(true))}

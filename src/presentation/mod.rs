@@ -4,6 +4,7 @@ mod clicker;
 pub mod embed;
 mod encoders;
 pub mod export;
+mod handout;
 mod listing;
 mod marker;
 mod pictures;

@@ -41,7 +41,13 @@ pub fn presenter_bar() -> AnyView {
         stepper.go_to(stepper.cue().unwrap_or(Position::Before));
     });
     let lessons = expect_context::<Lessons>();
-    on_cleanup(move || state.concealed.set(lessons.is_unanswered()));
+    on_cleanup(move || {
+        state.concealed.set(lessons.is_unanswered());
+        // A step that was left on screen would tell a student what happens.
+        if lessons.is_unanswered() {
+            viewer.show_all();
+        }
+    });
     listen_for_keys(viewer, marker);
 
     let has_sentence = Memo::new(move |_| {

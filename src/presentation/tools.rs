@@ -7,10 +7,12 @@ use super::{
 };
 use crate::{
     shell::Panes,
+    stage::Direction,
     state::State,
     storage::Keeper,
+    timeline::Viewer,
     views::Views,
-    widgets::{button, menu},
+    widgets::{button, icon_button, icons, menu},
 };
 use leptos::prelude::*;
 
@@ -32,6 +34,7 @@ pub fn tools(marker: Marker) -> AnyView {
     let (keeper, presenter, views) =
         (expect_context::<Keeper>(), expect_context::<Presenter>(), expect_context::<Views>());
     let (state, panes) = (keeper.state, expect_context::<Panes>());
+    let viewer = expect_context::<Viewer>();
     let qr_open = RwSignal::new(false);
     let tool = move |label, tool| {
         switch(label, move || marker.tool.get() == Some(tool), move || marker.toggle(tool))
@@ -46,6 +49,8 @@ pub fn tools(marker: Marker) -> AnyView {
     };
     view! {
         <div class="tools">
+            {icon_button(icons::PREVIOUS, "Previous step", move || viewer.step(Direction::Back))}
+            {icon_button(icons::NEXT, "Next step", move || viewer.step(Direction::Forward))}
             {move || has_panes().then(stage)}
             {menu(|| "View".into_any(), move |_| arrangement(state, panes, presenter, views))}
             {flag("Edit", presenter.editing)}

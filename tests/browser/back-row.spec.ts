@@ -1,11 +1,14 @@
 // Everything that is shipped for a lecture, in Present, as the back row sees it.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type App, expect, test } from "./app.ts";
 import { illegible, watchCanvases } from "./legibility.ts";
 
 const LESSONS = join(import.meta.dirname, "../../lessons");
+const LECTURES = join(import.meta.dirname, "../../crates/document/decks/lectures");
+/** Within a slide, every step is taken, and one in this many is read. */
+const READ_EVERY = 6;
 const SCREENS = [
   { width: 1280, height: 720 },
   { width: 1920, height: 1080 },
@@ -74,6 +77,35 @@ for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
       await page.keyboard.press("g");
       for (const key of ["PageUp", "PageUp"]) await page.keyboard.press(key);
       await audience.read(`${id}, on the stage`);
+    }
+    expect(audience.faults).toEqual([]);
+  });
+
+  test(`every deck can be read at ${String(screen.width)} by ${String(screen.height)}`, async ({ app, page }) => {
+    test.slow();
+    const audience = new Audience(app);
+    const number = page.getByTestId("slide-number");
+    await page.setViewportSize(screen);
+    await app.visit();
+    await app.button("Present").click();
+    await page.mouse.move(0, screen.height);
+    for (const id of readdirSync(LECTURES).map((name) => basename(name, ".toml"))) {
+      await page.evaluate((it) => (location.hash = it), `deck:${id}`);
+      await expect(number).toHaveText(/^1 \//);
+      const count = Number((await number.innerText()).split("/")[1]);
+      for (let slide = 1; slide <= count; slide++) {
+        const own = `${String(slide)} / ${String(count)}`;
+        await expect(number).toHaveText(own);
+        await expect(page.locator(".timeline[aria-busy=true]")).toHaveCount(0);
+        for (let press = 0, isShown = false; !isShown; press++) {
+          if (press > 0) await page.keyboard.press("PageDown");
+          isShown = (await page.locator(".reveal").textContent()) === "Hide";
+          const what = `${id}, slide ${String(slide)}, ${isShown ? "shown" : `press ${String(press)}`}`;
+          if (isShown || press % READ_EVERY === 0) await audience.read(what, press > 0 ? ".listing" : undefined);
+        }
+        await expect(number).toHaveText(own);
+        await page.keyboard.press("PageDown");
+      }
     }
     expect(audience.faults).toEqual([]);
   });

@@ -76,8 +76,10 @@ export function illegible(page: Page, scrolling = ":not(*)") {
           seen.push({ text, node, box });
         }
       }
-      for (const field of document.querySelectorAll("input:not([type=range], [type=checkbox]), select")) {
+      for (const field of document.querySelectorAll("input:not([type=range], [type=checkbox]), select, textarea")) {
         if (isShown(field) && parseFloat(getComputedStyle(field).fontSize) < least) faults.add("too small: a field");
+        const overflows = field.scrollHeight > field.clientHeight + 1 || field.scrollWidth > field.clientWidth + 1;
+        if (isShown(field) && (overflows || clipper(field.parentElement ?? field, field.getBoundingClientRect()))) faults.add("clipped: a field");
       }
       for (const canvas of document.querySelectorAll("canvas")) {
         if (isShown(canvas) && Number(canvas.dataset.smallest) < least) faults.add("too small: text on the timeline");

@@ -3,6 +3,7 @@
 import { ALL_FORMATS, BufferSource, Input } from "mediabunny";
 import { GifReader } from "omggif";
 import { PNG } from "pngjs";
+import { extractImages, getDocumentProxy } from "unpdf";
 import { type App, expect, test } from "./app.ts";
 import { TWO_STREAMS } from "./programs.ts";
 
@@ -11,6 +12,7 @@ const STEPS = 10;
 /** The step, counted from 1, in which the second upload is stuck, and the colour that it then has. */
 const STUCK = 7;
 const RED = [0xd9, 0x2d, 0x20];
+const FIRST_STREAM = [0xb3, 0xd3, 0xf8];
 
 async function runStuckCopy(app: App) {
   await app.visit();
@@ -24,13 +26,13 @@ async function press(app: App, key: string, times = 1) {
   for (let count = 0; count < times; count++) await app.page.keyboard.press(key);
 }
 
-/** Whether a token's worth of the pixels are red. */
-function hasRedToken(rgba: ArrayLike<number>) {
+/** Whether a token's worth of the pixels have about this colour. */
+function covers(colour: number[], pixels: ArrayLike<number>) {
   let count = 0;
-  for (let at = 0; at < rgba.length; at += 4) {
-    if (RED.every((level, channel) => Math.abs((rgba[at + channel] ?? 0) - level) < 24)) count++;
+  for (let at = 0; at < pixels.length; at += 4) {
+    if (colour.every((level, channel) => Math.abs((pixels[at + channel] ?? 0) - level) < 24)) count++;
   }
-  return count > rgba.length / 4 / 1000;
+  return count > pixels.length / 4 / 1000;
 }
 
 test("each press issues one call, and then events follow, forwards and back", async ({ app, page }) => {
@@ -65,6 +67,14 @@ test("a student's stage and steps wait for the answer", async ({ app, page }) =>
   await app.button("Inside the GPU").click();
   await app.button("Next step").click();
   await expect(app.region("Inside the GPU")).toContainText("This is hidden");
+  await expect(page.getByTestId("sentence")).toHaveCount(0);
+
+  await app.button("Inside the GPU").click();
+  await app.button("Present").click();
+  await app.button("Next step").click();
+  await expect(page.getByTestId("sentence")).toContainText("The host issues");
+  await press(app, "Escape");
+  await expect(page.getByText("The run appears when you have answered")).toBeVisible();
   await expect(page.getByTestId("sentence")).toHaveCount(0);
 });
 
@@ -126,7 +136,7 @@ test("a GIF rests on each step, and shows the stuck copy in that step alone", as
   const rests: boolean[] = [];
   for (let frame = 0; frame < gif.numFrames(); frame++) {
     gif.decodeAndBlitFrameRGBA(frame, pixels);
-    if (gif.frameInfo(frame).delay > 10) rests.push(hasRedToken(pixels));
+    if (gif.frameInfo(frame).delay > 10) rests.push(covers(RED, pixels));
   }
   expect(rests).toEqual(Array.from({ length: STEPS + 1 }, (_, step) => step === STUCK));
   expect(gif.numFrames()).toBeGreaterThan(9 * STEPS);
@@ -162,8 +172,31 @@ test("a video plays, and shows the stuck copy for one stretch", async ({ app, br
   }, bytes.toString("base64"));
   await player.close();
   expect(size).toEqual([1280, 720]);
-  const reds = stills.map((still) => (hasRedToken(PNG.sync.read(Buffer.from(still, "base64")).data) ? "R" : "."));
+  const reds = stills.map((still) => (covers(RED, PNG.sync.read(Buffer.from(still, "base64")).data) ? "R" : "."));
   expect(reds.join("")).toMatch(/^\.{6,}R{1,3}\.{3,}$/);
+});
+
+test("a handout has a page for each slide, with its picture", async ({ app }) => {
+  await runStuckCopy(app);
+  await app.button("Slides").click();
+  await app.button("Add as slide").click();
+  await app.canvas.focus();
+  await press(app, "ArrowRight", STUCK);
+  await app.button("Inside the GPU").click();
+  await app.button("Add as slide").click();
+  await app.button("Slides").click();
+
+  const pdf = await getDocumentProxy(new Uint8Array((await app.exported(/^PDF handout/)).bytes));
+  const pages: { hasBars: boolean; isStuck: boolean }[] = [];
+  for (let number = 1; number <= pdf.numPages; number++) {
+    const [image] = await extractImages(pdf, number);
+    const has = (colour: number[]) => covers(colour, image?.data ?? []);
+    pages.push({ hasBars: has(FIRST_STREAM), isStuck: has(RED) });
+  }
+  expect(pages).toEqual([
+    { hasBars: true, isStuck: false },
+    { hasBars: true, isStuck: true },
+  ]);
 });
 
 test("an export can be cancelled, and pictures show the stage, a comparison or the chart", async ({ app, page }) => {
@@ -183,7 +216,7 @@ test("an export can be cancelled, and pictures show the stage, a comparison or t
   await press(app, "ArrowRight", STUCK);
   await app.button("Inside the GPU").click();
   const stage = PNG.sync.read((await app.exported(/^PNG/)).bytes);
-  expect([stage.width, stage.height, hasRedToken(stage.data)]).toEqual([2560, 1440, true]);
+  expect([stage.width, stage.height, covers(RED, stage.data)]).toEqual([2560, 1440, true]);
 
   await app.button("Examples").click();
   await page.getByRole("button", { name: /textbook/i }).first().click();
