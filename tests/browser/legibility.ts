@@ -31,7 +31,7 @@ export function illegible(page: Page, scrolling = ":not(*)") {
       for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
       const least = leastSize * innerHeight;
       const faults = new Set<string>();
-      const seen: { text: string; node: Node; box: DOMRect }[] = [];
+      const seen: { text: string; box: DOMRect }[] = [];
       const isShown = (element: Element) =>
         element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && !element.closest(".visually-hidden");
       const holds = (outer: DOMRect, box: DOMRect) =>
@@ -45,12 +45,12 @@ export function illegible(page: Page, scrolling = ":not(*)") {
         }
         return holds(new DOMRect(0, 0, innerWidth, innerHeight), box) ? undefined : document.body;
       };
-      const isCovered = (element: Element, box: DOMRect) => {
-        const stack = document.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+      const isCovered = (element: Element, x: number, y: number) => {
+        const stack = document.elementsFromPoint(x, y);
         const above = stack.slice(0, Math.max(stack.indexOf(element), 0));
         const isPainted = (it: Element) =>
           it instanceof SVGGeometryElement || getComputedStyle(it).backgroundColor !== "rgba(0, 0, 0, 0)";
-        return above.some((it) => isPainted(it) && !element.contains(it));
+        return above.some((it) => isShown(it) && isPainted(it) && !element.contains(it));
       };
 
       const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
@@ -68,12 +68,13 @@ export function illegible(page: Page, scrolling = ":not(*)") {
           const clippedBy = clipper(element, box);
           if (clippedBy && !clippedBy.matches(scrolling)) faults.add(`clipped: ${text}`);
           if (clippedBy) continue;
-          if (isCovered(element, box)) faults.add(`covered: ${text}`);
+          const across = [box.left + 2, box.x + box.width / 2, box.right - 2];
+          if (across.some((x) => isCovered(element, x, box.y + box.height / 2))) faults.add(`covered: ${text}`);
           const other = seen.find(
             (it) => it.box.left < box.right - 2 && box.left < it.box.right - 2 && it.box.top < box.bottom && box.top < it.box.bottom,
           );
           if (other) faults.add(`overlapping: ${text} and ${other.text}`);
-          seen.push({ text, node, box });
+          seen.push({ text, box });
         }
       }
       for (const field of document.querySelectorAll("input:not([type=range], [type=checkbox]), select, textarea")) {
