@@ -194,7 +194,7 @@ fn output(insight: Insight, output: &PossibleOutput) -> AnyView {
             }}
             {ending.map(|text| view! { <p class="error-text">{text}</p> })}
         </div>
-        {play(insight, "Play", &output.schedule)}
+        {output.schedule.as_ref().map(|schedule| play(insight, "Play", schedule))}
     }
     .into_any()
 }
@@ -227,7 +227,7 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
                 "badge good",
                 "Possible",
                 "An order that CUDA allows prints it.".into(),
-                play(insight, "Play it", &found.schedule),
+                found.schedule.map(|schedule| play(insight, "Play it", &schedule)).into_any(),
             ),
             Some(Ok(Verdict::Impossible { reason, locations })) => {
                 ("badge error", "Impossible", reason, links::places(insight.state, &locations))

@@ -2,13 +2,15 @@
 
 use crate::arguments::{Input, Limits};
 use crate::execute::{FUEL_PER_STEP, begin};
+use crate::outputs::{ending, output_value};
 use crate::print::{print, print_json, printable};
 use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use streamlanes_changes::{Purpose, Repair};
 use streamlanes_engine::{Check, RepairSearch, Report};
-use streamlanes_model::{Finding, Hazards, Severity};
+use streamlanes_model::{Finding, Hazards, PossibleOutput, Race, RaceOrders, Severity};
+use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
@@ -31,29 +33,44 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         trace.findings.iter().map(|it| (it.clone(), None)).chain(races).chain(advice).collect();
     findings.sort_by_key(|(finding, _)| finding.severity);
     let errors = findings.iter().filter(|(finding, _)| finding.severity == Severity::Error).count();
-    let was_stopped = checked.was_stopped();
+    let omissions: Vec<_> =
+        coverage::omissions(trace, Some(hazards)).iter().map(Omission::sentence).collect();
+    let complete = omissions.is_empty();
 
     if as_json {
         let findings: Vec<_> =
             findings.iter().map(|(finding, repair)| as_value(finding, *repair, hazards)).collect();
-        let complete = !was_stopped && hazards.limit.is_none();
-        print_json(&json!({"findings": findings, "complete": complete, "estimated": trace.estimated}))?;
+        print_json(
+            &json!({"findings": findings, "complete": complete, "unchecked": omissions, "estimated": trace.estimated}),
+        )?;
     } else {
         for (finding, repair) in &findings {
             let text = report::finding(finding, &job.files, console::colors_enabled());
             let gain =
                 repair.map(|it| format!("simulated repair: {}: {}\n", it.label, it.gain(Clock::new(trace))));
-            print(&format!("{}\n{}\n", text.trim_end(), printable(&gain.unwrap_or_default())))?;
+            let rest =
+                gain.unwrap_or_default() + &race_of(finding, hazards).map(both_orders).unwrap_or_default();
+            print(&format!("{}\n{}\n", text.trim_end(), printable(&rest)))?;
         }
         let advice = words::counted((findings.len() - errors) as u64, "piece");
-        print(&format!("{}, {advice} of advice\n", words::counted(errors as u64, "error")))?;
+        let errors = match (words::counted(errors as u64, "error"), complete) {
+            (counted, true) => counted,
+            (_, false) if errors == 0 => "Not checked in full: no error so far".into(),
+            (counted, false) => format!("Not checked in full: {counted} so far"),
+        };
+        print(&format!("{errors}, {advice} of advice\n"))?;
+        if findings.iter().all(|(finding, _)| finding.severity != Severity::Error) {
+            let failure = words::ending(&trace.ending).filter(|_| complete);
+            failure.iter().for_each(|failure| report::note(failure));
+            report::note(coverage::SCOPE);
+        }
     }
-    hazards.limit.iter().for_each(|limit| report::note(limit));
+    omissions.iter().for_each(|omission| report::note(omission));
     report::outcome(trace);
-    Ok(match (errors, was_stopped) {
+    Ok(match (errors, complete) {
         (1.., _) => 1,
-        (0, false) => 0,
-        (0, true) => REFUSED,
+        (0, true) => 0,
+        (0, false) => REFUSED,
     })
 }
 
@@ -75,10 +92,31 @@ fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {
     search.finish()
 }
 
+fn race_of<'a>(finding: &Finding, hazards: &'a Hazards) -> Option<&'a Race> {
+    hazards.hazards.iter().find(|hazard| hazard.finding == *finding)?.race.as_ref()
+}
+
+/// What the program prints with the wait and without it, if that differs.
+fn both_orders(race: &Race) -> String {
+    let Some(RaceOrders { waited, unwaited }) = race.orders.as_ref().filter(|orders| orders.differ()) else {
+        return String::new();
+    };
+    let show = |order: &str, output: &PossibleOutput| {
+        let lines: String = output.text.lines().map(|line| format!("    {line}\n")).collect();
+        let what = if lines.is_empty() { "nothing" } else { "this" };
+        format!("{order}, it prints {what}{}\n{lines}", ending(&output.ending))
+    };
+    show("in the order that a wait gives", waited) + &show("in the other order", unwaited)
+}
+
 fn as_value(finding: &Finding, repair: Option<&Repair>, hazards: &Hazards) -> serde_json::Value {
     let mut value = json!(finding);
     if let Some(hazard) = hazards.hazards.iter().find(|hazard| hazard.finding == *finding) {
         value["schedule"] = json!(hazard.schedule);
+    }
+    if let Some(orders) = race_of(finding, hazards).and_then(|race| race.orders.as_ref()) {
+        value["orders"] =
+            json!({"waited": output_value(&orders.waited), "unwaited": output_value(&orders.unwaited)});
     }
     if let Some(repair) = repair {
         value["repair"] = json!({"change": repair.label, "before": repair.before, "after": repair.after});

@@ -4,6 +4,7 @@ use crate::arguments::Limits;
 use crate::input::Origin;
 use crate::terminal::Terminal;
 use crate::{Failure, report};
+use std::io::ErrorKind;
 use std::time::Instant;
 use streamlanes_engine::{Effort, Run};
 use streamlanes_model::{Diagnostic, Job, Trace};
@@ -38,6 +39,10 @@ pub fn execute(document: &Document, limits: &Limits, origin: Origin) -> Result<(
     loop {
         let ended = run.step(FUEL_PER_STEP);
         let written = terminal.show(run.new_output(), origin);
+        // A reader such as `head` may have seen enough, but any other failure loses output.
+        if let Some(error) = written.as_ref().err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+            return Err(format!("cannot write the program's output: {error}").into());
+        }
         if ended && written.is_ok() {
             break;
         }

@@ -4,6 +4,7 @@
 mod arguments;
 mod check;
 mod course;
+mod destination;
 mod devices;
 mod execute;
 mod input;

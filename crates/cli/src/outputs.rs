@@ -50,7 +50,11 @@ fn options(search: &Search) -> OutputOptions {
 fn answer(verdict: &Verdict, search: &Search, as_json: bool) -> Result<u8, Failure> {
     let (status, value, text) = match verdict {
         Verdict::Possible(output) => {
-            let text = format!("Yes{}.\n{}", ending(&output.ending), schedule_line(&output.schedule, search));
+            let text = format!(
+                "Yes{}.\n{}",
+                ending(&output.ending),
+                schedule_line(output.schedule.as_ref(), search)
+            );
             (0, json!({"possible": true, "output": output_value(output)}), text)
         }
         Verdict::Impossible { reason, locations } => (
@@ -65,7 +69,7 @@ fn answer(verdict: &Verdict, search: &Search, as_json: bool) -> Result<u8, Failu
     if as_json { print_json(&value) } else { print(&printable(&text)) }.map(|_| status)
 }
 
-fn output_value(output: &PossibleOutput) -> Value {
+pub fn output_value(output: &PossibleOutput) -> Value {
     json!({"text": output.text, "hang": output.ending == Ending::Deadlock, "ending": output.ending, "schedule": output.schedule})
 }
 
@@ -92,7 +96,7 @@ fn as_text(found: &Outputs, search: &Search) -> String {
         text += &format!("── Output {number}{}\n", printable(&ending(&output.ending)));
         text += if output.text.is_empty() { "(nothing is printed)" } else { &output.text };
         text += if output.text.ends_with('\n') { "" } else { "\n" };
-        text += &schedule_line(&output.schedule, search);
+        text += &schedule_line(output.schedule.as_ref(), search);
     }
     if search.orders {
         let extent = if found.orders_complete { "" } else { "at least " };
@@ -100,13 +104,17 @@ fn as_text(found: &Outputs, search: &Search) -> String {
         for order in &found.orders {
             let operations = order.operations.iter().map(|&index| &found.operations[index as usize]);
             let names: Vec<_> = operations.map(|it| format!("{} ({})", it.label, it.stream)).collect();
-            text += &format!("{}\n{}", printable(&names.join(", ")), schedule_line(&order.schedule, search));
+            text += &format!(
+                "{}\n{}",
+                printable(&names.join(", ")),
+                schedule_line(Some(&order.schedule), search)
+            );
         }
     }
     format!("{text}\n{}\n", printable(&found.summary()))
 }
 
-fn ending(ending: &Ending) -> String {
+pub fn ending(ending: &Ending) -> String {
     match ending {
         Ending::Exited(0) | Ending::Unknown => String::new(),
         Ending::Exited(status) => format!(", and then the program exits with status {status}"),
@@ -116,6 +124,10 @@ fn ending(ending: &Ending) -> String {
     }
 }
 
-fn schedule_line(schedule: &Schedule, search: &Search) -> String {
-    if search.schedules { format!("--schedule '{}'\n", json!(schedule)) } else { String::new() }
+fn schedule_line(schedule: Option<&Schedule>, search: &Search) -> String {
+    match schedule {
+        _ if !search.schedules => String::new(),
+        Some(schedule) => format!("--schedule '{}'\n", json!(schedule)),
+        None => "(no schedule: this is the GPU's own order)\n".into(),
+    }
 }

@@ -106,7 +106,10 @@ pub fn outcome(trace: &Trace) {
             format!("this run was estimated. {times}{withheld} Leave out --estimate to compute everything.");
         say(Level::WARNING, &notice);
     }
-    if !matches!(trace.ending, model::Ending::Exited(_)) {
-        error(&words::ending(&trace.ending).unwrap_or_default());
+    let ending = words::ending(&trace.ending).unwrap_or_default();
+    match trace.ending {
+        model::Ending::Exited(_) => {}
+        model::Ending::Unknown => say(Level::WARNING, &ending),
+        _ => error(&ending),
     }
 }

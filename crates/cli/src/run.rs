@@ -3,7 +3,7 @@
 use crate::arguments::{Input, Limits, Pictures};
 use crate::execute::execute;
 use crate::print::{aligned, print, printable};
-use crate::{Failure, REFUSED, input, report};
+use crate::{Failure, REFUSED, destination, input, report};
 use std::path::Path;
 use streamlanes_model::Ending;
 use streamlanes_present::export::View;
@@ -20,9 +20,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
         }
         return print(&printable(&schedule(table)));
     }
-    for path in pictures.svg.iter().chain(&pictures.trace) {
-        check_destination(path, input)?;
-    }
+    destination::check(pictures, input)?;
     let (job, trace) = execute(&document, limits, origin)?;
     for finding in &trace.findings {
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
@@ -47,7 +45,9 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     }
     Ok(match trace.ending {
         Ending::Exited(status) | Ending::Crashed { status, .. } => status as u8,
-        Ending::Deadlock | Ending::Stopped { .. } | Ending::Unknown => REFUSED,
+        Ending::Deadlock | Ending::Stopped { .. } => REFUSED,
+        // The estimate that was asked for has been made, and a warning says that it has no status.
+        Ending::Unknown => 0,
     })
 }
 
@@ -67,22 +67,6 @@ fn schedule(table: &Table) -> String {
         [schedule.mean_turnaround(), schedule.mean_waiting()].map(|mean| words::decimal(mean, 2));
     rows.push(["mean".into(), String::new(), turnaround, waiting]);
     format!("A teaching model, not a GPU.\n{}\n{}", turns.collect::<Vec<_>>().join(", "), aligned(&rows))
-}
-
-/// Refuses before a long run what could not be saved after it, or would overwrite the program.
-fn check_destination(path: &Path, input: &Input) -> Result<(), String> {
-    let real = path.canonicalize().ok();
-    let problem =
-        if real.is_some() && input.inputs.iter().any(|input| Path::new(input).canonicalize().ok() == real) {
-            "it is one of the inputs"
-        } else if path.is_dir() {
-            "it is a folder"
-        } else if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            "its folder does not exist"
-        } else {
-            return Ok(());
-        };
-    Err(format!("cannot write {}: {problem}", path.display()))
 }
 
 fn save(path: &Path, text: &str) -> Result<(), String> {

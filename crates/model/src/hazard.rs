@@ -15,7 +15,7 @@ pub struct Hazards {
 pub struct Hazard {
     pub finding: Finding,
     pub race: Option<Race>,
-    /// Shows it going wrong: the race in its other order, or the hang.
+    /// Shows it going wrong: the race in the order that a wait would rule out, or the hang.
     pub schedule: Option<Schedule>,
 }
 
@@ -33,6 +33,17 @@ pub struct Race {
     pub count: u32,
     /// The ordering that is missing and how to add it, in a sentence or two.
     pub missing: String,
+    /// Which of `accesses` that wait would put first. `None` between host threads.
+    pub waited_first: Option<usize>,
+    /// What the program prints in each order, where both were tried.
+    pub orders: Option<RaceOrders>,
+}
+
+/// Long outputs are cut down to where they first differ.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RaceOrders {
+    pub waited: PossibleOutput,
+    pub unwaited: PossibleOutput,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,7 +110,8 @@ pub struct PossibleOutput {
     pub text: String,
     /// [`Ending::Deadlock`] for a hang, with `text` what is printed before it.
     pub ending: Ending,
-    pub schedule: Schedule,
+    /// `None` if only the GPU's own order is known to print it.
+    pub schedule: Option<Schedule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +142,12 @@ pub enum Verdict {
     Unknown {
         reason: String,
     },
+}
+
+impl RaceOrders {
+    pub fn differ(&self) -> bool {
+        (&self.waited.text, &self.waited.ending) != (&self.unwaited.text, &self.unwaited.ending)
+    }
 }
 
 impl Outputs {

@@ -9,6 +9,7 @@ mod notation;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod verdicts;
 
 use std::process::Command;
 use tempfile::TempDir;

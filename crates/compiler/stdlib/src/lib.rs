@@ -98,6 +98,11 @@ impl CLibrary {
         std::str::from_utf8(self.environment.get(name.as_bytes())?).ok()
     }
 
+    /// Where `errno` lives, once it has been used.
+    pub fn errno(&self) -> Option<u64> {
+        self.errno
+    }
+
     /// Gives the program a file that it can open.
     pub fn add_file(&mut self, path: &str, contents: &[u8]) {
         self.files.add(path.as_bytes(), contents.to_vec());

@@ -1,17 +1,21 @@
 //! Checks one run for races, and then tries the schedules that should show each hazard.
 
-use crate::STRIDE;
-use crate::races::{Detector, Reliance, describe};
+use crate::races::{Detector, SpinWait, describe};
+use crate::trials::{RacePlan, Trial, holding};
+use crate::{START_FUEL, STRIDE};
 use std::collections::VecDeque;
 use streamlanes_model::{
-    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Progress, Race, Schedule,
-    Severity, SourceLocation, Trace, capitalized,
+    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Progress, Schedule, Severity,
+    SourceLocation, Trace, capitalized,
 };
 use streamlanes_runtime::{Agent, Effort, Prepared, Run};
 
-/// All the trials of races together get about this much fuel. The schedules of the rest are offered untried.
-const TRIAL_FUEL: u64 = 2_000_000_000;
-/// A trial is given up after this much more fuel than a few of the first run.
+/// The trials of races may together cost as much as this many first runs, within these bounds.
+/// The schedules of the rest are offered untried.
+const TRIAL_RUNS: u64 = 4;
+const LEAST_TRIAL_FUEL: u64 = 8_000_000;
+const MOST_TRIAL_FUEL: u64 = 2_000_000_000;
+/// One trial is given up after this much more fuel than as many first runs.
 const SPARE_FUEL: u64 = 300_000_000;
 
 pub struct HazardSearch {
@@ -19,20 +23,39 @@ pub struct HazardSearch {
     effort: Effort,
     run: Run,
     detector: Detector,
+    /// The fuel that `run` and `detector` have used.
+    fuel: u64,
     /// Set when the first run has ended.
     trace: Option<Trace>,
     first_fuel: u64,
-    /// Hazards whose schedule has yet to be tried. `run` is the trial of the first.
-    untried: VecDeque<Hazard>,
-    result: Hazards,
+    limit: Option<String>,
+    races: Vec<(Hazard, RacePlan)>,
+    /// Each is a hazard only if its schedule does hang.
+    spin_waits: Vec<Hazard>,
+    /// `run` is the trial of the first.
+    untried: VecDeque<Schedule>,
+    trials: Vec<Trial>,
+    trial_fuel_left: u64,
 }
 
 impl HazardSearch {
     pub fn new(job: &Job, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
         let prepared = Prepared::new(job)?;
-        let run = prepared.record(effort, job.settings.schedule.clone())?;
-        let (detector, untried, result) = Default::default();
-        Ok(Self { prepared, effort, run, detector, trace: None, first_fuel: 0, untried, result })
+        Ok(Self {
+            run: prepared.record(effort, job.settings.schedule.clone())?,
+            prepared,
+            effort,
+            detector: Detector::default(),
+            fuel: START_FUEL,
+            trace: None,
+            first_fuel: 0,
+            limit: None,
+            races: Vec::new(),
+            spin_waits: Vec::new(),
+            untried: VecDeque::new(),
+            trials: Vec::new(),
+            trial_fuel_left: 0,
+        })
     }
 
     /// Does about `fuel` nanoseconds of real work, and says whether the search has ended.
@@ -40,13 +63,13 @@ impl HazardSearch {
         while fuel > 0 && !self.has_ended() {
             let before = self.run.fuel_used();
             let ended = self.run.step(STRIDE);
-            fuel =
-                fuel.saturating_sub(self.run.fuel_used() - before + self.detector.follow(&mut self.run) + 1);
+            let used = self.run.fuel_used() - before + self.detector.follow(&mut self.run) + 1;
+            fuel = fuel.saturating_sub(used);
+            self.fuel += used;
             if self.trace.is_none() && ended {
                 self.end_first_run();
                 self.start_trial();
-            } else if self.trace.is_some()
-                && (ended || self.run.fuel_used() > 4 * self.first_fuel + SPARE_FUEL)
+            } else if self.trace.is_some() && (ended || self.fuel > TRIAL_RUNS * self.first_fuel + SPARE_FUEL)
             {
                 self.end_trial();
                 self.start_trial();
@@ -65,7 +88,11 @@ impl HazardSearch {
             self.run.stop(reason);
             self.end_first_run();
         }
-        self.result.hazards.extend(self.untried.drain(..).filter(|hazard| hazard.race.is_some()));
+        if self.untried.iter().any(|schedule| self.is_for_spin_wait(schedule)) {
+            self.limit
+                .get_or_insert(format!("Not every wait between kernels was tried for a hang: {reason}."));
+        }
+        self.untried.clear();
     }
 
     pub fn finish(self) -> Hazards {
@@ -75,8 +102,21 @@ impl HazardSearch {
     /// The trace is the one that a plain run of the job gives.
     pub fn finish_with_trace(mut self) -> (Trace, Hazards) {
         self.step(u64::MAX);
-        self.result.hazards.sort_by_key(|hazard| (hazard.finding.severity, hazard.finding.time));
-        (self.trace.unwrap_or_default(), self.result)
+        let trace = self.trace.unwrap_or_default();
+        let mut hazards = Vec::new();
+        for spin_wait in self.spin_waits {
+            let hangs = |trial: &Trial| trial.hangs() && spin_wait.schedule.as_ref() == Some(&trial.schedule);
+            let is_known = |known: &Hazard| has_same_operations(&known.finding, &spin_wait.finding);
+            if self.trials.iter().any(hangs) && !hazards.iter().any(is_known) {
+                hazards.push(spin_wait);
+            }
+        }
+        for (mut hazard, plan) in self.races {
+            plan.conclude(&mut hazard, &self.trials, &trace);
+            hazards.push(hazard);
+        }
+        hazards.sort_by_key(|hazard| (hazard.finding.severity, hazard.finding.time));
+        (trace, Hazards { hazards, limit: self.limit })
     }
 
     fn has_ended(&self) -> bool {
@@ -85,8 +125,9 @@ impl HazardSearch {
 
     fn end_first_run(&mut self) {
         let trace = self.run.snapshot();
-        self.first_fuel = self.run.fuel_used();
-        self.result.limit = match &trace.ending {
+        self.first_fuel = self.fuel;
+        self.trial_fuel_left = (TRIAL_RUNS * self.first_fuel).clamp(LEAST_TRIAL_FUEL, MOST_TRIAL_FUEL);
+        self.limit = match &trace.ending {
             _ if trace.estimated => {
                 Some("Races were not looked for in work that was skipped, or that used its values.".into())
             }
@@ -98,60 +139,56 @@ impl HazardSearch {
             }
             _ => None,
         };
-        let mut races: Vec<Hazard> = Vec::new();
-        for found in &self.detector.races {
-            let (finding, race) = describe(found, &self.detector.races, &self.run, &trace);
-            let schedule =
-                Schedule { held: Some(actor(found.accesses[0].agent, &trace)), ..Schedule::default() };
-            if !races.iter().any(|known| has_same_places(&known.finding.locations, &finding.locations)) {
-                races.push(Hazard { finding, race: Some(race), schedule: Some(schedule) });
+        for group in &self.detector.races {
+            let (finding, race) = describe(group, &self.detector.races, &self.run, &trace);
+            if !self
+                .races
+                .iter()
+                .any(|(known, _)| has_same_places(&known.finding.locations, &finding.locations))
+            {
+                self.races.push((
+                    Hazard { finding, race: Some(race), schedule: None },
+                    RacePlan::new(group, &trace),
+                ));
             }
         }
-        let tried = races.len().min((TRIAL_FUEL / self.first_fuel.max(1)) as usize);
-        self.result.hazards = races.split_off(tried);
-        self.untried = races.into();
         if matches!(trace.ending, Ending::Exited(_)) {
-            self.untried
-                .extend(self.detector.reliances.iter().map(|it| relies_on_overlap(*it, &self.run, &trace)));
+            let spin_waits = self.detector.spin_waits.iter();
+            self.spin_waits = spin_waits.map(|it| relies_on_overlap(*it, &self.run, &trace)).collect();
+        }
+        let for_races =
+            self.races.iter().flat_map(|(_, plan)| [&plan.unwaited].into_iter().chain(&plan.waited));
+        for schedule in for_races.chain(self.spin_waits.iter().flat_map(|hazard| &hazard.schedule)) {
+            if !self.untried.contains(schedule) {
+                self.untried.push_back(schedule.clone());
+            }
         }
         self.trace = Some(trace);
     }
 
+    fn is_for_spin_wait(&self, schedule: &Schedule) -> bool {
+        self.spin_waits.iter().any(|hazard| hazard.schedule.as_ref() == Some(schedule))
+    }
+
     fn start_trial(&mut self) {
-        let Some(hazard) = self.untried.front() else { return };
-        match self.prepared.record(self.effort, hazard.schedule.clone()) {
-            Ok(run) => (self.run, self.detector) = (run, Detector::default()),
+        while self
+            .untried
+            .front()
+            .is_some_and(|next| self.trial_fuel_left < self.first_fuel && !self.is_for_spin_wait(next))
+        {
+            self.untried.pop_front();
+        }
+        let Some(schedule) = self.untried.front() else { return };
+        match self.prepared.record(self.effort, Some(schedule.clone())) {
+            Ok(run) => (self.run, self.detector, self.fuel) = (run, Detector::default(), START_FUEL),
             Err(_) => self.stop("the program could not be run again"),
         }
     }
 
     fn end_trial(&mut self) {
-        let Some(mut hazard) = self.untried.pop_front() else { return };
-        let trace = self.run.snapshot();
-        let Some(race) = &hazard.race else {
-            let is_known =
-                |known: &Hazard| known.race.is_none() && has_same_operations(&known.finding, &hazard.finding);
-            if trace.ending == Ending::Deadlock && !self.result.hazards.iter().any(is_known) {
-                self.result.hazards.push(hazard);
-            }
-            return;
-        };
-        // On one side, a later access to the same bytes may be named in place of the original.
-        let is_reversed = |other: Race| {
-            let mut sides = other.accesses.iter().rev().zip(&race.accesses);
-            other.buffer_name == race.buffer_name
-                && sides.any(|(a, b)| a.locations.last() == b.locations.last())
-        };
-        let reversed =
-            self.detector.races.iter().any(|found| is_reversed(describe(found, &[], &self.run, &trace).1));
-        let faults =
-            |trace: &Trace| trace.findings.iter().filter(|it| it.severity == Severity::Error).count();
-        let goes_wrong = self.trace.as_ref().is_some_and(|first| {
-            let has_ended = !matches!(trace.ending, Ending::Stopped { .. });
-            has_ended && (faults(&trace) > faults(first) || trace.ending != first.ending)
-        });
-        hazard.schedule = hazard.schedule.filter(|_| reversed || goes_wrong);
-        self.result.hazards.push(hazard);
+        let Some(schedule) = self.untried.pop_front() else { return };
+        self.trial_fuel_left = self.trial_fuel_left.saturating_sub(self.fuel);
+        self.trials.push(Trial::new(schedule, &self.run, &self.detector));
     }
 }
 
@@ -163,20 +200,8 @@ fn has_same_operations(a: &Finding, b: &Finding) -> bool {
     a.operations.iter().all(|id| b.operations.contains(id))
 }
 
-fn actor(agent: Agent, trace: &Trace) -> Actor {
-    match agent {
-        Agent::Thread(thread) => Actor::Thread(thread),
-        Agent::Operation(id) => {
-            let thread = trace.operations[id as usize].thread;
-            let number =
-                trace.operations[..id as usize].iter().filter(|other| other.thread == thread).count();
-            Actor::Operation { thread, number: number as u32, part: None }
-        }
-    }
-}
-
 /// The finding holds only if its schedule does hang.
-fn relies_on_overlap(Reliance { waiter, site, on }: Reliance, run: &Run, trace: &Trace) -> Hazard {
+fn relies_on_overlap(SpinWait { waiter, site, on }: SpinWait, run: &Run, trace: &Trace) -> Hazard {
     let [waiting, needed] = [waiter, on].map(|id| &trace.operations[id as usize]);
     let [waiting_name, needed_name] =
         [waiting, needed].map(|it| it.describe(&trace.streams[it.stream as usize]));
@@ -197,10 +222,9 @@ fn relies_on_overlap(Reliance { waiter, site, on }: Reliance, run: &Run, trace: 
         operations: vec![waiter, on],
         time: waiting.started.unwrap_or(0),
     };
-    let held = Some(actor(Agent::Operation(on), trace));
     Hazard {
         finding,
         race: None,
-        schedule: Some(Schedule { choices: vec![Actor::NoOverlap], held, ..Schedule::default() }),
+        schedule: Some(Schedule { choices: vec![Actor::NoOverlap], ..holding(Agent::Operation(on), trace) }),
     }
 }

@@ -4,14 +4,17 @@
 //! promises about their order. [`HazardSearch`] finds races in one run. [`OutputSearch`] and
 //! [`Question`] run the program again with other schedules. All are taken in steps, with fuel.
 
+mod happens_before;
 mod hazards;
-mod order;
 mod outputs;
 mod races;
 mod shadow;
+mod trials;
 
 pub use hazards::HazardSearch;
 pub use outputs::{OutputSearch, Question};
 
 /// A run is stepped by this much fuel at a time, so that its journal stays short.
 const STRIDE: u64 = 2_000_000;
+/// For loading the program.
+const START_FUEL: u64 = 500_000;

@@ -84,6 +84,7 @@ impl Machine {
         let lost = buffered.drain(..buffered.len().saturating_sub(capacity)).next();
         self.console.buffered_bytes = buffered.iter().map(|(.., text)| text.len()).sum();
         if let Some((_, kernel, _)) = lost {
+            self.note_in_turn(Entry::LostPrints);
             let message = format!(
                 "The device's printf buffer holds about {capacity} prints, and the oldest were lost. Synchronize more \
                  often, or raise cudaLimitPrintfFifoSize."

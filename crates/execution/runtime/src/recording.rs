@@ -1,8 +1,11 @@
 //! Runs that keep a journal, and the means to put its entries into the program's own terms.
 
+use crate::api::Callable;
+use crate::call::Class;
 use crate::compile::{Compiled, compile};
 use crate::journal::Entry;
 use crate::{Effort, Run};
+use streamlanes_ir::{ExternId, Program};
 use streamlanes_model::{BufferId, Diagnostic, Job, Operation, OperationId, Schedule, SourceLocation};
 use streamlanes_vm::Site;
 
@@ -19,11 +22,35 @@ pub struct Place {
     pub base: u64,
     pub buffer: Option<BufferId>,
     pub is_stack: bool,
+    pub is_errno: bool,
 }
 
 impl Prepared {
     pub fn new(job: &Job) -> Result<Self, Vec<Diagnostic>> {
         Ok(Self { job: job.clone(), compiled: compile(job)? })
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.compiled.program
+    }
+
+    /// Whether the function asks if work has ended.
+    pub fn is_query(&self, id: ExternId) -> bool {
+        self.class(id).is_some_and(Class::is_query)
+    }
+
+    /// Whether the function only asks, sleeps or takes a lock, as a waiting loop may.
+    pub fn only_waits(&self, id: ExternId) -> bool {
+        use Class::*;
+        self.is_query(id)
+            || matches!(self.class(id), Some(Sleep | Yield | Threads(_) | Lookup | LastError | Plain))
+    }
+
+    fn class(&self, id: ExternId) -> Option<Class> {
+        match self.compiled.callables[id.index()] {
+            Callable::Runtime(entry) => Some(entry.class),
+            Callable::Native { .. } => None,
+        }
     }
 
     /// A run that keeps a journal, and follows this schedule in place of the job's own.
@@ -75,6 +102,7 @@ impl Run {
             None => own_name.into(),
         };
         let base = range.map(|range| address - range.offset).or(region.map(|region| region.base));
-        Place { name, base: base.unwrap_or(address), buffer, is_stack }
+        let is_errno = region.is_some_and(|region| machine.library.errno() == Some(region.base));
+        Place { name, base: base.unwrap_or(address), buffer, is_stack, is_errno }
     }
 }

@@ -1,5 +1,6 @@
 //! Turns a trace into pictures and words. Knows nothing of the engine or the browser.
 
+pub mod coverage;
 pub mod drawing;
 pub mod estimate;
 pub mod export;

@@ -1,17 +1,25 @@
 //! One run as a graph of turns. Any order of the graph computes the same values as the run did.
 
-use crate::order::{Node, Order};
+use crate::happens_before::{HappensBefore, Node};
 use crate::shadow::Shadow;
 use std::rc::Rc;
 use streamlanes_model::StackId;
 use streamlanes_runtime::{Entry, Turn, Why};
-use streamlanes_vm::{AccessKind, Span};
+use streamlanes_vm::{AccessKind, Site, Span};
 
 /// Two footprints with more pairs of spans than this are taken to conflict.
-const MOST_PAIRS: usize = 100_000;
+pub const MOST_PAIRS: usize = 100_000;
 
 #[derive(Clone, Default)]
-pub struct Footprint(Rc<Vec<(AccessKind, Span)>>);
+pub struct Footprint(Rc<Vec<Access>>);
+
+#[derive(Clone)]
+pub struct Access {
+    pub kind: AccessKind,
+    pub span: Span,
+    /// `None` for the use of something that is not memory, such as a lock.
+    pub site: Option<Site>,
+}
 
 #[derive(Clone, Debug, Hash)]
 pub enum Effect {
@@ -35,11 +43,13 @@ pub struct Event {
 #[derive(Default)]
 pub struct History {
     pub events: Vec<Event>,
-    pub order: Order,
+    pub order: HappensBefore,
     /// Turns that conflict, and that nothing else orders.
     pub races: Vec<(Node, Node)>,
     /// Roughly the memory that it takes.
     pub bytes: usize,
+    pub has_lost_prints: bool,
+    pub is_timed: bool,
     /// The event of each step, and that of the latest turn.
     step_events: Vec<Node>,
     turn: Node,
@@ -53,19 +63,23 @@ fn conflict(a: AccessKind, b: AccessKind) -> bool {
 }
 
 impl Footprint {
+    pub fn accesses(&self) -> &[Access] {
+        &self.0
+    }
+
     pub fn conflicts_with(&self, other: &Self) -> bool {
-        let meets = |(kind, span): &(AccessKind, Span)| {
+        let meets = |own: &Access| {
             other
                 .0
                 .iter()
-                .any(|(other_kind, other)| conflict(*kind, *other_kind) && span.intersection(other).is_some())
+                .any(|other| conflict(own.kind, other.kind) && own.span.intersection(&other.span).is_some())
         };
         self.0.len().saturating_mul(other.0.len()) > MOST_PAIRS || self.0.iter().any(meets)
     }
 
     /// Whether it has volatile accesses or atomics whose order matters.
     pub fn communicates(&self) -> bool {
-        self.0.iter().any(|(kind, _)| kind.is_ordered() && *kind != AccessKind::Add)
+        self.0.iter().any(|Access { kind, .. }| kind.is_ordered() && *kind != AccessKind::Add)
     }
 }
 
@@ -99,10 +113,16 @@ impl History {
                         .iter()
                         .map(|span| if span.mask.is_some() { 600 } else { 100 })
                         .sum::<usize>();
-                    footprint.extend(touch.spans.into_iter().map(|span| (touch.kind, span)));
+                    footprint.extend(touch.spans.into_iter().map(|span| Access {
+                        kind: touch.kind,
+                        span,
+                        site: Some(touch.site),
+                    }));
                 }
             }
-            Entry::Claim(kind, span) => Rc::make_mut(&mut self.events[turn].footprint.0).push((kind, span)),
+            Entry::Claim(kind, span) => {
+                Rc::make_mut(&mut self.events[turn].footprint.0).push(Access { kind, span, site: None })
+            }
             Entry::Print { text, on_device, stack } => {
                 let event = &mut self.events[turn];
                 event.stack = if event.stack == 0 { stack } else { event.stack };
@@ -114,6 +134,8 @@ impl History {
                 }
             }
             Entry::Flush => self.events[turn].effects.push(Effect::Flush),
+            Entry::LostPrints => self.has_lost_prints = true,
+            Entry::Timed => self.is_timed = true,
             Entry::Settled(_) => {}
         }
     }
@@ -123,7 +145,7 @@ impl History {
         while let Some(event) = self.events.get_mut(self.ordered) {
             let (node, mut conflicts) = (self.ordered as Node, Vec::new());
             self.ordered += 1;
-            for (kind, span) in event.footprint.0.iter() {
+            for Access { kind, span, .. } in event.footprint.0.iter() {
                 self.shadow.visit(
                     span,
                     |(_, old)| conflict(*old, *kind),
@@ -140,7 +162,7 @@ impl History {
                 }
             }
             self.order.add(&event.after.iter().map(|edge| edge.0).collect::<Vec<_>>());
-            for (kind, span) in event.footprint.0.iter() {
+            for Access { kind, span, .. } in event.footprint.0.iter() {
                 let replaces = |&(earlier, old): &(Node, AccessKind)| match kind {
                     AccessKind::Add => old == AccessKind::Add && self.order.reaches(earlier, node),
                     _ => kind.writes() || !old.writes() && self.order.reaches(earlier, node),

@@ -1,9 +1,10 @@
 //! Answers "is this output possible?", and if not, says what forbids it.
 
+use super::execution::Execution;
+use super::explorer::Explorer;
 use super::history::Effect;
-use super::runs::{Ended, Runs};
-use super::walk::{Progress, Walk};
-use crate::order::Node;
+use super::linearizer::{Linearizer, Progress};
+use crate::happens_before::Node;
 use streamlanes_model::{
     Diagnostic, Ending, Granularity, Job, OutputOptions, PossibleOutput, Promise, SourceLocation, Verdict,
 };
@@ -13,11 +14,11 @@ use streamlanes_runtime::Why;
 const QUOTED: usize = 40;
 
 pub struct Question {
-    runs: Runs,
+    explorer: Explorer,
     asked: String,
     /// What was asked, without white space, as all prints are compared.
     target: String,
-    ended: Option<(Ended, Walk)>,
+    ended: Option<(Execution, Linearizer)>,
     /// A way to print it that then hangs or crashes is kept only until a better one is found.
     found: Option<PossibleOutput>,
     /// How much of the target the closest order printed, and why it could not go on.
@@ -31,18 +32,25 @@ fn squeezed(text: &str) -> String {
 impl Question {
     /// The answer is always for warp granularity, and white space does not count.
     pub fn new(job: &Job, options: OutputOptions, text: &str) -> Result<Self, Vec<Diagnostic>> {
-        let runs = Runs::new(job, OutputOptions { granularity: Granularity::Warp, ..options })?;
-        Ok(Self { runs, asked: text.into(), target: squeezed(text), ended: None, found: None, closest: None })
+        let explorer = Explorer::new(job, OutputOptions { granularity: Granularity::Warp, ..options })?;
+        Ok(Self {
+            explorer,
+            asked: text.into(),
+            target: squeezed(text),
+            ended: None,
+            found: None,
+            closest: None,
+        })
     }
 
     /// Does about `fuel` nanoseconds of real work, and says whether the search has ended.
     pub fn step(&mut self, mut fuel: u64) -> bool {
         while fuel > 0 && !self.has_ended() {
             let Some((ended, walk)) = &mut self.ended else {
-                self.ended = self.runs.step(&mut fuel).map(|ended| {
-                    let walk = Walk::new(
+                self.ended = self.explorer.step(&mut fuel).map(|ended| {
+                    let walk = Linearizer::new(
                         &ended.history,
-                        ended.prints(self.runs.options, squeezed),
+                        ended.prints(self.explorer.options, squeezed),
                         Some(self.target.clone()),
                     );
                     (ended, walk)
@@ -51,9 +59,9 @@ impl Question {
             };
             let (progress, used) = walk.step();
             match progress {
-                Progress::Walking if self.runs.burn(&mut fuel, used) => continue,
+                Progress::Walking if self.explorer.burn(&mut fuel, used) => continue,
                 Progress::Walking => {}
-                Progress::Found => self.found = Some(ended.output(&self.runs, &walk.sequence)),
+                Progress::Found => self.found = Some(ended.output(&self.explorer, &walk.sequence)),
                 Progress::Over => {
                     let (length, done) = walk.closest.take().unwrap_or_default();
                     if self.closest.as_ref().is_none_or(|closest| length > closest.0) {
@@ -68,19 +76,20 @@ impl Question {
     }
 
     pub fn runs(&self) -> u32 {
-        self.runs.count
+        self.explorer.count
     }
 
     pub fn stop(&mut self, reason: &str) {
         if !self.has_ended() {
             self.ended = None;
-            self.runs.stop(format!("The search was stopped: {reason}."));
+            self.explorer.stop(format!("The search was stopped: {reason}."));
         }
     }
 
     pub fn finish(mut self) -> Verdict {
         self.step(u64::MAX);
-        match (self.found, self.runs.bound, self.closest) {
+        let own = self.explorer.own_output.filter(|own| squeezed(&own.text) == self.target);
+        match (self.found.or(own), self.explorer.bound, self.closest) {
             (Some(output), ..) => Verdict::Possible(output),
             (None, None, Some((_, verdict))) => verdict,
             (None, bound, _) => Verdict::Unknown {
@@ -92,7 +101,7 @@ impl Question {
     fn has_ended(&self) -> bool {
         let is_answered =
             self.found.as_ref().is_some_and(|output| matches!(output.ending, Ending::Exited(_)));
-        is_answered || self.runs.are_over() && self.ended.is_none()
+        is_answered || self.explorer.are_over() && self.ended.is_none()
     }
 }
 
@@ -117,11 +126,11 @@ fn first_text(effects: &[Effect]) -> Option<&str> {
     })
 }
 
-impl Ended {
+impl Execution {
     /// What this order prints, white space and all.
-    fn output(&self, runs: &Runs, sequence: &[Node]) -> PossibleOutput {
+    fn output(&self, explorer: &Explorer, sequence: &[Node]) -> PossibleOutput {
         let (effects, mut text, mut buffered) =
-            (self.prints(runs.options, str::to_string), String::new(), String::new());
+            (self.prints(explorer.options, str::to_string), String::new(), String::new());
         for effect in sequence.iter().flat_map(|&node| &effects[node as usize]) {
             match effect {
                 Effect::HostPrint(more) => text += more,
@@ -129,7 +138,11 @@ impl Ended {
                 Effect::Flush => text.extend(buffered.drain(..)),
             }
         }
-        PossibleOutput { text, ending: self.trace.ending.clone(), schedule: self.schedule(runs, sequence) }
+        PossibleOutput {
+            text,
+            ending: self.trace.ending.clone(),
+            schedule: Some(self.schedule(explorer, sequence)),
+        }
     }
 
     /// Why the rest of the target, given without and with its white space, cannot follow these events.

@@ -1,6 +1,6 @@
 //! Puts a race into words: both places, the bytes, and the ordering that is missing.
 
-use super::{Access, Found};
+use super::detector::{Access, RaceGroup};
 use std::cmp::Reverse;
 use streamlanes_model::{
     Direction, Finding, Operation, OperationKind, Race, RacingAccess, Severity, SourceLocation, StreamKind,
@@ -8,7 +8,7 @@ use streamlanes_model::{
 };
 use streamlanes_runtime::{Agent, Run};
 
-pub fn describe(found: &Found, all: &[Found], run: &Run, trace: &Trace) -> (Finding, Race) {
+pub fn describe(found: &RaceGroup, all: &[RaceGroup], run: &Run, trace: &Trace) -> (Finding, Race) {
     let accesses = found.accesses.map(|access| racing_access(&access, run, trace));
     let (place, bytes) = (run.place(found.start), found.end - found.start);
     let offset = found.start - place.base;
@@ -44,15 +44,28 @@ pub fn describe(found: &Found, all: &[Found], run: &Run, trace: &Trace) -> (Find
     let buffer_name = place.name.replace('`', "");
     (
         finding,
-        Race { accesses, buffer: place.buffer, buffer_name, offset, bytes, count: found.count, missing },
+        Race {
+            accesses,
+            buffer: place.buffer,
+            buffer_name,
+            offset,
+            bytes,
+            count: found.count,
+            missing,
+            waited_first: None,
+            orders: None,
+        },
     )
+}
+
+/// The access, then the calls that led to it.
+pub fn locations(access: &Access, run: &Run, trace: &Trace) -> Vec<SourceLocation> {
+    let stack = access.operation().map_or(0, |id| trace.operations[id as usize].stack);
+    SourceLocation::distinct(run.locations(access.site).iter().chain(&trace.stacks[stack as usize]))
 }
 
 fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
     let operation = access.operation().map(|id| &trace.operations[id as usize]);
-    let mut locations = run.locations(access.site);
-    locations
-        .extend(operation.into_iter().flat_map(|operation| trace.stacks[operation.stack as usize].clone()));
     let (who, thread) = match (access.agent, operation) {
         (_, Some(operation)) => {
             (operation.describe(&trace.streams[operation.stream as usize]), operation.thread)
@@ -61,11 +74,11 @@ fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
         (Agent::Operation(_), None) => unreachable!("an operation's access has that operation"),
     };
     let (operation, write, time) = (access.operation(), access.kind.writes(), access.time);
-    RacingAccess { who, operation, thread, write, time, locations: SourceLocation::distinct(&locations) }
+    RacingAccess { who, operation, thread, write, time, locations: locations(access, run, trace) }
 }
 
 /// The operations among a race's two sides, in issue order.
-fn operations(found: &Found) -> Vec<usize> {
+fn operations(found: &RaceGroup) -> Vec<usize> {
     let id = |access: &Access| if let Agent::Operation(id) = access.agent { Some(id as usize) } else { None };
     let mut ids: Vec<_> = found.accesses.iter().filter_map(id).collect();
     ids.sort_unstable();
@@ -73,7 +86,7 @@ fn operations(found: &Found) -> Vec<usize> {
 }
 
 /// The wait that another race needs between the same streams may mend this one too. Both then ask for it.
-fn strongest_wait<'a>(own: [usize; 2], all: &[Found], trace: &'a Trace) -> [&'a Operation; 2] {
+fn strongest_wait<'a>(own: [usize; 2], all: &[RaceGroup], trace: &'a Trace) -> [&'a Operation; 2] {
     let streams = |pair: [usize; 2]| pair.map(|id| trace.operations[id].stream);
     all.iter()
         .filter_map(|found| <[usize; 2]>::try_from(operations(found)).ok())
@@ -83,7 +96,7 @@ fn strongest_wait<'a>(own: [usize; 2], all: &[Found], trace: &'a Trace) -> [&'a 
         .map(|id| &trace.operations[id])
 }
 
-fn missing_edge(found: &Found, all: &[Found], trace: &Trace) -> String {
+fn missing_edge(found: &RaceGroup, all: &[RaceGroup], trace: &Trace) -> String {
     let ids = operations(found);
     let operations: Vec<&Operation> = ids.iter().map(|&id| &trace.operations[id]).collect();
     let stream = |operation: &Operation| &trace.streams[operation.stream as usize];

@@ -37,7 +37,7 @@ fn the_warps_of_a_kernel_print_in_any_order_but_before_the_next_kernel() {
     let backwards: String = (0..32).rev().map(warp).collect();
     let text = backwards.clone() + &"2\n".repeat(32);
     let Verdict::Possible(output) = ask(&job, &text) else { panic!() };
-    assert_eq!(play(&job, Some(&output.schedule)).stdout(), text);
+    assert_eq!(play(&job, output.schedule.as_ref()).stdout(), text);
     assert!(why_not(&job, &("2\n".repeat(32) + &backwards)).contains("a stream runs its work in order"));
 }
 

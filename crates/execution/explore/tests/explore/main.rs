@@ -1,5 +1,6 @@
 //! Whole programs, checked for hazards and searched for outputs.
 
+mod completeness;
 mod course;
 mod deadlocks;
 mod oracle;
@@ -66,7 +67,7 @@ fn search(job: &Job, options: OutputOptions) -> Outputs {
     let found = with_stack(|| OutputSearch::new(job, options).unwrap().finish());
     let ends = found.outputs.first().into_iter().chain(found.outputs[1..].last());
     for output in ends.filter(|_| options.print_order == PrintOrder::Stdout) {
-        let trace = play(job, Some(&output.schedule));
+        let trace = play(job, output.schedule.as_ref());
         assert_eq!((&trace.stdout(), &trace.ending), (&output.text, &output.ending), "{:?}", output.schedule);
     }
     found

@@ -235,9 +235,13 @@ proptest! {
     }
 
     #[test]
-    fn the_outputs_are_those_of_all_orders(statements in statements(), as_run in any::<bool>()) {
+    fn the_outputs_are_those_of_all_orders(mut statements in statements(), as_run in any::<bool>()) {
         let print_order = if as_run { PrintOrder::AsRun } else { PrintOrder::Stdout };
         let found = search(&source(&statements), OutputOptions { print_order, ..OutputOptions::default() });
-        prop_assert_eq!(BTreeSet::from_iter(texts(&found)), all_outputs(&statements, print_order));
+        // The model runs each operation whole too, so the lists agree even where races may interleave.
+        let listed = Outputs { bound: found.bound.clone().filter(|bound| !bound.contains("interleave")), ..found.clone() };
+        prop_assert_eq!(BTreeSet::from_iter(texts(&listed)), all_outputs(&statements, print_order));
+        statements.retain(|statement| !matches!(statement, Query(_)));
+        prop_assert!(found.bound.is_none() || !racing_pairs(&statements).is_empty());
     }
 }

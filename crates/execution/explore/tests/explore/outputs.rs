@@ -32,8 +32,15 @@ fn blocks_and_warps_take_their_own_turns_and_respect_barriers() {
     let kernel = "__global__ void two() { bool leads = threadIdx.x % 32 == 0; int who = blockIdx.x + threadIdx.x / 32; \
         if (leads) printf(\"%c\", 'a' + who); __syncthreads(); if (leads) printf(\"%c\", 'A' + who); }";
     let blocks = program(kernel, "two<<<2, 32>>>(); cudaDeviceSynchronize();");
-    assert_eq!(at(Granularity::Operation, &blocks), ["aAbB"]);
-    assert_eq!(at(Granularity::Block, &blocks), ["aAbB", "bBaA"]);
+    // On the GPU itself the two blocks run side by side, which the coarser lists must own up to.
+    for (granularity, whole) in
+        [(Granularity::Operation, &["aAbB"][..]), (Granularity::Block, &["aAbB", "bBaA"])]
+    {
+        let found = search(&blocks, OutputOptions { granularity, ..OutputOptions::default() });
+        let (scheduled, own): (Vec<_>, Vec<_>) = found.outputs.iter().partition(|it| it.schedule.is_some());
+        assert_eq!(Vec::from_iter(scheduled.iter().map(|it| it.text.as_str())), whole);
+        assert!(own[0].text == "abAB" && found.bound.is_some());
+    }
     assert_eq!(at(Granularity::Warp, &blocks), ["aAbB", "abAB", "abBA", "bBaA", "baAB", "baBA"]);
     let warps = program(kernel, "two<<<1, 64>>>(); cudaDeviceSynchronize();");
     assert_eq!(at(Granularity::Warp, &warps), ["abAB", "abBA", "baAB", "baBA"]);
@@ -123,5 +130,5 @@ fn a_schedule_for_another_program_still_plays() {
     let first = program("", "say<<<1, 1, 0, a>>>('A'); say<<<1, 1, 0, b>>>('B'); cudaDeviceSynchronize();");
     let found = search(&first, OutputOptions::default());
     let edited = program("", "puts(\"h\"); say<<<1, 1>>>('C'); cudaDeviceSynchronize();");
-    assert_eq!(play(&edited, Some(&found.outputs[1].schedule)).stdout(), "h\nC\n");
+    assert_eq!(play(&edited, found.outputs[1].schedule.as_ref()).stdout(), "h\nC\n");
 }

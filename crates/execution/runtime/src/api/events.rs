@@ -122,6 +122,7 @@ fn elapsed_time(machine: &mut Machine, call: &mut Call) -> Outcome {
         (timed_record(call.word(1))?, timed_record(call.word(2))?);
     require(start_device == end_device, Error::InvalidResourceHandle)?;
     machine.query(call, Scope::Commands(vec![start, end]))?;
+    machine.note_in_turn(crate::Entry::Timed);
     let time = |id| machine.driver.operation(id).ended.unwrap_or(0) as f64;
     let milliseconds = ((time(end) - time(start)) / 1e6) as f32;
     machine.write_bytes(call.word(0), &milliseconds.to_le_bytes())

@@ -36,6 +36,10 @@ pub enum Entry {
     },
     /// The device's prints so far go to stdout.
     Flush,
+    /// The device's buffer has overflowed, and dropped its oldest prints.
+    LostPrints,
+    /// The host has learnt the time between two events.
+    Timed,
 }
 
 /// A host function counts as its operation.

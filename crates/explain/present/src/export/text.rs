@@ -7,6 +7,9 @@ use streamlanes_model::{Time, Trace};
 const TITLE_COLUMNS: usize = 16;
 const MOST_ROWS: usize = 16;
 const COLUMNS_PER_TICK: f64 = 12.0;
+/// Stands for operations too short to draw, where they fill less than [`SOLID`] of a cell.
+const PARTLY_BUSY: char = ':';
+const SOLID: f64 = 0.8;
 
 /// A GPU operation is a run of its stream's mark, with its name where that fits.
 pub fn text(trace: &Trace, view: &View, columns: usize) -> String {
@@ -16,11 +19,17 @@ pub fn text(trace: &Trace, view: &View, columns: usize) -> String {
     let mut add = |title: &str, body: String| {
         lines.push(format!("{:TITLE_COLUMNS$} {body}", shortened(title, TITLE_COLUMNS)).trim_end().into());
     };
+    let mut is_partly_busy = false;
     let layout = Layout::new(trace, view.grouping);
     for lane in layout.lanes.iter().filter(|lane| !matches!(lane.kind, LaneKind::Memory(_) | LaneKind::Marks))
     {
         for (index, row) in lane.rows.iter().take(MOST_ROWS).enumerate() {
-            add(if index == 0 { &lane.title } else { "" }, scale.row(trace, row));
+            let mut cells = scale.row(trace, row);
+            for cell in scale.sparse_cells(row) {
+                cells[cell] = PARTLY_BUSY;
+                is_partly_busy = true;
+            }
+            add(if index == 0 { &lane.title } else { "" }, cells.into_iter().collect());
         }
         if lane.rows.len() > MOST_ROWS {
             add("", format!("and {}", words::counted((lane.rows.len() - MOST_ROWS) as u64, "more row")));
@@ -32,6 +41,7 @@ pub fn text(trace: &Trace, view: &View, columns: usize) -> String {
     let streams = (0..trace.streams.len().min(MARKS.len()) as u32).filter(used);
     let key =
         streams.map(|stream| format!("{} {}", mark(stream), shortened(&words::stream(trace, stream), 24)));
+    let key = key.chain(is_partly_busy.then(|| format!("{PARTLY_BUSY} partly busy")));
     lines.push(key.chain(["= host busy".into(), ". host waiting".into()]).collect::<Vec<_>>().join("   "));
     lines.join("\n") + "\n"
 }
@@ -62,7 +72,7 @@ impl Scale {
         first..self.cell(end as f64).max(first + 1)
     }
 
-    fn row(&self, trace: &Trace, row: &Row) -> String {
+    fn row(&self, trace: &Trace, row: &Row) -> Vec<char> {
         let mut cells = vec![' '; self.cells];
         for bar in row.visible(self.window, self.window.length() / self.cells as f64 / 2.0) {
             let range = self.range(bar.start, bar.end);
@@ -82,7 +92,36 @@ impl Scale {
                 cells[start..].iter_mut().zip(name.chars()).for_each(|(cell, letter)| *cell = letter);
             }
         }
-        cells.into_iter().collect()
+        cells
+    }
+
+    /// The cells of a stretch that would look solid, though its bars leave much of it idle.
+    fn sparse_cells(&self, row: &Row) -> Vec<usize> {
+        let width = self.window.length() / self.cells as f64;
+        let mut busy = vec![0.0; self.cells];
+        let mut is_crowded = vec![false; self.cells];
+        let mut has_long_bar = vec![false; self.cells];
+        let mut previous_end = None;
+        for bar in row.0.iter().filter(|bar| !self.range(bar.start, bar.end).is_empty()) {
+            let range = self.range(bar.start, bar.end);
+            let part = (bar.end - bar.start) as f64 / width;
+            if part >= SOLID {
+                has_long_bar[range].fill(true);
+                continue;
+            }
+            busy[range.start] += part;
+            // A short bar that stands alone keeps its mark.
+            if let Some(end) = previous_end.replace(range.end).filter(|&end| end >= range.start) {
+                is_crowded[end - 1] = true;
+                is_crowded[range.start] = true;
+            }
+        }
+        // Whole bars count for one cell, so its neighbours even out the rounding.
+        let is_sparse = |cell: usize| {
+            let near = (cell.saturating_sub(1)..(cell + 2).min(self.cells)).filter(|&it| is_crowded[it]);
+            near.clone().map(|it| busy[it]).sum::<f64>() < SOLID * near.count() as f64
+        };
+        (0..self.cells).filter(|&cell| is_crowded[cell] && !has_long_bar[cell] && is_sparse(cell)).collect()
     }
 
     fn axis(&self, clock: Clock) -> String {

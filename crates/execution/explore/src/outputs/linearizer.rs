@@ -4,7 +4,7 @@
 //! alike only one is tried first, and a state that was reached before is not entered again.
 
 use super::history::{Effect, History};
-use crate::order::Node;
+use crate::happens_before::Node;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
 
@@ -30,7 +30,7 @@ struct Frame {
     tried: usize,
 }
 
-pub struct Walk {
+pub struct Linearizer {
     pub effects: Vec<Vec<Effect>>,
     next: Vec<Vec<Node>>,
     /// For each event, how many it still waits for.
@@ -70,7 +70,7 @@ fn extend_hash(hash: u64, text: &str) -> u64 {
     text.bytes().fold(hash, |hash, byte| mix(hash.wrapping_add(u64::from(byte) + 1)))
 }
 
-impl Walk {
+impl Linearizer {
     /// `effects` has a list for each event of the history.
     pub fn new(history: &History, effects: Vec<Vec<Effect>>, target: Option<String>) -> Self {
         let count = effects.len();

@@ -1,29 +1,30 @@
-//! Runs the program once for each way in which its turns can affect each other's values.
+//! Explorer the program once for each way in which its turns can affect each other's values.
 
+use super::dpor::Dpor;
+use super::execution::Execution;
 use super::history::{Effect, History};
-use super::tree::Tree;
-use crate::STRIDE;
+use super::interleaving;
+use super::time_dependence::TimeDependence;
+use crate::{START_FUEL, STRIDE};
 use std::hash::BuildHasher;
-use streamlanes_model::{Actor, Diagnostic, Ending, Job, OutputOptions, Schedule, Trace};
+use streamlanes_model::{
+    Actor, Diagnostic, Ending, Job, OutputOptions, PossibleOutput, PrintOrder, Schedule,
+};
 use streamlanes_runtime::{Effort, Prepared, Run};
 
 const MOST_RUNS: u32 = 3000;
 const MOST_BYTES: usize = 300 << 20;
 /// About twenty seconds.
 const MOST_FUEL: u64 = 20_000_000_000;
-/// For loading the program.
-const START_FUEL: u64 = 500_000;
 
-/// A run that has ended.
-pub struct Ended {
-    pub history: History,
-    pub trace: Trace,
-}
-
-pub struct Runs {
+pub struct Explorer {
     pub options: OutputOptions,
     prepared: Prepared,
-    tree: Tree,
+    dpor: Dpor,
+    time_dependence: TimeDependence,
+    /// The run in the GPU's own order comes first. A complete list must hold its output.
+    own_run: Option<Run>,
+    pub own_output: Option<PossibleOutput>,
     /// `None` once there are no more.
     running: Option<(Run, History)>,
     pub count: u32,
@@ -36,12 +37,19 @@ pub struct Runs {
     prints_vary: bool,
 }
 
-impl Runs {
+impl Explorer {
     pub fn new(job: &Job, options: OutputOptions) -> Result<Self, Vec<Diagnostic>> {
-        let mut runs = Self {
+        let mut job = job.clone();
+        job.settings.implicit_sync = options.implicit_sync.then_some(true).or(job.settings.implicit_sync);
+        let prepared = Prepared::new(&job)?;
+        let is_stdout = options.print_order == PrintOrder::Stdout;
+        let mut explorer = Self {
             options,
-            prepared: Prepared::new(job)?,
-            tree: Tree::default(),
+            time_dependence: TimeDependence::of(&prepared),
+            own_run: is_stdout.then(|| prepared.record(Effort::Full, None)).transpose()?,
+            own_output: None,
+            prepared,
+            dpor: Dpor::default(),
             running: None,
             count: 0,
             fuel_used: 0,
@@ -50,7 +58,7 @@ impl Runs {
             first_prints: None,
             prints_vary: false,
         };
-        runs.start(Vec::new()).map(|()| runs)
+        explorer.start(Vec::new()).map(|()| explorer)
     }
 
     pub fn are_over(&self) -> bool {
@@ -76,7 +84,11 @@ impl Runs {
     }
 
     /// Goes on for a moment, and gives the run if it has ended and is unlike all before it.
-    pub fn step(&mut self, fuel: &mut u64) -> Option<Ended> {
+    pub fn step(&mut self, fuel: &mut u64) -> Option<Execution> {
+        if self.own_run.is_some() {
+            self.step_own_run(fuel);
+            return None;
+        }
         let (run, history) = self.running.as_mut()?;
         let before = run.fuel_used() + history.work();
         let has_ended = run.step(STRIDE);
@@ -91,10 +103,10 @@ impl Runs {
         self.burn(fuel, used + if has_ended { START_FUEL } else { 1 });
         let (run, mut history) = self.running.take_if(|_| has_ended)?;
         history.settle();
-        let ended = Ended { history, trace: run.finish() };
-        self.note_gaps(&ended);
-        let is_new = self.tree.add_run(&ended.history);
-        match self.tree.next_choices() {
+        let ended = Execution { history, trace: run.snapshot() };
+        self.note_gaps(&ended, &run);
+        let is_new = self.dpor.add_run(&ended.history);
+        match self.dpor.next_choices() {
             Some(_) if self.count == MOST_RUNS => {
                 self.stop(format!("The search reached its limit of {MOST_RUNS} runs."))
             }
@@ -106,6 +118,21 @@ impl Runs {
         is_new.then_some(ended)
     }
 
+    fn step_own_run(&mut self, fuel: &mut u64) {
+        let Some(run) = &mut self.own_run else { return };
+        let before = run.fuel_used();
+        let has_ended = run.step(STRIDE);
+        run.take_journal();
+        let used = run.fuel_used() - before;
+        self.burn(fuel, used + 1);
+        if let Some(trace) = self.own_run.take_if(|_| has_ended).map(Run::finish)
+            && !matches!(trace.ending, Ending::Stopped { .. })
+        {
+            self.own_output =
+                Some(PossibleOutput { text: trace.stdout(), ending: trace.ending, schedule: None });
+        }
+    }
+
     fn start(&mut self, choices: Vec<Actor>) -> Result<(), Vec<Diagnostic>> {
         self.running =
             Some((self.prepared.record(Effort::Full, Some(self.schedule(choices)))?, History::default()));
@@ -114,7 +141,10 @@ impl Runs {
     }
 
     /// Notes anything about a run that keeps the list from being complete.
-    fn note_gaps(&mut self, Ended { history, trace }: &Ended) {
+    fn note_gaps(&mut self, Execution { history, trace }: &Execution, run: &Run) {
+        if self.bound.is_some() {
+            return;
+        }
         let lines =
             history.events.iter().flat_map(|event| &event.effects).filter(|it| !matches!(it, Effect::Flush));
         let prints =
@@ -134,14 +164,14 @@ impl Runs {
                 "A kernel has too many {}s to give each its own turn, so it ran whole.",
                 self.options.granularity
             )
-        } else if trace
-            .findings
-            .iter()
-            .any(|finding| finding.kind == "lost-output" && finding.message.contains("oldest"))
-        {
+        } else if history.has_lost_prints {
             "The device's printf buffer overflows, and what it loses is not taken into account.".into()
-        } else if self.skips_polls && self.prints_vary {
+        } else if self.skips_polls && (self.prints_vary || self.time_dependence.counts_queries) {
             "The host polls in a loop, and only the first few numbers of polls were tried.".into()
+        } else if history.is_timed || self.time_dependence.measures_time {
+            "The program measures time, and other times were not tried.".into()
+        } else if interleaving::matters(history, run) {
+            "Accesses that race may also interleave, as in a lost update, and that was not tried.".into()
         } else {
             return;
         };

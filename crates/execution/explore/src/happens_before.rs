@@ -11,7 +11,7 @@ pub type Node = u32;
 type Clock = Rc<Vec<(u32, u32)>>;
 
 #[derive(Default)]
-pub struct Order {
+pub struct HappensBefore {
     /// The chain of each node, its place in that, and its clock.
     nodes: Vec<(u32, u32, Clock)>,
     last_places: Vec<u32>,
@@ -19,7 +19,7 @@ pub struct Order {
     pub size: u64,
 }
 
-impl Order {
+impl HappensBefore {
     /// Adds a node after these. It continues the chain of the first of them, if it can.
     pub fn add(&mut self, after: &[Node]) -> Node {
         let is_last = |&(chain, place): &(u32, u32)| self.last_places[chain as usize] == place;
@@ -79,7 +79,7 @@ mod tests {
 
         #[test]
         fn agrees_with_the_transitive_closure(graph in prop::collection::vec(prop::collection::vec(0..1000u32, 0..4), 1..40)) {
-            let (mut order, mut ancestors) = (Order::default(), Vec::<u64>::new());
+            let (mut order, mut ancestors) = (HappensBefore::default(), Vec::<u64>::new());
             for (node, picks) in graph.iter().enumerate() {
                 let after: Vec<Node> = picks.iter().filter_map(|pick| pick.checked_rem(node as u32)).collect();
                 ancestors.push(after.iter().fold(1 << node, |all, &earlier| all | ancestors[earlier as usize]));
@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn streams_that_are_used_one_after_another_share_a_chain() {
-        let mut order = Order::default();
+        let mut order = HappensBefore::default();
         let mut host = order.add(&[]);
         for _ in 0..1000 {
             let (kernel, meanwhile) = (order.add(&[host]), order.add(&[host]));
