@@ -6,6 +6,7 @@ mod compare;
 mod connection;
 mod decks;
 mod disposal;
+mod full_run;
 mod inspector;
 mod lessons;
 mod notation;

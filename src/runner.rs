@@ -3,6 +3,7 @@
 use crate::{
     connection::Connection,
     disposal,
+    full_run::FullRun,
     state::{Highlight, State},
     storage::suspect,
     widgets::fetch,
@@ -21,6 +22,8 @@ const OPENING_URL: &str = "assets/opening.bin";
 const OPENING_PAUSE: u32 = 250;
 /// Milliseconds of quiet before a program that is being typed runs.
 const TYPING_PAUSE: u32 = 400;
+/// Milliseconds after which a run is no longer over in a blink, so that the last one must make way.
+const BLINK: u32 = 300;
 /// A worker that has not answered after this many milliseconds is stuck in one step, and is replaced.
 const PATIENCE: u32 = 2500;
 /// A run reports ten times a second. One that is silent for this many milliseconds has lost its worker.
@@ -47,6 +50,9 @@ pub struct Runner {
     pub progress: RwSignal<Option<Progress>>,
     /// The trace is that of an earlier job.
     pub stale: RwSignal<bool>,
+    /// The run under way is taking long enough to be noticed.
+    pub is_slow: RwSignal<bool>,
+    pub full_run: FullRun,
     /// The worker has answered, so silence no longer means that it is still being fetched.
     pub loaded: RwSignal<bool>,
     /// The first example's timeline is on its way or just shown, and nothing else should take the network.
@@ -83,6 +89,8 @@ impl Runner {
             status: RwSignal::new(Status::Running),
             progress: RwSignal::default(),
             stale: RwSignal::new(false),
+            is_slow: RwSignal::new(false),
+            full_run: FullRun::new(),
             loaded: RwSignal::new(false),
             opening: RwSignal::new(is_opening),
             link: StoredValue::new_local(Link::default()),
@@ -93,12 +101,11 @@ impl Runner {
             state.generated.track();
             let opened = state.opened.get();
             if last_opened != Some(opened) {
-                state.trace.set(None);
-                state.assessment.set(Arc::default());
-                state.diagnostics.set(Vec::new());
+                forget_run(state);
             }
             if state.document.read_untracked().textbook().is_some() {
                 runner.disconnect();
+                runner.full_run.stop();
                 runner.status.set(Status::Finished);
                 return opened;
             }
@@ -109,9 +116,9 @@ impl Runner {
                 runner.status.set(Status::Died(SUSPECTED.into()));
             } else if typed {
                 runner.begin();
-                runner.after(TYPING_PAUSE, move || runner.send_job(false));
+                runner.after(TYPING_PAUSE, move || runner.send_job());
             } else {
-                runner.run(false);
+                runner.run();
             }
             opened
         });
@@ -124,10 +131,18 @@ impl Runner {
         runner
     }
 
-    /// Runs the current job afresh. Unless it is to `compute_everything`, heavy work is estimated.
-    pub fn run(self, compute_everything: bool) {
+    /// Runs the current job afresh. Heavy work is estimated first.
+    pub fn run(self) {
         self.begin();
-        self.send_job(compute_everything);
+        self.send_job();
+    }
+
+    /// Replaces the estimate that is shown with the true run, once that has been computed.
+    pub fn compute_everything(self) {
+        self.full_run.start(self.job(), move |trace, assessment| {
+            self.show(trace, assessment);
+            self.status.set(Status::Finished);
+        });
     }
 
     pub fn stop(self) {
@@ -146,6 +161,8 @@ impl Runner {
 
     fn begin(self) {
         self.link.update_value(|link| (link.id, link.stage, link.timer) = (link.id + 1, Stage::Idle, None));
+        self.full_run.stop();
+        self.is_slow.set(false);
         self.status.set(Status::Running);
         self.progress.set(None);
         self.stale.set(true);
@@ -161,7 +178,7 @@ impl Runner {
             if self.link.with_value(|link| link.id != id) || self.status.get_untracked() != Status::Running {
                 return;
             }
-            let Some(Reply { news, .. }) = reply else { return self.send_job(false) };
+            let Some(Reply { news, .. }) = reply else { return self.send_job() };
             self.receive(Reply { id, news });
             // A browser compiles the engine as it is used, and the first edit should not wait for that.
             let job = self.job();
@@ -175,17 +192,23 @@ impl Runner {
         Box::new((*self.state.job.get_untracked()).clone())
     }
 
-    fn send_job(self, compute_everything: bool) {
+    fn send_job(self) {
         let (id, job) = (self.link.with_value(|link| link.id), self.job());
         let is_loaded = self.loaded.get_untracked();
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
         suspect::mark(&job);
-        self.post(&Request::Show { id, job, compute_everything });
+        self.post(&Request::Show { id, job, compute_everything: false });
+        let notice = move || {
+            if self.link.with_value(|link| link.id == id) && self.status.get_untracked() == Status::Running {
+                self.is_slow.set(true);
+            }
+        };
+        Timeout::new(BLINK, notice).forget();
         if is_loaded {
             self.after(PATIENCE, move || {
                 self.disconnect();
-                self.send_job(compute_everything);
+                self.send_job();
             });
         }
     }
@@ -240,9 +263,9 @@ impl Runner {
     /// Gives up on the worker and keeps what it had sent. The next job starts another.
     fn abandon(self, reason: String) {
         self.disconnect();
-        if !self.stale.get_untracked()
-            && let Some(trace) = self.state.trace.get_untracked()
-        {
+        if self.stale.get_untracked() {
+            forget_run(self.state);
+        } else if let Some(trace) = self.state.trace.get_untracked() {
             let ending = Ending::Stopped { reason: reason.clone() };
             self.state.trace.set(Some(Arc::new(Trace { ending, ..(*trace).clone() })));
         }
@@ -270,9 +293,13 @@ impl Runner {
                 self.status.set(Status::Refused);
             }
             News::Shown { trace, assessment, is_last } => {
+                let is_estimate = trace.estimated && !matches!(trace.ending, Ending::Stopped { .. });
                 self.show(*trace, assessment);
                 if is_last {
                     self.status.set(Status::Finished);
+                }
+                if is_last && is_estimate {
+                    self.compute_everything();
                 }
             }
             _ => {}
@@ -302,4 +329,10 @@ impl Runner {
         state.assessment.set(Arc::new(assessment));
         state.trace.set(Some(Arc::new(trace)));
     }
+}
+
+fn forget_run(state: State) {
+    state.trace.set(None);
+    state.assessment.set(Arc::default());
+    state.diagnostics.set(Vec::new());
 }

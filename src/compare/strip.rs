@@ -64,6 +64,9 @@ fn verdict(comparison: Comparison) -> String {
     if own.ideal_units != other.ideal_units {
         return "One run is in ideal units and the other is not, so they cannot share an axis.".into();
     }
+    if own.unknown.total || other.unknown.total {
+        return "The time of one run depends on values that were not computed.".into();
+    }
     let [ours, theirs] = [&own, &other].map(|trace| Summary::new(trace).total);
     let length =
         format!("{}{}.", if other.estimated { "About " } else { "" }, Clock::new(&other).length(theirs));

@@ -16,8 +16,11 @@ type Outcome = Result<(Time, bool), String>;
 
 fn outcome(trace: &Trace) -> Outcome {
     let fault = trace.findings.iter().find(|finding| finding.severity == Severity::Error);
-    // An estimated run fails its own check of the values, which says nothing about its time.
-    let excused = trace.estimated && trace.is_whole();
+    if trace.unknown.total {
+        return Err("Its time depends on values that an estimate does not compute.".into());
+    }
+    // An estimate may not know the exit status, which says nothing about its time.
+    let excused = trace.ending == Ending::Unknown;
     match (words::ending(&trace.ending).filter(|_| !excused), fault) {
         (Some(ending), _) => Err(ending),
         (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind)),

@@ -88,7 +88,7 @@ impl Checks {
                 RaceCheck::Running | RaceCheck::Failed(_) => false,
             };
             let is_wanted = checks.wants_repairs.get() && !state.locked.get() && !is_scheduled.get();
-            let has_exited = matches!(trace.ending, Ending::Exited(_));
+            let has_exited = trace.is_whole();
             if is_checked && is_wanted && has_exited && checks.stage.get() == Stage::NotStarted {
                 checks.simulate(Document::clone(&state.document.read_untracked()), !trace.estimated);
             }

@@ -5,11 +5,15 @@ use super::{
     checks::{RaceCheck, Stage},
     hazards, links,
 };
-use crate::widgets::button;
+use crate::{
+    runner::{Runner, Status},
+    widgets::button,
+};
 use leptos::prelude::*;
 use streamlanes_analysis::{Advice, Item, manual};
 use streamlanes_changes::{Purpose, Repair};
 use streamlanes_model::{Finding, Severity, SourceLocation, Trace};
+use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::Clock;
 use streamlanes_scenario::Document;
 
@@ -52,15 +56,11 @@ pub fn findings(insight: Insight) -> AnyView {
         Some(state.assessment.get().advice.iter().map(|it| advice(insight, &trace, it)).collect_view())
     };
     let is_checking = move || matches!(checks.races.get(), RaceCheck::Waiting | RaceCheck::Running);
-    let all_clear = move || {
-        let is_checked = matches!(checks.races.get(), RaceCheck::Done(found) if found.limit.is_none());
-        let text = if is_checked {
-            "No race, no fault and no needless wait."
-        } else {
-            "No fault and no needless wait."
-        };
-        (!is_checking() && counts(insight) == (0, 0))
-            .then(|| view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{text}</p></li> })
+    let runner = expect_context::<Runner>();
+    let verdict = move || {
+        let trace =
+            state.trace.get().filter(|_| runner.status.get() == Status::Finished && !is_checking())?;
+        verdict(insight, &trace)
     };
     let idea = move || {
         let repair = repair_for(insight, &Purpose::Speed)?;
@@ -71,11 +71,34 @@ pub fn findings(insight: Insight) -> AnyView {
     let is_busy = move || is_checking() || checks.stage.get() == Stage::Simulating;
     view! {
         <ul class="findings" aria-label="Findings" aria-busy=move || is_busy().to_string()>
-            {of_severity(Severity::Error)}{advice}{of_severity(Severity::Advice)}{all_clear}{idea}
+            {of_severity(Severity::Error)}{advice}{of_severity(Severity::Advice)}{verdict}{idea}
         </ul>
         {move || hazards::status(insight)}
     }
     .into_any()
+}
+
+/// What was left out of the check, or else that it found nothing.
+fn verdict(insight: Insight, trace: &Trace) -> Option<AnyView> {
+    let races = insight.checks.races.get();
+    let hazards = if let RaceCheck::Done(found) = &races { Some(&**found) } else { None };
+    let omissions = coverage::omissions(trace, hazards);
+    if !omissions.is_empty() {
+        let text = omissions.iter().map(Omission::sentence).collect::<Vec<_>>().join(" ");
+        return Some(view! { <li><h3>"Not checked in full"</h3><p>{text}</p></li> }.into_any());
+    }
+    let found = match insight.is_scheduled.get() {
+        true => "No race and no fault in this order.",
+        false => "No race, no fault and no needless wait.",
+    };
+    let (class, title, ending) = match streamlanes_present::timeline::words::ending(&trace.ending) {
+        None => ("all-clear", "Nothing to mend", None),
+        Some(ending) => ("", "Nothing found", Some(format!(" {ending}"))),
+    };
+    (counts(insight) == (0, 0)).then(|| {
+        view! { <li class=class><h3>{title}</h3><p>{found}{ending}</p><p class="hint">{coverage::SCOPE}</p></li> }
+            .into_any()
+    })
 }
 
 fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {

@@ -5,12 +5,13 @@ use super::{
     checks::{RaceCheck, Stage},
     findings::{card, repair},
     links,
+    possible::printed,
 };
 use crate::{state::State, widgets::button};
 use leptos::prelude::*;
 use streamlanes_analysis::Item;
 use streamlanes_changes::Purpose;
-use streamlanes_model::{Hazard, OperationId, Race, RacingAccess, Schedule, Trace, Waiter};
+use streamlanes_model::{Hazard, OperationId, PossibleOutput, Race, RacingAccess, Schedule, Trace, Waiter};
 use streamlanes_present::timeline::words;
 
 /// A button that plays a schedule. The schedule is a setting, so it travels in a shared link.
@@ -36,7 +37,8 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) ->
             &finding.locations[..],
         ),
     };
-    let show = hazard.schedule.as_ref().map(|schedule| play(insight, "Show it going wrong", schedule));
+    let orders = hazard.race.as_ref().and_then(|race| both_orders(insight, race));
+    let show = orders.or_else(|| Some(play(insight, "Show it going wrong", hazard.schedule.as_ref()?)));
     card(
         insight,
         &finding.kind,
@@ -44,6 +46,35 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) ->
         (about, show, repair(insight, Purpose::Race(index))).into_any(),
         places,
     )
+}
+
+/// What the program prints with the missing wait and without it, if that differs.
+fn both_orders(insight: Insight, race: &Race) -> Option<AnyView> {
+    let orders = race.orders.as_ref().filter(|orders| orders.differ())?;
+    let first = race.waited_first?;
+    let order = |title: &str, side: usize, output: &PossibleOutput, label| {
+        let access = &race.accesses[side];
+        let verb = if access.write { "writes" } else { "reads" };
+        let who = match access.operation {
+            Some(_) if insight.state.generated.read_untracked().is_some() => named(
+                insight.state,
+                insight.state.trace.get_untracked().as_deref()?,
+                access.operation,
+                &access.who,
+            ),
+            _ => access.who.clone().into_any(),
+        };
+        Some(view! {
+            <li>
+                <p><b>{title.to_owned()}</b>", "{who}" "{verb}" first:"</p>
+                {printed(output)}
+                {output.schedule.as_ref().map(|schedule| play(insight, label, schedule))}
+            </li>
+        })
+    };
+    let waited = order("With the wait", first, &orders.waited, "Show it going right");
+    let unwaited = order("Without it", 1 - first, &orders.unwaited, "Show it going wrong");
+    Some(view! { <ul class="orders" aria-label="Both orders">{waited}{unwaited}</ul> }.into_any())
 }
 
 fn named(state: State, trace: &Trace, operation: Option<OperationId>, otherwise: &str) -> AnyView {
@@ -114,7 +145,7 @@ pub fn status(insight: Insight) -> Option<AnyView> {
             "Races are found only by computing everything, which may take a while here.".into(),
             Some(button("", "Check for races", move || checks.find_races())),
         ),
-        RaceCheck::Done(found) => (found.limit.clone()?, None),
+        RaceCheck::Done(_) => return None,
         RaceCheck::Failed(reason) => (format!("The check for races failed: {reason}"), None),
     };
     Some(view! { <div class="working" role="status"><p class="hint">{text}</p>{action}</div> }.into_any())

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use streamlanes_analysis::{Analysis, Gap, Item, Link, Relation};
-use streamlanes_model::{SourceLocation, Trace};
+use streamlanes_model::{OutputOptions, SourceLocation, Trace};
 
 /// A selection's chain of causes is followed this far back.
 const MOST_LINKS: usize = 12;
@@ -29,6 +29,9 @@ pub struct Insight {
     /// The selections from which the chain was walked back, and where that led.
     pub trail: RwSignal<Vec<(Highlight, Item)>>,
     pub checks: Checks,
+    /// What was chosen and typed in the Possible tab, which outlasts a look at another tab.
+    pub output_options: RwSignal<OutputOptions>,
+    pub asked_output: RwSignal<String>,
 }
 
 /// What the timeline draws over its bars.
@@ -98,6 +101,8 @@ impl Insight {
             shows_path,
             shows_order,
             trail: RwSignal::default(),
+            output_options: state.per_document(OutputOptions::default()),
+            asked_output: state.per_document(String::new()),
             checks: Checks::start(state, runner, is_scheduled),
         }
     }

@@ -16,6 +16,7 @@ pub use chain::KEYS;
 pub use findings::badge;
 pub use insight::{Drawing, Insight};
 
+use crate::runner::{Runner, Status};
 use crate::state::{Highlight, use_state};
 use leptos::{ev, html, prelude::*};
 use streamlanes_model::Ending;
@@ -107,6 +108,16 @@ pub fn Inspector() -> impl IntoView {
         // Scrolling lays out the page, which the next frame does anyway.
         body.get().map(|body| request_animation_frame(move || body.set_scroll_top(0)))
     });
+    let runner = expect_context::<Runner>();
+    let is_earlier = Memo::new(move |_| {
+        let is_shown = match runner.status.get() {
+            Status::Running => runner.is_slow.get(),
+            // The Output tab lists the errors instead.
+            Status::Refused => shown.get() != Tab::Output,
+            Status::Finished | Status::Died(_) => false,
+        };
+        is_shown && runner.stale.get() && state.trace.read().is_some()
+    });
     let panel = move || match shown.get() {
         Tab::Why => why::why(insight),
         Tab::Findings => findings::findings(insight),
@@ -117,6 +128,7 @@ pub fn Inspector() -> impl IntoView {
         <aside class="pane inspector" aria-label="Details">
             <div class="pane-header" role="tablist" on:keydown=on_key>{tabs}</div>
             <div class="pane-body" role="tabpanel" node_ref=body tabindex="0" aria-labelledby=move || format!("tab-{}", TABS[current.get() as usize].1)>
+                {move || is_earlier.get().then(|| view! { <p class="banner">"This is from an earlier run."</p> })}
                 {panel}
             </div>
         </aside>

@@ -9,6 +9,7 @@ use crate::{
 use leptos::prelude::*;
 use std::ops::Range;
 use streamlanes_model::{Level, Output, Trace};
+use streamlanes_present::estimate;
 use streamlanes_present::timeline::words;
 
 /// More would stall the page, so the middle of a longer output is left out.
@@ -35,12 +36,23 @@ pub fn output(state: State) -> AnyView {
             return view! { <pre class="stderr">{text}</pre> }.into_any();
         }
         match state.trace.get() {
-            Some(trace) if !trace.output.is_empty() => terminal(&trace, printed.get()),
+            Some(trace) if !trace.output.is_empty() => {
+                (terminal(&trace, printed.get()), caution(&trace)).into_any()
+            }
+            Some(trace) if estimate::withheld(&trace).is_some() => caution(&trace).into_any(),
             Some(_) => placeholder("Nothing has been printed."),
             None => ().into_any(),
         }
     };
     view! { <section class="output" aria-label="Output">{body}</section> }.into_any()
+}
+
+/// What an estimate's output lacks, where the reader would miss it.
+fn caution(trace: &Trace) -> Option<AnyView> {
+    let times =
+        (trace.estimated && !trace.output.is_empty()).then_some("Any times above are estimates.".to_owned());
+    let sentences: Vec<_> = estimate::withheld(trace).into_iter().chain(times).collect();
+    (!sentences.is_empty()).then(|| view! { <p class="banner warning">{sentences.join(" ")}</p> }.into_any())
 }
 
 /// Pieces past the first `printed` come after the playhead.
@@ -64,12 +76,7 @@ fn terminal(trace: &Trace, printed: Option<usize>) -> AnyView {
         let spans = block.spans.into_iter().map(|(class, text)| view! { <span class=class>{text}</span> });
         view! { <span prop:style=format!("--lines: {}", block.lines)>{spans.collect_view()}</span> }
     };
-    let caution = "Values were not computed in this estimated run, so this output cannot be trusted.";
-    view! {
-        {trace.estimated.then(|| view! { <p class="banner warning">{caution}</p> })}
-        <pre class="blocks">{blocks.0.into_iter().map(block).collect_view()}</pre>
-    }
-    .into_any()
+    view! { <pre class="blocks">{blocks.0.into_iter().map(block).collect_view()}</pre> }.into_any()
 }
 
 /// The bytes in the middle that are not shown. If all are, it is the empty range at their end.

@@ -10,7 +10,13 @@ const HINT: &str = "Select an operation, or a gap between two, to see what it wa
 
 pub fn overview(insight: Insight, trace: &Trace) -> AnyView {
     let (assessment, clock) = (insight.state.assessment.get(), Clock::new(trace));
-    let Some(path) = &assessment.limit else { return placeholder("This run gave the GPU nothing to do.") };
+    let Some(path) = &assessment.limit else {
+        return placeholder(match trace.busy_span() {
+            None if trace.is_whole() => "This run gave the GPU nothing to do.",
+            None => "The GPU had done no work by the end of this run.",
+            Some(_) => HINT,
+        });
+    };
     let total = path.total();
     let engines = path.engines.iter().map(|&(engine, time)| (words::engine(trace, engine), time));
     let parts =

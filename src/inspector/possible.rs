@@ -25,8 +25,8 @@ type Pending<T> = Option<Result<T, String>>;
 
 pub fn possible(insight: Insight) -> AnyView {
     let (runner, side) = (expect_context::<Runner>(), SideRunner::new());
-    let (options, found) =
-        (RwSignal::new(OutputOptions::default()), RwSignal::<Pending<Arc<Outputs>>>::new(None));
+    let options = insight.output_options;
+    let found = RwSignal::<Pending<Arc<Outputs>>>::new(None);
     // The search waits for the job's own run, which shows that it compiles; playing a schedule leaves it alone.
     let wanted = Memo::new(move |before: Option<&Option<_>>| {
         let wanted = Some((insight.checks.job.get(), options.get()));
@@ -74,18 +74,20 @@ fn settings(options: RwSignal<OutputOptions>) -> AnyView {
         let is_chosen = move || (options.read().granularity == unit).to_string();
         view! { <button aria-pressed=is_chosen on:click=move |_| options.write().granularity = unit>{label}</button> }
     });
-    let check = |label: &'static str, set: fn(&mut OutputOptions, bool)| {
+    let check = |label: &'static str,
+                 is_on: fn(&OutputOptions) -> bool,
+                 set: fn(&mut OutputOptions, bool)| {
         let on_change = move |event| options.update(|options| set(options, event_target_checked(&event)));
-        view! { <label class="check"><input type="checkbox" on:change=on_change />{label}</label> }
+        view! { <label class="check"><input type="checkbox" prop:checked=move || is_on(&options.read()) on:change=on_change />{label}</label> }
     };
     view! {
-        <details>
+        <details open=options.get_untracked() != OutputOptions::default()>
             <summary>"Granularity and rules"</summary>
             <div class="segmented" role="group" aria-label="What runs without interruption">{units}</div>
-            {check("Show device prints in the order they ran", |options, on| {
+            {check("Show device prints in the order they ran", |options| options.print_order == PrintOrder::AsRun, |options, on| {
                 options.print_order = if on { PrintOrder::AsRun } else { PrintOrder::Stdout };
             })}
-            {check("Allocations and memsets order streams, as in older CUDA", |options, on| options.implicit_sync = on)}
+            {check("Allocations and memsets order streams, as in older CUDA", |options| options.implicit_sync, |options, on| options.implicit_sync = on)}
         </details>
     }
     .into_any()
@@ -182,6 +184,14 @@ fn shortened(text: &str) -> String {
 }
 
 fn output(insight: Insight, output: &PossibleOutput) -> AnyView {
+    let action = match &output.schedule {
+        Some(schedule) => play(insight, "Play", schedule),
+        None => view! { <span class="hint">"This GPU's own order"</span> }.into_any(),
+    };
+    (printed(output), action).into_any()
+}
+
+pub(super) fn printed(output: &PossibleOutput) -> AnyView {
     let ending = match &output.ending {
         Ending::Deadlock => Some("Then it hangs.".into()),
         other => words::ending(other),
@@ -194,13 +204,12 @@ fn output(insight: Insight, output: &PossibleOutput) -> AnyView {
             }}
             {ending.map(|text| view! { <p class="error-text">{text}</p> })}
         </div>
-        {output.schedule.as_ref().map(|schedule| play(insight, "Play", schedule))}
     }
     .into_any()
 }
 
 fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
-    let (side, text) = (SideRunner::new(), RwSignal::new(String::new()));
+    let (side, text) = (SideRunner::new(), insight.asked_output);
     let verdict = RwSignal::<Option<Pending<Verdict>>>::new(None);
     Effect::new(move || {
         insight.checks.job.track();
@@ -239,7 +248,7 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
         Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::message(insight.state, &reason)}</p>{rest}</div> }.into_any())
     };
     view! {
-        <details>
+        <details open=!text.read_untracked().is_empty()>
             <summary>"Is this output possible?"</summary>
             <textarea rows="3" spellcheck="false" aria-label="An output" placeholder="Type or paste what was printed" bind:value=text />
             {button("", "Ask", ask)}

@@ -24,6 +24,9 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
         if summary.total == 0 {
             return None;
         }
+        if scene.trace.unknown.total {
+            return Some(view! { <b class="total" data-testid="total">"Total unknown"</b> }.into_any());
+        }
         let speed_up = summary.speed_up().zip(summary.serial).map(|(text, serial)| {
             let class = if serial > summary.total + summary.total / 200 { "badge good" } else { "badge" };
             let title = format!("One after another, these operations would take {}", clock.length(serial));
@@ -35,7 +38,7 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
                 {clock.length(summary.total)}
             </b>
             {speed_up}
-        })
+        }.into_any())
     };
     let mode = |mode: Mode, label: &'static str| {
         let pressed = move || (viewer.mode.get() == mode).to_string();

@@ -35,7 +35,7 @@ pub fn Timeline() -> impl IntoView {
     view! {
         <section
             class="pane timeline"
-            class:outdated=move || runner.stale.get() && !running()
+            class:outdated=move || runner.stale.get() && (!running() || runner.is_slow.get())
             aria-label="Timeline"
             aria-busy=move || running().to_string()
         >

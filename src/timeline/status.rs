@@ -1,12 +1,14 @@
 //! How the run is going, and what the user should know before trusting the picture.
 
 use crate::{
+    full_run::Stage,
     runner::{Runner, Status},
     state::State,
     widgets::{banner, button},
 };
 use leptos::prelude::*;
 use streamlanes_model::{Ending, MAX_GPUS, Trace};
+use streamlanes_present::estimate;
 use streamlanes_present::timeline::{Clock, words};
 
 pub fn progress(runner: Runner) -> AnyView {
@@ -28,11 +30,11 @@ pub fn progress(runner: Runner) -> AnyView {
 }
 
 pub fn banners(state: State, runner: Runner) -> AnyView {
-    // They stay as they are while the next run is under way, or the lanes would jump with each edit.
+    // They stay as they are while a quick run is under way, or the lanes would jump with each edit.
     let settled = Memo::new_with_compare(
-        move |_| (runner.status.get(), state.opened.get()),
+        move |_| (runner.status.get(), state.opened.get(), runner.is_slow.get()),
         |before, now| {
-            now.zip(before).is_none_or(|(now, before)| now.0 != Status::Running || now.1 != before.1)
+            now.zip(before).is_none_or(|(now, before)| now.0 != Status::Running || now.2 || now.1 != before.1)
         },
     );
     let banners = move || {
@@ -63,7 +65,32 @@ pub fn held_back(state: State) -> AnyView {
 }
 
 fn run_again(runner: Runner) -> AnyView {
-    button("", "Run again", move || runner.run(false))
+    button("", "Run again", move || runner.run())
+}
+
+/// How far the true run has come, or a way to start it.
+fn full_run(state: State, runner: Runner) -> AnyView {
+    let full_run = runner.full_run;
+    let progress = move || {
+        let (progress, seconds) = full_run.progress.get()?;
+        let Some(part) = estimate::part_done(state.trace.get_untracked().as_deref()?, progress.time) else {
+            return Some(format!(": {} so far", words::counted(progress.operations as u64, "operation")));
+        };
+        let left = estimate::time_left(part, seconds).map(|left| format!(", {left}")).unwrap_or_default();
+        Some(format!(": {}%{left}", (100.0 * part).floor()))
+    };
+    let start = move || button("", "Compute everything", move || runner.compute_everything());
+    let shown = move || match full_run.stage.get() {
+        Stage::Idle => start(),
+        Stage::Computing => view! {
+            // Ten changes a second are not for a screen reader to announce.
+            <span class="full-run" aria-live="off">"Computing everything"{progress}</span>
+            {button("", "Stop", move || full_run.stop())}
+        }
+        .into_any(),
+        Stage::Failed(reason) => view! { <span>{reason}</span>{start()} }.into_any(),
+    };
+    shown.into_any()
 }
 
 fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
@@ -82,19 +109,20 @@ fn cautions(state: State, runner: Runner, trace: &Trace) -> Vec<AnyView> {
         let accept = move || state.edit(|document| document.settings.gpus = wanted);
         banners.push(banner("", text, Some(button("primary", format!("Use {wanted} GPUs"), accept))));
     }
-    if trace.estimated {
-        let text = "Estimated: only a sample of the work was run. The times are approximate, values were not computed, and the output cannot be trusted.";
+    if let Some(times) = estimate::times(trace) {
+        let is_whole_run = !matches!(trace.ending, Ending::Stopped { .. });
         banners.push(banner(
             "warning",
-            text,
-            Some(button("", "Compute everything", move || runner.run(true))),
+            format!("Estimated. {times}"),
+            is_whole_run.then(|| full_run(state, runner)),
         ));
     }
     match (&trace.ending, words::ending(&trace.ending)) {
         (Ending::Stopped { .. }, Some(text)) => {
             banners.push(banner("warning", text, Some(run_again(runner))))
         }
-        (Ending::Exited(_) | Ending::Unknown, Some(text)) => banners.push(banner("warning", text, None)),
+        (Ending::Unknown, _) => {}
+        (Ending::Exited(_), Some(text)) => banners.push(banner("warning", text, None)),
         (_, Some(text)) => banners.push(banner("error", text.replace('`', ""), None)),
         (_, None) if trace.operations.is_empty() => {
             banners.push(banner("", "Nothing has been given to the GPU yet.", None))

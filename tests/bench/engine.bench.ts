@@ -42,6 +42,25 @@ test("estimating", async ({ browser, page }) => {
   report("A timeline for 10^12 thread-trips", `${seconds.toFixed(1)} s`, "5 s");
 });
 
+test("many races", async ({ browser, page }) => {
+  const engine = await Engine.open(browser, page);
+  const check = async (stride: number) => {
+    const launches = Array.from({ length: 200 }, (_, i) => `add<<<4, 64, 0, streams[${i}]>>>(data + ${i * stride});`);
+    const text = `__global__ void add(int *data) { data[blockIdx.x * 64 + threadIdx.x] += 1; }
+int main() {
+    int *data;
+    cudaMalloc(&data, 200 * 1024);
+    cudaStream_t streams[200];
+    for (cudaStream_t &stream : streams) cudaStreamCreate(&stream);
+    ${launches.join("\n    ")}
+    cudaDeviceSynchronize();
+}`;
+    return (await engine.run({ "main.cu": text }, { races: true, repeats: 5 })).seconds;
+  };
+  const [racing, raceFree] = [await check(0), await check(256)];
+  report("Checking 200 racing kernels, against race-free ones", `${(racing / raceFree).toFixed(1)}x`, "10x");
+});
+
 test("many operations", async ({ browser, page }) => {
   const engine = await Engine.open(browser, page);
   const few = await engine.run({ "main.cu": manyOperations(10_000) });

@@ -38,12 +38,12 @@ test("a long trace arrives whole, and a long output shows both its ends", async 
 test("a heavy program is estimated, says so, and can be computed in full", async ({ app }) => {
   await app.run(HEAVY);
   await expect(app.total).toContainText("about");
-  await expect(await app.output()).toContainText("cannot be trusted");
-  await app.button("Compute everything").click();
-  await expect(app.timeline.locator(".progress")).toContainText("churn");
+  await expect(app.timeline).toContainText("Computing everything");
   await app.button("Stop").click();
-  await app.settled();
-  await expect(app.button("Compute everything")).toHaveCount(0);
+  await expect(app.timeline).not.toContainText("Computing everything");
+  await expect(app.total).toContainText("about");
+  await app.button("Compute everything").click();
+  await expect(app.timeline).toContainText(/Computing everything: \d+%/);
 });
 
 test("a program that wants more GPUs gets them in one click", async ({ app }) => {
