@@ -141,8 +141,9 @@ test("a long kernel", async ({ app }) => {
   await app.visit();
   await app.run(TRILLION);
   await watchTasks(app, "in a long kernel", async () => {
-    await app.button("Compute everything").click();
-    await stopAfter(app, 2000, "in a long kernel");
+    await expect(app.timeline).toContainText("Computing everything");
+    await app.page.waitForTimeout(2000);
+    await app.button("Stop").click();
   });
 });
 
