@@ -1,0 +1,33 @@
+//! A timer that is stopped while its work is still running.
+
+use crate::{advice, on, told};
+use expect_test::expect;
+use streamlanes_analysis::Remedy;
+
+#[test]
+fn a_clock_is_read_straight_after_a_launch() {
+    let body = "double t = now(); busy(0); printf(\"%f\", now() - t);";
+    expect![""].assert_eq(&told(on("h100"), body, Remedy::SynchronizeBeforeClock));
+}
+
+#[test]
+fn the_time_is_asked_for_too_soon() {
+    let body = "cudaEventRecord(e[0]); busy(0); cudaEventRecord(e[1]);
+        cudaEventElapsedTime(&ms, e[0], e[1]);";
+    expect![[r#"
+        cudaEventElapsedTime is called before its events have happened.
+        It fails with cudaErrorNotReady and gives no time."#]].assert_eq(&told(on("h100"), body, Remedy::SynchronizeEvent));
+}
+
+#[test]
+fn the_events_are_in_another_stream() {
+    let body = "cudaEventRecord(e[0], s[0]); busy(s[1]); cudaEventRecord(e[1], s[0]);
+        cudaEventSynchronize(e[1]); cudaEventElapsedTime(&ms, e[0], e[1]);";
+    expect!["Record e[1] (s[0]) does not wait for spin (s[1]), so the events measure 0 units and leave that work out."].assert_eq(&told(on("h100"), body, Remedy::RecordInWorkingStream));
+}
+
+#[test]
+fn a_clock_that_is_read_after_a_wait_is_left_alone() {
+    let body = "double t = now(); busy(0); cudaDeviceSynchronize(); printf(\"%f\", now() - t);";
+    assert_eq!(advice(on("h100"), body), []);
+}
