@@ -4,6 +4,7 @@
 //! than once. Only scalars live in registers. A pointer is an `I64`; `bool`, `char` and `short`
 //! values are `I32`s, extended as their C type says. Structs and arrays live in memory.
 
+mod call_site;
 mod display;
 pub mod elementary;
 pub mod eval;
@@ -14,6 +15,7 @@ mod program;
 mod verify;
 mod visit;
 
+pub use call_site::*;
 pub use function::*;
 pub use instruction::*;
 pub use intrinsic::*;

@@ -1,6 +1,7 @@
 //! A whole linked program: its functions, variables and source locations.
 
-use crate::{Function, Type};
+use crate::{CallSite, Function, Type};
+use std::collections::HashMap;
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -43,6 +44,8 @@ pub struct Program {
     pub entry: FunctionId,
     pub files: Vec<File>,
     pub locations: Vec<Location>,
+    /// By location, with no `inlined_at`.
+    pub call_sites: HashMap<Location, CallSite>,
 }
 
 #[derive(Clone, Debug)]

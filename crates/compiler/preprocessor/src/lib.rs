@@ -109,10 +109,6 @@ impl<'a> Preprocessor<'a> {
         if needs_openmp { Pass::new(self, true).run(file, defines).0 } else { unit }
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error)
-    }
-
     /// An error at this place, not yet reported.
     pub fn error_at(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         let error = Diagnostic::error(message);

@@ -20,12 +20,6 @@ pub struct Interner {
 }
 
 impl Interner {
-    /// Numbers `texts` from 0 in order, so that a parser can have constants for its keywords.
-    pub fn with_preset(texts: &[&str]) -> Self {
-        let texts: Vec<Rc<str>> = texts.iter().map(|&text| text.into()).collect();
-        Self { symbols: texts.iter().cloned().zip((0..).map(Symbol)).collect(), texts }
-    }
-
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.get(text).unwrap_or_else(|| {
             let symbol = Symbol(self.texts.len() as u32);

@@ -1,14 +1,20 @@
 //! Documents through the engine, from end to end.
 
 mod labels;
+mod names;
 mod reports;
 
 use streamlanes_engine::{Check, Effort, Report, Run, with_stack};
-use streamlanes_model::Trace;
-use streamlanes_scenario::{Document, examples};
+use streamlanes_model::{Settings, SourceFile, Trace};
+use streamlanes_scenario::{Content, Document, examples};
 
 fn example(id: &str) -> Document {
     examples().into_iter().find(|example| example.id == id).expect(id).document
+}
+
+fn program(text: &str) -> Document {
+    let content = Content::Program(vec![SourceFile { name: "main.cu".into(), text: text.into() }]);
+    Document { title: String::new(), settings: Settings::default(), content }
 }
 
 fn run(document: &Document) -> Trace {

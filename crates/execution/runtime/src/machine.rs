@@ -75,7 +75,7 @@ impl Machine {
         let mut machine = Self {
             cuda: Cuda::new(&mut driver, settings),
             library: CLibrary::new(&settings.environment),
-            recorder: Recorder::new(&job.files, diagnostics),
+            recorder: Recorder::new(diagnostics),
             host: HostThreads::default(),
             locks: Locks::default(),
             issued: FxHashMap::default(),

@@ -6,8 +6,7 @@ use crate::names::Names;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    BufferId, Diagnostic, Finding, OperationId, Sample, Severity, SourceFile, SourceLocation, StackId, Trace,
-    Waiter,
+    BufferId, Diagnostic, Finding, OperationId, Sample, Severity, SourceLocation, StackId, Trace, Waiter,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -37,9 +36,9 @@ pub fn source_location(program: &Program, frame: &LocationId) -> SourceLocation 
 }
 
 impl Recorder {
-    pub fn new(files: &[SourceFile], diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
         Self {
-            names: Names::new(files),
+            names: Names::default(),
             buffer_ids: FxHashMap::default(),
             locals: LocalBuffers::default(),
             buffer_addresses: Vec::new(),

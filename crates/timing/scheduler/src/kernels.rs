@@ -75,13 +75,14 @@ impl Compute {
     fn end_of(&mut self, start: Time, sms: &[u16], warps: u32, cost: BlockCost) -> Time {
         let mut end: f64 = 0.0;
         if cost.sm > 0.0 {
-            let mut sorted = sms.to_vec();
-            sorted.sort_unstable();
-            for blocks in sorted.chunk_by(|a, b| a == b) {
-                let share =
-                    f64::from(warps) * blocks.len() as f64 / f64::from(self.sms.resident_warps(blocks[0]));
-                let work = cost.sm * blocks.len() as f64 / sms.len() as f64;
-                end = end.max(self.sm_units[blocks[0] as usize].serve(start, work, share));
+            let mut counts = vec![0u32; self.sm_units.len()];
+            for &sm in sms {
+                counts[sm as usize] += 1;
+            }
+            for (sm, blocks) in (0..).zip(counts).filter(|&(_, blocks)| blocks > 0) {
+                let share = f64::from(warps) * f64::from(blocks) / f64::from(self.sms.resident_warps(sm));
+                let work = cost.sm * f64::from(blocks) / sms.len() as f64;
+                end = end.max(self.sm_units[sm as usize].serve(start, work, share));
             }
         }
         let all_warps: u32 = self.kernels().map(|(_, kernel)| kernel.resident * kernel.block.warps()).sum();

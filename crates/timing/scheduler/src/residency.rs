@@ -35,7 +35,18 @@ impl Amounts {
         self.0[0]
     }
 
+    fn fits(self, block: Self) -> bool {
+        self.0[0] >= block.0[0]
+            && self.0[1] >= block.0[1]
+            && self.0[2] >= block.0[2]
+            && self.0[3] >= block.0[3]
+    }
+
     fn holds(self, block: Self) -> u32 {
+        // Mostly the SMs that are asked about are full, and that takes no division to see.
+        if !self.fits(block) {
+            return 0;
+        }
         self.0.iter().zip(block.0).filter_map(|(free, need)| free.checked_div(need)).min().unwrap_or(0)
     }
 }

@@ -19,6 +19,7 @@ impl Builder<'_, '_> {
             arguments[index] = self.value(&call.arguments[index]);
         }
         self.at = value.at;
+        self.note_arguments(call, value.at);
         if let Some(first) = call.variadic_from {
             let extra = arguments.split_off(first);
             arguments.push(self.variadic_slots(&extra));

@@ -76,7 +76,10 @@ impl Builder<'_, '_> {
 
     fn value_with_effects(&mut self, value: &Expr) -> Operand {
         match &value.kind {
-            Kind::Assign { target, value } => return self.assign(target, value),
+            Kind::Assign { target, value } => {
+                self.note_assignment(target, value);
+                return self.assign(target, value);
+            }
             Kind::Call(call) => return self.call(call, None, value),
             Kind::Materialize(temporary) => {
                 let address = self.in_temporary(temporary);

@@ -2,6 +2,7 @@
 //! reaches it, which is also where calls from the wrong side are found.
 
 mod builder;
+mod call_sites;
 mod calls;
 mod cleanups;
 mod expressions;

@@ -85,6 +85,7 @@ impl Builder<'_, '_> {
     fn declare(&mut self, variable: VariableId, value: &Expr) {
         let Variable { at, ty, .. } = self.compiler()[variable];
         self.at = at;
+        self.note_initialization(variable, value);
         let address = self.variable_address(variable);
         self.full_expression(|this| this.initialize(address, value));
         if let Some(action) = self.destruction(Kind::Variable(variable), ty) {

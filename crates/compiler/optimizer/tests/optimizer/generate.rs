@@ -32,6 +32,7 @@ pub fn program(rng: &mut TestRng) -> Program {
         entry: FunctionId(FUNCTIONS - 1),
         files: vec![File { name: "main.cu".into(), built_in: false }],
         locations: vec![Location::default()],
+        ..Program::default()
     }
 }
 

@@ -10,7 +10,8 @@ fn a_kernel_between_two_streams() {
     expect![[r#"
         spin (Default stream) is in the default stream, which takes turns with every blocking stream.
         It waited 1 unit for spin (s[0]).
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::UseAStream));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::UseAStream));
 }
 
 #[test]
@@ -19,7 +20,8 @@ fn a_blocking_copy_between_two_streams() {
     expect![[r#"
         Upload h (Default stream) is in the default stream, which takes turns with every blocking stream.
         It waited 1 unit for spin (s[0]).
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::CopyInAStream));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::CopyInAStream));
 }
 
 #[test]

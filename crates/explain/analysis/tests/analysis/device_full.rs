@@ -9,7 +9,8 @@ fn grids_fill_the_gpu() {
     let body = "fill(s[0]); fill(s[1]);";
     expect![[r#"
         spin (s[1]) waited 1 unit for room on the SMs, whose threads were taken by spin (s[0]).
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::SmallerGrids));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::SmallerGrids));
 }
 
 #[test]
@@ -17,7 +18,8 @@ fn shared_memory_fills_the_gpu() {
     let body = "for (int i = 0; i < 2; i++) spin<<<14, 32, 40000, s[i]>>>(khz, 0);";
     expect![[r#"
         spin (s[1]) waited 1 unit for room on the SMs, whose shared memory was taken by spin (s[0]).
-        1 unit at stake"#]].assert_eq(&told(on("c2050"), body, Remedy::LessSharedMemory));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("c2050"), body, Remedy::LessSharedMemory));
 }
 
 #[test]
@@ -26,7 +28,8 @@ fn more_kernels_than_can_be_resident() {
         spin<<<1, 32, 0, s[0]>>>(khz, 0); }";
     expect![[r#"
         spin (s[20]) waited 1 unit for spin (s[4]), because this GPU runs no more kernels at once.
-        1 unit at stake"#]].assert_eq(&told(on("c2050"), body, Remedy::FewerKernels));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("c2050"), body, Remedy::FewerKernels));
 }
 
 #[test]

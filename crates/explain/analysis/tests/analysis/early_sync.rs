@@ -11,7 +11,8 @@ fn a_wait_after_each_stream() {
     expect![[r#"
         cudaStreamSynchronize makes the host wait for spin (s[0]).
         During that wait of 1 unit, spin (s[1]) could have run, but was not issued yet.
-        3 times, 3 units at stake"#]].assert_eq(&told(on("h100"), body, Remedy::WaitAtTheEnd));
+        3 times, 3 units at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::WaitAtTheEnd));
 }
 
 #[test]
@@ -23,7 +24,8 @@ fn a_blocking_copy_to_each_gpu() {
     expect![[r#"
         cudaMemcpy makes the host wait for Upload h (Default stream, GPU 0).
         During that wait of 1 unit, Upload h (Default stream, GPU 1) could have run, but was not issued yet.
-        1 unit at stake"#]].assert_eq(&told(settings, body, Remedy::CopyToAllGpusFirst));
+        1 unit at stake"#]]
+    .assert_eq(&told(settings, body, Remedy::CopyToAllGpusFirst));
 }
 
 #[test]

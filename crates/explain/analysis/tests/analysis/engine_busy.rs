@@ -10,7 +10,8 @@ fn copies_in_one_direction() {
     expect![[r#"
         Upload h (s[1]) waited 1 unit for the upload engine, busy with Upload h (s[0]).
         No two engines ever work together.
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::OverlapCopies));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::OverlapCopies));
 }
 
 #[test]
@@ -19,7 +20,8 @@ fn kernels_on_a_gpu_that_runs_one_at_a_time() {
     expect![[r#"
         spin (s[1]) waited 1 unit for the GPU, busy with spin (s[0]).
         No two engines ever work together.
-        1 unit at stake"#]].assert_eq(&told(on("c1060"), body, Remedy::OverlapKernels));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("c1060"), body, Remedy::OverlapKernels));
 }
 
 #[test]
@@ -28,16 +30,18 @@ fn a_gpu_with_no_copy_engine() {
     expect![[r#"
         spin (s[1]) waited 1 unit for the GPU, busy with Upload h (s[0]).
         No two engines ever work together.
-        1 unit at stake"#]].assert_eq(&told(on("g80"), body, Remedy::NoOverlapOnThisGpu));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("g80"), body, Remedy::NoOverlapOnThisGpu));
 }
 
 #[test]
 fn long_host_functions() {
-    let body = "EACH cudaLaunchHostFunc(s[i], [](void *) { usleep(1000); }, 0);";
+    let body = "EACH cudaLaunchHostFunc(s[i], work, 0);";
     expect![[r#"
-        (lambda)::(invoker) (s[3]) waited 1 unit for the one thread that runs host functions, busy with (lambda)::(invoker) (s[2]).
+        work (s[3]) waited 1 unit for the one thread that runs host functions, busy with work (s[2]).
         No two engines ever work together.
-        3 times, 3 units at stake"#]].assert_eq(&told(on("h100"), body, Remedy::ShortHostFunctions));
+        3 times, 3 units at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::ShortHostFunctions));
 }
 
 #[test]

@@ -11,7 +11,8 @@ fn a_free_waits_for_the_gpu() {
     expect![[r#"
         cudaFree waits for all work on the GPU.
         It held the host for 1 unit, so spin (s[1]) was issued late.
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::FreeLater));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::FreeLater));
 }
 
 #[test]
@@ -20,7 +21,8 @@ fn an_allocation_is_a_barrier_on_an_old_gpu() {
     expect![[r#"
         On this GPU, cudaMalloc keeps earlier and later work apart.
         spin (s[1]) waited 1 unit for spin (s[0]).
-        1 unit at stake"#]].assert_eq(&told(on("c2050"), body, Remedy::SetUpFirst));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("c2050"), body, Remedy::SetUpFirst));
 }
 
 #[test]
@@ -30,7 +32,8 @@ fn blocking_launches_wait_for_each_kernel() {
     expect![[r#"
         cudaLaunchKernel waits for its kernel, as CUDA_LAUNCH_BLOCKING is set.
         It held the host for 1 unit, so spin (s[1]) was issued late.
-        1 unit at stake"#]].assert_eq(&told(settings, body, Remedy::UnsetLaunchBlocking));
+        1 unit at stake"#]]
+    .assert_eq(&told(settings, body, Remedy::UnsetLaunchBlocking));
 }
 
 #[test]

@@ -8,18 +8,20 @@ use streamlanes_analysis::Remedy;
 fn it_holds_up_the_work_of_another_stream() {
     let body = "h = (char *)malloc(256 * M); DOWN(0, s[0]); busy(s[1]);";
     expect![[r#"
-        Download data (s[0]) copies pageable memory, so cudaMemcpyAsync held the host for 1 unit.
+        Download h (s[0]) copies pageable memory, so cudaMemcpyAsync held the host for 1 unit.
         spin (s[1]) could have run meanwhile, but was not issued yet.
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::PinMemory));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::PinMemory));
 }
 
 #[test]
 fn it_holds_up_host_work() {
     let body = "h = (char *)malloc(256 * M); DOWN(0, s[0]); usleep(1000);";
     expect![[r#"
-        Download data (s[0]) copies pageable memory, so cudaMemcpyAsync held the host for 1 unit.
+        Download h (s[0]) copies pageable memory, so cudaMemcpyAsync held the host for 1 unit.
         Host work could have run meanwhile.
-        1 unit at stake"#]].assert_eq(&told(on("h100"), body, Remedy::PinMemory));
+        1 unit at stake"#]]
+    .assert_eq(&told(on("h100"), body, Remedy::PinMemory));
 }
 
 #[test]

@@ -9,6 +9,7 @@ __global__ void spin(long long cycles, char *data) {
 }
 void busy(cudaStream_t stream, char *data = 0) { spin<<<1, 256, 0, stream>>>(khz, data); }
 void fill(cudaStream_t stream) { spin<<<sms * 8, 256, 0, stream>>>(khz, 0); }
+void work(void *) { usleep(1000); }
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 #define UP(at, s) cudaMemcpyAsync(d + (at) * 64 * M, h + (at) * 64 * M, 64 * M, cudaMemcpyHostToDevice, s)
 #define DOWN(at, s) cudaMemcpyAsync(h + (at) * 64 * M, d + (at) * 64 * M, 64 * M, cudaMemcpyDeviceToHost, s)

@@ -9,7 +9,8 @@ fn the_record_comes_later() {
     let body = "busy(s[0]); cudaStreamWaitEvent(s[1], e[0]); cudaEventRecord(e[0], s[0]); busy(s[1]);";
     expect![[r#"
         Wait for e[0] (s[1]) does nothing, because it is issued before Record e[0] (s[0]).
-        The stream goes on without waiting."#]].assert_eq(&told(on("h100"), body, Remedy::RecordFirst));
+        The stream goes on without waiting."#]]
+    .assert_eq(&told(on("h100"), body, Remedy::RecordFirst));
 }
 
 #[test]
@@ -17,7 +18,8 @@ fn the_event_is_never_recorded() {
     let body = "busy(s[0]); cudaStreamWaitEvent(s[1], e[0]); busy(s[1]);";
     expect![[r#"
         Wait for e[0] (s[1]) does nothing, because the event is never recorded.
-        The stream goes on without waiting."#]].assert_eq(&told(on("h100"), body, Remedy::RecordFirst));
+        The stream goes on without waiting."#]]
+    .assert_eq(&told(on("h100"), body, Remedy::RecordFirst));
 }
 
 #[test]
