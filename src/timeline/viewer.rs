@@ -106,8 +106,12 @@ impl Viewer {
             let is_column =
                 |id: &u32| document.scenario().is_some_and(|it| it.lane_of(&trace, *id).is_some());
             let columns: Vec<u32> = (0..trace.streams.len() as u32).filter(is_column).collect();
-            let (layout, clock) =
-                (Layout::with_streams(&trace, grouping.get(), &columns), Clock::new(&trace));
+            let (assessment, grouping) = (state.assessment.get_untracked(), grouping.get());
+            let layout = match assessment.layout(grouping) {
+                Some(ready) if grouping == Grouping::Engines || columns.is_empty() => ready.clone(),
+                _ => Layout::with_streams(&trace, grouping, &columns),
+            };
+            let clock = Clock::new(&trace);
             Some(Arc::new(Scene {
                 layout,
                 clock,

@@ -1,4 +1,4 @@
-// The page, by the wall clock. Times are taken within the page, so they leave out Playwright's own delays.
+// The page, by the wall clock or by processor time. Times are taken within the page, so they leave out Playwright's own delays.
 
 import type { Page, Request } from "@playwright/test";
 import { gzipSync } from "node:zlib";
@@ -7,6 +7,7 @@ import { Builder } from "../browser/builder.ts";
 import { withSpin } from "../browser/programs.ts";
 import { percentile, report } from "./measure.ts";
 import { FIFTY_STEPS, manyOperations, TRILLION } from "./programs.ts";
+import { recordTasks, workBetween } from "./tasks.ts";
 
 const milliseconds = (value: number) => `${value.toFixed(1)} ms`;
 const spread = (times: number[]) => [0.5, 0.95].map((part) => milliseconds(percentile(times, part))).join(", ");
@@ -49,35 +50,49 @@ test("the first visit", async ({ app, page }) => {
   report("The same with the editor and the engine, which follow", total(all), "");
 });
 
+/** Moves a step between two streams, back and forth. Marks each edit, and the moment that it is shown. */
+async function moveBackAndForth(count: number) {
+  const edits = [];
+  for (let edit = 0; edit < count; edit++) {
+    const shown = timelineShown();
+    const start = performance.mark("edited").startTime;
+    const key = edit % 2 ? "ArrowLeft" : "ArrowRight";
+    document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key, altKey: true, bubbles: true }));
+    const ready = (await shown) - start;
+    performance.mark("shown");
+    // The next frame paints it, and a message is heard only after that.
+    await new Promise(requestAnimationFrame);
+    await new Promise((heard) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = heard;
+      port2.postMessage(null);
+    });
+    edits.push({ ready, painted: performance.now() - start });
+    // As in a drag, the bars are still sliding when the next edit comes. It falls anywhere in a frame.
+    await new Promise((resolve) => setTimeout(resolve, 60 + (edit % 17)));
+  }
+  return edits;
+}
+
 test("an edit in the builder", async ({ app, page }) => {
   await app.visit();
   await app.run(FIFTY_STEPS, "fifty.json");
   const card = new Builder(app).card("Kernel, Stream 1").first();
   await card.click();
   await card.focus();
-  const edits = await page.evaluate(async () => {
-    const edits = [];
-    for (let edit = 0; edit < 110; edit++) {
-      const shown = timelineShown();
-      const start = performance.now();
-      const key = edit % 2 ? "ArrowLeft" : "ArrowRight";
-      document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key, altKey: true, bubbles: true }));
-      const ready = (await shown) - start;
-      // The next frame paints it, and a message is heard only after that.
-      await new Promise(requestAnimationFrame);
-      await new Promise((heard) => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = heard;
-        port2.postMessage(null);
-      });
-      edits.push({ ready, painted: performance.now() - start });
-      // As in a drag, the bars are still sliding when the next edit comes. It falls anywhere in a frame.
-      await new Promise((resolve) => setTimeout(resolve, 60 + (edit % 17)));
-    }
-    return edits.slice(10);
-  });
+  await page.evaluate(moveBackAndForth, 10);
+  const edits = await page.evaluate(moveBackAndForth, 100);
   report("Edit to new timeline: median, 95th percentile", spread(edits.map((it) => it.ready)), "16.7 ms, 33.3 ms");
   report("The same to the end of the frame that paints it", spread(edits.map((it) => it.painted)), "");
+
+  // Frames that animate the edit before would count as this one's work, and more so on a busy machine.
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  const { tasks, marks } = await recordTasks(page, () => page.evaluate(moveBackAndForth, 50));
+  const shown = marks("shown");
+  expect(shown).toHaveLength(50);
+  const work = (some: typeof tasks) => marks("edited").map((start, edit) => workBetween(some, start, shown[edit] ?? NaN));
+  report("Edit to new timeline, in processor time: median, 95th percentile", spread(work(tasks)), "16 ms");
+  report("The worker's part of that", spread(work(tasks.filter((task) => task.thread === "worker"))), "");
 });
 
 /** The time between frames, while one of these keys is pressed for each. */
@@ -96,18 +111,14 @@ function frameTimes(page: Page, keys: string[]) {
   }, keys);
 }
 
-/** Reports the longest task that the page runs during `work`. Chromium tells only of those above 50 ms. */
+/** Reports the longest task that the page runs during `work`. */
 async function watchTasks({ page }: App, what: string, work: () => Promise<void>) {
-  const durations = await page.evaluateHandle(() => {
-    const durations: number[] = [];
-    const observer = new PerformanceObserver((tasks) => durations.push(...tasks.getEntries().map((it) => it.duration)));
-    observer.observe({ type: "longtask" });
-    return durations;
+  const { tasks } = await recordTasks(page, async () => {
+    await work();
+    await page.waitForTimeout(1000);
   });
-  await work();
-  await page.waitForTimeout(1000);
-  const long = await durations.jsonValue();
-  report(`Longest task ${what}`, long.length ? milliseconds(Math.max(...long)) : "under 50 ms", "50 ms");
+  const longest = tasks.filter((task) => task.thread === "page").reduce((most, task) => Math.max(most, task.work), 0);
+  report(`Longest task ${what}, in processor time`, milliseconds(longest), "50 ms");
 }
 
 async function stopAfter({ page }: App, wait: number, what: string) {

@@ -2,117 +2,170 @@
 
 use crate::{News, Reply};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::mem::take;
-use streamlanes_model::{Buffer, ClockRead, HostSpan, NamedRange, Operation, Output, Trace};
+use streamlanes_model::{Buffer, ClockRead, HostSpan, NamedRange, Operation, Output};
+use streamlanes_present::timeline::{Arrow, Bar, Place};
 
 /// A few milliseconds of reading.
 const MOST_ITEMS: usize = 2000;
 
-/// Takes the lists of a trace that grow with a run.
-macro_rules! parts {
-    ($($variant:ident($item:ty) of $list:ident,)*) => {
-        /// The next items of one of a trace's lists.
+/// The next items of one long list.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    /// Counts the lists of a reply in the order of [`visit_lists`].
+    list: usize,
+    /// How many are left with these, so that the list is never moved to make room.
+    left: usize,
+    items: Items,
+}
+
+trait Item: Sized {
+    fn into_items(list: Vec<Self>) -> Items;
+    fn from_items(items: Items) -> Option<Vec<Self>>;
+}
+
+macro_rules! items {
+    ($($variant:ident($item:ty),)*) => {
         #[derive(Debug, PartialEq, Serialize, Deserialize)]
-        pub enum Part {
-            $($variant(Items<$item>),)*
+        enum Items {
+            $($variant(Vec<$item>),)*
         }
 
-        impl Part {
-            fn add_to(self, gathered: &mut Trace) {
+        impl Items {
+            fn append_to(self, gathered: Option<Self>, left: usize) -> Self {
                 match self {
-                    $(Self::$variant(items) => items.add_to(&mut gathered.$list),)*
+                    $(Self::$variant(mut items) => {
+                        let mut list = gathered.and_then(<$item as Item>::from_items).unwrap_or_default();
+                        list.reserve_exact(left);
+                        list.append(&mut items);
+                        Self::$variant(list)
+                    })*
                 }
             }
         }
 
-        fn split_lists(trace: &mut Trace, send: &mut dyn FnMut(Part)) {
-            $(split(&mut trace.$list, Part::$variant, send);)*
-        }
+        $(impl Item for $item {
+            fn into_items(list: Vec<Self>) -> Items {
+                Items::$variant(list)
+            }
 
-        fn put_lists_back(gathered: &mut Trace, trace: &mut Trace) {
-            $(put_back(&mut gathered.$list, &mut trace.$list);)*
-        }
+            fn from_items(items: Items) -> Option<Vec<Self>> {
+                if let Items::$variant(list) = items { Some(list) } else { None }
+            }
+        })*
     };
 }
 
-parts! {
-    Operations(Operation) of operations,
-    Host(HostSpan) of host,
-    Ranges(NamedRange) of ranges,
-    Buffers(Buffer) of buffers,
-    ClockReads(ClockRead) of clock_reads,
-    Output(Output) of output,
+items! {
+    Operations(Operation),
+    Host(HostSpan),
+    Ranges(NamedRange),
+    Buffers(Buffer),
+    ClockReads(ClockRead),
+    Output(Output),
+    Bars(Bar),
+    Arrows(Arrow),
+    Places(Option<Place>),
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Items<T> {
-    /// How many are left with these, so that the list is never moved to make room.
-    left: usize,
-    items: Vec<T>,
+trait Visitor {
+    fn visit<T: Item>(&mut self, list: &mut Vec<T>);
 }
 
-impl<T> Items<T> {
-    fn add_to(mut self, list: &mut Vec<T>) {
-        list.reserve_exact(self.left);
-        list.append(&mut self.items);
-    }
-}
-
-/// Empties the list if it is long.
-fn split<T>(list: &mut Vec<T>, part: fn(Items<T>) -> Part, send: &mut dyn FnMut(Part)) {
-    if list.len() > MOST_ITEMS {
-        let mut rest = take(list).into_iter();
-        while rest.len() > 0 {
-            send(part(Items { left: rest.len(), items: rest.by_ref().take(MOST_ITEMS).collect() }));
+/// Shows the visitor each list that grows with a run.
+fn visit_lists(news: &mut News, visitor: &mut impl Visitor) {
+    let (trace, layouts) = match news {
+        News::Shown { trace, assessment, .. } => (trace, &mut assessment.layouts[..]),
+        News::Finished(trace) => (trace, &mut [][..]),
+        _ => return,
+    };
+    visitor.visit(&mut trace.operations);
+    visitor.visit(&mut trace.host);
+    visitor.visit(&mut trace.ranges);
+    visitor.visit(&mut trace.buffers);
+    visitor.visit(&mut trace.clock_reads);
+    visitor.visit(&mut trace.output);
+    for (_, layout) in layouts {
+        visitor.visit(&mut layout.arrows);
+        for row in layout.lanes.iter_mut().flat_map(|lane| &mut lane.rows) {
+            visitor.visit(&mut row.0);
+        }
+        for places in layout.places_mut() {
+            visitor.visit(places);
         }
     }
 }
 
-fn trace_in(news: &mut News) -> Option<&mut Trace> {
-    match news {
-        News::Shown { trace, .. } | News::Finished(trace) => Some(trace),
-        _ => None,
+/// Empties each list that is long, and sends it.
+struct Splitter<F> {
+    list: usize,
+    send: F,
+}
+
+impl<F: FnMut(Part)> Visitor for Splitter<F> {
+    fn visit<T: Item>(&mut self, list: &mut Vec<T>) {
+        if list.len() > MOST_ITEMS {
+            let mut rest = take(list).into_iter();
+            while rest.len() > 0 {
+                let left = rest.len();
+                let items = T::into_items(rest.by_ref().take(MOST_ITEMS).collect());
+                (self.send)(Part { list: self.list, left, items });
+            }
+        }
+        self.list += 1;
+    }
+}
+
+/// Puts back the lists that were sent ahead.
+struct Joiner {
+    list: usize,
+    gathered: HashMap<usize, Items>,
+}
+
+impl Visitor for Joiner {
+    fn visit<T: Item>(&mut self, list: &mut Vec<T>) {
+        if let Some(whole) = self.gathered.remove(&self.list).and_then(T::from_items) {
+            *list = whole;
+        }
+        self.list += 1;
     }
 }
 
 impl Reply {
     /// Encodes it as one message or more, for an [`Inbox`].
     pub fn send(mut self, mut post: impl FnMut(&[u8])) {
-        if let Some(trace) = trace_in(&mut self.news) {
-            split_lists(trace, &mut |part| post(&Reply { id: self.id, news: News::Part(part) }.encode()));
-        }
+        let id = self.id;
+        let send = |part| post(&Reply { id, news: News::Part(part) }.encode());
+        visit_lists(&mut self.news, &mut Splitter { list: 0, send });
         post(&self.encode());
     }
 }
 
 /// Puts the messages of one worker together again.
 #[derive(Default)]
-pub struct Inbox(Trace);
+pub struct Inbox(HashMap<usize, Items>);
 
 impl Inbox {
     /// Gives a reply once all of it has come.
     pub fn receive(&mut self, message: &[u8]) -> postcard::Result<Option<Reply>> {
         let mut reply = Reply::decode(message)?;
-        if let News::Part(part) = reply.news {
-            part.add_to(&mut self.0);
+        if let News::Part(Part { list, left, items }) = reply.news {
+            let gathered = self.0.remove(&list);
+            self.0.insert(list, items.append_to(gathered, left));
             return Ok(None);
         }
-        if let Some(trace) = trace_in(&mut reply.news) {
-            put_lists_back(&mut self.0, trace);
-        }
+        visit_lists(&mut reply.news, &mut Joiner { list: 0, gathered: take(&mut self.0) });
         Ok(Some(reply))
-    }
-}
-
-fn put_back<T>(gathered: &mut Vec<T>, list: &mut Vec<T>) {
-    if !gathered.is_empty() {
-        *list = take(gathered);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use streamlanes_analysis::Assessment;
+    use streamlanes_model::{HostThread, Trace};
+    use streamlanes_present::timeline::{Grouping, Layout};
 
     fn reply(pieces: u64) -> Reply {
         let piece = |time| Output { time, text: format!("{time}\n"), stderr: false, kernel: None };
@@ -120,6 +173,25 @@ mod tests {
         let trace =
             Trace { output: (0..pieces).map(piece).collect(), ranges: vec![range], ..Trace::default() };
         Reply { id: 7, news: News::Finished(Box::new(trace)) }
+    }
+
+    #[test]
+    fn a_long_layout_arrives_whole_in_short_messages() {
+        let shown = || {
+            let range =
+                |start| NamedRange { thread: 0, name: String::new(), start, end: start + 1, depth: 0 };
+            let threads = vec![HostThread { name: String::new() }];
+            let trace = Trace { ranges: (0..5000).map(range).collect(), threads, ..Trace::default() };
+            let layouts =
+                [Grouping::Engines, Grouping::Streams].map(|it| (it, Layout::new(&trace, it))).into();
+            let assessment = Assessment { layouts, ..Assessment::default() };
+            Reply { id: 1, news: News::Shown { trace: Box::new(trace), assessment, is_last: true } }
+        };
+        let (mut inbox, mut received) = (Inbox::default(), Vec::new());
+        shown().send(|message| received.push(inbox.receive(message).unwrap()));
+        // The ranges and the bars of each layout take three messages each.
+        assert_eq!(received.len(), 10);
+        assert_eq!(received.pop().flatten(), Some(shown()));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use crate::{Advice, Analysis, Bound};
 use serde::{Deserialize, Serialize};
 use streamlanes_model::{Engine, OperationId, Time};
+use streamlanes_present::timeline::{Grouping, Layout};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
@@ -10,6 +11,17 @@ pub struct Assessment {
     pub limit: Option<Limit>,
     pub bound: Option<Bound>,
     pub advice: Vec<Advice>,
+    /// Only of a long run.
+    pub layouts: Vec<(Grouping, Layout)>,
+}
+
+/// A run with no more operations and calls than this is laid out in a millisecond or two.
+const SHORT_RUN: usize = 5000;
+
+impl Assessment {
+    pub fn layout(&self, grouping: Grouping) -> Option<&Layout> {
+        self.layouts.iter().find(|(own, _)| *own == grouping).map(|(_, layout)| layout)
+    }
 }
 
 /// What set the total time: a [`CriticalPath`](crate::CriticalPath) without its links.
@@ -32,9 +44,15 @@ impl Analysis {
     pub fn assess(&self, telling: bool) -> Assessment {
         let limit =
             self.critical_path().map(|it| Limit { last: it.last, engines: it.engines, between: it.between });
+        let trace = &*self.trace;
+        let layouts = if trace.operations.len() + trace.host.len() > SHORT_RUN {
+            [Grouping::Engines, Grouping::Streams].map(|it| (it, Layout::new(trace, it))).into()
+        } else {
+            Vec::new()
+        };
         if !telling {
-            return Assessment { limit, ..Assessment::default() };
+            return Assessment { limit, layouts, ..Assessment::default() };
         }
-        Assessment { limit, bound: self.lower_bound(), advice: self.advice() }
+        Assessment { limit, bound: self.lower_bound(), advice: self.advice(), layouts }
     }
 }

@@ -1,9 +1,10 @@
 //! The orderings between streams that the program asked for.
 
+use serde::{Deserialize, Serialize};
 use streamlanes_model::{OperationId, OperationKind, Promise, Trace};
 
 /// From the work that an event marks to the work that waits for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arrow {
     pub from: OperationId,
     pub to: OperationId,

@@ -1,20 +1,21 @@
 //! Which lane and row each operation, host span and named range goes in.
 
 use crate::timeline::{Arrow, Bar, Item, Row, arrows::arrows, summary::busy_time, words};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use streamlanes_model::{Engine, MemoryKind, Operation, OperationKind, StreamId, StreamKind, Time, Trace};
 
 /// Hues for created streams, which take them in turn. Hue 0 is for default streams.
 const HUES: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
     #[default]
     Engines,
     Streams,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LaneKind {
     Host,
     Ranges,
@@ -29,7 +30,7 @@ pub enum LaneKind {
 }
 
 /// What a lane of GPU work stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Track {
     Engine(Engine),
     Stream(StreamId),
@@ -44,7 +45,7 @@ impl Track {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lane {
     pub track: Option<Track>,
     pub kind: LaneKind,
@@ -54,14 +55,14 @@ pub struct Lane {
     pub rows: Vec<Row>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     pub lane: u32,
     pub row: u32,
     pub index: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub lanes: Vec<Lane>,
     pub arrows: Vec<Arrow>,
@@ -122,6 +123,11 @@ impl Layout {
             Item::HostSpan(id) => *self.host_spans.get(id as usize)?,
             Item::Range(_) => None,
         }
+    }
+
+    /// The places of operations and of host spans, for sending these long lists in parts.
+    pub fn places_mut(&mut self) -> [&mut Vec<Option<Place>>; 2] {
+        [&mut self.operations, &mut self.host_spans]
     }
 
     pub fn bar(&self, place: Place) -> Option<&Bar> {

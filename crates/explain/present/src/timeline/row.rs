@@ -13,7 +13,7 @@ pub enum Item {
     Range(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bar {
     pub item: Item,
     pub start: Time,
@@ -21,7 +21,7 @@ pub struct Bar {
 }
 
 /// Bars in order, none overlapping another.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row(pub Vec<Bar>);
 
 impl Row {
