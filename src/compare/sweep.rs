@@ -23,7 +23,7 @@ fn outcome(trace: &Trace) -> Outcome {
     let excused = trace.ending == Ending::Unknown;
     match (words::ending(&trace.ending).filter(|_| !excused), fault) {
         (Some(ending), _) => Err(ending),
-        (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind)),
+        (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind())),
         (None, None) if trace.busy_span().is_none() => Err("The GPU did no work.".into()),
         (None, None) => Ok((Summary::new(trace).total, trace.estimated)),
     }

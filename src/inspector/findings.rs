@@ -12,8 +12,9 @@ use crate::{
 use leptos::prelude::*;
 use streamlanes_analysis::{Advice, Item, manual};
 use streamlanes_changes::{Purpose, Repair};
-use streamlanes_model::{Finding, Severity, SourceLocation, Trace};
+use streamlanes_model::{Finding, Names, Severity, SourceLocation, Trace};
 use streamlanes_present::coverage::{self, Omission};
+use streamlanes_present::findings::message;
 use streamlanes_present::timeline::Clock;
 use streamlanes_scenario::Document;
 
@@ -44,9 +45,12 @@ pub fn findings(insight: Insight) -> AnyView {
             let own = trace.findings.iter().filter(|it| it.severity == severity);
             let mut cards: Vec<_> = own.map(|finding| fault(insight, &trace, finding)).collect();
             if let RaceCheck::Done(found) = checks.races.get() {
+                let names = &found.names;
                 let found =
                     found.hazards.iter().enumerate().filter(|(_, it)| it.finding.severity == severity);
-                cards.extend(found.map(|(index, hazard)| hazards::hazard(insight, &trace, index, hazard)));
+                cards.extend(
+                    found.map(|(index, hazard)| hazards::hazard(insight, &trace, index, hazard, names)),
+                );
             }
             Some(cards)
         }
@@ -102,13 +106,15 @@ fn verdict(insight: Insight, trace: &Trace) -> Option<AnyView> {
 }
 
 fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
-    if finding.kind == "deadlock" && !trace.deadlock.is_empty() {
-        return card(insight, &finding.kind, finding.severity, hazards::cycle(insight.state, trace), &[]);
+    let names = Names::new(trace, insight.state.job.read_untracked().labels.as_ref(), [finding]);
+    if let Some(cycle) = finding.deadlock() {
+        let body = hazards::cycle(insight.state, trace, cycle, &names);
+        return card(insight, finding.kind(), finding.severity, body, &[]);
     }
     let operations =
         finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
-    let body = view! { <p>{links::message(insight.state, &finding.message)}</p><span class="links">{operations.collect_view()}</span> };
-    card(insight, &finding.kind, finding.severity, body.into_any(), &finding.locations)
+    let body = view! { <p>{links::with_code(&message(finding, &names))}</p><span class="links">{operations.collect_view()}</span> };
+    card(insight, finding.kind(), finding.severity, body.into_any(), &finding.locations)
 }
 
 fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {

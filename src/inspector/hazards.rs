@@ -11,7 +11,10 @@ use crate::{state::State, widgets::button};
 use leptos::prelude::*;
 use streamlanes_analysis::Item;
 use streamlanes_changes::Purpose;
-use streamlanes_model::{Hazard, OperationId, PossibleOutput, Race, RacingAccess, Schedule, Trace, Waiter};
+use streamlanes_model::{
+    Agent, Hazard, Names, PossibleOutput, Race, RacingAccess, Schedule, Trace, Waiter, capitalized,
+};
+use streamlanes_present::findings;
 use streamlanes_present::timeline::words;
 
 /// A button that plays a schedule. The schedule is a setting, so it travels in a shared link.
@@ -28,20 +31,20 @@ pub fn play(insight: Insight, label: &'static str, schedule: &Schedule) -> AnyVi
     view! { <button aria-pressed=is_playing on:click=toggle>{label}</button> }.into_any()
 }
 
-pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) -> AnyView {
+pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard, names: &Names) -> AnyView {
     let finding = &hazard.finding;
-    let (about, places) = match &hazard.race {
-        Some(race) => (accesses(insight, trace, race), &[][..]),
+    let (about, places) = match finding.race() {
+        Some(race) => (accesses(insight, trace, race, names), &[][..]),
         None => (
-            view! { <p>{links::message(insight.state, &finding.message)}</p> }.into_any(),
+            view! { <p>{links::with_code(&findings::message(finding, names))}</p> }.into_any(),
             &finding.locations[..],
         ),
     };
-    let orders = hazard.race.as_ref().and_then(|race| both_orders(insight, race));
+    let orders = finding.race().and_then(|race| both_orders(insight, race, names));
     let show = orders.or_else(|| Some(play(insight, "Show it going wrong", hazard.schedule.as_ref()?)));
     card(
         insight,
-        &finding.kind,
+        finding.kind(),
         finding.severity,
         (about, show, repair(insight, Purpose::Race(index))).into_any(),
         places,
@@ -49,20 +52,17 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard) ->
 }
 
 /// What the program prints with the missing wait and without it, if that differs.
-fn both_orders(insight: Insight, race: &Race) -> Option<AnyView> {
+fn both_orders(insight: Insight, race: &Race, names: &Names) -> Option<AnyView> {
     let orders = race.orders.as_ref().filter(|orders| orders.differ())?;
     let first = race.waited_first?;
     let order = |title: &str, side: usize, output: &PossibleOutput, label| {
         let access = &race.accesses[side];
         let verb = if access.write { "writes" } else { "reads" };
-        let who = match access.operation {
-            Some(_) if insight.state.generated.read_untracked().is_some() => named(
-                insight.state,
-                insight.state.trace.get_untracked().as_deref()?,
-                access.operation,
-                &access.who,
-            ),
-            _ => access.who.clone().into_any(),
+        let who = match access.agent {
+            Agent::Operation(_) if insight.state.generated.read_untracked().is_some() => {
+                named(insight.state, insight.state.trace.get_untracked().as_deref(), access.agent, names)
+            }
+            agent => links::with_code(&names.agent(agent)),
         };
         Some(view! {
             <li>
@@ -77,23 +77,17 @@ fn both_orders(insight: Insight, race: &Race) -> Option<AnyView> {
     Some(view! { <ul class="orders" aria-label="Both orders">{waited}{unwaited}</ul> }.into_any())
 }
 
-fn named(state: State, trace: &Trace, operation: Option<OperationId>, otherwise: &str) -> AnyView {
-    match operation.filter(|&id| (id as usize) < trace.operations.len()) {
-        Some(id) => links::item(state, trace, Item::Operation(id)),
-        None => {
-            let mut letters = otherwise.chars();
-            letters
-                .next()
-                .into_iter()
-                .flat_map(char::to_uppercase)
-                .chain(letters)
-                .collect::<String>()
-                .into_any()
+/// A link to the operation, if there is a `trace` that holds it under that number.
+fn named(state: State, trace: Option<&Trace>, agent: Agent, names: &Names) -> AnyView {
+    match (trace, agent) {
+        (Some(trace), Agent::Operation(id)) if (id as usize) < trace.operations.len() => {
+            links::item(state, trace, Item::Operation(id))
         }
+        _ => links::with_code(&capitalized(&names.agent(agent))),
     }
 }
 
-fn accesses(insight: Insight, trace: &Trace, race: &Race) -> AnyView {
+fn accesses(insight: Insight, trace: &Trace, race: &Race, names: &Names) -> AnyView {
     let state = insight.state;
     // With several host threads, another schedule numbers the operations otherwise.
     let is_numbered_alike = !insight.is_scheduled.get() || trace.threads.len() == 1;
@@ -101,33 +95,38 @@ fn accesses(insight: Insight, trace: &Trace, race: &Race) -> AnyView {
     let access = |access: &RacingAccess| {
         view! {
             <li>
-                {named(state, trace, access.operation.filter(|_| is_numbered_alike), &access.who)}
+                {named(state, is_numbered_alike.then_some(trace), access.agent, names)}
                 {if access.write { " writes" } else { " reads" }}
                 {(!is_scenario).then(|| links::places(state, &access.locations))}
             </li>
         }
     };
-    let range = format!("{} of `{}`, from byte {}", words::bytes(race.bytes), race.buffer_name, race.offset);
+    let range = format!(
+        "{} of {}, from byte {}",
+        words::bytes(race.bytes),
+        names.allocation(&race.allocation),
+        race.offset
+    );
     let count = (race.count > 1).then(|| format!(", {}", words::counted(race.count.into(), "time")));
     view! {
-        <p class="stake">{links::message(state, &range)}{count}</p>
+        <p class="stake">{links::with_code(&range)}{count}</p>
         <ul class="racers">{race.accesses.iter().map(access).collect_view()}</ul>
-        <p class="remedy">{links::message(state, &race.missing)}</p>
+        <p class="remedy">{links::with_code(&findings::missing_order(race.missing, names))}</p>
     }
     .into_any()
 }
 
 /// Each party with an arrow to the next, and from the last back to the first.
-pub fn cycle(state: State, trace: &Trace) -> AnyView {
+pub fn cycle(state: State, trace: &Trace, cycle: &[Waiter], names: &Names) -> AnyView {
     let party = |waiter: &Waiter| {
         view! {
             <li>
-                {named(state, trace, waiter.operation, &waiter.name)}" "{links::message(state, &waiter.waits)}"."
+                {named(state, Some(trace), waiter.agent, names)}" "{links::with_code(&findings::stall(waiter, names))}"."
                 {links::places(state, &waiter.locations)}
             </li>
         }
     };
-    view! { <ol class="cycle" aria-label="Each waits for the next, and the last for the first">{trace.deadlock.iter().map(party).collect_view()}</ol> }
+    view! { <ol class="cycle" aria-label="Each waits for the next, and the last for the first">{cycle.iter().map(party).collect_view()}</ol> }
         .into_any()
 }
 

@@ -61,13 +61,6 @@ pub fn places(state: State, places: &[SourceLocation]) -> AnyView {
         .into_any()
 }
 
-/// A sentence from the engine, with the builder's names if the builder wrote the code.
-pub fn message(state: State, text: &str) -> AnyView {
-    with_code(
-        &state.generated.get_untracked().map_or_else(|| text.into(), |generated| generated.reword(text)),
-    )
-}
-
 /// Text in which backticks mark code.
 pub fn with_code(text: &str) -> AnyView {
     let part = |(index, part): (usize, &str)| match index % 2 {

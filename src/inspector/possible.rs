@@ -245,7 +245,7 @@ fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
                 ("badge warning", "Unknown", reason, ().into_any())
             }
         };
-        Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::message(insight.state, &reason)}</p>{rest}</div> }.into_any())
+        Some(view! { <div class="verdict" role="status"><p><span class=class>{word}</span>" "{links::with_code(&reason)}</p>{rest}</div> }.into_any())
     };
     view! {
         <details open=!text.read_untracked().is_empty()>

@@ -7,9 +7,9 @@ use crate::print::{print, print_json, printable};
 use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
-use streamlanes_changes::{Purpose, Repair};
-use streamlanes_engine::{Check, RepairSearch, Report};
-use streamlanes_model::{Finding, Hazards, PossibleOutput, Race, RaceOrders, Severity};
+use streamlanes_changes::Repair;
+use streamlanes_engine::{Check, Entry, RepairSearch, Report};
+use streamlanes_model::{PossibleOutput, Race, RaceOrders, Severity};
 use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
 
@@ -18,48 +18,38 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     let (job, check, mut terminal) = begin(&document, limits, Check::new)?;
     let checked = finish(check, &mut terminal);
     let repairs = repairs(RepairSearch::new(&document, &checked).without_ideas(), &mut terminal);
-    let (trace, hazards, advice) = (checked.trace(), &checked.hazards, checked.advice());
+    let (trace, hazards) = (checked.trace(), &checked.hazards);
     terminal.clear();
     report::diagnostics(&trace.diagnostics, &job.files);
 
-    let repair = |purpose| repairs.iter().find(|repair| repair.purpose == purpose);
-    let races = hazards
-        .hazards
-        .iter()
-        .enumerate()
-        .map(|(index, it)| (it.finding.clone(), repair(Purpose::Race(index))));
-    let advice = advice.iter().map(|it| (it.to_finding(trace), repair(Purpose::Advice(it.kind))));
-    let mut findings: Vec<_> =
-        trace.findings.iter().map(|it| (it.clone(), None)).chain(races).chain(advice).collect();
-    findings.sort_by_key(|(finding, _)| finding.severity);
-    let errors = findings.iter().filter(|(finding, _)| finding.severity == Severity::Error).count();
+    let repair = |entry: &Entry| repairs.iter().find(|repair| Some(repair.purpose) == entry.purpose);
+    let entries = checked.entries();
+    let errors = entries.iter().filter(|entry| entry.statement.severity == Severity::Error).count();
     let omissions: Vec<_> =
         coverage::omissions(trace, Some(hazards)).iter().map(Omission::sentence).collect();
     let complete = omissions.is_empty();
 
     if as_json {
-        let findings: Vec<_> =
-            findings.iter().map(|(finding, repair)| as_value(finding, *repair, hazards)).collect();
+        let findings: Vec<_> = entries.iter().map(|entry| as_value(entry, repair(entry))).collect();
         print_json(
             &json!({"findings": findings, "complete": complete, "unchecked": omissions, "estimated": trace.estimated}),
         )?;
     } else {
-        for (finding, repair) in &findings {
-            let text = report::finding(finding, &job.files, console::colors_enabled());
-            let gain =
-                repair.map(|it| format!("simulated repair: {}: {}\n", it.label, it.gain(Clock::new(trace))));
-            let rest =
-                gain.unwrap_or_default() + &race_of(finding, hazards).map(both_orders).unwrap_or_default();
+        for entry in &entries {
+            let text = report::finding(&entry.statement, &job.files, console::colors_enabled());
+            let gain = repair(entry)
+                .map(|it| format!("simulated repair: {}: {}\n", it.label, it.gain(Clock::new(trace))));
+            let rest = gain.unwrap_or_default() + &race_of(entry).map(both_orders).unwrap_or_default();
             print(&format!("{}\n{}\n", text.trim_end(), printable(&rest)))?;
         }
-        let advice = words::counted((findings.len() - errors) as u64, "piece");
+        let advice = words::counted((entries.len() - errors) as u64, "piece");
         let errors = match (words::counted(errors as u64, "error"), complete) {
             (counted, true) => counted,
             (_, false) if errors == 0 => "Not checked in full: no error so far".into(),
             (counted, false) => format!("Not checked in full: {counted} so far"),
         };
         print(&format!("{errors}, {advice} of advice\n"))?;
-        if findings.iter().all(|(finding, _)| finding.severity != Severity::Error) {
+        if entries.iter().all(|entry| entry.statement.severity != Severity::Error) {
             let failure = words::ending(&trace.ending).filter(|_| complete);
             failure.iter().for_each(|failure| report::note(failure));
             report::note(coverage::SCOPE);
@@ -92,8 +82,8 @@ fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {
     search.finish()
 }
 
-fn race_of<'a>(finding: &Finding, hazards: &'a Hazards) -> Option<&'a Race> {
-    hazards.hazards.iter().find(|hazard| hazard.finding == *finding)?.race.as_ref()
+fn race_of<'a>(entry: &Entry<'a>) -> Option<&'a Race> {
+    entry.hazard?.finding.race()
 }
 
 /// What the program prints with the wait and without it, if that differs.
@@ -109,12 +99,12 @@ fn both_orders(race: &Race) -> String {
     show("in the order that a wait gives", waited) + &show("in the other order", unwaited)
 }
 
-fn as_value(finding: &Finding, repair: Option<&Repair>, hazards: &Hazards) -> serde_json::Value {
-    let mut value = json!(finding);
-    if let Some(hazard) = hazards.hazards.iter().find(|hazard| hazard.finding == *finding) {
+fn as_value(entry: &Entry, repair: Option<&Repair>) -> serde_json::Value {
+    let mut value = json!(entry.statement);
+    if let Some(hazard) = entry.hazard {
         value["schedule"] = json!(hazard.schedule);
     }
-    if let Some(orders) = race_of(finding, hazards).and_then(|race| race.orders.as_ref()) {
+    if let Some(orders) = race_of(entry).and_then(|race| race.orders.as_ref()) {
         value["orders"] =
             json!({"waited": output_value(&orders.waited), "unwaited": output_value(&orders.unwaited)});
     }

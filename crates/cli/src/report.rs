@@ -4,8 +4,9 @@ use crate::print::printable;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::io::Write;
 use std::ops::Range;
-use streamlanes_model::{self as model, Diagnostic, Finding, Severity, SourceFile, Trace};
+use streamlanes_model::{self as model, Diagnostic, Severity, SourceFile, Trace};
 use streamlanes_present::estimate;
+use streamlanes_present::findings::Statement;
 use streamlanes_present::timeline::words;
 use streamlanes_scenario::Document;
 
@@ -83,12 +84,12 @@ pub fn diagnostics(diagnostics: &[Diagnostic], files: &[SourceFile]) {
     }
 }
 
-pub fn finding(finding: &Finding, files: &[SourceFile], coloured: bool) -> String {
+pub fn finding(finding: &Statement, files: &[SourceFile], coloured: bool) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Advice => Level::WARNING.with_name("advice"),
     };
-    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(&finding.kind));
+    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.kind));
     for place in finding.locations.iter().take(MOST_PLACES) {
         group = with_line(group, files, (&place.file, place.line), None);
     }

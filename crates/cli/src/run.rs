@@ -5,8 +5,9 @@ use crate::execute::execute;
 use crate::print::{aligned, print, printable};
 use crate::{Failure, REFUSED, destination, input, report};
 use std::path::Path;
-use streamlanes_model::Ending;
+use streamlanes_model::{Ending, Names};
 use streamlanes_present::export::View;
+use streamlanes_present::findings::Statement;
 use streamlanes_present::timeline::{Grouping, words};
 use streamlanes_scenario::textbook::Table;
 
@@ -22,7 +23,9 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     }
     destination::check(pictures, input)?;
     let (job, trace) = execute(&document, limits, origin)?;
+    let names = Names::new(&trace, job.labels.as_ref(), &trace.findings);
     for finding in &trace.findings {
+        let finding = &Statement::new(finding, &names);
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
     }
     let gpu = job.settings.profile().map(|profile| profile.name).unwrap_or_default();

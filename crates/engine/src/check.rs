@@ -4,8 +4,10 @@ use crate::explain::{analyse, shows_speed};
 use crate::relabel::relabel;
 use std::sync::Arc;
 use streamlanes_analysis::{Advice, Analysis};
+use streamlanes_changes::Purpose;
 use streamlanes_explore::HazardSearch;
-use streamlanes_model::{Diagnostic, Ending, Hazards, Job, Progress, Trace};
+use streamlanes_model::{Diagnostic, Ending, Finding, Hazard, Hazards, Job, Names, Progress, Trace};
+use streamlanes_present::findings::Statement;
 use streamlanes_runtime::Effort;
 
 pub struct Check {
@@ -18,6 +20,14 @@ pub struct Report {
     pub job: Job,
     pub analysis: Analysis,
     pub hazards: Hazards,
+}
+
+/// A finding or a piece of advice, in words.
+pub struct Entry<'a> {
+    pub statement: Statement,
+    pub hazard: Option<&'a Hazard>,
+    /// That of a repair that would mend it.
+    pub purpose: Option<Purpose>,
 }
 
 impl Check {
@@ -42,8 +52,11 @@ impl Check {
 
     /// Runs to the end, unless the check was stopped.
     pub fn finish(self) -> Report {
-        let (trace, hazards) = self.search.finish_with_trace();
-        let analysis = analyse(relabel(trace, self.job.labels.as_ref()), &self.job.settings);
+        let (trace, mut hazards) = self.search.finish_with_trace();
+        let labels = self.job.labels.as_ref();
+        let trace = relabel(trace, labels);
+        hazards.names = Names::new(&trace, labels, hazards.hazards.iter().map(|hazard| &hazard.finding));
+        let analysis = analyse(trace, &self.job.settings);
         Report { job: self.job, analysis, hazards }
     }
 }
@@ -52,6 +65,39 @@ impl Report {
     /// The one that a plain run of the job gives.
     pub fn trace(&self) -> &Trace {
         &self.analysis.trace
+    }
+
+    /// For the findings of the trace and of the hazards.
+    pub fn names(&self) -> Names {
+        Names::new(self.trace(), self.job.labels.as_ref(), self.findings())
+    }
+
+    /// The faults of the run itself, then what may go wrong in other orders.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.trace().findings.iter().chain(self.hazards.hazards.iter().map(|hazard| &hazard.finding))
+    }
+
+    /// All that there is to say, errors first.
+    pub fn entries(&self) -> Vec<Entry<'_>> {
+        let (trace, names) = (self.trace(), self.names());
+        let faults = trace.findings.iter().map(|finding| Entry {
+            statement: Statement::new(finding, &names),
+            hazard: None,
+            purpose: None,
+        });
+        let hazards = self.hazards.hazards.iter().enumerate().map(|(index, hazard)| Entry {
+            statement: Statement::new(&hazard.finding, &names),
+            hazard: Some(hazard),
+            purpose: Some(Purpose::Race(index)),
+        });
+        let advice = self.advice().into_iter().map(|advice| Entry {
+            statement: advice.statement(trace),
+            hazard: None,
+            purpose: Some(Purpose::Advice(advice.kind)),
+        });
+        let mut entries: Vec<_> = faults.chain(hazards).chain(advice).collect();
+        entries.sort_by_key(|entry| entry.statement.severity);
+        entries
     }
 
     pub fn into_parts(self) -> (Trace, Hazards) {

@@ -17,7 +17,7 @@ mod repair;
 mod run;
 mod stack;
 
-pub use check::{Check, Report};
+pub use check::{Check, Entry, Report};
 pub use explain::{analyse, explain};
 pub use repair::RepairSearch;
 pub use run::Run;

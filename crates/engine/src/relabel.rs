@@ -1,6 +1,5 @@
 //! Gives a trace of generated code the names that things have in the builder.
 
-use std::collections::HashMap;
 use streamlanes_model::{Direction, HostSpanKind, LabelTarget, Labels, OperationKind, StreamKind, Trace};
 
 pub(crate) fn relabel(mut trace: Trace, labels: Option<&Labels>) -> Trace {
@@ -8,7 +7,7 @@ pub(crate) fn relabel(mut trace: Trace, labels: Option<&Labels>) -> Trace {
     // Only the outermost call is a step's own: the rest are in helpers, which steps share.
     let outermost = trace.stacks.iter().map(|stack| stack.last());
     let steps: Vec<_> = outermost.map(|call| labels.step_at_line(call?.line)).collect();
-    name_streams(&mut trace, labels);
+    name_default_streams(&mut trace, labels);
     name_operations(&mut trace, labels, &steps);
     for span in trace.host.iter_mut().filter(|span| span.kind == HostSpanKind::Work) {
         let label = steps[span.stack as usize].map(|step| &labels.steps[step]);
@@ -19,26 +18,18 @@ pub(crate) fn relabel(mut trace: Trace, labels: Option<&Labels>) -> Trace {
     trace
 }
 
-fn name_streams(trace: &mut Trace, labels: &Labels) {
-    let mut created = labels.created_streams.iter();
-    let mut renamed = HashMap::new();
+/// The streams that the code creates are given their labels as it runs.
+fn name_default_streams(trace: &mut Trace, labels: &Labels) {
     for stream in &mut trace.streams {
-        let default = |kind| {
-            let mut all = labels.default_streams.iter();
-            all.find(|it| it.kind == kind && it.device == stream.device).map(|it| it.text.clone())
+        let label =
+            |kind| labels.default_streams.iter().find(|it| it.kind == kind && it.device == stream.device);
+        let label = match stream.kind {
+            StreamKind::Legacy => label(StreamKind::Legacy),
+            StreamKind::PerThread => label(StreamKind::PerThread).or_else(|| label(StreamKind::Legacy)),
+            StreamKind::Blocking | StreamKind::NonBlocking | StreamKind::Graph => None,
         };
-        let name = match stream.kind {
-            StreamKind::Legacy => default(StreamKind::Legacy),
-            StreamKind::PerThread => default(StreamKind::PerThread).or_else(|| default(StreamKind::Legacy)),
-            StreamKind::Blocking | StreamKind::NonBlocking => created.next().cloned(),
-            // A graph's branch is named after the stream of its launch, as in "stream1, branch 2".
-            StreamKind::Graph => stream
-                .name
-                .split_once(',')
-                .and_then(|(parent, branch)| Some(format!("{},{branch}", renamed.get(parent)?))),
-        };
-        if let Some(name) = name {
-            renamed.insert(std::mem::replace(&mut stream.name, name.clone()), name);
+        if let Some(label) = label {
+            stream.name.clone_from(&label.text);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What can go wrong, or come out differently, in the other orders that CUDA allows.
 
-use crate::{BufferId, Ending, Finding, Granularity, OperationId, Schedule, SourceLocation, ThreadId, Time};
+use crate::{
+    Agent, Allocation, Ending, Finding, Granularity, Names, OperationId, Schedule, SourceLocation, Time,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -8,13 +10,13 @@ pub struct Hazards {
     pub hazards: Vec<Hazard>,
     /// Why only a part of the run was checked, if so. A sentence.
     pub limit: Option<String>,
+    pub names: Names,
 }
 
 /// A `race` or a `relies-on-overlap`. Its ids and times are those of the job's own trace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hazard {
     pub finding: Finding,
-    pub race: Option<Race>,
     /// Shows it going wrong: the race in the order that a wait would rule out, or the hang.
     pub schedule: Option<Schedule>,
 }
@@ -23,16 +25,13 @@ pub struct Hazard {
 pub struct Race {
     /// In the order in which they happened in this run.
     pub accesses: [RacingAccess; 2],
-    /// `None` for memory that no CUDA call has named.
-    pub buffer: Option<BufferId>,
-    pub buffer_name: String,
+    pub allocation: Allocation,
     /// From the first to the last byte that both touch.
     pub offset: u64,
     pub bytes: u64,
     /// How many pairs of operations race at these two places.
     pub count: u32,
-    /// The ordering that is missing and how to add it, in a sentence or two.
-    pub missing: String,
+    pub missing: MissingOrder,
     /// Which of `accesses` that wait would put first. `None` between host threads.
     pub waited_first: Option<usize>,
     /// What the program prints in each order, where both were tried.
@@ -48,29 +47,55 @@ pub struct RaceOrders {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RacingAccess {
-    /// "the kernel scale in s1", "the host".
-    pub who: String,
-    /// `None` for host code.
-    pub operation: Option<OperationId>,
-    pub thread: ThreadId,
+    /// Where the host reads pageable memory for a copy, this is the copy.
+    pub agent: Agent,
     pub write: bool,
     pub time: Time,
     /// The access, then the calls that led to it.
     pub locations: Vec<SourceLocation>,
 }
 
-/// One party to a deadlock. It waits for the next in [`crate::Trace::deadlock`], and the last for
-/// the first.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Waiter {
-    /// `None` for a host thread.
-    pub operation: Option<OperationId>,
-    pub thread: ThreadId,
-    /// "The kernel await", "The host".
-    pub name: String,
-    /// The rest of a sentence that starts with `name`, without a full stop.
-    pub waits: String,
-    pub locations: Vec<SourceLocation>,
+/// What would put the two sides of a race in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MissingOrder {
+    BetweenThreads,
+    /// With `is_staged`, the host reads a copy's pageable source during the call.
+    HostWait {
+        operation: OperationId,
+        is_staged: bool,
+    },
+    GraphEdge {
+        from: OperationId,
+        to: OperationId,
+    },
+    /// Recorded after one operation, and awaited before another.
+    Event {
+        why: Unlinked,
+        after: OperationId,
+        before: OperationId,
+    },
+}
+
+/// Why nothing orders two operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unlinked {
+    /// A blocking copy from pageable memory returns before the data has arrived.
+    EarlyReturn,
+    Gpus,
+    /// One is in the default stream, and the other in a non-blocking one.
+    NonBlocking,
+    Streams,
+}
+
+impl MissingOrder {
+    pub fn operations(self) -> Vec<OperationId> {
+        match self {
+            Self::BetweenThreads => Vec::new(),
+            Self::HostWait { operation, .. } => vec![operation],
+            Self::GraphEdge { from, to } => vec![from, to],
+            Self::Event { after, before, .. } => vec![after, before],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,15 +5,18 @@ use crate::{Operation, OperationKind, SourceLocation, Stream, StreamKind, Thread
 impl Operation {
     /// For the middle of a sentence: "the kernel scale in s1".
     pub fn describe(&self, stream: &Stream) -> String {
-        let what = match self.kind {
+        format!("{} in {}", self.describe_alone(), stream.describe())
+    }
+
+    pub(crate) fn describe_alone(&self) -> String {
+        match self.kind {
             OperationKind::Kernel { .. } => format!("the kernel {}", self.label),
             OperationKind::HostFunction => format!("the host function {}", self.label),
             OperationKind::Copy { .. } => {
                 format!("the copy “{}”", self.label)
             }
             _ => format!("“{}”", self.label),
-        };
-        format!("{what} in {}", stream.describe())
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The record of one run. Views and analyses only read it.
 
-use crate::{CallKind, Diagnostic, Finding, Time, Unknown, Waiter};
+use crate::{CallKind, Diagnostic, Finding, Time, Unknown};
 use serde::{Deserialize, Serialize};
 
 /// Indexes [`Trace::operations`], which is in issue order.
@@ -48,8 +48,6 @@ pub struct Trace {
     pub output: Vec<Output>,
     /// Faults seen while running. Analyses find more.
     pub findings: Vec<Finding>,
-    /// If the run hung: the cycle of those who wait for each other.
-    pub deadlock: Vec<Waiter>,
     /// The compiler's warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -345,6 +343,8 @@ pub struct HostSpan {
     pub after: Vec<u32>,
     /// The `cudaError_t` returned.
     pub status: u32,
+    /// It kept the GPU's later work from its earlier work, as an allocation does on older GPUs.
+    pub is_barrier: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

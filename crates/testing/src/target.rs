@@ -145,5 +145,5 @@ fn run(document: &Document) {
         .expect("JSON");
     let text = streamlanes_present::export::text(trace, &view, 80);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
-    report.advice();
+    assert!(report.entries().iter().all(|entry| !entry.statement.message.is_empty()));
 }

@@ -2,10 +2,11 @@
 
 use streamlanes_engine::{Check, Effort, OutputSearch};
 use streamlanes_model::{
-    Diagnostic, Ending, Finding, Hazard, Level, OutputOptions, Outputs, Race, RacingAccess, Severity, Trace,
-    UNIT,
+    Agent, Diagnostic, Ending, Finding, Level, Names, OutputOptions, Outputs, Race, RacingAccess, Severity,
+    Trace, UNIT,
 };
-use streamlanes_scenario::{Document, Generated};
+use streamlanes_present::findings;
+use streamlanes_scenario::Document;
 
 /// About a tenth of a second.
 const SLICE_OF_FUEL: u64 = 100_000_000;
@@ -15,8 +16,13 @@ const MOST_SLICES: u32 = 100;
 pub struct Evidence {
     /// With a scenario's own labels.
     pub trace: Trace,
-    /// Their messages are plain text, with a scenario's own names.
-    pub errors: Vec<Finding>,
+    pub errors: Vec<Mistake>,
+}
+
+pub struct Mistake {
+    pub finding: Finding,
+    /// Plain text, with a scenario's own names.
+    pub message: String,
 }
 
 fn not_compiled(diagnostics: Vec<Diagnostic>) -> String {
@@ -36,21 +42,20 @@ fn run_to_end(mut step: impl FnMut(u64) -> bool) -> Result<(), String> {
 }
 
 /// Who races with whom. The remedy is left out, since finding it may be the challenge.
-fn describe(race: &Race, trace: &Trace, generated: Option<&Generated>) -> String {
+fn describe(race: &Race, trace: &Trace, names: &Names, is_program: bool) -> String {
     let side = |access: &RacingAccess| {
-        let who = match access.operation {
-            Some(id) => format!("“{}”", trace.operations[id as usize].label),
-            None => access.who.clone(),
+        let who = match access.agent {
+            Agent::Operation(id) => format!("“{}”", trace.operations[id as usize].label),
+            thread @ Agent::Thread(_) => names.agent(thread),
         };
         // An operation is known by the call that issued it, and not by a line of its kernel.
         let issued_at =
-            access.operation.map(|id| &trace.stacks[trace.operations[id as usize].stack as usize]);
-        let line = issued_at.unwrap_or(&access.locations).first().filter(|_| generated.is_none());
+            access.agent.operation().map(|id| &trace.stacks[trace.operations[id as usize].stack as usize]);
+        let line = issued_at.unwrap_or(&access.locations).first().filter(|_| is_program);
         let line = line.map(|place| format!(" (line {})", place.line)).unwrap_or_default();
         format!("{who}{line} {}", if access.write { "writes" } else { "reads" })
     };
-    let buffer = format!("`{}`", race.buffer_name);
-    let buffer = generated.map(|generated| generated.reword(&buffer)).unwrap_or(buffer);
+    let buffer = names.allocation(&race.allocation);
     let [first, second] = race.accesses.each_ref().map(side);
     format!("{first} {buffer}, {second} it, and nothing puts them in order.")
 }
@@ -59,20 +64,18 @@ impl Evidence {
     pub fn of(document: &Document) -> Result<Self, String> {
         let mut search = Check::new(&document.job(), Effort::Full).map_err(not_compiled)?;
         run_to_end(|fuel| search.step(fuel))?;
-        let (trace, hazards) = search.finish().into_parts();
-        let generated = document.generate();
-        let faults = trace.findings.iter().map(|finding| (finding, None));
-        let races = hazards.hazards.iter().map(|Hazard { finding, race, .. }| (finding, race.as_ref()));
-        let in_plain_words = |(finding, race): (&Finding, Option<&Race>)| {
-            let message = match (race, &generated) {
-                (Some(race), _) => describe(race, &trace, generated.as_ref()),
-                (None, Some(generated)) => generated.reword(&finding.message),
-                (None, None) => finding.message.clone(),
+        let report = search.finish();
+        let names = report.names();
+        let mistake = |finding: &Finding| {
+            let message = match finding.race() {
+                Some(race) => describe(race, report.trace(), &names, document.scenario().is_none()),
+                None => findings::message(finding, &names),
             };
-            Finding { message: message.replace('`', ""), ..finding.clone() }
+            Mistake { finding: finding.clone(), message: message.replace('`', "") }
         };
-        let found = faults.chain(races).filter(|(finding, _)| finding.severity == Severity::Error);
-        let errors: Vec<Finding> = found.map(in_plain_words).collect();
+        let errors: Vec<_> =
+            report.findings().filter(|it| it.severity == Severity::Error).map(mistake).collect();
+        let (trace, hazards) = report.into_parts();
         if let Some(limit) = hazards.limit.filter(|_| errors.is_empty()) {
             return Err(format!("It cannot be checked in full. {limit}"));
         }

@@ -1,7 +1,7 @@
 //! Whether a run reaches a challenge's goal.
 
 use streamlanes_lessons::Goal;
-use streamlanes_model::{Ending, MemoryKind, OperationKind, Trace};
+use streamlanes_model::{Ending, Fact, MemoryKind, OperationKind, Trace};
 use streamlanes_scenario::{Document, counted};
 
 use crate::evidence::{Evidence, all_outputs};
@@ -11,11 +11,13 @@ const QUOTED: usize = 80;
 
 /// It must end as the goal wants, and have no other error.
 pub fn check_ending(goal: &Goal, evidence: &Evidence) -> Result<(), String> {
-    if let Some(error) = evidence.errors.iter().find(|error| !(goal.deadlock && error.kind == "deadlock")) {
-        return Err(match error.kind.as_str() {
-            "race" => format!("It has a race: {}", error.message),
-            "deadlock" => format!("It hangs: {}", error.message),
-            kind => format!("It has an error ({kind}): {}", error.message),
+    if let Some(error) =
+        evidence.errors.iter().find(|error| !(goal.deadlock && error.finding.deadlock().is_some()))
+    {
+        return Err(match error.finding.fact {
+            Fact::Race(_) => format!("It has a race: {}", error.message),
+            Fact::Deadlock(_) => format!("It hangs: {}", error.message),
+            _ => format!("It has an error ({}): {}", error.finding.kind(), error.message),
         });
     }
     match &evidence.trace.ending {

@@ -59,7 +59,7 @@ fn outcome(evidence: &Evidence) -> usize {
     match evidence.errors.as_slice() {
         _ if evidence.trace.ending == Ending::Deadlock => 2,
         [] => 0,
-        errors if errors.iter().all(|error| error.kind == "race") => 1,
+        errors if errors.iter().all(|error| error.finding.race().is_some()) => 1,
         _ => 3,
     }
 }

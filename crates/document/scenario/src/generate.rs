@@ -101,25 +101,7 @@ impl Generator<'_> {
         emit!(self.work, "CHECK(cudaGetLastError());");
     }
 
-    fn glossary(&self) -> HashMap<String, Term> {
-        let scenario = self.scenario;
-        let term = |identifier: &String, name: &str, in_full| {
-            (identifier.clone(), Term { name: name.into(), in_full })
-        };
-        let streams = scenario.streams.iter().filter(|stream| stream.kind.is_created());
-        let streams = streams.map(|stream| term(&self.streams[&stream.id], &stream.name, None));
-        let buffers = scenario.buffers.iter();
-        let buffers = buffers.map(|it| term(&self.buffers[&it.id], &it.name, Some(it.label(self.gpus))));
-        let kernels = self.defined.iter().filter_map(|(definition, identifier)| match *definition {
-            kernels::Definition::Timed { name: "", .. } => Some(term(identifier, "Kernel", None)),
-            kernels::Definition::Timed { name, .. } => Some(term(identifier, name, None)),
-            kernels::Definition::Code(_) => None,
-        });
-        streams.chain(buffers).chain(kernels).collect()
-    }
-
     fn assemble(mut self) -> Generated {
-        let glossary = self.glossary();
         let mut program = helpers::preamble(&self.helpers, self.threads);
         program.append(take(&mut self.kernels));
         emit!(program, "int main() {{");
@@ -128,6 +110,6 @@ impl Generator<'_> {
         }
         emit!(program, "    return 0;\n}}");
         let (text, lines) = program.finish();
-        Generated { labels: self.labels(&lines), text, lines, gpus: self.gpus, glossary }
+        Generated { labels: self.labels(&lines), text, lines, gpus: self.gpus }
     }
 }

@@ -5,8 +5,8 @@ use crate::trials::{RacePlan, Trial, holding};
 use crate::{START_FUEL, STRIDE};
 use std::collections::VecDeque;
 use streamlanes_model::{
-    Actor, Diagnostic, Ending, Finding, Hazard, Hazards, Job, OperationKind, Progress, Schedule, Severity,
-    SourceLocation, Trace, capitalized,
+    Actor, Diagnostic, Ending, Fact, Finding, Hazard, Hazards, Job, Names, Progress, Schedule,
+    SourceLocation, Trace,
 };
 use streamlanes_runtime::{Agent, Effort, Prepared, Run};
 
@@ -116,7 +116,8 @@ impl HazardSearch {
             hazards.push(hazard);
         }
         hazards.sort_by_key(|hazard| (hazard.finding.severity, hazard.finding.time));
-        (trace, Hazards { hazards, limit: self.limit })
+        let names = Names::new(&trace, None, hazards.iter().map(|hazard| &hazard.finding));
+        (trace, Hazards { hazards, limit: self.limit, names })
     }
 
     fn has_ended(&self) -> bool {
@@ -140,16 +141,13 @@ impl HazardSearch {
             _ => None,
         };
         for group in &self.detector.races {
-            let (finding, race) = describe(group, &self.detector.races, &self.run, &trace);
+            let finding = describe(group, &self.detector.races, &self.run, &trace);
             if !self
                 .races
                 .iter()
                 .any(|(known, _)| has_same_places(&known.finding.locations, &finding.locations))
             {
-                self.races.push((
-                    Hazard { finding, race: Some(race), schedule: None },
-                    RacePlan::new(group, &trace),
-                ));
+                self.races.push((Hazard { finding, schedule: None }, RacePlan::new(group, &trace)));
             }
         }
         if matches!(trace.ending, Ending::Exited(_)) {
@@ -203,28 +201,15 @@ fn has_same_operations(a: &Finding, b: &Finding) -> bool {
 /// The finding holds only if its schedule does hang.
 fn relies_on_overlap(SpinWait { waiter, site, on }: SpinWait, run: &Run, trace: &Trace) -> Hazard {
     let [waiting, needed] = [waiter, on].map(|id| &trace.operations[id as usize]);
-    let [waiting_name, needed_name] =
-        [waiting, needed].map(|it| it.describe(&trace.streams[it.stream as usize]));
-    let is_kernel = matches!(needed.kind, OperationKind::Kernel { .. });
-    let or_else = if is_kernel { ", or join the two in one cooperative launch" } else { "" };
-    let message = format!(
-        "{} spins until {needed_name} has run. CUDA never promises to run them together: if {} starts first and has the \
-         GPU to itself, the program hangs. Make its stream wait for an event instead of spinning{or_else}.",
-        capitalized(&waiting_name),
-        waiting.label
-    );
     let (spin, calls) = (run.locations(site), [waiting, needed].map(|it| &trace.stacks[it.stack as usize]));
-    let finding = Finding {
-        kind: "relies-on-overlap".into(),
-        severity: Severity::Advice,
-        message,
-        locations: SourceLocation::distinct(spin.iter().chain(calls.into_iter().flatten())),
-        operations: vec![waiter, on],
-        time: waiting.started.unwrap_or(0),
-    };
+    let finding = Finding::new(
+        Fact::ReliesOnOverlap { spinner: waiter, needed: on },
+        SourceLocation::distinct(spin.iter().chain(calls.into_iter().flatten())),
+        vec![waiter, on],
+        waiting.started.unwrap_or(0),
+    );
     Hazard {
         finding,
-        race: None,
         schedule: Some(Schedule { choices: vec![Actor::NoOverlap], ..holding(Agent::Operation(on), trace) }),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::races::{Detector, RaceGroup, locations};
 use streamlanes_model::{
-    Actor, Ending, Hazard, PossibleOutput, Race, RaceOrders, Schedule, Severity, SourceLocation, Trace,
+    Actor, Ending, Fact, Hazard, PossibleOutput, Race, RaceOrders, Schedule, Severity, SourceLocation, Trace,
 };
 use streamlanes_runtime::{Agent, Run};
 
@@ -63,7 +63,7 @@ impl RacePlan {
     /// Gives the hazard what the trials have shown. A schedule that was not tried is offered as it is.
     pub fn conclude(self, hazard: &mut Hazard, trials: &[Trial], own: &Trace) {
         let trial_of = |schedule: &Schedule| trials.iter().find(|trial| trial.schedule == *schedule);
-        let Some(race) = &mut hazard.race else { return };
+        let Fact::Race(race) = &mut hazard.finding.fact else { return };
         race.waited_first = self.waited.is_some().then_some(self.first);
         let Some(unwaited) = trial_of(&self.unwaited) else {
             hazard.schedule = Some(self.unwaited);

@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use std::ops::Range;
 use streamlanes_ir::LocationId;
 use streamlanes_model::workload::{BlockRun, Dependence, Latency};
-use streamlanes_model::{Ending, OperationId, Severity, Time};
+use streamlanes_model::{Ending, Fact, OperationId, Time};
 use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
@@ -219,11 +219,7 @@ impl Machine {
         let operation = self.driver.operation(id);
         if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)
         {
-            let message = format!(
-                "{} runs for more than two seconds, so Windows ends it with cudaErrorLaunchTimeout.",
-                operation.label
-            );
-            self.report("watchdog", Severity::Error, message, &[], Some(id));
+            self.report(Fact::Watchdog { kernel: id }, &[], Some(id));
             self.fail_device(Error::LaunchTimeout);
         }
     }

@@ -75,7 +75,7 @@ impl Machine {
         let mut machine = Self {
             cuda: Cuda::new(&mut driver, settings),
             library: CLibrary::new(&settings.environment),
-            recorder: Recorder::new(diagnostics),
+            recorder: Recorder::new(job.labels.clone(), diagnostics),
             host: HostThreads::default(),
             locks: Locks::default(),
             issued: FxHashMap::default(),

@@ -3,11 +3,29 @@
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{CallSite, Location, LocationId, Program, VariableName};
+use streamlanes_model::{Labels, describe_buffer};
 
-#[derive(Default)]
-pub(crate) struct Names {
+pub(crate) struct Namer {
+    labels: Option<Labels>,
     /// How many elements of each array have been named.
     elements: FxHashMap<String, u32>,
+}
+
+impl Namer {
+    pub fn new(labels: Option<Labels>) -> Self {
+        Self { labels, elements: FxHashMap::default() }
+    }
+
+    /// For the executor's accounts of faults.
+    pub fn describe_buffer(&self, variable: &str) -> String {
+        describe_buffer(variable, self.labels.as_ref())
+    }
+
+    /// The builder's name for a stream, given how many were created before it. The branches of a graph are
+    /// named after it, so it is needed during the run.
+    pub fn stream_label(&self, earlier: usize) -> Option<String> {
+        self.labels.as_ref()?.created_streams.get(earlier).cloned()
+    }
 }
 
 impl Machine {

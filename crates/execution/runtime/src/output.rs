@@ -2,7 +2,7 @@
 
 use crate::journal::Entry;
 use crate::machine::Machine;
-use streamlanes_model::{Ending, OperationId, Output, Severity, Time};
+use streamlanes_model::{Ending, Fact, OperationId, Output, Time};
 
 pub const MAX_OUTPUT_BYTES: usize = 32 << 20;
 /// What one call of `printf` takes in the device's buffer, at the least.
@@ -85,11 +85,7 @@ impl Machine {
         self.console.buffered_bytes = buffered.iter().map(|(.., text)| text.len()).sum();
         if let Some((_, kernel, _)) = lost {
             self.note_in_turn(Entry::LostPrints);
-            let message = format!(
-                "The device's printf buffer holds about {capacity} prints, and the oldest were lost. Synchronize more \
-                 often, or raise cudaLimitPrintfFifoSize."
-            );
-            self.report("lost-output", Severity::Advice, message, &[], Some(kernel));
+            self.report(Fact::PrintsOverwritten { capacity }, &[], Some(kernel));
         }
     }
 
@@ -110,12 +106,7 @@ impl Machine {
 
     pub fn report_unflushed_prints(&mut self) {
         if let Some(&(_, kernel, _)) = self.console.buffered.first() {
-            let message = format!(
-                "What {} printed never reaches the terminal, because the program ends without synchronizing. Call \
-                 cudaDeviceSynchronize() first.",
-                self.driver.operation(kernel).label
-            );
-            self.report("lost-output", Severity::Advice, message, &[], Some(kernel));
+            self.report(Fact::PrintsNeverFlushed { kernel }, &[], Some(kernel));
         }
     }
 }

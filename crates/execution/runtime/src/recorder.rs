@@ -2,11 +2,12 @@
 
 use crate::locals::LocalBuffers;
 use crate::machine::Machine;
-use crate::names::Names;
+use crate::names::Namer;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    BufferId, Diagnostic, Finding, OperationId, Sample, Severity, SourceLocation, StackId, Trace, Waiter,
+    BufferId, Diagnostic, Fact, Finding, Labels, OperationId, Sample, SourceLocation, StackId, Trace,
+    Violation,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -15,14 +16,13 @@ const MAX_FINDINGS: usize = 200;
 const MAX_FRAMES: usize = 32;
 
 pub(crate) struct Recorder {
-    pub names: Names,
+    pub names: Namer,
     /// By the id of the memory region.
     pub buffer_ids: FxHashMap<u32, BufferId>,
     pub locals: LocalBuffers,
     /// One for each buffer.
     pub buffer_addresses: Vec<u64>,
     pub samples: Vec<Sample>,
-    pub deadlock: Vec<Waiter>,
     pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
     stacks: Vec<Vec<SourceLocation>>,
     stack_ids: FxHashMap<Vec<LocationId>, StackId>,
@@ -36,14 +36,13 @@ pub fn source_location(program: &Program, frame: &LocationId) -> SourceLocation 
 }
 
 impl Recorder {
-    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(labels: Option<Labels>, diagnostics: Vec<Diagnostic>) -> Self {
         Self {
-            names: Names::default(),
+            names: Namer::new(labels),
             buffer_ids: FxHashMap::default(),
             locals: LocalBuffers::default(),
             buffer_addresses: Vec::new(),
             samples: Vec::new(),
-            deadlock: Vec::new(),
             library_calls: Default::default(),
             stacks: vec![Vec::new()],
             stack_ids: FxHashMap::from_iter([(Vec::new(), 0)]),
@@ -73,9 +72,10 @@ impl Recorder {
     /// Keeps one finding of each kind for each place.
     pub fn add_finding(&mut self, finding: Finding) {
         let same = |known: &Finding| {
-            known.kind == finding.kind && known.locations.first() == finding.locations.first()
+            known.kind() == finding.kind() && known.locations.first() == finding.locations.first()
         };
-        if self.findings.len() < MAX_FINDINGS && !self.findings.iter().any(same) {
+        let has_room = self.findings.len() < MAX_FINDINGS || finding.deadlock().is_some();
+        if has_room && !self.findings.iter().any(same) {
             self.findings.push(finding);
         }
     }
@@ -85,7 +85,6 @@ impl Recorder {
         trace.library_calls = Vec::from_iter(self.library_calls.clone());
         trace.samples = self.samples.clone();
         trace.findings = self.findings.clone();
-        trace.deadlock = self.deadlock.clone();
         trace.diagnostics = self.diagnostics.clone();
     }
 }
@@ -108,46 +107,30 @@ impl Machine {
     }
 
     /// A finding at these frames, and at the call that issued the operation.
-    pub fn report(
-        &mut self,
-        kind: &str,
-        severity: Severity,
-        message: String,
-        frames: &[LocationId],
-        operation: Option<OperationId>,
-    ) {
+    pub fn report(&mut self, fact: Fact, frames: &[LocationId], operation: Option<OperationId>) {
         let mut stacks = vec![self.recorder.stack(self.executable.program(), frames)];
         stacks.extend(operation.map(|id| self.driver.operation(id).stack));
         let (locations, operations) = (self.recorder.locations(&stacks), Vec::from_iter(operation));
-        self.recorder.add_finding(Finding {
-            kind: kind.into(),
-            severity,
-            message,
-            locations,
-            operations,
-            time: self.now(),
-        });
+        self.recorder.add_finding(Finding::new(fact, locations, operations, self.now()));
     }
 
     pub fn report_fault(&mut self, fault: &Fault, operation: Option<OperationId>) {
         let kind = match fault.kind {
-            FaultKind::OutOfBounds => "out-of-bounds",
-            FaultKind::UseAfterFree => "use-after-free",
-            FaultKind::WrongMemorySpace => "wrong-memory-space",
-            FaultKind::Misaligned => "misaligned-access",
-            FaultKind::BarrierDivergence => "barrier-divergence",
-            FaultKind::Assert => "failed-assertion",
-            FaultKind::Trap | FaultKind::BadCall => "trap",
-            FaultKind::StackOverflow => "stack-overflow",
-            FaultKind::DivideByZero => "divide-by-zero",
+            FaultKind::OutOfBounds => Violation::OutOfBounds,
+            FaultKind::UseAfterFree => Violation::UseAfterFree,
+            FaultKind::WrongMemorySpace => Violation::WrongMemorySpace,
+            FaultKind::Misaligned => Violation::MisalignedAccess,
+            FaultKind::BarrierDivergence => Violation::BarrierDivergence,
+            FaultKind::Assert => Violation::FailedAssertion,
+            FaultKind::Trap | FaultKind::BadCall => Violation::Trap,
+            FaultKind::StackOverflow => Violation::StackOverflow,
+            FaultKind::DivideByZero => Violation::DivideByZero,
             FaultKind::MemoryLimit => return,
         };
         // Values that were never computed make false faults, such as an index read from memory.
         if !self.unknowns.is_in_doubt(operation) {
             self.report(
-                kind,
-                Severity::Error,
-                fault.message.clone(),
+                Fact::Fault { kind, detail: fault.message.clone() },
                 &self.user_frames(&fault.stack),
                 operation,
             );

@@ -6,7 +6,9 @@ use crate::compile::{Compiled, compile};
 use crate::journal::Entry;
 use crate::{Effort, Run};
 use streamlanes_ir::{ExternId, Program};
-use streamlanes_model::{BufferId, Diagnostic, Job, Operation, OperationId, Schedule, SourceLocation};
+use streamlanes_model::{
+    Allocation, BufferId, Diagnostic, Job, Operation, OperationId, Schedule, SourceLocation,
+};
 use streamlanes_vm::Site;
 
 /// A job that has been compiled, to be run many times.
@@ -17,11 +19,9 @@ pub struct Prepared {
 
 /// The allocation that an address lies in.
 pub struct Place {
-    /// For a sentence: "`d_a`", "a block from malloc".
-    pub name: String,
+    pub allocation: Allocation,
     pub base: u64,
     pub buffer: Option<BufferId>,
-    pub is_stack: bool,
     pub is_errno: bool,
 }
 
@@ -96,13 +96,13 @@ impl Run {
         let buffer = range.map(|range| range.buffer);
         let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));
         let is_stack = own_name == streamlanes_vm::STACK_NAME;
-        let name = match buffer {
-            _ if is_stack => "a local variable".into(),
-            Some(buffer) => format!("`{}`", machine.driver.buffer(buffer).name),
-            None => own_name.into(),
+        let allocation = match buffer {
+            _ if is_stack => Allocation::Stack,
+            Some(buffer) => Allocation::Buffer(buffer),
+            None => Allocation::Other(own_name.into()),
         };
         let base = range.map(|range| address - range.offset).or(region.map(|region| region.base));
         let is_errno = region.is_some_and(|region| machine.library.errno() == Some(region.base));
-        Place { name, base: base.unwrap_or(address), buffer, is_stack, is_errno }
+        Place { allocation, base: base.unwrap_or(address), buffer, is_errno }
     }
 }

@@ -76,7 +76,6 @@ impl Unknowns {
             let mut later = trace.operations.iter().skip(self.operations_before_doubt);
             trace.unknown.total |= later.any(|operation| operation.engine.is_some());
             trace.findings.retain(|finding| finding.time < first_use.time);
-            trace.deadlock.clear();
         }
     }
 }

@@ -24,7 +24,8 @@ pub use kind::{AdviceKind, Remedy};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
-use streamlanes_model::{Finding, Severity, SourceLocation, StackId, Time, Trace};
+use streamlanes_model::{Severity, SourceLocation, StackId, Time, Trace};
+use streamlanes_present::findings::Statement;
 use streamlanes_present::timeline::words;
 use survey::Survey;
 
@@ -128,11 +129,11 @@ impl Advice {
         count.into_iter().chain(stake).collect::<Vec<_>>().join(", ")
     }
 
-    pub fn to_finding(&self, trace: &Trace) -> Finding {
+    pub fn statement(&self, trace: &Trace) -> Statement {
         let extent = Some(self.extent(trace)).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
         let operation = |item: &Item| if let Item::Operation(id) = *item { Some(id) } else { None };
-        Finding {
-            kind: self.kind.id().into(),
+        Statement {
+            kind: self.kind.id(),
             severity: Severity::Advice,
             message: format!(
                 "{} {}{}",

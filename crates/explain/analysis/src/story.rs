@@ -2,7 +2,7 @@
 
 use crate::sentence::sentence;
 use crate::{Analysis, Item, Sentence};
-use streamlanes_model::{Cause, HostSpanKind, OperationId, OperationKind, Promise, Time, Wait};
+use streamlanes_model::{CallKind, Cause, HostSpanKind, OperationId, OperationKind, Promise, Time, Wait};
 use streamlanes_present::timeline::words;
 
 /// The last waits decided when it started, so earlier ones beyond this many are summed up.
@@ -143,7 +143,9 @@ impl Analysis {
         let span = self.span(index);
         let own = span.issued.last().filter(|&&id| Some(id) == span.released_by);
         Some(match own.map(|&id| &self.operation(id).kind) {
-            Some(OperationKind::Copy { pageable: true, .. }) if span.name.ends_with("Async") => {
+            Some(OperationKind::Copy { pageable: true, .. })
+                if span.call == CallKind::Copy { blocking: false } =>
+            {
                 "An asynchronous copy of pageable memory holds the host, which has to stage the data."
             }
             Some(OperationKind::Copy { .. }) => "A copy without Async holds the host.",

@@ -47,7 +47,7 @@ impl<'a> Subject<'a> {
     pub fn proposals(&self, advice: &[Advice], hazards: &Hazards) -> Vec<Proposal> {
         let mut proposals = Vec::new();
         for (index, hazard) in hazards.hazards.iter().enumerate().take(MOST_RACES) {
-            let change = hazard.race.as_ref().and_then(|race| self.add_wait(race));
+            let change = hazard.finding.race().and_then(|race| self.add_wait(race));
             proposals.extend(change.map(|change| self.proposal(Purpose::Race(index), change)));
         }
         for advice in advice {
@@ -120,7 +120,8 @@ impl<'a> Subject<'a> {
     }
 
     fn add_wait(&self, race: &Race) -> Option<Change> {
-        let mut operations: [OperationId; 2] = [race.accesses[0].operation?, race.accesses[1].operation?];
+        let mut operations: [OperationId; 2] =
+            [race.accesses[0].agent.operation()?, race.accesses[1].agent.operation()?];
         operations.sort_unstable();
         let [from, to] = operations.map(|id| self.step_of(Item::Operation(id)));
         let name = |id| self.scenario.step(id).map(|step| self.scenario.label(step));

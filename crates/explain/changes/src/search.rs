@@ -33,7 +33,8 @@ struct Outcome {
 
 impl Outcome {
     fn new(analysis: &Analysis, hazards: &Hazards) -> Self {
-        let pairs = hazards.hazards.iter().map(|it| it.race.as_ref().map_or(1, |race| u64::from(race.count)));
+        let pairs =
+            hazards.hazards.iter().map(|it| it.finding.race().map_or(1, |race| u64::from(race.count)));
         Self {
             total: analysis.trace.busy_span().map_or(0, |(from, to)| to - from),
             advice: analysis.advice(),

@@ -4,6 +4,7 @@ pub mod coverage;
 pub mod drawing;
 pub mod estimate;
 pub mod export;
+pub mod findings;
 pub mod stage;
 pub mod steps;
 pub mod timeline;

@@ -146,7 +146,10 @@ impl Driver {
             }
             Request::Query(scope) => self.query(call, scope),
             Request::Separate { device } if self.profile().implicit_sync => {
-                self.scheduler.implicit_barrier(*device)
+                self.scheduler.implicit_barrier(*device);
+                if let Some(span) = self.host.span(call.span) {
+                    span.is_barrier = true;
+                }
             }
             Request::Separate { .. } => {}
             Request::Allocate(buffer) => self.buffers[*buffer as usize].allocated = self.now(),

@@ -169,6 +169,7 @@ fn span(thread: ThreadId, call: &Call, start: Time) -> HostSpan {
         released_by: None,
         after: Vec::new(),
         status: 0,
+        is_barrier: false,
     }
 }
 

@@ -121,15 +121,6 @@ fn the_code_of_any_scenario_compiles() {
 }
 
 #[test]
-fn the_engines_sentences_get_the_builders_names() {
-    let mut document = example("graph");
-    document.scenario_mut().unwrap().streams[0].name = "Main line".into();
-    let (generated, trace) = (document.generate().unwrap(), run(document.job()));
-    let sentence = format!("Synchronize {}, not `other`.", trace.streams.last().unwrap().describe());
-    assert_eq!(generated.reword(&sentence), "Synchronize Main line, branch 2, not `other`.");
-}
-
-#[test]
 fn a_run_opened_in_the_builder_keeps_its_total() {
     for Example { id, document: original, .. } in examples_with_steps() {
         let rebuilt = Scenario::from_trace(&run(original.job())).unwrap().scenario;

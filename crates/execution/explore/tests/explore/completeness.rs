@@ -99,7 +99,7 @@ fn a_race_is_shown_going_wrong_whichever_way_this_run_went() {
         .replace("__global__", &format!("{USLEEP} __global__")));
     for (job, printed, waited_first) in [(early, "0\n", 1), (late, "6\n", 0)] {
         let (trace, hazards) = check(&job);
-        let race = hazards[0].race.as_ref().unwrap();
+        let race = hazards[0].finding.race().unwrap();
         let orders = race.orders.as_ref().unwrap();
         assert_eq!((trace.stdout().as_str(), race.waited_first), (printed, Some(waited_first)));
         assert_eq!([&orders.waited.text, &orders.unwaited.text], ["6\n", "0\n"]);
@@ -112,5 +112,5 @@ fn a_race_is_shown_going_wrong_whichever_way_this_run_went() {
 fn an_estimate_still_finds_races_on_known_data() {
     let job = file("race_missed_when_estimated.cu");
     let found = with_stack(|| HazardSearch::new(&job, Effort::Estimate).unwrap().finish());
-    assert!(found.limit.is_some() && found.hazards.len() == 1 && found.hazards[0].race.is_some());
+    assert!(found.limit.is_some() && found.hazards.len() == 1 && found.hazards[0].finding.race().is_some());
 }

@@ -2,6 +2,7 @@
 
 use crate::*;
 use streamlanes_model::{Ending, Granularity};
+use streamlanes_present::findings::message;
 
 const QUIET: &str = "__global__ void quiet() {}";
 const CALLBACK: &str =
@@ -74,13 +75,15 @@ fn draining_a_two_stream_pipeline_in_the_wrong_stream_is_a_race() {
             down(n - 1, {last});
             cudaDeviceSynchronize();"
         );
-        check(&program(before, &body)).1
+        check(&program(before, &body))
     };
-    assert_eq!(pipeline("a"), []);
-    let hazards = pipeline("b");
-    let with_kernel = hazards.iter().find(|hazard| hazard.finding.message.contains("twice")).unwrap();
-    let race = with_kernel.race.as_ref().unwrap();
-    assert_eq!((race.buffer_name.as_str(), race.offset, race.bytes), ("d", 512, 128));
+    assert_eq!(pipeline("a").1, []);
+    let (trace, hazards) = pipeline("b");
+    let names = names(&trace, &hazards);
+    let with_kernel =
+        hazards.iter().find(|hazard| message(&hazard.finding, &names).contains("twice")).unwrap();
+    let race = with_kernel.finding.race().unwrap();
+    assert_eq!((names.allocation(&race.allocation), race.offset, race.bytes), ("`d`", 512, 128));
     assert!(with_kernel.finding.locations.iter().any(|at| at.line == 8) && with_kernel.schedule.is_some());
 }
 
@@ -131,7 +134,7 @@ fn a_barrier_across_two_kernels_can_hang() {
     assert_eq!(texts(&search(&job, by_block)), ["met", "…"]);
     let (trace, hazards) = check(&job);
     assert_eq!((trace.ending, hazards.len()), (Ending::Exited(0), 1));
-    assert_eq!(hazards[0].finding.kind, "relies-on-overlap");
+    assert_eq!(hazards[0].finding.kind(), "relies-on-overlap");
     assert_eq!(play(&job, hazards[0].schedule.as_ref()).ending, Ending::Deadlock);
 }
 

@@ -2,6 +2,8 @@
 
 use crate::*;
 use streamlanes_model::Ending;
+use streamlanes_model::capitalized;
+use streamlanes_present::findings::stall;
 
 const KERNELS: &str = "__global__ void await(volatile int *flag) { while (*flag == 0) {} } \
     __global__ void raise(volatile int *flag) { *flag = 1; } \
@@ -15,9 +17,11 @@ fn with_flags(body: &str) -> Job {
 fn cycle(job: &Job) -> Vec<String> {
     let trace = play(job, None);
     assert_eq!(trace.ending, Ending::Deadlock);
-    let operations: Vec<_> = trace.deadlock.iter().filter_map(|waiter| waiter.operation).collect();
-    assert_eq!((trace.findings[0].kind.as_str(), &trace.findings[0].operations), ("deadlock", &operations));
-    trace.deadlock.iter().map(|waiter| format!("{} {}", waiter.name, waiter.waits)).collect()
+    let (finding, names) = (&trace.findings[0], names(&trace, &[]));
+    let cycle = finding.deadlock().unwrap();
+    let operations: Vec<_> = cycle.iter().filter_map(|waiter| waiter.agent.operation()).collect();
+    assert_eq!((finding.kind(), &finding.operations), ("deadlock", &operations));
+    cycle.iter().map(|it| format!("{} {}", capitalized(&names.agent(it.agent)), stall(it, &names))).collect()
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn a_gpu_that_runs_one_kernel_at_a_time_hangs_where_another_relies_on_overlap() 
     let mut job = with_flags("await<<<1, 1, 0, a>>>(flag); raise<<<1, 1, 0, b>>>(flag);");
     let hazards = check(&job).1;
     assert_eq!((hazards.len(), &hazards[0].finding.operations), (1, &vec![0, 1]));
-    assert_eq!(play(&job, hazards[0].schedule.as_ref()).deadlock.len(), 2);
+    assert_eq!(play(&job, hazards[0].schedule.as_ref()).findings[0].deadlock().unwrap().len(), 2);
     job.settings.device = "c1060".into();
     assert!(cycle(&job)[1].contains("cannot run both at once"));
 }
@@ -79,7 +83,7 @@ fn overlap_is_relied_on_even_if_the_flag_came_first_or_by_way_of_the_host() {
         "raise<<<1, 1, 0, b>>>(flag); await<<<1, 1, 0, a>>>(flag);",
         "say<<<1, 1, 0, b>>>('x'); await<<<1, 1, 0, a>>>(box); cudaStreamSynchronize(b); *(volatile int *)box = 1;",
     ] {
-        assert_eq!(check(&with_flags(body)).1[0].finding.kind, "relies-on-overlap", "{body}");
+        assert_eq!(check(&with_flags(body)).1[0].finding.kind(), "relies-on-overlap", "{body}");
     }
 }
 

@@ -10,7 +10,7 @@ mod races;
 use std::path::{Path, PathBuf};
 use streamlanes_explore::{HazardSearch, OutputSearch, Question};
 use streamlanes_model::{
-    Hazard, Job, OutputOptions, Outputs, PrintOrder, Schedule, Settings, SourceFile, Trace, Verdict,
+    Hazard, Job, Names, OutputOptions, Outputs, PrintOrder, Schedule, Settings, SourceFile, Trace, Verdict,
 };
 use streamlanes_runtime::{Effort, Run};
 
@@ -54,6 +54,11 @@ fn check(job: &Job) -> (Trace, Vec<Hazard>) {
     let (trace, found) = with_stack(|| HazardSearch::new(job, Effort::Full).unwrap().finish_with_trace());
     assert_eq!(found.limit, None);
     (trace, found.hazards)
+}
+
+/// For the findings of the trace and these hazards.
+fn names(trace: &Trace, hazards: &[Hazard]) -> Names {
+    Names::new(trace, None, trace.findings.iter().chain(hazards.iter().map(|hazard| &hazard.finding)))
 }
 
 fn play(job: &Job, schedule: Option<&Schedule>) -> Trace {

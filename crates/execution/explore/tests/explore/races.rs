@@ -2,6 +2,7 @@
 
 use crate::*;
 use streamlanes_model::Severity;
+use streamlanes_present::findings::missing_order;
 
 const KERNELS: &str = "__global__ void put(int *p, int step) { p[(blockIdx.x * blockDim.x + threadIdx.x) * step] = 1; } \
     __global__ void get(int *p) { p[64] = p[0]; }";
@@ -15,8 +16,9 @@ fn races(before: &str, body: &str) -> Vec<[u32; 2]> {
     ))
     .1;
     let lines = hazards.into_iter().filter_map(|hazard| {
-        let mut lines = hazard.race?.accesses.map(|access| access.locations.last().unwrap().line);
-        assert!(hazard.schedule.is_some(), "{}", hazard.finding.message);
+        let mut lines =
+            hazard.finding.race()?.accesses.each_ref().map(|access| access.locations.last().unwrap().line);
+        assert!(hazard.schedule.is_some(), "{:?}", hazard.finding);
         lines.sort_unstable();
         Some(lines)
     });
@@ -40,7 +42,7 @@ fn reported_mistakes_are_found_and_their_repairs_are_clean() {
         match text.lines().nth(1).unwrap().split_once(": ").unwrap() {
             ("// finding", kind @ ("race" | "deadlock")) => {
                 let line = text.lines().position(|line| line.ends_with("// here")).unwrap() as u32 + 1;
-                let mut of_kind = findings.iter().filter(|finding| finding.kind == kind);
+                let mut of_kind = findings.iter().filter(|finding| finding.kind() == kind);
                 assert!(
                     of_kind.any(|it| it.locations.iter().any(|at| at.line == line)),
                     "{path:?}: {findings:#?}"
@@ -67,10 +69,13 @@ fn sound_programs_have_no_hazards_and_recording_changes_nothing() {
 fn a_lucky_read_is_a_race_and_its_schedule_shows_the_old_value() {
     let job = job(&std::fs::read_to_string(fixtures().join("findings/lucky_sleep.cu")).unwrap());
     let (trace, hazards) = check(&job);
-    let race = hazards[0].race.as_ref().unwrap();
-    assert_eq!((race.buffer_name.as_str(), race.offset, race.bytes), ("host", 20, 4));
+    let race = hazards[0].finding.race().unwrap();
     assert_eq!(
-        race.accesses.each_ref().map(|access| (access.operation, access.write)),
+        (names(&trace, &hazards).allocation(&race.allocation), race.offset, race.bytes),
+        ("`host`", 20, 4)
+    );
+    assert_eq!(
+        race.accesses.each_ref().map(|access| (access.agent.operation(), access.write)),
         [(Some(1), true), (None, false)]
     );
     assert_eq!([trace.stdout(), play(&job, hazards[0].schedule.as_ref()).stdout()], ["7\n", "16843009\n"]);
@@ -135,7 +140,7 @@ fn a_flag_orders_what_was_written_before_it_and_nothing_after() {
         &kernels,
         "int *d = (int *)on_device(64); receive<<<1, 1, 0, a>>>(d, d + 9); send<<<1, 1, 0, b>>>(d, d + 9); cudaDeviceSynchronize();",
     ));
-    assert_eq!(late.1[0].finding.kind, "race");
+    assert_eq!(late.1[0].finding.kind(), "race");
 }
 
 #[test]
@@ -199,7 +204,7 @@ fn memory_from_a_pool_belongs_to_its_stream() {
         )
     };
     assert_eq!(check(&program(KERNELS, &body("a"))).1, []);
-    assert_eq!(check(&program(KERNELS, &body("b"))).1[0].finding.kind, "race");
+    assert_eq!(check(&program(KERNELS, &body("b"))).1[0].finding.kind(), "race");
 }
 
 #[test]
@@ -209,7 +214,7 @@ fn declared_gigabytes_are_exact_and_repeats_are_grouped() {
         for (int i = 0; i < 50; i++) { use<<<1, 1, 0, a>>>(p, 4096 * MB + 1);
         cudaMemsetAsync(p + 4096 * MB, 0, 4096 * MB, b); cudaDeviceSynchronize(); }";
     let hazards = check(&program(kernel, body)).1;
-    let race = hazards[0].race.as_ref().unwrap();
+    let race = hazards[0].finding.race().unwrap();
     assert_eq!((hazards.len(), race.offset, race.bytes, race.count), (1, 4096 << 20, 1, 50));
 }
 
@@ -223,10 +228,11 @@ fn races_that_one_wait_mends_all_ask_for_that_wait() {
         put<<<8, 32, 0, b>>>(d, 1);
         cudaMemcpyAsync(h, d, 1024, cudaMemcpyDeviceToHost, b);
         cudaDeviceSynchronize();";
-    let hazards = check(&program(&format!("{KERNELS} {kernels}"), body)).1;
+    let (trace, hazards) = check(&program(&format!("{KERNELS} {kernels}"), body));
     assert!(hazards.len() >= 2, "{hazards:#?}");
-    for race in hazards.into_iter().map(|hazard| hazard.race.unwrap()) {
-        assert!(race.missing.contains("after “add”") && race.missing.ends_with("before “put”."), "{race:#?}");
+    for race in hazards.iter().map(|hazard| hazard.finding.race().unwrap()) {
+        let missing = missing_order(race.missing, &names(&trace, &hazards));
+        assert!(missing.contains("after “add”") && missing.ends_with("before “put”."), "{race:#?}");
         assert_eq!(race.bytes, 1024);
     }
 }

@@ -93,8 +93,10 @@ impl Machine {
             .library_buffer_name(call)
             .or_else(|| self.created_name(&call.frames))
             .unwrap_or_else(|| format!("buffer {}", self.driver.buffers().len() + 1));
-        let address =
-            self.memory.allocate(bytes, space, &format!("`{name}`")).ok_or(Error::MemoryAllocation)?;
+        let address = self
+            .memory
+            .allocate(bytes, space, &self.recorder.names.describe_buffer(&name))
+            .ok_or(Error::MemoryAllocation)?;
         let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
         let buffer = self.add_buffer(call, &region, name, kind, device, call.stack);
         self.recorder.buffer_ids.insert(region.id, buffer);

@@ -102,9 +102,10 @@ impl Machine {
 
 fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outcome {
     require(flags <= NON_BLOCKING && call.word(0) != 0, Error::InvalidValue)?;
+    let label = machine.recorder.names.stream_label(machine.cuda.created_streams as usize);
     machine.cuda.created_streams += 1;
-    let name = machine
-        .created_name(&call.frames)
+    let name = label
+        .or_else(|| machine.created_name(&call.frames))
         .unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
     let stream = machine.driver.create_stream(Stream {
         name,

@@ -5,7 +5,7 @@ use crate::call::{Call, Class, Entry, Error, Handler};
 use crate::journal::Agent;
 use crate::machine::{MAX_OPERATIONS, Machine};
 use streamlanes_model::workload::{self, Dependence};
-use streamlanes_model::{CallKind, Ending, OperationId, Severity, Time};
+use streamlanes_model::{CallKind, Ending, Fact, OperationId, Time};
 use streamlanes_vm::Fault;
 
 /// Destroyed ones count too, since a handle is never used twice.
@@ -51,12 +51,7 @@ impl Machine {
         }
         if class.needs_context() {
             if let Some(function) = self.caller(call).host_function {
-                let message = format!(
-                    "A host function calls {}. CUDA calls are not permitted there, so this one fails with \
-                     cudaErrorNotPermitted.",
-                    call.name()
-                );
-                self.report("call-in-callback", Severity::Error, message, &call.frames, Some(function));
+                self.report(Fact::CallInCallback { call: call.name().into() }, &call.frames, Some(function));
                 return Err(Error::NotPermitted);
             }
             self.cuda.sticky_error.filter(|_| class != Class::Reset).map_or(Ok(()), Err)?;

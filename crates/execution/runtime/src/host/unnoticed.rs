@@ -2,7 +2,7 @@
 
 use crate::call::{Call, Class, Error};
 use crate::machine::Machine;
-use streamlanes_model::{CallKind, Finding, Severity, StackId, Time};
+use streamlanes_model::{CallKind, Fact, Finding, StackId, Time};
 
 /// The first call that failed with one code, and how many did.
 pub(super) struct Unnoticed {
@@ -47,22 +47,15 @@ impl Machine {
         for Unnoticed { name, is_launch, code, stack, time, count } in
             std::mem::take(&mut self.host.unnoticed)
         {
-            let (what, remedy) = match is_launch {
-                true => ("A launch", "Call cudaGetLastError after each launch."),
-                false => (name, "Check the result of every CUDA call."),
-            };
-            let error = error_name(code).map_or(format!("error {code}"), |name| format!("{name} ({code})"));
-            let repeats = if count > 1 { format!(" In all, {count} calls fail so.") } else { String::new() };
-            self.recorder.add_finding(Finding {
-                kind: "ignored-error".into(),
-                severity: Severity::Advice,
-                message: format!(
-                    "{what} fails with {error}, and the program goes on without noticing.{repeats} {remedy}"
-                ),
-                locations: self.recorder.locations(&[stack]),
-                operations: Vec::new(),
+            let call = (!is_launch).then(|| name.into());
+            let fact =
+                Fact::IgnoredError { call, code, code_name: error_name(code).map(String::from), count };
+            self.recorder.add_finding(Finding::new(
+                fact,
+                self.recorder.locations(&[stack]),
+                Vec::new(),
                 time,
-            });
+            ));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a recorded run tells of itself, in the order in which it happens.
 
-use streamlanes_model::{Actor, OperationId, Promise, StackId, ThreadId, Time};
+pub use streamlanes_model::Agent;
+use streamlanes_model::{Actor, OperationId, Promise, StackId, Time};
 use streamlanes_vm::{AccessKind, Span, Touch};
 
 /// Counts the [`Entry::Step`]s.
@@ -40,13 +41,6 @@ pub enum Entry {
     LostPrints,
     /// The host has learnt the time between two events.
     Timed,
-}
-
-/// A host function counts as its operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Agent {
-    Thread(ThreadId),
-    Operation(OperationId),
 }
 
 #[derive(Clone, Copy, Debug)]

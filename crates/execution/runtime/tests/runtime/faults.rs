@@ -1,15 +1,17 @@
 //! Programs that go wrong, run away or are too heavy.
 
 use crate::harness::{job, on, run, run_main, total, try_run, with_stack};
-use streamlanes_model::{Ending, Settings, Trace};
+use streamlanes_model::{Ending, Names, Settings, Trace};
+use streamlanes_present::findings;
 use streamlanes_runtime::{Effort, Run};
 
 #[track_caller]
 fn assert_finding(trace: &Trace, kind: &str, line: u32, words: &[&str]) {
-    let finding = trace.findings.iter().find(|finding| finding.kind == kind);
+    let finding = trace.findings.iter().find(|finding| finding.kind() == kind);
     let finding = finding.unwrap_or_else(|| panic!("no {kind} in {:?}", trace.findings));
     assert!(finding.locations.iter().any(|location| location.line == line), "{finding:?}");
-    assert!(words.iter().all(|word| finding.message.contains(word)), "{finding:?}");
+    let message = findings::message(finding, &Names::new(trace, None, [finding]));
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 
 /// The kernel is on line 2 and `body` on line 4.

@@ -7,7 +7,7 @@ use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
 use std::collections::HashSet;
-use streamlanes_model::{Cause, OperationId, OperationKind, Promise};
+use streamlanes_model::{Awaited, CallKind, Cause, OperationId, OperationKind, Promise};
 
 const RULE: &str = " is in the default stream, which takes turns with every blocking stream.";
 
@@ -18,8 +18,8 @@ fn is_default_stream(cause: Cause) -> bool {
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
     let used = used_records(survey);
-    let remedy = |id: OperationId| match analysis.issuers[id as usize].map(|span| &analysis.span(span).name) {
-        Some(name) if name.starts_with("cudaMemcpy") && !name.ends_with("Async") => Remedy::CopyInAStream,
+    let remedy = |id: OperationId| match analysis.issuers[id as usize].map(|span| analysis.span(span).call) {
+        Some(CallKind::Copy { blocking: true }) => Remedy::CopyInAStream,
         _ => Remedy::UseAStream,
     };
     let mut cases = Vec::new();
@@ -71,7 +71,12 @@ fn interrupts(survey: &Survey, id: OperationId) -> bool {
 /// The records that the host or a stream waits for, or whose time is read.
 fn used_records(survey: &Survey) -> HashSet<OperationId> {
     let trace = &survey.analysis.trace;
-    let of_events = trace.host.iter().filter(|span| span.name.starts_with("cudaEvent"));
+    let of_events = trace.host.iter().filter(|span| {
+        matches!(
+            span.call,
+            CallKind::Synchronize(Awaited::Event) | CallKind::Query(Awaited::Event) | CallKind::ElapsedTime
+        )
+    });
     let by_streams = trace.operations.iter().filter_map(|operation| match operation.kind {
         OperationKind::Wait { record, .. } => record,
         _ => None,

@@ -6,7 +6,7 @@ use super::missed::{Keeping, is_synchronize};
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
-use streamlanes_model::{HostSpanKind, OperationId, Promise, StreamKind, Time};
+use streamlanes_model::{CallKind, HostSpanKind, OperationId, Promise, StreamKind, Time};
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -21,7 +21,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             _ => index,
         };
         let Some(blocked) = analysis.span(blocker).blocked else { continue };
-        let is_copy = span.name.starts_with("cudaMemcpy") && !span.name.ends_with("Async");
+        let is_copy = span.call == CallKind::Copy { blocking: true };
         let Some(awaited) = analysis.releaser(blocker).filter(|_| is_copy || is_synchronize(span)) else {
             continue;
         };

@@ -54,23 +54,11 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     cases
 }
 
-/// For each host span, the last call up to it that older GPUs treat as a barrier.
+/// For each host span, the last call up to it that this GPU treats as a barrier.
 fn latest_barriers(survey: &Survey) -> Vec<Option<u32>> {
-    let is_barrier = |span: &HostSpan| {
-        let on_sms = |&id: &OperationId| {
-            use streamlanes_model::Direction::WithinDevice;
-            let kind = &survey.analysis.operation(id).kind;
-            matches!(kind, OperationKind::Memset { .. } | OperationKind::Copy { direction: WithinDevice, .. })
-        };
-        let allocates =
-            ["cudaMalloc", "cudaHostAlloc", "cudaHostRegister"].iter().any(|it| span.name.starts_with(it));
-        allocates && span.issued.is_empty()
-            || span.name.ends_with("CacheConfig")
-            || span.issued.iter().any(on_sms)
-    };
     let mut latest = None;
-    let note = |(index, span)| {
-        latest = is_barrier(span).then_some(index).or(latest);
+    let note = |(index, span): (u32, &HostSpan)| {
+        latest = span.is_barrier.then_some(index).or(latest);
         latest
     };
     (0..).zip(&survey.analysis.trace.host).map(note).collect()

@@ -2,7 +2,7 @@
 
 use super::{Case, Remedy, Survey};
 use crate::{Item, Sentence};
-use streamlanes_model::{EngineKind, HostSpan, OperationId, Promise, Time};
+use streamlanes_model::{CallKind, EngineKind, HostSpan, OperationId, Promise, Time};
 
 /// How far to look behind a held operation, and behind a blocking call.
 const FOLLOWERS: usize = 8;
@@ -106,5 +106,5 @@ fn is_on_sms(survey: &Survey, id: OperationId) -> bool {
 }
 
 pub(super) fn is_synchronize(span: &HostSpan) -> bool {
-    span.name.ends_with("Synchronize")
+    matches!(span.call, CallKind::Synchronize(_))
 }

@@ -4,13 +4,13 @@ use super::missed::{Keeping, Missed, is_synchronize};
 use super::{Case, Remedy, Survey};
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
-use streamlanes_model::{Direction, HostSpanKind, OperationId, OperationKind, Time};
+use streamlanes_model::{CallKind, Direction, HostSpanKind, OperationId, OperationKind, Time};
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
     let case = |(index, (from, to)): (u32, (Time, Time))| {
         let span = analysis.span(index);
-        let copy = span.issued.last().copied().filter(|_| span.name.ends_with("Async"))?;
+        let copy = span.issued.last().copied().filter(|_| span.call == CallKind::Copy { blocking: false })?;
         let slowness = slowness(survey, copy)?;
         let start = sentence![
             copy,

@@ -4,7 +4,7 @@ use super::data;
 use crate::Analysis;
 use crate::load::{Load, covered, merged};
 use std::collections::{BTreeSet, HashMap};
-use streamlanes_model::{Cause, Engine, OperationId, Promise, StreamKind, Time, Wait};
+use streamlanes_model::{CallKind, Cause, Engine, OperationId, Promise, StreamKind, Time, Wait};
 
 /// A loss matters if it is this part of the time in which the GPU works,
 const PART_OF_RUN: f64 = 0.03;
@@ -56,7 +56,8 @@ impl<'a> Survey<'a> {
             earlier.iter().for_each(|&earlier| later_spans[earlier as usize] = Some(index));
         }
         let prints = trace.output.iter().filter(|piece| piece.kernel.is_none()).map(|piece| piece.time);
-        let timings = trace.host.iter().filter(|span| span.name == ELAPSED_TIME).map(|span| span.start);
+        let timings =
+            trace.host.iter().filter(|span| span.call == CallKind::ElapsedTime).map(|span| span.start);
         let mut observations: Vec<Time> =
             prints.chain(timings).chain(trace.clock_reads.iter().map(|it| it.time)).collect();
         observations.sort_unstable();
@@ -144,5 +145,3 @@ impl<'a> Survey<'a> {
         self.analysis.clock.length(time)
     }
 }
-
-pub(super) const ELAPSED_TIME: &str = "cudaEventElapsedTime";

@@ -2,12 +2,11 @@
 //!
 //! Timing the launches alone is no fault if the work is also timed to its end.
 
-use super::survey::ELAPSED_TIME;
 use super::{Case, Remedy, Survey};
 use crate::load::merged;
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
-use streamlanes_model::{ClockRead, OperationId, StackId, Time};
+use streamlanes_model::{CallKind, ClockRead, OperationId, StackId, Time};
 
 /// `cudaErrorNotReady`.
 const NOT_READY: u32 = 600;
@@ -46,7 +45,9 @@ fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>)
     /// Between events that are further apart, some work is surely timed.
     const MOST_BETWEEN: u32 = 4096;
     let analysis = survey.analysis;
-    for (index, span) in (0..).zip(&analysis.trace.host).filter(|(_, span)| span.name == ELAPSED_TIME) {
+    for (index, span) in
+        (0..).zip(&analysis.trace.host).filter(|(_, span)| span.call == CallKind::ElapsedTime)
+    {
         if span.status == NOT_READY {
             let sentence = sentence![
                 Item::HostSpan(index),

@@ -6,9 +6,10 @@ use streamlanes_analysis::manual;
 #[track_caller]
 fn expect(device: &str, kinds: &[&str], body: &str) {
     let (analysis, _) = analyse(&program(device, false, body));
-    let mut findings = analysis.trace.findings.clone();
-    findings.extend(analysis.advice().iter().map(|advice| advice.to_finding(&analysis.trace)));
-    assert_eq!(findings.iter().map(|it| it.kind.as_str()).collect::<Vec<_>>(), kinds, "{findings:#?}");
+    let advice = analysis.advice();
+    let faults = analysis.trace.findings.iter().map(|finding| finding.kind());
+    let found: Vec<_> = faults.chain(advice.iter().map(|advice| advice.kind.id())).collect();
+    assert_eq!(found, kinds, "{advice:#?}");
     assert!(kinds.iter().all(|kind| manual::entry(kind).is_some_and(|entry| !entry.paragraphs.is_empty())));
 }
 
