@@ -73,11 +73,12 @@ pub struct Arrow {
 impl Layout {
     pub fn new(scenario: &Scenario, ideal_units: bool) -> Self {
         let mut layout = Self { columns: columns(scenario), ..Self::default() };
+        let index = scenario.index();
         for step in &scenario.steps {
             let first_row = layout.rows.len();
-            layout.add_card(scenario, step, None, ideal_units);
+            layout.add_card(scenario, step, index.label(step), None, ideal_units);
             for child in step.children() {
-                layout.add_card(scenario, child, Some(step), ideal_units);
+                layout.add_card(scenario, child, index.label(child), Some(step), ideal_units);
             }
             let (count, order) = match &step.action {
                 Action::Chunks(chunks) => (chunks.count, Some(chunks.order)),
@@ -97,7 +98,14 @@ impl Layout {
         layout
     }
 
-    fn add_card(&mut self, scenario: &Scenario, step: &Step, group: Option<&Step>, ideal_units: bool) {
+    fn add_card(
+        &mut self,
+        scenario: &Scenario,
+        step: &Step,
+        label: String,
+        group: Option<&Step>,
+        ideal_units: bool,
+    ) {
         let streams = scenario.streams_of(step, group);
         let goes_into = |column: &Column| match column.lane {
             Lane::Stream(id) => streams.iter().any(|stream| stream.id == id),
@@ -106,7 +114,7 @@ impl Layout {
         let column = self.columns.iter().position(goes_into).unwrap_or(0);
         let covered = &self.columns[column..=self.columns.iter().rposition(goes_into).unwrap_or(0)];
         let place = if step.lane == Lane::Chunk { "each chunk's stream" } else { &self.columns[column].name };
-        let (row, label) = (self.rows.len(), scenario.label(step));
+        let row = self.rows.len();
         let detail = match step.chunks() {
             Some(chunks) => {
                 let reuse =

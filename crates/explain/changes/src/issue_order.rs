@@ -54,11 +54,14 @@ fn is_movable(scenario: &Scenario, step: &Step) -> bool {
 /// Keeps each stream's order, and each wait after its record.
 fn reordered(steps: &[Step], rule: Rule) -> Vec<Step> {
     let mut lanes = HashMap::<Lane, Progress>::new();
+    let mut sizes = HashMap::<Lane, u32>::new();
+    for step in steps {
+        *sizes.entry(step.lane).or_default() += 1;
+    }
     let mut ends = HashMap::new();
     let mut keys: Vec<(u32, usize)> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        let (rank, size) =
-            (lanes.len() as u32, steps.iter().filter(|it| it.lane == step.lane).count() as u32);
+        let (rank, size) = (lanes.len() as u32, sizes[&step.lane]);
         let lane = lanes.entry(step.lane).or_insert(Progress { rank, ..Progress::default() });
         let (awaited_key, awaited_end) =
             step.awaited().and_then(|record| ends.get(&record).copied()).unwrap_or_default();

@@ -24,7 +24,9 @@ pub(crate) fn lacks_stream(scenario: &Scenario, step: &Step) -> bool {
 }
 
 fn has_stream(scenario: &Scenario, step: &Step) -> bool {
-    let streams = scenario.streams_of(step, scenario.group_of(step.id));
+    // Finding the group takes a walk through all steps.
+    let group = if step.lane == Lane::Chunk { scenario.group_of(step.id) } else { None };
+    let streams = scenario.streams_of(step, group);
     streams.iter().any(|stream| stream.kind != StreamKind::Default)
 }
 
