@@ -103,7 +103,11 @@ impl Compiler {
     fn root_variable(&self, mut value: &Expr) -> Option<Pos> {
         loop {
             value = match &value.kind {
-                Kind::Variable(_) | Kind::This => return Some(value.at),
+                // A destructor's call uses its variable at a place that does not spell it.
+                Kind::Variable(variable) => {
+                    return (self.tokens[value.at].symbol == self[*variable].name).then_some(value.at);
+                }
+                Kind::This => return Some(value.at),
                 Kind::Load(operand)
                 | Kind::Offset(operand, _)
                 | Kind::Unary(_, operand)

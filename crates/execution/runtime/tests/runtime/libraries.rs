@@ -1,7 +1,7 @@
 //! How library calls show in a trace. Their values and waits are checked against recordings.
 
 use crate::harness::{run, try_run};
-use streamlanes_model::{BufferRange, Library, Operation, Settings, Severity, Trace};
+use streamlanes_model::{BufferRange, Fact, Library, Operation, Settings, Severity, Trace};
 use streamlanes_runtime::Effort;
 
 fn kernel<'a>(trace: &'a Trace, label: &str) -> &'a Operation {
@@ -68,11 +68,8 @@ fn a_product_of_host_memory_faults() {
     let trace = product(2, "on_host", Effort::Full);
     assert!(trace.stdout().starts_with("cudaErrorIllegalAddress"));
     let error = trace.findings.iter().find(|finding| finding.severity == Severity::Error).unwrap();
-    assert!(
-        error.message.contains("cublasSgemm") && error.message.contains("pageable host memory"),
-        "{}",
-        error.message
-    );
+    let Fact::Fault { detail, .. } = &error.fact else { panic!("{error:?}") };
+    assert!(detail.contains("cublasSgemm") && detail.contains("pageable host memory"), "{detail}");
 }
 
 #[test]

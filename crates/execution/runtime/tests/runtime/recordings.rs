@@ -79,9 +79,7 @@ impl Comparison {
             trace.findings.iter().filter(|finding| finding.severity == Severity::Error).collect();
         let intended =
             INTENDED_ERRORS.into_iter().filter(|(program, _)| *program == name).map(|(_, kind)| kind);
-        if trace.ending != Ending::Exited(0)
-            || !errors.iter().map(|error| error.kind.to_string()).eq(intended)
-        {
+        if trace.ending != Ending::Exited(0) || !errors.iter().map(|error| error.kind()).eq(intended) {
             self.faults.push(format!("{name}: {:?} {errors:?}", trace.ending));
         }
     }
