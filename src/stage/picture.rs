@@ -62,7 +62,9 @@ pub fn stage() -> AnyView {
         next_frame.track();
         let ((stage, em), picture, to) = (stage.get()?, picture.get()?, moment.get());
         let now = js_sys::Date::now();
-        let glides = likes_motion() && stepper.current.get_untracked().is_some();
+        let is_scrubbed =
+            stepper.current.get_untracked().is_none() && state.playhead.get_untracked().is_some();
+        let glides = likes_motion() && !is_scrubbed;
         let motion = match before.flatten() {
             Some((from, _)) if from != to => glides.then_some(Motion { from, began: now }),
             unchanged => unchanged.and_then(|(_, motion)| motion),

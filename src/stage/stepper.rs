@@ -3,7 +3,7 @@
 //! A slide keeps [`Stepper::position`], and gives it to [`Stepper::open_at`] right after it has opened
 //! its document. [`Stepper::pass_on_to`] lets the clicker go on to the neighbouring slides.
 
-use crate::state::State;
+use crate::{state::State, views::Views};
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{Job, StackId, Trace};
@@ -36,6 +36,7 @@ struct Cue {
 #[derive(Clone, Copy)]
 pub struct Stepper {
     state: State,
+    views: Views,
     /// Worked out only when it is read.
     pub run: Memo<Option<(Arc<Trace>, Arc<Steps>)>>,
     /// `None` unless the position is a step.
@@ -52,6 +53,7 @@ impl Stepper {
             move |_: Option<&_>| state.trace.get().map(|trace| (trace.clone(), Arc::new(Steps::new(&trace))));
         let stepper = Self {
             state,
+            views: expect_context(),
             run: Memo::new_with_compare(run, |_, _| true),
             current: state.per_document(None),
             running,
@@ -129,7 +131,9 @@ impl Stepper {
             return None;
         }
         let is_lecture = self.state.presenting.get() || self.passes_on();
-        let count = if self.running.get() { usize::MAX } else { self.count() };
+        // On the stage the last step looks just as the end does, and a press must not seem to do nothing.
+        let distinct = self.count().saturating_sub(usize::from(is_lecture && self.is_on_stage()));
+        let count = if self.running.get() { usize::MAX } else { distinct };
         let step_or_end = |index| if index < count { Position::Step(index) } else { Position::After };
         let position = self.position();
         if direction == Direction::Back && self.passes_on() && self.cue() == Some(position) {
@@ -150,8 +154,12 @@ impl Stepper {
             (Position::Step(index), Direction::Back) => index.checked_sub(1).map(Position::Step).or(opening),
             // A clicker pressed once too often should not start all over.
             (Position::After, Direction::Forward) => (!is_lecture).then(|| step_or_end(0)),
-            (Position::After, Direction::Back) => self.count().checked_sub(1).map(Position::Step).or(opening),
+            (Position::After, Direction::Back) => distinct.checked_sub(1).map(Position::Step).or(opening),
         }
+    }
+
+    pub fn is_on_stage(self) -> bool {
+        self.views.shows_stage() && self.state.document.read().textbook().is_none()
     }
 
     /// A student has a question to answer first.

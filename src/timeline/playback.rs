@@ -97,7 +97,7 @@ impl Viewer {
 
     /// The stage and the textbook scheduler have no use for the time between steps.
     fn plays_steps(self) -> bool {
-        let has_steps_only = self.views.shows_stage() || self.state.document.read().textbook().is_some();
+        let has_steps_only = self.stepper.is_on_stage() || self.state.document.read().textbook().is_some();
         has_steps_only && !self.stepper.is_held_back()
     }
 

@@ -5,7 +5,6 @@ use crate::{
     runner::{Runner, Status},
     stage::Stepper,
     state::{Highlight, State},
-    views::Views,
     widgets::media_matches,
 };
 use leptos::prelude::*;
@@ -65,7 +64,6 @@ pub struct Viewer {
     /// A stretch of time marked by dragging.
     pub range: RwSignal<Option<Window>>,
     pub stepper: Stepper,
-    pub(super) views: Views,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<f64>,
     /// Counts the frames in which something played or glided.
@@ -129,7 +127,6 @@ impl Viewer {
             fitted: RwSignal::new(true),
             range: RwSignal::default(),
             stepper: Stepper::start(state, Signal::derive(move || runner.status.get() == Status::Running)),
-            views: expect_context(),
             playing: RwSignal::new(false),
             speed: RwSignal::new(1.0),
             frames: RwSignal::new(0),

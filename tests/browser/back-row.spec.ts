@@ -52,7 +52,8 @@ for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
     await app.button("Present").click();
     await page.mouse.move(0, screen.height);
     for (const id of ids) {
-      const title = /^title = "(.*)"/m.exec(readFileSync(join(LESSONS, id, "lesson.md"), "utf8"))?.[1] ?? id;
+      const lesson = readFileSync(join(LESSONS, id, "lesson.md"), "utf8");
+      const title = /^title = "(.*)"/m.exec(lesson)?.[1] ?? id;
       await page.evaluate((it) => (location.hash = it), `lesson:${id}`);
       await expect(page.locator(".shown-title")).toHaveText(title);
       await expect(page.locator(".presented .prose")).not.toBeEmpty();
@@ -73,6 +74,7 @@ for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
         await expect(page.locator(".listing .line-current").last(), id).toBeInViewport();
       }
       if (await app.button("Reveal").isVisible()) await page.keyboard.press("b");
+      if (/^question\./m.test(lesson)) await expect(page.locator(".presented .verdict"), id).toBeVisible();
       await audience.read(`${id}, revealed`, ".listing");
       await page.keyboard.press("g");
       for (const key of ["PageUp", "PageUp"]) await page.keyboard.press(key);
@@ -100,6 +102,7 @@ for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
         for (let press = 0, isShown = false; !isShown; press++) {
           if (press > 0) await page.keyboard.press("PageDown");
           isShown = (await page.locator(".reveal").textContent()) === "Hide";
+          if (isShown) await expect(page.getByText("Running…")).toHaveCount(0);
           const what = `${id}, slide ${String(slide)}, ${isShown ? "shown" : `press ${String(press)}`}`;
           if (isShown || press % READ_EVERY === 0) await audience.read(what, press > 0 ? ".listing" : undefined);
         }

@@ -88,6 +88,10 @@ impl<'a> Narrator<'a> {
                 return;
             }
             [] => self.say(format!(" calls {}", span.name)),
+            [id] if matches!(self.operation(id).kind, OperationKind::Wait { record: None, .. }) => {
+                self.issue(id).say(", but the event has not been recorded, so nothing waits");
+                return;
+            }
             [id] => self.issue(id),
             _ => self.say(format!(" issues {} operations with one {}", issued.len(), span.name)),
         };
