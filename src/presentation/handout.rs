@@ -61,7 +61,7 @@ async fn sheet(slide: &Slide, runner: SideRunner) -> Sheet {
                 Ok(picture) => sheet.picture = Some(picture),
                 Err(reason) => sheet.paragraphs.push(format!("This slide has no picture. {reason}")),
             }
-            if run.panes.iter().any(|pane| matches!(pane, Pane::Builder | Pane::Notation | Pane::Code)) {
+            if run.panes.iter().any(|pane| !matches!(pane, Pane::Timeline | Pane::Details)) {
                 sheet.code = run.notation.clone().unwrap_or_else(|| source(&run.document));
             }
         }

@@ -7,6 +7,7 @@ use crate::{
     runner::{Runner, Status},
     state::State,
     storage::{Keeper, local},
+    views::Views,
 };
 use leptos::prelude::*;
 use streamlanes_scenario::{Content, Scenario};
@@ -97,8 +98,18 @@ impl Panes {
             (self.state, expect_context::<Notation>(), expect_context::<Insight>());
         let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
         let is_program = Memo::new(move |_| matches!(state.document.read().content, Content::Program(_)));
+        // The stage hides every pane, and gives way to the one that is asked for.
+        let views = expect_context::<Views>();
+        let leave_stage = move || {
+            let was_on_stage = untrack(|| views.shows_stage());
+            if was_on_stage {
+                views.show_stage(false);
+            }
+            was_on_stage
+        };
         let choose_text = move |is_notation: bool| {
-            let was_shown = untrack(|| if is_notation { self.shows_notation() } else { self.shows_code() });
+            let was_shown = !leave_stage()
+                && untrack(|| if is_notation { self.shows_notation() } else { self.shows_code() });
             self.code.set(!was_shown);
             self.notation.set(is_notation && !was_shown);
             self.remember();
@@ -107,7 +118,7 @@ impl Panes {
             }
         };
         let toggle_details = move |_| {
-            self.side.update(|shown| *shown = !*shown);
+            self.side.set(leave_stage() || !self.side.get_untracked());
             self.remember();
         };
         // A kernel that does not compile is explained under the code.

@@ -28,10 +28,8 @@ class Audience {
   constructor(private readonly app: App) {}
 
   async read(what: string, scrolling?: string) {
-    const { page } = this.app;
-    const faults = await illegible(page, scrolling);
+    const faults = await illegible(this.app.page, scrolling);
     this.faults.push(...faults.map((fault) => `${what}: ${fault}`));
-    if (process.env.SHOTS && page.viewportSize()?.width === 1280) await page.screenshot({ path: `${process.env.SHOTS}/${what.replace(/\W+/g, "-")}.png` });
   }
 }
 
@@ -42,7 +40,7 @@ function linesOfCode(id: string) {
   return lines.flatMap((line, index) => (/\w/.test(line) && !/^\s*(#include|\/\/)/.test(line) ? [index + 1] : []));
 }
 
-for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
+for (const screen of SCREENS) {
   test(`every lesson can be read at ${String(screen.width)} by ${String(screen.height)}`, async ({ app, page }) => {
     test.slow();
     const ids = readdirSync(LESSONS).filter((id) => existsSync(join(LESSONS, id, "lesson.md")));
@@ -59,14 +57,10 @@ for (const screen of SCREENS.slice(0, process.env.SHOTS ? 1 : 2)) {
       await expect(page.locator(".presented .prose")).not.toBeEmpty();
       await expect(page.locator(".timeline[aria-busy=true]")).toHaveCount(0);
       const asked = linesOfCode(id);
-      if (asked.length) {
-        await expect(page.locator(".listing p").first()).toBeVisible();
-        await audience.read(`${id}, asked`);
-        const shown = await page.locator(".listing p").evaluateAll((rows) => rows.map((row) => Number(row.dataset.line)));
-        audience.faults.push(...asked.filter((line) => !shown.includes(line)).map((line) => `${id}: line ${String(line)} is folded`));
-      } else {
-        await audience.read(`${id}, asked`);
-      }
+      if (asked.length) await expect(page.locator(".listing p").first()).toBeVisible();
+      await audience.read(`${id}, asked`);
+      const shown = await page.locator(".listing p").evaluateAll((rows) => rows.map((row) => Number(row.dataset.line)));
+      audience.faults.push(...asked.filter((line) => !shown.includes(line)).map((line) => `${id}: line ${String(line)} is folded`));
 
       await page.keyboard.press("PageDown");
       await audience.read(`${id}, first step`, ".listing");

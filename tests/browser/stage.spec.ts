@@ -27,12 +27,12 @@ async function press(app: App, key: string, times = 1) {
 }
 
 /** Whether a token's worth of the pixels have about this colour. */
-function covers(colour: number[], pixels: ArrayLike<number>) {
+function covers(colour: number[], pixels: ArrayLike<number>, channels = 4) {
   let count = 0;
-  for (let at = 0; at < pixels.length; at += 4) {
+  for (let at = 0; at < pixels.length; at += channels) {
     if (colour.every((level, channel) => Math.abs((pixels[at + channel] ?? 0) - level) < 24)) count++;
   }
-  return count > pixels.length / 4 / 1000;
+  return count > pixels.length / channels / 1000;
 }
 
 test("each press issues one call, and then events follow, forwards and back", async ({ app, page }) => {
@@ -190,7 +190,7 @@ test("a handout has a page for each slide, with its picture", async ({ app }) =>
   const pages: { hasBars: boolean; isStuck: boolean }[] = [];
   for (let number = 1; number <= pdf.numPages; number++) {
     const [image] = await extractImages(pdf, number);
-    const has = (colour: number[]) => covers(colour, image?.data ?? []);
+    const has = (colour: number[]) => covers(colour, image?.data ?? [], image?.channels);
     pages.push({ hasBars: has(FIRST_STREAM), isStuck: has(RED) });
   }
   expect(pages).toEqual([

@@ -10,6 +10,10 @@ const WIDTH: f64 = SIZE.0 - 2.0 * MARGIN;
 const BOTTOM: f64 = SIZE.1 - 3.5;
 /// A picture that would have to be made lower than this goes on the next page.
 const LEAST_PICTURE_HEIGHT: f64 = 20.0;
+const GAP: f64 = 0.5;
+const LINE_HEIGHT: f64 = 1.3;
+/// Up to this many lines of code are as large as the caption.
+const SHORT_CODE: usize = 8;
 const TITLE: Font = Font { size: 2.0, ..Font::BOLD };
 const CAPTION: Font = Font { size: 1.25, ..Font::PLAIN };
 const CODE: Font = Font { size: 0.85, ..Font::CODE };
@@ -38,14 +42,17 @@ pub fn pages(deck_title: &str, sheets: &[Sheet]) -> Vec<String> {
         page.y += 1.2;
         for paragraph in &sheet.paragraphs {
             page.write(paragraph, CAPTION);
-            page.y += 0.5;
+            page.y += GAP;
         }
+        let code: Vec<_> = sheet.code.lines().filter(|line| !line.trim().is_empty()).collect();
+        let font = if code.len() <= SHORT_CODE { CODE.sized(CAPTION.size) } else { CODE };
         if let Some(picture) = &sheet.picture {
-            page.place(picture);
+            page.place(picture, code.len() as f64 * LINE_HEIGHT * font.size + 2.0 * GAP);
         }
-        for line in sheet.code.lines().filter(|line| !line.trim().is_empty()) {
+        page.y += GAP;
+        for line in code {
             // SVG would drop plain spaces, and the indentation with them.
-            page.write(&line.replace('\t', "    ").replace(' ', "\u{a0}"), CODE);
+            page.write(&line.replace('\t', "    ").replace(' ', "\u{a0}"), font);
         }
         page.turn();
     }
@@ -65,7 +72,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn write(&mut self, text: &str, font: Font) {
-        let pitch = 1.3 * font.size;
+        let pitch = LINE_HEIGHT * font.size;
         for line in font.wrap(&[(text, Palette::LIGHT.ink)], WIDTH) {
             self.make_room(pitch);
             self.drawing.coloured_text(&line, (MARGIN, self.y + pitch / 2.0), font);
@@ -73,12 +80,13 @@ impl Page<'_> {
         }
     }
 
-    fn place(&mut self, picture: &Picture) {
+    /// It is made smaller if that leaves the height `below` free for what follows.
+    fn place(&mut self, picture: &Picture, below: f64) {
         let natural = WIDTH * picture.size.1 / picture.size.0;
         self.make_room(natural.min(LEAST_PICTURE_HEIGHT));
-        let height = natural.min(BOTTOM - self.y);
+        let height = natural.min((BOTTOM - self.y - below).max(LEAST_PICTURE_HEIGHT));
         self.drawing.picture(&picture.svg, picture.size, Rect::new(MARGIN, self.y, WIDTH, height));
-        self.y += height + 0.5;
+        self.y += height;
     }
 
     fn make_room(&mut self, height: f64) {
