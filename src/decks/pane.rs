@@ -65,13 +65,14 @@ fn pane(decks: Decks) -> AnyView {
             deleted.set(None);
         })
     };
+    let shows_text = move || decks.slide().is_some_and(|slide| slide.document().is_none());
     let edited = Memo::new(move |_| decks.edited.get());
     view! {
         <section class="pane slides" aria-label="Slides" hidden=state.presenting>
             <header class="pane-header">
                 <h2>"Slides"</h2>
                 <span class="spacer" />
-                {button("primary", "Add as slide", move || _ = decks.add(decks.screen.capture()))}
+                <button class="primary" disabled=shows_text on:click=move |_| _ = decks.add(decks.screen.capture())>"Add as slide"</button>
                 {button("", "Add text", add_text)}
                 {icon_button(icons::CLOSE, "Close the slides", move || decks.is_pane_open.set(false))}
             </header>

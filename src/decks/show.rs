@@ -43,6 +43,8 @@ pub struct Decks {
     shipped: RwSignal<Option<Result<Arc<Vec<Shipped>>, String>>>,
     /// The count of opened documents when a slide was last put on screen.
     arranged: StoredValue<Option<u32>>,
+    /// What was open before the slides were.
+    interrupted: StoredValue<Option<Arc<Document>>>,
 }
 
 /// A slide of text has an empty one, which has no steps to go through.
@@ -72,6 +74,7 @@ impl Decks {
             is_pane_open: RwSignal::default(),
             shipped: RwSignal::default(),
             arranged: StoredValue::default(),
+            interrupted: StoredValue::default(),
         };
         Effect::new(move || match keeper.lesson.get().filter(|visit| link::is_one(&visit.link)) {
             Some(visit) => decks.visit(visit),
@@ -155,6 +158,7 @@ impl Decks {
     fn leave(self) {
         if self.shown.get_untracked().is_some() {
             self.shown.set(None);
+            self.interrupted.set_value(None);
             if self.keeper.lesson.read_untracked().is_none() {
                 self.keeper.given.set(None);
                 self.screen.reset_panes();
@@ -196,6 +200,9 @@ impl Decks {
 
     pub(super) fn go_to(self, index: usize) {
         let Some(document) = self.deck.read_untracked().slides.get(index).map(document_of) else { return };
+        if self.shown.get_untracked().is_none() {
+            self.interrupted.set_value(Some(self.keeper.state.document.get_untracked()));
+        }
         self.keeper.open_lesson(link::to_slide(&self.fragment(), index), document);
         untrack(|| self.arrange(index));
     }
@@ -207,10 +214,12 @@ impl Decks {
         }
     }
 
-    /// The document stays open, but no longer as a slide.
+    /// Goes back to the work that the slides interrupted. A slide's document that was changed stays open.
     pub(super) fn close(self) {
         if self.shown.get_untracked().is_some() {
-            self.keeper.open((*self.keeper.state.document.get_untracked()).clone());
+            let interrupted = self.interrupted.get_value().filter(|_| untrack(|| self.is_unchanged()));
+            let document = interrupted.unwrap_or_else(|| self.keeper.state.document.get_untracked());
+            self.keeper.open((*document).clone());
         }
     }
 

@@ -174,13 +174,15 @@ pub fn pane() -> AnyView {
         let run = Run { state, run: StoredValue::new((trace, hues)), now };
         if views.tab.get() == Tab::Sms { sms::sms(run) } else { memory::memory(run) }
     };
+    let is_scenario = state.document.read_untracked().scenario().is_some();
+    let way_back = if is_scenario { "Back to the builder" } else { "Back to the code" };
     view! {
         <section class="pane views" class:staged=move || views.shows_stage() aria-label="Inside the GPU">
             <header class="pane-header">
                 <h2>"Inside the GPU"</h2>
                 <div class="segmented" role="group" aria-label="View">{tab(Tab::Stage, "Stage")} {tab(Tab::Sms, "SMs")} {tab(Tab::Memory, "Memory")}</div>
                 <span class="hint moment">{moment}</span>
-                {icon_button(icons::CLOSE, "Back to the builder", move || views.open.set(false))}
+                {icon_button(icons::CLOSE, way_back, move || views.open.set(false))}
             </header>
             <div class="pane-body" tabindex="0">{body}</div>
         </section>

@@ -96,6 +96,11 @@ test("slides are reordered by drag, deleted and brought back, and outlast a relo
   await titles(app).nth(1).click();
   await page.keyboard.press("Alt+ArrowDown");
   await expect(number(app)).toHaveText("3 / 3");
+  await app.button("Add text").click();
+  await expect(app.timeline).toBeHidden();
+  await app.button("Delete the slide").click();
+  await expect(app.title).toHaveValue("A chunked pipeline");
+  await titles(app).nth(2).click();
   await app.button("Delete the slide").click();
   await expect(titles(app)).toHaveText(["Three", "Two"]);
   await app.button("Bring back “One”").click();

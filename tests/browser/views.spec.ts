@@ -28,8 +28,9 @@ test("the stage, the SMs, memory, the code and the output follow the playhead", 
   await app.button("Memory").click();
   await views.getByRole("button", { name: "add" }).click();
   await expect(views.getByRole("list", { name: "Values" })).toContainText("1.5, 1.5");
-  await app.button("Back to the builder").click();
-  await expect(app.builder).toBeVisible();
+  await app.button("Back to the code").click();
+  await expect(views).toBeHidden();
+  await expect(app.code).toBeVisible();
 });
 
 test("a run is compared with another GPU, and with itself before an edit", async ({ app }) => {
