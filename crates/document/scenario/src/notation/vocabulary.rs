@@ -103,7 +103,12 @@ fn pair_of_sides(plain: &str, as_written: &str) -> Option<Way> {
     let is_set_off = ["HD", "DH"].iter().any(|start| {
         as_written.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| !c.is_uppercase()))
     });
-    (linked.is_some() || is_short || is_set_off).then(|| way(from_host, to_host))?
+    let has_arrow = as_written.contains(|c: char| !c.is_alphanumeric() && c != '_');
+    (linked.is_some()
+        || has_arrow && suffix.bytes().all(|byte| byte.is_ascii_digit())
+        || is_short
+        || is_set_off)
+        .then(|| way(from_host, to_host))?
 }
 
 /// What a word does, or two words run together. `None` for a name, which is a kernel's.
