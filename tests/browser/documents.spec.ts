@@ -93,8 +93,8 @@ test("a comparison and the inside of the GPU stay behind when a lesson is opened
   await app.visit();
   await app.button("Compare").click();
   await app.button(/^Before and after/).click();
-  await app.button("Inside the GPU").click();
   await expect(app.region("Comparison")).toBeVisible();
+  await app.button("Inside the GPU").click();
   await expect(app.builder).toBeHidden();
   await page.goto("./#lesson:both-ways");
   await expect(app.region("Challenge")).toBeVisible();
