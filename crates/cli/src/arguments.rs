@@ -13,8 +13,19 @@ Examples:
   streamlanes run main.cu util.cpp -I inc -- 64  several files, headers and an argument
   streamlanes run big.cu --estimate --svg t.svg  sample a heavy program, and save a picture
   streamlanes check overlap.cu --json            list mistakes for a script
+  streamlanes what-if trace.json.gz pin          what pinned memory would gain in a capture
   streamlanes outputs printers.cu                every output that CUDA allows
   streamlanes link overlap.cu                    a link that opens it in the app";
+
+const CHANGES: &str = "\
+Changes:
+  pin                every pageable copy uses pinned memory; the host's waits stay
+  no-waits           the host waits only at the end
+  upload-stream      uploads go into a stream of their own, and the work that followed each waits for it
+  graph              all of it is launched as one graph
+  scale:TEXT=FACTOR  kernels whose names hold TEXT take FACTOR times as long
+
+With a capture, --device gives another GPU's link and copy engines.";
 
 /// See how CUDA streams work, without a GPU
 #[derive(Parser)]
@@ -44,6 +55,20 @@ pub enum Command {
         /// Print the findings as JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Predict the total time after some changes, or list the changes by gain
+    #[command(override_usage = "streamlanes what-if [OPTIONS] <INPUT>... [CHANGE]...", after_help = CHANGES)]
+    WhatIf {
+        /// Print the totals as JSON, in microseconds
+        #[arg(long)]
+        json: bool,
+        /// Change only the operations whose names hold this
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
         #[command(flatten)]
         input: Input,
         #[command(flatten)]
@@ -99,7 +124,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Program")]
 pub struct Input {
-    /// Source files (`-` reads standard input), board notation, a scenario file, a link or `lesson:ID`
+    /// Source files (`-` reads standard input), board notation, a scenario file, a link, `lesson:ID` or a capture
     #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
     pub inputs: Vec<String>,
     /// Also look for headers in this folder
@@ -114,6 +139,9 @@ pub struct Input {
     /// Arguments for the program
     #[arg(last = true, value_name = "ARGS")]
     pub arguments: Vec<String>,
+    /// Take only this step of a capture, counting from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub step: Option<u32>,
     /// The GPU to simulate [default: h100]
     #[arg(long, value_name = "ID", value_parser = devices(), ignore_case = true, help_heading = "GPU")]
     pub device: Option<String>,
@@ -188,7 +216,7 @@ pub struct Limits {
     pub max_seconds: Option<Duration>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Timeline")]
 pub struct Pictures {
     /// Draw the timeline as text, on standard error

@@ -1,6 +1,7 @@
 //! `streamlanes check`: faults, races and advice, with the simulated gain of each repair.
 
 use crate::arguments::{Input, Limits};
+use crate::capture::{self, Capture};
 use crate::execute::{FUEL_PER_STEP, begin};
 use crate::outputs::{ending, output_value};
 use crate::print::{print, print_json, printable};
@@ -11,9 +12,13 @@ use streamlanes_changes::Repair;
 use streamlanes_engine::{Check, Entry, RepairSearch, Report};
 use streamlanes_model::{PossibleOutput, Race, RaceOrders, Severity};
 use streamlanes_present::coverage::{self, Omission};
+use streamlanes_present::capture::RACES_NOT_CHECKED;
 use streamlanes_present::timeline::{Clock, words};
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
+    if let Some(capture) = capture::open(input)? {
+        return check_capture(&capture, as_json);
+    }
     let (document, _) = input::open(input)?;
     let (job, check, mut terminal) = begin(&document, limits, Check::new)?;
     let checked = finish(check, &mut terminal);
@@ -62,6 +67,24 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         (0, true) => 0,
         (0, false) => REFUSED,
     })
+}
+
+/// A capture can only get advice, so its check is never complete.
+fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
+    let analysis = capture.replay()?.analysis;
+    let findings: Vec<_> =
+        analysis.advice().iter().map(|advice| advice.statement(&analysis.trace)).collect();
+    if as_json {
+        print_json(&json!({"findings": findings, "complete": false, "unchecked": [RACES_NOT_CHECKED], "estimated": false}))?;
+    } else {
+        for finding in &findings {
+            print(&format!("{}\n\n", report::finding(finding, &[], console::colors_enabled()).trim_end()))?;
+        }
+        let advice = words::counted(findings.len() as u64, "piece");
+        print(&format!("{advice} of advice; `streamlanes what-if` lists changes by their gain\n"))?;
+    }
+    report::note(RACES_NOT_CHECKED);
+    Ok(0)
 }
 
 fn finish(mut check: Check, terminal: &mut Terminal) -> Report {

@@ -51,7 +51,7 @@ fn is_fragment(text: &str) -> bool {
 }
 
 /// A link may be longer than the system lets an argument be, so a file can hold it.
-fn holds_link(text: &str) -> bool {
+pub fn holds_link(text: &str) -> bool {
     let word = text.split_whitespace().next().unwrap_or_default();
     let (address, fragment) = word.split_once('#').unwrap_or(("", word));
     (address.is_empty() || address.starts_with("http")) && is_fragment(fragment)
@@ -62,6 +62,11 @@ pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<(Docum
     for path in paths {
         if is_link(path) {
             return Err("a link must be the only input".into());
+        }
+        if crate::capture::holds_capture(path) {
+            return Err(format!(
+                "{path} is a capture, which holds no program; try `streamlanes what-if {path}`"
+            ));
         }
         let source = sources::read(path)?;
         let (kind, document) = if holds_link(&source.text) {

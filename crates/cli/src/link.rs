@@ -2,11 +2,14 @@
 
 use crate::arguments::Input;
 use crate::print::print;
-use crate::{Failure, input, sources};
+use crate::{Failure, capture, input, sources};
 use streamlanes_scenario::{Content, link};
 
 pub fn link(input: &Input, base_url: &str) -> Result<u8, Failure> {
-    let (mut document, _) = input::open(input)?;
+    let mut document = match capture::open(input)? {
+        Some(capture) => capture.document()?,
+        None => input::open(input)?.0,
+    };
     if let Content::Program(files) = &mut document.content {
         sources::drop_common_folders(files);
     }

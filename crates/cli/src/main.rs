@@ -2,6 +2,7 @@
 //! Streamlanes has to say goes to standard error.
 
 mod arguments;
+mod capture;
 mod check;
 mod course;
 mod destination;
@@ -17,6 +18,7 @@ mod report;
 mod run;
 mod sources;
 mod terminal;
+mod what_if;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
@@ -59,6 +61,9 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { input, limits, pictures } => run::run(&input, &limits, &pictures),
         Command::Check { input, limits, json } => check::check(&input, &limits, json),
+        Command::WhatIf { input, limits, only, json } => {
+            what_if::what_if(input, &limits, only.as_deref(), json)
+        }
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => link::link(&input, &base_url),
         Command::Devices { json } => devices::devices(json),

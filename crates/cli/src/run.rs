@@ -3,9 +3,9 @@
 use crate::arguments::{Input, Limits, Pictures};
 use crate::execute::execute;
 use crate::print::{aligned, print, printable};
-use crate::{Failure, REFUSED, destination, input, report};
+use crate::{Failure, REFUSED, capture, destination, input, report};
 use std::path::Path;
-use streamlanes_model::{Ending, Names};
+use streamlanes_model::{Ending, Names, Trace};
 use streamlanes_present::export::View;
 use streamlanes_present::findings::Statement;
 use streamlanes_present::timeline::{Grouping, words};
@@ -14,6 +14,15 @@ use streamlanes_scenario::textbook::Table;
 const COLUMNS_WITHOUT_TERMINAL: usize = 100;
 
 pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Failure> {
+    destination::check(pictures, input)?;
+    if let Some(capture) = capture::open(input)? {
+        // A capture prints nothing, so its timeline is all there is to show.
+        let pictures = Pictures {
+            timeline: pictures.timeline || pictures.svg.is_none() && pictures.trace.is_none(),
+            ..pictures.clone()
+        };
+        return draw(&capture.replay()?.analysis.trace, capture.title(), &pictures).map(|()| 0);
+    }
     let (document, origin) = input::open(input)?;
     if let Some(table) = document.textbook() {
         if pictures.svg.is_some() || pictures.trace.is_some() {
@@ -21,7 +30,6 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
         }
         return print(&printable(&schedule(table)));
     }
-    destination::check(pictures, input)?;
     let (job, trace) = execute(&document, limits, origin)?;
     let names = Names::new(&trace, job.labels.as_ref(), &trace.findings);
     for finding in &trace.findings {
@@ -29,29 +37,35 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
         report::to_stderr(&report::finding(finding, &job.files, console::colors_enabled_stderr()));
     }
     let gpu = job.settings.profile().map(|profile| profile.name).unwrap_or_default();
-    let view = View {
-        title: if document.title.is_empty() { gpu } else { format!("{} on {gpu}", document.title) },
-        grouping: if pictures.by_stream { Grouping::Streams } else { Grouping::Engines },
-        ..View::default()
-    };
-    if pictures.timeline {
-        let columns =
-            console::Term::stderr().size_checked().map_or(COLUMNS_WITHOUT_TERMINAL, |size| size.1.into());
-        report::to_stderr(&streamlanes_present::export::text(&trace, &view, columns));
-    }
-    report::outcome(&trace);
-    if let Some(path) = &pictures.svg {
-        save(path, &streamlanes_present::export::svg(&trace, &view))?;
-    }
-    if let Some(path) = &pictures.trace {
-        save(path, &streamlanes_present::export::trace_json(&trace, &view))?;
-    }
+    let title = if document.title.is_empty() { gpu } else { format!("{} on {gpu}", document.title) };
+    draw(&trace, title, pictures)?;
     Ok(match trace.ending {
         Ending::Exited(status) | Ending::Crashed { status, .. } => status as u8,
         Ending::Deadlock | Ending::Stopped { .. } => REFUSED,
         // The estimate that was asked for has been made, and a warning says that it has no status.
         Ending::Unknown => 0,
     })
+}
+
+fn draw(trace: &Trace, title: String, pictures: &Pictures) -> Result<(), Failure> {
+    let view = View {
+        title,
+        grouping: if pictures.by_stream { Grouping::Streams } else { Grouping::Engines },
+        ..View::default()
+    };
+    if pictures.timeline {
+        let columns =
+            console::Term::stderr().size_checked().map_or(COLUMNS_WITHOUT_TERMINAL, |size| size.1.into());
+        report::to_stderr(&streamlanes_present::export::text(trace, &view, columns));
+    }
+    report::outcome(trace);
+    if let Some(path) = &pictures.svg {
+        save(path, &streamlanes_present::export::svg(trace, &view))?;
+    }
+    if let Some(path) = &pictures.trace {
+        save(path, &streamlanes_present::export::trace_json(trace, &view))?;
+    }
+    Ok(())
 }
 
 fn schedule(table: &Table) -> String {

@@ -5,6 +5,7 @@
 //! | What a job does, and when | [`Run`], and [`explain`] for why |
 //! | What is wrong with it | [`Check`], which gives a [`Report`] |
 //! | What would mend that | [`RepairSearch`], from the report |
+//! | What a change would gain, for a job or a capture | [`Subject`] |
 //! | What else it may print | [`OutputSearch`] and [`Question`] |
 //!
 //! Each is taken in steps, with fuel, so that its caller can show progress and stop it. The traces of a
@@ -16,6 +17,7 @@ mod relabel;
 mod repair;
 mod run;
 mod stack;
+mod what_if;
 
 pub use check::{Check, Entry, Report};
 pub use explain::{analyse, explain};
@@ -24,3 +26,4 @@ pub use run::Run;
 pub use stack::with_stack;
 pub use streamlanes_explore::{OutputSearch, Question};
 pub use streamlanes_runtime::{Effort, STACK_BYTES, set_stack_probe};
+pub use what_if::{Prediction, Subject, WhatIfError};

@@ -1,6 +1,7 @@
 //! Plain data that the engine and its views share: jobs, device profiles, workloads and traces.
 
 mod call;
+pub mod capture;
 mod diagnostic;
 mod finding;
 mod hazard;

@@ -273,6 +273,8 @@ pub enum Promise {
     Graph,
     /// `cudaMemcpyPeer` is ordered against all work on the devices involved.
     PeerCopy,
+    /// A capture does not say so, but its timing suggests a wait for an event.
+    Inferred,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -390,9 +392,24 @@ pub struct Output {
     pub kernel: Option<(OperationId, Time)>,
 }
 
+impl Operation {
+    /// In a graph and in a capture, work waits for other work with no record or wait between.
+    pub fn waits_directly(&self, edge: &Dependency) -> bool {
+        match edge.reason {
+            Promise::Event | Promise::Inferred => self.kind.is_work(),
+            other => other == Promise::Graph,
+        }
+    }
+}
+
 impl Trace {
     pub fn stdout(&self) -> String {
         self.output.iter().filter(|piece| !piece.stderr).map(|piece| piece.text.as_str()).collect()
+    }
+
+    /// The length of [`Self::busy_span`].
+    pub fn total(&self) -> Time {
+        self.busy_span().map_or(0, |(start, end)| end - start)
     }
 
     /// From the start of the first operation that takes an engine to the end of the last. Set-up

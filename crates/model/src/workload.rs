@@ -11,6 +11,7 @@ use crate::{
     SourceLocation, StackId, Stream, StreamId, Time,
 };
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Indexes [`Workload::commands`]. Each command becomes one operation of a trace.
 pub type CommandId = OperationId;
@@ -72,10 +73,27 @@ pub struct Command {
     pub in_graph: bool,
     /// Set if it takes this long on any GPU: in ideal units, in a capture, and for a host function.
     pub length: Option<Time>,
+    /// Set in a capture.
+    pub measured: Option<Measured>,
     pub label: String,
     pub stack: StackId,
     pub reads: Vec<BufferRange>,
     pub writes: Vec<BufferRange>,
+}
+
+/// What a profiler saw of a command besides its length. Its call says for itself whether it waits.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Measured {
+    /// In full; the label is shortened.
+    pub name: Arc<str>,
+    /// It starts no sooner than this after its issue, nor than `latency` after all that it waits for.
+    pub transit: Time,
+    pub latency: Time,
+    /// How long it keeps its engine from the next copy its way, or the next kernel that fills the GPU.
+    /// 0 if it runs beside anything.
+    pub holds: Time,
+    /// A copy whose length has in it the slowing by one that went the other way.
+    pub was_slowed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,6 +170,7 @@ impl Command {
             after: Vec::new(),
             in_graph: false,
             length: None,
+            measured: None,
             label,
             stack: 0,
             reads: Vec::new(),

@@ -1,6 +1,7 @@
 //! What the fuzzers in `fuzz/` share with their quick, seeded versions in `tests/`. See
 //! `docs/testing.md`.
 
+mod capture;
 mod dice;
 mod mutate;
 mod native;

@@ -5,7 +5,7 @@ use streamlanes_testing::{Target, native_output, random_program, seeds};
 
 const USAGE: &str = "\
 make-inputs FIRST..END FOLDER          random programs as N.cu, with what g++ makes them print as N.out
-make-inputs source|link|file FOLDER    real samples for a fuzzer to start from";
+make-inputs source|link|file|capture FOLDER    real samples for a fuzzer to start from";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -21,11 +21,14 @@ pub enum Target {
     Source,
     Link,
     File,
+    Capture,
 }
 
 impl Target {
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Source, Self::Link, Self::File].into_iter().find(|it| format!("{it:?}").to_lowercase() == name)
+        [Self::Source, Self::Link, Self::File, Self::Capture]
+            .into_iter()
+            .find(|it| format!("{it:?}").to_lowercase() == name)
     }
 
     /// Panics if these bytes make Streamlanes break a promise.
@@ -33,6 +36,7 @@ impl Target {
         let text = String::from_utf8_lossy(bytes).into_owned();
         match self {
             Self::Source => run(&program(text)),
+            Self::Capture => crate::capture::check(bytes),
             Self::File => file::read(&text).iter().for_each(open),
             // No change to a link's own characters gets past its checksum, so its contents are changed too.
             Self::Link => match text.find('{').map(|start| text.split_at(start)) {
@@ -55,6 +59,7 @@ impl Target {
                 let files = documents.iter().flat_map(|document| document.job().files);
                 files.map(|file| file.text).chain(test_programs()).collect()
             }
+            Self::Capture => crate::capture::SAMPLES.map(String::from).into(),
             Self::File => documents.iter().map(file::write).collect(),
             Self::Link => {
                 let work = Work::Document(documents[0].clone().into());

@@ -10,6 +10,7 @@ mod outputs;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod verdicts;
+mod what_if;
 
 use std::process::Command;
 use tempfile::TempDir;

@@ -7,11 +7,11 @@ use crate::{
 use std::collections::{BTreeSet, HashMap, HashSet};
 use streamlanes_model::{
     self as model, Awaited, BufferRange, CallKind, Direction, HostSpan, HostSpanKind, Operation, OperationId,
-    OperationKind, Promise, Trace, UNIT, Wave,
+    OperationKind, Trace, UNIT, Wave,
 };
 
 /// Shorter stretches of host code are the loops around the calls, not work worth a row.
-const LEAST_HOST_WORK: u64 = 20_000;
+pub(crate) const LEAST_HOST_WORK: u64 = 20_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rebuilt {
@@ -93,7 +93,7 @@ impl Scenario {
 }
 
 fn graph_edges<'a>(trace: &'a Trace, operation: &'a Operation) -> impl Iterator<Item = OperationId> + 'a {
-    let edges = operation.after.iter().filter(|edge| edge.reason == Promise::Graph).map(|edge| edge.on);
+    let edges = operation.after.iter().filter(|edge| operation.waits_directly(edge)).map(|edge| edge.on);
     edges.filter(|on| trace.operations[*on as usize].stream != operation.stream)
 }
 

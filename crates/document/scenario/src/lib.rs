@@ -8,6 +8,7 @@ mod document;
 mod edit;
 mod examples;
 pub mod file;
+mod from_capture;
 mod from_trace;
 mod generate;
 mod index;

@@ -121,6 +121,7 @@ fn reason(cause: Cause) -> &'static str {
     match cause {
         Cause::Promise(Promise::StreamOrder) => "stream order",
         Cause::Promise(Promise::Event) => "event",
+        Cause::Promise(Promise::Inferred) => "event (inferred)",
         Cause::Promise(Promise::DefaultStream) => "default stream",
         Cause::Promise(Promise::Graph) => "graph edge",
         Cause::Promise(Promise::PeerCopy) => "peer copy",

@@ -55,6 +55,10 @@ impl Analysis {
         Self { trace, profile, clock, issuers, earlier_spans, hold_ups, order: OnceLock::new() }
     }
 
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
     fn operation(&self, id: OperationId) -> &Operation {
         &self.trace.operations[id as usize]
     }

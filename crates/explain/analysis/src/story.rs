@@ -8,6 +8,8 @@ use streamlanes_present::timeline::words;
 /// The last waits decided when it started, so earlier ones beyond this many are summed up.
 const MOST_WAITS: usize = 6;
 const MOST_ISSUED: usize = 6;
+/// Only in a capture does work take this much longer than usual to reach its engine.
+const UNUSUAL_DELAY: Time = 20_000;
 
 impl Analysis {
     /// In the order in which things happened.
@@ -104,6 +106,9 @@ impl Analysis {
                 on,
                 ". The default stream takes turns with every blocking stream."
             ],
+            (Cause::Latency, _) if wait.to - wait.from > self.profile.start_latency + UNUSUAL_DELAY => {
+                "for a reason that the capture does not show.".into()
+            }
             (cause, _) => {
                 let text = words::cause(self.operation(id), cause);
                 text.split_once("{}").map_or(text.into(), |(before, after)| sentence![before, on, after])

@@ -9,6 +9,7 @@ mod proposals;
 mod search;
 mod streams;
 pub mod sweep;
+pub mod what_if;
 
 pub use search::Search;
 

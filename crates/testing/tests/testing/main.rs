@@ -53,3 +53,8 @@ fn damaged_links_are_refused_or_open() {
 fn damaged_files_are_refused_or_open() {
     damage(Target::File, 0..300);
 }
+
+#[test]
+fn damaged_captures_are_refused_or_replayed() {
+    damage(Target::Capture, 0..1500);
+}

@@ -4,7 +4,7 @@ use crate::blocks::Grid;
 use crate::{ActiveCall, Driver};
 use streamlanes_model::workload::{Command, Request, Work};
 use streamlanes_model::{Direction, OperationId, OperationKind};
-use streamlanes_scheduler as scheduler;
+use streamlanes_scheduler::{self as scheduler, Share};
 
 /// A tiny memset needs no SM. On an H100 that holds at 4 bytes and not at 64 MB; the limit is assumed.
 const INLINE_MEMSET: u64 = 4096;
@@ -15,12 +15,16 @@ impl Driver {
         self.wait_for_launch_queue(call, command.stream);
         self.recording.add_command(&command);
         let request = scheduler::Request {
-            work: self.engine_work(&command),
+            work: self.measured_work(&command).unwrap_or_else(|| self.engine_work(&command)),
             kind: operation_kind(&command.work),
             stream: command.stream,
             device: command.device,
             after: command.after,
-            latency: self.costs.start_latency(command.in_graph),
+            latency: command
+                .measured
+                .as_ref()
+                .map_or(self.costs.start_latency(command.in_graph), |it| it.latency),
+            transit: command.measured.as_ref().map_or(0, |it| it.transit),
             label: command.label,
             thread: call.thread,
             stack: command.stack,
@@ -30,6 +34,9 @@ impl Driver {
         let id = self.scheduler.issue(request);
         call.issued.push(id);
         self.request(call, Request::Issue(id));
+        if command.measured.is_some() {
+            return id;
+        }
         self.wait_as_the_call_does(call, id, &command.work, command.length);
         match command.work {
             Work::Kernel(kernel) => {
@@ -42,6 +49,26 @@ impl Driver {
             _ => {}
         }
         id
+    }
+
+    /// Its blocks are not placed: what they cost each other is in its length.
+    fn measured_work(&self, command: &Command) -> Option<scheduler::Work> {
+        let (measured, length) = (command.measured.as_ref()?, command.length?);
+        let (upload, share) = match command.work {
+            Work::Copy { direction: direction @ (Direction::Upload | Direction::Download), .. } => {
+                (Some(direction == Direction::Upload), Share::default())
+            }
+            Work::Kernel(ref kernel) => (None, Share::new(self.profile(), kernel.blocks(), kernel.shape)),
+            Work::Copy { .. } | Work::Memset { .. } => (None, Share::default()),
+            _ => return None,
+        };
+        Some(match upload {
+            Some(upload) if measured.holds > 0 => {
+                let over_pcie = !measured.was_slowed && !command.work.is_pageable_copy();
+                scheduler::Work::Transfer { upload, length, over_pcie }
+            }
+            _ => scheduler::Work::Measured { upload, length, holds: measured.holds, share },
+        })
     }
 
     fn engine_work(&self, command: &Command) -> scheduler::Work {

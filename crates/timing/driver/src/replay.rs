@@ -19,9 +19,9 @@ pub enum SimulationError {
 
 /// The timeline of a workload: all of a trace but what the program computed, printed and got wrong.
 pub fn simulate(workload: &Workload, hardware: Hardware) -> Result<Trace, SimulationError> {
-    if let Some((command, _)) =
-        kernels(workload).find(|(_, kernel)| blocks_per_sm(&hardware.profile, kernel.shape) == 0)
-    {
+    if let Some((command, _)) = kernels(workload).find(|(command, kernel)| {
+        command.measured.is_none() && blocks_per_sm(&hardware.profile, kernel.shape) == 0
+    }) {
         return Err(SimulationError::BlockTooLarge { kernel: command.label.clone() });
     }
     let mut replay = Replay::new(workload, hardware);
@@ -67,8 +67,9 @@ struct Replay<'a> {
     /// The index in the trace of each range that has started.
     ranges: FxHashMap<u32, u32>,
     due: BTreeSet<(Time, Due)>,
-    /// Threads that wait for another thread's step, or for a command that another thread issues.
+    /// Threads that wait for a command that another thread issues, and those that wait for each step.
     stalled: Vec<ThreadId>,
+    followers: FxHashMap<(ThreadId, u32), Vec<ThreadId>>,
 }
 
 /// At one instant, kernels go before the scheduler, and the rest after it.
@@ -121,6 +122,7 @@ impl<'a> Replay<'a> {
             host_functions: FxHashMap::default(),
             ranges: FxHashMap::default(),
             stalled: Vec::new(),
+            followers: FxHashMap::default(),
         }
     }
 
@@ -235,7 +237,7 @@ impl<'a> Replay<'a> {
             Step::Follow { thread: other, step } => {
                 self.driver.end_thread(thread);
                 let Some(&span) = self.threads[other as usize].done.get(step as usize) else {
-                    self.stalled.push(thread);
+                    self.followers.entry((other, step)).or_default().push(thread);
                     return (Phase::Between, None);
                 };
                 self.threads[thread as usize].follows.extend(span);
@@ -259,7 +261,9 @@ impl<'a> Replay<'a> {
     }
 
     fn end_step(&mut self, thread: ThreadId) -> (Phase<'a>, Option<Time>) {
-        self.threads[thread as usize].done.push(self.driver.host.last_span(thread));
+        let done = &mut self.threads[thread as usize].done;
+        self.stalled.extend(self.followers.remove(&(thread, done.len() as u32)).into_iter().flatten());
+        done.push(self.driver.host.last_span(thread));
         self.wake_stalled();
         (Phase::Between, Some(self.driver.now()))
     }

@@ -16,6 +16,8 @@ pub(crate) struct Device {
     pub heads: Vec<OperationId>,
     pub copies: CopyEngines,
     pub compute: Compute,
+    /// The measured kernel that leaves no room for another that would fill the GPU.
+    pub filled_by: Option<OperationId>,
 }
 
 impl Device {
@@ -27,6 +29,7 @@ impl Device {
             heads: Vec::new(),
             copies: CopyEngines::new(profile.duplex),
             compute: Compute::new(profile),
+            filled_by: None,
         }
     }
 }

@@ -32,6 +32,7 @@ impl Scheduler {
             }
             self.dispatch_copies(device);
             self.dispatch_kernels(device);
+            self.dispatch_measured(device);
             let state = &self.devices[device];
             let waiting: Vec<_> = state.heads.iter().chain(&state.behind).take(EXPLAINED).copied().collect();
             waiting.into_iter().for_each(|id| self.explain(device, id));
@@ -87,7 +88,9 @@ impl Scheduler {
             return;
         }
         let obstacle = match self.engine_kind(id) {
-            EngineKind::Compute => self.compute_obstacle(device, id),
+            EngineKind::Compute => {
+                self.measured_obstacle(device, id).or_else(|| self.compute_obstacle(device, id))
+            }
             engine => self.devices[device].copies.running(engine).map(|on| (Cause::EngineBusy, Some(on))),
         };
         let head = || self.queue_of(id).and_then(|key| self.devices[device].queues.head(key));

@@ -43,7 +43,9 @@ impl Scheduler {
             started: None,
             ended: None,
             alone: match work {
-                Work::Transfer { length, .. } | Work::Fill { length, .. } => length,
+                Work::Transfer { length, .. } | Work::Fill { length, .. } | Work::Measured { length, .. } => {
+                    length
+                }
                 _ => 0,
             },
             after,
@@ -55,6 +57,7 @@ impl Scheduler {
             work,
             device,
             latency: request.latency,
+            earliest: self.now + request.transit,
             promises,
             obstacles: obstacles.len() as u32 + u32::from(self.config.wddm),
             dependants: Vec::new(),
@@ -82,10 +85,14 @@ impl Scheduler {
         let kind = match work {
             Work::Nothing => return None,
             Work::HostFunction => return Some(Engine { device: 0, kind: EngineKind::HostFunctions }),
-            Work::Fill { .. } | Work::Kernel { .. } => EngineKind::Compute,
-            Work::Transfer { .. } if self.config.profile.copy_engines < 2 => EngineKind::Copy,
-            Work::Transfer { upload: true, .. } => EngineKind::Upload,
-            Work::Transfer { upload: false, .. } => EngineKind::Download,
+            Work::Fill { .. } | Work::Kernel { .. } | Work::Measured { upload: None, .. } => {
+                EngineKind::Compute
+            }
+            _ if self.config.profile.copy_engines < 2 => EngineKind::Copy,
+            Work::Transfer { upload: true, .. } | Work::Measured { upload: Some(true), .. } => {
+                EngineKind::Upload
+            }
+            Work::Transfer { .. } | Work::Measured { .. } => EngineKind::Download,
         };
         Some(Engine { device, kind })
     }

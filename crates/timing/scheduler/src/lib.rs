@@ -14,6 +14,7 @@ mod device;
 mod dispatch;
 mod issue;
 mod kernels;
+mod measured;
 mod queues;
 mod request;
 mod residency;
@@ -23,6 +24,6 @@ mod throughput;
 mod turns;
 mod waits;
 
-pub use request::{Config, Notice, Request, Work};
+pub use request::{Config, Notice, Request, Share, Work};
 pub use residency::blocks_per_sm;
 pub use scheduler::Scheduler;

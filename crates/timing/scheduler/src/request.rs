@@ -24,6 +24,8 @@ pub struct Request {
     pub after: Vec<Dependency>,
     /// From being free to start to reaching its engine.
     pub latency: Time,
+    /// From its issue to reaching its engine, at least.
+    pub transit: Time,
 
     // The rest is only passed on to the trace.
     pub kind: OperationKind,
@@ -45,8 +47,18 @@ pub enum Work {
     Fill { length: Time, needs_room: bool },
     /// `together`: a cooperative launch, which starts only when all its blocks fit.
     Kernel { blocks: u64, shape: BlockShape, together: bool },
+    /// A profiler saw it take `length`, and only for the first `holds` of that does it keep others of its
+    /// kind waiting. `upload` is set for a copy, and `share` is the part of the GPU that a kernel fills.
+    Measured { upload: Option<bool>, length: Time, holds: Time, share: Share },
     /// Lasts until [`crate::Scheduler::finish_host_function`].
     HostFunction,
+}
+
+/// So many blocks resident, of so many that the GPU holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Share {
+    pub blocks: u32,
+    pub capacity: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

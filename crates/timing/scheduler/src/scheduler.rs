@@ -31,6 +31,7 @@ pub(crate) struct Pending {
     pub work: Work,
     pub device: u32,
     pub latency: Time,
+    pub earliest: Time,
     /// Promised operations that have not ended.
     pub promises: u32,
     /// Those, and everything else that must happen before it is free to start.
@@ -43,8 +44,15 @@ pub(crate) struct Pending {
 /// Ends sort before arrivals, so that one instant's freed resources are all seen together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
-    BlocksEnd { device: u32, group: usize },
+    BlocksEnd {
+        device: u32,
+        group: usize,
+    },
     FillEnds(OperationId),
+    /// A measured kernel lets the next one in.
+    MakesRoom {
+        device: u32,
+    },
     Arrives(OperationId),
 }
 
@@ -170,6 +178,7 @@ impl Scheduler {
             match timer {
                 Timer::BlocksEnd { device, group } => self.release_blocks(device, group),
                 Timer::FillEnds(id) => self.retire_kernel(id),
+                Timer::MakesRoom { device } => self.devices[device as usize].filled_by = None,
                 Timer::Arrives(id) => self.arrive(id),
             }
         }
@@ -193,7 +202,7 @@ impl Scheduler {
                 continue;
             }
             let pending = &self.pending[id as usize];
-            match (pending.work, pending.latency) {
+            match (pending.work, pending.latency.max(pending.earliest.saturating_sub(self.now))) {
                 (Work::Nothing, _) => {
                     self.start(id);
                     self.end(id);

@@ -221,7 +221,9 @@ impl Execution {
             reasons.push(match why {
                 Some(Why::Sequence | Why::Issue) => continue,
                 Some(Why::Promise(Promise::StreamOrder)) => "a stream runs its work in order".into(),
-                Some(Why::Promise(Promise::Event)) => "a stream waits for an event".into(),
+                Some(Why::Promise(Promise::Event | Promise::Inferred)) => {
+                    "a stream waits for an event".into()
+                }
                 Some(Why::Promise(Promise::DefaultStream)) => {
                     "the default stream is ordered with every blocking stream".into()
                 }

@@ -13,8 +13,14 @@ pub fn trace_json(trace: &Trace, view: &View) -> String {
     let layout = Layout::new(trace, view.grouping);
     let first_tracks =
         layout.lanes.iter().scan(1, |next, lane| Some(std::mem::replace(next, *next + lane.rows.len())));
-    let mut writer =
-        Writer { trace, layout: &layout, first_tracks: first_tracks.collect(), events: Vec::new() };
+    let mut issuers = vec![None; trace.operations.len()];
+    for (index, span) in (0..).zip(&trace.host) {
+        span.issued.iter().for_each(|&id| issuers[id as usize] = Some(index));
+    }
+    let mut awaited = vec![Vec::new(); trace.operations.len()];
+    layout.arrows.iter().for_each(|arrow| awaited[arrow.to as usize].push(arrow.from));
+    let first_tracks = first_tracks.collect();
+    let mut writer = Writer { trace, layout: &layout, first_tracks, issuers, awaited, events: Vec::new() };
     for (pid, name) in [(HOST_PROCESS, "Host"), (GPU_PROCESS, "GPU")] {
         writer.add(json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}}));
     }
@@ -48,6 +54,9 @@ struct Writer<'a> {
     layout: &'a Layout,
     /// The number of each lane's first track.
     first_tracks: Vec<usize>,
+    /// For each operation: the host span that issued it, and the work in other streams that it waits for.
+    issuers: Vec<Option<u32>>,
+    awaited: Vec<Vec<OperationId>>,
     /// Already as text, which is far smaller than a tree of values.
     events: Vec<String>,
 }
@@ -99,7 +108,8 @@ impl Writer<'_> {
                 } else {
                     "host"
                 };
-                (category, json!({"blocked_us": microseconds(blocked), "source": self.source(span.stack)}))
+                let source = self.source(span.stack);
+                (category, json!({"blocked_us": microseconds(blocked), "source": source, "correlation": id}))
             }
             Item::Range(_) => ("nvtx", json!({})),
         };
@@ -124,6 +134,13 @@ impl Writer<'_> {
             "issued_us": microseconds(operation.issued),
             "waited": waits.collect::<Vec<_>>(),
             "source": self.source(operation.stack),
+            // With the rest, the file opens again as a capture.
+            "id": id,
+            "correlation": self.issuers[id as usize],
+            "after": self.awaited[id as usize],
+            "device": self.trace.streams[operation.stream as usize].device,
+            "stream_id": operation.stream,
+            "stream_kind": self.trace.streams[operation.stream as usize].kind,
         });
         let category = match operation.kind {
             OperationKind::Copy { bytes, .. } | OperationKind::Memset { bytes } => {

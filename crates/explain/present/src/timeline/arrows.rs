@@ -1,7 +1,7 @@
 //! The orderings between streams that the program asked for.
 
 use serde::{Deserialize, Serialize};
-use streamlanes_model::{OperationId, OperationKind, Promise, Trace};
+use streamlanes_model::{OperationId, OperationKind, Trace};
 
 /// From the work that an event marks to the work that waits for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub(crate) fn arrows(trace: &Trace, drawn: impl Fn(OperationId) -> bool) -> Vec<
                 through: [record, id],
             });
         }
-        for edge in operation.after.iter().filter(|edge| edge.reason == Promise::Graph) {
+        for edge in operation.after.iter().filter(|edge| operation.waits_directly(edge)) {
             if operations[edge.on as usize].stream != operation.stream {
                 arrows.push(Arrow { from: edge.on, to: id, through: [edge.on, id] });
             }

@@ -16,6 +16,16 @@ pub fn percent(part: f64) -> String {
     if part > 0.0 && part < 0.005 { "<1%".into() } else { format!("{:.0}%", part * 100.0) }
 }
 
+/// "2.5× faster", for a time that was `before` and is `after`.
+pub fn speedup(before: u64, after: u64) -> String {
+    let ratio = |long: u64, short: u64| decimal(long as f64 / short.max(1) as f64, 2);
+    match before.abs_diff(after) {
+        difference if difference <= before / 200 => "no change".into(),
+        _ if after < before => format!("{}× faster", ratio(before, after)),
+        _ => format!("{}× slower", ratio(after, before)),
+    }
+}
+
 /// In powers of 1024, as sizes are written in programs.
 pub fn bytes(count: u64) -> String {
     let units = [(40, "TB"), (30, "GB"), (20, "MB"), (10, "KB")];
@@ -129,6 +139,7 @@ pub fn cause(operation: &Operation, cause: Cause) -> &'static str {
     match cause {
         Cause::Promise(Promise::StreamOrder) => "for {}, which comes before it in the same stream.",
         Cause::Promise(Promise::Event) => "for an event in another stream: {}.",
+        Cause::Promise(Promise::Inferred) => "for {} in another stream, as inferred from the timing.",
         Cause::Promise(Promise::DefaultStream) => {
             "for {}, because the default stream takes turns with every blocking stream."
         }
