@@ -31,11 +31,14 @@ PAGE_FLAGS="--cfg erase_components"
 # TypeScript and style sheets.
 build_web() {
     need_node_modules
-    npx esbuild web/boot.ts web/editor.ts web/worker.ts web/{gif,video,pdf}.ts style=style/main.css \
+    npx esbuild web/boot.ts web/editor.ts web/worker.ts web/{capture,sqlite}.ts web/{gif,video,pdf}.ts style=style/main.css \
         --external:canvg --external:dompurify --external:html2canvas \
         --bundle --minify --format=esm --target=es2022,chrome123,firefox121,safari17.5 --log-level=warning \
-        --external:./engine.js --external:./prose.js --external:../page.js --loader:.woff2=file \
+        --external:./engine.js --external:./{prose,reader,sqlite}.js --external:node:* --external:{fs,path,crypto} --external:../page.js --loader:.woff2=file \
         --entry-names='[name]' --outdir="$ASSETS"
+    cp node_modules/sql.js/dist/sql-wasm-browser.wasm "$ASSETS/sqlite.wasm"
+    cp node_modules/sql.js/LICENSE "$ASSETS/sqlite-licence.txt"
+    cp tests/captures/training.json.gz "$ASSETS/training.capture"
     cat node_modules/@fontsource-variable/*/LICENSE >"$ASSETS/font-licences.txt"
     tail -n +1 node_modules/{gifenc,jspdf,mediabunny}/LICENSE* >"$ASSETS/export-licences.txt"
 }
@@ -61,7 +64,7 @@ serve_flags() { echo "$(worker_flags) $PAGE_FLAGS"; }
 
 # $1 is a Cargo profile.
 compile_worker() {
-    local packages=(-p streamlanes-worker -p streamlanes-prose) flags
+    local packages=(-p streamlanes-worker -p streamlanes-prose -p streamlanes-reader) flags
     flags=$(worker_flags)
     if [ "$1" = serve ]; then
         packages+=(-p streamlanes-app)
@@ -70,18 +73,18 @@ compile_worker() {
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$flags cargo build "${packages[@]}" --target "$WASM" --profile "$1"
 }
 
-# The engine, and the Markdown module, which shares its dependencies. $1 is a Cargo profile.
+# The engine, the Markdown module and the reader of captures, which share their dependencies. $1 is a Cargo profile.
 build_worker() {
     local folder=$1 module
     [ "$1" = dev ] && folder=debug
     compile_worker "$1"
-    for module in worker:engine prose:prose; do
+    for module in worker:engine prose:prose reader:reader; do
         wasm-bindgen --target web --no-typescript --out-dir "$ASSETS" --out-name "${module#*:}" \
             "${CARGO_TARGET_DIR:-target}/$WASM/$folder/streamlanes_${module%:*}.wasm"
     done
     if [ "$1" = engine ]; then
         use_wasm_opt
-        for module in "$ASSETS"/{engine,prose}_bg.wasm; do
+        for module in "$ASSETS"/{engine,prose,reader}_bg.wasm; do
             wasm-opt -O2 --reorder-functions-by-name --strip-debug \
                 --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd "$module" -o "$module"
         done

@@ -13,9 +13,17 @@ pub struct Connection {
 impl Connection {
     /// `receive` gets each reply, or the reason why the worker was lost.
     pub fn open(receive: impl Fn(Result<Reply, String>) + 'static) -> Result<Self, JsValue> {
+        Self::open_script("assets/worker.js", receive)
+    }
+
+    /// For another worker that replies in the same way.
+    pub fn open_script(
+        url: &str,
+        receive: impl Fn(Result<Reply, String>) + 'static,
+    ) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options("assets/worker.js", &options)?;
+        let worker = Worker::new_with_options(url, &options)?;
         let mut inbox = Inbox::default();
         let listener = Closure::<dyn FnMut(_)>::new(move |event: web_sys::Event| {
             let reply = match event.dyn_ref::<MessageEvent>().map(MessageEvent::data) {
@@ -37,7 +45,11 @@ impl Connection {
     }
 
     pub fn post(&self, request: &Request) -> Result<(), JsValue> {
-        self.worker.post_message(&request.encode().into())
+        self.post_value(&request.encode().into())
+    }
+
+    pub fn post_value(&self, message: &JsValue) -> Result<(), JsValue> {
+        self.worker.post_message(message)
     }
 }
 

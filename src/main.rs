@@ -1,6 +1,7 @@
 //! The page: a Leptos app that edits a document and shows the trace of its run.
 
 mod builder;
+mod capture;
 mod code;
 mod compare;
 mod connection;

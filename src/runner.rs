@@ -103,7 +103,12 @@ impl Runner {
             if last_opened != Some(opened) {
                 forget_run(state);
             }
-            if state.document.read_untracked().textbook().is_some() {
+            let capture = state.capture.get();
+            if let Some(replay) = &capture {
+                runner.begin();
+                runner.show_shared(replay.trace.clone(), replay.assessment.clone());
+            }
+            if capture.is_some() || state.document.read_untracked().textbook().is_some() {
                 runner.disconnect();
                 runner.full_run.stop();
                 runner.status.set(Status::Finished);
@@ -307,6 +312,10 @@ impl Runner {
     }
 
     fn show(self, trace: Trace, assessment: Assessment) {
+        self.show_shared(Arc::new(trace), Arc::new(assessment));
+    }
+
+    fn show_shared(self, trace: Arc<Trace>, assessment: Arc<Assessment>) {
         let state = self.state;
         // Operations are numbered in issue order, so after an edit a number may mean another one.
         for highlight in [state.hover, state.selection] {
@@ -326,8 +335,8 @@ impl Runner {
             state.diagnostics.set(trace.diagnostics.clone());
         }
         self.stale.set(false);
-        state.assessment.set(Arc::new(assessment));
-        state.trace.set(Some(Arc::new(trace)));
+        state.assessment.set(assessment);
+        state.trace.set(Some(trace));
     }
 }
 

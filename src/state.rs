@@ -1,5 +1,6 @@
 //! What the panes share: the document, its run, and what the user is pointing at.
 
+use crate::capture::Replay;
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_analysis::{Assessment, Gap};
@@ -55,6 +56,9 @@ pub struct State {
     pub preview: RwSignal<Option<Scenario>>,
     /// The code of the preview or the scenario, with its line map. `None` for a program.
     pub generated: Memo<Option<Arc<Generated>>>,
+    /// While this is set, it is shown in the place of the document's run.
+    pub capture: RwSignal<Option<Arc<Replay>>>,
+    pub is_capture: Memo<bool>,
     /// What is running, or has run.
     pub job: Memo<Arc<Job>>,
     /// The newest trace. While a run is under way it may be partial, or the previous job's.
@@ -102,7 +106,10 @@ impl State {
             }
             None => document.get(),
         });
-        let generated = Memo::new(move |_| shown.get().generate().map(Arc::new));
+        let capture = RwSignal::new(None);
+        let is_capture = Memo::new(move |_| capture.read().is_some());
+        let generated =
+            Memo::new(move |_| shown.get().generate().filter(|_| !is_capture.get()).map(Arc::new));
         let trace = RwSignal::new(None);
         let (hover, selection) = (RwSignal::default(), RwSignal::default());
         Self {
@@ -114,6 +121,8 @@ impl State {
             resets: StoredValue::default(),
             preview,
             generated,
+            capture,
+            is_capture,
             job: Memo::new(move |_| {
                 let shown = shown.get();
                 Arc::new(generated.get().map_or_else(|| shown.job(), |code| code.job(&shown.settings)))

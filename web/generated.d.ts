@@ -22,3 +22,25 @@ declare module "*/prose.js" {
   /** See crates/prose/src/lib.rs. */
   export function to_html(markdown: string): string;
 }
+
+declare module "*/reader.js" {
+  export default function start(): Promise<unknown>;
+
+  /** See crates/reader/src/source.rs. */
+  export interface Source {
+    size: number;
+    slice(from: number, to: number): Uint8Array;
+    load_database(bytes: Uint8Array): void;
+    select(sql: string): void;
+    next_row(): unknown[] | undefined;
+    close(): void;
+  }
+
+  /** See crates/reader/src/lib.rs. */
+  export class Reader {
+    constructor(send: (reply: Uint8Array<ArrayBuffer>) => void);
+    open(source: Source): void;
+    receive(question: string): void;
+    work(): boolean;
+  }
+}

@@ -3,6 +3,7 @@
 mod menu;
 mod strip;
 mod sweep;
+mod what_if;
 
 pub use menu::menu;
 pub use strip::strip;
@@ -10,9 +11,11 @@ pub use strip::strip;
 use crate::{side_runner::SideRunner, state::State};
 use leptos::prelude::*;
 use std::sync::Arc;
+use streamlanes_changes::what_if::Change;
 use streamlanes_decks as decks;
 use streamlanes_model::{Profile, Trace};
 use streamlanes_present::timeline::{Clock, Summary, Window};
+use streamlanes_protocol::{Answer, Inquiry};
 use streamlanes_scenario::Document;
 
 /// What the document is compared with.
@@ -22,6 +25,10 @@ enum Rival {
     Kept(Arc<Document>),
     /// The document itself, as it is edited, on this GPU.
     Device(Box<Profile>),
+    /// The document itself, after these changes to its workload.
+    Changed(Vec<Change>),
+    /// A capture without the changes that the timeline shows.
+    Recording,
 }
 
 impl Rival {
@@ -29,6 +36,8 @@ impl Rival {
         match self {
             Self::Kept(_) => "Before".into(),
             Self::Device(profile) => format!("On {}", profile.name),
+            Self::Changed(changes) => changes.iter().map(Change::title).collect::<Vec<_>>().join(" + "),
+            Self::Recording => "As recorded".into(),
         }
     }
 }
@@ -54,6 +63,18 @@ impl Comparison {
                     return runner
                         .run(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
                 }
+                Some(Rival::Changed(changes)) => {
+                    return runner.inquire(
+                        state.document.get().job(),
+                        Inquiry::WhatIf(changes),
+                        move |answer| {
+                            comparison.run.set(Some(answer.and_then(|answer| match answer {
+                                Answer::WhatIf(trace) => trace.map(Arc::from),
+                                _ => Err(String::new()),
+                            })));
+                        },
+                    );
+                }
                 _ => return runner.cancel(),
             };
             let mut document = Document::clone(&state.document.get());
@@ -73,6 +94,17 @@ impl Comparison {
         self.rival.set(Profile::built_in(id).map(|profile| Rival::Device(Box::new(profile))));
     }
 
+    fn with_changes(self, changes: Vec<Change>) {
+        self.run.set(None);
+        self.rival.set(Some(Rival::Changed(changes)));
+    }
+
+    /// `None` ends the comparison.
+    pub fn with_recording(self, replay: Option<Arc<Trace>>) {
+        self.rival.set(replay.as_ref().map(|_| Rival::Recording));
+        self.run.set(replay.map(Ok));
+    }
+
     fn keep(self) {
         self.run.set(self.state.trace.get_untracked().map(Ok));
         self.rival.set(Some(Rival::Kept(self.state.document.get_untracked())));
@@ -83,6 +115,7 @@ impl Comparison {
         Some(match self.rival.get()? {
             Rival::Kept(document) => decks::Rival::Before(Box::new((*document).clone())),
             Rival::Device(profile) => decks::Rival::Device(profile.id),
+            Rival::Changed(_) | Rival::Recording => return None,
         })
     }
 

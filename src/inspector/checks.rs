@@ -71,7 +71,9 @@ impl Checks {
         });
         // The effect keeps the timer, so the next edit cancels it.
         Effect::new(move |_: Option<Option<Timeout>>| {
-            let is_settled = runner.status.get() == Status::Finished && state.preview.read().is_none();
+            let is_settled = runner.status.get() == Status::Finished
+                && state.preview.read().is_none()
+                && !state.is_capture.get();
             let trace = state.trace.get().filter(|_| is_settled)?;
             let is_heavy = trace.estimated || matches!(trace.ending, Ending::Stopped { .. });
             let is_checked = match checks.races.get() {

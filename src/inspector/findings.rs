@@ -72,7 +72,7 @@ pub fn findings(insight: Insight) -> AnyView {
                     needs only its own piece of the data.";
         Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
     };
-    let is_busy = move || is_checking() || checks.stage.get() == Stage::Simulating;
+    let is_busy = move || is_checking() && !state.is_capture.get() || checks.stage.get() == Stage::Simulating;
     view! {
         <ul class="findings" aria-label="Findings" aria-busy=move || is_busy().to_string()>
             {of_severity(Severity::Error)}{advice}{of_severity(Severity::Advice)}{verdict}{idea}

@@ -134,6 +134,7 @@ pub fn cycle(state: State, trace: &Trace, cycle: &[Waiter], names: &Names) -> An
 pub fn status(insight: Insight) -> Option<AnyView> {
     let checks = insight.checks;
     let (text, action) = match checks.races.get() {
+        _ if insight.state.is_capture.get() => (streamlanes_present::capture::RACES_NOT_CHECKED.into(), None),
         RaceCheck::Waiting => ("Races are looked for once the program has run.".into(), None),
         RaceCheck::Running => (
             "Checking for races…".into(),

@@ -50,7 +50,8 @@ impl Insight {
     pub fn start(state: State, runner: Runner) -> Self {
         let analyse = move |_: Option<&_>| {
             let trace = state.trace.get()?;
-            Some(Arc::new(Analysis::new(trace, state.job.read_untracked().settings.profile()?)))
+            let recorded = state.capture.get_untracked().map(|replay| replay.predicted.profile.clone());
+            Some(Arc::new(Analysis::new(trace, recorded.or(state.job.read_untracked().settings.profile())?)))
         };
         let analysis = Memo::new_with_compare(analyse, |_, _| true);
         let is_scheduled = Memo::new(move |_| {

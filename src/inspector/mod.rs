@@ -72,14 +72,17 @@ pub fn Inspector() -> impl IntoView {
             current.set(Tab::Findings);
         }
     });
+    // A capture has no program to print or to run again.
+    let is_offered = move |tab| matches!(tab, Tab::Why | Tab::Findings) || !state.is_capture.get();
     let on_key = move |event: ev::KeyboardEvent| {
+        let count = TABS.iter().filter(|(tab, _)| untrack(|| is_offered(*tab))).count();
         let step = match event.key().as_str() {
             "ArrowRight" => 1,
-            "ArrowLeft" => TABS.len() - 1,
+            "ArrowLeft" => count - 1,
             _ => return,
         };
         event.prevent_default();
-        let (tab, name) = TABS[(current.get_untracked() as usize + step) % TABS.len()];
+        let (tab, name) = TABS[(current.get_untracked() as usize + step) % count];
         current.set(tab);
         if let Some(element) = document().get_element_by_id(&format!("tab-{name}")) {
             _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
@@ -89,6 +92,7 @@ pub fn Inspector() -> impl IntoView {
         view! {
             <button
                 role="tab"
+                hidden=move || !is_offered(tab)
                 id=format!("tab-{name}")
                 aria-selected=move || (current.get() == tab).to_string()
                 tabindex=move || if current.get() == tab { 0 } else { -1 }

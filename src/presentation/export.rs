@@ -57,9 +57,11 @@ pub fn export_menu() -> AnyView {
         view! {
             {(!state.concealed.get_untracked()).then(|| untrack(results))}
             {handout}
-            {sources.collect_view()}
-            {choice("Embed…", "A live copy for a course page", open, move || embed_open.set(true))}
-            {choice("QR code…", "The link, for a room to scan", open, move || qr_open.set(true))}
+            {(!state.is_capture.get_untracked()).then(|| view! {
+                {sources.collect_view()}
+                {choice("Embed…", "A live copy for a course page", open, move || embed_open.set(true))}
+                {choice("QR code…", "The link, for a room to scan", open, move || qr_open.set(true))}
+            })}
         }
         .into_any()
     };

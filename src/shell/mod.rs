@@ -15,6 +15,7 @@ mod workspace;
 pub use panes::Panes;
 
 use crate::{
+    capture::Captures,
     compare::Comparison,
     decks::Decks,
     inspector::Insight,
@@ -48,7 +49,10 @@ pub fn App() -> impl IntoView {
     let lessons = Lessons::start(keeper, panes);
     provide_context(lessons);
     provide_context(theme::Theme::start());
-    provide_context(Comparison::start(state));
+    let comparison = Comparison::start(state);
+    provide_context(comparison);
+    let captures = Captures::start(keeper, comparison);
+    provide_context(captures);
     let views = Views::new();
     provide_context(views);
     let viewer = Viewer::new(state, runner, keeper.first_visit);
@@ -63,7 +67,7 @@ pub fn App() -> impl IntoView {
     provide_context(decks);
     let welcome = welcome::Welcome::start(state, keeper.first_visit && !embedded, views.open);
     listen_for_undo(state);
-    let dropping = listen_for_files(keeper);
+    let dropping = listen_for_files(keeper, captures);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
 
     let presenting = Memo::new(move |_| state.presenting.get());
@@ -75,6 +79,7 @@ pub fn App() -> impl IntoView {
         {update_offer()}
         {local::warning()}
         {notice(state)}
+        {captures.progress()}
         <div class="beside-slides">
             {decks.pane()}
             <div class="work">
@@ -82,7 +87,7 @@ pub fn App() -> impl IntoView {
                 <div class="beside-lessons">{lessons.pane()} {workspace::workspace(state, panes)}</div>
             </div>
         </div>
-        <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files, board notation, a saved document or a deck to open them"</div>
+        <div class="drop-target" hidden=move || !dropping.get()>"Drop CUDA files, a profiler's capture, board notation, a saved document or a deck to open them"</div>
     }
 }
 
@@ -132,7 +137,7 @@ fn listen_for_undo(state: State) {
 }
 
 /// Opens files dropped anywhere. The signal says whether some are being held over the page.
-fn listen_for_files(keeper: Keeper) -> RwSignal<bool> {
+fn listen_for_files(keeper: Keeper, captures: Captures) -> RwSignal<bool> {
     let dropping = RwSignal::new(false);
     let files_of = |event: &ev::DragEvent| {
         event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))
@@ -148,7 +153,7 @@ fn listen_for_files(keeper: Keeper) -> RwSignal<bool> {
         dropping.set(false);
         if let Some(list) = files_of(&event).and_then(|data| data.files()) {
             event.prevent_default();
-            files::open(keeper, &list);
+            files::open(keeper, captures, &list);
         }
     });
     dropping

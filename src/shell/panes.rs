@@ -49,6 +49,12 @@ impl Panes {
             }
         };
         Effect::watch(move || is_scenario.get(), follow, false);
+        let follow_capture = move |_: &bool, _: Option<&bool>, _: Option<()>| {
+            if keeper.lesson.read_untracked().is_none() {
+                panes.reset();
+            }
+        };
+        Effect::watch(move || state.is_capture.get(), follow_capture, false);
         panes
     }
 
@@ -65,6 +71,11 @@ impl Panes {
         self.notation.set(is_scenario && requested.is_none() && wants(NOTATION));
         self.side.set(side);
         self.timeline.set(true);
+        // A capture has no code, and is opened for its details.
+        if self.state.is_capture.get_untracked() {
+            self.code.set(false);
+            self.side.set(true);
+        }
         if self.state.presenting.get_untracked() {
             self.thin_out(self.state);
         }

@@ -2,6 +2,7 @@
 
 use super::{Panes, gpu_menu::gpu_menu, help::help, settings::settings, theme::Theme, welcome::Welcome};
 use crate::{
+    capture::Captures,
     decks::Decks,
     lessons::Lessons,
     notation::Notation,
@@ -20,19 +21,20 @@ const BLANK: &str = "empty";
 pub fn top_bar(welcome: Welcome) -> AnyView {
     let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
     let (state, decks) = (keeper.state, expect_context::<Decks>());
+    let captures = expect_context::<Captures>();
     let settings_open = RwSignal::new(false);
     let picker = NodeRef::<html::Input>::new();
     let on_pick = move |event: ev::Event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
         if let Some(list) = input.files() {
-            files::open(keeper, &list);
+            files::open(keeper, captures, &list);
         }
         // Otherwise picking the same file again, after changing it, would do nothing.
         input.set_value("");
     };
     let ideal = move || state.document.read().settings.ideal_units;
     view! {
-        <header class="top-bar" hidden=state.presenting>
+        <header class="top-bar" class:with-capture=state.is_capture hidden=state.presenting>
             <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
             {menu(|| "File".into_any(), move |open| file_menu(keeper, picker, open))}
             {menu(|| "Examples".into_any(), move |open| library(keeper, decks, open))}
@@ -99,7 +101,11 @@ fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>)
         keeper.open(files::program("Untitled program".into(), vec![file], &settings()));
     };
     let pick = move || _ = picker.get_untracked().map(|it| it.click());
-    let save = move || files::report(state, files::save(&state.document.read_untracked()));
+    let save = move || match state.capture.get_untracked().map(|replay| replay.scenario()) {
+        Some(Ok(document)) => files::report(state, files::save(&document)),
+        Some(Err(reason)) => state.complain(reason),
+        None => files::report(state, files::save(&state.document.read_untracked())),
+    };
     view! {
         {choice("New scenario", "Drag operations into streams", open, new_scenario)}
         {choice("New from board notation", "Type it as a slide has it", open, new_notation)}
@@ -119,7 +125,7 @@ fn library(keeper: Keeper, decks: Decks, open: RwSignal<bool>) -> AnyView {
     });
     view! {
         <div class="library">
-            <div><h2>"Examples"</h2>{examples.collect_view()}</div>
+            <div><h2>"Examples"</h2>{examples.collect_view()}{expect_context::<Captures>().example(open)}</div>
             <div><h2>"Lectures"</h2>{decks.lectures(open)}</div>
         </div>
     }

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     builder::Builder,
+    capture::Captures,
     code::Code,
     inspector::Inspector,
     lessons::Lessons,
@@ -23,9 +24,12 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
         (RwSignal::new(0.52), RwSignal::new(0.46), RwSignal::new(0.75));
     // A prediction is made from the code or the builder, while the timeline is still blank.
     let rows_for_predicting = RwSignal::new(0.76);
+    // A capture has lanes for its ranges and threads, and the recording under them.
+    let rows_for_capture = RwSignal::new(0.38);
     let rows = move || match (state.presenting.get(), state.concealed.get()) {
         (true, _) => rows_in_room,
         (false, true) => rows_for_predicting,
+        (false, false) if state.is_capture.get() => rows_for_capture,
         (false, false) => rows_at_desk,
     };
     let has_timeline = Memo::new(move |_| panes.timeline.get() || !panes.side.get());
@@ -57,8 +61,10 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
         ),
         false => "minmax(0, 1fr)".into(),
     };
+    let captures = expect_context::<Captures>();
     let builder = move || match (inside.get(), is_scenario.get()) {
         (true, _) => views::pane(),
+        (false, _) if state.is_capture.get() => untrack(|| captures.pane()),
         (false, true) => view! { <Builder /> }.into_any(),
         (false, false) => ().into_any(),
     };

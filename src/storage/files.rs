@@ -1,7 +1,7 @@
 //! Opening files that were picked or dropped, and saving the document as one.
 
 use super::Keeper;
-use crate::state::State;
+use crate::{capture::Captures, state::State};
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
@@ -32,16 +32,19 @@ pub fn program(title: String, files: Vec<SourceFile>, settings: &Settings) -> Do
     }
 }
 
-pub fn open(keeper: Keeper, list: &FileList) {
+pub fn open(keeper: Keeper, captures: Captures, list: &FileList) {
     let picked: Vec<File> = (0..list.length()).filter_map(|index| list.get(index)).collect();
     spawn_local(async move {
-        if let Err(message) = read_and_open(keeper, picked).await {
+        if let Err(message) = read_and_open(keeper, captures, picked).await {
             keeper.state.complain(format!("{message} Nothing was opened."));
         }
     });
 }
 
-async fn read_and_open(keeper: Keeper, picked: Vec<File>) -> Result<(), String> {
+async fn read_and_open(keeper: Keeper, captures: Captures, picked: Vec<File>) -> Result<(), String> {
+    if captures.takes(&picked).await? {
+        return Ok(());
+    }
     let mut files = Vec::new();
     for file in picked {
         files.push(SourceFile { name: file.name(), text: super::read_text(&file).await? });

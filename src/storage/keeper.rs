@@ -194,7 +194,11 @@ impl Keeper {
     /// Puts the link in the address bar and, if the browser allows, on the clipboard.
     pub fn share(self) {
         let state = self.state;
-        let url = self.url("");
+        let url = match state.capture.get_untracked().map(|replay| replay.scenario()) {
+            Some(Ok(document)) => format!("{}#{}", page_address(), link::encode(&document)),
+            Some(Err(reason)) => return state.complain(reason),
+            None => self.url(""),
+        };
         if window().location().href().ok().as_ref() != Some(&url) && !history::push_link(&url) {
             return state.complain("This is too large for a link. Save it as a file instead.");
         }

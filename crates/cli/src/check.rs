@@ -11,8 +11,8 @@ use serde_json::json;
 use streamlanes_changes::Repair;
 use streamlanes_engine::{Check, Entry, RepairSearch, Report};
 use streamlanes_model::{PossibleOutput, Race, RaceOrders, Severity};
-use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::capture::RACES_NOT_CHECKED;
+use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
@@ -72,10 +72,11 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
 /// A capture can only get advice, so its check is never complete.
 fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
     let analysis = capture.replay()?.analysis;
-    let findings: Vec<_> =
-        analysis.advice().iter().map(|advice| advice.statement(&analysis.trace)).collect();
+    let findings: Vec<_> = analysis.advice().iter().map(|advice| advice.statement(&analysis.trace)).collect();
     if as_json {
-        print_json(&json!({"findings": findings, "complete": false, "unchecked": [RACES_NOT_CHECKED], "estimated": false}))?;
+        print_json(
+            &json!({"findings": findings, "complete": false, "unchecked": [RACES_NOT_CHECKED], "estimated": false}),
+        )?;
     } else {
         for finding in &findings {
             print(&format!("{}\n\n", report::finding(finding, &[], console::colors_enabled()).trim_end()))?;

@@ -7,7 +7,7 @@ use crate::print::{aligned, print, print_json, printable};
 use crate::{Failure, input, report};
 use serde_json::json;
 use std::path::Path;
-use streamlanes_changes::what_if::{Change, ChangeError, Plan, is_named};
+use streamlanes_changes::what_if::{Change, ChangeError, Gain, Plan, is_named};
 use streamlanes_engine::{Run, Subject};
 use streamlanes_model::{Time, Trace};
 use streamlanes_present::capture::assumed_link;
@@ -55,7 +55,8 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
     }
     let mut text = totals(capture.as_ref(), &replay, &plan, predicted);
     if plan.changes.is_empty() {
-        text += &gains(subject, &replay, &plan, predicted);
+        text +=
+            &listing(subject, &replay, &subject.gains(&plan).map_err(|error| error.to_string())?, predicted);
     }
     text += &explanation(subject, capture.as_ref(), &plan);
     print(&printable(&text))
@@ -100,17 +101,13 @@ fn totals(capture: Option<&Capture>, replay: &Trace, plan: &Plan, predicted: Tim
     aligned(&rows)
 }
 
-fn gains(subject: &Subject, replay: &Trace, base: &Plan, before: Time) -> String {
-    let mut gains = Vec::new();
-    for changes in subject.candidates(replay) {
-        subject.add_gain(&Plan { changes, ..base.clone() }, before, &mut gains);
-    }
+fn listing(subject: &Subject, replay: &Trace, gains: &[Gain], before: Time) -> String {
     if gains.is_empty() {
         return "\nNo change that was tried gains 1%.\n".into();
     }
     let mut rows = vec![["CHANGES", "TOTAL", "GAIN"].map(String::from)];
     let mut used = Vec::new();
-    for gain in &gains {
+    for gain in gains {
         let names = shell_words::join(gain.changes.iter().map(Change::to_string));
         rows.push([names, Clock::new(replay).length(gain.total), words::speedup(before, gain.total)]);
         used.extend(gain.changes.iter().filter(|change| !used.contains(change)).collect::<Vec<_>>());

@@ -86,6 +86,16 @@ impl Subject {
         Ok(Prediction { analysis: Analysis::new(Arc::new(trace), profile), idle })
     }
 
+    /// The changes that would gain something over `base`, which has none of its own. The greatest gain is first.
+    pub fn gains(&self, base: &Plan) -> Result<Vec<Gain>, WhatIfError> {
+        let replay = self.predict(base)?.analysis.trace;
+        let mut gains = Vec::new();
+        for changes in self.candidates(&replay) {
+            self.add_gain(&Plan { changes, ..base.clone() }, replay.total(), &mut gains);
+        }
+        Ok(gains)
+    }
+
     /// What [`Self::add_gain`] should be asked about, given the replay.
     pub fn candidates(&self, replay: &Trace) -> Vec<Vec<Change>> {
         let mut totals = BTreeMap::<&str, Time>::new();

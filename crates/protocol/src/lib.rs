@@ -1,6 +1,7 @@
 //! The messages between the page and the engine's worker. Requests are small and travel as JSON;
 //! a reply may hold a hundred thousand operations, so it is binary.
 
+pub mod capture;
 mod parts;
 
 pub use parts::{Inbox, Part};
@@ -8,6 +9,7 @@ pub use parts::{Inbox, Part};
 use serde::{Deserialize, Serialize};
 use streamlanes_analysis::Assessment;
 use streamlanes_changes::Repair;
+use streamlanes_changes::what_if::{Change, Gain};
 use streamlanes_lessons::{Key, Mark};
 use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Progress, Trace, Verdict};
 use streamlanes_scenario::Document;
@@ -43,6 +45,10 @@ pub enum Inquiry {
     Outputs(OutputOptions),
     /// Whether this output is possible.
     Question(OutputOptions, String),
+    /// The changes that would make it faster.
+    Gains,
+    /// Its timeline after these changes.
+    WhatIf(Vec<Change>),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +57,9 @@ pub enum Answer {
     Repairs(Vec<Repair>),
     Outputs(Outputs),
     Verdict(Verdict),
+    /// The error of these two is a sentence.
+    Gains(Result<Vec<Gain>, String>),
+    WhatIf(Result<Box<Trace>, String>),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +91,7 @@ pub enum News {
     Marks(Result<Vec<Mark>, String>),
     /// Goes ahead of a long trace, into which an [`Inbox`] puts it back.
     Part(Part),
+    Capture(capture::CaptureNews),
 }
 
 impl Request {

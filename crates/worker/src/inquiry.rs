@@ -1,8 +1,12 @@
 //! The searches for races, repairs and other outputs, behind one face.
 
 use crate::effort;
-use streamlanes_engine::{Check, Effort, OutputSearch, Question, RepairSearch, Report};
-use streamlanes_model::{Diagnostic, Job};
+use std::sync::Arc;
+use streamlanes_changes::what_if::Plan;
+use streamlanes_engine::{
+    Check, Effort, OutputSearch, Question, RepairSearch, Report, Run, Subject, WhatIfError,
+};
+use streamlanes_model::{Diagnostic, Job, capitalized};
 use streamlanes_protocol::{Answer, Inquiry};
 use streamlanes_scenario::Document;
 
@@ -13,6 +17,9 @@ pub enum Search {
     Repairs(RepairSearch),
     Outputs(OutputSearch),
     Question(Question),
+    /// The run whose workload is then changed.
+    Gains(Run),
+    WhatIf(Run, Plan),
 }
 
 /// A step leaves a search to go on with, or its answer.
@@ -31,6 +38,8 @@ impl Search {
                 Some(report) => Self::Repairs(RepairSearch::new(&document, report)),
                 None => Self::BeforeRepairs(Check::new(job, effort(compute_everything))?, document),
             },
+            Inquiry::Gains => Self::Gains(Run::new(job, Effort::Automatic)?),
+            Inquiry::WhatIf(changes) => Self::WhatIf(Run::new(job, Effort::Automatic)?, Plan::of(&changes)),
             Inquiry::Outputs(options) => Self::Outputs(OutputSearch::new(job, options)?),
             Inquiry::Question(options, text) => Self::Question(Question::new(job, options, &text)?),
         })
@@ -40,6 +49,7 @@ impl Search {
         let has_ended = match &mut *self {
             Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.step(fuel),
             Self::Repairs(search) => search.step(fuel),
+            Self::Gains(run) | Self::WhatIf(run, _) => run.step(fuel),
             Self::Outputs(search) => search.step(fuel),
             Self::Question(search) => search.step(fuel),
         };
@@ -51,6 +61,7 @@ impl Search {
         match self {
             Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.stop(reason),
             Self::Repairs(search) => search.stop(),
+            Self::Gains(run) | Self::WhatIf(run, _) => run.stop(reason),
             Self::Outputs(search) => search.stop(reason),
             Self::Question(search) => search.stop(reason),
         }
@@ -68,8 +79,21 @@ impl Search {
                 Outcome::Searching(Box::new(Self::Repairs(RepairSearch::new(&document, &check.finish()))))
             }
             Self::Repairs(search) => answered(Answer::Repairs(search.finish())),
+            Self::Gains(run) => {
+                let gains = Subject::of_run(run).and_then(|subject| subject.gains(&Plan::default()));
+                answered(Answer::Gains(gains.map_err(sentence)))
+            }
+            Self::WhatIf(run, plan) => {
+                let prediction = Subject::of_run(run).and_then(|subject| subject.predict(&plan));
+                let trace = prediction.map(|it| Box::new(Arc::unwrap_or_clone(it.analysis.trace)));
+                answered(Answer::WhatIf(trace.map_err(sentence)))
+            }
             Self::Outputs(search) => answered(Answer::Outputs(search.finish())),
             Self::Question(search) => answered(Answer::Verdict(search.finish())),
         }
     }
+}
+
+fn sentence(error: WhatIfError) -> String {
+    capitalized(&format!("{error}."))
 }

@@ -1,7 +1,7 @@
 //! Turns a trace into pictures and words. Knows nothing of the engine or the browser.
 
-pub mod coverage;
 pub mod capture;
+pub mod coverage;
 pub mod drawing;
 pub mod estimate;
 pub mod export;
