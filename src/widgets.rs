@@ -119,13 +119,14 @@ pub fn menu(
         },
         false,
     );
+    // The panel can take the focus, or after a click between its items Escape would not reach the menu.
     view! {
         <div class="menu" node_ref=whole on:keydown=on_key>
             <button node_ref=button aria-expanded=move || open.get().to_string() on:click=move |_| open.update(|open| *open = !*open)>
                 {label}
                 {icon(icons::CHEVRON)}
             </button>
-            {move || open.get().then(|| view! { <div class="popover">{body(open)}</div> })}
+            {move || open.get().then(|| view! { <div class="popover" tabindex="-1">{body(open)}</div> })}
         </div>
     }
     .into_any()

@@ -8,7 +8,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use streamlanes_model::{Diagnostic, DiagnosticKind, Level, SourceLocation};
-use streamlanes_scenario::wrap_snippet;
+use streamlanes_scenario::{has_main, wrap_snippet};
 
 pub fn problems(state: State) -> AnyView {
     let list = move || {
@@ -38,11 +38,9 @@ pub fn problems(state: State) -> AnyView {
 /// The file to offer to wrap. Loose statements fail to parse before `main` is ever missed.
 fn snippet(state: State, diagnostics: &[Diagnostic]) -> Option<String> {
     let job = state.job.get_untracked();
-    let mentions_main =
-        |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "main");
     let lacks_main = diagnostics.iter().any(|it| it.kind == DiagnosticKind::MissingMain)
         || diagnostics.iter().any(|it| it.level == Level::Error)
-            && !job.files.iter().any(|it| mentions_main(&it.text));
+            && !job.files.iter().any(|it| has_main(&it.text));
     let file = job.files.iter().find(|file| is_compiled(&file.name) && !file.text.trim().is_empty())?;
     lacks_main.then(|| file.name.clone())
 }

@@ -32,7 +32,8 @@ pub fn draft_list(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
 fn line(keeper: Keeper, open: RwSignal<bool>, draft: Arc<Draft>) -> AnyView {
     let is_deleted = RwSignal::new(DELETED.read_value().iter().any(|it| it.key == draft.key));
     let when = js_sys::Date::new(&draft.changed.into()).to_locale_string("default", &JsValue::UNDEFINED);
-    let (title, key) = (draft.title.clone(), StoredValue::new(draft.key.clone()));
+    let title = if draft.title.trim().is_empty() { "Untitled".into() } else { draft.title.clone() };
+    let key = StoredValue::new(draft.key.clone());
     let undo = NodeRef::<html::Button>::new();
     let delete = move || {
         // Another tab may have changed it since it was listed.

@@ -7,7 +7,7 @@ use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
 use streamlanes_decks as deck;
 use streamlanes_model::{Settings, SourceFile};
-use streamlanes_scenario::{Content, Document, file, notation};
+use streamlanes_scenario::{Content, Document, file, has_main, notation};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, File, FileList, HtmlAnchorElement, Url};
 
@@ -79,7 +79,7 @@ async fn read_and_open(keeper: Keeper, captures: Captures, picked: Vec<File>) ->
 
 fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
     let current = keeper.state.document.get_untracked();
-    let has_main = |file: &SourceFile| file.text.contains(" main(") || file.text.contains(" main (");
+    let has_main = |file: &SourceFile| has_main(&file.text);
     let only_headers = !files.iter().any(|file| is_compiled(&file.name) || has_main(file));
     if only_headers && matches!(current.content, Content::Program(_)) {
         return keeper.state.edit(|document| {

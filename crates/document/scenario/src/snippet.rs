@@ -15,8 +15,14 @@ mod uses;
 mod values;
 
 use items::Snippet;
+use streamlanes_preprocessor::outline;
 
 const INDENT: &str = "    ";
+
+/// Whether the code has a `main`, as opposed to a comment or a string that mentions one.
+pub fn has_main(text: &str) -> bool {
+    outline::tokens(text).windows(2).any(|pair| pair[0].is("main") && pair[1].is("("))
+}
 
 /// Definitions stay at the top and statements go into `main`. Streams, events, buffers, sizes and
 /// functions that the snippet uses without making them get stand-ins, marked as guesses.

@@ -172,7 +172,7 @@ impl<'a> Neighbours<'a> {
         own.retain(|region| self.is_in_reach(region));
         let blocking = self.unclaimed(&self.above, |lane| lane == Lane::Host);
         if !own.is_empty() && !are_results {
-            return [blocking, own].concat();
+            return [own, blocking].concat();
         }
         let elsewhere = self.unclaimed(&self.above, |_| true);
         let has_own_copies =

@@ -124,7 +124,7 @@ impl Guesses {
             _ => {
                 let value = sizes.number(name, role, usage.is_global, usage).text;
                 let constant = if usage.is_set { "" } else { "const " };
-                let type_name = if role == Role::Bytes { "size_t" } else { "int" };
+                let type_name = sizes.type_of(role);
                 match for_each(name, length.as_deref(), |target| Some(format!("{target} = {value};"))) {
                     _ if usage.is_global => return self.globals += &format!("const int {name} = {value};\n"),
                     Some(filling) if length.is_some() => format!("{type_name} {declarator};\n{filling}"),
@@ -152,7 +152,7 @@ impl Guesses {
         let Some(end) = it.end.filter(|_| !it.has_value && !usage.is_set) else { return };
         let type_name = tokens[it.specifiers.clone()].spelled(snippet.text);
         let length = it.length_at.map(|at| tokens.inside(at).spelled(snippet.text));
-        let is_number = role.is_number() && role != Role::Number && api::size_of(type_name).is_some();
+        let is_number = role.is_number() && api::size_of(type_name).is_some();
         let statement = if is_number && !it.is_pointer && length.is_none() {
             Some(format!("{name} = {};", sizes.number(name, role, true, usage).text))
         } else if it.is_pointer == role.memory().is_some() {

@@ -53,9 +53,10 @@ pub fn number_role(name: &str) -> Option<Role> {
     let plain = name.to_ascii_lowercase();
     let has = |parts: &str| parts.split(' ').any(|part| plain.contains(part));
     let is_size = has("size len elem") || has_word(name, "n count per");
+    let is_index = ["i", "j", "k"].contains(&name) || has_word(name, "id idx index");
     let is_counted = plain.starts_with('n') || plain.ends_with('s') || has("count num");
     Some(match () {
-        () if has("offset shared smem priority flag") || has_word(name, "i j k id idx index") => Role::Zero,
+        () if has("offset shared smem priority flag") || is_index => Role::Zero,
         () if has("grid blocks") || plain == "nblock" => Role::Blocks,
         () if has("thread block tpb") => Role::Threads,
         () if has("bytes") => Role::Bytes,

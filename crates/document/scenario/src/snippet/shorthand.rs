@@ -2,7 +2,7 @@
 
 use super::{
     api::{self, Direction, KIND_INDEX, Role},
-    items::Snippet,
+    items::{Snippet, function_name},
     names,
     tokens::{self, Call, ELLIPSIS, Token, Tokens},
 };
@@ -14,6 +14,7 @@ type Edits = Vec<(Range<usize>, String)>;
 
 pub fn written_out(text: &str) -> String {
     let text = edited(text, statement_edits(text, &tokens::read(text)));
+    let text = edited(&text, host_function_edits(&text, &tokens::read(&text)).unwrap_or_default());
     let tokens = tokens::read(&text);
     let snippet = Snippet::new(&text, &tokens);
     let mut writer = CallWriter { snippet: &snippet, launched_in: HashSet::new(), edits: Vec::new() };
@@ -64,7 +65,26 @@ fn statement_edits(text: &str, tokens: &[Token]) -> Edits {
             edits.push((token.range.clone(), format!("{};", &text[token.range.clone()])));
         }
     }
+    // A slide may end before its blocks do.
+    let unclosed = tokens.iter().filter(|token| token.text == "{" && token.width == 0);
+    edits.extend(unclosed.map(|_| (text.len()..text.len(), "\n}".into())));
     edits
+}
+
+/// A host function that nothing calls becomes a block of `main`, with its parameters as variables.
+fn host_function_edits(text: &str, tokens: &[Token]) -> Option<Edits> {
+    let snippet = Snippet::new(text, tokens);
+    let function = snippet.globals().last().filter(|_| snippet.statements.is_empty())?;
+    let name = function_name(function).filter(|_| function.text(0) == "void")?;
+    let is_special = |token: &Token| ["return", "__global__", "__device__"].contains(&token.text.as_str());
+    let body = function.get(function.after(name + 1)).filter(|_| !function.iter().any(is_special))?;
+    let mut head = format!("{{ // {}", function.text(name));
+    for parameter in function.inside(name + 1).parts(",").into_iter().filter(|it| it.len() > 1) {
+        let words = parameter.iter().map(|token| token.text.as_str());
+        let words: Vec<_> = words.filter(|word| !["const", "&", "__restrict__"].contains(word)).collect();
+        head += &format!("\n    {};", words.join(" ").replace("* ", "*"));
+    }
+    Some(vec![(function[0].range.start..body.range.end, head + "\n")])
 }
 
 /// Whether the `(` at `open` belongs to a call that ends its line, and the next line is another statement.
@@ -235,7 +255,11 @@ impl CallWriter<'_> {
         let stream = roles.iter().position(|role| *role == Role::Stream).and_then(|at| slots[at].clone());
         let argument = |(index, slot): (usize, Option<String>)| {
             let address = if index == 0 && api::creates(call.name) { "&" } else { "" };
-            slot.or_else(|| Some(format!("{address}{}", stand_in(*roles.get(index)?, stream.as_deref()))))
+            let usual = roles.get(index).map(|role| match role {
+                Role::Stream if index == 0 => "stream".into(),
+                _ => stand_in(*role, stream.as_deref()),
+            });
+            slot.or(usual.map(|usual| format!("{address}{usual}")))
         };
         self.replace(call.open_at, slots.into_iter().enumerate().filter_map(argument));
     }

@@ -64,10 +64,25 @@ fn size_of(element: &str) -> i64 {
     api::size_of(element).unwrap_or(LARGEST)
 }
 
+/// Whether a count of elements is squared, or spans one side of a grid.
+fn is_two_dimensional(tokens: &[Token]) -> bool {
+    let is_count = |token: &Token| token.is_name && names::number_role(&token.text) == Some(Role::Elements);
+    (0..tokens.len()).any(|at| {
+        let is_square =
+            is_count(&tokens[at]) && tokens.text(at + 1) == "*" && tokens.text(at + 2) == tokens.text(at);
+        let sides = if tokens.text(at) == "(" { tokens.inside(at).parts(",") } else { Vec::new() };
+        let is_grid = tokens.text_before(at) == "dim3"
+            || names::number_role(tokens.text_before(at)) == Some(Role::Blocks);
+        is_square || is_grid && sides.get(1).is_some_and(|side| side.iter().any(is_count))
+    })
+}
+
 pub struct Sizes<'a> {
     values: Values<'a>,
     /// The type of a buffer's elements, unless a kernel says otherwise.
     pub element: &'a str,
+    /// The type in which the snippet counts elements. `min` takes no mixture.
+    count_type: &'static str,
     total: Quantity,
     count: Quantity,
     threads: Quantity,
@@ -99,11 +114,7 @@ impl<'a> Sizes<'a> {
         };
         let count = stated(Role::Count).unwrap_or(Quantity::literal(CHUNKS));
         let chunk = stated(Role::ChunkElements);
-        let is_squared = snippet.tokens.windows(3).any(|three| {
-            let name = three.text(0);
-            three.text(1) == "*" && three.text(2) == name && names::number_role(name) == Some(Role::Elements)
-        });
-        let usual = if is_squared { MATRIX_SIDE } else { ELEMENTS };
+        let usual = if is_two_dimensional(snippet.tokens) { MATRIX_SIDE } else { ELEMENTS };
         let total = chunk.as_ref().map_or(usual, |chunk| chunk.value.saturating_mul(count.value));
         let measured =
             (0..tokens.len()).filter(|at| tokens.text(*at) == "sizeof").map(|at| tokens.inside(at + 1));
@@ -111,6 +122,7 @@ impl<'a> Sizes<'a> {
         let mut types = measured.map(|it| it.spelled(snippet.text)).chain(taken);
         Self {
             element: types.find(|name| api::size_of(name).is_some()).unwrap_or("float"),
+            count_type: if tokens.iter().any(|token| token.text == "size_t") { "size_t" } else { "int" },
             total: stated(Role::Elements).unwrap_or(Quantity::literal(total)),
             threads: stated(Role::Threads).unwrap_or(Quantity::literal(THREADS)),
             count,
@@ -155,6 +167,14 @@ impl<'a> Sizes<'a> {
             _ => {}
         }
         quantity
+    }
+
+    pub fn type_of(&self, role: Role) -> &'static str {
+        match role {
+            Role::Bytes => "size_t",
+            Role::Elements | Role::ChunkElements => self.count_type,
+            _ => "int",
+        }
     }
 
     pub fn array_length(&self, usage: &Usage) -> Quantity {

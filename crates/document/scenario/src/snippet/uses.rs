@@ -73,7 +73,9 @@ pub fn all<'a>(snippet: &'a Snippet) -> Vec<(&'a str, Usage<'a>)> {
         uses.call(&call);
     }
     (0..tokens.len()).filter_map(|at| Loop::at(tokens, at)).for_each(|it| uses.loop_header(&it));
-    (0..tokens.len()).filter(|at| is_free_name(tokens, *at)).for_each(|at| uses.mention(tokens, at));
+    let names = || (0..tokens.len()).filter(|at| is_free_name(tokens, *at));
+    names().rev().for_each(|at| uses.alias(tokens, at));
+    names().for_each(|at| uses.mention(tokens, at));
     snippet.globals().for_each(|item| uses.definition(item));
     let mut all: Vec<_> = uses.by_name.into_iter().filter(|(name, _)| !is_provided(name)).collect();
     all.sort_by_key(|(_, usage)| usage.first);
@@ -219,6 +221,17 @@ impl<'a> Uses<'a> {
                 }
             }
             None => self.numbers(it.bound, if issues_work { Role::Count } else { Role::Number }),
+        }
+    }
+
+    /// After `s = streams[i]` or `part = data + offset`, what is known of the one holds for the other.
+    fn alias(&mut self, tokens: &'a [Token], at: usize) {
+        let is_handle = |role: &Role| matches!(role, Role::Stream | Role::Event) || role.memory().is_some();
+        let role = self.by_name.get(tokens.text(at)).and_then(|usage| usage.told).filter(is_handle);
+        let Some(role) = role.filter(|_| tokens.text(at + 1) == "=") else { return };
+        let value = tokens.expression(at + 2);
+        if value.text(0) == "&" || value.first().is_some_and(|it| it.is_name && !is_provided(&it.text)) {
+            self.arguments(&[value], &[role], false);
         }
     }
 

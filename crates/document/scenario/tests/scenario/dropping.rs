@@ -54,6 +54,14 @@ fn a_kernel_writes_what_is_downloaded_after_it() {
 }
 
 #[test]
+fn a_kernel_reads_a_blocking_upload_beside_the_data_of_its_stream() {
+    assert_eq!(
+        dropped(&[(0, Upload), (1, Upload), (1, Kernel), (1, Download)])[2..],
+        ["Kernel b, a → b", "Download b"]
+    );
+}
+
+#[test]
 fn a_stream_for_each_engine_hands_its_data_on() {
     let round = [(1, Upload), (2, Kernel), (3, Download)];
     let expected = ["Upload a", "Kernel a → a", "Download a", "Upload b", "Kernel 2 b → b", "Download b"];

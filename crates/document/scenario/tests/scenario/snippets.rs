@@ -1,5 +1,5 @@
 use expect_test::expect;
-use streamlanes_scenario::wrap_snippet;
+use streamlanes_scenario::{has_main, wrap_snippet};
 
 /// A snippet as a slide has it. `running` checks that each runs once it is wrapped.
 pub struct Slide {
@@ -122,6 +122,12 @@ fn the_languages_own_ellipses_stay() {
                 try { f(1); } catch (...) { puts(\"...\"); }";
     let program = wrap_snippet(code);
     assert!(code.lines().all(|line| program.contains(line)), "{program}");
+}
+
+#[test]
+fn only_code_has_a_main() {
+    assert!(has_main("int\nmain (void) {}"));
+    assert!(!has_main("// in main():\nputs(\"main(\"); int domain(1);"));
 }
 
 #[test]
