@@ -105,6 +105,7 @@ pub struct Compiler {
     pub tainted: FxHashSet<Symbol>,
     /// The user's places that have been blamed for an error in a built-in header.
     pub blamed: FxHashSet<Pos>,
+    pub lacks_device_runtime: bool,
     pub errors: u32,
     pub halted: bool,
     pub budget: Budget,
@@ -156,6 +157,7 @@ impl Compiler {
             open_classes: 0,
             tainted: FxHashSet::default(),
             blamed: FxHashSet::default(),
+            lacks_device_runtime: false,
             errors: 0,
             halted: false,
             budget: Budget::default(),

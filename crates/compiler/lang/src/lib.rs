@@ -75,7 +75,10 @@ pub struct Prelude(streamlanes_preprocessor::Prelude);
 
 impl Prelude {
     pub fn read(sources: &dyn Sources) -> Self {
-        Self(streamlanes_preprocessor::Prelude::read(&support::WithSupport(sources)))
+        Self(streamlanes_preprocessor::Prelude::read(&support::WithSupport {
+            sources,
+            has_device_runtime: false,
+        }))
     }
 }
 
@@ -86,7 +89,15 @@ pub fn compile_after(
     sources: &dyn Sources,
     options: &Options,
 ) -> Compilation {
-    let sources = support::WithSupport(sources);
+    compile_with(prelude, units, support::WithSupport { sources, has_device_runtime: false }, options)
+}
+
+fn compile_with(
+    prelude: &Prelude,
+    units: &[String],
+    sources: support::WithSupport,
+    options: &Options,
+) -> Compilation {
     let mut preprocessor = prelude.0.preprocessor(&sources);
     let mut passes = Vec::new();
     for (file, name) in units.iter().enumerate() {
@@ -111,6 +122,14 @@ pub fn compile_after(
         for (unit, tokens) in passes {
             compiler.compile_unit(unit, &tokens);
         }
+    }
+    if compiler.lacks_device_runtime && !sources.has_device_runtime {
+        return compile_with(
+            prelude,
+            units,
+            support::WithSupport { has_device_runtime: true, ..sources },
+            options,
+        );
     }
     let program = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
     Compilation {

@@ -7,32 +7,36 @@ const LIBRARY_PRELUDE: &str = "library_prelude.h";
 const SUPPORT: &str = "language_support.h";
 
 /// Sources whose prelude ends with the support header.
-pub struct WithSupport<'a>(pub &'a dyn Sources);
+pub struct WithSupport<'a> {
+    pub sources: &'a dyn Sources,
+    pub has_device_runtime: bool,
+}
 
 impl Sources for WithSupport<'_> {
     fn user_file(&self, name: &str) -> Option<String> {
-        self.0.user_file(name)
+        self.sources.user_file(name)
     }
 
     fn built_in(&self, name: &str) -> Option<&'static str> {
         match name {
             "prelude.h" => Some("#include <library_prelude.h>\n#include <language_support.h>\n"),
-            LIBRARY_PRELUDE => self.0.built_in("prelude.h"),
+            LIBRARY_PRELUDE => self.sources.built_in("prelude.h"),
             SUPPORT => Some(include_str!("language_support.h")),
-            _ => self.0.built_in(name),
+            _ => self.sources.built_in(name),
         }
     }
 
     fn unsupported(&self, header: &str) -> Option<&'static str> {
-        self.0.unsupported(header)
+        self.sources.unsupported(header)
     }
 
     fn user_file_names(&self) -> Vec<String> {
-        self.0.user_file_names()
+        self.sources.user_file_names()
     }
 
     fn supplement(&self, name: &str) -> Option<&'static str> {
         match name {
+            "__global__" | "__device__" if self.has_device_runtime => Some("runtime/device_side.h"),
             "asm" | "__asm" | "__asm__" => Some("ptx.h"),
             _ => crate::unsupported::is_rare_runtime_name(name).then_some("runtime/rare.h"),
         }

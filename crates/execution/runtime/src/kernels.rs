@@ -1,7 +1,10 @@
 //! Running the blocks that have become resident, and telling the driver what they did.
 
 mod accesses;
+mod children;
 mod turns;
+
+pub(crate) use children::Children;
 
 use crate::call::Error;
 use crate::commands::Command;
@@ -11,7 +14,7 @@ use std::ops::Range;
 use streamlanes_ir::LocationId;
 use streamlanes_model::workload::{BlockRun, Dependence, Latency};
 use streamlanes_model::{Ending, Fact, OperationId, Time};
-use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd};
+use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd, Print};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
@@ -132,21 +135,11 @@ impl Machine {
             (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
         self.charge(&budget);
         self.spread_unknown(id, has_skipped);
-        let is_known = !self.unknowns.is_in_doubt(Some(id));
+        self.collect_children(id);
         self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
 
-        for print in prints.into_iter().filter(|_| is_known) {
-            let mut arguments = print.arguments.iter().copied();
-            let text = streamlanes_stdlib::format(
-                &print.format,
-                &mut || arguments.next().unwrap_or(0),
-                &self.memory,
-            );
-            self.fuel_used += 500;
-            // With a schedule, prints come in the order of the turns.
-            let time = if self.guide.is_some() { now } else { self.driver.costs().time_of(print.cycle) };
-            self.buffer_print(time, id, text.unwrap_or(print.format));
-        }
+        // With a schedule, prints come in the order of the turns.
+        self.pass_on_prints(id, prints, self.guide.is_some().then_some(now));
         faults.iter().for_each(|fault| self.report_fault(fault, Some(id)));
         finished.into_iter().for_each(|finished| self.blocks_finished(id, finished));
         // A wave is costed as a whole, however the fuel has cut it up.
@@ -158,12 +151,29 @@ impl Machine {
         }
     }
 
+    /// Each keeps its own time, unless `at` gives one for all.
+    fn pass_on_prints(&mut self, id: OperationId, prints: Vec<Print>, at: Option<Time>) {
+        let is_known = !self.unknowns.is_in_doubt(Some(id));
+        for print in prints.into_iter().filter(|_| is_known) {
+            let mut arguments = print.arguments.iter().copied();
+            let text = streamlanes_stdlib::format(
+                &print.format,
+                &mut || arguments.next().unwrap_or(0),
+                &self.memory,
+            );
+            self.fuel_used += 500;
+            let time = at.unwrap_or_else(|| self.driver.costs().time_of(print.cycle));
+            self.buffer_print(time, id, text.unwrap_or(print.format));
+        }
+    }
+
     fn blocks_finished(&mut self, id: OperationId, finished: Finished) {
         let now = self.now();
         let Finished { blocks, end, waited, chain, counts } = finished;
         let Some(kernel) = self.kernels.get_mut(&id) else { return };
         kernel.finished += blocks.end - blocks.start;
         self.fuel_used += (blocks.end - blocks.start) * BLOCK_FUEL;
+        let is_last = kernel.finished == kernel.blocks;
         let mut latency = Latency::Chain(chain);
         if kernel.shows_pace || waited {
             let placed = self.driver.placed_at(id, blocks.start).unwrap_or(now);
@@ -171,7 +181,10 @@ impl Machine {
             latency = Latency::Clocked { length, known_after: now - placed, waited };
             self.driver.depends_on(Dependence::KernelPace);
         }
-        self.driver.add_blocks(id, BlockRun { blocks, counts, latency });
+        let run = BlockRun { blocks, counts, latency };
+        if let Some(run) = if is_last { self.hold_for_children(id, run) } else { Some(run) } {
+            self.driver.add_blocks(id, run);
+        }
     }
 
     pub fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
@@ -213,8 +226,10 @@ impl Machine {
         kernel.grid.release(&mut self.memory);
         self.unknowns.kernel_ended(id);
         let is_sampled = kernel.grid.skipped_work();
-        let [reads, writes] =
-            kernel.grid.take_reach().map(|addresses| self.touched_ranges(&addresses, is_sampled));
+        let [reads, writes] = self
+            .children
+            .add_reach(id, kernel.grid.take_reach())
+            .map(|addresses| self.touched_ranges(&addresses, is_sampled));
         self.driver.set_accesses(id, reads, writes);
         let operation = self.driver.operation(id);
         if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)

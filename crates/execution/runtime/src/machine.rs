@@ -6,7 +6,7 @@ use crate::compile::Compiled;
 use crate::guide::{Guide, Resource};
 use crate::host::HostThreads;
 use crate::journal::Journal;
-use crate::kernels::RunningKernel;
+use crate::kernels::{Children, RunningKernel};
 use crate::output::Console;
 use crate::recorder::Recorder;
 use crate::routines::Routines;
@@ -41,6 +41,7 @@ pub(crate) struct Machine {
     pub issued: FxHashMap<OperationId, Issued>,
     pub kernels: BTreeMap<OperationId, RunningKernel>,
     pub routines: Routines,
+    pub children: Children,
     /// The latest time at which host code that ran ahead may have written memory.
     pub written_until: Time,
     /// The fault of a result that the current call stored out of bounds.
@@ -85,6 +86,7 @@ impl Machine {
             guide: settings.schedule.clone().map(Guide::new),
             journal: None,
             routines: Routines::default(),
+            children: Children::new(executable.program()),
             console: Console::default(),
             fuel_used: 0,
             full_fuel,
@@ -136,7 +138,7 @@ impl Machine {
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
         self.fuel_used += TURN;
-        if self.compute_routine() {
+        if self.compute_routine() || self.run_children() {
             return;
         }
         let now = self.now();

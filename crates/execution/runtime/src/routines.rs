@@ -15,6 +15,7 @@ use crate::commands::{Command, Place};
 use crate::copy::{Area, Extent};
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::rc::Rc;
 use streamlanes_model::workload::{self, BlockRun, BlockShape, Chain, Counts, Kernel, Latency, Work};
 use streamlanes_model::{BufferRange, OperationId, Time};
@@ -64,6 +65,18 @@ pub(crate) struct Routines {
 /// A fault that is not fatal has been reported with the footprint's.
 fn tolerated(result: Result<(), Fault>) -> Result<(), Fault> {
     result.or_else(|fault| if fault.fatal { Err(fault) } else { Ok(()) })
+}
+
+/// Puts them in order, and makes one of those that meet.
+pub(crate) fn join_ranges(addresses: &mut Vec<Range<u64>>) {
+    addresses.sort_unstable_by_key(|range| range.start);
+    addresses.dedup_by(|next, last| {
+        let joins = next.start <= last.end;
+        if joins {
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
 }
 
 fn is_all_zero(memory: &Memory, address: u64, bytes: u64) -> bool {
@@ -156,14 +169,7 @@ impl Machine {
     fn ranges_of(&self, parts: &[(Area, Extent)]) -> Vec<BufferRange> {
         let mut addresses: Vec<_> =
             parts.iter().map(|&(area, extent)| area.address..area.address + area.span(extent)).collect();
-        addresses.sort_unstable_by_key(|range| range.start);
-        addresses.dedup_by(|next, last| {
-            let joins = next.start <= last.end;
-            if joins {
-                last.end = last.end.max(next.end);
-            }
-            joins
-        });
+        join_ranges(&mut addresses);
         self.touched_ranges(&addresses, false)
     }
 

@@ -30,6 +30,7 @@ impl Compiler {
                 None if self.word() == "(" && name.qualifier.is_none() => Ok(self.overload_set(name, None)),
                 None => Err(self.not_found(&name)),
             },
+            _ if self.calls_device_runtime(&name) => self.device_runtime_call(&name),
             _ => self.named_value(name, None),
         }
     }

@@ -17,9 +17,9 @@ impl Compiler {
 
     pub(super) fn launch(&mut self, kernel: Expr) -> Result<Expr> {
         let at = kernel.at;
-        let attributes = self.context.function.map(|function| self[function].attributes).unwrap_or_default();
-        if attributes.global || (attributes.device && !attributes.host) {
-            return Err(Error::unsupported(at, "dynamic parallelism (launching a kernel from device code)"));
+        let is_child = self.in_device_only_code();
+        if is_child {
+            self.need_device_runtime()?;
         }
         let configuration = self.launch_configuration(at)?;
         if self.word() != "(" {
@@ -52,9 +52,12 @@ impl Compiler {
         };
         self.pass_arguments(&mut call, &signature, arguments, at)?;
         let addresses = self.argument_addresses(call.arguments, &signature, at)?;
-        let kernel = retyped(&kernel, self.pointer_to(Type::VOID.with(CONST)));
+        let (launcher, kernel) = match is_child {
+            true => ("__sl_launch_child", kernel),
+            false => ("__sl_launch", retyped(&kernel, self.pointer_to(Type::VOID.with(CONST)))),
+        };
         let launch =
-            self.call_support_at("__sl_launch", [vec![kernel], configuration, vec![addresses]].concat(), at)?;
+            self.call_support_at(launcher, [vec![kernel], configuration, vec![addresses]].concat(), at)?;
         Ok(comma(super::calls::evaluated_in_order(&launch, usize::MAX), nothing(at)))
     }
 

@@ -6,6 +6,7 @@ mod builtins;
 mod calls;
 mod casts;
 mod conversions;
+mod device_runtime;
 mod identifiers;
 pub mod initialization;
 mod lambdas;

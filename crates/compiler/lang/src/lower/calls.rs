@@ -128,7 +128,8 @@ impl Builder<'_, '_> {
         match self.side {
             Side::Host => error!(at, "`{name}` is a device function, so host code cannot call it"),
             Side::Device if name == "__sl_launch" || (name.starts_with("cuda") && !is_users) => {
-                Error::unsupported(at, "dynamic parallelism (launches and runtime calls in device code)")
+                let what = if name == "__sl_launch" { "a launch here".into() } else { format!("`{name}`") };
+                Error::unsupported(at, &format!("{what} in device code"))
             }
             Side::Device if name.starts_with("__sl_") => {
                 error!(at, "device code cannot use exceptions or OpenMP")

@@ -134,7 +134,6 @@ int main() {
         text,
         expect![[r#"
             1:1 Unsupported: Streamlanes does not support textures
-            4:5 Unsupported: Streamlanes does not support dynamic parallelism (launching a kernel from device code)
             5:5 Unsupported: Streamlanes does not support the instruction `wgmma.fence.sync.aligned`
             9:5 Unsupported: Streamlanes does not support cuFFT
             10:5 Unsupported: Streamlanes does not support the CUDA driver API

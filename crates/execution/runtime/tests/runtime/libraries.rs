@@ -91,3 +91,36 @@ fn a_tile_may_span_several_warps() {
         int main() { add<<<1, 256>>>(), cudaDeviceSynchronize(); }"#;
     assert_eq!(run(text, Settings::default()).stdout(), format!("{} 133\n", (128..256).sum::<u32>()));
 }
+
+#[test]
+fn a_kernel_ends_after_all_that_it_has_launched() {
+    let text = r#"#include "probe.h"
+        struct Step { char digit; };
+        __global__ void append(int *number, Step step, int depth, long long cycles) {
+            *number = *number * 10 + step.digit;
+            for (long long start = clock64(); clock64() - start < cycles;) {}
+            if (depth > 0) append<<<1, 1>>>(number, Step{char(step.digit + 1)}, depth - 1, cycles);
+        }
+        __global__ void parent(int *numbers, long long cycles) {
+            cudaStream_t own;
+            cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+            append<<<1, 1, 0, cudaStreamTailLaunch>>>(numbers, Step{9}, 0, cycles);
+            append<<<1, 1>>>(numbers, Step{1}, 1, cycles);
+            append<<<1, 1>>>(numbers, Step{5}, 0, cycles);
+            append<<<1, 1, 0, own>>>(numbers + 1, Step{7}, 1, cycles);
+            cudaStreamDestroy(own);
+        }
+        int main() {
+            int *numbers = (int *)on_device(8), host[2];
+            cudaMemset(numbers, 0, 8);
+            parent<<<1, 1>>>(numbers, cycles_in(1));
+            cudaMemcpy(host, numbers, 8, cudaMemcpyDeviceToHost);
+            printf("%d %d\n", host[0], host[1]);
+        }"#;
+    let trace = run(text, Settings::default());
+    assert_eq!(trace.stdout(), "1259 78\n");
+    let parent = kernel(&trace, "parent");
+    // Three follow each other in the default stream and one in the tail. The other stream's two run beside them.
+    assert_eq!((parent.ended.unwrap() - parent.started.unwrap()) / 100_000, 40);
+    assert_eq!(parent.writes, [BufferRange { buffer: 0, offset: 0, bytes: 8 }]);
+}
