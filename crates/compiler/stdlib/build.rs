@@ -32,6 +32,16 @@ fn files_in(folder: &str) -> Result<Vec<(String, PathBuf)>> {
     Ok(found)
 }
 
+/// Without what is only for the reader. Lines keep their numbers, which errors quote.
+fn bare_line(line: &str) -> String {
+    match line.trim() {
+        comment if comment.starts_with("//") => "\n".into(),
+        code => {
+            code.strip_suffix('\\').map_or(format!("{code}\n"), |code| format!("{} \\\n", code.trim_end()))
+        }
+    }
+}
+
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut table = String::new();
@@ -42,7 +52,7 @@ fn main() -> Result<()> {
 
     let mut libraries = vec![("curand/jumps.h".to_owned(), xorwow::jump_table())];
     for (name, path) in files_in("libraries")? {
-        libraries.push((name, fs::read_to_string(path)?));
+        libraries.push((name, fs::read_to_string(path)?.lines().map(bare_line).collect()));
     }
     libraries.sort();
     let mut table = String::new();
