@@ -50,6 +50,8 @@ impl Builder<'_, '_> {
             value = match &value.kind {
                 Kind::Offset(operand, _) => operand,
                 Kind::Build { steps, .. } => steps.last()?,
+                // An inherited constructor builds the base in place.
+                Kind::Emplace { value: base, .. } if matches!(base.kind, Kind::Build { .. }) => base,
                 Kind::Call(_) => return self.is_users_host_code(value.at).then_some(value.at),
                 _ => return None,
             };
