@@ -73,7 +73,7 @@ fn both_orders(insight: Insight, race: &Race, names: &Names) -> Option<AnyView> 
         })
     };
     let waited = order("With the wait", first, &orders.waited, "Show it going right");
-    let unwaited = order("Without it", 1 - first, &orders.unwaited, "Show it going wrong");
+    let unwaited = order("In the other order", 1 - first, &orders.unwaited, "Show it going wrong");
     Some(view! { <ul class="orders" aria-label="Both orders">{waited}{unwaited}</ul> }.into_any())
 }
 

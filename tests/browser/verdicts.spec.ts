@@ -22,6 +22,7 @@ async function tab(app: App, name: string) {
 async function retype(app: App, source: string) {
   await app.region("Code").locator(".cm-content").click();
   await app.page.keyboard.press("ControlOrMeta+a");
+  await app.page.keyboard.press("Delete");
   await app.page.keyboard.insertText(source);
 }
 
@@ -95,7 +96,7 @@ test("an early Stop shows nothing of the previous program", async ({ app }) => {
 test("a race shows both orders, and goes wrong when asked to", async ({ app }) => {
   await app.run(program("read_too_early.cu"));
   const orders = (await tab(app, "Findings")).getByRole("list", { name: "Both orders" }).getByRole("listitem");
-  await expect(orders).toHaveText([/With the wait.*6/, /Without it.*0/]);
+  await expect(orders).toHaveText([/With the wait.*6/, /In the other order.*0/]);
   await app.button("Show it going wrong").click();
   await expect(app.timeline).toContainText("one of the orders that CUDA allows");
   await expect(await app.output()).toHaveText("0");
