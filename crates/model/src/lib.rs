@@ -2,6 +2,7 @@
 
 mod call;
 pub mod capture;
+mod defect;
 mod diagnostic;
 mod finding;
 mod hazard;
@@ -18,6 +19,7 @@ mod unknown;
 pub mod workload;
 
 pub use call::*;
+pub use defect::*;
 pub use diagnostic::*;
 pub use finding::*;
 pub use hazard::*;

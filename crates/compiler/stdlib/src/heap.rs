@@ -2,7 +2,7 @@
 //! an overrun names its block.
 
 use rustc_hash::FxHashMap;
-use streamlanes_vm::{Fault, FaultKind, Space};
+use streamlanes_vm::{Fault, FaultKind, Space, Span};
 
 use crate::call::{Call, Errno, FAILED, Function, Outcome};
 
@@ -24,9 +24,9 @@ pub struct Heap {
 }
 
 pub const FUNCTIONS: &[Function] = &[
-    ("__sl_host_malloc", 30, |call| malloc(call, call.argument(0))),
+    ("__sl_host_malloc", 30, |call| malloc_uninitialized(call, call.argument(0))),
     ("calloc", 40, |call| malloc(call, call.argument(0).saturating_mul(call.argument(1)))),
-    ("aligned_alloc", 60, |call| malloc(call, call.argument(1))),
+    ("aligned_alloc", 60, |call| malloc_uninitialized(call, call.argument(1))),
     ("realloc", 50, realloc),
     ("__sl_host_free", 20, |call| free(call, call.argument(0))),
     ("mmap", 1500, mmap),
@@ -35,6 +35,15 @@ pub const FUNCTIONS: &[Function] = &[
 
 pub fn malloc(call: &mut Call, bytes: u64) -> Outcome {
     allocate(call, bytes, Origin::Malloc).map_or_else(|| call.fail(Errno::NoMemory, 0), Ok)
+}
+
+/// The block holds zeros here, on which no program may rely.
+fn malloc_uninitialized(call: &mut Call, bytes: u64) -> Outcome {
+    let address = malloc(call, bytes)?;
+    if let Some(watch) = call.memory.watch.as_mut().filter(|_| address != 0) {
+        watch.note_uninitialized(address, bytes);
+    }
+    Ok(address)
 }
 
 /// A copy of `text` that the program may free.
@@ -66,7 +75,11 @@ fn allocate(call: &mut Call, bytes: u64, origin: Origin) -> Option<u64> {
 
 fn release(call: &mut Call, address: u64) {
     let heap = &mut call.library.heap;
-    heap.promised -= heap.blocks.remove(&address).map_or(0, |(_, bytes)| bytes);
+    let bytes = heap.blocks.remove(&address).map_or(0, |(_, bytes)| bytes);
+    heap.promised -= bytes;
+    if let Some(watch) = &mut call.memory.watch {
+        watch.allocations.freed.push(Span::new(address, bytes));
+    }
     call.memory.free(address);
 }
 

@@ -236,6 +236,7 @@ impl Machine {
 
     /// A small overrun goes unnoticed on a real machine, so it is carried out and only reported.
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
+        self.checks.iter_mut().for_each(|checks| checks.written(address, bytes.len() as u64));
         let Err(fault) = self.memory.write(address, bytes) else { return Ok(()) };
         require(!fault.fatal, Error::InvalidValue).map(|()| self.overrun = Some(fault))
     }

@@ -192,13 +192,13 @@ impl Machine {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),
                 Command::Routine(_) => drop(self.routines.footprints.remove(&id)),
-                Command::Copy(copy) if self.cuda.fault.is_none() => self.carry_out_copy(&copy, Some(id)),
+                Command::Copy(copy) if self.cuda.fault.is_none() => self.carry_out_copy(&copy, id),
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}
             }
             self.sample_writes(id);
-            staged.map(|address| self.memory.free(address));
+            staged.into_iter().for_each(|address| self.free_memory(address));
         }
         self.release_threads(id);
     }

@@ -155,7 +155,8 @@ impl Machine {
         }
     }
 
-    pub fn carry_out_copy(&mut self, copy: &Copy, id: Option<OperationId>) {
+    pub fn carry_out_copy(&mut self, copy: &Copy, id: OperationId) {
+        self.checks.iter_mut().for_each(|checks| checks.copied(copy, self.driver.operation(id).stack));
         if self.skips_copy(copy) {
             return;
         }
@@ -167,6 +168,7 @@ impl Machine {
     }
 
     pub fn carry_out_fill(&mut self, fill: &Fill, id: OperationId) {
+        self.checks.iter_mut().for_each(|checks| checks.filled(fill.to, fill.extent));
         let (width, byte) = (fill.extent.0[0], fill.pattern[0]);
         let is_one_byte = fill.pattern.iter().all(|&other| other == byte);
         let piece = if is_one_byte { Vec::new() } else { fill.pattern.repeat(1024) };
@@ -180,13 +182,13 @@ impl Machine {
                 })
             };
             if let Err(fault) = filled {
-                return self.transfer_faulted(&fault, Some(id));
+                return self.transfer_faulted(&fault, id);
             }
         }
     }
 
-    fn transfer_faulted(&mut self, fault: &Fault, id: Option<OperationId>) {
-        self.report_fault(fault, id);
+    fn transfer_faulted(&mut self, fault: &Fault, id: OperationId) {
+        self.report_fault(fault, Some(id));
         if fault.kind == FaultKind::MemoryLimit {
             self.end(Ending::Stopped { reason: fault.message.clone() });
         }

@@ -123,7 +123,7 @@ impl Cursor {
 }
 
 fn whole(kind: AccessKind, spans: Vec<Span>) -> Touch {
-    Touch { kind, site: Site::default(), spans }
+    Touch { kind, site: Site::default(), spans, first: None }
 }
 
 fn spans(area: Area, extent: Extent) -> Vec<Span> {
@@ -148,8 +148,11 @@ impl Machine {
         if matches!(worker.0, Agent::Operation(id) if self.unknowns.is_in_doubt(Some(id))) {
             watch.take();
         }
+        let (stretches, allocations) = (watch.take(), std::mem::take(&mut watch.allocations));
+        self.check_accesses(worker.0, &stretches, allocations);
+        let Some(journal) = &mut self.journal else { return false };
         let mut observed = false;
-        for touches in watch.take() {
+        for touches in stretches {
             observed |= touches.iter().any(|touch| touch.kind == AccessKind::Observe);
             journal.touch(worker, time, touches, None);
         }

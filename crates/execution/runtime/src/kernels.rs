@@ -11,7 +11,7 @@ use crate::commands::Command;
 use crate::journal::Agent;
 use crate::machine::Machine;
 use std::ops::Range;
-use streamlanes_ir::LocationId;
+use streamlanes_ir::{FunctionId, LocationId};
 use streamlanes_model::workload::{BlockRun, Dependence, Latency};
 use streamlanes_model::{Ending, Fact, OperationId, Time};
 use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd, Print};
@@ -26,6 +26,7 @@ const WATCHDOG: Time = 2_000_000_000;
 pub(crate) struct RunningKernel {
     grid: Grid,
     blocks: u64,
+    function: FunctionId,
     shows_pace: bool,
     /// How many blocks have become resident, and how many have run. Some run ahead of being resident.
     placed: u64,
@@ -61,6 +62,7 @@ impl Machine {
         let kernel = self.kernels.entry(id).or_insert_with(|| RunningKernel {
             grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
             blocks: launch.blocks(),
+            function: launch.launch.kernel,
             shows_pace: self.executable.shows_pace(launch.launch.kernel),
             placed: 0,
             finished: 0,
@@ -69,6 +71,9 @@ impl Machine {
             last_run: now,
         });
         let cycle = self.driver.costs().cycle_at(now);
+        if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
+            kernel.grid.check_threads(checks.allowance(kernel.function, self.fuel_used));
+        }
         kernel.placed = blocks.end;
         kernel.grid.start(blocks, cycle);
         kernel.wake = Some(cycle);
@@ -224,6 +229,12 @@ impl Machine {
     pub fn kernel_ended(&mut self, id: OperationId) {
         let Some(mut kernel) = self.kernels.remove(&id) else { return };
         kernel.grid.release(&mut self.memory);
+        // Addresses may follow from values that were never computed.
+        if let Some(report) =
+            kernel.grid.take_thread_report().filter(|_| !self.unknowns.is_in_doubt(Some(id)))
+        {
+            self.check_threads(id, kernel.function, report);
+        }
         self.unknowns.kernel_ended(id);
         let is_sampled = kernel.grid.skipped_work();
         let [reads, writes] = self

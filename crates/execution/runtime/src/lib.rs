@@ -6,6 +6,7 @@
 
 mod api;
 mod call;
+mod checks;
 mod commands;
 mod compile;
 mod copy;
@@ -24,6 +25,7 @@ mod run;
 mod samples;
 mod unknown;
 
+pub use checks::FoundDefect;
 pub use compile::check;
 pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};

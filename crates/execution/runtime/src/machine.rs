@@ -1,6 +1,7 @@
 //! The whole simulated computer, and the loop that decides what happens next.
 
 use crate::api::{Callable, Cuda, Locks};
+use crate::checks::Checks;
 use crate::commands::Issued;
 use crate::compile::Compiled;
 use crate::guide::{Guide, Resource};
@@ -51,6 +52,7 @@ pub(crate) struct Machine {
     /// Only in a run that follows a schedule, and in one that is checked for races.
     pub guide: Option<Guide>,
     pub journal: Option<Journal>,
+    pub checks: Option<Checks>,
     pub console: Console,
     pub fuel_used: u64,
     /// Past this much fuel, work is sampled.
@@ -87,6 +89,7 @@ impl Machine {
             journal: None,
             routines: Routines::default(),
             children: Children::new(executable.program()),
+            checks: None,
             console: Console::default(),
             fuel_used: 0,
             full_fuel,

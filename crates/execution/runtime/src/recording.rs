@@ -2,6 +2,7 @@
 
 use crate::api::Callable;
 use crate::call::Class;
+use crate::checks::{Checks, FoundDefect};
 use crate::compile::{Compiled, compile};
 use crate::journal::Entry;
 use crate::{Effort, Run};
@@ -67,6 +68,21 @@ impl Run {
     /// What has happened since this was last called.
     pub fn take_journal(&mut self) -> Vec<Entry> {
         self.machine.journal.as_mut().map_or(Vec::new(), |journal| std::mem::take(&mut journal.entries))
+    }
+
+    /// Has a run that keeps a journal look for defects too. Call it before the first step. Unless memory
+    /// `starts_unwritten`, it counts as initialized.
+    pub fn look_for_defects(&mut self, starts_unwritten: bool) {
+        self.machine.checks = Some(Checks::new(starts_unwritten));
+    }
+
+    pub fn defects(&self) -> &[FoundDefect] {
+        self.machine.checks.as_ref().map_or(&[], |checks| &checks.found)
+    }
+
+    /// A launch of each kernel whose threads were compared with each other only for a part of its work.
+    pub fn sampled_launches(&self) -> &[OperationId] {
+        self.machine.checks.as_ref().map_or(&[], |checks| &checks.sampled)
     }
 
     pub fn fuel_used(&self) -> u64 {

@@ -3,11 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
-use streamlanes_ir::{Atomic, Collective, Program, Side, Storage, Symbol};
+use streamlanes_ir::{Atomic, Collective, LocationId, Program, Side, Storage, Symbol};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
 
 use crate::code::{Code, Target, lower};
 use crate::device::{EvenLaunches, SharedLayout};
+use crate::load_uses::{LoadUse, load_uses};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::QuickCode;
 use crate::{Fault, FaultKind, Memory, Space};
@@ -28,6 +29,7 @@ pub struct Executable {
     polling: OnceCell<Vec<bool>>,
     cooperating: OnceCell<Vec<bool>>,
     showing_pace: OnceCell<Vec<bool>>,
+    load_uses: OnceCell<FxHashMap<LocationId, LoadUse>>,
     calling_runtime: OnceCell<Vec<bool>>,
     /// The fuel that has been used while estimating.
     pub(crate) estimating_fuel: Cell<u64>,
@@ -71,6 +73,7 @@ impl Executable {
             polling: OnceCell::new(),
             cooperating: OnceCell::new(),
             showing_pace: OnceCell::new(),
+            load_uses: OnceCell::new(),
             calling_runtime: OnceCell::new(),
             estimating_fuel: Cell::new(0),
             program,
@@ -112,7 +115,9 @@ impl Executable {
     /// The variable that holds an address, and the offset in it.
     pub fn global_at(&self, address: u64) -> Option<(GlobalId, u64)> {
         let id = *self.globals_by_window.get(&window_of(address))?;
-        (offset_of(address) <= self.program.globals[id.index()].size).then_some((id, offset_of(address)))
+        let global = &self.program.globals[id.index()];
+        let is_inside = global.storage == Storage::DynamicShared || offset_of(address) <= global.size;
+        is_inside.then_some((id, offset_of(address)))
     }
 
     pub fn global_address(&self, id: GlobalId, device: u32) -> u64 {
@@ -219,6 +224,12 @@ impl Executable {
             Target::Pointer(_) => true,
             Target::Extern(_) => false,
         }
+    }
+
+    /// What the program does with the bytes that it reads at this place.
+    pub fn load_use(&self, location: LocationId) -> LoadUse {
+        let uses = self.load_uses.get_or_init(|| load_uses(&self.program));
+        uses.get(&location).copied().unwrap_or(LoadUse::Unused)
     }
 
     /// Whether the speed of a kernel can show before it ends: to itself, to other work, or on the terminal.

@@ -102,6 +102,7 @@ impl Machine {
         self.recorder.buffer_ids.insert(region.id, buffer);
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
         self.cuda.devices[device as usize].used += room;
+        self.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
         self.cuda.allocations.insert(address, Allocation { buffer, device, pool: None, doomed: false, room });
         self.write_word(call.word(0), address).map(|()| address)
     }
@@ -123,6 +124,13 @@ impl Machine {
             return;
         }
         self.cuda.managed.remove(&address);
+        self.free_memory(address);
+    }
+
+    pub fn free_memory(&mut self, address: u64) {
+        if let (Some(checks), Some(region)) = (&mut self.checks, self.memory.find(address)) {
+            checks.written(address, region.bytes);
+        }
         self.memory.free(address);
     }
 

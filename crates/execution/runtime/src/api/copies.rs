@@ -199,7 +199,7 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
         return false;
     };
     let staging = Area { address, pitches: [width, width * rows] };
-    machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, Some(id));
+    machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, id);
     let command = Command::Copy(Copy { from: staging, ..copy.clone() });
     machine.issued.insert(id, crate::commands::Issued { command, staged: Some(address) });
     true

@@ -1,6 +1,7 @@
 //! Whole programs through the whole engine.
 
 mod blackboard;
+mod defects;
 mod estimates;
 mod faults;
 mod hardware;

@@ -6,9 +6,10 @@ use super::mask::{WARP, bits};
 use super::meter::Use;
 use super::moves::{Listed, gather, read_rows, scatter, write_rows};
 use super::pools::Lane;
+use super::thread_races::ThreadAccessKind::{Read, Volatile, Write};
 use super::traffic::{Addresses, Home, Request};
 use super::{Kernel, Run, indexed};
-use crate::code::{Addressing, Op, Register};
+use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Reader, Writer, offset_of, window_base, window_of};
 use crate::{AccessKind, Fault};
 
@@ -29,6 +30,8 @@ impl Run<'_> {
         self.count(&request, addressing.size.into(), Use::Read, addressing.volatile);
         self.block.disturbances += u64::from(addressing.volatile && matches!(request.home, Home::Global(_)));
         self.watch(&request, addressing.size.into(), AccessKind::of(op));
+        let kind = if addressing.volatile { Volatile { write: false } } else { Read };
+        self.check_threads(&request, addressing.size, kind, ZERO);
         request
     }
 
@@ -38,6 +41,8 @@ impl Run<'_> {
         self.count(&request, addressing.size.into(), Use::Write, false);
         self.note_write(request.home, addressing.volatile);
         self.watch(&request, addressing.size.into(), AccessKind::of(op));
+        let kind = if addressing.volatile { Volatile { write: true } } else { Write };
+        self.check_threads(&request, addressing.size, kind, op.arguments[2]);
         self.store_from(op.arguments[2], &request, addressing.size)
     }
 

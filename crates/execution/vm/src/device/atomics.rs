@@ -9,6 +9,7 @@ use super::mask::{Mask, WARP, bits};
 use super::meter::Use;
 use super::moves::{decode, encode};
 use super::pools::Lane;
+use super::thread_races::ThreadAccessKind;
 use super::traffic::{Addresses, Home, Request};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};
@@ -27,6 +28,8 @@ impl Run<'_> {
         let extent = self.count(&request, ty.size().into(), Use::Write, true);
         self.note_write(request.home, true);
         self.watch(&request, ty.size().into(), AccessKind::of(op));
+        let kind = ThreadAccessKind::Atomic { adds: operation == Atomic::Add, returns: op.result != ZERO };
+        self.check_threads(&request, ty.size() as u8, kind, ZERO);
         if let Home::Global(_) | Home::Doubtful = request.home {
             self.reach_lanes(&request.addresses, None, ty.size().into(), false);
             // The compiler combines a warp's integer operations on one address into one.

@@ -50,6 +50,7 @@ impl Run<'_> {
             self.block.disturbances += u64::from(!meeting.is_of_warp());
             return self.stop(next, State::Meeting(meeting));
         }
+        self.check_meeting(collective, &mask);
         if op.result != ZERO {
             self.list_results(collective, &mask, &mask);
             self.set_from_list(op.result, &mask);
@@ -185,6 +186,7 @@ impl Run<'_> {
             let group = &mut self.block.frames[frame].groups[index];
             (group.state, group.time) = (State::Ready, time);
             let mask = group.mask;
+            self.check_meeting(meeting.collective, &mask);
             if meeting.result != ZERO {
                 self.list_results(meeting.collective, &mask, present);
                 self.in_frame(frame, |run| run.set_from_list(meeting.result, &mask));

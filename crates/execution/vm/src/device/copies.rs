@@ -3,6 +3,7 @@
 use super::Run;
 use super::linear::Linear;
 use super::meter::Use;
+use super::thread_races::ThreadAccessKind;
 use crate::code::{Addressing, Kind, Op, Register, SCRATCH, ZERO};
 use crate::{AccessKind, Fault};
 
@@ -72,10 +73,12 @@ impl Run<'_> {
             if let Some(from) = from {
                 let source = self.request(piece, from, ZERO, false);
                 self.watch(&source, size.into(), &[AccessKind::Read]);
+                self.check_threads(&source, size, ThreadAccessKind::Read, ZERO);
                 self.load_into(SCRATCH[0], &source, size)?;
             }
             let target = self.request(piece, to, ZERO, true);
             self.watch(&target, size.into(), &[AccessKind::Write]);
+            self.check_threads(&target, size, ThreadAccessKind::Write, SCRATCH[0]);
             self.store_from(SCRATCH[0], &target, size)?;
             self.burn(40 + u64::from(self.lane_count) / 2);
         }
@@ -92,6 +95,7 @@ impl Run<'_> {
         }
         self.watch_range(to, bytes, AccessKind::Write);
         self.reach(to, bytes, true);
+        self.skip_thread_checks();
         let backwards = copies && to.wrapping_sub(from) < bytes;
         for done in (0..bytes).step_by(size.into()) {
             let offset = if backwards { bytes - done - u64::from(size) } else { done };

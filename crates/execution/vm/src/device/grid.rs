@@ -12,6 +12,7 @@ use super::linear::Geometry;
 use super::meter::Footprint;
 use super::run::{BlockStop, Run};
 use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, representative};
+use super::thread_races::{ThreadRaces, ThreadReport};
 use super::{Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
 use crate::estimate::{allowance, scale};
@@ -144,6 +145,15 @@ impl Grid {
     /// The addresses that it has read, and those that it has written, with those of `READS` and `WRITES`.
     pub fn take_reach(&mut self) -> [Vec<Range<u64>>; 2] {
         self.kernel.reach.take()
+    }
+
+    /// Has the first `allowance` accesses of its threads checked against each other. Call it before it runs.
+    pub fn check_threads(&mut self, allowance: u64) {
+        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(allowance)));
+    }
+
+    pub fn take_thread_report(&mut self) -> Option<ThreadReport> {
+        self.kernel.thread_races.take().map(|races| races.into_report())
     }
 
     /// Where some block polls, or else waits at a barrier, with the calls that led there.

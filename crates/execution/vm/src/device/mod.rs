@@ -26,6 +26,8 @@ mod shared;
 mod simd;
 mod solo;
 mod sweep;
+mod thread_checks;
+mod thread_races;
 mod traffic;
 mod waiting;
 mod watching;
@@ -39,6 +41,7 @@ pub(crate) use fusion::Fusion;
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
+pub use thread_races::{ThreadAccess, ThreadAccessKind, ThreadRace, ThreadReport, UnwrittenRead};
 
 use crate::fault::FaultLog;
 use crate::memory::little_endian;
@@ -120,6 +123,7 @@ struct Kernel {
     /// While warps take turns: whether this turn has had its one print.
     has_printed: Option<bool>,
     reach: reach::Reach,
+    thread_races: Option<Box<thread_races::ThreadRaces>>,
     /// Tells what a lone thread touches, once one has needed it.
     solo_watch: Option<Box<Watch>>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
@@ -150,6 +154,7 @@ impl Kernel {
             prints: Vec::new(),
             has_printed: None,
             reach: reach::Reach::default(),
+            thread_races: None,
             solo_watch: None,
             addresses: vec![[0; WARP]; warps],
             offsets: vec![[0; WARP]; warps],

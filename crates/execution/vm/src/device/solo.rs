@@ -100,6 +100,7 @@ impl Run<'_> {
         }
         watch.take().iter().flatten().for_each(|touch| self.pass_on(touch));
         self.kernel.solo_watch = Some(watch);
+        self.skip_thread_checks();
         for op in code.segments[running.segments.clone()].iter().flat_map(|segment| &segment.ops) {
             self.block.individual |= matches!(op.kind, Kind::Store(_) | Kind::Index(_));
             if op.result < code.first_temporary {

@@ -11,6 +11,7 @@ const WORDS: usize = MASK_BYTES as usize / 64;
 /// A set keeps this many ranges as they are; after that, short ones go into masks.
 const FEW_RANGES: usize = 16;
 const SHORT: u64 = 512;
+const MOST_SEARCHED: usize = 256;
 const RECENT_MASKS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +73,20 @@ impl Span {
         let mut set = ByteSet::default();
         ranges.into_iter().for_each(|(start, bytes)| set.insert(start, bytes));
         set.into_spans()
+    }
+
+    /// Its unbroken ranges, in order.
+    pub fn runs(&self) -> Vec<Range<u64>> {
+        let Some(mask) = &self.mask else { return std::iter::once(self.start..self.end).collect() };
+        let holds = |address: &u64| mask.0[*address as usize / 64 % WORDS] >> (address % 64) & 1 != 0;
+        let mut runs: Vec<Range<u64>> = Vec::new();
+        for address in (self.start..self.end).filter(holds) {
+            match runs.last_mut() {
+                Some(run) if run.end == address => run.end += 1,
+                _ => runs.push(address..address + 1),
+            }
+        }
+        runs
     }
 
     /// The bytes that both hold, if any.
@@ -139,6 +154,21 @@ impl ByteSet {
                 }
             }
         }
+    }
+
+    /// Errs towards yes where the truth would take long to find.
+    pub fn may_meet(&self, span: &Span) -> bool {
+        let in_mask = |block| {
+            let mask = self.mask_numbers.get(&block).map(|&number| &self.masks[number].1);
+            mask.is_some_and(|mask| {
+                span.bits(block * MASK_BYTES).combine(mask, |a, b| a & b) != ByteMask::EMPTY
+            })
+        };
+        let blocks = span.start / MASK_BYTES..=span.end / MASK_BYTES;
+        self.ranges.len() > MOST_SEARCHED
+            || self.ranges.iter().any(|&(start, end)| start < span.end && span.start < end)
+            || !self.masks.is_empty()
+                && (blocks.end() - blocks.start() > 1 || blocks.into_iter().any(in_mask))
     }
 
     pub fn insert_span(&mut self, span: &Span) {

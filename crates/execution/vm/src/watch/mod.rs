@@ -66,7 +66,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub(crate) fn location(self) -> LocationId {
+    pub fn location(self) -> LocationId {
         self.location
     }
 }
@@ -77,6 +77,23 @@ pub struct Touch {
     pub kind: AccessKind,
     pub site: Site,
     pub spans: Vec<Span>,
+    /// Those of its first access, if nothing in the stretch had written any of them by then.
+    pub first: Option<Span>,
+}
+
+/// The blocks that C functions have handed out with no values in them, and those that they took back.
+#[derive(Default)]
+pub struct Allocations {
+    pub uninitialized: Vec<(Span, Site)>,
+    pub freed: Vec<Span>,
+}
+
+/// A [`Touch`] while it grows.
+struct OpenTouch {
+    kind: AccessKind,
+    site: Site,
+    bytes: ByteSet,
+    first: Option<Span>,
 }
 
 /// Accesses that count as coming in this order: ordered reads, plain accesses, ordered writes.
@@ -94,11 +111,14 @@ struct Slot {
 pub struct Watch {
     slots: Box<[Slot; SLOTS]>,
     used_slots: Vec<usize>,
-    sets: Vec<(AccessKind, Site, ByteSet)>,
+    sets: Vec<OpenTouch>,
     set_numbers: FxHashMap<u64, usize>,
     stretches: Vec<Stretch>,
     has_plain: bool,
     has_signalled: bool,
+    /// Set while accesses are recorded place by place, and not in the order in which they were made.
+    is_out_of_order: bool,
+    pub allocations: Allocations,
 
     /// Each list of callers, innermost first. The first stands for no place at all.
     contexts: Vec<Vec<LocationId>>,
@@ -122,6 +142,8 @@ impl Default for Watch {
             stretches: Vec::new(),
             has_plain: false,
             has_signalled: false,
+            is_out_of_order: false,
+            allocations: Allocations::default(),
             contexts: vec![Vec::new(), Vec::new()],
             context_numbers: FxHashMap::from_iter([(Vec::new(), 1)]),
             context: 1,
@@ -148,6 +170,12 @@ impl Watch {
     /// Records an access by the C function that the host has called last.
     pub fn note_in_call(&mut self, address: u64, bytes: u64, write: bool) {
         self.note(self.call, if write { AccessKind::Write } else { AccessKind::Read }, address, bytes);
+    }
+
+    /// The C function that is running has handed out these bytes with no values in them.
+    pub fn note_uninitialized(&mut self, address: u64, bytes: u64) {
+        let site = Site { context: self.context, location: self.call };
+        self.allocations.uninitialized.push((Span::new(address, bytes), site));
     }
 
     pub(crate) fn set_call(&mut self, location: LocationId) {
@@ -189,8 +217,10 @@ impl Watch {
     /// Records what another watch has seen, as made by the present callers.
     pub(crate) fn note_touch(&mut self, touch: &Touch) {
         let Some(first) = touch.spans.first() else { return };
+        self.is_out_of_order = true;
         let set = self.bytes_of(touch.site.location, touch.kind, first.start, 1);
         touch.spans.iter().for_each(|span| set.insert_span(span));
+        self.is_out_of_order = false;
     }
 
     /// Records accesses of one size that one place makes at once.
@@ -214,7 +244,7 @@ impl Watch {
         bytes: u64,
     ) -> &mut ByteSet {
         self.note_elsewhere(location, kind, address, bytes);
-        &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].2
+        &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].bytes
     }
 
     /// As [`Self::note_each`], and quicker where the addresses follow one another or stay the same.
@@ -228,6 +258,7 @@ impl Watch {
         let [first, rest @ ..] = addresses else { return };
         let step = rest.first().map_or(0, |second| second.wrapping_sub(*first));
         let misfits = |all, (next, last): (&u64, &u64)| all | next.wrapping_sub(*last) ^ step;
+        self.is_out_of_order = true;
         if step <= bytes && rest.iter().zip(addresses).fold(0, misfits) == 0 {
             self.note(location, kind, *first, step * rest.len() as u64 + bytes);
         } else {
@@ -237,6 +268,7 @@ impl Watch {
                 set.insert_each(rest.iter().copied(), bytes);
             }
         }
+        self.is_out_of_order = false;
     }
 
     #[inline(never)]
@@ -247,15 +279,34 @@ impl Watch {
         let slot = &mut self.slots[index];
         match slot.tag {
             0 => self.used_slots.push(index),
-            _ => self.sets[slot.set].2.insert(slot.start, slot.length),
+            _ => self.sets[slot.set].bytes.insert(slot.start, slot.length),
         }
         if slot.tag != tag {
-            slot.set = *self.set_numbers.entry(tag).or_insert_with(|| {
-                self.sets.push((kind, Site { context: self.context, location }, ByteSet::default()));
-                self.sets.len() - 1
-            });
+            let known = self.set_numbers.get(&tag).copied();
+            self.slots[index].set =
+                known.unwrap_or_else(|| self.open_touch(location, kind, Span::new(address, bytes)));
         }
+        let slot = &mut self.slots[index];
         (slot.tag, slot.start, slot.length) = (tag, address, bytes);
+    }
+
+    fn open_touch(&mut self, location: LocationId, kind: AccessKind, first: Span) -> usize {
+        let in_slots = self.used_slots.iter().map(|&index| &self.slots[index]).filter(|slot| slot.tag != 0);
+        let mut latest_writes = in_slots.filter(|slot| self.sets[slot.set].kind.writes());
+        let is_untouched = kind != AccessKind::Write
+            && !self.is_out_of_order
+            && !latest_writes
+                .any(|slot| slot.start < first.end && first.start < slot.start.saturating_add(slot.length))
+            && !self.sets.iter().any(|set| set.kind.writes() && set.bytes.may_meet(&first));
+        let site = Site { context: self.context, location };
+        self.sets.push(OpenTouch {
+            kind,
+            site,
+            bytes: ByteSet::default(),
+            first: is_untouched.then_some(first),
+        });
+        self.set_numbers.insert(tag(self.context, key(location, kind)), self.sets.len() - 1);
+        self.sets.len() - 1
     }
 
     /// Starts a new stretch where this access would break the order that a stretch stands for.
@@ -282,11 +333,15 @@ impl Watch {
         }
         for index in self.used_slots.drain(..) {
             let slot = std::mem::take(&mut self.slots[index]);
-            self.sets[slot.set].2.insert(slot.start, slot.length);
+            self.sets[slot.set].bytes.insert(slot.start, slot.length);
         }
         self.set_numbers.clear();
-        let touches =
-            self.sets.drain(..).map(|(kind, site, set)| Touch { kind, site, spans: set.into_spans() });
+        let touches = self.sets.drain(..).map(|OpenTouch { kind, site, bytes, first }| Touch {
+            kind,
+            site,
+            spans: bytes.into_spans(),
+            first,
+        });
         self.stretches.push(touches.collect());
     }
 }

@@ -1,0 +1,192 @@
+//! Which bytes nothing has written yet, how they came where they are, and who uses them.
+//!
+//! Accesses arrive in stretches, with no order among them but that of each place's first. A read counts
+//! only if its bytes were unwritten in any order, so some uses are missed and none is invented.
+
+use rangemap::RangeMap;
+use std::ops::Range;
+use streamlanes_model::StackId;
+use streamlanes_vm::{AccessKind, Executable, LoadUse, Site, Span, Touch};
+
+/// Past this many separate ranges, a write with gaps counts as filling them.
+const MOST_RANGES: usize = 20_000;
+/// A C function may well read a struct's padding, which is shorter than this.
+const LONGEST_PADDING: u64 = 16;
+/// A longer way is told by its start.
+const MOST_COPIES: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Uninitialized {
+    /// The values index `routes`.
+    bytes: RangeMap<u64, usize>,
+    routes: Vec<Route>,
+}
+
+/// How unwritten bytes came to be where they are.
+#[derive(Clone, PartialEq)]
+pub(super) struct Route {
+    /// The start of the allocation that they came from, and the call that made it.
+    pub origin: u64,
+    pub allocation: Place,
+    pub copies: Vec<Place>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Call(StackId),
+    Code(Site),
+}
+
+pub(super) struct Use {
+    pub site: Site,
+    /// The unwritten range that it reads from.
+    pub addresses: Range<u64>,
+    pub route: Route,
+}
+
+/// A copy that the program's own code has made.
+struct Transfer<'a> {
+    to: u64,
+    from: Range<u64>,
+    write: &'a Touch,
+    /// It was made in one go, as by `memcpy`.
+    is_single: bool,
+}
+
+impl Uninitialized {
+    pub fn allocate(&mut self, addresses: Range<u64>, allocation: Place) {
+        if addresses.is_empty() {
+            return;
+        }
+        if self.bytes.is_empty() {
+            self.routes.clear();
+        }
+        self.routes.push(Route { origin: addresses.start, allocation, copies: Vec::new() });
+        self.bytes.insert(addresses, self.routes.len() - 1);
+    }
+
+    pub fn initialize(&mut self, addresses: Range<u64>) {
+        if self.meets(&addresses) {
+            self.bytes.remove(addresses);
+        }
+    }
+
+    fn meets(&self, addresses: &Range<u64>) -> bool {
+        !addresses.is_empty() && self.bytes.overlaps(addresses)
+    }
+
+    /// The target becomes as written or unwritten as the source.
+    pub fn copy(&mut self, to: u64, from: Range<u64>, place: Place) {
+        let moved = |address: u64| to.saturating_add(address.clamp(from.start, from.end) - from.start);
+        let carried: Vec<_> = match self.bytes.len() < MOST_RANGES && !from.is_empty() {
+            true => self
+                .bytes
+                .overlapping(&from)
+                .map(|(range, &route)| (moved(range.start)..moved(range.end), route))
+                .collect(),
+            false => Vec::new(),
+        };
+        self.initialize(to..moved(from.end));
+        for (addresses, route) in carried.into_iter().filter(|(addresses, _)| !addresses.is_empty()) {
+            let route = self.extended(route, place);
+            self.bytes.insert(addresses, route);
+        }
+    }
+
+    fn extended(&mut self, index: usize, copy: Place) -> usize {
+        let mut route = self.routes[index].clone();
+        if route.copies.len() >= MOST_COPIES || route.copies.contains(&copy) {
+            return index;
+        }
+        route.copies.push(copy);
+        if self.routes.last() != Some(&route) {
+            self.routes.push(route);
+        }
+        self.routes.len() - 1
+    }
+
+    /// Takes in one stretch of a thread's or a kernel's accesses.
+    pub fn follow(&mut self, touches: &[Touch], executable: &Executable) -> Vec<Use> {
+        let reads =
+            touches.iter().filter(|touch| !matches!(touch.kind, AccessKind::Write | AccessKind::Signal));
+        let doubtful =
+            reads.filter(|touch| touch.spans.iter().any(|span| self.meets(&(span.start..span.end))));
+        let doubtful: Vec<_> =
+            doubtful.map(|touch| (touch, executable.load_use(touch.site.location()))).collect();
+
+        let mut uses = Vec::new();
+        for &(read, _) in doubtful.iter().filter(|(_, load_use)| *load_use == LoadUse::Used) {
+            uses.extend(self.use_in(read.site, read.first.as_slice(), 1));
+        }
+        let writes = || touches.iter().filter(|touch| touch.kind.writes());
+        writes().flat_map(|touch| &touch.spans).for_each(|span| self.write(span));
+
+        let mut copies = Vec::new();
+        for (read, load_use) in doubtful {
+            let target = match load_use {
+                LoadUse::CopiedAt(location) => writes().find(|write| write.site.location() == location),
+                LoadUse::PassedToLibrary => writes().find(|write| write.site == read.site),
+                LoadUse::Used | LoadUse::Unused => None,
+            };
+            match (load_use, target) {
+                (_, Some(write)) => copies.extend(self.as_copy(read, write, writes())),
+                (LoadUse::Used, _) => uses.extend(self.use_in(read.site, &read.spans, 1)),
+                (LoadUse::PassedToLibrary, _) => {
+                    uses.extend(self.use_in(read.site, &read.spans, LONGEST_PADDING))
+                }
+                _ => {}
+            }
+        }
+        for Transfer { to, from, write, is_single } in copies {
+            self.copy(to, from, Place::Code(write.site));
+            // Places are listed in the order of their first accesses.
+            let later = touches.iter().skip_while(|touch| !std::ptr::eq(*touch, write)).filter(|_| is_single);
+            for read in later.filter(|touch| touch.kind == AccessKind::Read) {
+                if executable.load_use(read.site.location()) == LoadUse::Used {
+                    uses.extend(self.use_in(read.site, &read.spans, 1));
+                }
+            }
+        }
+        uses
+    }
+
+    fn write(&mut self, span: &Span) {
+        if !self.meets(&(span.start..span.end)) {
+            return;
+        }
+        match self.bytes.len() < MOST_RANGES {
+            true => span.runs().into_iter().for_each(|run| self.initialize(run)),
+            false => self.initialize(span.start..span.end),
+        }
+    }
+
+    /// The first unwritten range of which the spans hold `least` bytes, or all that one of them has.
+    fn use_in(&self, site: Site, spans: &[Span], least: u64) -> Option<Use> {
+        let runs = spans.iter().filter(|span| self.meets(&(span.start..span.end))).flat_map(Span::runs);
+        runs.filter(|run| !run.is_empty()).find_map(|run| {
+            let is_enough = |range: &Range<u64>| {
+                range.end.min(run.end) - range.start.max(run.start) >= least.min(run.end - run.start)
+            };
+            let (addresses, &route) = self.bytes.overlapping(&run).find(|(range, _)| is_enough(range))?;
+            Some(Use { site, addresses: addresses.clone(), route: self.routes[route].clone() })
+        })
+    }
+
+    /// The two as a copy, if it is sure which byte of the one ends up with which of the other.
+    fn as_copy<'a>(
+        &self,
+        read: &Touch,
+        write: &'a Touch,
+        writes: impl Iterator<Item = &'a Touch>,
+    ) -> Option<Transfer<'a>> {
+        let ([from], [to]) = (&read.spans[..], &write.spans[..]) else { return None };
+        let source = from.start..from.end;
+        let is_whole = from.mask.is_none() && to.mask.is_none() && from.end - from.start == to.end - to.start;
+        // A loop may copy in any order, which matters unless all of its source is unwritten.
+        let is_single = read.first.as_ref() == Some(from) && read.site == write.site;
+        let mut others = writes.filter(|other| !std::ptr::eq(*other, write)).flat_map(|other| &other.spans);
+        let is_overwritten = others.any(|span| span.intersection(to).is_some());
+        let is_sure = is_whole && !is_overwritten && (is_single || self.bytes.gaps(&source).next().is_none());
+        is_sure.then_some(Transfer { to: to.start, from: source, write, is_single })
+    }
+}

@@ -1,0 +1,188 @@
+//! Uses of unwritten memory and races within a kernel, and the sound code that resembles them.
+
+use crate::harness::{job, with_stack};
+use streamlanes_model::{Defect, Ending, MemoryName, Settings};
+use streamlanes_runtime::{Effort, FoundDefect, Prepared};
+
+const HEADERS: &str =
+    "#include <cooperative_groups.h>\n#include <iostream>\n#include <string>\n#include <vector>\n";
+
+fn defects(text: &str) -> (Vec<FoundDefect>, usize) {
+    with_stack(|| {
+        let prepared =
+            Prepared::new(&job(text, Settings::default())).unwrap_or_else(|errors| panic!("{errors:#?}"));
+        let mut run = prepared.record(Effort::Full, None).unwrap();
+        run.look_for_defects(true);
+        run.step(u64::MAX);
+        assert_eq!(run.snapshot().ending, Ending::Exited(0), "{text}");
+        (run.defects().to_vec(), run.sampled_launches().len())
+    })
+}
+
+/// Each case has a line of its own in one program. Gives the cases that have a defect, which `is_expected`.
+fn faulty<'a>(
+    cases: &[&'a str],
+    program: impl Fn(usize, &str) -> (String, String),
+    is_expected: fn(&Defect) -> bool,
+) -> Vec<&'a str> {
+    let (definitions, calls): (Vec<_>, Vec<_>) =
+        cases.iter().enumerate().map(|(index, case)| program(index, &case.replace('\n', " "))).unzip();
+    let text = format!("{HEADERS}{}\nint main() {{ {} }}", definitions.join("\n"), calls.concat());
+    let (found, sampled) = defects(&text);
+    assert!(sampled == 0 && found.iter().all(|found| is_expected(&found.defect)), "{found:#?}");
+    let mut lines: Vec<_> =
+        found.iter().map(|found| found.locations[0].line as usize - HEADERS.lines().count() - 1).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines.into_iter().map(|line| cases[line]).collect()
+}
+
+/// Each kernel runs as two blocks of 64 threads on zeroed memory.
+fn racing<'a>(kernels: &[&'a str]) -> Vec<&'a str> {
+    let program = |index, body: &str| {
+        let start = "__shared__ int s[64]; int t = threadIdx.x, i = blockIdx.x * 64 + t;";
+        let launch =
+            format!("void *all[] = {{&g}}; cudaLaunchCooperativeKernel((void *)k{index}, 2, 64, all);");
+        (
+            format!("__global__ void k{index}(int *g) {{ {start} {body} }}"),
+            format!(
+                "{{ int *g; cudaMalloc(&g, 4096); cudaMemset(g, 0, 4096); {launch} cudaDeviceSynchronize(); }}"
+            ),
+        )
+    };
+    faulty(kernels, program, |defect| matches!(defect, Defect::KernelRace(_)))
+}
+
+#[test]
+fn threads_that_nothing_orders_race() {
+    let kernels = [
+        "s[t] = t; g[i] = s[63 - t];",
+        "s[t] = t; g[i] = s[t ^ 1];",
+        "s[t] = t; __syncthreads(); int v = s[63 - t]; s[t] = v + 1; __syncthreads(); g[i] = s[t];",
+        "s[t] = t; __syncwarp(); g[i] = s[63 - t];",
+        "*g += 1;",
+        "*g = t;",
+        "if (t == 0) g[0] += 1;",
+        "g[i] = 1; __syncthreads(); g[200 + i] = g[127 - i];",
+        "*g = 1; g[1 + i] = *(g + t / 64);",
+        "s[t] = 0; atomicAdd(&s[t / 8], 1); __syncthreads(); g[i] = s[t];",
+        "s[t] = 0; __syncthreads(); atomicAdd(&s[t / 8], 1); g[i] = s[t];",
+        "s[t] = t; __syncthreads(); for (int d = 32; d > 0; d /= 2) if (t < d) s[t] += s[t + d]; if (t == 0) g[i] = s[0];",
+        "((char *)g)[t / 2] = t;",
+        "((float4 *)g)[t] = ((float4 *)g)[t + 1];",
+        "if (i == 0) g[1] = 7, *(volatile int *)g = 1; if (i == 64) g[2] = g[1];",
+    ];
+    assert_eq!(racing(&kernels), kernels);
+}
+
+#[test]
+fn barriers_warp_operations_atomics_and_flags_order_threads() {
+    let kernels = [
+        "s[t] = t; __syncthreads(); g[i] = s[63 - t];",
+        "s[t] = t; __syncwarp(); g[i] = s[t ^ 1];",
+        "s[t] = t; if (__syncthreads_or(t)) g[i] = s[63 - t];",
+        "if (t >= 40) return; s[t] = t; __syncthreads(); g[i] = s[39 - t];",
+        "if (t % 2) s[t] = 1; else s[t] = 2; if (t < 32) g[i] = 1; __syncthreads(); g[200 + i] = s[63 - t];",
+        "*g = 1;",
+        "g[i] += 1; g[i] *= 2;",
+        "((char *)g)[i] = t;",
+        "atomicAdd(g, 1); g[1 + atomicAdd(g + 500, 1)] = t;",
+        "int old = *g, seen; do { seen = old; old = atomicCAS(g, seen, seen + 1); } while (old != seen);",
+        "if (i > *g) atomicMax(g, i);",
+        "if (t == 0) { while (atomicCAS(g, 0, 1)) {} g[1] += 1; __threadfence(); atomicExch(g, 0); }",
+        "s[t] = t; __syncthreads(); volatile int *v = s; if (t < 32) for (int d = 32; d > 0; d /= 2) v[t] += v[t + d];",
+        "g[i] = t; cooperative_groups::this_grid().sync(); g[200 + i] = g[127 - i];",
+        "if (i == 0) g[1] = 7, __threadfence(), *(volatile int *)g = 1; if (i == 64) { while (!*(volatile int *)g) {} g[2] = g[1]; }",
+        "g[2 + i] = t; __threadfence(); __syncthreads(); if (t == 0) s[0] = atomicAdd(g, 1); __syncthreads();
+         if (s[0] == 1) g[200 + t] = g[2 + t] + g[66 + t];",
+    ];
+    assert_eq!(racing(&kernels), [""; 0]);
+}
+
+/// Each case is the body of a function that has unwritten memory of every kind.
+fn unwritten<'a>(cases: &[&'a str]) -> Vec<&'a str> {
+    let program = |index, case: &str| {
+        let (kernel, body) = case.split_once(" | ").unwrap_or(("", case));
+        let kernel = format!(
+            "__global__ void k{index}(int *d, int *e) {{ __shared__ int s[64]; int t = threadIdx.x; {kernel} }}"
+        );
+        let start = "int *d, *e, *p, *m, *h = (int *)malloc(256); cudaMalloc(&d, 256); cudaMalloc(&e, 256); \
+                     cudaMallocHost(&p, 256); cudaMallocManaged(&m, 256);";
+        let body = body.replace("LAUNCH", &format!("k{index}<<<1, 64>>>(d, e); cudaDeviceSynchronize();"));
+        let body = body.replace("FETCH", "cudaMemcpy(h, d, 256, cudaMemcpyDefault);");
+        (format!("{kernel} void case{index}() {{ {start} {body} }}"), format!("case{index}();"))
+    };
+    faulty(cases, program, |defect| matches!(defect, Defect::UninitializedRead(_)))
+}
+
+#[test]
+fn a_use_of_unwritten_memory_is_found_wherever_its_bytes_came_from() {
+    let cases = [
+        "printf(\"%d\", h[3]);",
+        "printf(\"%f\", ((double *)p)[3]);",
+        "std::cout << m[3];",
+        "int *n = new int[8]; if (n[2] > 0) puts(\"\");",
+        "for (int i = 0; i < 64; i++) h[i % 4] += i; printf(\"%d\", h[0]);",
+        "for (int i = 0; i < 63; i++) h[i] = i; int sum = 0; for (int i = 0; i < 64; i++) sum += h[i]; printf(\"%d\", sum);",
+        "d[t] += 1; | LAUNCH",
+        "atomicAdd(d, 1); | LAUNCH",
+        "e[d[t] & 63] = 1; | LAUNCH",
+        "if (t < 63) s[t] = t; __syncthreads(); d[t] = s[63 - t] + 1; | LAUNCH",
+        "atomicAdd(&s[t / 8], 1); __syncthreads(); d[t] = s[t / 8]; | LAUNCH",
+        "if (t < 32) d[t] = t; | LAUNCH FETCH printf(\"%d\", h[40]);",
+        "if (t < 32) d[2 * t] = t; | LAUNCH FETCH printf(\"%d\", h[5]);",
+        "d[t] = e[t]; | LAUNCH FETCH printf(\"%d\", h[5]);",
+        "e[t] = d[t] * 2; | cudaMemcpy(d, h, 256, cudaMemcpyDefault); LAUNCH",
+        "cudaMemset(d, 0, 64); FETCH printf(\"%d\", h[16]);",
+        "memcpy(p, h, 256); printf(\"%d\", p[1]);",
+        "printf(\"%d\", memcmp(h, p, 256) == 0);",
+    ];
+    assert_eq!(unwritten(&cases), cases);
+}
+
+#[test]
+fn padding_spare_room_and_plain_copies_are_no_use_of_unwritten_memory() {
+    let cases = [
+        "int *z = (int *)calloc(8, 4); static int s[4]; printf(\"%d\", z[1] + s[1]);",
+        "h[0] = 1; for (int i = 1; i < 64; i++) h[i] = h[i - 1] + 1; printf(\"%d\", h[63]);",
+        "struct P { char c; double x; } *a = (P *)h, *b = (P *)p; a->c = 1; a->x = 2; *b = *a; printf(\"%f\", b->x + b->c);",
+        "struct B { int a : 3, b : 5; } *f = (B *)h; f->a = 1; f->b = 2; printf(\"%d\", f->a + f->b);",
+        "std::vector<int> v; for (int i = 0; i < 70; i++) v.push_back(i); std::string s(40, 'x'); s += s; std::cout << v[69] << s;",
+        "std::vector<bool> v(100); v[70] = true; v.push_back(true); std::cout << v[70];",
+        "sprintf((char *)h, \"%d\", 12); sscanf((char *)h, \"%d\", p); printf(\"%s %d\", (char *)h, *p);",
+        "h[0] = 1; h = (int *)realloc(h, 512); printf(\"%d\", h[0]);",
+        "cudaStream_t *s = (cudaStream_t *)h; cudaStreamCreate(s); cudaStreamSynchronize(*s);",
+        "if (t < 32) d[t] = t; | LAUNCH FETCH printf(\"%d\", h[31]);",
+        "d[t] = e[t]; | LAUNCH FETCH",
+        "d[t] = t; d[t] += 1; __syncthreads(); e[t] = d[63 - t] + 1; | LAUNCH",
+        "READS(e, 256); WRITES(d, 256); | LAUNCH FETCH printf(\"%d\", h[9]);",
+        "if (t == 0) atomicExch(d, 0); __syncthreads(); atomicAdd(d, 1); | LAUNCH",
+        "((char *)s)[t] = 1; __syncthreads(); d[t] = s[t / 4] + 1; | LAUNCH",
+        "h[0] = 1; cudaMemcpy(d, h, 256, cudaMemcpyDefault); cudaMemcpy(p, d, 256, cudaMemcpyDefault); printf(\"%d\", *p);",
+        "cudaMemset2D(d, 64, 0, 16, 4); cudaMemcpy2D(h, 16, d, 64, 16, 4, cudaMemcpyDefault); printf(\"%d\", h[15]);",
+    ];
+    assert_eq!(unwritten(&cases), [""; 0]);
+}
+
+#[test]
+fn an_unwritten_read_has_its_range_and_the_way_that_its_bytes_came() {
+    let (found, _) = defects(
+        "int main() { int *d, h[64]; cudaMalloc(&d, 256); cudaMemset(d, 0, 64);
+            cudaMemcpy(h, d, 256, cudaMemcpyDefault);
+            printf(\"%d\", h[20]); }",
+    );
+    let [FoundDefect { defect: Defect::UninitializedRead(read), locations, .. }] = &found[..] else {
+        panic!("{found:#?}")
+    };
+    assert_eq!((read.bytes, &read.origin, read.copies[0].line), (192, &Some(MemoryName::Buffer(0)), 2));
+    assert_eq!(locations.iter().map(|place| place.line).collect::<Vec<_>>(), [3, 2, 1]);
+}
+
+#[test]
+fn a_heavy_kernel_is_checked_on_its_first_blocks_and_says_so() {
+    let (found, sampled) = defects(
+        "__global__ void k(int *a) { int i = blockIdx.x * 256 + threadIdx.x; a[i + 1] = a[i] + 1; }
+        int main() { int *a; cudaMalloc(&a, 5 << 20); cudaMemset(a, 0, 5 << 20); k<<<4096, 256>>>(a); k<<<4096, 256>>>(a); }",
+    );
+    assert_eq!((found.len(), sampled), (1, 1));
+}

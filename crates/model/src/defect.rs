@@ -1,0 +1,60 @@
+//! Mistakes that show only when accesses are compared with each other.
+
+use crate::{OperationId, SourceLocation};
+use serde::{Deserialize, Serialize};
+
+/// Two threads of one launch that use the same bytes with nothing to order them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KernelRace {
+    pub kernel: OperationId,
+    /// In the order in which they ran here.
+    pub accesses: [ThreadAccess; 2],
+    pub memory: MemoryName,
+    pub offset: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreadAccess {
+    /// Both are numbered with x changing fastest.
+    pub block: u64,
+    pub thread: u32,
+    pub action: ThreadAction,
+    pub location: Option<SourceLocation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ThreadAction {
+    Read,
+    Write,
+    Atomic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MemoryName {
+    Buffer(crate::BufferId),
+    Shared(String),
+    /// A variable that no CUDA call has named.
+    Variable(String),
+    /// A block that no CUDA call has named.
+    Heap,
+}
+
+/// The first use of a value that nothing had written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UninitializedRead {
+    /// `None` for host code.
+    pub reader: Option<OperationId>,
+    pub memory: MemoryName,
+    /// The unwritten range that the value lies in.
+    pub offset: u64,
+    pub bytes: u64,
+    /// Where the bytes were first, if they were copied since, and each copy.
+    pub origin: Option<MemoryName>,
+    pub copies: Vec<SourceLocation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Defect {
+    KernelRace(KernelRace),
+    UninitializedRead(UninitializedRead),
+}
