@@ -109,6 +109,7 @@ pub(crate) struct Cuda {
     /// The program asked how many GPUs there are; and the most that it tried to use.
     counted_gpus: bool,
     gpus_used: u32,
+    visible_gpus: Option<u32>,
 
     streams: Handles<StreamId>,
     created_streams: u32,
@@ -155,6 +156,7 @@ impl Cuda {
             devices: (0..driver.gpus()).map(|index| device::Device::new(index, driver, &mut pools)).collect(),
             counted_gpus: false,
             gpus_used: 0,
+            visible_gpus: None,
             streams: Handles::new(1),
             created_streams: 0,
             events: Handles::new(2),

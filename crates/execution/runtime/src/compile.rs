@@ -26,8 +26,10 @@ pub fn check(job: &Job) -> Vec<Diagnostic> {
 pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
     let (major, minor) = profile.compute_capability;
+    let per_thread =
+        job.settings.per_thread_default_stream.then(|| "CUDA_API_PER_THREAD_DEFAULT_STREAM=1".into());
     let options = Options {
-        defines: job.settings.defines.clone(),
+        defines: job.settings.defines.iter().cloned().chain(per_thread).collect(),
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
         clock_khz: profile.clock_khz,
         sms: profile.sms,

@@ -29,10 +29,21 @@ pub struct Executable {
     polling: OnceCell<Vec<bool>>,
     cooperating: OnceCell<Vec<bool>>,
     showing_pace: OnceCell<Vec<bool>>,
+    printing: OnceCell<Vec<bool>>,
+    allocating: OnceCell<Vec<bool>>,
     load_uses: OnceCell<FxHashMap<LocationId, LoadUse>>,
     calling_runtime: OnceCell<Vec<bool>>,
+    /// One for each GPU.
+    pub(crate) heaps: Vec<RefCell<DeviceHeap>>,
     /// The fuel that has been used while estimating.
     pub(crate) estimating_fuel: Cell<u64>,
+}
+
+/// What `malloc` in kernels has handed out: the size of each block by its address, and their sum.
+#[derive(Default)]
+pub(crate) struct DeviceHeap {
+    pub blocks: FxHashMap<u64, u64>,
+    pub used: u64,
 }
 
 #[derive(Default)]
@@ -73,6 +84,9 @@ impl Executable {
             polling: OnceCell::new(),
             cooperating: OnceCell::new(),
             showing_pace: OnceCell::new(),
+            printing: OnceCell::new(),
+            allocating: OnceCell::new(),
+            heaps: (0..gpus.max(1)).map(|_| RefCell::default()).collect(),
             load_uses: OnceCell::new(),
             calling_runtime: OnceCell::new(),
             estimating_fuel: Cell::new(0),
@@ -86,6 +100,23 @@ impl Executable {
             }
         }
         Ok(executable)
+    }
+
+    /// Gives a GPU's variables their first values again, and empties its heap.
+    pub fn reset_device(&self, device: u32, memory: &mut Memory) {
+        for (id, global) in (0..).map(GlobalId).zip(&self.program.globals) {
+            if matches!(global.storage, Storage::Device | Storage::Constant) {
+                let address = self.global_address(id, device);
+                // Both have worked once, when it was loaded.
+                memory
+                    .fill(address, 0, global.size)
+                    .and_then(|()| self.initialize(id, address, device, memory))
+                    .ok();
+            }
+        }
+        for address in self.heaps[device as usize].take().blocks.into_keys() {
+            memory.free(address);
+        }
     }
 
     pub fn program(&self) -> &Program {
@@ -230,6 +261,21 @@ impl Executable {
     pub fn load_use(&self, location: LocationId) -> LoadUse {
         let uses = self.load_uses.get_or_init(|| load_uses(&self.program));
         uses.get(&location).copied().unwrap_or(LoadUse::Unused)
+    }
+
+    pub fn prints(&self, kernel: FunctionId) -> bool {
+        self.printing.get_or_init(|| self.functions_having(Effect::Printf))[kernel.index()]
+    }
+
+    pub fn allocates(&self, kernel: FunctionId) -> bool {
+        self.allocating.get_or_init(|| self.functions_having(Effect::DeviceMalloc))[kernel.index()]
+    }
+
+    fn functions_having(&self, effect: Effect) -> Vec<bool> {
+        let wanted = Callee::Intrinsic(Intrinsic::Effect(effect));
+        self.functions_reaching(
+            |operation| matches!(operation, Operation::Call { callee, .. } if *callee == wanted),
+        )
     }
 
     /// Whether the speed of a kernel can show before it ends: to itself, to other work, or on the terminal.

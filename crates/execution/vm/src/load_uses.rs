@@ -1,11 +1,11 @@
 //! What becomes of the value of each load: whether the program depends on it, or only moves it.
 
 use rustc_hash::FxHashMap;
+use streamlanes_ir::UnaryOp::{ConvertSigned, ConvertUnsigned, Narrow, Reinterpret};
 use streamlanes_ir::{
     Atomic, BinaryOp, Callee, Collective, Function, Instruction, Intrinsic, LocationId, Operand, Operation,
     Program,
 };
-use streamlanes_ir::UnaryOp::{ConvertSigned, ConvertUnsigned, Narrow, Reinterpret};
 
 /// What the accesses at one place of the program do with the bytes that they read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,9 +106,8 @@ impl Flow {
                 &[*a, *b]
             }
             _ if result_is_used => &[],
-            Operation::Move(value) | Operation::Unary(Narrow(_) | Reinterpret | ConvertSigned | ConvertUnsigned, value) => {
-                &[*value]
-            }
+            Operation::Move(value)
+            | Operation::Unary(Narrow(_) | Reinterpret | ConvertSigned | ConvertUnsigned, value) => &[*value],
             Operation::Select { if_true, if_false, .. } => &[*if_true, *if_false],
             Operation::Binary(BinaryOp::And | BinaryOp::Or, a, b) => &[*a, *b],
             Operation::Call {

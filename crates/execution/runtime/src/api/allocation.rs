@@ -32,6 +32,7 @@ entries! {
     "cudaFreeHost" Free(40_000) => |machine, call| free(machine, call, [MemoryKind::Pinned, MemoryKind::Mapped]),
     "cudaHostRegister" Setup(60_000) => register,
     "cudaHostUnregister" Setup(40_000) => |machine, call| {
+        machine.forbid_unless_capture_is_relaxed(call)?;
         require(machine.cuda.registered.contains_key(&call.word(0)), Error::HostMemoryNotRegistered)?;
         wait_for_device(machine, call, call.device);
         call.then = Some(|machine, call| {
@@ -50,18 +51,26 @@ entries! {
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
         machine.driver.depends_on(Dependence::Gpu);
-        let (used, total) = (machine.current(call).used, machine.driver.profile().memory_bytes);
+        let (used, total) = (machine.used_bytes(call.device), machine.driver.profile().memory_bytes);
         let wanted = [(call.word(0), total - used), (call.word(1), total)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
     },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Driver,
+    /// With the pool's handle.
+    Pool(u64),
+    /// It keeps its address and its room from one launch to the next.
+    Graph,
+}
+
 pub(super) struct Allocation {
     pub buffer: BufferId,
     pub device: u32,
-    /// The pool that it came from.
-    pub pool: Option<u64>,
-    /// A free has been issued, but has not taken effect.
+    pub source: Source,
+    /// A free has been issued, but has not taken effect. A graph's memory is so until the graph is launched.
     pub doomed: bool,
     /// The device memory that it counts for.
     room: u64,
@@ -103,7 +112,9 @@ impl Machine {
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
         self.cuda.devices[device as usize].used += room;
         self.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
-        self.cuda.allocations.insert(address, Allocation { buffer, device, pool: None, doomed: false, room });
+        self.cuda
+            .allocations
+            .insert(address, Allocation { buffer, device, source: Source::Driver, doomed: false, room });
         self.write_word(call.word(0), address).map(|()| address)
     }
 
@@ -138,6 +149,12 @@ impl Machine {
         if let Some(allocation) = self.cuda.allocations.get_mut(&address) {
             self.cuda.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.room);
         }
+    }
+
+    /// With what the device's pools keep for later.
+    fn used_bytes(&mut self, device: u32) -> u64 {
+        let kept: u64 = self.cuda.pools.iter_mut().map(|pool| pool.spare_bytes_on(device)).sum();
+        (self.cuda.devices[device as usize].used + kept).min(self.driver.profile().memory_bytes)
     }
 
     pub(super) fn live_region(&self, address: u64) -> Option<Region> {
@@ -229,17 +246,19 @@ fn wait_for_device(machine: &mut Machine, call: &mut Call, device: u32) {
 }
 
 fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outcome {
+    machine.forbid_unless_capture_is_relaxed(call)?;
     if call.word(0) == 0 {
         return Ok(());
     }
-    machine.forbid_unless_capture_is_relaxed(call)?;
     let allocation = machine.cuda.allocations.get_mut(&call.word(0)).ok_or(Error::InvalidValue)?;
     let kind = machine.driver.buffer(allocation.buffer).kind;
     require(kinds.contains(&kind) && !allocation.doomed, Error::InvalidValue)?;
     allocation.doomed = true;
     let device = allocation.device;
-    if allocation.pool.is_none() {
-        wait_for_device(machine, call, device);
+    match allocation.source {
+        Source::Driver => wait_for_device(machine, call, device),
+        Source::Pool(_) => {}
+        Source::Graph => return Ok(()),
     }
     call.then = Some(|machine, call| {
         // With a schedule, a kernel that reaches the buffer through another may still be to come.
@@ -253,6 +272,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
 }
 
 fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
+    machine.forbid_unless_capture_is_relaxed(call)?;
     let (address, bytes) = (call.word(0), call.word(1));
     let region = machine.live_region(address).ok_or(Error::InvalidValue)?;
     require(

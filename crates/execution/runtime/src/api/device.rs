@@ -1,22 +1,30 @@
 //! Choosing, waiting for and resetting a GPU; its limits; peer access; and the last error.
 
 use super::Cuda;
+use super::allocation::Source;
 use super::handles::Handles;
 use super::pools::Pool;
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
+use std::collections::BTreeSet;
 use streamlanes_driver::Driver;
 use streamlanes_model::workload::{Dependence, Request, Scope};
-use streamlanes_model::{MAX_GPUS, PeerLink, Stream, StreamId, StreamKind};
+use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Stream, StreamId, StreamKind};
+use streamlanes_vm::Space;
 
+/// The numbers of `cudaLimit`.
 const PRINTF_LIMIT: usize = 1;
+const HEAP_LIMIT: usize = 2;
+const SYNC_DEPTH_LIMIT: usize = 3;
 
 entries! {
     "cudaGetLastError" LastError => |machine, call| last_error(machine, call, true),
     "cudaPeekAtLastError" LastError => |machine, call| last_error(machine, call, false),
     "cudaGetDeviceCount" Lookup => |machine, call| {
         machine.cuda.counted_gpus = true;
-        machine.write_int(call.word(0), machine.driver.gpus() as i32)
+        let count = machine.visible_gpus();
+        machine.write_int(call.word(0), count as i32)?;
+        require(count > 0, Error::NoDevice)
     },
     "cudaGetDevice" Lookup => |machine, call| machine.write_int(call.word(0), call.device as i32),
     "cudaSetDevice" Lookup => |machine, call| {
@@ -43,10 +51,7 @@ entries! {
         call.then = Some(reset);
         synchronize(machine, call)
     },
-    "cudaDeviceSetLimit" Setup(1_000) => |machine, call| {
-        *limit(machine, call, 0)? = call.word(1);
-        Ok(())
-    },
+    "cudaDeviceSetLimit" Setup(1_000) => set_limit,
     "cudaDeviceGetLimit" Property => |machine, call| {
         let value = *limit(machine, call, 1)?;
         machine.write_word(call.word(0), value)
@@ -84,6 +89,9 @@ pub(super) struct Device {
     flags: i32,
     /// By `cudaLimit`.
     limits: [u64; 7],
+    /// Whether a kernel that prints, and one that allocates, has been launched. That fixes its limit.
+    pub has_printed: bool,
+    pub has_allocated: bool,
     /// The GPUs whose memory it may reach, one bit each.
     peers: u8,
 }
@@ -92,16 +100,20 @@ impl Device {
     pub fn new(index: u32, driver: &mut Driver, pools: &mut Handles<Pool>) -> Self {
         let name =
             if driver.gpus() > 1 { format!("Default stream, GPU {index}") } else { "Default stream".into() };
-        let pool = pools.add(Pool::new(index));
+        let stream =
+            driver.create_stream(Stream { name, device: index, kind: StreamKind::Legacy, priority: 0 });
+        Self::with(stream, pools.add(Pool::new(index)), driver.profile())
+    }
+
+    pub fn heap_bytes(&self) -> u64 {
+        self.limits[HEAP_LIMIT]
+    }
+
+    fn with(legacy_stream: StreamId, pool: u64, profile: &Profile) -> Self {
         // An H100 reports 8,650,752 bytes; the documented default is 1 MB.
-        let printf_bytes = (u64::from(driver.profile().sms) << 16).max(1 << 20);
+        let printf_bytes = (u64::from(profile.sms) << 16).max(1 << 20);
         Self {
-            legacy_stream: driver.create_stream(Stream {
-                name,
-                device: index,
-                kind: StreamKind::Legacy,
-                priority: 0,
-            }),
+            legacy_stream,
             used: 0,
             default_pool: pool,
             pool,
@@ -109,6 +121,8 @@ impl Device {
             last_cache_config: None,
             flags: 0,
             limits: [1024, printf_bytes, 8 << 20, 2, 2048, 64, 0],
+            has_printed: false,
+            has_allocated: false,
             peers: 0,
         }
     }
@@ -130,11 +144,25 @@ impl Machine {
         &mut self.cuda.devices[call.device as usize]
     }
 
+    /// The driver reads `CUDA_VISIBLE_DEVICES` once. Its list ends at the first entry that names no GPU.
+    pub fn visible_gpus(&mut self) -> u32 {
+        *self.cuda.visible_gpus.get_or_insert_with(|| {
+            let gpus = self.driver.gpus();
+            let Some(list) = self.library.getenv("CUDA_VISIBLE_DEVICES") else { return gpus };
+            let numbers = list
+                .split(',')
+                .map_while(|entry| entry.trim().parse().ok().filter(|&number: &u32| number < gpus));
+            numbers.collect::<BTreeSet<_>>().len() as u32
+        })
+    }
+
     pub(super) fn device_number(&mut self, number: i32) -> Outcome<u32> {
         let number =
             u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
         self.cuda.gpus_used = self.cuda.gpus_used.max(number + 1);
-        require(number < self.driver.gpus(), Error::InvalidDevice).map(|()| number)
+        let visible = self.visible_gpus();
+        require(visible > 0, Error::NoDevice)?;
+        require(number < visible, Error::InvalidDevice).map(|()| number)
     }
 
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.
@@ -161,20 +189,49 @@ fn synchronize(machine: &mut Machine, call: &mut Call) -> Outcome {
     Ok(())
 }
 
+/// Stream-ordered allocations outlive it.
 fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
     let device = call.device;
-    let own = machine.cuda.allocations.iter().filter(|(_, allocation)| allocation.device == device);
+    let own = machine
+        .cuda
+        .allocations
+        .iter()
+        .filter(|(_, allocation)| allocation.device == device && allocation.source == Source::Driver);
     let addresses: Vec<u64> = own.map(|(&address, _)| address).collect();
     addresses.into_iter().for_each(|address| machine.release_in(call, address));
     machine.cuda.streams.remove_where(|&stream| machine.driver.stream(stream).device == device);
     machine.cuda.events.remove_where(|event| event.device == device);
-    machine.current(call).peers = 0;
+    for (address, bytes) in std::mem::take(&mut machine.cuda.registered) {
+        machine.memory.set_space(address, bytes, Space::Pageable);
+    }
+    machine.cuda.kernel_settings.clear();
+    machine.executable.reset_device(device, &mut machine.memory);
+    let old = &machine.cuda.devices[device as usize];
+    let fresh = Device::with(old.legacy_stream, old.default_pool, machine.driver.profile());
+    machine.cuda.devices[device as usize] = Device { used: old.used, ..fresh };
     (0..machine.driver.gpus()).for_each(|peer| machine.memory.set_peer_access(device, peer, peer == device));
     Ok(())
 }
 
+fn set_limit(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let is_fixed = match call.unsigned(0) as usize {
+        PRINTF_LIMIT => machine.current(call).has_printed,
+        HEAP_LIMIT => machine.current(call).has_allocated,
+        _ => false,
+    };
+    require(!is_fixed, Error::InvalidValue)?;
+    *limit(machine, call, 0)? = call.word(1);
+    Ok(())
+}
+
 fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<&'a mut u64> {
-    machine.current(call).limits.get_mut(call.unsigned(argument) as usize).ok_or(Error::UnsupportedLimit)
+    let index = call.unsigned(argument) as usize;
+    // From Hopper on, a kernel cannot wait for those that it launches.
+    require(
+        index != SYNC_DEPTH_LIMIT || machine.driver.profile().compute_capability.0 < 9,
+        Error::UnsupportedLimit,
+    )?;
+    machine.current(call).limits.get_mut(index).ok_or(Error::UnsupportedLimit)
 }
 
 fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {

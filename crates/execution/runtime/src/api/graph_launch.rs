@@ -10,14 +10,10 @@ use streamlanes_model::{Dependency, OperationId, Promise, StackId, Stream, Strea
 
 /// How deep child graphs may nest.
 const MAX_DEPTH: u32 = 32;
+const AUTO_FREE_ON_LAUNCH: u64 = 1;
 
 entries! {
-    "cudaGraphInstantiate" Setup(30_000) => |machine, call| {
-        let nodes = in_order(machine.graph(call.word(1))?)?;
-        machine.request(call, Request::Instantiate { nodes: nodes.len() as u32 });
-        let handle = machine.cuda.graphs.executables.add(ExecutableGraph { nodes: Rc::new(nodes), last_launch: None });
-        machine.write_word(call.word(0), handle)
-    },
+    "cudaGraphInstantiate" Setup(30_000) => instantiate,
     "cudaGraphLaunch" Stream(GraphLaunch) => launch,
     "cudaGraphExecUpdate" Setup(5_000) => update,
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
@@ -45,7 +41,10 @@ pub(crate) struct GraphNode {
 }
 
 pub(super) struct ExecutableGraph {
+    /// The handle of the graph that it was made from.
+    graph: u64,
     pub nodes: Rc<Vec<GraphNode>>,
+    frees_on_launch: bool,
     last_launch: Option<OperationId>,
 }
 
@@ -64,6 +63,10 @@ impl GraphNode {
             Command::Allocate(_) => 10,
             Command::Free { .. } => 11,
         }
+    }
+
+    pub(super) fn owns_memory(&self) -> bool {
+        matches!(self.command, Command::Allocate(_) | Command::Free { .. })
     }
 
     /// A node keeps its type.
@@ -144,15 +147,45 @@ fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut Exec
     machine.cuda.graphs.executables.get(call.word(0)).map_err(|_| Error::InvalidValue)
 }
 
+/// A graph that allocates or frees can have only one executable at a time.
+fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (graph, flags) = (call.word(1), call.word(2));
+    let nodes = in_order(machine.graph(graph)?)?;
+    let has_executable =
+        machine.cuda.graphs.executables.iter_mut().any(|executable| executable.graph == graph);
+    require(!(has_executable && nodes.iter().any(GraphNode::owns_memory)), Error::NotSupported)?;
+    machine.request(call, Request::Instantiate { nodes: nodes.len() as u32 });
+    let frees_on_launch = flags & AUTO_FREE_ON_LAUNCH != 0;
+    let executable = ExecutableGraph { graph, nodes: Rc::new(nodes), frees_on_launch, last_launch: None };
+    let handle = machine.cuda.graphs.executables.add(executable);
+    machine.write_word(call.word(0), handle)
+}
+
 fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let stream = machine.stream(call, call.word(1))?;
+    machine.forbid_while_capturing(stream)?;
     let graph = executable(machine, call)?;
     let after = Vec::from_iter(graph.last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
-    let command = Command::Graph(graph.nodes.clone());
-    if !machine.capture(stream, &command, call)? {
-        let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &command);
-        executable(machine, call)?.last_launch = Some(id);
-        machine.update_managed_access();
+    let (nodes, frees_on_launch) = (graph.nodes.clone(), graph.frees_on_launch);
+    renew_memory(machine, &nodes, frees_on_launch)?;
+    let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &Command::Graph(nodes));
+    executable(machine, call)?.last_launch = Some(id);
+    machine.update_managed_access();
+    Ok(())
+}
+
+/// A launch cannot allocate again what its last launch left allocated.
+fn renew_memory(machine: &mut Machine, nodes: &[GraphNode], frees_on_launch: bool) -> Outcome {
+    for node in nodes {
+        let (buffer, is_free) = match node.command {
+            Command::Allocate(buffer) => (buffer, false),
+            Command::Free { buffer, .. } => (buffer, true),
+            _ => continue,
+        };
+        let address = machine.recorder.buffer_addresses[buffer as usize];
+        let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
+        require(is_free || allocation.doomed || frees_on_launch, Error::InvalidValue)?;
+        allocation.doomed = is_free;
     }
     Ok(())
 }

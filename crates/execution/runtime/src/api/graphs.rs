@@ -15,6 +15,7 @@ entries! {
     "cudaGraphCreate" Setup(1_000) => |machine, call| create(machine, call, Vec::new()),
     "cudaGraphClone" Setup(10_000) => |machine, call| {
         let nodes = machine.graph(call.word(1))?.clone();
+        require(!nodes.iter().any(GraphNode::owns_memory), Error::NotSupported)?;
         create(machine, call, nodes)
     },
     "cudaGraphDestroy" Setup(1_000) => |machine, call| {

@@ -113,6 +113,10 @@ impl Machine {
         let resident = u64::from(blocks_per_sm(self.driver.profile(), shape) * self.driver.profile().sms);
         require(resident > 0, Error::LaunchOutOfResources)?;
 
+        let device = &mut self.cuda.devices[call.device as usize];
+        device.has_printed |= self.executable.prints(id);
+        device.has_allocated |= self.executable.allocates(id);
+
         let arguments = self.read_arguments(&kernel, configuration.arguments)?;
         let words = arguments
             .iter()
@@ -129,6 +133,7 @@ impl Machine {
                 dynamic_shared: configuration.shared as u32,
                 arguments,
                 device: call.device,
+                heap_bytes: self.cuda.devices[call.device as usize].heap_bytes(),
                 clock_khz: self.driver.profile().clock_khz,
                 pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { NOMINAL_PACE },
             },

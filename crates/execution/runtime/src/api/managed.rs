@@ -6,28 +6,26 @@
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Place;
 use crate::machine::Machine;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use streamlanes_model::workload::{self, Dependence, Migration, Work};
-use streamlanes_model::{Direction, StreamId, Time};
+use streamlanes_model::{Direction, StreamId, StreamKind, Time};
+use streamlanes_vm::Space;
 
 const ATTACH_GLOBAL: u32 = 1;
+const ATTACH_HOST: u32 = 2;
 const ATTACH_SINGLE: u32 = 4;
+/// `cudaCpuDeviceId`.
+const HOST: i32 = -1;
+/// The values of `cudaMemoryAdvise`, and those for which the place matters.
+const ADVICE: RangeInclusive<i32> = 1..=6;
+const ADVICE_WITH_PLACE: [i32; 3] = [3, 5, 6];
 /// Smaller migrations are left out of the timeline.
 const DRAWN_BYTES: u64 = 64 * 1024;
 
 entries! {
     "cudaMemPrefetchAsync" Stream(Prefetch) => prefetch,
-    "cudaMemAdvise" Setup(2_000) => |machine, call| {
-        require((1..=6).contains(&call.int(2)), Error::InvalidValue)?;
-        managed_base(machine, call.word(0)).map(drop)
-    },
-    "cudaStreamAttachMemAsync" Stream(StreamSetting) => |machine, call| {
-        let (stream, flags) = (machine.stream(call, call.word(0))?, call.unsigned(3));
-        require(matches!(flags, 1 | 2 | 4), Error::InvalidValue)?;
-        let managed = machine.cuda.managed.get_mut(&call.word(1)).ok_or(Error::InvalidValue)?;
-        (managed.attachment, managed.stream) = (flags, stream);
-        Ok(())
-    },
+    "cudaMemAdvise" Setup(2_000) => advise,
+    "cudaStreamAttachMemAsync" Stream(StreamSetting) => attach,
 }
 
 pub(super) struct Managed {
@@ -127,15 +125,51 @@ fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
     require(pointer - base < managed.bytes, Error::InvalidValue).map(|()| base)
 }
 
+/// The start of the allocation or `__managed__` variable that holds all of the range.
+fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64> {
+    let region = machine.live_region(pointer).filter(|region| region.space == Space::Managed);
+    let region = region.ok_or(Error::InvalidValue)?;
+    require(bytes <= region.base + region.bytes - pointer, Error::InvalidValue)?;
+    if !machine.cuda.managed.contains_key(&region.base) {
+        machine.manage(region.base, region.bytes, ATTACH_GLOBAL);
+    }
+    Ok(region.base)
+}
+
+fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (advice, device) = (call.int(2), call.int(3));
+    require(ADVICE.contains(&advice), Error::InvalidValue)?;
+    let names_place = ADVICE_WITH_PLACE.contains(&advice);
+    require(!names_place || (HOST..machine.driver.gpus() as i32).contains(&device), Error::InvalidValue)?;
+    managed_range(machine, call.word(0), call.word(1)).map(drop)
+}
+
+/// Only a whole allocation can be attached, and the legacy stream cannot have one to itself.
+fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let (stream, pointer, bytes, flags) =
+        (machine.stream(call, call.word(0))?, call.word(1), call.word(2), call.unsigned(3));
+    machine.forbid_while_capturing(stream)?;
+    let is_legacy = machine.driver.stream(stream).kind == StreamKind::Legacy;
+    require(
+        matches!(flags, ATTACH_GLOBAL | ATTACH_HOST) || flags == ATTACH_SINGLE && !is_legacy,
+        Error::InvalidValue,
+    )?;
+    managed_range(machine, pointer, bytes)?;
+    let managed = machine.cuda.managed.get_mut(&pointer).ok_or(Error::InvalidValue)?;
+    require(bytes == 0 || bytes == managed.bytes, Error::InvalidValue)?;
+    managed.attachment = flags;
+    managed.stream = stream;
+    Ok(())
+}
+
 fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (pointer, bytes, stream) = (call.word(0), call.word(1), machine.stream(call, call.word(3))?);
-    let base = managed_base(machine, pointer)?;
-    let target = if call.int(2) == -1 { None } else { Some(machine.device_number(call.int(2))?) };
+    let base = managed_range(machine, pointer, bytes)?;
+    let target = if call.int(2) == HOST { None } else { Some(machine.device_number(call.int(2))?) };
     require(target.is_none() || machine.driver.hardware().has_page_faults(), Error::InvalidDevice)?;
     machine.forbid_while_capturing(stream)?;
     let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
     let start = pointer - base;
-    require(bytes <= managed.bytes - start, Error::InvalidValue)?;
     let (end, on_host) = (start + bytes, managed.on_host.clone());
     // One range stands for what is on the host, so a prefetch can only trim or widen it.
     managed.on_host = match target {

@@ -1,10 +1,11 @@
 //! Stream-ordered allocation, and the pools behind it.
 
+use super::allocation::Source;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
-use streamlanes_model::MemoryKind;
 use streamlanes_model::workload::Request;
+use streamlanes_model::{Buffer, MemoryKind};
 
 /// A pool takes memory from the system in pieces of this size.
 const PIECE: u64 = 32 << 20;
@@ -15,6 +16,10 @@ const RESERVED: usize = 5;
 const USED: usize = 7;
 /// A `cudaMemAccessFlags`.
 const READ_AND_WRITE: i32 = 3;
+/// The values of `cudaMemAllocationType` and `cudaMemLocationType`.
+const PINNED_ALLOCATION: u32 = 1;
+const ON_DEVICE: u32 = 1;
+const ON_HOST: u32 = 2;
 
 entries! {
     "cudaMallocAsync" Stream(AllocateAsync) => |machine, call| allocate(machine, call, None, call.word(2)),
@@ -34,12 +39,7 @@ entries! {
         machine.cuda.devices[device as usize].pool = call.word(1);
         Ok(())
     },
-    "cudaMemPoolCreate" Setup(10_000) => |machine, call| {
-        let device = machine.read_unsigned(call.word(1).wrapping_add(12))?;
-        let device = machine.device_number(device as i32)?;
-        let handle = machine.cuda.pools.add(Pool::new(device));
-        machine.write_word(call.word(0), handle)
-    },
+    "cudaMemPoolCreate" Setup(10_000) => create,
     "cudaMemPoolDestroy" Setup(10_000) => |machine, call| {
         let device = &mut machine.cuda.devices[machine.cuda.pools.get(call.word(0))?.device as usize];
         require(call.word(0) != device.default_pool, Error::InvalidValue)?;
@@ -53,6 +53,8 @@ entries! {
         require(index != RESERVED && index != USED, Error::InvalidValue)?;
         let is_switch = index < RELEASE_THRESHOLD;
         let value = if is_switch { machine.read_unsigned(call.word(2))?.into() } else { machine.read_word(call.word(2))? };
+        // The highest values so far can only be reset.
+        require(index <= RELEASE_THRESHOLD || value == 0, Error::InvalidValue)?;
         machine.cuda.pools.get(call.word(0))?.attributes[index] = value;
         Ok(())
     },
@@ -80,6 +82,8 @@ entries! {
 
 pub(super) struct Pool {
     device: u32,
+    memory: MemoryKind,
+    max_bytes: u64,
     was_used: bool,
     reached_by: [bool; streamlanes_model::MAX_GPUS as usize],
     /// By `cudaMemPoolAttr`. The highest value of `RESERVED` and of `USED` follows each.
@@ -90,10 +94,18 @@ impl Pool {
     pub fn new(device: u32) -> Self {
         Self {
             device,
+            memory: MemoryKind::Device,
+            max_bytes: u64::MAX,
             was_used: false,
             reached_by: Default::default(),
             attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0],
         }
+    }
+
+    /// What it has taken from this device and not handed out.
+    pub fn spare_bytes_on(&self, device: u32) -> u64 {
+        let is_there = self.memory == MemoryKind::Device && self.device == device;
+        if is_there { self.attributes[RESERVED] - self.attributes[USED] } else { 0 }
     }
 
     fn set(&mut self, index: usize, value: u64) {
@@ -127,20 +139,41 @@ fn attribute_index(call: &Call) -> Outcome<usize> {
     Some(call.unsigned(1) as usize).filter(|index| (1..9).contains(index)).ok_or(Error::InvalidValue)
 }
 
+/// Reads a `cudaMemPoolProps`.
+fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
+    let [kinds, location, _, max_bytes] = machine.read_words(call.word(1))?;
+    require(kinds as u32 == PINNED_ALLOCATION, Error::InvalidValue)?;
+    let (memory, device) = match location as u32 {
+        ON_DEVICE => (MemoryKind::Device, machine.device_number((location >> 32) as i32)?),
+        ON_HOST => (MemoryKind::Pinned, call.device),
+        _ => return Err(Error::InvalidValue),
+    };
+    let max_bytes = if max_bytes == 0 { u64::MAX } else { max_bytes };
+    let handle = machine.cuda.pools.add(Pool { memory, max_bytes, ..Pool::new(device) });
+    machine.write_word(call.word(0), handle)
+}
+
 fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u64) -> Outcome {
-    let stream = machine.stream(call, stream)?;
-    let pool = pool.unwrap_or(machine.cuda.devices[machine.driver.stream(stream).device as usize].pool);
-    let device = machine.cuda.pools.get(pool)?.device;
-    let address = machine.allocate(call, call.word(1), MemoryKind::Device, device)?;
-    let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
-    allocation.pool = Some(pool);
-    let command = Command::Allocate(allocation.buffer);
-    let growing = machine.cuda.pools.get(pool)?.take(call.word(1));
-    machine.request(call, growing);
-    if machine.submit(call, stream, command)?.is_none() {
-        machine.cuda.graph_memory.insert(address);
+    let (stream, bytes) = (machine.stream(call, stream)?, call.word(1));
+    let is_captured = machine.capture_point(stream)?.is_some();
+    if !is_captured {
+        machine.forbid_unless_capture_is_relaxed(call)?;
     }
-    Ok(())
+    let pool = pool.unwrap_or(machine.cuda.devices[machine.driver.stream(stream).device as usize].pool);
+    let &mut Pool { device, memory, max_bytes, attributes, .. } = machine.cuda.pools.get(pool)?;
+    require(attributes[USED].saturating_add(bytes) <= max_bytes, Error::MemoryAllocation)?;
+    let address = machine.allocate(call, bytes, memory, device)?;
+    let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
+    let command = Command::Allocate(allocation.buffer);
+    if is_captured {
+        allocation.source = Source::Graph;
+        allocation.doomed = true;
+    } else {
+        allocation.source = Source::Pool(pool);
+        let growing = machine.cuda.pools.get(pool)?.take(bytes);
+        machine.request(call, growing);
+    }
+    machine.submit(call, stream, command).map(drop)
 }
 
 fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
@@ -148,16 +181,29 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
     if address == 0 {
         return Ok(());
     }
-    let captured = machine.capture_point(stream)?.is_some();
+    let is_captured = machine.capture_point(stream)?.is_some();
+    if !is_captured {
+        machine.forbid_unless_capture_is_relaxed(call)?;
+    }
     let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
-    let (buffer, pool) = (allocation.buffer, allocation.pool);
-    let &streamlanes_model::Buffer { kind, bytes, .. } = machine.driver.buffer(buffer);
-    require(kind == MemoryKind::Device && !allocation.doomed, Error::InvalidValue)?;
-    allocation.doomed = true;
+    let (buffer, source) = (allocation.buffer, allocation.source);
+    let &Buffer { kind, bytes, .. } = machine.driver.buffer(buffer);
+    if is_captured {
+        require(source == Source::Graph, Error::InvalidValue)?;
+    } else {
+        require(
+            (kind == MemoryKind::Device || source != Source::Driver) && !allocation.doomed,
+            Error::InvalidValue,
+        )?;
+        allocation.doomed = true;
+    }
     // Later work of the stream can reuse the memory, so it counts as free from now on.
     machine.return_room(address);
-    if let Some(pool) = pool.and_then(|pool| machine.cuda.pools.get(pool).ok()) {
-        pool.attributes[USED] = pool.attributes[USED].saturating_sub(bytes);
+    if let Source::Pool(pool) = source
+        && let Ok(pool) = machine.cuda.pools.get(pool)
+    {
+        pool.attributes[USED] -= bytes;
     }
-    machine.submit(call, stream, Command::Free { buffer, address: (!captured).then_some(address) }).map(drop)
+    let address = (source != Source::Graph).then_some(address);
+    machine.submit(call, stream, Command::Free { buffer, address }).map(drop)
 }

@@ -125,6 +125,7 @@ fn describe(machine: &mut Machine, call: &Call, property: fn(&Stream) -> i32) ->
 fn unfinished_work(machine: &mut Machine, call: &Call) -> Outcome<Scope> {
     let stream = machine.stream(call, call.word(0))?;
     machine.forbid_while_capturing(stream)?;
+    machine.forbid_unless_capture_is_relaxed(call)?;
     Ok(Scope::Stream(stream))
 }
 

@@ -1,7 +1,7 @@
 //! The life of a call: it pays its cost, runs its handler, may wait, and returns.
 
 use super::Next;
-use crate::call::{Call, Class, Entry, Error, Handler};
+use crate::call::{Call, Class, Entry, Error, Handler, require};
 use crate::journal::Agent;
 use crate::machine::{MAX_OPERATIONS, Machine};
 use streamlanes_model::workload::{self, Dependence};
@@ -55,6 +55,7 @@ impl Machine {
                 return Err(Error::NotPermitted);
             }
             self.cuda.sticky_error.filter(|_| class != Class::Reset).map_or(Ok(()), Err)?;
+            require(self.visible_gpus() > 0, Error::NoDevice)?;
             self.start_cuda();
             self.note_library(call);
         }

@@ -3,7 +3,7 @@
 use streamlanes_ir::Effect;
 
 use super::mask::WARP;
-use super::{Print, Run};
+use super::{Launch, Print, Run};
 use crate::code::{FRACTION, Op};
 use crate::{AccessKind, Fault, FaultKind, Space};
 
@@ -65,16 +65,24 @@ impl Run<'_> {
     }
 
     fn allocate(&mut self, bytes: u64) -> u64 {
-        let space = Space::Device(self.kernel.launch.device);
-        self.memory.allocate(bytes, space, "a block from a kernel's malloc").unwrap_or(0)
+        let Launch { device, heap_bytes, .. } = self.kernel.launch;
+        let mut heap = self.executable.heaps[device as usize].borrow_mut();
+        if bytes > heap_bytes.saturating_sub(heap.used) {
+            return 0;
+        }
+        let address = self.memory.allocate(bytes, Space::Device(device), "a block from a kernel's malloc");
+        if let Some(address) = address {
+            heap.blocks.insert(address, bytes);
+            heap.used += bytes;
+        }
+        address.unwrap_or(0)
     }
 
     fn free(&mut self, lane: usize, address: u64) -> Result<(), Fault> {
-        let on_heap =
-            self.memory.find(address).is_some_and(|region| matches!(region.space, Space::Device(_)));
-        if address == 0
-            || (on_heap && self.executable.global_at(address).is_none() && self.memory.free(address))
-        {
+        let mut heap = self.executable.heaps[self.kernel.launch.device as usize].borrow_mut();
+        let bytes = heap.blocks.remove(&address);
+        heap.used -= bytes.unwrap_or(0);
+        if address == 0 || bytes.is_some() && self.memory.free(address) {
             return Ok(());
         }
         let message = format!("free of address {address:#x}, which is not a live block from malloc");

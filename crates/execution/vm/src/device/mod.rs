@@ -62,6 +62,8 @@ pub struct Launch {
     /// The bytes of each argument.
     pub arguments: Vec<Vec<u8>>,
     pub device: u32,
+    /// The most that `malloc` in kernels may have handed out on this GPU.
+    pub heap_bytes: u64,
     pub clock_khz: u32,
     /// How fast its clock runs against its instructions.
     pub pace: Pace,

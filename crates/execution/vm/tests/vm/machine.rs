@@ -142,6 +142,7 @@ impl Machine {
             dynamic_shared: 0,
             arguments: arguments.iter().map(|argument| argument.to_le_bytes().into()).collect(),
             device: 0,
+            heap_bytes: 8 << 20,
             clock_khz: 1_000_000,
             pace: Pace { arithmetic: 4, hit: (MEMORY_LATENCY / 12).into(), miss: MEMORY_LATENCY.into() },
         };
