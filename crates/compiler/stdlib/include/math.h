@@ -142,6 +142,14 @@ inline double scalbn(double x, int exponent) { return ldexp(x, exponent); }
 inline float scalbnf(float x, int exponent) { return ldexp(x, exponent); }
 inline float ldexpf(float x, int exponent) { return ldexp(x, exponent); }
 inline float frexpf(float x, int *exponent) { return frexp(x, exponent); }
+inline float ldexp(float x, int exponent) { return ldexp((double)x, exponent); }
+inline float scalbn(float x, int exponent) { return ldexp(x, exponent); }
+inline float frexp(float x, int *exponent) { return frexp((double)x, exponent); }
+inline float logb(float x) { return logb((double)x); }
+template <class T> typename __sl_number<T>::real ldexp(T x, int exponent) { return ldexp((double)x, exponent); }
+template <class T> typename __sl_number<T>::real scalbn(T x, int exponent) { return ldexp((double)x, exponent); }
+template <class T> typename __sl_number<T>::real frexp(T x, int *exponent) { return frexp((double)x, exponent); }
+template <class T> typename __sl_number<T>::real logb(T x) { return logb((double)x); }
 inline float logbf(float x) { return logb(x); }
 inline int ilogbf(float x) { return ilogb(x); }
 

@@ -14,7 +14,7 @@ inline int omp_get_nested() { return 0; }
 inline void omp_set_nested(int) {}
 
 typedef pthread_mutex_t omp_lock_t;
-inline void omp_init_lock(omp_lock_t *) {}
+inline void omp_init_lock(omp_lock_t *lock) { pthread_mutex_init(lock, nullptr); }
 inline void omp_destroy_lock(omp_lock_t *) {}
 inline void omp_set_lock(omp_lock_t *lock) { pthread_mutex_lock(lock); }
 inline void omp_unset_lock(omp_lock_t *lock) { pthread_mutex_unlock(lock); }

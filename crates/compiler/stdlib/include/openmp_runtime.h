@@ -8,6 +8,7 @@ struct __sl_omp_team {
     pthread_barrier_t barrier;
     void (*run)(void *body);
     void *body;
+    void **broadcast;
 };
 
 struct __sl_omp_member {
@@ -18,7 +19,8 @@ struct __sl_omp_member {
 
 inline thread_local __sl_omp_member *__sl_omp_self = nullptr;
 inline int __sl_omp_requested = 0;
-inline pthread_mutex_t __sl_omp_mutex;
+// It serves every critical section, and those may nest.
+inline pthread_mutex_t __sl_omp_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 inline int omp_get_thread_num() { return __sl_omp_self ? __sl_omp_self->number : 0; }
 inline int omp_get_num_threads() { return __sl_omp_self ? __sl_omp_self->team->size : 1; }
@@ -42,6 +44,14 @@ inline bool __sl_omp_single() {
     if (!self) return true;
     int seen = self->singles_seen++;
     return __sync_bool_compare_and_swap(&self->team->singles_taken, seen, seen + 1);
+}
+
+// Gives every thread the addresses that the one which ran a `single` has brought.
+inline void **__sl_omp_broadcast(bool is_source, void **addresses) {
+    if (!__sl_omp_self) return addresses;
+    if (is_source) __sl_omp_self->team->broadcast = addresses;
+    __sl_omp_barrier();
+    return __sl_omp_self->team->broadcast;
 }
 
 inline void *__sl_omp_take_part(void *member) {
@@ -68,7 +78,11 @@ inline void __sl_omp_run_team(int threads, void (*run)(void *), void *body) {
     free(members);
 }
 
-template <class Body> void __sl_omp_call(void *body) { (*(Body *)body)(); }
+// Each thread has its own copy of whatever the body holds by value.
+template <class Body> void __sl_omp_call(void *body) {
+    Body own = *(Body *)body;
+    own();
+}
 template <class Body> void __sl_omp_parallel(int threads, Body body) {
     __sl_omp_run_team(threads, __sl_omp_call<Body>, &body);
 }

@@ -1,18 +1,20 @@
 // The runtime supplies threads, mutexes and condition variables; the rest is made of those.
 #pragma once
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
 
 typedef unsigned long pthread_t;
 struct pthread_attr_t { int detach_state; };
-struct pthread_mutex_t { long unused[5]; };
+struct pthread_mutex_t { long type, unused[4]; };
 struct pthread_cond_t { long unused[6]; };
 struct pthread_mutexattr_t { int type; };
 struct pthread_condattr_t { int unused; };
 struct pthread_barrierattr_t { int unused; };
 struct pthread_rwlockattr_t { int unused; };
 
-#define PTHREAD_MUTEX_INITIALIZER {{0}}
+#define PTHREAD_MUTEX_INITIALIZER {}
+#define PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP {PTHREAD_MUTEX_RECURSIVE}
 #define PTHREAD_COND_INITIALIZER {{0}}
 #define PTHREAD_RWLOCK_INITIALIZER {}
 #define PTHREAD_ONCE_INIT {}
@@ -20,21 +22,47 @@ struct pthread_rwlockattr_t { int unused; };
 #define PTHREAD_CREATE_DETACHED 1
 #define PTHREAD_MUTEX_NORMAL 0
 #define PTHREAD_MUTEX_RECURSIVE 1
+#define PTHREAD_MUTEX_ERRORCHECK 2
 #define PTHREAD_PROCESS_PRIVATE 0
 #define PTHREAD_BARRIER_SERIAL_THREAD (-1)
 
 extern "C" {
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+int __sl_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
 int pthread_join(pthread_t thread, void **result), pthread_detach(pthread_t thread), sched_yield();
 int pthread_cancel(pthread_t thread);
 pthread_t pthread_self();
-void pthread_exit(void *result);
+void __sl_pthread_exit(void *result);
 int pthread_mutex_lock(pthread_mutex_t *mutex), pthread_mutex_trylock(pthread_mutex_t *mutex);
 int pthread_mutex_unlock(pthread_mutex_t *mutex);
 int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex);
 int pthread_cond_signal(pthread_cond_t *condition), pthread_cond_broadcast(pthread_cond_t *condition);
 // The deadline is a reading of __sl_clock(). Gives 0 or ETIMEDOUT.
 int __sl_cond_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, long long deadline);
+}
+
+inline void pthread_exit(void *result) {
+    __sl_run_handlers(__sl_thread_exit_handlers);
+    __sl_pthread_exit(result);
+}
+
+struct __sl_thread_start {
+    void *(*run)(void *);
+    void *argument;
+};
+
+// Destroys the thread's thread_local objects once its function has returned.
+inline void *__sl_run_thread(void *given) {
+    __sl_thread_start start = *(__sl_thread_start *)given;
+    free(given);
+    void *result = start.run(start.argument);
+    __sl_run_handlers(__sl_thread_exit_handlers);
+    return result;
+}
+
+inline int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    __sl_thread_start *start = (__sl_thread_start *)malloc(sizeof(__sl_thread_start));
+    *start = {run, argument};
+    return __sl_pthread_create(thread, attributes, __sl_run_thread, start);
 }
 
 inline int pthread_equal(pthread_t a, pthread_t b) { return a == b; }
@@ -44,8 +72,10 @@ inline int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mu
     return __sl_cond_wait_until(condition, mutex, __sl_nanoseconds(deadline) - __SL_START_OF_RUN);
 }
 
-// The runtime knows mutexes and conditions by their address, so they need no setting up.
-inline int pthread_mutex_init(pthread_mutex_t *, const pthread_mutexattr_t *) { return 0; }
+// The runtime knows mutexes and conditions by their address, and reads only a mutex's type.
+inline int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
+    return mutex->type = attributes ? attributes->type : PTHREAD_MUTEX_NORMAL, 0;
+}
 inline int pthread_mutex_destroy(pthread_mutex_t *) { return 0; }
 inline int pthread_cond_init(pthread_cond_t *, const pthread_condattr_t *) { return 0; }
 inline int pthread_cond_destroy(pthread_cond_t *) { return 0; }

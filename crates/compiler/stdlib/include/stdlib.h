@@ -55,19 +55,29 @@ struct __sl_exit_handler {
 };
 inline __sl_exit_handler *__sl_exit_handlers = nullptr;
 
-inline int atexit(void (*run)()) {
+inline thread_local __sl_exit_handler *__sl_thread_exit_handlers = nullptr;
+
+inline int __sl_add_handler(__sl_exit_handler *&list, void (*run)()) {
     __sl_exit_handler *handler = (__sl_exit_handler *)malloc(sizeof(__sl_exit_handler));
     handler->run = run;
-    handler->next = __sl_exit_handlers;
-    __sl_exit_handlers = handler;
+    handler->next = list;
+    list = handler;
     return 0;
 }
 
-inline void exit(int status) {
-    while (__sl_exit_handler *handler = __sl_exit_handlers) {
-        __sl_exit_handlers = handler->next;
+inline void __sl_run_handlers(__sl_exit_handler *&list) {
+    while (__sl_exit_handler *handler = list) {
+        list = handler->next;
         handler->run();
     }
+}
+
+inline int atexit(void (*run)()) { return __sl_add_handler(__sl_exit_handlers, run); }
+inline int __sl_at_thread_exit(void (*run)()) { return __sl_add_handler(__sl_thread_exit_handlers, run); }
+
+inline void exit(int status) {
+    __sl_run_handlers(__sl_thread_exit_handlers);
+    __sl_run_handlers(__sl_exit_handlers);
     __sl_exit(status);
 }
 

@@ -222,14 +222,15 @@ impl Compiler {
             }
             Err(_) => self.emit(Stmt::Expression(emplace(address.clone(), value))),
         }
-        if storage == Some(ir::Storage::Host) && self.require_destructor(ty, at)?.is_some() {
+        if on_host && self.require_destructor(ty, at)?.is_some() {
             let name = self.intern(&format!("(destructor of {})", self.variable_link_name(variable)));
             let destroy = self.add_function(self.blank_function(name, self.global, Rc::default(), at));
             self.write_body(destroy, |this| {
                 Ok(this.destruction(&address)?.into_iter().map(Stmt::Expression).collect())
             })?;
             let destroy = self.function_expression(destroy, at)?;
-            let registration = self.call_support("atexit", vec![destroy])?;
+            let register = if storage == Some(ir::Storage::Host) { "atexit" } else { "__sl_at_thread_exit" };
+            let registration = self.call_support(register, vec![destroy])?;
             self.emit(Stmt::Expression(registration));
         }
         Ok(())

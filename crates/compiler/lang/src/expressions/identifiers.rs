@@ -181,9 +181,9 @@ impl Compiler {
         };
         if let Some(initializer) = initializer.filter(|_| !self.context.unevaluated) {
             self.note_use(initializer);
-            // Each thread initializes its own copy, when it first uses it.
+            // Each thread initializes its own copy, and arranges to destroy it, when it first uses it.
             if storage == Some(ir::Storage::ThreadLocal)
-                && self[id].data.is_none()
+                && (self[id].data.is_none() || self.is_class(self.innermost(ty)))
                 && self[initializer].body.is_some()
             {
                 value = comma(self.function_call(initializer, None, Vec::new(), true, at)?, value);

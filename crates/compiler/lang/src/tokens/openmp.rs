@@ -131,6 +131,9 @@ impl Rewriter<'_> {
             }
             "critical" | "atomic" => ("{ __sl_omp_lock ( ) ;", "__sl_omp_unlock ( ) ; }"),
             "master" | "masked" => ("{ if ( omp_get_thread_num ( ) == 0 )", "}"),
+            "single" if directive.has("copyprivate") => {
+                return self.broadcast(&directive, statement.clone()).map(|()| statement.end);
+            }
             "single" if directive.has("nowait") => ("{ if ( __sl_omp_single ( ) )", "}"),
             "single" => ("{ if ( __sl_omp_single ( ) )", "__sl_omp_barrier ( ) ; }"),
             "section" => ("if ( __sl_section ++ % omp_get_num_threads ( ) == omp_get_thread_num ( ) )", ""),
@@ -165,7 +168,26 @@ impl Rewriter<'_> {
             Some(count) => self.copy(count)?,
             None => self.write(directive, "0"),
         }
-        self.write(directive, ", [ & ] {");
+        if directive
+            .clause("default")
+            .is_some_and(|choice| matches!(self.text(choice.start), "firstprivate" | "private"))
+        {
+            let reductions = directive.clauses.iter().filter(|(clause, _)| clause == "reduction");
+            let reduced = reductions
+                .flat_map(|(_, list)| list.start + 2..list.end)
+                .filter(|&at| self.compiler.is_identifier(at));
+            let shared = self.listed(directive, "shared").into_iter().map(|(name, _)| name);
+            let captures: String = shared
+                .chain(reduced.map(|at| self.text(at).to_owned()))
+                .map(|name| format!(", & {name} "))
+                .collect();
+            self.write(directive, &format!(", [ = {captures} ] ( ) mutable {{"));
+        } else {
+            self.write(directive, ", [ & ] {");
+        }
+        if directive.has("master") || directive.has("masked") {
+            self.write(directive, "if ( omp_get_thread_num ( ) != 0 ) return ;");
+        }
         if directive.has("for") || directive.has("sections") {
             self.share_work(directive, statement)?;
         } else {
@@ -196,7 +218,88 @@ impl Rewriter<'_> {
     }
 
     /// Gives each thread its trips: one run as libgomp's static schedule does, or chunks in turn.
-    fn share_loop(&mut self, directive: &Directive, statement: Tokens) -> Result<()> {
+    fn share_loop(&mut self, directive: &Directive, mut statement: Tokens) -> Result<()> {
+        let levels = match directive.clause("collapse") {
+            None => 1,
+            Some(count) => (self.text(count.start).parse().ok())
+                .filter(|levels| count.len() == 1 && (1..=MAX_NESTING).contains(levels))
+                .ok_or_else(|| error!(count.start, "`collapse` needs a plain number of loops"))?,
+        };
+        self.write(directive, "{ long __sl_trips = 1 ;");
+        let mut counters = Vec::new();
+        for level in 0..levels {
+            while level > 0 && self.compiler.word_at(statement.start) == "{" {
+                statement = statement.start + 1..statement.end - 1;
+            }
+            let counter;
+            (counter, statement) = self.measure_loop(directive, statement, level)?;
+            counters.push(counter);
+        }
+        self.write(
+            directive,
+            "long __sl_me = omp_get_thread_num ( ) , __sl_team = omp_get_num_threads ( ) ,",
+        );
+        let schedule = directive.clause("schedule").unwrap_or_default();
+        if schedule.len() > 2 || (!schedule.is_empty() && self.text(schedule.start) == "dynamic") {
+            self.write(directive, if schedule.len() > 2 { "__sl_run =" } else { "__sl_run = 1" });
+            self.copy(schedule.start + 2..schedule.end)?;
+            self.write(directive, ", __sl_from = __sl_me * __sl_run , __sl_gap = __sl_team * __sl_run ;");
+        } else {
+            let split = "__sl_extra = __sl_trips % __sl_team , __sl_gap = __sl_trips , \
+                 __sl_run = __sl_trips / __sl_team + ( __sl_me < __sl_extra ) , \
+                 __sl_from = __sl_me * __sl_run + ( __sl_me < __sl_extra ? 0 : __sl_extra ) ;";
+            self.write(directive, split);
+        }
+        let linear = self.listed(directive, "linear");
+        for (name, _) in &linear {
+            // The last trip writes it back, so every thread must have read it before any starts.
+            let copy = format!(
+                "auto & __sl_linear_{name} = {name} ; auto __sl_start_{name} = {name} ; __sl_omp_barrier ( ) ;"
+            );
+            self.write(directive, &copy);
+        }
+        self.write(
+            directive,
+            "for ( ; __sl_trips > 0 && __sl_from < __sl_trips ; __sl_from += __sl_gap ) \
+             for ( long __sl_trip = __sl_from , \
+             __sl_end = __sl_from + __sl_run < __sl_trips ? __sl_from + __sl_run : __sl_trips ; \
+             __sl_trip < __sl_end ; __sl_trip ++ ) { long __sl_rest = __sl_trip ;",
+        );
+        for (level, counter) in counters.iter().enumerate().rev() {
+            let trip = if level == 0 { "__sl_rest".into() } else { format!("__sl_rest % __sl_trips{level}") };
+            self.write(directive, &format!("{counter} = __sl_first{level} + {trip} * __sl_step{level} ;"));
+            if level > 0 {
+                self.write(directive, &format!("__sl_rest /= __sl_trips{level} ;"));
+            }
+        }
+        for (name, step) in &linear {
+            self.write(directive, &format!("auto {name} = __sl_start_{name} ; {name} += __sl_trip * ( 0 +"));
+            if step.is_empty() {
+                self.write(directive, "1")
+            } else {
+                self.copy(step.clone())?
+            }
+            self.write(directive, ") ;");
+        }
+        self.copy(statement)?;
+        for (name, _) in &linear {
+            self.write(
+                directive,
+                &format!("if ( __sl_trip == __sl_trips - 1 ) __sl_linear_{name} = {name} ;"),
+            );
+        }
+        self.write(directive, &"} ".repeat(counters.len() + 2));
+        Ok(())
+    }
+
+    /// Opens a block with a private counter for one loop of a nest, and multiplies `__sl_trips` by its trips.
+    /// Gives the counter's name and the loop's body.
+    fn measure_loop(
+        &mut self,
+        directive: &Directive,
+        statement: Tokens,
+        level: u32,
+    ) -> Result<(String, Tokens)> {
         let compiler = &*self.compiler;
         let open = statement.start + 1;
         let malformed =
@@ -220,41 +323,50 @@ impl Rewriter<'_> {
             self.write(directive, "{");
         }
         self.copy(open + 1..first + 1)?;
-        self.write(directive, &format!("const auto __sl_first = {counter} ; long __sl_span = ("));
+        self.write(directive, &format!("const auto __sl_first{level} = {counter} ; long __sl_span = ("));
         self.copy(first + 3..second)?;
-        self.write(directive, ") - ( __sl_first + 0L ) ;");
+        self.write(directive, &format!(") - ( __sl_first{level} + 0L ) ;"));
         self.copy(second + 1..close)?;
-        let past_end = if matches!(relation, "<=" | ">=") { "0" } else { "( __sl_step > 0 ? 1 : - 1 )" };
+        let (step, trips) = (format!("__sl_step{level}"), format!("__sl_trips{level}"));
+        let past_end =
+            if matches!(relation, "<=" | ">=") { "0".into() } else { format!("( {step} > 0 ? 1 : - 1 )") };
         self.write(
             directive,
             &format!(
-                "; long __sl_step = ( {counter} + 0L ) - ( __sl_first + 0L ) , \
-                 __sl_trips = ( __sl_span + __sl_step - {past_end} ) / __sl_step , \
-                 __sl_me = omp_get_thread_num ( ) , __sl_team = omp_get_num_threads ( ) ,"
+                "; long {step} = ( {counter} + 0L ) - ( __sl_first{level} + 0L ) , \
+                 {trips} = ( __sl_span + {step} - {past_end} ) / {step} ; __sl_trips *= {trips} > 0 ? {trips} : 0 ;"
             ),
         );
-        let schedule = directive.clause("schedule").unwrap_or_default();
-        if schedule.len() > 2 || (!schedule.is_empty() && self.text(schedule.start) == "dynamic") {
-            self.write(directive, if schedule.len() > 2 { "__sl_run =" } else { "__sl_run = 1" });
-            self.copy(schedule.start + 2..schedule.end)?;
-            self.write(directive, ", __sl_from = __sl_me * __sl_run , __sl_gap = __sl_team * __sl_run ;");
-        } else {
-            let split = "__sl_extra = __sl_trips % __sl_team , __sl_gap = __sl_trips , \
-                 __sl_run = __sl_trips / __sl_team + ( __sl_me < __sl_extra ) , \
-                 __sl_from = __sl_me * __sl_run + ( __sl_me < __sl_extra ? 0 : __sl_extra ) ;";
-            self.write(directive, split);
+        Ok((counter, close + 1..statement.end))
+    }
+
+    /// The names in the clauses of this kind, each with what follows its clause's colon.
+    fn listed(&self, directive: &Directive, kind: &str) -> Vec<(String, Tokens)> {
+        let mut names = Vec::new();
+        for (_, list) in directive.clauses.iter().filter(|(clause, _)| clause == kind) {
+            let colon = list.clone().find(|&at| self.text(at) == ":").unwrap_or(list.end);
+            let own = (list.start..colon).filter(|&at| self.compiler.is_identifier(at));
+            names.extend(own.map(|at| (self.text(at).to_owned(), (colon + 1).min(list.end)..list.end)));
         }
+        names
+    }
+
+    /// A `single` whose thread hands its values of some variables to the others.
+    fn broadcast(&mut self, directive: &Directive, statement: Tokens) -> Result<()> {
+        let names: Vec<String> =
+            self.listed(directive, "copyprivate").into_iter().map(|(name, _)| name).collect();
+        self.write(directive, "{ bool __sl_is_source = __sl_omp_single ( ) ; if ( __sl_is_source )");
+        self.copy(statement)?;
+        let addresses: String = names.iter().map(|name| format!("& {name} , ")).collect();
+        let copy = |(index, name)| format!("{name} = * ( typeof ( {name} ) * ) __sl_values [ {index} ] ; ");
+        let copies: String = names.iter().enumerate().map(copy).collect();
         self.write(
             directive,
             &format!(
-                "for ( ; __sl_trips > 0 && __sl_from < __sl_trips ; __sl_from += __sl_gap ) \
-                 for ( long __sl_trip = __sl_from , \
-                 __sl_end = __sl_from + __sl_run < __sl_trips ? __sl_from + __sl_run : __sl_trips ; \
-                 __sl_trip < __sl_end ; __sl_trip ++ ) {{ {counter} = __sl_first + __sl_trip * __sl_step ;"
+                "void * __sl_own [ ] = {{ {addresses} }} , * * __sl_values = __sl_omp_broadcast ( __sl_is_source , __sl_own ) ; \
+                 if ( ! __sl_is_source ) {{ {copies} }} __sl_omp_barrier ( ) ; }}"
             ),
         );
-        self.copy(close + 1..statement.end)?;
-        self.write(directive, "} }");
         Ok(())
     }
 

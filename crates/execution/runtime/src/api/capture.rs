@@ -76,21 +76,23 @@ impl Machine {
         if self.cuda.captures.open.is_empty() {
             return Ok(None);
         }
-        let described = self.driver.stream(stream);
-        if described.kind == StreamKind::Legacy {
-            let is_linked = |other: &StreamId| {
-                let other = self.driver.stream(*other);
-                other.device == described.device && other.kind != StreamKind::NonBlocking
-            };
-            if let Some(other) = self.cuda.captures.streams.keys().copied().find(is_linked) {
-                self.invalidate_capture(other, Error::CaptureImplicit)?;
-            }
+        if let Some(other) = self.capture_linked_to(stream) {
+            self.invalidate_capture(other, Error::CaptureImplicit)?;
         }
         require(
             self.cuda.captures.of(stream).is_none_or(|capture| !capture.invalid),
             Error::CaptureInvalidated,
         )?;
         Ok(self.cuda.captures.streams.get(&stream).cloned())
+    }
+
+    /// For the legacy stream: a blocking stream that is being captured, and so would have to wait for it.
+    fn capture_linked_to(&self, stream: StreamId) -> Option<StreamId> {
+        let legacy = Some(self.driver.stream(stream)).filter(|stream| stream.kind == StreamKind::Legacy)?;
+        self.cuda.captures.streams.keys().copied().find(|&other| {
+            let other = self.driver.stream(other);
+            other.device == legacy.device && other.kind != StreamKind::NonBlocking
+        })
     }
 
     /// Makes the command a node if the stream is being captured, and says whether it is.
@@ -154,6 +156,7 @@ impl Machine {
 /// The graph's handle serves as the capture's id too.
 fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
     let stream = machine.stream(call, call.word(0))?;
+    require(machine.capture_linked_to(stream).is_none(), Error::CaptureImplicit)?;
     let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
     machine.write_int(call.word(1), status)?;
     let Some(CapturePoint { graph, last_nodes }) = machine.cuda.captures.streams.get(&stream).cloned() else {

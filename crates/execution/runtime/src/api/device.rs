@@ -189,7 +189,7 @@ fn synchronize(machine: &mut Machine, call: &mut Call) -> Outcome {
     Ok(())
 }
 
-/// Stream-ordered allocations outlive it.
+/// Stream-ordered allocations and the kernels' attributes outlive it.
 fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
     let device = call.device;
     let own = machine
@@ -204,7 +204,6 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
     for (address, bytes) in std::mem::take(&mut machine.cuda.registered) {
         machine.memory.set_space(address, bytes, Space::Pageable);
     }
-    machine.cuda.kernel_settings.clear();
     machine.executable.reset_device(device, &mut machine.memory);
     let old = &machine.cuda.devices[device as usize];
     let fresh = Device::with(old.legacy_stream, old.default_pool, machine.driver.profile());

@@ -19,15 +19,20 @@ const LONGEST_SLEEP: Time = 100 * 365 * 86_400 * 1_000_000_000;
 const NO_SUCH_THREAD: u64 = 3;
 const TRY_AGAIN: u64 = 11;
 const BUSY: u64 = 16;
+const WOULD_DEADLOCK: u64 = 35;
 const TIMED_OUT: u64 = 110;
 
+/// The types of mutex that may be locked again by their owner, and that say so when they are.
+const RECURSIVE: u64 = 1;
+const ERROR_CHECKING: u64 = 2;
+
 entries! {
-    "pthread_create" Threads(ThreadCall::Create) => create,
+    "__sl_pthread_create" Threads(ThreadCall::Create) => create,
     "pthread_join" Threads(ThreadCall::Join) => join,
     "pthread_cancel" Threads(ThreadCall::Cancel) => cancel,
     "pthread_detach" Plain => |_, _| Ok(()),
     "pthread_self" Plain => |_, call| give(call, u64::from(call.thread) + 1),
-    "pthread_exit" Plain => |machine, call| {
+    "__sl_pthread_exit" Plain => |machine, call| {
         machine.end_thread(call.key, call.word(0));
         Ok(())
     },
@@ -154,9 +159,10 @@ fn key_of(machine: &Machine, thread: ThreadId) -> Option<u32> {
 }
 
 fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
+    let is_recursive = machine.read_word(address) == Ok(RECURSIVE);
     let mutex = machine.locks.mutexes.entry(address).or_default();
     let (owner, count) = mutex.owner.get_or_insert((call.key, 0));
-    if *owner != call.key {
+    if *owner != call.key || *count > 0 && !is_recursive {
         return false;
     }
     *count += 1;
@@ -165,10 +171,16 @@ fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
 }
 
 fn lock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
-    if !try_lock(machine, call, address) {
-        machine.locks.mutexes.entry(address).or_default().waiting.push_back(call.key);
-        call.asleep = Some(None);
+    if try_lock(machine, call, address) {
+        return Ok(());
     }
+    let checks_errors = machine.read_word(address) == Ok(ERROR_CHECKING);
+    let mutex = machine.locks.mutexes.entry(address).or_default();
+    if checks_errors && mutex.owner.is_some_and(|(owner, _)| owner == call.key) {
+        return give(call, WOULD_DEADLOCK);
+    }
+    mutex.waiting.push_back(call.key);
+    call.asleep = Some(None);
     Ok(())
 }
 
