@@ -37,7 +37,7 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     if as_json {
         let findings: Vec<_> = entries.iter().map(|entry| as_value(entry, repair(entry))).collect();
         print_json(
-            &json!({"findings": findings, "complete": complete, "unchecked": omissions, "estimated": trace.estimated}),
+            &json!({"findings": findings, "complete": complete, "unchecked": omissions, "estimated": trace.estimated, "sampled_kernels": hazards.sampled_kernels}),
         )?;
     } else {
         for entry in &entries {
@@ -57,7 +57,7 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         if entries.iter().all(|entry| entry.statement.severity != Severity::Error) {
             let failure = words::ending(&trace.ending).filter(|_| complete);
             failure.iter().for_each(|failure| report::note(failure));
-            report::note(coverage::SCOPE);
+            report::note(&coverage::scope(Some(hazards)));
         }
     }
     omissions.iter().for_each(|omission| report::note(omission));

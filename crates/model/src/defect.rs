@@ -1,6 +1,6 @@
 //! Mistakes that show only when accesses are compared with each other.
 
-use crate::{OperationId, SourceLocation};
+use crate::{Allocation, OperationId, SourceLocation};
 use serde::{Deserialize, Serialize};
 
 /// Two threads of one launch that use the same bytes with nothing to order them.
@@ -9,7 +9,7 @@ pub struct KernelRace {
     pub kernel: OperationId,
     /// In the order in which they ran here.
     pub accesses: [ThreadAccess; 2],
-    pub memory: MemoryName,
+    pub allocation: Allocation,
     pub offset: u64,
 }
 
@@ -29,32 +29,16 @@ pub enum ThreadAction {
     Atomic,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum MemoryName {
-    Buffer(crate::BufferId),
-    Shared(String),
-    /// A variable that no CUDA call has named.
-    Variable(String),
-    /// A block that no CUDA call has named.
-    Heap,
-}
-
 /// The first use of a value that nothing had written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UninitializedRead {
     /// `None` for host code.
     pub reader: Option<OperationId>,
-    pub memory: MemoryName,
+    pub allocation: Allocation,
     /// The unwritten range that the value lies in.
     pub offset: u64,
     pub bytes: u64,
-    /// Where the bytes were first, if they were copied since, and each copy.
-    pub origin: Option<MemoryName>,
+    /// Where the bytes were first, if they have been copied since, and each copy.
+    pub origin: Option<Allocation>,
     pub copies: Vec<SourceLocation>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Defect {
-    KernelRace(KernelRace),
-    UninitializedRead(UninitializedRead),
 }

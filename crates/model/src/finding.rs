@@ -1,6 +1,9 @@
 //! Mistakes found in a run. They hold facts, which `streamlanes_present::findings` puts into words.
 
-use crate::{BufferId, Cause, OperationId, Race, SourceLocation, ThreadId, Time};
+use crate::{
+    BufferId, Cause, FailedCall, KernelRace, OperationId, Race, SourceLocation, ThreadId, Time,
+    UninitializedRead,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,8 +30,21 @@ pub enum Fact {
     Fault {
         kind: Violation,
         detail: String,
+        history: Option<Box<BufferHistory>>,
     },
     Race(Box<Race>),
+    KernelRace(Box<KernelRace>),
+    UninitializedRead(Box<UninitializedRead>),
+    FailedCall(Box<FailedCall>),
+    /// It ran at once, though its thread was capturing another stream since the other line.
+    EscapedCapture {
+        operation: OperationId,
+        begun: Option<SourceLocation>,
+    },
+    /// A pool has had to take memory again, more than once, that it had given back at a synchronization.
+    PoolRelease {
+        cost: Time,
+    },
     /// The cycle of those who wait for each other.
     Deadlock(Vec<Waiter>),
     /// A kernel spins until an operation has run that CUDA need not run beside it.
@@ -71,6 +87,18 @@ pub enum Violation {
     Trap,
     StackOverflow,
     DivideByZero,
+}
+
+/// Where the buffer that an access went wrong on came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BufferHistory {
+    pub allocated: Option<SourceLocation>,
+    pub freed: Option<SourceLocation>,
+    /// Each is given only if the program has several.
+    pub thread: Option<ThreadId>,
+    pub gpu: Option<u32>,
+    /// The launch of the graph that made the access.
+    pub graph_launch: Option<SourceLocation>,
 }
 
 /// Who does something. A host function counts as its operation.
@@ -127,6 +155,11 @@ impl Finding {
         match self.fact {
             Fact::Fault { kind, .. } => kind.id(),
             Fact::Race(_) => "race",
+            Fact::KernelRace(_) => "kernel-race",
+            Fact::UninitializedRead(_) => "uninitialized-read",
+            Fact::FailedCall(_) => "failed-call",
+            Fact::EscapedCapture { .. } => "escaped-capture",
+            Fact::PoolRelease { .. } => "pool-release",
             Fact::Deadlock(_) => "deadlock",
             Fact::ReliesOnOverlap { .. } => "relies-on-overlap",
             Fact::CallInCallback { .. } => "call-in-callback",
@@ -148,12 +181,18 @@ impl Finding {
 impl Fact {
     fn severity(&self) -> Severity {
         match self {
+            Self::FailedCall(failed) if failed.is_unchecked || failed.ends_in_failure => Severity::Error,
             Self::Fault { .. }
+            | Self::KernelRace(_)
+            | Self::UninitializedRead(_)
             | Self::Race(_)
             | Self::Deadlock(_)
             | Self::CallInCallback { .. }
             | Self::Watchdog { .. } => Severity::Error,
             Self::ReliesOnOverlap { .. }
+            | Self::FailedCall(_)
+            | Self::EscapedCapture { .. }
+            | Self::PoolRelease { .. }
             | Self::PrintsOverwritten { .. }
             | Self::PrintsNeverFlushed { .. }
             | Self::IgnoredError { .. } => Severity::Advice,

@@ -10,10 +10,12 @@ pub struct Hazards {
     pub hazards: Vec<Hazard>,
     /// Why only a part of the run was checked, if so. A sentence.
     pub limit: Option<String>,
+    /// The kernels whose threads were compared with each other only in a part of their work.
+    pub sampled_kernels: Vec<String>,
     pub names: Names,
 }
 
-/// A `race` or a `relies-on-overlap`. Its ids and times are those of the job's own trace.
+/// What only a run that watches every access can find. Its ids and times are those of the job's own trace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hazard {
     pub finding: Finding,

@@ -94,6 +94,8 @@ fn operations(finding: &Finding) -> impl Iterator<Item = OperationId> {
 fn buffers(finding: &Finding) -> impl Iterator<Item = BufferId> {
     let allocations = match &finding.fact {
         Fact::Race(race) => vec![&race.allocation],
+        Fact::KernelRace(race) => vec![&race.allocation],
+        Fact::UninitializedRead(read) => read.origin.iter().chain([&read.allocation]).collect(),
         Fact::Deadlock(cycle) => (cycle.iter())
             .filter_map(|waiter| match &waiter.stall {
                 Stall::Spinning(polled) | Stall::SpinningForOwnBlocks(polled, _) => Some(polled),

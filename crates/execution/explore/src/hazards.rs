@@ -32,6 +32,8 @@ pub struct HazardSearch {
     races: Vec<(Hazard, RacePlan)>,
     /// Each is a hazard only if its schedule does hang.
     spin_waits: Vec<Hazard>,
+    defects: Vec<Finding>,
+    sampled_kernels: Vec<String>,
     /// `run` is the trial of the first.
     untried: VecDeque<Schedule>,
     trials: Vec<Trial>,
@@ -41,8 +43,11 @@ pub struct HazardSearch {
 impl HazardSearch {
     pub fn new(job: &Job, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
         let prepared = Prepared::new(job)?;
+        let mut run = prepared.record(effort, job.settings.schedule.clone())?;
+        // A scenario's buffers stand for data, whether or not they are given any.
+        run.look_for_defects(job.labels.is_none());
         Ok(Self {
-            run: prepared.record(effort, job.settings.schedule.clone())?,
+            run,
             prepared,
             effort,
             detector: Detector::default(),
@@ -52,6 +57,8 @@ impl HazardSearch {
             limit: None,
             races: Vec::new(),
             spin_waits: Vec::new(),
+            defects: Vec::new(),
+            sampled_kernels: Vec::new(),
             untried: VecDeque::new(),
             trials: Vec::new(),
             trial_fuel_left: 0,
@@ -115,9 +122,22 @@ impl HazardSearch {
             plan.conclude(&mut hazard, &self.trials, &trace);
             hazards.push(hazard);
         }
+        // A read that comes too early finds its bytes unwritten, and the race is what to mend.
+        let racing: Vec<_> = hazards
+            .iter()
+            .filter_map(|it| it.finding.race())
+            .flat_map(|race| race.accesses.clone())
+            .collect();
+        let follows_from_race = |defect: &Finding| {
+            let is_racing =
+                |place| racing.iter().any(|access| !access.write && access.locations.first() == Some(place));
+            matches!(defect.fact, Fact::UninitializedRead(_)) && defect.locations.iter().any(is_racing)
+        };
+        let defects = self.defects.into_iter().filter(|defect| !follows_from_race(defect));
+        hazards.extend(defects.map(|finding| Hazard { finding, schedule: None }));
         hazards.sort_by_key(|hazard| (hazard.finding.severity, hazard.finding.time));
         let names = Names::new(&trace, None, hazards.iter().map(|hazard| &hazard.finding));
-        (trace, Hazards { hazards, limit: self.limit, names })
+        (trace, Hazards { hazards, limit: self.limit, sampled_kernels: self.sampled_kernels, names })
     }
 
     fn has_ended(&self) -> bool {
@@ -126,6 +146,10 @@ impl HazardSearch {
 
     fn end_first_run(&mut self) {
         let trace = self.run.snapshot();
+        self.defects = self.run.defects().to_vec();
+        self.sampled_kernels =
+            self.run.sampled_launches().iter().map(|&id| self.run.operation(id).label.clone()).collect();
+        self.sampled_kernels.dedup();
         self.first_fuel = self.fuel;
         self.trial_fuel_left = (TRIAL_RUNS * self.first_fuel).clamp(LEAST_TRIAL_FUEL, MOST_TRIAL_FUEL);
         self.limit = match &trace.ending {

@@ -20,6 +20,7 @@ mod copies;
 mod device;
 mod events;
 mod graph_editing;
+mod failures;
 mod graph_launch;
 mod graphs;
 mod handles;
@@ -105,6 +106,8 @@ pub(crate) struct Cuda {
     /// A kernel's fault, and the same once a call that waits or asks has noticed it.
     pub fault: Option<Error>,
     pub sticky_error: Option<Error>,
+    /// Why the call that is failing does so, if its handler has said.
+    blame: Option<failures::Blame>,
     devices: Vec<device::Device>,
     /// The program asked how many GPUs there are; and the most that it tried to use.
     counted_gpus: bool,
@@ -122,8 +125,6 @@ pub(crate) struct Cuda {
     kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
     captures: capture::Captures,
     graphs: graphs::Graphs,
-    /// What graphs allocate. It keeps its address for their next launch, so it is never released.
-    graph_memory: FxHashSet<u64>,
     library_calls: FxHashMap<u32, libraries::LibraryCall>,
     /// The NVTX ranges that each thread has pushed.
     open_ranges: FxHashMap<u32, Vec<Option<u32>>>,
@@ -153,6 +154,7 @@ impl Cuda {
                 || settings.defines.iter().any(is_per_thread),
             fault: None,
             sticky_error: None,
+            blame: None,
             devices: (0..driver.gpus()).map(|index| device::Device::new(index, driver, &mut pools)).collect(),
             counted_gpus: false,
             gpus_used: 0,
@@ -167,7 +169,6 @@ impl Cuda {
             kernel_settings: FxHashMap::default(),
             captures: capture::Captures::default(),
             graphs: graphs::Graphs::default(),
-            graph_memory: FxHashSet::default(),
             library_calls: FxHashMap::default(),
             open_ranges: FxHashMap::default(),
         }

@@ -1,17 +1,16 @@
-//! The checks that compare a run's accesses: uses of unwritten memory, and races within a kernel.
+//! The checks that compare a run's accesses: uses of unwritten allocation, and races within a kernel.
 
 mod uninitialized;
 
 use crate::copy::{Area, Copy, Extent};
-use crate::journal::Agent;
 use crate::machine::Machine;
 use crate::recorder::source_location;
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 use streamlanes_ir::{FunctionId, LocationId, Storage};
 use streamlanes_model::{
-    Defect, KernelRace, MemoryName, OperationId, SourceLocation, StackId, ThreadAccess, ThreadAction, Time,
-    UninitializedRead,
+    Agent, Allocation, Fact, Finding, KernelRace, OperationId, SourceLocation, StackId, ThreadAccess,
+    ThreadAction, UninitializedRead,
 };
 use streamlanes_vm::{self as vm, Allocations, LoadUse, Stretch, ThreadAccessKind, ThreadRace, ThreadReport};
 use uninitialized::{Place, Uninitialized, Use};
@@ -24,17 +23,9 @@ const FIRST_LAUNCH_ACCESSES: u64 = 100_000;
 const MOST_LAUNCH_ACCESSES: u64 = 300_000;
 const MOST_DEFECTS: usize = 20;
 
-/// A defect, with where and when it showed.
-#[derive(Clone, Debug)]
-pub struct FoundDefect {
-    pub defect: Defect,
-    pub locations: Vec<SourceLocation>,
-    pub time: Time,
-}
-
 #[derive(Default)]
 pub(crate) struct Checks {
-    pub found: Vec<FoundDefect>,
+    pub found: Vec<Finding>,
     /// The first launch of each kernel whose threads were compared only for a part of its work.
     pub sampled: Vec<OperationId>,
     /// `None` if memory counts as initialized from the start.
@@ -82,9 +73,9 @@ impl Checks {
     }
 
     /// Keeps one defect of each kind for each first two places.
-    fn add(&mut self, found: FoundDefect) {
-        let is_known = |known: &FoundDefect| {
-            std::mem::discriminant(&known.defect) == std::mem::discriminant(&found.defect)
+    fn add(&mut self, found: Finding) {
+        let is_known = |known: &Finding| {
+            known.kind() == found.kind()
                 && known.locations.iter().take(2).all(|place| found.locations.contains(place))
         };
         if self.found.len() < MOST_DEFECTS && !self.found.iter().any(is_known) {
@@ -106,28 +97,24 @@ impl Machine {
         let uses = stretches.iter().flat_map(|touches| uninitialized.follow(touches, &self.executable));
         let uses: Vec<Use> = uses.filter(|it| checks.reported_origins.insert(it.route.origin)).collect();
         allocations.freed.iter().for_each(|span| uninitialized.initialize(span.start..span.end));
-        let reader = match agent {
-            Agent::Operation(id) => Some(id),
-            Agent::Thread(_) => None,
-        };
-        uses.into_iter().for_each(|found| self.report_use(reader, found));
+        uses.into_iter().for_each(|found| self.report_use(agent.operation(), found));
     }
 
     fn report_use(&mut self, reader: Option<OperationId>, Use { site, addresses, route }: Use) {
-        let (memory, offset) = self.memory_name(addresses.start);
+        let (allocation, offset) = self.allocation_at(addresses.start);
         let copies: Vec<_> = route.copies.iter().map(|&copy| self.locations_of(copy)).collect();
         let read = UninitializedRead {
             reader,
-            memory,
+            allocation,
             offset,
             bytes: addresses.end - addresses.start,
-            origin: (!copies.is_empty()).then(|| self.memory_name(route.origin).0),
+            origin: (!copies.is_empty()).then(|| self.allocation_at(route.origin).0),
             copies: copies.iter().filter_map(|stack| stack.first().cloned()).collect(),
         };
         let mut locations = self.locations_of(Place::Code(site));
         locations.extend(read.copies.iter().rev().cloned());
         locations.extend(self.locations_of(route.allocation));
-        self.add_defect(Defect::UninitializedRead(read), locations, reader);
+        self.add_defect(Fact::UninitializedRead(Box::new(read)), locations, reader);
     }
 
     pub fn check_threads(&mut self, kernel: OperationId, function: FunctionId, report: ThreadReport) {
@@ -149,17 +136,21 @@ impl Machine {
     }
 
     fn report_unwritten_shared(&mut self, kernel: OperationId, location: LocationId, addresses: &Range<u64>) {
-        let (memory, offset) = self.memory_name(addresses.start);
+        let (allocation, offset) = self.allocation_at(addresses.start);
         let bytes = addresses.end - addresses.start;
         let read = UninitializedRead {
             reader: Some(kernel),
-            memory,
+            allocation,
             offset,
             bytes,
             origin: None,
             copies: Vec::new(),
         };
-        self.add_defect(Defect::UninitializedRead(read), self.user_locations(&[location]), Some(kernel));
+        self.add_defect(
+            Fact::UninitializedRead(Box::new(read)),
+            self.user_locations(&[location]),
+            Some(kernel),
+        );
     }
 
     fn report_thread_race(
@@ -167,7 +158,7 @@ impl Machine {
         kernel: OperationId,
         ThreadRace { accesses, address, callers }: ThreadRace,
     ) {
-        let (memory, offset) = self.memory_name(address);
+        let (allocation, offset) = self.allocation_at(address);
         let described = accesses.map(|vm::ThreadAccess { block, thread, kind, location }| {
             let action = match kind {
                 ThreadAccessKind::Atomic { .. } => ThreadAction::Atomic,
@@ -184,22 +175,18 @@ impl Machine {
         let mut locations: Vec<_> =
             described.iter().rev().filter_map(|access| access.location.clone()).collect();
         locations.extend(self.user_locations(&[&[accesses[1].location], &callers[..]].concat()));
-        let race = KernelRace { kernel, accesses: described, memory, offset };
-        self.add_defect(Defect::KernelRace(race), locations, Some(kernel));
+        let race = KernelRace { kernel, accesses: described, allocation, offset };
+        self.add_defect(Fact::KernelRace(Box::new(race)), locations, Some(kernel));
     }
 
-    fn add_defect(
-        &mut self,
-        defect: Defect,
-        mut locations: Vec<SourceLocation>,
-        operation: Option<OperationId>,
-    ) {
+    fn add_defect(&mut self, fact: Fact, mut locations: Vec<SourceLocation>, operation: Option<OperationId>) {
         locations.extend(
             operation
                 .into_iter()
                 .flat_map(|id| self.locations_of(Place::Call(self.driver.operation(id).stack))),
         );
-        let found = FoundDefect { defect, locations: SourceLocation::distinct(&locations), time: self.now() };
+        let found =
+            Finding::new(fact, SourceLocation::distinct(&locations), Vec::from_iter(operation), self.now());
         self.checks.iter_mut().for_each(|checks| checks.add(found.clone()));
     }
 
@@ -218,17 +205,19 @@ impl Machine {
     }
 
     /// With the address's offset in it.
-    fn memory_name(&self, address: u64) -> (MemoryName, u64) {
-        if let Some(range) = self.buffer_range(address, 1) {
-            return (MemoryName::Buffer(range.buffer), range.offset);
-        }
-        let Some((id, offset)) = self.executable.global_at(address) else {
-            return (MemoryName::Heap, self.memory.find(address).map_or(0, |region| address - region.base));
-        };
-        let global = &self.executable.program().globals[id.index()];
-        match global.storage {
-            Storage::Shared | Storage::DynamicShared => (MemoryName::Shared(global.name.clone()), offset),
-            _ => (MemoryName::Variable(global.name.clone()), offset),
+    fn allocation_at(&self, address: u64) -> (Allocation, u64) {
+        match self
+            .executable
+            .global_at(address)
+            .map(|(id, offset)| (&self.executable.program().globals[id.index()], offset))
+        {
+            Some((global, offset)) if matches!(global.storage, Storage::Shared | Storage::DynamicShared) => {
+                (Allocation::Other(format!("shared `{}`", global.name)), offset)
+            }
+            _ => {
+                let place = self.place(address);
+                (place.allocation, address - place.base)
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::routines::Routine;
 use std::rc::Rc;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{self, BlockShape, Work};
-use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StreamId, Time, UNIT};
+use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId, StreamId, Time, UNIT};
 use streamlanes_vm::Launch;
 
 /// What issuing an operation costs in fuel.
@@ -58,10 +58,19 @@ impl KernelLaunch {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Issued {
     pub command: Command,
     /// Pageable data that was staged at the call, to be freed with the operation.
     pub staged: Option<u64>,
+    /// The call that launched the graph that it is a node of.
+    pub graph_launch: Option<StackId>,
+}
+
+impl Issued {
+    pub fn new(command: Command) -> Self {
+        Self { command, staged: None, graph_launch: None }
+    }
 }
 
 /// Where in the order of things a command goes.
@@ -90,6 +99,7 @@ impl Machine {
             return Ok(None);
         }
         let id = self.enqueue(call, Place::end_of(stream), &command);
+        self.check_for_escape(call, id);
         Ok(Some(id))
     }
 
@@ -129,7 +139,7 @@ impl Machine {
             Command::Empty => self.plan(call, place, Work::Marker, "Empty node".into()),
         };
         let id = self.issue(call, planned);
-        self.issued.insert(id, Issued { command: command.clone(), staged: None });
+        self.issued.insert(id, Issued::new(command.clone()));
         id
     }
 
@@ -188,7 +198,7 @@ impl Machine {
 
     pub fn operation_ended(&mut self, id: OperationId) {
         self.note_end(id);
-        if let Some(Issued { command, staged }) = self.issued.remove(&id) {
+        if let Some(Issued { command, staged, .. }) = self.issued.get(&id).cloned() {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),
                 Command::Routine(_) => drop(self.routines.footprints.remove(&id)),
@@ -197,6 +207,7 @@ impl Machine {
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}
             }
+            self.issued.remove(&id);
             self.sample_writes(id);
             staged.into_iter().for_each(|address| self.free_memory(address));
         }

@@ -124,7 +124,7 @@ impl Machine {
             }
         };
         let id = self.issue(call, planned);
-        self.issued.insert(id, Issued { command: Command::Copy(copy.clone()), staged: None });
+        self.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
         id
     }
 

@@ -2,8 +2,8 @@
 
 mod calls;
 mod deadlock;
+mod failures;
 mod turns;
-mod unnoticed;
 
 use crate::api::Callable;
 use crate::call::{Call, Error};
@@ -25,7 +25,7 @@ const POLLED_QUANTUM: Time = 20_000;
 pub(crate) struct HostThreads {
     pub live: BTreeMap<u32, HostThread>,
     next_key: u32,
-    unnoticed: Vec<unnoticed::Unnoticed>,
+    failures: failures::Failures,
 }
 
 pub(crate) struct HostThread {

@@ -25,7 +25,6 @@ mod run;
 mod samples;
 mod unknown;
 
-pub use checks::FoundDefect;
 pub use compile::check;
 pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};

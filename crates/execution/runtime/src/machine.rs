@@ -134,6 +134,7 @@ impl Machine {
         if let Ending::Crashed { .. } = ending {
             self.claim(AccessKind::Write, Resource::Everything);
         }
+        self.report_failures(&ending);
         let ending = self.known_ending(ending);
         self.ending.get_or_insert(ending);
     }
@@ -174,7 +175,6 @@ impl Machine {
         match self.exit_status.or(self.host.is_empty().then_some(0)) {
             Some(status) => {
                 self.report_unflushed_prints();
-                self.report_unnoticed_errors();
                 self.end(Ending::Exited(status));
             }
             None => {

@@ -6,8 +6,8 @@ use crate::names::Namer;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    BufferId, Diagnostic, Fact, Finding, Labels, OperationId, Sample, SourceLocation, StackId, Trace,
-    Violation,
+    BufferHistory, BufferId, Diagnostic, Fact, Finding, Labels, MemoryKind, OperationId, Sample,
+    SourceLocation, StackId, ThreadId, Trace, Violation,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -21,13 +21,21 @@ pub(crate) struct Recorder {
     pub buffer_ids: FxHashMap<u32, BufferId>,
     pub locals: LocalBuffers,
     /// One for each buffer.
-    pub buffer_addresses: Vec<u64>,
+    pub histories: Vec<History>,
     pub samples: Vec<Sample>,
     pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
     stacks: Vec<Vec<SourceLocation>>,
     stack_ids: FxHashMap<Vec<LocationId>, StackId>,
     findings: Vec<Finding>,
     diagnostics: Vec<Diagnostic>,
+}
+
+/// What the trace does not say of a buffer.
+pub(crate) struct History {
+    pub address: u64,
+    /// The thread that allocated it, and the call that freed it.
+    pub thread: ThreadId,
+    pub freed: Option<StackId>,
 }
 
 pub fn source_location(program: &Program, frame: &LocationId) -> SourceLocation {
@@ -41,7 +49,7 @@ impl Recorder {
             names: Namer::new(labels),
             buffer_ids: FxHashMap::default(),
             locals: LocalBuffers::default(),
-            buffer_addresses: Vec::new(),
+            histories: Vec::new(),
             samples: Vec::new(),
             library_calls: Default::default(),
             stacks: vec![Vec::new()],
@@ -108,10 +116,15 @@ impl Machine {
 
     /// A finding at these frames, and at the call that issued the operation.
     pub fn report(&mut self, fact: Fact, frames: &[LocationId], operation: Option<OperationId>) {
+        let finding = self.finding(fact, frames, operation);
+        self.recorder.add_finding(finding);
+    }
+
+    fn finding(&mut self, fact: Fact, frames: &[LocationId], operation: Option<OperationId>) -> Finding {
         let mut stacks = vec![self.recorder.stack(self.executable.program(), frames)];
         stacks.extend(operation.map(|id| self.driver.operation(id).stack));
         let (locations, operations) = (self.recorder.locations(&stacks), Vec::from_iter(operation));
-        self.recorder.add_finding(Finding::new(fact, locations, operations, self.now()));
+        Finding::new(fact, locations, operations, self.now())
     }
 
     pub fn report_fault(&mut self, fault: &Fault, operation: Option<OperationId>) {
@@ -128,12 +141,31 @@ impl Machine {
             FaultKind::MemoryLimit => return,
         };
         // Values that were never computed make false faults, such as an index read from memory.
-        if !self.unknowns.is_in_doubt(operation) {
-            self.report(
-                Fact::Fault { kind, detail: fault.message.clone() },
-                &self.user_frames(&fault.stack),
-                operation,
-            );
+        if self.unknowns.is_in_doubt(operation) {
+            return;
         }
+        let history = self.buffer_history(fault, operation);
+        let places =
+            history.iter().flat_map(|it| [&it.graph_launch, &it.allocated, &it.freed]).flatten().cloned();
+        let places: Vec<_> = places.collect();
+        let fact = Fact::Fault { kind, detail: fault.message.clone(), history: history.map(Box::new) };
+        let mut finding = self.finding(fact, &self.user_frames(&fault.stack), operation);
+        finding.locations = SourceLocation::distinct(finding.locations.iter().chain(&places));
+        self.recorder.add_finding(finding);
+    }
+
+    /// `None` if there is nothing to tell.
+    fn buffer_history(&self, fault: &Fault, operation: Option<OperationId>) -> Option<BufferHistory> {
+        let id = self.buffer_range(fault.allocation?, 1)?.buffer;
+        let (buffer, history) = (self.driver.buffer(id), &self.recorder.histories[id as usize]);
+        let place = |stack: Option<StackId>| self.recorder.stacks[stack? as usize].first().cloned();
+        let told = BufferHistory {
+            allocated: place(Some(buffer.stack)),
+            freed: place(history.freed),
+            thread: (self.driver.thread_count() > 1).then_some(history.thread),
+            gpu: (self.driver.gpus() > 1 && buffer.kind == MemoryKind::Device).then_some(buffer.device),
+            graph_launch: place(operation.and_then(|id| self.issued.get(&id)?.graph_launch)),
+        };
+        (told.allocated.is_some() || told.graph_launch.is_some()).then_some(told)
     }
 }

@@ -2,13 +2,14 @@
 
 use crate::api::Callable;
 use crate::call::Class;
-use crate::checks::{Checks, FoundDefect};
+use crate::checks::Checks;
 use crate::compile::{Compiled, compile};
 use crate::journal::Entry;
+use crate::machine::Machine;
 use crate::{Effort, Run};
 use streamlanes_ir::{ExternId, Program};
 use streamlanes_model::{
-    Allocation, BufferId, Diagnostic, Job, Operation, OperationId, Schedule, SourceLocation,
+    Allocation, BufferId, Diagnostic, Finding, Job, Operation, OperationId, Schedule, SourceLocation,
 };
 use streamlanes_vm::Site;
 
@@ -76,7 +77,7 @@ impl Run {
         self.machine.checks = Some(Checks::new(starts_unwritten));
     }
 
-    pub fn defects(&self) -> &[FoundDefect] {
+    pub fn defects(&self) -> &[Finding] {
         self.machine.checks.as_ref().map_or(&[], |checks| &checks.found)
     }
 
@@ -107,7 +108,13 @@ impl Run {
     }
 
     pub fn place(&self, address: u64) -> Place {
-        let (machine, region) = (&self.machine, self.machine.memory.find(address));
+        self.machine.place(address)
+    }
+}
+
+impl Machine {
+    pub fn place(&self, address: u64) -> Place {
+        let (machine, region) = (self, self.memory.find(address));
         let range = machine.buffer_range(address, 1);
         let buffer = range.map(|range| range.buffer);
         let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));

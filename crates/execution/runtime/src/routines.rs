@@ -152,6 +152,9 @@ impl Machine {
                 }
             }
         }
+        if let Some(checks) = &mut self.checks {
+            footprint[1].iter().for_each(|&(area, extent)| checks.filled(area, extent));
+        }
         let [reads, writes] = footprint.each_ref().map(|parts| self.ranges_of(parts));
         self.driver.set_accesses(id, reads, writes);
         let is_unknown =

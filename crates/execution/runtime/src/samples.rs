@@ -11,7 +11,7 @@ impl Machine {
     pub fn sample_writes(&mut self, operation: OperationId) {
         let room = MAX_SAMPLES.saturating_sub(self.recorder.samples.len());
         for &range in self.driver.operation(operation).writes.iter().take(room) {
-            let address = self.recorder.buffer_addresses[range.buffer as usize] + range.offset;
+            let address = self.recorder.histories[range.buffer as usize].address + range.offset;
             let mut bytes = vec![0; range.bytes.min(SAMPLE_BYTES) as usize];
             let is_known =
                 !self.unknowns.host_is_in_doubt() && !self.memory.has_unknown(address, range.bytes);

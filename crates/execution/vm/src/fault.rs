@@ -12,6 +12,8 @@ pub struct Fault {
     pub message: String,
     /// Innermost first. Empty for a fault that [`crate::Memory`] gives to its caller.
     pub stack: Vec<LocationId>,
+    /// The start of the allocation that a bad access was aimed at.
+    pub allocation: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +34,7 @@ pub enum FaultKind {
 impl Fault {
     /// A fault at which a real machine would stop.
     pub fn fatal(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self { kind, fatal: true, message: message.into(), stack: Vec::new() }
+        Self { kind, fatal: true, message: message.into(), stack: Vec::new(), allocation: None }
     }
 
     /// A fault that a real machine would not notice.

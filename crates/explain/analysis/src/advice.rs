@@ -12,8 +12,12 @@ mod false_dependency;
 mod implicit_sync;
 mod kind;
 mod libraries;
+mod launch_bound;
 mod missed;
+mod page_faults;
 mod pageable_copy;
+mod short_copy;
+mod small_copies;
 mod survey;
 mod unsynchronized_timing;
 mod wait_before_record;
@@ -74,6 +78,10 @@ impl Analysis {
             false_dependency::cases,
             device_full::cases,
             engine_busy::cases,
+            short_copy::cases,
+            small_copies::cases,
+            launch_bound::cases,
+            page_faults::cases,
         ];
         let mut groups = BTreeMap::<_, Vec<Case>>::new();
         for mut case in kinds.iter().flat_map(|cases| cases(&survey)) {

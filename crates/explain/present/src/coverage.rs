@@ -7,8 +7,14 @@ const OUT_OF_MEMORY: u32 = 2;
 const NOT_READY: u32 = 600;
 
 /// What even a complete check leaves open.
-pub const SCOPE: &str =
-    "Only the path that this run took was checked. Whether its values are right was not judged.";
+pub fn scope(hazards: Option<&Hazards>) -> String {
+    let sampled = hazards.map(|hazards| hazards.sampled_kernels.join(", ")).filter(|names| !names.is_empty());
+    let sampled = sampled.map(|names| {
+        format!(" The threads of {names} were compared with each other only in a sample of their work.")
+    });
+    "Only the path that this run took was checked. Whether its values are right was not judged.".to_owned()
+        + &sampled.unwrap_or_default()
+}
 
 /// Why a part of the program was not checked.
 #[derive(Clone, Debug, PartialEq)]

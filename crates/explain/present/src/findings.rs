@@ -1,9 +1,13 @@
 //! The one place that puts findings into words. Backticks mark code.
 
+mod defects;
+mod failed_calls;
+
+use crate::timeline::Clock;
 use serde::Serialize;
 use streamlanes_model::{
-    Allocation, Cause, Fact, Finding, MissingOrder, Names, OperationId, Promise, Race, Severity,
-    SourceLocation, Stall, Time, Unlinked, Waiter, capitalized,
+    Allocation, BufferHistory, Cause, Fact, Finding, MissingOrder, Names, OperationId, Promise, Race,
+    Severity, SourceLocation, Stall, Time, Unlinked, Waiter, capitalized, describe_thread,
 };
 
 /// A long cycle is told by its first and last few links.
@@ -36,7 +40,22 @@ impl Statement {
 pub fn message(finding: &Finding, names: &Names) -> String {
     let label = |id: &OperationId| &names.operation(*id).label;
     match &finding.fact {
-        Fact::Fault { detail, .. } => detail.clone(),
+        Fact::Fault { detail, history: None, .. } => detail.clone(),
+        Fact::Fault { detail, history: Some(history), .. } => format!("{detail}.{}", buffer_history(history)),
+        Fact::KernelRace(race) => defects::kernel_race(race, names),
+        Fact::UninitializedRead(read) => defects::uninitialized_read(read, names),
+        Fact::FailedCall(failed) => failed_calls::failed_call(failed),
+        Fact::EscapedCapture { operation, begun } => format!(
+            "{} is issued during the capture that began{}, but its stream is no part of that. It runs once, now, and is \
+             missing from the graph. Give it the captured stream.",
+            capitalized(&names.operation(*operation).in_full),
+            at(begun)
+        ),
+        Fact::PoolRelease { cost } => format!(
+            "The pool gives its memory back at every synchronization, so this allocation takes it again, at {} each time. \
+             Raise the pool's cudaMemPoolAttrReleaseThreshold.",
+            Clock::default().length(*cost)
+        ),
         Fact::Race(found) => race(found, names),
         Fact::Deadlock(cycle) => deadlock(cycle, names),
         Fact::ReliesOnOverlap { spinner, needed } => {
@@ -72,11 +91,31 @@ pub fn message(finding: &Finding, names: &Names) -> String {
                 Some(call) => (call.as_str(), "Check the result of every CUDA call."),
                 None => ("A launch", "Call cudaGetLastError after each launch."),
             };
-            let error = code_name.as_ref().map_or(format!("error {code}"), |name| format!("{name} ({code})"));
+            let error = failed_calls::error(*code, code_name.as_deref());
             let repeats = if *count > 1 { format!(" In all, {count} calls fail so.") } else { String::new() };
             format!("{what} fails with {error}, and the program goes on without noticing.{repeats} {remedy}")
         }
     }
+}
+
+fn at(place: &Option<SourceLocation>) -> String {
+    place.as_ref().map_or(String::new(), |place| format!(" at line {}", place.line))
+}
+
+fn buffer_history(history: &BufferHistory) -> String {
+    let thread = history.thread.map_or(String::new(), |thread| format!(" by {}", describe_thread(thread)));
+    let gpu = history.gpu.map_or(String::new(), |gpu| format!(" on GPU {gpu}"));
+    let freed =
+        history.freed.as_ref().map_or(String::new(), |_| format!(", and freed{}", at(&history.freed)));
+    let allocated = history
+        .allocated
+        .as_ref()
+        .map(|_| format!(" It was allocated{}{thread}{gpu}{freed}.", at(&history.allocated)));
+    let graph = history
+        .graph_launch
+        .as_ref()
+        .map(|_| format!(" The graph was launched{}.", at(&history.graph_launch)));
+    allocated.into_iter().chain(graph).collect()
 }
 
 fn race(race: &Race, names: &Names) -> String {

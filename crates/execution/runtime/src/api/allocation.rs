@@ -3,8 +3,9 @@
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
 use std::ops::Range;
+use crate::recorder::History;
 use streamlanes_model::workload::{Dependence, Request, Scope};
-use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, StackId};
+use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, Rule, StackId};
 use streamlanes_vm::{Region, Space};
 
 const MAPPED: u32 = 2;
@@ -76,6 +77,14 @@ pub(super) struct Allocation {
     room: u64,
 }
 
+impl Allocation {
+    /// It exists only from the launch of its graph on.
+    pub(super) fn give_to_graph(&mut self) {
+        self.source = Source::Graph;
+        self.doomed = true;
+    }
+}
+
 impl Machine {
     /// Allocates, and stores the address through the call's first argument. No bytes give null.
     pub(super) fn allocate(
@@ -97,7 +106,13 @@ impl Machine {
             MemoryKind::Managed => (Space::Managed, HOST_BYTES),
             _ => (Space::Pinned, HOST_BYTES),
         };
-        require(bytes <= room / GRAIN * GRAIN, Error::MemoryAllocation)?;
+        if bytes > room / GRAIN * GRAIN {
+            return Err(self.refuse(
+                Error::MemoryAllocation,
+                Rule::OutOfMemory { wanted: bytes, free: room },
+                0,
+            ));
+        }
         let name = self
             .library_buffer_name(call)
             .or_else(|| self.created_name(&call.frames))
@@ -128,9 +143,6 @@ impl Machine {
 
     pub fn release(&mut self, address: u64) {
         self.return_room(address);
-        if self.cuda.graph_memory.contains(&address) {
-            return self.cuda.allocations.get_mut(&address).into_iter().for_each(|kept| kept.doomed = false);
-        }
         if self.cuda.allocations.remove(&address).is_none() {
             return;
         }
@@ -180,7 +192,7 @@ impl Machine {
             stack,
         });
         self.request(call, Request::Allocate(id));
-        self.recorder.buffer_addresses.push(region.base);
+        self.recorder.histories.push(History { address: region.base, thread: call.thread, freed: None });
         id
     }
 
@@ -254,6 +266,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     let kind = machine.driver.buffer(allocation.buffer).kind;
     require(kinds.contains(&kind) && !allocation.doomed, Error::InvalidValue)?;
     allocation.doomed = true;
+    machine.recorder.histories[allocation.buffer as usize].freed = Some(call.stack);
     let device = allocation.device;
     match allocation.source {
         Source::Driver => wait_for_device(machine, call, device),

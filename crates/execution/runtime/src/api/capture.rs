@@ -1,12 +1,13 @@
 //! Stream capture: work becomes graph nodes, and calls that cannot be captured spoil the capture.
 
 use super::graphs::read_nodes;
+use super::failures::Blame;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use std::collections::BTreeMap;
-use streamlanes_model::{StreamId, StreamKind};
 use streamlanes_vm::Space;
+use streamlanes_model::{Fact, OperationId, Rule, StackId, StreamId, StreamKind};
 
 /// The values of `cudaStreamCaptureMode`.
 const GLOBAL: u32 = 0;
@@ -42,6 +43,9 @@ pub(super) struct Captures {
     streams: BTreeMap<StreamId, CapturePoint>,
     /// How strictly each thread that has chosen takes the captures under way.
     thread_modes: BTreeMap<u32, u32>,
+    /// The calls that began the latest capture, and that spoiled it.
+    begun: StackId,
+    spoiled: StackId,
 }
 
 struct Capture {
@@ -63,6 +67,21 @@ pub(super) struct CapturePoint {
 impl Captures {
     pub fn builds(&self, graph: u64) -> bool {
         self.open.contains_key(&graph)
+    }
+
+    /// The call at `stack` has failed. `None` unless a capture is the cause.
+    pub fn blame(&mut self, error: Error, stack: StackId) -> Option<Blame> {
+        let rule = match error {
+            Error::CaptureInvalidated => return Some((Rule::CaptureSpoiled, self.spoiled)),
+            Error::CaptureUnsupported if !self.open.is_empty() => Some(Rule::UnsafeInCapture),
+            Error::CaptureImplicit => Some(Rule::LegacyStreamInCapture),
+            Error::CaptureIsolation => Some(Rule::WaitLeavesCapture),
+            _ => None,
+        };
+        if self.spoiled == 0 && self.open.values().any(|capture| capture.invalid) {
+            self.spoiled = stack;
+        }
+        rule.map(|rule| (rule, self.begun))
     }
 
     fn of(&mut self, stream: StreamId) -> Option<&mut Capture> {
@@ -101,6 +120,15 @@ impl Machine {
         let node = self.add_node(graph, command.clone(), last_nodes, call.stack)?;
         self.cuda.captures.streams.insert(stream, CapturePoint { graph, last_nodes: vec![node] });
         Ok(true)
+    }
+
+    /// The call has issued this operation to a stream that is not being captured.
+    pub fn check_for_escape(&mut self, call: &Call, operation: OperationId) {
+        let is_capturing = self.cuda.captures.open.values().any(|capture| capture.thread == call.key);
+        if is_capturing && self.driver.operation(operation).engine.is_some() {
+            let begun = self.recorder.locations(&[self.cuda.captures.begun]).into_iter().next();
+            self.report(Fact::EscapedCapture { operation, begun }, &[], Some(operation));
+        }
     }
 
     /// The stream waits for an event that was recorded in a capture.
@@ -200,6 +228,8 @@ fn begin(machine: &mut Machine, call: &Call, start: Option<CapturePoint>, mode: 
         invalid: false,
         earlier_nodes: graphs.get(start.graph)?.len(),
     };
+    machine.cuda.captures.begun = call.stack;
+    machine.cuda.captures.spoiled = 0;
     machine.cuda.captures.open.insert(start.graph, capture);
     machine.cuda.captures.streams.insert(origin, start);
     Ok(())
@@ -230,7 +260,10 @@ fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     let mut joined = vec![false; nodes.len()];
     last_nodes.iter().for_each(|&node| joined[node] = true);
     for (index, node) in nodes.iter().enumerate().skip(earlier_nodes).rev() {
-        require(joined[index], Error::CaptureUnjoined)?;
+        if !joined[index] {
+            let stack = node.stack;
+            return Err(machine.refuse(Error::CaptureUnjoined, Rule::ForkNotJoined, stack));
+        }
         node.after.iter().for_each(|&earlier| joined[earlier] = true);
     }
     give(machine, graph)

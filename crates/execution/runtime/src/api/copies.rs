@@ -1,13 +1,13 @@
 //! The copy and memset calls: what they accept, and what they issue.
 
 use crate::call::{Call, Error, Outcome, require};
-use crate::commands::{Command, Place};
+use crate::commands::{Command, Issued, Place};
 use crate::copy::{Area, Copy, Extent, Fill, Side};
 use crate::machine::Machine;
 use streamlanes_driver::Staging;
 use streamlanes_ir::Storage;
 use streamlanes_model::workload::{Request, Scope, Work};
-use streamlanes_model::{Dependency, OperationId, Promise};
+use streamlanes_model::{Dependency, OperationId, Promise, Rule};
 use streamlanes_vm::Space;
 
 /// The values of `cudaMemcpyKind`.
@@ -15,6 +15,8 @@ const HOST_TO_DEVICE: u32 = 1;
 const DEVICE_TO_HOST: u32 = 2;
 const DEVICE_TO_DEVICE: u32 = 3;
 const INFERRED: u32 = 4;
+/// No host could copy this much.
+const LONGEST_PAGEABLE: u64 = 1 << 40;
 
 entries! {
     "cudaMemcpy" Stream(Copy { blocking: true }) => |machine, call| copy_line(machine, call, None),
@@ -39,9 +41,11 @@ entries! {
 
 impl Machine {
     /// The driver checks the bounds of the memory that it knows; pageable memory it cannot check.
-    fn side(&self, call: &Call, area: Area, extent: Extent) -> Outcome<Side> {
+    fn side(&mut self, call: &Call, area: Area, extent: Extent) -> Outcome<Side> {
         require(extent.0[1] <= 1 || area.pitches[0] >= extent.0[0], Error::InvalidPitchValue)?;
-        let region = self.memory.find(area.address).ok_or(Error::InvalidValue)?;
+        let Some(region) = self.memory.find(area.address) else {
+            return Err(self.refuse_pointer(area.address));
+        };
         let side = match region.space {
             Space::Pageable | Space::ReadOnly => Side::Pageable,
             Space::Pinned => Side::Pinned,
@@ -49,9 +53,23 @@ impl Machine {
             Space::Managed => Side::Managed(call.device),
         };
         let room = region.base + region.bytes - area.address;
-        let fits = region.live && area.span(extent) <= room;
-        require(fits || side == Side::Pageable && area.span(extent) < 1 << 40, Error::InvalidValue)
-            .map(|()| side)
+        let wanted = area.span(extent);
+        match side {
+            Side::Pageable if wanted < LONGEST_PAGEABLE => Ok(side),
+            _ if !region.live => Err(self.refuse_pointer(area.address)),
+            _ if wanted <= room => Ok(side),
+            _ => {
+                let allocated = self
+                    .buffer_range(area.address, 1)
+                    .map_or(0, |range| self.driver.buffer(range.buffer).stack);
+                Err(self.refuse(Error::InvalidValue, Rule::PastTheEnd { wanted, room }, allocated))
+            }
+        }
+    }
+
+    fn refuse_pointer(&mut self, address: u64) -> Error {
+        let (rule, other) = self.bad_pointer(address);
+        self.refuse(Error::InvalidValue, rule, other)
     }
 
     /// `named` gives the arguments of the call that name the target and the source.
@@ -67,7 +85,13 @@ impl Machine {
         let (to_side, from_side) = (self.side(call, to, extent)?, self.side(call, from, extent)?);
         let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
         let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
-        require(!wrong_target && !wrong_source, Error::InvalidValue)?;
+        if wrong_target || wrong_source {
+            return Err(self.refuse(
+                Error::InvalidValue,
+                Rule::WrongDirection { is_target: wrong_target },
+                0,
+            ));
+        }
         self.adopt(call, to.address, named[0]);
         self.adopt(call, from.address, named[1]);
         Ok(Copy { to, from, extent, to_side, from_side, length: self.take_stated_length(call) })
@@ -100,7 +124,9 @@ impl Machine {
         pattern: Vec<u8>,
     ) -> Outcome<Fill> {
         let side = self.side(call, to, extent)?;
-        require(side != Side::Pageable, Error::InvalidValue)?;
+        if side == Side::Pageable {
+            return Err(self.refuse_pointer(to.address));
+        }
         self.adopt(call, to.address, 0);
         Ok(Fill { to, extent, pattern, side, length: self.take_stated_length(call) })
     }
@@ -201,7 +227,7 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
     let staging = Area { address, pitches: [width, width * rows] };
     machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, id);
     let command = Command::Copy(Copy { from: staging, ..copy.clone() });
-    machine.issued.insert(id, crate::commands::Issued { command, staged: Some(address) });
+    machine.issued.insert(id, Issued { staged: Some(address), ..Issued::new(command) });
     true
 }
 

@@ -9,7 +9,7 @@ use crate::machine::Machine;
 use std::collections::BTreeSet;
 use streamlanes_driver::Driver;
 use streamlanes_model::workload::{Dependence, Request, Scope};
-use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Stream, StreamId, StreamKind};
+use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Rule, Stream, StreamId, StreamKind};
 use streamlanes_vm::Space;
 
 /// The numbers of `cudaLimit`.
@@ -162,7 +162,10 @@ impl Machine {
         self.cuda.gpus_used = self.cuda.gpus_used.max(number + 1);
         let visible = self.visible_gpus();
         require(visible > 0, Error::NoDevice)?;
-        require(number < visible, Error::InvalidDevice).map(|()| number)
+        if number >= visible {
+            return Err(self.refuse(Error::InvalidDevice, Rule::NoSuchGpu { gpus: visible }, 0));
+        }
+        Ok(number)
     }
 
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.

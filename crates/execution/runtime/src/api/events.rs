@@ -5,7 +5,7 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
 use crate::machine::Machine;
 use streamlanes_model::workload::{Request, Scope, Work};
-use streamlanes_model::{Dependency, OperationId, Promise};
+use streamlanes_model::{Dependency, OperationId, Promise, Rule, StackId};
 
 const DISABLE_TIMING: u32 = 2;
 const INTERPROCESS: u32 = 4;
@@ -15,7 +15,7 @@ const EXTERNAL: u32 = 1;
 entries! {
     "cudaEventCreate" Setup(500) => |machine, call| create(machine, call, 0),
     "cudaEventCreateWithFlags" Setup(500) => |machine, call| create(machine, call, call.unsigned(1)),
-    "cudaEventDestroy" Setup(500) => |machine, call| machine.cuda.events.remove(call.word(0)).map(drop),
+    "cudaEventDestroy" Setup(500) => |machine, call| machine.cuda.events.destroy(call),
     "cudaEventRecord" Stream(Record) => |machine, call| record(machine, call, 0),
     "cudaEventRecordWithFlags" Stream(Record) => |machine, call| record(machine, call, call.unsigned(2)),
     "cudaStreamWaitEvent" Stream(StreamWait) => wait,
@@ -35,6 +35,7 @@ pub(super) struct Event {
     pub device: u32,
     name: String,
     timed: bool,
+    created: StackId,
     record: Option<OperationId>,
     /// Set if it was last recorded in a stream that was being captured.
     captured: Option<CapturePoint>,
@@ -44,8 +45,14 @@ fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     let timed = flags & DISABLE_TIMING == 0;
     require(flags < 8 && !(timed && flags & INTERPROCESS != 0) && call.word(0) != 0, Error::InvalidValue)?;
     let name = machine.created_name(&call.frames).unwrap_or_else(|| "event".into());
-    let handle =
-        machine.cuda.events.add(Event { device: call.device, name, timed, record: None, captured: None });
+    let handle = machine.cuda.events.add(Event {
+        device: call.device,
+        name,
+        timed,
+        created: call.stack,
+        record: None,
+        captured: None,
+    });
     machine.write_word(call.word(0), handle)
 }
 
@@ -78,16 +85,22 @@ impl Machine {
 
 fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
     let (handle, stream) = (call.word(0), machine.stream(call, call.word(1))?);
-    let event = machine.cuda.events.get(handle)?;
-    require(event.device == machine.driver.stream(stream).device, Error::InvalidResourceHandle)?;
     require(flags <= EXTERNAL, Error::InvalidValue)?;
-    let Some(point) = machine.capture_point(stream)?.filter(|_| flags != EXTERNAL) else {
-        return machine.submit(call, stream, Command::Record(handle)).map(drop);
-    };
-    let event = machine.cuda.events.get(handle)?;
-    event.record = None;
-    event.captured = Some(point);
-    Ok(())
+    let &mut Event { device, created, .. } = machine.cuda.events.get(handle)?;
+    let of_stream = machine.driver.stream(stream).device;
+    if device != of_stream {
+        let rule = Rule::EventOfOtherGpu { event: device, stream: of_stream };
+        return Err(machine.refuse(Error::InvalidResourceHandle, rule, created));
+    }
+    match machine.capture_point(stream)? {
+        Some(point) if flags != EXTERNAL => {
+            let event = machine.cuda.events.get(handle)?;
+            event.record = None;
+            event.captured = Some(point);
+            Ok(())
+        }
+        _ => machine.submit(call, stream, Command::Record(handle)).map(drop),
+    }
 }
 
 fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {

@@ -1,6 +1,8 @@
 //! Asking about a graph's nodes, changing them, and the nodes for events and memory.
 
+use super::allocation::{Allocation, Source};
 use super::graph_launch::GraphNode;
+use super::allocation::{Allocation, Source};
 use super::graphs::{add, read_nodes, write_list};
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
@@ -26,13 +28,13 @@ entries! {
         let device = machine.device_number(call.int(5))?;
         require(call.word(4) > 0, Error::InvalidValue)?;
         let address = machine.allocate(call, call.word(4), MemoryKind::Device, device)?;
-        machine.cuda.graph_memory.insert(address);
+        machine.cuda.allocations.entry(address).and_modify(Allocation::give_to_graph);
         machine.write_word(call.word(6), address)?;
         add(machine, call, Command::Allocate(machine.cuda.allocations[&address].buffer))
     },
     "cudaGraphAddMemFreeNode" Setup(1_000) => |machine, call| {
-        require(machine.cuda.graph_memory.contains(&call.word(4)), Error::InvalidValue)?;
-        let buffer = machine.cuda.allocations.get(&call.word(4)).ok_or(Error::InvalidValue)?.buffer;
+        let allocation = machine.cuda.allocations.get(&call.word(4)).filter(|it| it.source == Source::Graph);
+        let buffer = allocation.ok_or(Error::InvalidValue)?.buffer;
         add(machine, call, Command::Free { buffer, address: None })
     },
     "__sl_cudaGraphNodeSetParams" Setup(1_000) => |machine, call| {

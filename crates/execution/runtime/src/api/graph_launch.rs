@@ -120,7 +120,9 @@ impl Machine {
             let stream = self.branch_stream(stream, depth, branch, &node.command);
             call.stack = node.stack;
             let command = if node.is_enabled { &node.command } else { &Command::Empty };
-            operations.push(self.enqueue(call, Place { stream, after, depth }, command));
+            let operation = self.enqueue(call, Place { stream, after, depth }, command);
+            self.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
+            operations.push(operation);
         }
         call.stack = launch_stack;
         let after = branches.iter().map(|&last| edge(operations[last])).collect();
@@ -182,7 +184,7 @@ fn renew_memory(machine: &mut Machine, nodes: &[GraphNode], frees_on_launch: boo
             Command::Free { buffer, .. } => (buffer, true),
             _ => continue,
         };
-        let address = machine.recorder.buffer_addresses[buffer as usize];
+        let address = machine.recorder.histories[buffer as usize].address;
         let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
         require(is_free || allocation.doomed || frees_on_launch, Error::InvalidValue)?;
         allocation.doomed = is_free;

@@ -1,6 +1,8 @@
 //! The opaque pointers that stand for streams, events and the like.
 
-use crate::call::{Error, Outcome};
+use crate::call::{Call, Error, Outcome};
+use rustc_hash::FxHashMap;
+use streamlanes_model::StackId;
 
 /// No memory lies here, so a handle is never mistaken for a buffer, nor for another kind of handle.
 const BASE: u64 = 0x7e00_0000_0000_0000;
@@ -10,11 +12,13 @@ const STEP: u64 = 16;
 pub(super) struct Handles<T> {
     first: u64,
     items: Vec<Option<T>>,
+    /// The calls that destroyed items, by their handles.
+    removals: FxHashMap<u64, StackId>,
 }
 
 impl<T> Handles<T> {
     pub fn new(kind: u64) -> Self {
-        Self { first: BASE + (kind << 40), items: Vec::new() }
+        Self { first: BASE + (kind << 40), items: Vec::new(), removals: FxHashMap::default() }
     }
 
     pub fn add(&mut self, item: T) -> u64 {
@@ -41,6 +45,17 @@ impl<T> Handles<T> {
     pub fn remove(&mut self, handle: u64) -> Outcome<T> {
         let index = self.index(handle)?;
         self.items[index].take().ok_or(Error::InvalidResourceHandle)
+    }
+
+    /// Removes the call's first argument, and remembers the call.
+    pub fn destroy(&mut self, call: &Call) -> Outcome {
+        self.remove(call.word(0))?;
+        self.removals.insert(call.word(0), call.stack);
+        Ok(())
+    }
+
+    pub fn removed_at(&self, handle: u64) -> Option<StackId> {
+        self.removals.get(&handle).copied()
     }
 
     pub fn remove_where(&mut self, condition: impl Fn(&T) -> bool) {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use streamlanes_cost::NOMINAL_PACE;
 use streamlanes_driver::blocks_per_sm;
 use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
+use streamlanes_model::Rule;
 use streamlanes_model::workload::{BlockShape, Dependence};
 use streamlanes_vm::Launch;
 
@@ -103,12 +104,23 @@ impl Machine {
         } else {
             Error::InvalidConfiguration
         };
-        require(self.driver.profile().admits(grid, block), bad_shape)?;
+        let too_large = Rule::LaunchTooLarge { grid, block, threads_per_block: self.max_threads(&kernel) };
+        if !self.driver.profile().admits(grid, block) {
+            let rule = if grid.contains(&0) || block.contains(&0) { Rule::EmptyLaunch } else { too_large };
+            return Err(self.refuse(bad_shape, rule, 0));
+        }
         let threads = block.iter().product();
-        require(
-            threads <= self.max_threads(&kernel) && self.fits_shared(id, configuration.shared),
-            Error::InvalidValue,
-        )?;
+        if threads > self.max_threads(&kernel) {
+            return Err(self.refuse(Error::InvalidValue, too_large, 0));
+        }
+        if !self.fits_shared(id, configuration.shared) {
+            let most = self.max_dynamic_shared(id).unwrap_or(0);
+            return Err(self.refuse(
+                Error::InvalidValue,
+                Rule::TooMuchSharedMemory { wanted: configuration.shared, most },
+                0,
+            ));
+        }
         let shape = self.shape(id, &kernel, threads, configuration.shared as u32);
         let resident = u64::from(blocks_per_sm(self.driver.profile(), shape) * self.driver.profile().sms);
         require(resident > 0, Error::LaunchOutOfResources)?;
@@ -166,7 +178,11 @@ impl Machine {
 
 fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome {
     let stream = machine.stream(call, call.word(5))?;
-    require(machine.driver.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
+    let device = machine.driver.stream(stream).device;
+    if device != call.device {
+        let rule = Rule::StreamOfOtherGpu { stream: device, current: call.device };
+        return Err(machine.refuse(Error::InvalidResourceHandle, rule, 0));
+    }
     let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
     let command =
         machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;

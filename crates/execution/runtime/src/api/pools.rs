@@ -5,10 +5,12 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use streamlanes_model::workload::Request;
-use streamlanes_model::{Buffer, MemoryKind};
+use streamlanes_model::{Buffer, Fact, MemoryKind};
 
 /// A pool takes memory from the system in pieces of this size.
 const PIECE: u64 = 32 << 20;
+/// A pool that has to take its memory again this often is worth a word.
+const WASTEFUL_REGROWTHS: u32 = 3;
 
 /// The numbers of `cudaMemPoolAttr`. The three before these are switches, held in `int`s.
 const RELEASE_THRESHOLD: usize = 4;
@@ -86,6 +88,9 @@ pub(super) struct Pool {
     max_bytes: u64,
     was_used: bool,
     reached_by: [bool; streamlanes_model::MAX_GPUS as usize],
+    /// Whether it has given memory back at a synchronization since it last grew, and how often it has grown after that.
+    has_shrunk: bool,
+    regrowths: u32,
     /// By `cudaMemPoolAttr`. The highest value of `RESERVED` and of `USED` follows each.
     attributes: [u64; 9],
 }
@@ -98,6 +103,8 @@ impl Pool {
             max_bytes: u64::MAX,
             was_used: false,
             reached_by: Default::default(),
+            has_shrunk: false,
+            regrowths: 0,
             attributes: [0, 1, 1, 1, 0, 0, 0, 0, 0],
         }
     }
@@ -113,13 +120,15 @@ impl Pool {
         self.attributes[index + 1] = self.attributes[index + 1].max(value);
     }
 
-    /// Says by how much the pool has to grow.
-    fn take(&mut self, bytes: u64) -> Request {
+    /// Says by how much the pool has to grow, and whether this is its first use.
+    fn take(&mut self, bytes: u64) -> (u64, bool) {
         let (reserved, is_first_use) =
             (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
         self.set(USED, self.attributes[USED] + bytes);
         self.set(RESERVED, reserved.max(self.attributes[USED].next_multiple_of(PIECE)));
-        Request::GrowPool { bytes: self.attributes[RESERVED] - reserved, is_first_use }
+        let grown = self.attributes[RESERVED] - reserved;
+        self.regrowths += u32::from(grown > 0 && std::mem::take(&mut self.has_shrunk));
+        (grown, is_first_use)
     }
 
     fn trim(&mut self, keep: u64) {
@@ -131,7 +140,11 @@ impl Pool {
 impl Machine {
     /// At a synchronization, pools give back what they hold beyond their thresholds.
     pub(super) fn trim_pools(&mut self) {
-        self.cuda.pools.iter_mut().for_each(|pool| pool.trim(pool.attributes[RELEASE_THRESHOLD]));
+        for pool in self.cuda.pools.iter_mut() {
+            let reserved = pool.attributes[RESERVED];
+            pool.trim(pool.attributes[RELEASE_THRESHOLD]);
+            pool.has_shrunk |= pool.attributes[RESERVED] < reserved;
+        }
     }
 }
 
@@ -166,12 +179,16 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
     let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
     let command = Command::Allocate(allocation.buffer);
     if is_captured {
-        allocation.source = Source::Graph;
-        allocation.doomed = true;
+        allocation.give_to_graph();
     } else {
         allocation.source = Source::Pool(pool);
-        let growing = machine.cuda.pools.get(pool)?.take(bytes);
-        machine.request(call, growing);
+        let pool = machine.cuda.pools.get(pool)?;
+        let (grown, is_first_use) = pool.take(bytes);
+        let cost = machine.driver.costs().pool_growth(grown, false);
+        if pool.regrowths >= WASTEFUL_REGROWTHS && cost > 0 {
+            machine.report(Fact::PoolRelease { cost }, &call.frames, None);
+        }
+        machine.request(call, Request::GrowPool { bytes: grown, is_first_use });
     }
     machine.submit(call, stream, command).map(drop)
 }
@@ -196,6 +213,7 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
             Error::InvalidValue,
         )?;
         allocation.doomed = true;
+        machine.recorder.histories[buffer as usize].freed = Some(call.stack);
     }
     // Later work of the stream can reuse the memory, so it counts as free from now on.
     machine.return_room(address);

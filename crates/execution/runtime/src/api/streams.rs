@@ -14,7 +14,7 @@ entries! {
     "cudaStreamCreate" Setup(5_000) => |machine, call| create(machine, call, 0, 0),
     "cudaStreamCreateWithFlags" Setup(5_000) => |machine, call| create(machine, call, call.unsigned(1), 0),
     "cudaStreamCreateWithPriority" Setup(5_000) => |machine, call| create(machine, call, call.unsigned(1), call.int(2)),
-    "cudaStreamDestroy" Setup(3_000) => |machine, call| machine.cuda.streams.remove(call.word(0)).map(drop),
+    "cudaStreamDestroy" Setup(3_000) => |machine, call| machine.cuda.streams.destroy(call),
     "cudaStreamGetFlags" Lookup => |machine, call| describe(machine, call, |stream| (stream.kind == StreamKind::NonBlocking).into()),
     "cudaStreamGetPriority" Property => |machine, call| describe(machine, call, |stream| stream.priority),
     "cudaStreamGetDevice" Lookup => |machine, call| describe(machine, call, |stream| stream.device as i32),

@@ -66,6 +66,7 @@ impl Machine {
         if let Err(error) = handler(self, &mut call) {
             call.value = error as u64;
             if error != Error::NotReady && call.entry.class.is_cuda() {
+                self.note_refusal(&call, error);
                 self.caller(&call).last_error = Some(error);
             }
         }

@@ -1,13 +1,13 @@
 //! Uses of unwritten memory and races within a kernel, and the sound code that resembles them.
 
 use crate::harness::{job, with_stack};
-use streamlanes_model::{Defect, Ending, MemoryName, Settings};
-use streamlanes_runtime::{Effort, FoundDefect, Prepared};
+use streamlanes_model::{Allocation, Ending, Fact, Finding, Settings};
+use streamlanes_runtime::{Effort, Prepared};
 
 const HEADERS: &str =
     "#include <cooperative_groups.h>\n#include <iostream>\n#include <string>\n#include <vector>\n";
 
-fn defects(text: &str) -> (Vec<FoundDefect>, usize) {
+fn defects(text: &str) -> (Vec<Finding>, usize) {
     with_stack(|| {
         let prepared =
             Prepared::new(&job(text, Settings::default())).unwrap_or_else(|errors| panic!("{errors:#?}"));
@@ -23,13 +23,13 @@ fn defects(text: &str) -> (Vec<FoundDefect>, usize) {
 fn faulty<'a>(
     cases: &[&'a str],
     program: impl Fn(usize, &str) -> (String, String),
-    is_expected: fn(&Defect) -> bool,
+    is_expected: fn(&Fact) -> bool,
 ) -> Vec<&'a str> {
     let (definitions, calls): (Vec<_>, Vec<_>) =
         cases.iter().enumerate().map(|(index, case)| program(index, &case.replace('\n', " "))).unzip();
     let text = format!("{HEADERS}{}\nint main() {{ {} }}", definitions.join("\n"), calls.concat());
     let (found, sampled) = defects(&text);
-    assert!(sampled == 0 && found.iter().all(|found| is_expected(&found.defect)), "{found:#?}");
+    assert!(sampled == 0 && found.iter().all(|found| is_expected(&found.fact)), "{found:#?}");
     let mut lines: Vec<_> =
         found.iter().map(|found| found.locations[0].line as usize - HEADERS.lines().count() - 1).collect();
     lines.sort_unstable();
@@ -50,7 +50,7 @@ fn racing<'a>(kernels: &[&'a str]) -> Vec<&'a str> {
             ),
         )
     };
-    faulty(kernels, program, |defect| matches!(defect, Defect::KernelRace(_)))
+    faulty(kernels, program, |defect| matches!(defect, Fact::KernelRace(_)))
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn unwritten<'a>(cases: &[&'a str]) -> Vec<&'a str> {
         let body = body.replace("FETCH", "cudaMemcpy(h, d, 256, cudaMemcpyDefault);");
         (format!("{kernel} void case{index}() {{ {start} {body} }}"), format!("case{index}();"))
     };
-    faulty(cases, program, |defect| matches!(defect, Defect::UninitializedRead(_)))
+    faulty(cases, program, |defect| matches!(defect, Fact::UninitializedRead(_)))
 }
 
 #[test]
@@ -171,10 +171,10 @@ fn an_unwritten_read_has_its_range_and_the_way_that_its_bytes_came() {
             cudaMemcpy(h, d, 256, cudaMemcpyDefault);
             printf(\"%d\", h[20]); }",
     );
-    let [FoundDefect { defect: Defect::UninitializedRead(read), locations, .. }] = &found[..] else {
+    let [Finding { fact: Fact::UninitializedRead(read), locations, .. }] = &found[..] else {
         panic!("{found:#?}")
     };
-    assert_eq!((read.bytes, &read.origin, read.copies[0].line), (192, &Some(MemoryName::Buffer(0)), 2));
+    assert_eq!((read.bytes, &read.origin, read.copies[0].line), (192, &Some(Allocation::Buffer(0)), 2));
     assert_eq!(locations.iter().map(|place| place.line).collect::<Vec<_>>(), [3, 2, 1]);
 }
 

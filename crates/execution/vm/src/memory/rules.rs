@@ -46,8 +46,13 @@ impl Memory {
         let Some(region) = self.find(super::window_base(id)) else {
             return Err(wild(access, id));
         };
+        self.check_within(access, region, offset)
+            .map_err(|fault| Fault { allocation: Some(region.base), ..fault })
+    }
+
+    fn check_within(&self, access: Access, region: super::Region, offset: i64) -> Result<(), Fault> {
         let space = self.find(access.address).map_or(region.space, |region| region.space);
-        let name = match self.name(id) {
+        let name = match self.name(region.id) {
             "" => "a buffer",
             name => name,
         };

@@ -13,10 +13,14 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let priority = |id| analysis.trace.streams[analysis.operation(id).stream as usize].priority;
     let held = survey.held(|cause| matches!(cause, Cause::NoRoom(_) | Cause::KernelLimit));
     let case = |(id, wait, (from, to)): (_, &streamlanes_model::Wait, _)| {
-        // Whoever sets priorities expects kernels to compete for room.
-        let on =
-            wait.on.filter(|&on| priority(on) == priority(id) && !survey.engines_overlap_around(from))?;
+        let on = wait.on?;
+        // Whoever sets priorities expects the less urgent kernel to wait, and the urgent one hardly to.
+        let is_held_up = priority(id) < priority(on) && to - from > analysis.operation(id).alone;
+        if !is_held_up && (priority(on) != priority(id) || survey.engines_overlap_around(from)) {
+            return None;
+        }
         let remedy = match wait.cause {
+            _ if is_held_up => Remedy::ShorterBlocks,
             Cause::NoRoom(Resource::SharedMemory) => Remedy::LessSharedMemory,
             Cause::KernelLimit => Remedy::FewerKernels,
             _ => Remedy::SmallerGrids,

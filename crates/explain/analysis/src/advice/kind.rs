@@ -13,6 +13,10 @@ pub enum AdviceKind {
     EngineBusy,
     WaitBeforeRecord,
     UnsynchronizedTiming,
+    ShortCopy,
+    SmallCopies,
+    LaunchBound,
+    PageFaults,
 }
 
 impl AdviceKind {
@@ -28,6 +32,10 @@ impl AdviceKind {
             Self::EngineBusy => "engine-busy",
             Self::WaitBeforeRecord => "wait-before-record",
             Self::UnsynchronizedTiming => "unsynchronized-timing",
+            Self::ShortCopy => "short-copy",
+            Self::SmallCopies => "small-copies",
+            Self::LaunchBound => "launch-bound",
+            Self::PageFaults => "page-faults",
         }
     }
 
@@ -69,13 +77,20 @@ pub enum Remedy {
     ThrustWithoutWaiting,
     ThrustWithoutFreeing,
     CublasResultOnDevice,
+    ShorterBlocks,
+    SizeInBytes,
+    JoinCopies,
+    LaunchAsGraph,
+    Prefetch,
 }
 
 impl Remedy {
     pub fn kind(self) -> AdviceKind {
         match self {
             Self::UseAStream | Self::CopyInAStream => AdviceKind::DefaultStream,
-            Self::SmallerGrids | Self::LessSharedMemory | Self::FewerKernels => AdviceKind::DeviceFull,
+            Self::SmallerGrids | Self::LessSharedMemory | Self::FewerKernels | Self::ShorterBlocks => {
+                AdviceKind::DeviceFull
+            }
             Self::WaitAtTheEnd | Self::CopyToAllGpusFirst => AdviceKind::EarlySync,
             Self::NoOverlapOnThisGpu
             | Self::OverlapCopies
@@ -95,6 +110,10 @@ impl Remedy {
             }
             Self::ThrustWithoutWaiting | Self::CublasResultOnDevice => AdviceKind::EarlySync,
             Self::ThrustWithoutFreeing => AdviceKind::ImplicitSync,
+            Self::SizeInBytes => AdviceKind::ShortCopy,
+            Self::JoinCopies => AdviceKind::SmallCopies,
+            Self::LaunchAsGraph => AdviceKind::LaunchBound,
+            Self::Prefetch => AdviceKind::PageFaults,
         }
     }
 
@@ -169,6 +188,15 @@ impl Remedy {
             Self::SynchronizeEvent => "Call cudaEventSynchronize on the later event first.",
             Self::RecordInWorkingStream => "Record both events in the stream that does the work.",
             Self::RecordFirst => "Call cudaEventRecord before cudaStreamWaitEvent.",
+            Self::ShorterBlocks => {
+                "A priority never interrupts a block. Give the other kernel more and shorter blocks, or fewer than fill the GPU."
+            }
+            Self::SizeInBytes => "A copy's size is in bytes: multiply the count by the size of an element.",
+            Self::JoinCopies => {
+                "Copy the pieces as one, with cudaMemcpy2DAsync if they are rows, or gather them in a buffer first."
+            }
+            Self::LaunchAsGraph => "Capture the launches as a graph and launch that, or fuse the kernels.",
+            Self::Prefetch => "Call cudaMemPrefetchAsync in the kernel's stream before the launch.",
         }
     }
 }

@@ -6,6 +6,7 @@ use super::{Case, Remedy, Survey};
 use crate::load::merged;
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
+use std::collections::HashMap;
 use streamlanes_model::{CallKind, ClockRead, OperationId, StackId, Time};
 
 /// `cudaErrorNotReady`.
@@ -21,9 +22,12 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         if reads.len() > 1 {
             let work: Vec<_> =
                 survey.analysis.work().filter(|(_, it)| it.thread == thread).map(|(id, _)| id).collect();
-            cases.extend(
-                (1..reads.len()).filter_map(|stop| host_timer(survey, &reads[stop - 1..], &work, &timed)),
-            );
+            // A loop that comes back to an earlier place starts its next measurement there.
+            let mut firsts = HashMap::new();
+            let firsts: Vec<usize> =
+                (0..).zip(&reads).map(|(index, read)| *firsts.entry(read.stack).or_insert(index)).collect();
+            let stops = (1..reads.len()).filter(|&stop| firsts[stop] > firsts[stop - 1]);
+            cases.extend(stops.filter_map(|stop| host_timer(survey, &reads[stop - 1..], &work, &timed)));
         }
     }
     cases
