@@ -1,7 +1,7 @@
 //! Compiles a document, and drives its run to the end in real time.
 
 use crate::arguments::Limits;
-use crate::input::Origin;
+use crate::input::{Origin, with_standard_input};
 use crate::terminal::Terminal;
 use crate::{Failure, report};
 use std::io::ErrorKind;
@@ -32,13 +32,40 @@ pub fn begin<T>(
     Ok((job, work, Terminal::new(started, limits.max_seconds)))
 }
 
+/// The document with the real standard input, if its program reads one within `fuel`.
+pub fn supply_input(document: Document, mut fuel: u64) -> Result<Document, String> {
+    let Ok(mut run) = Run::new(&document.job(), Effort::Full) else { return Ok(document) };
+    while fuel > 0 && !run.step(FUEL_PER_STEP) && !run.progress().reads_input {
+        fuel = fuel.saturating_sub(FUEL_PER_STEP);
+    }
+    if !run.progress().reads_input {
+        return Ok(document);
+    }
+    Ok(with_standard_input(&document)?.unwrap_or(document))
+}
+
 /// Prints the compiler's diagnostics and the program's output, and gives the job with its trace.
 pub fn execute(document: &Document, limits: &Limits, origin: Origin) -> Result<(Job, Trace), Failure> {
-    let (job, mut run, mut terminal) = begin(document, limits, Run::new)?;
+    let (mut job, mut run, mut terminal) = begin(document, limits, Run::new)?;
     report::diagnostics(&run.snapshot().diagnostics, &job.files);
+    // The pieces of output that have been shown, and how many of them this run has yet to repeat.
+    let (mut shown, mut repeated, mut has_asked) = (0, 0, false);
     loop {
         let ended = run.step(FUEL_PER_STEP);
-        let written = terminal.show(run.new_output(), origin);
+        if !has_asked && run.progress().reads_input {
+            has_asked = true;
+            terminal.clear();
+            if let Some(document) = with_standard_input(document)? {
+                (job, run, terminal) = begin(&document, limits, Run::new)?;
+                repeated = shown;
+                continue;
+            }
+        }
+        let output = run.new_output();
+        let (again, new) = output.split_at(output.len().min(repeated));
+        repeated -= again.len();
+        shown += new.len();
+        let written = terminal.show(new, origin);
         // A reader such as `head` may have seen enough, but any other failure loses output.
         if let Some(error) = written.as_ref().err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
             return Err(format!("cannot write the program's output: {error}").into());

@@ -2,7 +2,7 @@
 
 use crate::arguments::{DefaultStream, Input};
 use crate::print::printable;
-use crate::{course, sources};
+use crate::{course, report, sources};
 use std::io::IsTerminal;
 use std::path::Path;
 use streamlanes_model::Settings;
@@ -31,6 +31,19 @@ pub fn open(input: &Input) -> Result<(Document, Origin), String> {
     };
     apply_options(input, &mut document.settings);
     Ok((document, origin))
+}
+
+/// A run is a function of its job, so one that turns to standard input has to begin again with all of it.
+/// `None` if that would change nothing.
+pub fn with_standard_input(document: &Document) -> Result<Option<Document>, String> {
+    if !document.settings.input.is_empty() {
+        return Ok(None);
+    }
+    if std::io::stdin().is_terminal() {
+        report::note("the program reads standard input: type all of it, and end with Ctrl-D");
+    }
+    let settings = Settings { input: sources::read("-")?.text, ..document.settings.clone() };
+    Ok((!settings.input.is_empty()).then(|| Document { settings, ..document.clone() }))
 }
 
 fn from_link(text: &str) -> Result<Document, String> {

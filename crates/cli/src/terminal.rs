@@ -67,7 +67,7 @@ impl Terminal {
 
     pub fn progress(&mut self, progress: impl FnOnce() -> Progress) {
         if self.wants_bar() {
-            let Progress { time, operations, activity, fraction } = progress();
+            let Progress { time, operations, activity, fraction, .. } = progress();
             let (time, operations) =
                 (Clock::default().length(time), words::counted(operations as u64, "operation"));
             self.draw(format!("{} ({time} simulated, {operations})", printable(&activity)), fraction);

@@ -45,6 +45,9 @@ pub struct Settings {
     pub defines: Vec<String>,
     /// Each `NAME=VALUE`.
     pub environment: Vec<String>,
+    /// The program's standard input.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
     /// Plays this order instead of the one that the hardware would take.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schedule: Option<Schedule>,
@@ -68,6 +71,7 @@ impl Default for Settings {
             arguments: Vec::new(),
             defines: Vec::new(),
             environment: Vec::new(),
+            input: String::new(),
             schedule: None,
         }
     }

@@ -11,4 +11,6 @@ pub struct Progress {
     pub activity: String,
     /// How much of that is done, from 0 to 1, where this is known.
     pub fraction: Option<f32>,
+    /// The program has turned to its standard input.
+    pub reads_input: bool,
 }

@@ -27,6 +27,8 @@ pub struct Trace {
     pub gpus: u32,
     /// Set when the program asked for more GPUs than there are.
     pub gpus_wanted: Option<u32>,
+    /// The program turned to its standard input.
+    pub reads_input: bool,
     /// Every engine that the profile has, for each GPU in turn.
     pub engines: Vec<Engine>,
     pub streams: Vec<Stream>,

@@ -21,6 +21,7 @@ pub const STDERR: u64 = 3;
 enum Target {
     /// Reads nothing and forgets what is written.
     Nothing,
+    Input,
     Output {
         is_error: bool,
     },
@@ -54,6 +55,8 @@ impl Stream {
 }
 
 pub struct Files {
+    input: Vec<u8>,
+    pub reads_input: bool,
     contents: Vec<Vec<u8>>,
     paths: BTreeMap<Vec<u8>, usize>,
     disk_used: usize,
@@ -70,13 +73,15 @@ fn plain(mut path: &[u8]) -> &[u8] {
 }
 
 impl Files {
-    pub fn new() -> Self {
+    pub fn new(input: &[u8]) -> Self {
         let output = |is_error| Some(Stream::new(Target::Output { is_error }, b"w"));
         Self {
+            input: input.to_vec(),
+            reads_input: false,
             contents: Vec::new(),
             paths: BTreeMap::new(),
             disk_used: 0,
-            streams: vec![Some(Stream::new(Target::Nothing, b"r")), output(false), output(true)],
+            streams: vec![Some(Stream::new(Target::Input, b"r")), output(false), output(true)],
             output: Vec::new(),
             output_bytes: 0,
         }
@@ -105,7 +110,8 @@ impl Files {
     pub fn open_as(&mut self, handle: u64, path: &[u8], mode: &[u8]) -> Result<u64, Errno> {
         let purpose = *mode.first().filter(|letter| b"rwa".contains(letter)).ok_or(Errno::Invalid)?;
         let target = match path {
-            b"/dev/null" | b"/dev/stdin" => Target::Nothing,
+            b"/dev/null" => Target::Nothing,
+            b"/dev/stdin" => Target::Input,
             b"/dev/stdout" | b"/dev/stderr" => Target::Output { is_error: path.ends_with(b"err") },
             _ => Target::File(self.prepare(path, purpose)?),
         };
@@ -178,7 +184,11 @@ impl Files {
     }
 
     fn data(&self, target: Target) -> &[u8] {
-        if let Target::File(file) = target { &self.contents[file] } else { &[] }
+        match target {
+            Target::File(file) => &self.contents[file],
+            Target::Input => &self.input,
+            Target::Nothing | Target::Output { .. } => &[],
+        }
     }
 
     /// What is left to read.
@@ -187,6 +197,7 @@ impl Files {
         stream.failed |= !stream.readable;
         let (target, position) =
             (if stream.readable { stream.target } else { Target::Nothing }, stream.position);
+        self.reads_input |= target == Target::Input;
         Ok(self.data(target).get(position..).unwrap_or_default())
     }
 
@@ -207,7 +218,7 @@ impl Files {
         let position = if appends { self.data(target).len() } else { position };
         let written = match target {
             _ if !writable => Err(Errno::BadFile),
-            Target::Nothing => Ok(0),
+            Target::Nothing | Target::Input => Ok(0),
             Target::Output { is_error } => self.print(is_error, data).map(|()| Ok(0))?,
             Target::File(file) => self.store(file, position, data),
         };

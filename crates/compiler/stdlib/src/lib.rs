@@ -29,6 +29,10 @@ pub struct CLibrary {
     files: files::Files,
     heap: heap::Heap,
     random: random::Generators,
+    pub fn reads_input(&self) -> bool {
+        self.files.reads_input
+    }
+
     /// Where `errno` lives, once it has been used.
     errno: Option<u64>,
     /// Strings that the library owns and has shown to the program.
@@ -83,10 +87,10 @@ pub fn resolve(name: &str) -> Option<Native> {
 
 impl CLibrary {
     /// `environment` holds `NAME=VALUE` settings.
-    pub fn new(environment: &[String]) -> Self {
+    pub fn new(environment: &[String], input: &str) -> Self {
         Self {
             environment: environment::Environment::new(environment),
-            files: files::Files::new(),
+            files: files::Files::new(input.as_bytes()),
             heap: heap::Heap::default(),
             random: random::Generators::new(),
             errno: None,
@@ -96,6 +100,10 @@ impl CLibrary {
 
     pub fn getenv(&self, name: &str) -> Option<&str> {
         std::str::from_utf8(self.environment.get(name.as_bytes())?).ok()
+    }
+
+    pub fn reads_input(&self) -> bool {
+        self.files.reads_input
     }
 
     /// Where `errno` lives, once it has been used.

@@ -13,7 +13,7 @@ struct Host {
 
 impl Host {
     fn new() -> Self {
-        Self { library: CLibrary::new(&["LANES=4".into()]), memory: Memory::new() }
+        Self { library: CLibrary::new(&["LANES=4".into()], ""), memory: Memory::new() }
     }
 
     fn bytes(&mut self, data: &[u8]) -> u64 {

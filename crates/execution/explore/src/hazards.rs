@@ -86,7 +86,9 @@ impl HazardSearch {
     }
 
     pub fn progress(&self) -> Progress {
-        self.run.progress()
+        let progress = self.run.progress();
+        let reads_input = self.trace.as_ref().map_or(progress.reads_input, |trace| trace.reads_input);
+        Progress { reads_input, ..progress }
     }
 
     /// Ends the search with what it has found so far.

@@ -1,7 +1,7 @@
 //! From a job's files to an optimized program whose every extern is supplied.
 
 use crate::api::Callable;
-use streamlanes_ir::Program;
+use streamlanes_ir::{LocationId, Program};
 use streamlanes_lang::{Options, Prelude, Sources};
 use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
 
@@ -76,19 +76,23 @@ fn checked_profile(job: &Job) -> Result<Profile, String> {
 }
 
 fn undefined(program: &Program, function: &streamlanes_ir::Extern) -> Diagnostic {
-    let location = program.locations.get(function.location.index()).copied().unwrap_or_default();
+    let message = format!("`{}` is not defined in any file, and Streamlanes does not supply it", function.name);
+    Diagnostic {
+        length: function.name.len() as u32,
+        help: Some("add the file that defines it".into()),
+        kind: DiagnosticKind::Unsupported,
+        ..error_at(program, function.location, message)
+    }
+}
+
+pub(crate) fn error_at(program: &Program, location: LocationId, message: String) -> Diagnostic {
+    let location = program.locations.get(location.index()).copied().unwrap_or_default();
     let file = program.files.get(location.file as usize).filter(|file| !file.built_in);
     Diagnostic {
         file: file.map(|file| file.name.clone()).unwrap_or_default(),
         line: file.map_or(0, |_| location.line),
         column: location.column,
-        length: function.name.len() as u32,
-        help: Some("add the file that defines it".into()),
-        kind: DiagnosticKind::Unsupported,
-        ..Diagnostic::error(format!(
-            "`{}` is not defined in any file, and Streamlanes does not supply it",
-            function.name
-        ))
+        ..Diagnostic::error(message)
     }
 }
 

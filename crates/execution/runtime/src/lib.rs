@@ -15,6 +15,7 @@ mod host;
 mod journal;
 mod kernels;
 mod locals;
+mod limits;
 mod machine;
 mod names;
 mod output;

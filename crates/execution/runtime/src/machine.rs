@@ -77,7 +77,7 @@ impl Machine {
         }
         let mut machine = Self {
             cuda: Cuda::new(&mut driver, settings),
-            library: CLibrary::new(&settings.environment),
+            library: CLibrary::new(&settings.environment, &settings.input),
             recorder: Recorder::new(job.labels.clone(), diagnostics),
             host: HostThreads::default(),
             locks: Locks::default(),
@@ -202,6 +202,7 @@ impl Machine {
             ending: self.ending.clone().unwrap_or(still_running),
             estimated: self.estimated,
             gpus_wanted: self.gpus_wanted(),
+            reads_input: self.library.reads_input(),
             output: self.console.pieces().to_vec(),
             ..self.driver.trace()
         };

@@ -1,6 +1,7 @@
 //! One run of a job, taken in steps so that its caller can show progress and stop it.
 
 use crate::compile::{Compiled, compile};
+use crate::limits;
 use crate::machine::Machine;
 use streamlanes_model::workload::Workload;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
@@ -35,8 +36,12 @@ impl Run {
             Effort::Estimate => 0,
             Effort::Full => u64::MAX,
         };
-        let machine = Machine::new(job, compiled, full_fuel);
-        Ok(Self { machine: machine.map_err(|message| vec![Diagnostic::error(message)])?, output_seen: 0 })
+        let machine = Machine::new(job, compiled, full_fuel).map_err(|message| vec![Diagnostic::error(message)])?;
+        let units = streamlanes_preprocessor::translation_units(&job.files).len();
+        match limits::exceeded(&machine.executable, units) {
+            Some(error) => Err(vec![error]),
+            None => Ok(Self { machine, output_seen: 0 }),
+        }
     }
 
     /// Does about `fuel` nanoseconds of real work, and says whether the run has ended. How a run is
@@ -54,6 +59,7 @@ impl Run {
         Progress {
             time: self.machine.now(),
             operations: self.machine.driver.operation_count(),
+            reads_input: self.machine.library.reads_input(),
             fraction: kernel.as_ref().map(|(_, fraction)| *fraction),
             activity: kernel.map_or("Host code".into(), |(name, _)| format!("Kernel {name}")),
         }

@@ -11,13 +11,13 @@ float __sl_atomic_add(float *, float), __sl_atomic_exchange(float *, float);
 double __sl_atomic_add(double *, double), __sl_atomic_exchange(double *, double);
 void __sl_fence();
 
-// `number` and `integer` say which operations a type has; `word` is what the executor works on.
+// `number`, `integer` and `ordered` say which operations a type has; `word` is what the executor works on.
 template <class T> struct __sl_atomic {};
-template <> struct __sl_atomic<int> { typedef int number, integer, word; };
-template <> struct __sl_atomic<unsigned> { typedef unsigned number, integer; typedef int word; };
-template <> struct __sl_atomic<long long> { typedef long long number, integer, word; };
+template <> struct __sl_atomic<int> { typedef int number, integer, ordered, word; };
+template <> struct __sl_atomic<unsigned> { typedef unsigned number, integer, ordered; typedef int word; };
+template <> struct __sl_atomic<long long> { typedef long long ordered, word; };
 template <> struct __sl_atomic<unsigned long long> {
-    typedef unsigned long long number, integer;
+    typedef unsigned long long number, integer, ordered;
     typedef long long word;
 };
 template <> struct __sl_atomic<float> { typedef float number, word; };
@@ -32,11 +32,11 @@ template <> struct __sl_atomic<double> { typedef double number, word; };
 __SL_ATOMIC(atomicAdd, number, __sl_atomic_add(word, operand))
 __SL_ATOMIC(atomicSub, integer, __sl_atomic_add(word, -operand))
 __SL_ATOMIC(atomicExch, number, __sl_atomic_exchange(word, operand))
-__SL_ATOMIC(atomicAnd, integer, __sl_atomic_and(word, operand))
-__SL_ATOMIC(atomicOr, integer, __sl_atomic_or(word, operand))
-__SL_ATOMIC(atomicXor, integer, __sl_atomic_xor(word, operand))
-__SL_ATOMIC(atomicMin, integer, (T)-1 < 0 ? __sl_atomic_min(word, operand) : __sl_atomic_umin(word, operand))
-__SL_ATOMIC(atomicMax, integer, (T)-1 < 0 ? __sl_atomic_max(word, operand) : __sl_atomic_umax(word, operand))
+__SL_ATOMIC(atomicAnd, ordered, __sl_atomic_and(word, operand))
+__SL_ATOMIC(atomicOr, ordered, __sl_atomic_or(word, operand))
+__SL_ATOMIC(atomicXor, ordered, __sl_atomic_xor(word, operand))
+__SL_ATOMIC(atomicMin, ordered, (T)-1 < 0 ? __sl_atomic_min(word, operand) : __sl_atomic_umin(word, operand))
+__SL_ATOMIC(atomicMax, ordered, (T)-1 < 0 ? __sl_atomic_max(word, operand) : __sl_atomic_umax(word, operand))
 
 template <class T>
 __device__ T atomicCAS(T *address, typename __sl_atomic<T>::integer expected, typename __sl_atomic<T>::integer value) {

@@ -144,3 +144,19 @@ fn a_cancelled_thread_ends_and_can_be_joined() {
         pthread_cancel(thread); pthread_join(thread, &result); printf("%ld", (long)result);"#;
     assert_eq!(run_main("#include <pthread.h>\n#include <unistd.h>", body, on("h100")).stdout(), "-1");
 }
+
+#[test]
+fn what_nvcc_refuses_is_refused() {
+    let errors = |kernel: &str| {
+        let text = format!("{kernel}\nint main() {{ k<<<1, 1>>>(0); }}");
+        crate::harness::try_run(&text, Settings::default(), streamlanes_runtime::Effort::Full).err()
+    };
+    let constant = "__constant__ char c[SIZE]; __global__ void k(int *p) { *p = c[*p]; }";
+    assert_eq!(errors(&constant.replace("SIZE", "65536")), None);
+    assert!(errors(&constant.replace("SIZE", "65537")).unwrap().contains("take 65537 bytes"));
+    let shared = "__global__ void k(int *p) { __shared__ char c[SIZE]; c[p[1]] = 1; *p = c[*p]; }";
+    assert_eq!(errors(&shared.replace("SIZE", "49152")), None);
+    assert!(errors(&shared.replace("SIZE", "49153")).unwrap().contains("of `k` take 49153 bytes"));
+    assert_eq!(errors("__global__ void k(long long *p) { atomicMax(p, 1LL); }"), None);
+    assert!(errors("__global__ void k(long long *p) { atomicAdd(p, 1LL); }").unwrap().contains("atomicAdd"));
+}
