@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 __global__ void K1(volatile int *sums) {
-    for (int i = 0; i < 100; i++) sums[threadIdx.x] += i;
+    for (int i = 0; i < 100; i++) sums[threadIdx.x] = i;
     printf("K1:%d\n", threadIdx.x);
 }
 

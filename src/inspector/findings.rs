@@ -100,7 +100,7 @@ fn verdict(insight: Insight, trace: &Trace) -> Option<AnyView> {
         Some(ending) => ("", "Nothing found", Some(format!(" {ending}"))),
     };
     (counts(insight) == (0, 0)).then(|| {
-        view! { <li class=class><h3>{title}</h3><p>{found}{ending}</p><p class="hint">{coverage::SCOPE}</p></li> }
+        view! { <li class=class><h3>{title}</h3><p>{found}{ending}</p><p class="hint">{coverage::scope(hazards)}</p></li> }
             .into_any()
     })
 }

@@ -5,6 +5,7 @@ mod chain;
 mod checks;
 mod findings;
 mod hazards;
+mod input;
 mod insight;
 mod links;
 mod output;

@@ -1,6 +1,6 @@
 //! What the program printed, as a terminal would show it.
 
-use super::placeholder;
+use super::{input::standard_input, placeholder};
 use crate::{
     code::problems::place,
     runner::{Runner, Status},
@@ -44,7 +44,7 @@ pub fn output(state: State) -> AnyView {
             None => ().into_any(),
         }
     };
-    view! { <section class="output" aria-label="Output">{body}</section> }.into_any()
+    view! { <section class="output" aria-label="Output">{standard_input(state)}{body}</section> }.into_any()
 }
 
 /// What an estimate's output lacks, where the reader would miss it.

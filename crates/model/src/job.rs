@@ -78,6 +78,15 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.iter().rev().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.environment.retain(|entry| entry.split('=').next() != Some(name));
+        self.environment.push(format!("{name}={value}"));
+    }
+
     /// The profile to run on, or `None` if `device` names none.
     pub fn profile(&self) -> Option<Profile> {
         self.custom.as_deref().cloned().or_else(|| Profile::built_in(&self.device))

@@ -294,6 +294,8 @@ pub enum Cause {
     Promise(Promise),
     /// An allocation, memset or the like kept the streams apart, as on older GPUs.
     ImplicitSync,
+    /// A kernel was loaded at its first use, which keeps all earlier work from all later work.
+    LazyLoading,
     EngineBusy,
     /// An operation of another stream was stalled ahead of it in the hardware queue.
     QueueHead,
@@ -349,6 +351,8 @@ pub struct HostSpan {
     pub status: u32,
     /// It kept the GPU's later work from its earlier work, as an allocation does on older GPUs.
     pub is_barrier: bool,
+    /// The call was the first to use a kernel, and loaded it.
+    pub loads_kernel: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -42,6 +42,8 @@ pub struct Environment {
     pub launch_blocking: bool,
     /// `CUDA_DEVICE_MAX_CONNECTIONS`.
     pub connections: Option<u32>,
+    /// Whether `CUDA_MODULE_LOADING` asks for lazy loading. `None` leaves it to the toolkit.
+    pub lazy_loading: Option<bool>,
 }
 
 /// A way in which a run's course depended on time or on the GPU.

@@ -10,11 +10,11 @@ fn programs(folder: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "cu")).collect()
 }
 
-/// Also checks that the exit status says whether there is an error.
+/// The programs were recorded with eager loading. Also checks that the exit status says whether there is an error.
 fn findings(path: &Path) -> Vec<Value> {
     let gpus = if std::fs::read_to_string(path).unwrap().contains("(needs two GPUs)") { "2" } else { "1" };
     let command = std::process::Command::new(env!("CARGO_BIN_EXE_streamlanes"))
-        .args(["check", "--json", "--gpus", gpus])
+        .args(["check", "--json", "--gpus", gpus, "--env", "CUDA_MODULE_LOADING=EAGER"])
         .arg(path)
         .output()
         .unwrap();
@@ -29,7 +29,7 @@ fn findings(path: &Path) -> Vec<Value> {
 #[test]
 fn each_mistake_is_found_at_its_line_and_its_repair_is_clean() {
     let programs = programs("findings");
-    assert!(programs.len() >= 53);
+    assert!(programs.len() >= 55);
     for path in programs {
         let (text, findings) = (std::fs::read_to_string(&path).unwrap(), findings(&path));
         let (claim, kind) = text.lines().nth(1).and_then(|line| line.split_once(": ")).unwrap();

@@ -36,11 +36,13 @@ fn a_check_says_what_it_left_out() {
     let hungry = "int main() { void *p; return cudaMalloc(&p, 1ull << 40) != cudaSuccess; }";
     let endless = "#include <cstdlib>\nint main() { for (;;) srand(rand()); }";
     let folder = Folder::with(&[("hungry.cu", hungry), ("endless.cu", endless), ("hello.cu", HELLO)]);
-    for (arguments, why) in
-        [("hungry.cu", "ran out of memory"), ("endless.cu --max-seconds 0.1", "was stopped")]
-    {
-        let summary = "Not checked in full: no error so far, 0 pieces of advice\n";
-        folder.streamlanes(&format!("check {arguments}")).is(2, summary).says(why);
+    for (arguments, why, status, errors) in [
+        ("hungry.cu", "ran out of memory", 1, "1 error"),
+        ("endless.cu --max-seconds 0.1", "was stopped", 2, "no error"),
+    ] {
+        let summary = format!("Not checked in full: {errors} so far, 0 pieces of advice\n");
+        let outcome = folder.streamlanes(&format!("check {arguments}")).says(why);
+        assert!(outcome.status == status && outcome.stdout.ends_with(&summary), "{}", outcome.stdout);
         let json: Value =
             serde_json::from_str(&folder.streamlanes(&format!("check --json {arguments}")).stdout).unwrap();
         assert!(json["complete"] == false && json["unchecked"][0].as_str().unwrap().contains(why));

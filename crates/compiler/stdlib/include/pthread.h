@@ -27,7 +27,7 @@ struct pthread_rwlockattr_t { int unused; };
 #define PTHREAD_BARRIER_SERIAL_THREAD (-1)
 
 extern "C" {
-int __sl_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+int __sl_pthread_create(pthread_t *, const pthread_attr_t *, void *start, void *(*run)(void *), void *argument);
 int pthread_join(pthread_t thread, void **result), pthread_detach(pthread_t thread), sched_yield();
 int pthread_cancel(pthread_t thread);
 pthread_t pthread_self();
@@ -45,24 +45,15 @@ inline void pthread_exit(void *result) {
     __sl_pthread_exit(result);
 }
 
-struct __sl_thread_start {
-    void *(*run)(void *);
-    void *argument;
-};
-
 // Destroys the thread's thread_local objects once its function has returned.
-inline void *__sl_run_thread(void *given) {
-    __sl_thread_start start = *(__sl_thread_start *)given;
-    free(given);
-    void *result = start.run(start.argument);
+inline void *__sl_run_thread(void *(*run)(void *), void *argument) {
+    void *result = run(argument);
     __sl_run_handlers(__sl_thread_exit_handlers);
     return result;
 }
 
 inline int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
-    __sl_thread_start *start = (__sl_thread_start *)malloc(sizeof(__sl_thread_start));
-    *start = {run, argument};
-    return __sl_pthread_create(thread, attributes, __sl_run_thread, start);
+    return __sl_pthread_create(thread, attributes, (void *)__sl_run_thread, run, argument);
 }
 
 inline int pthread_equal(pthread_t a, pthread_t b) { return a == b; }

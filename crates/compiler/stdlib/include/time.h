@@ -23,24 +23,19 @@ long long __sl_clock();
 
 extern "C" {
 void __sl_host_sleep(long long nanoseconds);
+long long __sl_time_asleep();
 tm *gmtime_r(const time_t *seconds, tm *calendar);
 time_t mktime(tm *calendar);
 size_t strftime(char *text, size_t size, const char *format, const tm *calendar);
 }
 
-// A thread uses the processor whenever it is not asleep, even while it waits for the GPU.
-inline thread_local long long __sl_slept = 0;
-inline void __sl_pause(long long nanoseconds) {
-    __sl_slept += nanoseconds > 0 ? nanoseconds : 0;
-    __sl_host_sleep(nanoseconds);
-}
-
 inline long long __sl_wall_clock() { return __SL_START_OF_RUN + __sl_clock(); }
 inline long long __sl_nanoseconds(const timespec *t) { return t->tv_sec * 1000000000LL + t->tv_nsec; }
 
+// A thread uses the processor whenever it is not asleep, even while it waits for the GPU.
 inline clock_t clock() {
     if constexpr (__builtin_is_device()) return __sl_clock();
-    else return (__sl_clock() - __sl_slept) / 1000;
+    else return (__sl_clock() - __sl_time_asleep()) / 1000;
 }
 
 inline time_t time(time_t *result) {
@@ -58,7 +53,7 @@ inline int clock_gettime(clockid_t id, timespec *now) {
 
 inline int clock_getres(clockid_t, timespec *step) { return step->tv_sec = 0, step->tv_nsec = 1, 0; }
 inline int timespec_get(timespec *now, int base) { return clock_gettime(CLOCK_REALTIME, now), base; }
-inline int nanosleep(const timespec *length, timespec *) { return __sl_pause(__sl_nanoseconds(length)), 0; }
+inline int nanosleep(const timespec *length, timespec *) { return __sl_host_sleep(__sl_nanoseconds(length)), 0; }
 inline double difftime(time_t end, time_t start) { return end - start; }
 inline tm *localtime_r(const time_t *seconds, tm *calendar) { return gmtime_r(seconds, calendar); }
 

@@ -17,12 +17,12 @@
 #define _SC_NPROCESSORS_ONLN 84
 
 inline int usleep(useconds_t microseconds) {
-    __sl_pause(microseconds * 1000LL);
+    __sl_host_sleep(microseconds * 1000LL);
     return 0;
 }
 
 inline unsigned sleep(unsigned seconds) {
-    __sl_pause(seconds * 1000000000LL);
+    __sl_host_sleep(seconds * 1000000000LL);
     return 0;
 }
 

@@ -29,10 +29,6 @@ pub struct CLibrary {
     files: files::Files,
     heap: heap::Heap,
     random: random::Generators,
-    pub fn reads_input(&self) -> bool {
-        self.files.reads_input
-    }
-
     /// Where `errno` lives, once it has been used.
     errno: Option<u64>,
     /// Strings that the library owns and has shown to the program.
@@ -102,13 +98,13 @@ impl CLibrary {
         std::str::from_utf8(self.environment.get(name.as_bytes())?).ok()
     }
 
-    pub fn reads_input(&self) -> bool {
-        self.files.reads_input
-    }
-
     /// Where `errno` lives, once it has been used.
     pub fn errno(&self) -> Option<u64> {
         self.errno
+    }
+
+    pub fn reads_input(&self) -> bool {
+        self.files.reads_input
     }
 
     /// Gives the program a file that it can open.

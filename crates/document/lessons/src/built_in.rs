@@ -47,7 +47,12 @@ fn document(id: &str, name: &str, settings: &Settings) -> Result<Document, Strin
     let text = text_of(&format!("{id}/{name}.cu"))
         .ok_or_else(|| format!("there is no scenario or program `{name}`"))?;
     let content = Content::Program(vec![SourceFile { name: format!("{id}.cu"), text }]);
-    Ok(Document { title: String::new(), settings: settings.clone(), content })
+    // A lesson shows one thing, and only one of them is about lazy loading.
+    let mut settings = settings.clone();
+    if settings.variable("CUDA_MODULE_LOADING").is_none() {
+        settings.set_variable("CUDA_MODULE_LOADING", "EAGER");
+    }
+    Ok(Document { title: String::new(), settings, content })
 }
 
 fn lesson(id: &str) -> Result<Lesson, String> {

@@ -2,7 +2,7 @@
 
 use streamlanes_analysis::Relation;
 use streamlanes_lessons::{Ask, Key, Lesson, words};
-use streamlanes_model::{Ending, Operation, OperationId, Time, Trace};
+use streamlanes_model::{Ending, Fact, Operation, OperationId, Time, Trace};
 use streamlanes_scenario::Document;
 
 use crate::evidence::{Evidence, all_outputs};
@@ -59,7 +59,13 @@ fn outcome(evidence: &Evidence) -> usize {
     match evidence.errors.as_slice() {
         _ if evidence.trace.ending == Ending::Deadlock => 2,
         [] => 0,
-        errors if errors.iter().all(|error| error.finding.race().is_some()) => 1,
+        errors
+            if errors
+                .iter()
+                .all(|error| matches!(error.finding.fact, Fact::Race(_) | Fact::KernelRace(_))) =>
+        {
+            1
+        }
         _ => 3,
     }
 }

@@ -105,6 +105,9 @@ impl Generator<'_> {
         let mut program = helpers::preamble(&self.helpers, self.threads);
         program.append(take(&mut self.kernels));
         emit!(program, "int main() {{");
+        if !self.defined.is_empty() {
+            emit!(program, "    putenv((char *)\"CUDA_MODULE_LOADING=EAGER\");  // Load the kernels first.");
+        }
         for part in [&mut self.setup, &mut self.work, &mut self.cleanup] {
             program.append(take(part));
         }

@@ -19,8 +19,8 @@ mod capture;
 mod copies;
 mod device;
 mod events;
-mod graph_editing;
 mod failures;
+mod graph_editing;
 mod graph_launch;
 mod graphs;
 mod handles;
@@ -38,7 +38,7 @@ pub(crate) use threads::Locks;
 use crate::call::{Call, Entry, Error};
 use crate::machine::Machine;
 use handles::Handles;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_driver::Driver;
 use streamlanes_ir::{ExternId, FunctionId};
@@ -185,6 +185,11 @@ impl Machine {
         self.driver.set_environment(Environment {
             launch_blocking: number("CUDA_LAUNCH_BLOCKING") == Some(1),
             connections: number("CUDA_DEVICE_MAX_CONNECTIONS"),
+            lazy_loading: match self.library.getenv("CUDA_MODULE_LOADING") {
+                Some("LAZY") => Some(true),
+                Some("EAGER") => Some(false),
+                _ => None,
+            },
         });
     }
 

@@ -76,7 +76,8 @@ fn checked_profile(job: &Job) -> Result<Profile, String> {
 }
 
 fn undefined(program: &Program, function: &streamlanes_ir::Extern) -> Diagnostic {
-    let message = format!("`{}` is not defined in any file, and Streamlanes does not supply it", function.name);
+    let message =
+        format!("`{}` is not defined in any file, and Streamlanes does not supply it", function.name);
     Diagnostic {
         length: function.name.len() as u32,
         help: Some("add the file that defines it".into()),

@@ -40,6 +40,8 @@ pub(crate) struct HostThread {
     polled: Option<u64>,
     /// Queries in a row that found work unfinished.
     polls: u32,
+    /// How long it has slept in all.
+    pub asleep: Time,
     /// A C call that was carried out, but stopped the thread so that its fault can be given a place.
     answered: Option<Result<Returned, Fault>>,
 
@@ -93,6 +95,7 @@ impl Machine {
             wake: Some(self.now()),
             polled: None,
             polls: 0,
+            asleep: 0,
             answered: None,
             device: 0,
             last_error: None,

@@ -148,11 +148,13 @@ impl Machine {
         faults.iter().for_each(|fault| self.report_fault(fault, Some(id)));
         finished.into_iter().for_each(|finished| self.blocks_finished(id, finished));
         // A wave is costed as a whole, however the fuel has cut it up.
-        if stop != GridStop::OutOfFuel {
-            self.driver.settle_blocks(id);
-        }
-        if let GridStop::Fault(fault) = stop {
-            self.kernel_faulted(id, &fault);
+        match stop {
+            GridStop::OutOfFuel => {}
+            GridStop::Fault(fault) => {
+                self.driver.settle_blocks(id);
+                self.kernel_faulted(id, &fault);
+            }
+            _ => _ = self.unsettled.insert(id),
         }
     }
 

@@ -12,12 +12,21 @@ pub(crate) fn exceeded(executable: &Executable, units: usize) -> Option<Diagnost
     let program = executable.program();
     let constants = || program.globals.iter().filter(|global| global.storage == Storage::Constant);
     let (total, largest) = (constants().map(|it| it.size).sum::<u64>(), constants().max_by_key(|it| it.size));
-    if let Some(largest) = largest.filter(|it| it.size > CONSTANT_BYTES || total > CONSTANT_BYTES * units as u64) {
-        let message = format!("the `__constant__` variables take {total} bytes, and a file may have {CONSTANT_BYTES}");
-        return Some(refusal(program, largest.location, message, "keep larger tables in `__device__` memory"));
+    if let Some(largest) =
+        largest.filter(|it| it.size > CONSTANT_BYTES || total > CONSTANT_BYTES * units as u64)
+    {
+        let message =
+            format!("the `__constant__` variables take {total} bytes, and a file may have {CONSTANT_BYTES}");
+        return Some(refusal(
+            program,
+            largest.location,
+            message,
+            "keep larger tables in `__device__` memory",
+        ));
     }
     let kernels = (0..).map(FunctionId).zip(&program.functions).filter(|(_, it)| it.kernel.is_some());
-    let (bytes, kernel) = kernels.map(|(id, it)| (executable.static_shared_bytes(id), it)).max_by_key(|it| it.0)?;
+    let (bytes, kernel) =
+        kernels.map(|(id, it)| (executable.static_shared_bytes(id), it)).max_by_key(|it| it.0)?;
     (bytes > STATIC_SHARED_BYTES).then(|| {
         let message = format!(
             "the `__shared__` variables of `{}` take {bytes} bytes, and a kernel may have {STATIC_SHARED_BYTES}",

@@ -13,7 +13,7 @@ use crate::recorder::Recorder;
 use crate::routines::Routines;
 use crate::unknown::Unknowns;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_driver::{Driver, Hardware, Notice};
 use streamlanes_model::workload::{Dependence, Workload};
 use streamlanes_model::{Ending, Job, OperationId, Time, Trace};
@@ -43,6 +43,8 @@ pub(crate) struct Machine {
     pub kernels: BTreeMap<OperationId, RunningKernel>,
     pub routines: Routines,
     pub children: Children,
+    /// Kernels that have run at this instant. Their blocks are costed in issue order, whichever ran first.
+    pub unsettled: BTreeSet<OperationId>,
     /// The latest time at which host code that ran ahead may have written memory.
     pub written_until: Time,
     /// The fault of a result that the current call stored out of bounds.
@@ -83,6 +85,7 @@ impl Machine {
             locks: Locks::default(),
             issued: FxHashMap::default(),
             kernels: BTreeMap::new(),
+            unsettled: BTreeSet::new(),
             written_until: 0,
             overrun: None,
             guide: settings.schedule.clone().map(Guide::new),
@@ -156,6 +159,12 @@ impl Machine {
         }
         let (kernel, thread, scheduled) =
             (self.next_kernel(None), self.next_thread(), self.driver.scheduler().next_time());
+        if kernel.is_none_or(|(time, _)| time > now)
+            && let Some(id) = self.unsettled.pop_first()
+        {
+            self.driver.settle_blocks(id);
+            return;
+        }
         let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
         match (first.into_iter().flatten().min(), kernel, thread) {
             (None, ..) => {

@@ -36,7 +36,8 @@ impl Run {
             Effort::Estimate => 0,
             Effort::Full => u64::MAX,
         };
-        let machine = Machine::new(job, compiled, full_fuel).map_err(|message| vec![Diagnostic::error(message)])?;
+        let machine =
+            Machine::new(job, compiled, full_fuel).map_err(|message| vec![Diagnostic::error(message)])?;
         let units = streamlanes_preprocessor::translation_units(&job.files).len();
         match limits::exceeded(&machine.executable, units) {
             Some(error) => Err(vec![error]),

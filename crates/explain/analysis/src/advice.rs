@@ -11,8 +11,9 @@ mod engine_busy;
 mod false_dependency;
 mod implicit_sync;
 mod kind;
-mod libraries;
 mod launch_bound;
+mod lazy_loading;
+mod libraries;
 mod missed;
 mod page_faults;
 mod pageable_copy;
@@ -74,6 +75,7 @@ impl Analysis {
             pageable_copy::cases,
             default_stream::cases,
             implicit_sync::cases,
+            lazy_loading::cases,
             early_sync::cases,
             false_dependency::cases,
             device_full::cases,

@@ -126,6 +126,7 @@ fn reason(cause: Cause) -> &'static str {
         Cause::Promise(Promise::Graph) => "graph edge",
         Cause::Promise(Promise::PeerCopy) => "peer copy",
         Cause::ImplicitSync => "implicit sync",
+        Cause::LazyLoading => "lazy loading",
         Cause::EngineBusy => "engine busy",
         Cause::QueueHead => "stalled queue",
         Cause::DelayedSignal => "delayed signal",

@@ -6,7 +6,6 @@ use streamlanes_model::{Hazards, OperationId, Race, Trace};
 use streamlanes_scenario::{Action, Document, Generated, Lane, Scenario, Step, StepId, StreamKind};
 
 const MOST_RACES: usize = 8;
-const ALL_QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS=32";
 
 /// A scenario with its run.
 pub(crate) struct Subject<'a> {
@@ -111,11 +110,9 @@ impl<'a> Subject<'a> {
     }
 
     fn more_queues(&self, purpose: Purpose) -> Option<Proposal> {
+        self.document.settings.profile().filter(|profile| profile.hardware_queues > 0)?;
         let mut document = self.document.clone();
-        document.settings.profile().filter(|profile| profile.hardware_queues > 0)?;
-        let (name, _) = ALL_QUEUES.split_once('=')?;
-        document.settings.environment.retain(|variable| !variable.starts_with(name));
-        document.settings.environment.push(ALL_QUEUES.into());
+        document.settings.set_variable("CUDA_DEVICE_MAX_CONNECTIONS", "32");
         Some(Proposal { purpose, label: "Use 32 hardware queues".into(), document })
     }
 
@@ -127,6 +124,17 @@ impl<'a> Subject<'a> {
         let name = |id| self.scenario.step(id).map(|step| self.scenario.label(step));
         let label = format!("Make {} wait for {}", name(to?)?, name(from?)?);
         change(self.scenario, |it| it.connect(from?, to?).ok().map(|_| label))
+    }
+}
+
+/// The one change that is tried on a program itself, since it leaves the text alone.
+pub(crate) fn load_eagerly(document: &Document) -> Proposal {
+    let mut document = document.clone();
+    document.settings.set_variable("CUDA_MODULE_LOADING", "EAGER");
+    Proposal {
+        purpose: Purpose::Advice(AdviceKind::LazyLoading),
+        label: "Load all kernels at the start".into(),
+        document,
     }
 }
 

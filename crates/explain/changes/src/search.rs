@@ -1,6 +1,6 @@
 //! Simulates proposals one by one, and keeps the best for each purpose.
 
-use crate::proposals::Subject;
+use crate::proposals::{Subject, load_eagerly};
 use crate::{Proposal, Purpose, Repair};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -58,9 +58,16 @@ impl Search {
         }
         if document.scenario().is_some() {
             search.propose(document, analysis, hazards, |_| true);
+            return search;
+        }
+        let program = Outcome::new(analysis, hazards);
+        if program.cases(AdviceKind::LazyLoading) > 0 {
+            // A scenario loads its kernels first, so it speaks for the program only once this is mended.
+            search.proposals.push_back(load_eagerly(document));
+            search.baseline = program;
         } else if let Ok(rebuilt) = Scenario::from_trace(&analysis.trace) {
             let document = Document { content: Content::Scenario(rebuilt.scenario), ..document.clone() };
-            search.rebuilt = Some((document, Outcome::new(analysis, hazards)));
+            search.rebuilt = Some((document, program));
         }
         search
     }

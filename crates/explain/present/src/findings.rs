@@ -223,6 +223,9 @@ fn obstacle(cause: Option<Cause>) -> &'static str {
         Some(Cause::Promise(Promise::DefaultStream)) => "the default stream orders before it",
         Some(Cause::Promise(Promise::Graph | Promise::PeerCopy)) => "CUDA orders before it",
         Some(Cause::ImplicitSync) => "an implicit synchronization puts before it",
+        Some(Cause::LazyLoading) => {
+            "must end before a kernel can be loaded (CUDA_MODULE_LOADING=EAGER loads them all at the start)"
+        }
         Some(Cause::QueueHead) => "is stuck ahead of it in the hardware queue",
         Some(Cause::NoRoom(_) | Cause::EarlierKernel | Cause::Priority) => "leaves it no room on the SMs",
         Some(Cause::EngineBusy | Cause::KernelLimit) => "holds a GPU that cannot run both at once",

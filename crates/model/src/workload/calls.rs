@@ -66,6 +66,10 @@ pub enum Request {
     Separate {
         device: u32,
     },
+    /// The first use of a kernel on the device. Under lazy loading it keeps later work from earlier work.
+    LoadKernel {
+        device: u32,
+    },
     /// The buffer exists from now, or until the call returns.
     Allocate(BufferId),
     Free(BufferId),

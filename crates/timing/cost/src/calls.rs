@@ -17,6 +17,8 @@ const POOL_FIRST_USE: Time = 8_000_000;
 const POOL_GROWTH: Time = 35_000;
 const POOL_GROWTH_BYTES: u64 = 32 << 20;
 const INSTANTIATED_NODE: Time = 1_000;
+/// An H100 took 15 to 40 µs.
+const KERNEL_LOADING: Time = 20_000;
 const THREAD_START: Time = 15_000;
 
 impl Costs {
@@ -55,6 +57,10 @@ impl Costs {
 
     pub fn instantiation(&self, nodes: u32) -> Time {
         self.overhead(u64::from(nodes) * INSTANTIATED_NODE)
+    }
+
+    pub fn kernel_loading(&self) -> Time {
+        self.overhead(KERNEL_LOADING)
     }
 
     pub fn thread_start(&self) -> Time {

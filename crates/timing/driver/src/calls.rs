@@ -5,6 +5,10 @@ use crate::host::{NOT_READY, OPEN, SpanId};
 use streamlanes_model::workload::{Call, Dependence, Request, Scope, Step};
 use streamlanes_model::{BufferId, CallKind, OperationId, ThreadId, Time};
 
+/// The first toolkits that load kernels lazily.
+const LAZY_ON_REQUEST: u32 = 11070;
+const LAZY_BY_DEFAULT: u32 = 12020;
+
 /// A call that has begun and has not returned.
 pub struct ActiveCall {
     pub(crate) call: Call,
@@ -151,7 +155,14 @@ impl Driver {
                     span.is_barrier = true;
                 }
             }
-            Request::Separate { .. } => {}
+            Request::LoadKernel { device } if self.loads_lazily() => {
+                self.scheduler.load_kernel(*device);
+                call.extra += self.costs.kernel_loading();
+                if let Some(span) = self.host.span(call.span) {
+                    span.loads_kernel = true;
+                }
+            }
+            Request::Separate { .. } | Request::LoadKernel { .. } => {}
             Request::Allocate(buffer) => self.buffers[*buffer as usize].allocated = self.now(),
             Request::Free(buffer) => call.freed.push(*buffer),
             Request::Pin { bytes } => call.extra += self.costs.pinning(*bytes),
@@ -165,6 +176,12 @@ impl Driver {
         if self.recording.is_on() {
             call.call.requests.push(request);
         }
+    }
+
+    fn loads_lazily(&self) -> bool {
+        let toolkit = self.profile().toolkit;
+        let is_wanted = self.environment.lazy_loading.unwrap_or(toolkit >= LAZY_BY_DEFAULT);
+        is_wanted && toolkit >= LAZY_ON_REQUEST && !self.hardware.takes_turns && !self.costs.ideal_units()
     }
 
     /// A query that succeeds is as good as a wait.

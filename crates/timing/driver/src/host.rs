@@ -170,6 +170,7 @@ fn span(thread: ThreadId, call: &Call, start: Time) -> HostSpan {
         after: Vec::new(),
         status: 0,
         is_barrier: false,
+        loads_kernel: false,
     }
 }
 

@@ -32,6 +32,11 @@ impl Scheduler {
         self.set_barrier(device, Cause::ImplicitSync);
     }
 
+    /// Loading waits for all of the device's earlier work, and all later work waits for it.
+    pub fn load_kernel(&mut self, device: u32) {
+        self.set_barrier(device, Cause::LazyLoading);
+    }
+
     /// Submits the WDDM command buffers, as any query or wait does.
     pub fn submit(&mut self) {
         if self.config.wddm {

@@ -93,6 +93,7 @@ __global__ void total(const float *data, float *result, size_t n) {
 __global__ void say(int id) { printf("said %d\n", id); }
 
 int main() {
+    putenv((char *)"CUDA_MODULE_LOADING=EAGER");  // Load the kernels first.
     cudaStream_t copiesStream, urgentStream, farStream;
     cudaSetDevice(0);
     cudaStreamCreateWithFlags(&copiesStream, cudaStreamNonBlocking);

@@ -40,6 +40,7 @@ __global__ void timedKernel(long long cycles, const char *in, size_t inBytes, ch
 }
 
 int main() {
+    putenv((char *)"CUDA_MODULE_LOADING=EAGER");  // Load the kernels first.
     cudaStream_t stream1, stream2, stream3;
     cudaStreamCreate(&stream1);
     cudaStreamCreate(&stream2);

@@ -10,7 +10,7 @@ const KERNELS: &str = "__global__ void await(volatile int *flag) { while (*flag 
     __global__ void meet(int *count) { if (threadIdx.x == 0) { atomicAdd(count, 1); while (atomicAdd(count, 0) < gridDim.x) {} } __syncthreads(); }";
 
 fn with_flags(body: &str) -> Job {
-    let flags = "int *flag = (int *)on_device(4), *box = (int *)pinned(8); *box = 0;";
+    let flags = "int *flag = (int *)on_device(4), *box = (int *)pinned(8); *box = 0; cudaMemcpy(flag, box, 4, cudaMemcpyDefault); cudaDeviceSynchronize();";
     program(KERNELS, &format!("{flags} {body} cudaDeviceSynchronize();"))
 }
 
@@ -71,10 +71,17 @@ fn an_endless_loop_waits_for_nobody() {
 fn a_gpu_that_runs_one_kernel_at_a_time_hangs_where_another_relies_on_overlap() {
     let mut job = with_flags("await<<<1, 1, 0, a>>>(flag); raise<<<1, 1, 0, b>>>(flag);");
     let hazards = check(&job).1;
-    assert_eq!((hazards.len(), &hazards[0].finding.operations), (1, &vec![0, 1]));
+    assert_eq!((hazards.len(), &hazards[0].finding.operations), (1, &vec![1, 2]));
     assert_eq!(play(&job, hazards[0].schedule.as_ref()).findings[0].deadlock().unwrap().len(), 2);
     job.settings.device = "c1060".into();
     assert!(cycle(&job)[1].contains("cannot run both at once"));
+}
+
+#[test]
+fn a_kernel_that_waits_for_one_that_has_yet_to_be_loaded_hangs() {
+    let mut job = with_flags("await<<<1, 1, 0, a>>>(flag); raise<<<1, 1, 0, b>>>(flag);");
+    job.settings.environment.clear();
+    assert!(cycle(&job)[1].contains("before a kernel can be loaded"));
 }
 
 #[test]
@@ -92,7 +99,7 @@ fn overlap_is_not_relied_on_by_ordered_kernels_or_shared_counters() {
     assert_eq!(check(&with_flags("raise<<<1, 1, 0, a>>>(flag); await<<<1, 1, 0, a>>>(flag);")).1, []);
     assert_eq!(check(&with_flags("await<<<1, 1, 0, a>>>(box); *(volatile int *)box = 1;")).1, []);
     let claim = "__global__ void claim(int *next, int *done) { for (int i; (i = atomicAdd(next, 1)) < 500;) done[i]++; }";
-    let body = "int *d = (int *)on_device(4096); claim<<<1, 32, 0, a>>>(d, d + 1); claim<<<1, 32, 0, b>>>(d, d + 1); cudaDeviceSynchronize();";
+    let body = "int *d = (int *)on_device(4096); cudaMemset(d, 0, 4096); claim<<<1, 32, 0, a>>>(d, d + 1); claim<<<1, 32, 0, b>>>(d, d + 1); cudaDeviceSynchronize();";
     assert_eq!(check(&program(claim, body)).1, []);
 }
 

@@ -18,14 +18,14 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests")
 }
 
-/// The program may include "probe.h".
+/// The program may include "probe.h". Its kernels are loaded first, as in the recordings.
 fn job(text: &str) -> Job {
     let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
     let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
     Job {
         labels: None,
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
-        settings: Settings::default(),
+        settings: Settings { environment: vec!["CUDA_MODULE_LOADING=EAGER".into()], ..Settings::default() },
     }
 }
 

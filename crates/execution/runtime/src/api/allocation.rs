@@ -2,8 +2,8 @@
 
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
-use std::ops::Range;
 use crate::recorder::History;
+use std::ops::Range;
 use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, Rule, StackId};
 use streamlanes_vm::{Region, Space};

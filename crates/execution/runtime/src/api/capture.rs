@@ -1,13 +1,13 @@
 //! Stream capture: work becomes graph nodes, and calls that cannot be captured spoil the capture.
 
-use super::graphs::read_nodes;
 use super::failures::Blame;
+use super::graphs::read_nodes;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use std::collections::BTreeMap;
-use streamlanes_vm::Space;
 use streamlanes_model::{Fact, OperationId, Rule, StackId, StreamId, StreamKind};
+use streamlanes_vm::Space;
 
 /// The values of `cudaStreamCaptureMode`.
 const GLOBAL: u32 = 0;

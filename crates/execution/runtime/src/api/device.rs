@@ -8,6 +8,7 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
 use std::collections::BTreeSet;
 use streamlanes_driver::Driver;
+use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Rule, Stream, StreamId, StreamKind};
 use streamlanes_vm::Space;
@@ -86,6 +87,7 @@ pub(super) struct Device {
     pub cache_config: i32,
     /// The cache preference of the kernel that was launched last.
     pub last_cache_config: Option<i32>,
+    pub loaded_kernels: BTreeSet<FunctionId>,
     flags: i32,
     /// By `cudaLimit`.
     limits: [u64; 7],
@@ -119,6 +121,7 @@ impl Device {
             pool,
             cache_config: 0,
             last_cache_config: None,
+            loaded_kernels: BTreeSet::new(),
             flags: 0,
             limits: [1024, printf_bytes, 8 << 20, 2, 2048, 64, 0],
             has_printed: false,

@@ -31,8 +31,7 @@ impl Machine {
         let (streams, events) = (&self.cuda.streams, &self.cuda.events);
         let destroyed =
             call.arguments.iter().find_map(|&word| streams.removed_at(word).or(events.removed_at(word)));
-        let has_events =
-            |words: &[usize]| words.iter().all(|&index| events.numbered(call.word(index)).is_ok());
+        let has_events = |words: &[usize]| words.iter().all(|&index| events.contains(call.word(index)));
         match destroyed {
             Some(stack) => (Rule::Destroyed, stack),
             None if call.entry.class == Class::Stream(CallKind::ElapsedTime) && has_events(&[1, 2]) => {

@@ -2,7 +2,6 @@
 
 use super::allocation::{Allocation, Source};
 use super::graph_launch::GraphNode;
-use super::allocation::{Allocation, Source};
 use super::graphs::{add, read_nodes, write_list};
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;

@@ -159,7 +159,7 @@ impl Machine {
     }
 
     /// Reads a `cudaKernelNodeParams`.
-    pub(super) fn kernel_node(&mut self, call: &Call, address: u64) -> Outcome<Command> {
+    pub(super) fn kernel_node(&mut self, call: &mut Call, address: u64) -> Outcome<Command> {
         let [kernel, .., shared, arguments] = self.read_words::<6>(address)?;
         let shared = shared & u64::from(u32::MAX);
         self.plan_launch(

@@ -42,6 +42,10 @@ impl<T> Handles<T> {
         self.items[index].as_mut().ok_or(Error::InvalidResourceHandle)
     }
 
+    pub fn contains(&self, handle: u64) -> bool {
+        self.index(handle).is_ok_and(|index| self.items[index].is_some())
+    }
+
     pub fn remove(&mut self, handle: u64) -> Outcome<T> {
         let index = self.index(handle)?;
         self.items[index].take().ok_or(Error::InvalidResourceHandle)

@@ -8,7 +8,7 @@ use streamlanes_cost::NOMINAL_PACE;
 use streamlanes_driver::blocks_per_sm;
 use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
 use streamlanes_model::Rule;
-use streamlanes_model::workload::{BlockShape, Dependence};
+use streamlanes_model::workload::{BlockShape, Dependence, Request};
 use streamlanes_vm::Launch;
 
 const MAX_DYNAMIC_SHARED: i32 = 8;
@@ -19,7 +19,7 @@ entries! {
     "__sl_cudaLaunchKernel" Stream(Launch) => |machine, call| launch(machine, call, false),
     "__sl_cudaLaunchCooperativeKernel" Stream(Launch) => |machine, call| launch(machine, call, true),
     "cudaFuncSetAttribute" Setup(1_000) => |machine, call| {
-        let (id, _) = machine.kernel_at(call.word(0))?;
+        let (id, _) = machine.load_kernel(call, call.word(0))?;
         if call.int(1) == MAX_DYNAMIC_SHARED {
             machine.driver.depends_on(Dependence::Gpu);
             let room = machine.driver.profile().opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
@@ -29,13 +29,14 @@ entries! {
         Ok(())
     },
     "cudaFuncSetCacheConfig" Setup(1_000) => |machine, call| {
-        let (id, _) = machine.kernel_at(call.word(0))?;
+        let (id, _) = machine.load_kernel(call, call.word(0))?;
         machine.cuda.kernel_settings.entry(id).or_default().cache_config = call.int(1);
         Ok(())
     },
-    "cudaFuncGetAttributes" Property => attributes,
-    "cudaOccupancyMaxActiveBlocksPerMultiprocessor" Property => |machine, call| {
-        let (id, kernel) = machine.kernel_at(call.word(1))?;
+    "cudaFuncGetAttributes" Setup(1_000) => attributes,
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessor" Setup(1_000) => |machine, call| {
+        machine.driver.depends_on(Dependence::Gpu);
+        let (id, kernel) = machine.load_kernel(call, call.word(1))?;
         require(call.int(2) > 0, Error::InvalidValue)?;
         let can_launch = call.unsigned(2) <= machine.max_threads(&kernel) && machine.fits_shared(id, call.word(3));
         let shape = machine.shape(id, &kernel, call.unsigned(2), call.word(3) as u32);
@@ -67,6 +68,15 @@ impl Machine {
         Ok((id, kernel.ok_or(Error::InvalidDeviceFunction)?))
     }
 
+    /// Any call that names a kernel loads it, even during a capture.
+    fn load_kernel(&mut self, call: &mut Call, address: u64) -> Outcome<(FunctionId, Kernel)> {
+        let (id, kernel) = self.kernel_at(address)?;
+        if self.current(call).loaded_kernels.insert(id) {
+            self.request(call, Request::LoadKernel { device: call.device });
+        }
+        Ok((id, kernel))
+    }
+
     fn max_threads(&self, kernel: &Kernel) -> u32 {
         kernel.max_threads.unwrap_or(u32::MAX).min(self.driver.profile().threads_per_block)
     }
@@ -95,8 +105,8 @@ impl Machine {
         Ok([side(0)?, side(1)?, side(2)?])
     }
 
-    pub(super) fn plan_launch(&mut self, call: &Call, configuration: &Configuration) -> Outcome<Command> {
-        let (id, kernel) = self.kernel_at(configuration.kernel)?;
+    pub(super) fn plan_launch(&mut self, call: &mut Call, configuration: &Configuration) -> Outcome<Command> {
+        let (id, kernel) = self.load_kernel(call, configuration.kernel)?;
         let (grid, block) =
             (self.read_dimensions(configuration.grid)?, self.read_dimensions(configuration.block)?);
         let bad_shape = if self.driver.profile().toolkit >= 13000 {
@@ -203,7 +213,8 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
 }
 
 fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (to, (id, kernel)) = (call.word(0), machine.kernel_at(call.word(1))?);
+    machine.driver.depends_on(Dependence::Gpu);
+    let (to, (id, kernel)) = (call.word(0), machine.load_kernel(call, call.word(1))?);
     let (major, minor) = machine.driver.profile().compute_capability;
     let version = major.saturating_mul(10).saturating_add(minor);
     let sizes = [machine.executable.static_shared_bytes(id), 0, 0];

@@ -46,7 +46,16 @@ entries! {
     "pthread_cond_signal" Threads(ThreadCall::Signal) => |machine, call| signal(machine, call, 1),
     "pthread_cond_broadcast" Threads(ThreadCall::Signal) => |machine, call| signal(machine, call, usize::MAX),
     "sched_yield" Yield => |machine, call| pause(machine, call, YIELD),
-    "__sl_host_sleep" Sleep => |machine, call| pause(machine, call, duration(call.word(0))),
+    "__sl_host_sleep" Sleep => |machine, call| {
+        let length = duration(call.word(0));
+        let asleep = &mut machine.caller(call).asleep;
+        *asleep = asleep.saturating_add(length);
+        pause(machine, call, length)
+    },
+    "__sl_time_asleep" Plain => |machine, call| {
+        let asleep = machine.caller(call).asleep;
+        give(call, asleep)
+    },
     "__sl_exit" Exit => |machine, call| {
         machine.exit(call.int(0) & 0xff);
         Ok(())
@@ -114,7 +123,7 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
     let function =
         machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
     let Some(function) = function else { return give(call, TRY_AGAIN) };
-    let thread = machine.spawn_thread(function, &[call.word(3)]).id;
+    let thread = machine.spawn_thread(function, &[call.word(3), call.word(4)]).id;
     machine.driver.mark(
         thread,
         workload::Call::new("Thread starts", CallKind::Threads, 0),

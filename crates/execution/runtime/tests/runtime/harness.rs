@@ -14,10 +14,16 @@ pub fn on(device: &str) -> Settings {
     Settings { device: device.into(), ..Settings::default() }
 }
 
-/// The program may include "probe.h".
+/// The recordings were made with eager loading.
+pub fn as_recorded() -> Settings {
+    Settings { environment: vec!["CUDA_MODULE_LOADING=EAGER".into()], ..Settings::default() }
+}
+
+/// The program may include "probe.h" and "show.h".
 pub fn job(text: &str, settings: Settings) -> Job {
-    let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
-    let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
+    let [probe, show] = ["conformance/probe.h", "conformance/edges/show.h"]
+        .map(|path| std::fs::read_to_string(fixtures().join(path)).unwrap());
+    let files = [("main.cu", text.to_owned()), ("probe.h", probe), ("show.h", show)];
     Job {
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
         settings,

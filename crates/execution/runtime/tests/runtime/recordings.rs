@@ -2,8 +2,8 @@
 //!
 //! With `--nocapture` these print the figures of docs/accuracy.md.
 
-use crate::harness::{fixtures, try_run};
-use streamlanes_model::{Ending, Settings, Severity, Trace};
+use crate::harness::{as_recorded, fixtures, try_run};
+use streamlanes_model::{Ending, Severity, Trace};
 use streamlanes_runtime::Effort;
 
 /// The only figures that may be beyond their tolerance, each with the largest relative error that it may have.
@@ -52,7 +52,7 @@ impl Comparison {
             let recorded = std::fs::read_to_string(path.with_extension("out"))
                 .unwrap_or_else(|_| panic!("{name} has no .out"));
             comparison.programs += 1;
-            match try_run(&std::fs::read_to_string(&path).unwrap(), Settings::default(), Effort::Full) {
+            match try_run(&std::fs::read_to_string(&path).unwrap(), as_recorded(), Effort::Full) {
                 Err(errors) => comparison.faults.push(format!("{name}: {errors}")),
                 Ok(trace) => {
                     comparison.check_ending(&name, &trace);
@@ -137,6 +137,11 @@ fn runtime() {
 #[test]
 fn libraries() {
     Comparison::of("conformance/libraries");
+}
+
+#[test]
+fn edges() {
+    Comparison::of("conformance/edges");
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         }
     }
 
-    let barriers = latest_barriers(survey);
+    let barriers = survey.latest_calls(|span: &HostSpan| span.is_barrier);
     for (id, wait, (from, to)) in survey.held(|cause| cause == Cause::ImplicitSync) {
         let call = analysis.issuers[id as usize].and_then(|span| barriers[span as usize]);
         let (Some(call), Some(on)) = (call, wait.on) else { continue };
@@ -52,14 +52,4 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         }
     }
     cases
-}
-
-/// For each host span, the last call up to it that this GPU treats as a barrier.
-fn latest_barriers(survey: &Survey) -> Vec<Option<u32>> {
-    let mut latest = None;
-    let note = |(index, span): (u32, &HostSpan)| {
-        latest = span.is_barrier.then_some(index).or(latest);
-        latest
-    };
-    (0..).zip(&survey.analysis.trace.host).map(note).collect()
 }

@@ -17,6 +17,7 @@ pub enum AdviceKind {
     SmallCopies,
     LaunchBound,
     PageFaults,
+    LazyLoading,
 }
 
 impl AdviceKind {
@@ -36,6 +37,7 @@ impl AdviceKind {
             Self::SmallCopies => "small-copies",
             Self::LaunchBound => "launch-bound",
             Self::PageFaults => "page-faults",
+            Self::LazyLoading => "lazy-loading",
         }
     }
 
@@ -82,6 +84,7 @@ pub enum Remedy {
     JoinCopies,
     LaunchAsGraph,
     Prefetch,
+    LoadEagerly,
 }
 
 impl Remedy {
@@ -114,6 +117,7 @@ impl Remedy {
             Self::JoinCopies => AdviceKind::SmallCopies,
             Self::LaunchAsGraph => AdviceKind::LaunchBound,
             Self::Prefetch => AdviceKind::PageFaults,
+            Self::LoadEagerly => AdviceKind::LazyLoading,
         }
     }
 
@@ -196,6 +200,9 @@ impl Remedy {
                 "Copy the pieces as one, with cudaMemcpy2DAsync if they are rows, or gather them in a buffer first."
             }
             Self::LaunchAsGraph => "Capture the launches as a graph and launch that, or fuse the kernels.",
+            Self::LoadEagerly => {
+                "Launch each kernel once before the streams' work begins, or set CUDA_MODULE_LOADING=EAGER."
+            }
             Self::Prefetch => "Call cudaMemPrefetchAsync in the kernel's stream before the launch.",
         }
     }

@@ -23,7 +23,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         }
         _ => None,
     };
-    let is_small = |operation| moving(operation).is_some_and(|(_, time)| time < overhead);
+    let is_small = |operation: &Operation| moving(operation).is_some_and(|(_, time)| time < overhead);
     // Copies of one place again and again are a measurement, or follow changes of its value.
     let continues = |(_, a): &(OperationId, &Operation), (_, b): &(OperationId, &Operation)| {
         is_small(a)

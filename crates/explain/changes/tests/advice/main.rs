@@ -41,11 +41,17 @@ int main() {
 "#;
 
 /// `body` goes into a `main` that has streams, events and buffers ready, and that waits at its end.
+/// Its kernel is loaded first.
 fn program(device: &str, ideal_units: bool, body: &str) -> Document {
     let text = format!("{PRELUDE}{body}\ncudaDeviceSynchronize();\ncudaFree(d);\n}}");
     Document {
         title: String::new(),
-        settings: Settings { device: device.into(), ideal_units, ..Settings::default() },
+        settings: Settings {
+            device: device.into(),
+            ideal_units,
+            environment: vec!["CUDA_MODULE_LOADING=EAGER".into()],
+            ..Settings::default()
+        },
         content: Content::Program(vec![SourceFile { name: "test.cu".into(), text }]),
     }
 }

@@ -120,8 +120,21 @@ fn a_timer_must_see_the_work_end() {
 #[test]
 fn an_error_is_ignored_unless_its_code_is_looked_at() {
     let (launch, allocation) = ("spin<<<1, 2048>>>(1, 0, 0);", "cudaMalloc(&other, M * M)");
-    expect("h100", &["ignored-error"], launch);
-    expect("h100", &["ignored-error"], &format!("{allocation};"));
-    expect("h100", &[], &format!("{launch} puts(cudaGetErrorString(cudaGetLastError()));"));
-    expect("h100", &[], &format!("if ({allocation} != cudaSuccess) puts(\"too much\");"));
+    expect("h100", &["failed-call", "ignored-error"], launch);
+    expect("h100", &["failed-call", "ignored-error"], &format!("{allocation};"));
+    expect("h100", &["failed-call"], &format!("{launch} puts(cudaGetErrorString(cudaGetLastError()));"));
+    expect("h100", &["failed-call"], &format!("if ({allocation} != cudaSuccess) puts(\"too much\");"));
+}
+
+#[test]
+fn a_first_launch_holds_back_other_streams_only_on_a_toolkit_that_loads_lazily() {
+    let kinds = |device: &str, body: &str| {
+        let mut document = program(device, false, body);
+        document.settings.environment.clear();
+        analyse(&document).0.advice().iter().map(|advice| advice.kind.id()).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds("h100", BREADTH_FIRST), ["lazy-loading"]);
+    assert_eq!(kinds("h100", DEPTH_FIRST), [""; 0]);
+    assert_eq!(kinds("h100", &format!("busy(0); cudaDeviceSynchronize(); {BREADTH_FIRST}")), [""; 0]);
+    assert_eq!(kinds("k40m", BREADTH_FIRST), [""; 0]);
 }

@@ -222,6 +222,7 @@ impl<'a> Narrator<'a> {
                 (" waits for ".into(), ", as this GPU reports kernels in a row only together")
             }
             Cause::ImplicitSync => (" waits for ".into(), ", as a call between them keeps streams apart"),
+            Cause::LazyLoading => (" waits for ".into(), ", as a kernel is loaded at its first launch"),
             Cause::Promise(Promise::DefaultStream) => {
                 (" waits for ".into(), ", as the default stream takes turns with the others")
             }
@@ -259,7 +260,7 @@ impl<'a> Narrator<'a> {
 fn surprise(cause: Cause) -> Option<u8> {
     match cause {
         Cause::QueueHead => Some(0),
-        Cause::DelayedSignal | Cause::ImplicitSync | Cause::Batched => Some(1),
+        Cause::DelayedSignal | Cause::ImplicitSync | Cause::LazyLoading | Cause::Batched => Some(1),
         Cause::Promise(Promise::DefaultStream | Promise::PeerCopy) | Cause::Priority => Some(2),
         Cause::NoRoom(_) | Cause::KernelLimit | Cause::EarlierKernel => Some(3),
         Cause::Promise(Promise::Event) => Some(4),

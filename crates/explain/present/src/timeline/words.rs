@@ -148,6 +148,7 @@ pub fn cause(operation: &Operation, cause: Cause) -> &'static str {
             "for {}, because cudaMemcpyPeer takes turns with all work on both GPUs."
         }
         Cause::ImplicitSync => "for {}, because a call issued between them keeps streams apart on this GPU.",
+        Cause::LazyLoading => "for {}, because a kernel was loaded between them, at its first use.",
         Cause::EngineBusy => match operation.engine.map(|engine| engine.kind) {
             Some(EngineKind::Upload) => "for the upload engine, busy with {}.",
             Some(EngineKind::Download) => "for the download engine, busy with {}.",
