@@ -21,11 +21,13 @@ entries! {
     "cudaStreamWaitEvent" Stream(StreamWait) => wait,
     "cudaEventSynchronize" Stream(Synchronize(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
+        machine.forbid_unless_capture_is_relaxed(call)?;
         machine.request(call, Request::Synchronize(Scope::Commands(Vec::from_iter(record))));
         Ok(())
     },
     "cudaEventQuery" Stream(Query(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
+        machine.forbid_unless_capture_is_relaxed(call)?;
         machine.query(call, Scope::Commands(Vec::from_iter(record)))
     },
     "cudaEventElapsedTime" Stream(ElapsedTime) => elapsed_time,
