@@ -9,9 +9,9 @@ use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use streamlanes_changes::Repair;
-use streamlanes_present::capture::RACES_NOT_CHECKED;
 use streamlanes_engine::{Check, Entry, RepairSearch};
 use streamlanes_model::{PossibleOutput, Progress, Race, RaceOrders, Severity};
+use streamlanes_present::capture::RACES_NOT_CHECKED;
 use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
 

@@ -240,7 +240,7 @@ impl Machine {
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
         self.checks.iter_mut().for_each(|checks| checks.written(address, bytes.len() as u64));
         let Err(fault) = self.memory.write(address, bytes) else { return Ok(()) };
-        require(!fault.fatal, Error::InvalidValue).map(|()| self.overrun = Some(fault))
+        require(!fault.fatal, Error::InvalidValue).map(|()| self.host.overrun = Some(fault))
     }
 
     pub fn write_word(&mut self, address: u64, value: u64) -> Outcome {

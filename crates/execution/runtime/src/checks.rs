@@ -89,7 +89,7 @@ impl Machine {
     pub fn check_accesses(&mut self, agent: Agent, stretches: &[Stretch], allocations: Allocations) {
         let Some(checks) = &mut self.checks else { return };
         // Work that was skipped, or ended by a fault, would have written more.
-        checks.uninitialized.take_if(|_| self.estimated || self.cuda.fault.is_some());
+        checks.uninitialized.take_if(|_| self.unknowns.estimated || self.cuda.fault.is_some());
         let Some(uninitialized) = &mut checks.uninitialized else { return };
         for (span, site) in allocations.uninitialized {
             uninitialized.allocate(span.start..span.end, Place::Code(site));

@@ -139,7 +139,7 @@ impl Machine {
             Command::Empty => self.plan(call, place, Work::Marker, "Empty node".into()),
         };
         let id = self.issue(call, planned);
-        self.issued.insert(id, Issued::new(command.clone()));
+        self.gpu.issued.insert(id, Issued::new(command.clone()));
         id
     }
 
@@ -155,7 +155,7 @@ impl Machine {
     }
 
     pub fn issue(&mut self, call: &mut Call, command: workload::Command) -> OperationId {
-        self.fuel_used += ISSUE_FUEL;
+        self.fuel.used += ISSUE_FUEL;
         let id = self.driver.issue(&mut call.timing, command);
         self.operation_issued(call, id);
         id
@@ -182,13 +182,13 @@ impl Machine {
 
     pub fn start_host_function(&mut self, id: OperationId) {
         let Some(&Issued { command: Command::HostFunction { function, data, callback }, .. }) =
-            self.issued.get(&id)
+            self.gpu.issued.get(&id)
         else {
             return;
         };
         // After a fault only the older kind of callback runs, to be told of it.
         let status = self.cuda.fault.map_or(0, |error| error as u64);
-        if self.exit_status.is_some() || status != 0 && callback.is_none() {
+        if self.host.exit_status.is_some() || status != 0 && callback.is_none() {
             return self.driver.finish_host_function(id);
         }
         self.flush_prints();
@@ -198,16 +198,16 @@ impl Machine {
 
     pub fn operation_ended(&mut self, id: OperationId) {
         self.note_end(id);
-        if let Some(Issued { command, staged, .. }) = self.issued.get(&id).cloned() {
+        if let Some(Issued { command, staged, .. }) = self.gpu.issued.get(&id).cloned() {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),
-                Command::Routine(_) => drop(self.routines.footprints.remove(&id)),
+                Command::Routine(_) => drop(self.gpu.routines.footprints.remove(&id)),
                 Command::Copy(copy) if self.cuda.fault.is_none() => self.carry_out_copy(&copy, id),
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}
             }
-            self.issued.remove(&id);
+            self.gpu.issued.remove(&id);
             self.sample_writes(id);
             staged.into_iter().for_each(|address| self.free_memory(address));
         }

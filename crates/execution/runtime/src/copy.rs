@@ -124,7 +124,7 @@ impl Machine {
             }
         };
         let id = self.issue(call, planned);
-        self.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
+        self.gpu.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
         id
     }
 

@@ -26,6 +26,13 @@ pub(crate) struct HostThreads {
     pub live: BTreeMap<u32, HostThread>,
     next_key: u32,
     failures: failures::Failures,
+    pub locks: crate::api::Locks,
+    /// The latest time at which host code that ran ahead may have written memory.
+    pub written_until: Time,
+    /// The fault of a result that the current call stored out of bounds.
+    pub overrun: Option<Fault>,
+    /// Set once the program has exited, while the GPU finishes what it was given.
+    pub exit_status: Option<i32>,
 }
 
 pub(crate) struct HostThread {
@@ -117,12 +124,12 @@ impl Machine {
 
     /// The thread that is due first, and when.
     pub fn next_thread(&self) -> Option<(Time, u32)> {
-        if self.exit_status.is_some() {
+        if self.host.exit_status.is_some() {
             return None;
         }
         let due = |(&key, thread): (&u32, &HostThread)| {
             let changed = thread.polled.is_some_and(|seen| seen != self.memory.version());
-            let by_memory = changed.then(|| self.written_until.max(thread.code.now()));
+            let by_memory = changed.then(|| self.host.written_until.max(thread.code.now()));
             Some((thread.wake.into_iter().chain(by_memory).min()?, key))
         };
         self.host.live.iter().filter(|(_, thread)| self.may_run(thread.agent())).filter_map(due).min()
@@ -130,7 +137,7 @@ impl Machine {
 
     pub fn has_pollers(&self) -> bool {
         self.host.live.values().any(|thread| thread.polled.is_some())
-            || self.kernels.values().any(|kernel| kernel.is_polling())
+            || self.gpu.kernels.values().any(|kernel| kernel.is_polling())
     }
 
     /// When anything but a thread with no `wake` is next due.
@@ -168,7 +175,7 @@ impl Machine {
         if self.has_pollers() || self.guide.is_some() {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }
-        let mut budget = self.budget(horizon);
+        let mut budget = self.fuel.budget(horizon);
         budget.estimate &= self.may_skip_host_code();
         let fuel = budget.fuel;
         let ideal = self.driver.costs().ideal_units();
@@ -206,9 +213,9 @@ impl Machine {
         self.unknowns.charge_host(fuel - budget.fuel);
         self.has_run((agent, None), waits);
 
-        self.charge(&budget);
+        self.fuel.charge(&budget);
         faults.iter().for_each(|fault| self.report_fault(fault, None));
-        self.written_until = self.written_until.max(end);
+        self.host.written_until = self.host.written_until.max(end);
         let end = end + self.migrate_to_host();
         if !clock_reads.is_empty() {
             self.driver.depends_on(Dependence::Clock);
@@ -254,7 +261,7 @@ impl Machine {
                         let fault = Fault { stack: self.thread(key).code.stack(), ..fault };
                         if fault.fatal { self.crash(&fault) } else { self.report_fault(&fault, None) }
                     }
-                    self.fuel_used += cost;
+                    self.fuel.used += cost;
                     self.thread(key).code.resume(value);
                     self.schedule(key, Some(self.now() + self.driver.costs().overhead(cost)), Next::Code);
                 }
@@ -285,7 +292,7 @@ impl Machine {
 
     /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
     pub fn exit(&mut self, status: i32) {
-        self.exit_status = Some(status);
+        self.host.exit_status = Some(status);
         self.driver.exit();
         let running: Vec<_> = self.host.live.values().filter_map(|thread| thread.host_function).collect();
         running.into_iter().for_each(|id| self.driver.finish_host_function(id));

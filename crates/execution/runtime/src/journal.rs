@@ -212,7 +212,7 @@ impl Machine {
     /// Stream-ordered allocations and frees count as writes, since no use may overlap them.
     fn touches_at_end(&self, id: OperationId) -> Vec<Touch> {
         let command =
-            self.issued.get(&id).filter(|_| self.cuda.fault.is_none()).map(|issued| &issued.command);
+            self.gpu.issued.get(&id).filter(|_| self.cuda.fault.is_none()).map(|issued| &issued.command);
         let is_staged = self.journal.as_ref().is_some_and(|journal| journal.staged.contains_key(&id));
         match (command, &self.driver.operation(id).kind) {
             (Some(Command::Copy(copy)), _) => {
@@ -220,7 +220,7 @@ impl Machine {
                 read.into_iter().chain([whole(AccessKind::Write, spans(copy.to, copy.extent))]).collect()
             }
             (Some(Command::Routine(_)), _) => {
-                let parts = self.routines.footprints.get(&id).into_iter().flatten();
+                let parts = self.gpu.routines.footprints.get(&id).into_iter().flatten();
                 let touch = |(parts, kind): (&Vec<(Area, Extent)>, _)| {
                     let lines = parts
                         .iter()

@@ -54,12 +54,12 @@ impl Machine {
             return self.driver.abandon_blocks(id, 0);
         }
         let now = self.now();
-        let Some(issued) = self.issued.get(&id) else { return };
+        let Some(issued) = self.gpu.issued.get(&id) else { return };
         if let Command::Routine(routine) = &issued.command {
             return self.routine_blocks_placed(id, &routine.clone());
         }
         let Command::Kernel(launch) = &issued.command else { return };
-        let kernel = self.kernels.entry(id).or_insert_with(|| RunningKernel {
+        let kernel = self.gpu.kernels.entry(id).or_insert_with(|| RunningKernel {
             grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
             blocks: launch.blocks(),
             function: launch.launch.kernel,
@@ -72,7 +72,7 @@ impl Machine {
         });
         let cycle = self.driver.costs().cycle_at(now);
         if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
-            kernel.grid.check_threads(checks.allowance(kernel.function, self.fuel_used));
+            kernel.grid.check_threads(checks.allowance(kernel.function, self.fuel.used));
         }
         kernel.placed = blocks.end;
         kernel.grid.start(blocks, cycle);
@@ -83,12 +83,14 @@ impl Machine {
     pub fn next_kernel(&self, except: Option<OperationId>) -> Option<(Time, OperationId)> {
         let due = |(&id, kernel): (&OperationId, &RunningKernel)| {
             let changed = kernel.polled.is_some_and(|seen| seen != self.memory.version());
-            let by_memory = changed
-                .then(|| self.written_until.max(kernel.last_run + self.driver.costs().overhead(QUANTUM / 4)));
+            let by_memory = changed.then(|| {
+                self.host.written_until.max(kernel.last_run + self.driver.costs().overhead(QUANTUM / 4))
+            });
             let by_itself = kernel.wake.map(|cycle| self.driver.costs().wake_time(cycle));
             Some((by_itself.into_iter().chain(by_memory).min()?, id))
         };
-        self.kernels
+        self.gpu
+            .kernels
             .iter()
             .filter(|&(&id, _)| Some(id) != except && self.may_run(Agent::Operation(id)))
             .filter_map(due)
@@ -102,7 +104,7 @@ impl Machine {
             .driver
             .scheduler()
             .next_time()
-            .filter(|_| self.kernels.len() > 1 || self.driver.scheduler().is_due_beyond_blocks());
+            .filter(|_| self.gpu.kernels.len() > 1 || self.driver.scheduler().is_due_beyond_blocks());
         let others = [self.next_kernel(Some(id)).map(|due| due.0), self.next_thread().map(|due| due.0)];
         let polled = self.has_pollers().then_some(now);
         let next = others.into_iter().chain([scheduled, polled]).flatten().min()?;
@@ -112,18 +114,18 @@ impl Machine {
 
     pub fn run_kernel(&mut self, id: OperationId) {
         let now = self.now();
-        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         let wake = kernel.wake.take();
         (kernel.polled, kernel.last_run) = (None, now);
         let reached = wake.filter(|&cycle| self.driver.costs().wake_time(cycle) <= now);
         let cycle = self.driver.costs().cycle_at(now).max(reached.unwrap_or(0));
         let horizon =
             self.kernel_horizon(id).map_or(u64::MAX, |time| self.driver.costs().cycle_at(time).max(cycle));
-        let mut budget = self.budget(horizon);
+        let mut budget = self.fuel.budget(horizon);
 
         self.spread_unknown(id, false);
         let part = self.take_part();
-        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         let (stop, end) = match part {
             Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
             None => (kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget), PartEnd::Plain),
@@ -138,7 +140,7 @@ impl Machine {
         let has_skipped = kernel.grid.skipped_work();
         let (finished, prints, faults) =
             (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
-        self.charge(&budget);
+        self.fuel.charge(&budget);
         self.spread_unknown(id, has_skipped);
         self.collect_children(id);
         self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
@@ -154,7 +156,7 @@ impl Machine {
                 self.driver.settle_blocks(id);
                 self.kernel_faulted(id, &fault);
             }
-            _ => _ = self.unsettled.insert(id),
+            _ => _ = self.gpu.unsettled.insert(id),
         }
     }
 
@@ -168,7 +170,7 @@ impl Machine {
                 &mut || arguments.next().unwrap_or(0),
                 &self.memory,
             );
-            self.fuel_used += 500;
+            self.fuel.used += 500;
             let time = at.unwrap_or_else(|| self.driver.costs().time_of(print.cycle));
             self.buffer_print(time, id, text.unwrap_or(print.format));
         }
@@ -177,9 +179,9 @@ impl Machine {
     fn blocks_finished(&mut self, id: OperationId, finished: Finished) {
         let now = self.now();
         let Finished { blocks, end, waited, chain, counts } = finished;
-        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.finished += blocks.end - blocks.start;
-        self.fuel_used += (blocks.end - blocks.start) * BLOCK_FUEL;
+        self.fuel.used += (blocks.end - blocks.start) * BLOCK_FUEL;
         let is_last = kernel.finished == kernel.blocks;
         let mut latency = Latency::Chain(chain);
         if kernel.shows_pace || waited {
@@ -217,11 +219,11 @@ impl Machine {
     /// A fault ends every kernel, and all later work does nothing.
     fn fail_device(&mut self, error: Error) {
         self.cuda.fault.get_or_insert(error);
-        Vec::from_iter(self.kernels.keys().copied()).into_iter().for_each(|id| self.abandon_kernel(id));
+        Vec::from_iter(self.gpu.kernels.keys().copied()).into_iter().for_each(|id| self.abandon_kernel(id));
     }
 
     fn abandon_kernel(&mut self, id: OperationId) {
-        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.wake = None;
         kernel.polled = None;
         kernel.finished = kernel.placed;
@@ -229,7 +231,7 @@ impl Machine {
     }
 
     pub fn kernel_ended(&mut self, id: OperationId) {
-        let Some(mut kernel) = self.kernels.remove(&id) else { return };
+        let Some(mut kernel) = self.gpu.kernels.remove(&id) else { return };
         kernel.grid.release(&mut self.memory);
         // Addresses may follow from values that were never computed.
         if let Some(report) =
@@ -240,6 +242,7 @@ impl Machine {
         self.unknowns.kernel_ended(id);
         let is_sampled = kernel.grid.skipped_work();
         let [reads, writes] = self
+            .gpu
             .children
             .add_reach(id, kernel.grid.take_reach())
             .map(|addresses| self.touched_ranges(&addresses, is_sampled));
@@ -254,7 +257,7 @@ impl Machine {
 
     /// The name of the oldest running kernel, and the part of its blocks that is done.
     pub fn kernel_progress(&self) -> Option<(String, f32)> {
-        let (&id, kernel) = self.kernels.iter().find(|(_, kernel)| kernel.finished < kernel.blocks)?;
+        let (&id, kernel) = self.gpu.kernels.iter().find(|(_, kernel)| kernel.finished < kernel.blocks)?;
         Some((self.driver.operation(id).label.clone(), kernel.finished as f32 / kernel.blocks as f32))
     }
 }

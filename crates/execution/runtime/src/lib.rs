@@ -10,6 +10,8 @@ mod checks;
 mod commands;
 mod compile;
 mod copy;
+mod fuel;
+mod gpu_work;
 mod guide;
 mod host;
 mod journal;

@@ -1,28 +1,23 @@
 //! The whole simulated computer, and the loop that decides what happens next.
 
-use crate::api::{Callable, Cuda, Locks};
+use crate::api::{Callable, Cuda};
 use crate::checks::Checks;
-use crate::commands::Issued;
 use crate::compile::Compiled;
+use crate::fuel::Fuel;
+use crate::gpu_work::GpuWork;
 use crate::guide::{Guide, Resource};
 use crate::host::HostThreads;
 use crate::journal::Journal;
-use crate::kernels::{Children, RunningKernel};
 use crate::output::Console;
 use crate::recorder::Recorder;
-use crate::routines::Routines;
 use crate::unknown::Unknowns;
-use rustc_hash::FxHashMap;
-use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_driver::{Driver, Hardware, Notice};
 use streamlanes_model::workload::{Dependence, Workload};
-use streamlanes_model::{Ending, Job, OperationId, Time, Trace};
+use streamlanes_model::{Ending, Job, Time, Trace};
 use streamlanes_stdlib::CLibrary;
-use streamlanes_vm::{AccessKind, Budget, Executable, Fault, Memory, Space};
+use streamlanes_vm::{AccessKind, Executable, Memory, Space};
 
 pub const MAX_OPERATIONS: usize = 1_000_000;
-/// The fuel that a thread or kernel gets in one go. It is fixed, so that results cannot depend on it.
-const SLICE: u64 = 4_000_000;
 /// What one turn of the loop costs in fuel.
 const TURN: u64 = 150;
 /// The macro through which the GPU reaches the compiler.
@@ -36,19 +31,8 @@ pub(crate) struct Machine {
     pub driver: Driver,
 
     pub host: HostThreads,
-    pub locks: Locks,
     pub cuda: Cuda,
-    /// What each operation that has not ended has yet to do.
-    pub issued: FxHashMap<OperationId, Issued>,
-    pub kernels: BTreeMap<OperationId, RunningKernel>,
-    pub routines: Routines,
-    pub children: Children,
-    /// Kernels that have run at this instant. Their blocks are costed in issue order, whichever ran first.
-    pub unsettled: BTreeSet<OperationId>,
-    /// The latest time at which host code that ran ahead may have written memory.
-    pub written_until: Time,
-    /// The fault of a result that the current call stored out of bounds.
-    pub overrun: Option<Fault>,
+    pub gpu: GpuWork,
 
     pub recorder: Recorder,
     /// Only in a run that follows a schedule, and in one that is checked for races.
@@ -56,13 +40,8 @@ pub(crate) struct Machine {
     pub journal: Option<Journal>,
     pub checks: Option<Checks>,
     pub console: Console,
-    pub fuel_used: u64,
-    /// Past this much fuel, work is sampled.
-    pub full_fuel: u64,
-    pub estimated: bool,
+    pub fuel: Fuel,
     pub unknowns: Unknowns,
-    /// Set once the program has exited, while the GPU finishes what it was given.
-    pub exit_status: Option<i32>,
     pub ending: Option<Ending>,
 }
 
@@ -82,23 +61,13 @@ impl Machine {
             library: CLibrary::new(&settings.environment, &settings.input),
             recorder: Recorder::new(job.labels.clone(), diagnostics),
             host: HostThreads::default(),
-            locks: Locks::default(),
-            issued: FxHashMap::default(),
-            kernels: BTreeMap::new(),
-            unsettled: BTreeSet::new(),
-            written_until: 0,
-            overrun: None,
             guide: settings.schedule.clone().map(Guide::new),
             journal: None,
-            routines: Routines::default(),
-            children: Children::new(executable.program()),
             checks: None,
             console: Console::default(),
-            fuel_used: 0,
-            full_fuel,
-            estimated: false,
+            fuel: Fuel { used: 0, full: full_fuel },
+            gpu: GpuWork::new(executable.program()),
             unknowns: Unknowns::default(),
-            exit_status: None,
             ending: None,
             memory,
             executable,
@@ -144,7 +113,7 @@ impl Machine {
 
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
-        self.fuel_used += TURN;
+        self.fuel.used += TURN;
         if self.compute_routine() || self.run_children() {
             return;
         }
@@ -160,7 +129,7 @@ impl Machine {
         let (kernel, thread, scheduled) =
             (self.next_kernel(None), self.next_thread(), self.driver.scheduler().next_time());
         if kernel.is_none_or(|(time, _)| time > now)
-            && let Some(id) = self.unsettled.pop_first()
+            && let Some(id) = self.gpu.unsettled.pop_first()
         {
             self.driver.settle_blocks(id);
             return;
@@ -181,7 +150,7 @@ impl Machine {
 
     /// Nothing more can happen.
     pub fn come_to_rest(&mut self) {
-        match self.exit_status.or(self.host.is_empty().then_some(0)) {
+        match self.host.exit_status.or(self.host.is_empty().then_some(0)) {
             Some(status) => {
                 self.report_unflushed_prints();
                 self.end(Ending::Exited(status));
@@ -193,23 +162,11 @@ impl Machine {
         }
     }
 
-    pub fn is_estimating(&self) -> bool {
-        self.fuel_used >= self.full_fuel
-    }
-
-    pub fn budget(&self, horizon: u64) -> Budget {
-        Budget { fuel: SLICE, horizon, estimate: self.is_estimating() }
-    }
-
-    pub fn charge(&mut self, budget: &Budget) {
-        self.fuel_used += SLICE.saturating_sub(budget.fuel);
-    }
-
     pub fn trace(&self) -> Trace {
         let still_running = Ending::Stopped { reason: "still running".into() };
         let mut trace = Trace {
             ending: self.ending.clone().unwrap_or(still_running),
-            estimated: self.estimated,
+            estimated: self.unknowns.estimated,
             gpus_wanted: self.gpus_wanted(),
             reads_input: self.library.reads_input(),
             output: self.console.pieces().to_vec(),
@@ -222,11 +179,11 @@ impl Machine {
 
     /// `None` unless the program has exited, and the driver has kept what it did.
     pub fn workload(&self) -> Option<Workload> {
-        let exit_status = self.exit_status.or(self.host.is_empty().then_some(0))?;
+        let exit_status = self.host.exit_status.or(self.host.is_empty().then_some(0))?;
         let mut workload = self.driver.workload().filter(|_| self.ending.is_some())?;
         workload.exit_status = exit_status;
         workload.stacks = self.recorder.stacks().to_vec();
-        workload.dependences.extend(self.estimated.then_some(Dependence::Estimate));
+        workload.dependences.extend(self.unknowns.estimated.then_some(Dependence::Estimate));
         Some(workload)
     }
 }

@@ -1,6 +1,5 @@
 //! Names for streams, events and buffers, after the variables in the call that made or used them.
 
-use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{CallSite, Location, LocationId, Program, VariableName};
 use streamlanes_model::{Labels, describe_buffer};
@@ -26,30 +25,28 @@ impl Namer {
     pub fn stream_label(&self, earlier: usize) -> Option<String> {
         self.labels.as_ref()?.created_streams.get(earlier).cloned()
     }
-}
 
-impl Machine {
     /// The variable that receives what a call creates. Elements of an array are numbered in turn.
-    pub fn created_name(&mut self, frames: &[LocationId]) -> Option<String> {
-        let VariableName { name, is_subscripted } = variable(self.executable.program(), frames, 0)?;
+    pub fn created(&mut self, program: &Program, frames: &[LocationId]) -> Option<String> {
+        let VariableName { name, is_subscripted } = variable(program, frames, 0)?;
         if !is_subscripted {
             return Some(name.clone());
         }
-        let count = self.recorder.names.elements.entry(name.clone()).or_default();
+        let count = self.elements.entry(name.clone()).or_default();
         *count += 1;
         Some(format!("{name}[{}]", *count - 1))
     }
+}
 
-    /// The object that is being declared, assigned to, or asked to do something.
-    pub fn object_name(&self, frames: &[LocationId]) -> Option<String> {
-        let site = call_site(self.executable.program(), *frames.first()?)?;
-        let object = site.arguments.first().filter(|_| site.is_method).and_then(Option::as_ref);
-        object.or(site.result.as_ref()).map(|variable| variable.name.clone())
-    }
+/// The object that is being declared, assigned to, or asked to do something.
+pub fn object_name(program: &Program, frames: &[LocationId]) -> Option<String> {
+    let site = call_site(program, *frames.first()?)?;
+    let object = site.arguments.first().filter(|_| site.is_method).and_then(Option::as_ref);
+    object.or(site.result.as_ref()).map(|variable| variable.name.clone())
+}
 
-    pub fn argument_name(&self, frames: &[LocationId], index: usize) -> Option<String> {
-        variable(self.executable.program(), frames, index).map(|variable| variable.name.clone())
-    }
+pub fn argument_name(program: &Program, frames: &[LocationId], index: usize) -> Option<String> {
+    variable(program, frames, index).map(|variable| variable.name.clone())
 }
 
 /// What a helper function creates and returns is named by its caller.

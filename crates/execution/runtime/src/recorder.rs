@@ -164,7 +164,7 @@ impl Machine {
             freed: place(history.freed),
             thread: (self.driver.thread_count() > 1).then_some(history.thread),
             gpu: (self.driver.gpus() > 1 && buffer.kind == MemoryKind::Device).then_some(buffer.device),
-            graph_launch: place(operation.and_then(|id| self.issued.get(&id)?.graph_launch)),
+            graph_launch: place(operation.and_then(|id| self.gpu.issued.get(&id)?.graph_launch)),
         };
         (told.allocated.is_some() || told.graph_launch.is_some()).then_some(told)
     }

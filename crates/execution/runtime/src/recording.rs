@@ -87,7 +87,7 @@ impl Run {
     }
 
     pub fn fuel_used(&self) -> u64 {
-        self.machine.fuel_used
+        self.machine.fuel.used
     }
 
     pub fn operation(&self, id: OperationId) -> &Operation {

@@ -128,8 +128,8 @@ impl Machine {
     }
 
     pub fn routine_blocks_placed(&mut self, id: OperationId, routine: &Routine) {
-        if !self.routines.footprints.contains_key(&id) {
-            self.routines.footprints.insert(id, Footprint::default());
+        if !self.gpu.routines.footprints.contains_key(&id) {
+            self.gpu.routines.footprints.insert(id, Footprint::default());
             if let Err(fault) = self.start_routine(id, routine) {
                 self.kernel_faulted(id, &fault);
             }
@@ -159,12 +159,12 @@ impl Machine {
         self.driver.set_accesses(id, reads, writes);
         let is_unknown =
             |&(area, extent): &(Area, Extent)| self.memory.has_unknown(area.address, area.span(extent));
-        let has_unknown_input = self.estimated && footprint[0].iter().any(is_unknown);
-        self.routines.footprints.insert(id, footprint);
+        let has_unknown_input = self.unknowns.estimated && footprint[0].iter().any(is_unknown);
+        self.gpu.routines.footprints.insert(id, footprint);
         if has_unknown_input {
             self.leave_routine_unknown(id);
         } else {
-            self.routines.computing = Some((id, computation));
+            self.gpu.routines.computing = Some((id, computation));
         }
         Ok(())
     }
@@ -177,9 +177,9 @@ impl Machine {
     }
 
     fn leave_routine_unknown(&mut self, id: OperationId) {
-        self.estimated = true;
+        self.unknowns.estimated = true;
         if !self.unknowns.host_is_in_doubt() {
-            for &(area, extent) in &self.routines.footprints[&id][1] {
+            for &(area, extent) in &self.gpu.routines.footprints[&id][1] {
                 self.memory.mark_unknown(area.address, area.span(extent));
             }
         }
@@ -187,15 +187,15 @@ impl Machine {
 
     /// Does a slice of the routine that is being computed, and says whether there was one.
     pub fn compute_routine(&mut self) -> bool {
-        let Some((id, mut computation)) = self.routines.computing.take() else { return false };
-        if self.is_estimating() && computation.fuel() > ALWAYS_COMPUTED {
+        let Some((id, mut computation)) = self.gpu.routines.computing.take() else { return false };
+        if self.fuel.is_estimating() && computation.fuel() > ALWAYS_COMPUTED {
             self.leave_routine_unknown(id);
             return true;
         }
         match computation.advance(&mut self.memory) {
             Ok(Some(fuel)) => {
-                self.fuel_used += fuel;
-                self.routines.computing = Some((id, computation));
+                self.fuel.used += fuel;
+                self.gpu.routines.computing = Some((id, computation));
             }
             Ok(None) => {}
             Err(fault) => self.kernel_faulted(id, &fault),

@@ -48,8 +48,8 @@ impl Run {
     /// Does about `fuel` nanoseconds of real work, and says whether the run has ended. How a run is
     /// cut into steps never changes its result.
     pub fn step(&mut self, fuel: u64) -> bool {
-        let until = self.machine.fuel_used.saturating_add(fuel);
-        while self.machine.ending.is_none() && self.machine.fuel_used < until {
+        let until = self.machine.fuel.used.saturating_add(fuel);
+        while self.machine.ending.is_none() && self.machine.fuel.used < until {
             self.machine.step();
         }
         self.machine.ending.is_some()

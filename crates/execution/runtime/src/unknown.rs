@@ -23,6 +23,8 @@ const SPARE_FUEL: u64 = 50_000_000;
 
 #[derive(Default)]
 pub(crate) struct Unknowns {
+    /// Some work has been sampled or skipped.
+    pub estimated: bool,
     summary: Unknown,
     uses: FxHashMap<FunctionId, KernelUses>,
     running: FxHashMap<OperationId, KernelData>,
@@ -82,12 +84,12 @@ impl Unknowns {
 
 impl Machine {
     pub fn may_skip_host_code(&self) -> bool {
-        self.unknowns.host_is_in_doubt() || self.unknowns.host_fuel >= self.full_fuel
+        self.unknowns.host_is_in_doubt() || self.unknowns.host_fuel >= self.fuel.full
     }
 
     /// `stack` gives the place from which the thread goes on.
     pub fn begin_host_turn(&mut self, stack: impl FnOnce(&Self) -> Vec<LocationId>) {
-        if self.is_estimating() && !self.unknowns.host_is_in_doubt() {
+        if self.fuel.is_estimating() && !self.unknowns.host_is_in_doubt() {
             let operations = self.driver.operation_count();
             self.unknowns.turn = Some(HostTurn { stack: stack(self), operations });
             self.memory.set_host_runs(true);
@@ -95,8 +97,8 @@ impl Machine {
     }
 
     pub fn end_host_turn(&mut self) {
-        let allowed = self.full_fuel.saturating_add(SPARE_FUEL);
-        if self.notice_unknown_reads() && self.fuel_used - self.unknowns.fuel_before_doubt > allowed {
+        let allowed = self.fuel.full.saturating_add(SPARE_FUEL);
+        if self.notice_unknown_reads() && self.fuel.used - self.unknowns.fuel_before_doubt > allowed {
             self.unknowns.give_up_total();
             self.end(Ending::Unknown);
         }
@@ -117,7 +119,7 @@ impl Machine {
         if self.unknowns.host_is_in_doubt() {
             return;
         }
-        self.estimated = true;
+        self.unknowns.estimated = true;
         let idle = HostTurn { stack: Vec::new(), operations: self.driver.operation_count() };
         let HostTurn { stack, operations } = self.unknowns.turn.take().unwrap_or(idle);
         let program = self.executable.program();
@@ -127,7 +129,7 @@ impl Machine {
         self.unknowns.summary.total |= later_work::may_follow(program, &stack, issues);
         self.unknowns.summary.first_use = Some(FirstUse { time: self.now(), after });
         self.unknowns.operations_before_doubt = operations;
-        self.unknowns.fuel_before_doubt = self.fuel_used;
+        self.unknowns.fuel_before_doubt = self.fuel.used;
         self.memory.forget_unknown();
     }
 
@@ -146,11 +148,11 @@ impl Machine {
 
     /// Call it before and after each stretch of a kernel's work.
     pub fn spread_unknown(&mut self, id: OperationId, has_skipped: bool) {
-        self.estimated |= has_skipped;
-        if !self.estimated || self.unknowns.host_is_in_doubt() {
+        self.unknowns.estimated |= has_skipped;
+        if !self.unknowns.estimated || self.unknowns.host_is_in_doubt() {
             return;
         }
-        let Some(Command::Kernel(launch)) = self.issued.get(&id).map(|issued| &issued.command) else {
+        let Some(Command::Kernel(launch)) = self.gpu.issued.get(&id).map(|issued| &issued.command) else {
             return;
         };
         let Unknowns { summary, uses, running, .. } = &mut self.unknowns;
@@ -176,16 +178,16 @@ impl Machine {
         let moved = self.memory.written_bytes(copy.from.address, copy.extent.bytes());
         let is_pointless =
             self.unknowns.host_is_in_doubt() || self.memory.has_unknown(copy.from.address, width);
-        let is_too_much = self.unknowns.copy_fuel >= self.full_fuel;
-        if self.is_estimating() && moved > ALWAYS_COPIED_BYTES && (is_pointless || is_too_much) {
-            self.estimated = true;
+        let is_too_much = self.unknowns.copy_fuel >= self.fuel.full;
+        if self.fuel.is_estimating() && moved > ALWAYS_COPIED_BYTES && (is_pointless || is_too_much) {
+            self.unknowns.estimated = true;
             if !self.unknowns.host_is_in_doubt() {
                 self.memory.mark_unknown(copy.to.address, copy.to.span(copy.extent));
             }
             return true;
         }
         let fuel = moved / 8 + rows.saturating_mul(slices).saturating_mul(20);
-        self.fuel_used += fuel;
+        self.fuel.used += fuel;
         self.unknowns.copy_fuel += fuel;
         false
     }

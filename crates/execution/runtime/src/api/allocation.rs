@@ -115,7 +115,7 @@ impl Machine {
         }
         let name = self
             .library_buffer_name(call)
-            .or_else(|| self.created_name(&call.frames))
+            .or_else(|| self.recorder.names.created(self.executable.program(), &call.frames))
             .unwrap_or_else(|| format!("buffer {}", self.driver.buffers().len() + 1));
         let address = self
             .memory
@@ -214,7 +214,8 @@ impl Machine {
     fn add_adopted(&mut self, call: &mut Call, region: &Region, argument: usize) -> BufferId {
         // A library's own arguments are not those on the user's line.
         let argument = if self.library_call_name(call).is_some() { usize::MAX } else { argument };
-        let name = self.argument_name(&call.frames, argument).unwrap_or_else(|| "data".into());
+        let name = crate::names::argument_name(self.executable.program(), &call.frames, argument)
+            .unwrap_or_else(|| "data".into());
         let (kind, device) = match region.space {
             Space::Device(device) => (MemoryKind::Device, device),
             Space::Managed => (MemoryKind::Managed, 0),
@@ -275,7 +276,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     }
     call.then = Some(|machine, call| {
         // With a schedule, a kernel that reaches the buffer through another may still be to come.
-        match machine.guide.is_some() && !machine.issued.is_empty() {
+        match machine.guide.is_some() && !machine.gpu.issued.is_empty() {
             true => machine.return_room(call.word(0)),
             false => machine.release_in(call, call.word(0)),
         }

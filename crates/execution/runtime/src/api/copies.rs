@@ -209,7 +209,7 @@ fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option
 /// Without room for a staging buffer, the call waits for its upload instead.
 fn stage_upload(machine: &mut Machine, call: &mut Call) -> Outcome {
     let Some(&id) = call.timing.issued().last() else { return Ok(()) };
-    if let Some(Command::Copy(copy)) = machine.issued.get(&id).map(|issued| issued.command.clone())
+    if let Some(Command::Copy(copy)) = machine.gpu.issued.get(&id).map(|issued| issued.command.clone())
         && !stage(machine, &copy, id)
     {
         machine.request(call, Request::Drain(Scope::Commands(vec![id])));
@@ -227,7 +227,7 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
     let staging = Area { address, pitches: [width, width * rows] };
     machine.carry_out_copy(&Copy { to: staging, ..copy.clone() }, id);
     let command = Command::Copy(Copy { from: staging, ..copy.clone() });
-    machine.issued.insert(id, Issued { staged: Some(address), ..Issued::new(command) });
+    machine.gpu.issued.insert(id, Issued { staged: Some(address), ..Issued::new(command) });
     true
 }
 

@@ -174,7 +174,7 @@ impl Machine {
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.
     pub fn gpus_wanted(&self) -> Option<u32> {
         let gave_up =
-            self.cuda.counted_gpus && self.exit_status.is_some() && self.driver.operation_count() == 0;
+            self.cuda.counted_gpus && self.host.exit_status.is_some() && self.driver.operation_count() == 0;
         let has_kernels =
             self.executable.program().functions.iter().any(|function| function.kernel.is_some());
         let wanted = self.cuda.gpus_used.max(if gave_up && has_kernels { 2 } else { 0 });

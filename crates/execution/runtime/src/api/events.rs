@@ -46,7 +46,11 @@ pub(super) struct Event {
 fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     let timed = flags & DISABLE_TIMING == 0;
     require(flags < 8 && !(timed && flags & INTERPROCESS != 0) && call.word(0) != 0, Error::InvalidValue)?;
-    let name = machine.created_name(&call.frames).unwrap_or_else(|| "event".into());
+    let name = machine
+        .recorder
+        .names
+        .created(machine.executable.program(), &call.frames)
+        .unwrap_or_else(|| "event".into());
     let handle = machine.cuda.events.add(Event {
         device: call.device,
         name,

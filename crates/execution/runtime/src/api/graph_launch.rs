@@ -121,7 +121,7 @@ impl Machine {
             call.stack = node.stack;
             let command = if node.is_enabled { &node.command } else { &Command::Empty };
             let operation = self.enqueue(call, Place { stream, after, depth }, command);
-            self.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
+            self.gpu.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
             operations.push(operation);
         }
         call.stack = launch_stack;

@@ -48,7 +48,10 @@ impl Machine {
         if !open.is_container {
             return Some(format!("{} scratch", open.name));
         }
-        Some(self.object_name(&call.frames).unwrap_or_else(|| "vector".into()))
+        Some(
+            crate::names::object_name(self.executable.program(), &call.frames)
+                .unwrap_or_else(|| "vector".into()),
+        )
     }
 
     /// Remembers that the call's place in the user's code is a call of a library.

@@ -108,7 +108,7 @@ impl Machine {
         }
         let scheduler = self.driver.scheduler();
         let is_busy = |work: Vec<_>| work.into_iter().any(|id| !scheduler.has_ended(id));
-        let any_kernel = self.issued.values().any(|issued| issued.command.is_kernel());
+        let any_kernel = self.gpu.issued.values().any(|issued| issued.command.is_kernel());
         for (&address, managed) in &self.cuda.managed {
             let barred = match managed.attachment {
                 ATTACH_GLOBAL => any_kernel,

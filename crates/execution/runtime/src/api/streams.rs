@@ -105,7 +105,7 @@ fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outc
     let label = machine.recorder.names.stream_label(machine.cuda.created_streams as usize);
     machine.cuda.created_streams += 1;
     let name = label
-        .or_else(|| machine.created_name(&call.frames))
+        .or_else(|| machine.recorder.names.created(machine.executable.program(), &call.frames))
         .unwrap_or_else(|| format!("Stream {}", machine.cuda.created_streams));
     let stream = machine.driver.create_stream(Stream {
         name,

@@ -99,8 +99,9 @@ impl Machine {
     pub fn thread_ended(&mut self, thread: ThreadId, value: u64) {
         let span = self.driver.mark(thread, workload::Call::new("Thread ends", CallKind::Threads, 0), None);
         self.driver.end_thread(thread);
-        self.locks.ended.insert(thread, (value, span));
-        let joiners: Vec<_> = self.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
+        self.host.locks.ended.insert(thread, (value, span));
+        let joiners: Vec<_> =
+            self.host.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
         joiners.into_iter().for_each(|(_, key)| self.wake_thread(key, None, None));
     }
 }
@@ -135,14 +136,14 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 fn join(machine: &mut Machine, call: &mut Call) -> Outcome {
     let thread = call.unsigned(0).wrapping_sub(1);
-    if let Some((value, span)) = machine.locks.ended.remove(&thread) {
+    if let Some((value, span)) = machine.host.locks.ended.remove(&thread) {
         machine.driver.order_after(&call.timing, span);
         return if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), value) };
     }
     if key_of(machine, thread).is_none() {
         return give(call, NO_SUCH_THREAD);
     }
-    machine.locks.joiners.push((thread, call.key));
+    machine.host.locks.joiners.push((thread, call.key));
     call.asleep = Some(None);
     call.then = Some(join);
     Ok(())
@@ -154,9 +155,9 @@ fn cancel(machine: &mut Machine, call: &mut Call) -> Outcome {
     let Some(key) = key_of(machine, call.unsigned(0).wrapping_sub(1)) else {
         return give(call, NO_SUCH_THREAD);
     };
-    let mutexes = machine.locks.mutexes.values_mut().map(|mutex| &mut mutex.waiting);
+    let mutexes = machine.host.locks.mutexes.values_mut().map(|mutex| &mut mutex.waiting);
     mutexes
-        .chain(machine.locks.conditions.values_mut())
+        .chain(machine.host.locks.conditions.values_mut())
         .for_each(|queue| queue.retain(|&other| other != key));
     machine.end_thread(key, CANCELED);
     Ok(())
@@ -169,7 +170,7 @@ fn key_of(machine: &Machine, thread: ThreadId) -> Option<u32> {
 
 fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
     let is_recursive = machine.read_word(address) == Ok(RECURSIVE);
-    let mutex = machine.locks.mutexes.entry(address).or_default();
+    let mutex = machine.host.locks.mutexes.entry(address).or_default();
     let (owner, count) = mutex.owner.get_or_insert((call.key, 0));
     if *owner != call.key || *count > 0 && !is_recursive {
         return false;
@@ -184,7 +185,7 @@ fn lock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
         return Ok(());
     }
     let checks_errors = machine.read_word(address) == Ok(ERROR_CHECKING);
-    let mutex = machine.locks.mutexes.entry(address).or_default();
+    let mutex = machine.host.locks.mutexes.entry(address).or_default();
     if checks_errors && mutex.owner.is_some_and(|(owner, _)| owner == call.key) {
         return give(call, WOULD_DEADLOCK);
     }
@@ -195,7 +196,7 @@ fn lock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
 
 /// The mutex goes straight to the thread that has waited longest.
 fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
-    let mutex = machine.locks.mutexes.entry(address).or_default();
+    let mutex = machine.host.locks.mutexes.entry(address).or_default();
     mutex.owner = mutex.owner.filter(|&(_, count)| count > 1).map(|(owner, count)| (owner, count - 1));
     if mutex.owner.is_none() {
         mutex.unlocked = call.timing.span();
@@ -211,17 +212,17 @@ fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outco
     unlock(machine, call, call.word(1))?;
     // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
     machine.driver.split_call(&mut call.timing);
-    machine.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
+    machine.host.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
     (call.asleep, call.value) = (Some(deadline), TIMED_OUT);
     call.then = Some(|machine, call| {
-        machine.locks.conditions.entry(call.word(0)).or_default().retain(|&key| key != call.key);
+        machine.host.locks.conditions.entry(call.word(0)).or_default().retain(|&key| key != call.key);
         lock(machine, call, call.word(1))
     });
     Ok(())
 }
 
 fn signal(machine: &mut Machine, call: &mut Call, most: usize) -> Outcome {
-    let waiting = machine.locks.conditions.entry(call.word(0)).or_default();
+    let waiting = machine.host.locks.conditions.entry(call.word(0)).or_default();
     let woken: Vec<u32> = waiting.drain(..most.min(waiting.len())).collect();
     woken.into_iter().for_each(|key| machine.wake_thread(key, Some(0), call.timing.span()));
     Ok(())

@@ -90,7 +90,7 @@ impl Machine {
         }
         self.close_turn();
         let (candidates, is_stuck) = self.candidates();
-        self.fuel_used += 300 + 30 * candidates.len() as u64;
+        self.fuel.used += 300 + 30 * candidates.len() as u64;
         let Some(guide) = &mut self.guide else { return false };
         let Some(chosen) = guide.choose(&candidates) else { return false };
         guide.stalled_turns = if chosen.stalled { guide.stalled_turns + 1 } else { 0 };
@@ -144,7 +144,9 @@ impl Machine {
         let is_ready = chosen.readiness == Readiness::Ready;
         match operation {
             Some(id) if chosen.starts => self.driver.give_turn(id),
-            Some(id) if self.kernels.contains_key(&id) => self.rouse_kernel(id, is_ready || part.is_some()),
+            Some(id) if self.gpu.kernels.contains_key(&id) => {
+                self.rouse_kernel(id, is_ready || part.is_some())
+            }
             _ => self.rouse_thread(agent, is_ready),
         }
     }
@@ -163,7 +165,7 @@ impl Machine {
     }
 
     fn plan_split(&mut self, id: OperationId) {
-        let (Some(guide), Some(issued)) = (&mut self.guide, self.issued.get(&id)) else { return };
+        let (Some(guide), Some(issued)) = (&mut self.guide, self.gpu.issued.get(&id)) else { return };
         let Command::Kernel(launch) = &issued.command else { return };
         let parts = match guide.schedule.granularity {
             Granularity::Operation => return,
@@ -182,7 +184,7 @@ impl Machine {
         let threads = waiting.len();
         let Some(guide) = &self.guide else { return (Vec::new(), false) };
         let mut polled_devices = Vec::new();
-        for (&id, kernel) in &mut self.kernels {
+        for (&id, kernel) in &mut self.gpu.kernels {
             let by_warp = guide.is_split(id).then_some(guide.schedule.granularity == Granularity::Warp);
             let parts = kernel.readiness(&self.executable, &mut self.memory, by_warp);
             let is_waiting = |&(part, readiness): &_| {

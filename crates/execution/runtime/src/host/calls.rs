@@ -39,7 +39,7 @@ impl Machine {
             asleep: None,
             then: None,
         };
-        self.fuel_used += CALL_FUEL;
+        self.fuel.used += CALL_FUEL;
         self.schedule(key, Some(time), Next::Handler(Box::new(call), Self::admit));
     }
 
@@ -71,7 +71,7 @@ impl Machine {
             }
         }
         self.call_handled(&call);
-        if let Some(fault) = self.overrun.take() {
+        if let Some(fault) = self.host.overrun.take() {
             self.report_fault(&Fault { stack: call.frames.iter().take(1).copied().collect(), ..fault }, None);
         }
         if self.driver.operation_count() > MAX_OPERATIONS {
@@ -84,7 +84,7 @@ impl Machine {
             );
             self.end(Ending::Stopped { reason });
         }
-        if !self.host.live.contains_key(&call.key) || self.exit_status.is_some() {
+        if !self.host.live.contains_key(&call.key) || self.host.exit_status.is_some() {
             self.driver.end_call(&mut call.timing, 0);
             if call.agent == Agent::Thread(call.thread) {
                 self.driver.end_thread(call.thread);
@@ -139,7 +139,7 @@ impl Machine {
         // Napping while a kernel spins, and nothing else is due, is polling too.
         let naps = matches!(call.entry.class, Class::Sleep | Class::Yield);
         let naps_in_vain =
-            naps && self.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
+            naps && self.gpu.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
         let thread = self.caller(call);
         match call.entry.class {
             _ if naps_in_vain => thread.polls += 1,

@@ -26,8 +26,9 @@ impl Machine {
         let start = next.map_or(chain.len().saturating_sub(1), |agent| agents[&agent]);
         let mut cycle = chain.split_off(start);
         // The story is easiest to follow from the kernel that spins.
-        let spinner =
-            cycle.iter().position(|it| it.agent.operation().is_some_and(|id| self.kernels.contains_key(&id)));
+        let spinner = cycle
+            .iter()
+            .position(|it| it.agent.operation().is_some_and(|id| self.gpu.kernels.contains_key(&id)));
         cycle.rotate_left(spinner.unwrap_or(0));
 
         let locations =
@@ -40,7 +41,8 @@ impl Machine {
         let (stall, on) = self.waiting(agent);
         let mut stacks = vec![self.stack_of(agent)];
         if let Agent::Operation(id) = agent {
-            let frames = self.kernels.get(&id).map_or(Vec::new(), |it| self.user_frames(&it.waiting_at()));
+            let frames =
+                self.gpu.kernels.get(&id).map_or(Vec::new(), |it| self.user_frames(&it.waiting_at()));
             stacks.push(self.recorder.stack(self.executable.program(), &frames));
             stacks.push(self.driver.operation(id).stack);
         }
@@ -51,7 +53,7 @@ impl Machine {
         let thread = self.host.live.iter().find(|(_, thread)| thread.agent() == agent);
         match (thread, agent) {
             (Some((&key, thread)), _) => self.thread_waiting(key, thread),
-            (_, Agent::Operation(id)) => match self.kernels.get(&id) {
+            (_, Agent::Operation(id)) => match self.gpu.kernels.get(&id) {
                 Some(kernel) if !kernel.waiting_at().is_empty() => {
                     self.polling(agent, &kernel.polled_addresses())
                 }
@@ -67,7 +69,10 @@ impl Machine {
             Next::Blocked(call) => {
                 let work = call.timing.blockers().iter().copied().filter(unended).min().map(Agent::Operation);
                 let other = || {
-                    self.locks.awaited_by(key, &self.host).or_else(|| self.other_host_code(thread.agent()))
+                    self.host
+                        .locks
+                        .awaited_by(key, &self.host)
+                        .or_else(|| self.other_host_code(thread.agent()))
                 };
                 (Stall::Blocked(call.name().into()), work.or_else(other))
             }
@@ -80,8 +85,11 @@ impl Machine {
     }
 
     fn other_host_code(&self, waiter: Agent) -> Option<Agent> {
-        let functions =
-            self.issued.iter().filter(|(_, issued)| matches!(issued.command, Command::HostFunction { .. }));
+        let functions = self
+            .gpu
+            .issued
+            .iter()
+            .filter(|(_, issued)| matches!(issued.command, Command::HostFunction { .. }));
         let function = functions.map(|(&id, _)| id).filter(|&id| Agent::Operation(id) != waiter).min();
         let thread = self.host.live.values().map(HostThread::agent).find(|&other| other != waiter);
         if let Agent::Thread(_) = waiter { function.map(Agent::Operation).or(thread) } else { thread }
@@ -89,7 +97,7 @@ impl Machine {
 
     fn queued(&self, id: OperationId) -> Waiting {
         let (cause, on) = self.driver.scheduler().obstacle(id).unzip();
-        let on = on.flatten().or(self.kernels.keys().copied().find(|&running| running != id));
+        let on = on.flatten().or(self.gpu.kernels.keys().copied().find(|&running| running != id));
         (Stall::Queued(cause), on.map(Agent::Operation))
     }
 
@@ -109,7 +117,7 @@ impl Machine {
         };
 
         let mut others: Vec<OperationId> =
-            self.issued.keys().copied().filter(|&id| Agent::Operation(id) != waiter).collect();
+            self.gpu.issued.keys().copied().filter(|&id| Agent::Operation(id) != waiter).collect();
         others.sort_unstable();
         let find = |wanted: &dyn Fn(OperationId, &Operation) -> bool| {
             others.iter().copied().find(|&id| wanted(id, self.driver.operation(id))).map(Agent::Operation)
@@ -122,7 +130,7 @@ impl Machine {
             })
         };
         let is_kernel = |operation: &Operation| matches!(operation.kind, OperationKind::Kernel { .. });
-        let unplaced = |id| self.kernels.get(&id).map(|kernel| kernel.unplaced());
+        let unplaced = |id| self.gpu.kernels.get(&id).map(|kernel| kernel.unplaced());
         let is_kept_out = |id, operation: &Operation| is_kernel(operation) && unplaced(id) != Some(0);
 
         let copy = find(&|id, operation| !is_kernel(operation) && writes(id));

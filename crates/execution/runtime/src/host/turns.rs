@@ -15,7 +15,7 @@ impl HostThread {
 impl Machine {
     /// The threads that are not blocked in a call.
     pub fn thread_readiness(&self) -> impl Iterator<Item = (Agent, Readiness)> {
-        self.host.live.values().filter(|_| self.exit_status.is_none()).filter_map(|thread| {
+        self.host.live.values().filter(|_| self.host.exit_status.is_none()).filter_map(|thread| {
             let readiness = match (thread.wake, &thread.next) {
                 _ if thread.polled.is_some() && thread.code.is_disturbed(&self.memory) => Readiness::Ready,
                 (None, _) => thread.polled.map(|_| Readiness::Polling)?,

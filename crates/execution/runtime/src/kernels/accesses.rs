@@ -20,7 +20,7 @@ impl Machine {
 
     /// What an operation reads and writes. Until a kernel has ended, that is all that its arguments point to.
     pub fn possible_accesses(&self, id: OperationId) -> [Vec<BufferRange>; 2] {
-        if let Some(Command::Kernel(launch)) = self.issued.get(&id).map(|issued| &issued.command) {
+        if let Some(Command::Kernel(launch)) = self.gpu.issued.get(&id).map(|issued| &issued.command) {
             let reachable =
                 launch.pointers.iter().filter_map(|&address| self.buffer_range(address, u64::MAX));
             let reachable: Vec<_> = reachable.collect();

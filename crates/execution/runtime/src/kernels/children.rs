@@ -104,22 +104,22 @@ impl Machine {
     pub(super) fn collect_children(&mut self, id: OperationId) {
         let found = self.take_launches(id);
         if !found.is_empty() {
-            self.children.launched.entry(id).or_default().extend(found);
+            self.gpu.children.launched.entry(id).or_default().extend(found);
         }
     }
 
     /// Takes the kernel's last blocks if it has children to wait for, and else gives them back.
     pub(super) fn hold_for_children(&mut self, id: OperationId, held: BlockRun) -> Option<BlockRun> {
-        let Some(launched) = self.children.launched.remove(&id) else { return Some(held) };
+        let Some(launched) = self.gpu.children.launched.remove(&id) else { return Some(held) };
         let ancestors = vec![Ancestor::new(0, launched, 0)];
-        self.children.family = Some(Box::new(Family { id, held, ancestors, running: None, busy: 0.0 }));
+        self.gpu.children.family = Some(Box::new(Family { id, held, ancestors, running: None, busy: 0.0 }));
         None
     }
 
     /// In the order in which they were made. One that the GPU would refuse is left out.
     fn take_launches(&mut self, id: OperationId) -> Vec<Child> {
         let (Some(newest), Some(Command::Kernel(parent))) =
-            (self.children.newest, self.issued.get(&id).map(|issued| issued.command.clone()))
+            (self.gpu.children.newest, self.gpu.issued.get(&id).map(|issued| issued.command.clone()))
         else {
             return Vec::new();
         };
@@ -166,12 +166,12 @@ impl Machine {
 
     /// Does a slice of the children that are being run, and says whether there were any.
     pub fn run_children(&mut self) -> bool {
-        let Some(mut family) = self.children.family.take() else { return false };
+        let Some(mut family) = self.gpu.children.family.take() else { return false };
         let goes_on = match family.running.take() {
             Some(running) => self.run_child(&mut family, running),
             None => self.start_next_child(&mut family),
         };
-        self.children.family = goes_on.then_some(family);
+        self.gpu.children.family = goes_on.then_some(family);
         true
     }
 
@@ -186,7 +186,7 @@ impl Machine {
                 (launch.grid.map(u64::from).iter().product(), self.driver.costs().cycle_at(self.now()));
             let mut grid = Grid::new(&self.executable, &mut self.memory, launch);
             grid.start(0..blocks, cycle);
-            self.fuel_used += LAUNCH_FUEL;
+            self.fuel.used += LAUNCH_FUEL;
             family.running = Some(Running { grid, stream, start, cycle, launched: Vec::new() });
             family.ancestors.push(ancestor);
         } else if let Some(parent) = family.ancestors.last_mut() {
@@ -205,9 +205,9 @@ impl Machine {
     }
 
     fn run_child(&mut self, family: &mut Family, mut running: Running) -> bool {
-        let (id, mut budget) = (family.id, self.budget(u64::MAX));
+        let (id, mut budget) = (family.id, self.fuel.budget(u64::MAX));
         let stop = running.grid.run(&self.executable, &mut self.memory, running.cycle, &mut budget);
-        self.charge(&budget);
+        self.fuel.charge(&budget);
         // Which buffers a child may write is not worked out, so nothing is known from here on.
         if running.grid.skipped_work() || self.unknowns.is_in_doubt(Some(id)) {
             self.unknowns.give_up_total();
@@ -239,7 +239,7 @@ impl Machine {
 
     fn child_ended(&mut self, family: &mut Family, mut running: Running) {
         running.grid.release(&mut self.memory);
-        let reached = self.children.reached.entry(family.id).or_default();
+        let reached = self.gpu.children.reached.entry(family.id).or_default();
         reached.iter_mut().zip(running.grid.take_reach()).for_each(|(all, more)| all.extend(more));
 
         let (costs, finished) = (self.driver.costs(), running.grid.take_finished());

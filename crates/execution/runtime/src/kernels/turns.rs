@@ -49,7 +49,7 @@ impl Machine {
     /// Makes a kernel go on `at_once`, or else when it gives up polling.
     pub fn rouse_kernel(&mut self, id: OperationId, at_once: bool) {
         let cycle = self.driver.costs().cycle_at(self.now());
-        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.polled = kernel.polled.map(|_| self.memory.version());
         kernel.wake = if at_once { Some(cycle) } else { kernel.wake };
     }
