@@ -119,11 +119,15 @@ impl Checks {
     fn simulate(self, document: Document, compute_everything: bool) {
         self.stage.set(Stage::Simulating);
         let job = (*self.job.get_untracked()).clone();
-        self.side.inquire(job, Inquiry::Repairs { document, compute_everything }, move |answer| {
-            if let Ok(Answer::Repairs(repairs)) = answer {
-                self.repairs.set(repairs);
-            }
-            self.stage.set(Stage::Over);
-        });
+        self.side.inquire(
+            job,
+            Inquiry::Repairs { document: Box::new(document), compute_everything },
+            move |answer| {
+                if let Ok(Answer::Repairs(repairs)) = answer {
+                    self.repairs.set(repairs);
+                }
+                self.stage.set(Stage::Over);
+            },
+        );
     }
 }

@@ -39,7 +39,7 @@ pub enum Inquiry {
     /// Simulates changes to the job's `document`. The job is not run again if its hazards were asked for last.
     Repairs {
         #[serde(with = "streamlanes_scenario::as_text")]
-        document: Document,
+        document: Box<Document>,
         compute_everything: bool,
     },
     Outputs(OutputOptions),

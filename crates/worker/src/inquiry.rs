@@ -36,7 +36,7 @@ impl Search {
             Inquiry::Hazards => Self::Hazards(Check::new(job, Effort::Full)?),
             Inquiry::Repairs { document, compute_everything } => match checked.filter(|it| it.job == *job) {
                 Some(report) => Self::Repairs(RepairSearch::new(&document, report)),
-                None => Self::BeforeRepairs(Check::new(job, effort(compute_everything))?, document),
+                None => Self::BeforeRepairs(Check::new(job, effort(compute_everything))?, *document),
             },
             Inquiry::Gains => Self::Gains(Run::new(job, Effort::Automatic)?),
             Inquiry::WhatIf(changes) => Self::WhatIf(Run::new(job, Effort::Automatic)?, Plan::of(&changes)),

@@ -1,4 +1,4 @@
-//! For `#[serde(with)]`: a [`Document`] as the text of its file, which any format can carry.
+//! For `#[serde(with)]`: a [`Document`], boxed or not, as the text of its file, which any format can carry.
 
 use crate::{Document, file};
 use serde::{Deserialize, Deserializer, Serializer, de};
@@ -7,6 +7,6 @@ pub fn serialize<S: Serializer>(document: &Document, serializer: S) -> Result<S:
     serializer.serialize_str(&file::write(document))
 }
 
-pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Document, D::Error> {
-    file::read(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+pub fn deserialize<'de, D: Deserializer<'de>, T: From<Document>>(deserializer: D) -> Result<T, D::Error> {
+    file::read(&String::deserialize(deserializer)?).map(T::from).map_err(de::Error::custom)
 }

@@ -118,7 +118,7 @@ impl Machine {
         let range = machine.buffer_range(address, 1);
         let buffer = range.map(|range| range.buffer);
         let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));
-        let is_stack = own_name == streamlanes_vm::STACK_NAME;
+        let is_stack = region.is_some_and(|region| machine.memory.is_stack(region));
         let allocation = match buffer {
             _ if is_stack => Allocation::Stack,
             Some(buffer) => Allocation::Buffer(buffer),

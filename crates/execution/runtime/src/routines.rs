@@ -15,6 +15,7 @@ use crate::commands::{Command, Place};
 use crate::copy::{Area, Extent};
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::rc::Rc;
 use streamlanes_model::workload::{self, BlockRun, BlockShape, Chain, Counts, Kernel, Latency, Work};
@@ -128,8 +129,8 @@ impl Machine {
     }
 
     pub fn routine_blocks_placed(&mut self, id: OperationId, routine: &Routine) {
-        if !self.gpu.routines.footprints.contains_key(&id) {
-            self.gpu.routines.footprints.insert(id, Footprint::default());
+        if let Entry::Vacant(footprint) = self.gpu.routines.footprints.entry(id) {
+            footprint.insert(Footprint::default());
             if let Err(fault) = self.start_routine(id, routine) {
                 self.kernel_faulted(id, &fault);
             }

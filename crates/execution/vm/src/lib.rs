@@ -24,7 +24,7 @@ pub use device::{ThreadAccess, ThreadAccessKind, ThreadRace, ThreadReport, Unwri
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
 pub use generated::{Generation, Linker, set_generation};
-pub use host::{ClockReading, Local, Natives, STACK_NAME, Thread, ThreadStop};
+pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use load_uses::LoadUse;
 pub use memory::{Access, Accessor, Memory, Region, Space};
 pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};

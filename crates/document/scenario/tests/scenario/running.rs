@@ -1,6 +1,6 @@
 //! Scenarios through the real engine.
 
-use crate::{append, document, example, outline, random, scenario, snippets::slides};
+use crate::{append, document, outline, random, scenario, snippets::slides};
 use streamlanes_model::{Ending, Job, Profile, Settings, SourceFile, Trace, UNIT};
 use streamlanes_runtime::{Effort, Run, STACK_BYTES};
 use streamlanes_scenario::{Template::*, *};

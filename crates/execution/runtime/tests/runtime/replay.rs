@@ -228,7 +228,8 @@ fn accesses(kernel: &str, launch: &str, effort: Effort) -> [Vec<(u64, u64)>; 2] 
 
 #[test]
 fn a_kernel_has_the_ranges_that_it_touched() {
-    let cases: [(&str, &str, &[(u64, u64)], &[(u64, u64)]); 9] = [
+    type Ranges = &'static [(u64, u64)];
+    let cases: [(&str, &str, Ranges, Ranges); 9] = [
         ("", "4, 64", &[], &[]),
         ("if (i < 1000) a[i] += 1;", "100, 64", &[(100, 1000)], &[(100, 1000)]),
         ("a[5000 + i] = a[i];", "4, 256", &[(100, 1024)], &[(5100, 1024)]),

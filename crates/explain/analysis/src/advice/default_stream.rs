@@ -2,7 +2,7 @@
 //!
 //! Set-up before the streams are used, a join whose data is needed, and timing events are no fault.
 
-use super::missed::Keeping;
+use super::missed::Constraint;
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
@@ -34,7 +34,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             OperationKind::Wait { .. } | OperationKind::Marker => false,
             _ => interrupts(survey, barrier),
         };
-        let Some(missed) = is_fault.then(|| survey.missed_by_stream(id, (from, to), Keeping::Data)).flatten()
+        let Some(missed) =
+            is_fault.then(|| survey.missed_by_stream(id, (from, to), Constraint::Data)).flatten()
         else {
             continue;
         };
@@ -52,7 +53,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         else {
             continue;
         };
-        if let Some(missed) = survey.missed(survey.issued_after(index, Keeping::Data), blocked, Keeping::Data)
+        if let Some(missed) =
+            survey.missed(survey.issued_after(index, Constraint::Data), blocked, Constraint::Data)
         {
             let held = format!(" It held the host for {}, so ", survey.length(blocked.1 - blocked.0));
             let sentence = sentence![copy, RULE, held, missed.victim, " was issued late."];

@@ -2,7 +2,7 @@
 //!
 //! A wait for all streams at the end of a round, or before a result or a timer is read, is no fault.
 
-use super::missed::{Keeping, is_synchronize};
+use super::missed::{Constraint, is_synchronize};
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
@@ -41,11 +41,11 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         }) {
             continue;
         }
-        let mut issued = survey.issued_after(index, Keeping::Data).peekable();
+        let mut issued = survey.issued_after(index, Constraint::Data).peekable();
         let Some(first) = issued.peek().copied().filter(|&id| is_elsewhere(id)) else { continue };
         let in_its_stream =
             issued.filter(|&id| analysis.operation(id).stream == analysis.operation(first).stream);
-        if let Some(missed) = survey.missed(in_its_stream, blocked, Keeping::Data) {
+        if let Some(missed) = survey.missed(in_its_stream, blocked, Constraint::Data) {
             let (call, length) = (Item::HostSpan(index), survey.length(blocked.1 - blocked.0));
             let sentence = sentence![
                 call,

@@ -1,6 +1,6 @@
 //! Work that was ready, with its engine free, and was held by the way the hardware queues it.
 
-use super::missed::{Keeping, Missed};
+use super::missed::{Constraint, Missed};
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
@@ -15,7 +15,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         let Some(on) = wait.on else { continue };
         let (remedy, missed) = match wait.cause {
             Cause::DelayedSignal => {
-                (Remedy::CopyAfterEachKernel, survey.missed_by_stream(id, (from, to), Keeping::Promises))
+                (Remedy::CopyAfterEachKernel, survey.missed_by_stream(id, (from, to), Constraint::Promises))
             }
             // The scheduler blames a queue only while the engine has room.
             _ => (

@@ -1,6 +1,6 @@
 //! A call that keeps streams apart although it is not meant to synchronize.
 
-use super::missed::Keeping;
+use super::missed::Constraint;
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
@@ -24,7 +24,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             _ => continue,
         };
         if let Some(missed) =
-            survey.missed(survey.issued_after(index, Keeping::Promises), blocked, Keeping::Promises)
+            survey.missed(survey.issued_after(index, Constraint::Promises), blocked, Constraint::Promises)
         {
             let held = format!(". It held the host for {}, so ", survey.length(blocked.1 - blocked.0));
             let sentence = sentence![call, what, held, missed.victim, " was issued late."];
@@ -37,7 +37,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         let call = analysis.issuers[id as usize].and_then(|span| barriers[span as usize]);
         let (Some(call), Some(on)) = (call, wait.on) else { continue };
         // A memset that prepares for the streams' work makes that wait in any case.
-        if let Some(missed) = survey.missed_by_stream(id, (from, to), Keeping::Promises) {
+        if let Some(missed) = survey.missed_by_stream(id, (from, to), Constraint::Promises) {
             let (call, waited) = (Item::HostSpan(call), format!(" waited {} for ", survey.length(to - from)));
             let sentence = sentence![
                 "On this GPU, ",

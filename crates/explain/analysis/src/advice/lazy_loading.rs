@@ -1,6 +1,6 @@
 //! A kernel that is loaded at its first use, which keeps all earlier work from all later work.
 
-use super::missed::{Keeping, Missed};
+use super::missed::{Constraint, Missed};
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
@@ -13,7 +13,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     for (id, wait, (from, to)) in survey.held(|cause| cause == Cause::LazyLoading) {
         let call = analysis.issuers[id as usize].and_then(|span| loads[span as usize]);
         let (Some(call), Some(on)) = (call, wait.on) else { continue };
-        if let Some(missed) = survey.missed_by_stream(id, (from, to), Keeping::Promises) {
+        if let Some(missed) = survey.missed_by_stream(id, (from, to), Constraint::Promises) {
             // Even a brief kernel's result is late by the whole wait.
             let missed = Missed { loss: missed.loss.max(to.saturating_sub(missed.from)), ..missed };
             let (call, waited) = (Item::HostSpan(call), format!(" waited {} for ", survey.length(to - from)));

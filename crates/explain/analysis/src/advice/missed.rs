@@ -10,7 +10,7 @@ const LATER_CALLS: usize = 32;
 
 /// What an operation would still have to wait for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keeping {
+pub(super) enum Constraint {
     /// All that its streams and events ask for.
     Promises,
     /// Its data, and the order of streams other than the default stream.
@@ -34,10 +34,15 @@ impl Missed {
 
 impl Survey<'_> {
     /// A held operation and those queued behind it in its stream.
-    pub fn missed_by_stream(&self, id: OperationId, wait: (Time, Time), keeping: Keeping) -> Option<Missed> {
+    pub fn missed_by_stream(
+        &self,
+        id: OperationId,
+        wait: (Time, Time),
+        constraint: Constraint,
+    ) -> Option<Missed> {
         let queued = std::iter::successors(Some(id), |&id| self.later_operations[id as usize]);
         let queued = queued.take(FOLLOWERS).take_while(|&id| self.analysis.operation(id).issued < wait.1);
-        self.missed(queued, wait, keeping)
+        self.missed(queued, wait, constraint)
     }
 
     /// The next few spans of the same thread.
@@ -49,9 +54,9 @@ impl Survey<'_> {
 
     /// What the host issued after a blocking call, up to the next time that it chose to wait. If the
     /// call may be there for its data, also up to the next time that the host looks at a result.
-    pub fn issued_after(&self, index: u32, keeping: Keeping) -> impl Iterator<Item = OperationId> {
+    pub fn issued_after(&self, index: u32, constraint: Constraint) -> impl Iterator<Item = OperationId> {
         let observed = self.observation_after(self.analysis.span(index).end);
-        let horizon = observed.filter(|_| keeping == Keeping::Data).unwrap_or(Time::MAX);
+        let horizon = observed.filter(|_| constraint == Constraint::Data).unwrap_or(Time::MAX);
         self.calls_after(index)
             .take_while(move |span| span.start < horizon && !is_synchronize(span))
             .flat_map(|span| span.issued.iter().copied())
@@ -63,7 +68,7 @@ impl Survey<'_> {
         &self,
         operations: impl Iterator<Item = OperationId>,
         (from, to): (Time, Time),
-        keeping: Keeping,
+        constraint: Constraint,
     ) -> Option<Missed> {
         let analysis = self.analysis;
         let mut moved: Vec<(OperationId, Time)> = Vec::new();
@@ -72,18 +77,18 @@ impl Survey<'_> {
             let operation = analysis.operation(id);
             let end = |on: OperationId| match moved.binary_search_by_key(&on, |it| it.0) {
                 Ok(index) => moved[index].1,
-                Err(_) => self.settled[on as usize][usize::from(keeping == Keeping::Data)],
+                Err(_) => self.settled[on as usize][usize::from(constraint == Constraint::Data)],
             };
-            let is_kept = |reason| match (keeping, reason) {
-                (Keeping::Data, Promise::DefaultStream) => false,
+            let is_kept = |reason| match (constraint, reason) {
+                (Constraint::Data, Promise::DefaultStream) => false,
                 // Blocking copies are in the default stream for want of a choice; kernels may mean their order.
-                (Keeping::Data, Promise::StreamOrder) => {
+                (Constraint::Data, Promise::StreamOrder) => {
                     !self.is_in_default_stream(id) || is_on_sms(self, id)
                 }
                 _ => true,
             };
             let promised = operation.after.iter().filter(|edge| is_kept(edge.reason)).map(|edge| edge.on);
-            let needed = self.needs[id as usize].filter(|_| keeping == Keeping::Data);
+            let needed = self.needs[id as usize].filter(|_| constraint == Constraint::Data);
             let ready = promised.chain(needed).map(end).fold(from, Time::max);
             let Some(engine) = operation.engine else {
                 moved.push((id, ready));

@@ -1,6 +1,6 @@
 //! An asynchronous copy of pageable memory, which holds the host and moves slowly.
 
-use super::missed::{Keeping, Missed, is_synchronize};
+use super::missed::{Constraint, Missed, is_synchronize};
 use super::{Case, Remedy, Survey};
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
@@ -19,7 +19,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             format!(" held the host for {}.", survey.length(to - from)),
         ];
         let missed =
-            survey.missed(survey.issued_after(index, Keeping::Promises), (from, to), Keeping::Promises);
+            survey.missed(survey.issued_after(index, Constraint::Promises), (from, to), Constraint::Promises);
         let host_work = survey.later_spans[index as usize].map(|next| (next, analysis.span(next)));
         let host_work = host_work.filter(|(_, next)| next.kind == HostSpanKind::Work);
         let (effect, loss, victim): (Sentence, _, _) = match (missed, host_work) {

@@ -20,7 +20,6 @@ pub use locals::Local;
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
 /// What [`Memory::name`] gives for a thread's stack.
-pub const STACK_NAME: &str = "a host thread's stack";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ThreadStop {
@@ -95,7 +94,7 @@ impl Thread {
         function: FunctionId,
         arguments: &[u64],
     ) -> Self {
-        let stack = memory.allocate(STACK_BYTES, Space::Pageable, STACK_NAME);
+        let stack = memory.allocate_stack(STACK_BYTES);
         let mut thread = Self {
             calls: Vec::new(),
             registers: Vec::new(),

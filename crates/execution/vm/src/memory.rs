@@ -89,6 +89,7 @@ struct Allocation {
     live: bool,
     /// Whether host code may touch it with no more than a check of the bounds.
     open_to_host: bool,
+    is_stack: bool,
 }
 
 pub struct Memory {
@@ -148,7 +149,8 @@ impl Memory {
         }
         let contents = Contents::new(bytes, &mut self.store);
         let (name, open_to_host) = (self.number_name(name), space.is_plain_host_memory());
-        let allocation = Allocation { contents, bytes, space, name, live: true, open_to_host };
+        let allocation =
+            Allocation { contents, bytes, space, name, live: true, open_to_host, is_stack: false };
         if reuse {
             let id = self.freed.pop_front()?;
             self.allocations[id as usize] = allocation;
@@ -156,6 +158,17 @@ impl Memory {
         }
         self.allocations.push(allocation);
         Some(window_base(self.allocations.len() as u32 - 1))
+    }
+
+    pub(crate) fn allocate_stack(&mut self, bytes: u64) -> Option<u64> {
+        let address = self.allocate(bytes, Space::Pageable, "a host thread's stack")?;
+        let id = self.find(address)?.id;
+        self.allocations[id as usize].is_stack = true;
+        Some(address)
+    }
+
+    pub fn is_stack(&self, region: Region) -> bool {
+        self.allocations[region.id as usize].is_stack
     }
 
     /// Frees the allocation that starts at `address`, and says whether there was a live one.
