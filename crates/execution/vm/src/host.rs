@@ -13,13 +13,12 @@ use crate::estimate::Sampler;
 use crate::fault::FaultLog;
 use crate::scalar::{self, Pause};
 use crate::wait::Wait;
-use crate::{Accessor, Budget, Executable, Fault, Memory, Space};
+use crate::{Accessor, Budget, Executable, Fault, Memory};
 use bus::HostBus;
 pub use locals::Local;
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
-/// What [`Memory::name`] gives for a thread's stack.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ThreadStop {
