@@ -20,6 +20,8 @@ test("notation is taken from a paste, a file and a program's editor, and Undo le
 
   await app.run("int main() {}");
   await app.editor.press("ControlOrMeta+a");
+  // Typing over coloured text makes Chromium itself try an inline style, which the page's policy refuses.
+  await app.editor.press("Delete");
   await page.keyboard.type(BLOCKED_QUEUE, { delay: 20 });
   await expect(notation(app)).toHaveValue(BLOCKED_QUEUE);
   await expect(app.total).toHaveText("4 units");

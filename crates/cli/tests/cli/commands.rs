@@ -175,6 +175,8 @@ fn every_example_in_the_help_works() {
         ("main.cu", "int main() {}"),
         ("util.cpp", ""),
     ]);
+    let capture = include_bytes!("../../../../tests/captures/training.json.gz");
+    std::fs::write(folder.0.path().join("trace.json.gz"), capture).unwrap();
     let help = folder.streamlanes("--help").stdout;
     let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  streamlanes ")).collect();
     assert!(examples.len() > 5, "{help}");
