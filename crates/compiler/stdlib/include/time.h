@@ -21,9 +21,11 @@ struct tm {
 
 long long __sl_clock();
 
+// How long this thread has slept. It is a variable so that a spin on clock() makes no call, and can be skipped.
+inline thread_local long long __sl_slept = 0;
+
 extern "C" {
-void __sl_host_sleep(long long nanoseconds);
-long long __sl_time_asleep();
+void __sl_host_sleep(long long nanoseconds, long long *total = &__sl_slept);
 tm *gmtime_r(const time_t *seconds, tm *calendar);
 time_t mktime(tm *calendar);
 size_t strftime(char *text, size_t size, const char *format, const tm *calendar);
@@ -35,7 +37,7 @@ inline long long __sl_nanoseconds(const timespec *t) { return t->tv_sec * 100000
 // A thread uses the processor whenever it is not asleep, even while it waits for the GPU.
 inline clock_t clock() {
     if constexpr (__builtin_is_device()) return __sl_clock();
-    else return (__sl_clock() - __sl_time_asleep()) / 1000;
+    else return (__sl_clock() - __sl_slept) / 1000;
 }
 
 inline time_t time(time_t *result) {

@@ -47,8 +47,6 @@ pub(crate) struct HostThread {
     polled: Option<u64>,
     /// Queries in a row that found work unfinished.
     polls: u32,
-    /// How long it has slept in all.
-    pub asleep: Time,
     /// A C call that was carried out, but stopped the thread so that its fault can be given a place.
     answered: Option<Result<Returned, Fault>>,
 
@@ -102,7 +100,6 @@ impl Machine {
             wake: Some(self.now()),
             polled: None,
             polls: 0,
-            asleep: 0,
             answered: None,
             device: 0,
             last_error: None,

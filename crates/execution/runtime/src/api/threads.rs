@@ -48,13 +48,12 @@ entries! {
     "sched_yield" Yield => |machine, call| pause(machine, call, YIELD),
     "__sl_host_sleep" Sleep => |machine, call| {
         let length = duration(call.word(0));
-        let asleep = &mut machine.caller(call).asleep;
-        *asleep = asleep.saturating_add(length);
+        // Any write wakes the loops that poll memory, and a nap beside them must not hide a deadlock.
+        if !machine.has_pollers() {
+            let total = machine.read_word(call.word(1))?;
+            machine.write_word(call.word(1), total.saturating_add(length))?;
+        }
         pause(machine, call, length)
-    },
-    "__sl_time_asleep" Plain => |machine, call| {
-        let asleep = machine.caller(call).asleep;
-        give(call, asleep)
     },
     "__sl_exit" Exit => |machine, call| {
         machine.exit(call.int(0) & 0xff);
