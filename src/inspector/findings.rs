@@ -169,17 +169,18 @@ pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
 
 fn offer(insight: Insight, repair: Repair) -> AnyView {
     let state = insight.state;
-    let is_program = state.document.read_untracked().scenario().is_none();
+    let converts =
+        state.document.read_untracked().scenario().is_none() && repair.document.scenario().is_some();
     let clock = Clock { ideal_units: repair.document.settings.ideal_units, ..Clock::default() };
     let outcome = format!("Simulated: {}", repair.gain(clock));
     let class = if repair.is_faster() { "gain" } else { "hint" };
-    let label = if is_program { format!("Try in the builder: {}", repair.label) } else { repair.label };
+    let label = if converts { format!("Try in the builder: {}", repair.label) } else { repair.label };
     let apply = move || {
         let repaired = repair.document.clone();
         let change = |document: &mut Document| {
             (document.content, document.settings) = (repaired.content, repaired.settings);
         };
-        if is_program {
+        if converts {
             state.convert(change);
             state.say(
                 "This is the program's run as a scenario, with the change. Undo brings the program back.",

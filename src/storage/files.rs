@@ -102,9 +102,10 @@ fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
     }
     keeper.open_as_draft(opened);
     if keeps_its_settings {
-        keeper
-            .state
-            .say(format!("{} keeps the arguments, macros and environment that it had.", current.title));
+        keeper.state.say(format!(
+            "{} keeps the arguments, macros, environment and input that it had.",
+            current.title
+        ));
     }
 }
 

@@ -160,3 +160,34 @@ int main() {
   await app.visit(link);
   await expect(await app.output()).toHaveText("C\nA\nB\n");
 });
+
+test("one click loads a program's kernels first, and leaves its text alone", async ({ app }) => {
+  await app.run(`template <int N> __global__ void spin() { for (long long t = clock64(); clock64() - t < 1980000;) {} }
+int main() {
+    cudaStream_t a, b;
+    cudaStreamCreate(&a);
+    cudaStreamCreate(&b);
+    spin<0><<<1, 32, 0, a>>>();
+    spin<1><<<1, 32, 0, b>>>();
+    cudaDeviceSynchronize();
+}`);
+  await expect(app.total).toHaveText(/^2(\.0\d)? ms$/);
+  const advice = (await tab(app, "Findings")).locator("[data-kind=lazy-loading]");
+  await advice.getByRole("button", { name: "Load all kernels at the start", exact: true }).click();
+  await expect(app.total).toHaveText(/^1(\.0\d)? ms$/);
+  await expect(app.editor).toContainText("spin<1>");
+});
+
+test("a program that reads gets a box for its input, which a reload keeps", async ({ app, page }) => {
+  const box = page.getByLabel("Standard input");
+  await app.run(`int main() { puts("quiet"); }`);
+  await app.output();
+  await expect(box).toHaveCount(0);
+  await app.run(`int main() { int n = 0; scanf("%d", &n); printf("twice: %d\\n", 2 * n); }`, "reads.cu");
+  await app.output();
+  await box.pressSequentially("210", { delay: 150 });
+  await expect(app.region("Output")).toContainText("twice: 420");
+  await page.reload();
+  await app.output();
+  await expect(box).toHaveValue("210");
+});

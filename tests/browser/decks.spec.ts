@@ -128,7 +128,7 @@ test("what is changed in class leaves the deck as it was", async ({ app, page })
 
 test("a lesson's slide asks its question before it shows the run", async ({ app }) => {
   await app.visit("./#deck:stream-order/12");
-  await expect(app.region("Lessons")).toContainText("What is the total time?");
+  await expect(app.region("Lessons")).toContainText("Which pairs of kernels overlap?");
   await expect(app.total).toBeHidden();
   await app.page.keyboard.press("PageDown");
   await expect(slide(app)).toContainText("To take away");
