@@ -31,11 +31,13 @@ PAGE_FLAGS="--cfg erase_components"
 # TypeScript and style sheets.
 build_web() {
     need_node_modules
-    npx esbuild web/boot.ts web/editor.ts web/worker.ts web/{capture,sqlite}.ts web/{gif,video,pdf}.ts style=style/main.css \
-        --external:canvg --external:dompurify --external:html2canvas \
-        --bundle --minify --format=esm --target=es2022,chrome123,firefox121,safari17.5 --log-level=warning \
-        --external:./engine.js --external:./{prose,reader,sqlite}.js --external:node:* --external:{fs,path,crypto} --external:../page.js --loader:.woff2=file \
-        --entry-names='[name]' --outdir="$ASSETS"
+    local bundle=(npx esbuild --bundle --minify --format=esm --target=es2022,chrome123,firefox121,safari17.5
+        --log-level=warning --entry-names='[name]' --outdir="$ASSETS")
+    "${bundle[@]}" web/boot.ts web/editor.ts web/worker.ts web/{capture,sqlite}.ts style=style/main.css \
+        --external:./{engine,prose,reader,sqlite}.js --external:../page.js --external:node:* --external:{fs,path,crypto} \
+        --loader:.woff2=file
+    # Apart, because the encoders' libraries have files of their own with those names.
+    "${bundle[@]}" web/{gif,video,pdf}.ts --external:{canvg,dompurify,html2canvas} --external:node:*
     cp node_modules/sql.js/dist/sql-wasm-browser.wasm "$ASSETS/sqlite.wasm"
     cp node_modules/sql.js/LICENSE "$ASSETS/sqlite-licence.txt"
     cp tests/captures/training.json.gz "$ASSETS/training.capture"
@@ -196,8 +198,9 @@ case $command in
     build) ship build "$@" ;;
     test)
         need_native_rust
-        cargo test "${NATIVE[@]}"
-        ship build
+        cargo test "${NATIVE[@]}" --no-run
+        # Much of the site's build uses one core, so the native tests run beside it. In a pipeline, Ctrl-C reaches both.
+        ship build >&2 | cargo test "${NATIVE[@]}"
         browser
         ;;
     bench)
