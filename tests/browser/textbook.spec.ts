@@ -42,13 +42,15 @@ test("an edited table survives a link, and a bad number is refused", async ({ ap
   await expect(app.total).toBeVisible();
 });
 
-test("the chart stays below the table on a low screen and in Present", async ({ app, page }) => {
+test("the chart stays clear of the table on a low screen and in Present", async ({ app, page }) => {
   await page.setViewportSize({ width: 1366, height: 650 });
   await open(app);
   const gap = () =>
     app.region("Textbook scheduler").evaluate((pane) => {
       const box = (selector: string) => pane.querySelector(selector)?.getBoundingClientRect() ?? new DOMRect(NaN, NaN);
-      return Math.min(box(".gantt").top - box("table").bottom, box(".explanation").top - box(".gantt > div").bottom);
+      // It is below the table, or in Present beside it.
+      const apart = Math.max(box(".gantt").top - box("table").bottom, box(".gantt").left - box("table").right);
+      return Math.min(apart, box(".explanation").top - box(".gantt > div").bottom);
     });
   expect(await gap()).toBeGreaterThan(0);
   await app.button("Present").click();
