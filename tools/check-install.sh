@@ -20,7 +20,8 @@ git clone --quiet "$checkout" clone
 cargo install --quiet --debug --locked --root from-git --git "file://$scratch/clone" streamlanes-cli
 
 (cd clone && cargo package --quiet --no-verify --target-dir ../packed --workspace \
-    --exclude streamlanes-app --exclude streamlanes-worker --exclude streamlanes-prose --exclude streamlanes-testing)
+    --exclude streamlanes-app --exclude streamlanes-worker --exclude streamlanes-prose --exclude streamlanes-reader \
+    --exclude streamlanes-testing)
 rm -rf clone
 # The crates are in no registry, so each is pointed at its unpacked package.
 echo "[patch.crates-io]" >patches.toml

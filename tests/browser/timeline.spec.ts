@@ -92,7 +92,9 @@ test("every example runs to its end with nothing to warn of", async ({ app }) =>
   // The textbook scheduler is a table, with no program and no timeline.
   for (const title of titles.filter((it) => it !== "The textbook scheduler")) {
     await app.example(title);
-    await expect(app.title).toHaveValue(title);
+    // A capture is no document, so it has no title to edit.
+    if (title === "A real training loop") await expect(app.region("What if")).toContainText("Replayed");
+    else await expect(app.title).toHaveValue(title);
     await expect(app.total).toBeVisible();
     await expect(app.timeline.locator(".banner")).toHaveText([]);
   }
