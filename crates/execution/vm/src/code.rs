@@ -12,8 +12,6 @@ use streamlanes_ir::{
     Type, UnaryOp, eval,
 };
 
-use crate::device::Fusion;
-
 pub(crate) use cost::{Cost, FRACTION, TICKS_PER_NANOSECOND};
 pub(crate) use loops::{Bound, Counted, Loop};
 pub(crate) use lower::lower;
@@ -54,7 +52,6 @@ pub(crate) struct Segment {
     pub heads: Option<usize>,
     /// In device code, a bit for each register whose value is needed on entry.
     pub live: Vec<u64>,
-    pub fusion: Fusion,
 }
 
 #[derive(Clone, Copy, Debug)]

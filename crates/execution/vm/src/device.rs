@@ -9,7 +9,6 @@ mod collective;
 mod copies;
 mod effects;
 mod flow;
-mod fusion;
 mod grid;
 mod indexed;
 mod linear;
@@ -24,7 +23,6 @@ mod run;
 mod sampling;
 mod shared;
 mod simd;
-mod solo;
 mod sweep;
 mod thread_checks;
 mod thread_races;
@@ -37,7 +35,6 @@ use std::ops::Range;
 use streamlanes_ir::{FunctionId, KernelParameter, eval};
 use streamlanes_model::workload::{Chain, Counts, Pace};
 
-pub(crate) use fusion::Fusion;
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
@@ -45,7 +42,7 @@ pub use thread_races::{ThreadAccess, ThreadAccessKind, ThreadRace, ThreadReport,
 
 use crate::fault::FaultLog;
 use crate::memory::little_endian;
-use crate::{Executable, Fault, FaultKind, Memory, Space, Watch};
+use crate::{Executable, Fault, FaultKind, Memory, Space};
 use linear::Row;
 use mask::{MOST_WARPS, WARP, Warp};
 use run::Run;
@@ -126,18 +123,12 @@ struct Kernel {
     has_printed: Option<bool>,
     reach: reach::Reach,
     thread_races: Option<Box<thread_races::ThreadRaces>>,
-    /// Tells what a lone thread touches, once one has needed it.
-    solo_watch: Option<Box<Watch>>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
     offsets: Vec<Warp<u32>>,
     rows: Vec<Row>,
     /// The lanes that an access has left to the checked path.
     left: Vec<usize>,
-    /// The scalar interpreter's registers, once a lone thread has needed them.
-    window: Vec<u64>,
-    /// Room for a plan, once a segment has been fused.
-    deferred: Option<Box<fusion::Deferred>>,
 }
 
 impl Kernel {
@@ -157,13 +148,10 @@ impl Kernel {
             has_printed: None,
             reach: reach::Reach::default(),
             thread_races: None,
-            solo_watch: None,
             addresses: vec![[0; WARP]; warps],
             offsets: vec![[0; WARP]; warps],
             rows: Vec::new(),
             left: Vec::new(),
-            window: Vec::new(),
-            deferred: None,
         }
     }
 

@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
-use streamlanes_ir::{Atomic, Collective, LocationId, Program, Side, Storage, Symbol};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
+use streamlanes_ir::{Collective, LocationId, Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
 use crate::device::{EvenLaunches, SharedLayout};
@@ -27,7 +27,6 @@ pub struct Executable {
     /// Functions are prepared when they first run, as most of a program's never do.
     prepared: Vec<Prepared>,
     polling: OnceCell<Vec<bool>>,
-    cooperating: OnceCell<Vec<bool>>,
     showing_pace: OnceCell<Vec<bool>>,
     printing: OnceCell<Vec<bool>>,
     allocating: OnceCell<Vec<bool>>,
@@ -82,7 +81,6 @@ impl Executable {
             generators: Vec::new(),
             prepared: program.functions.iter().map(|_| Prepared::default()).collect(),
             polling: OnceCell::new(),
-            cooperating: OnceCell::new(),
             showing_pace: OnceCell::new(),
             printing: OnceCell::new(),
             allocating: OnceCell::new(),
@@ -293,24 +291,6 @@ impl Executable {
             _ => false,
         };
         self.showing_pace.get_or_init(|| self.functions_reaching(shows))[kernel.index()]
-    }
-
-    /// Whether it makes no difference to the kernel's warps which block they are run in.
-    pub(crate) fn has_independent_warps(&self, kernel: FunctionId) -> bool {
-        use {Collective::*, Effect::*};
-        let cooperates = |operation: &Operation| match *operation {
-            Operation::SymbolAddress(symbol) => self.is_shared(self.symbol_address(symbol, 0)),
-            Operation::Load { volatile, .. } | Operation::Store { volatile, .. } => volatile,
-            Operation::Call { callee: Callee::Intrinsic(intrinsic), .. } => matches!(
-                intrinsic,
-                Intrinsic::Collective(SyncThreads | SyncThreadsCount | SyncGrid)
-                    | Intrinsic::Effect(Clock | Sleep | Printf)
-                    | Intrinsic::Atomic(Atomic::CompareAndSwap)
-            ),
-            Operation::Call { callee, .. } => matches!(callee, Callee::Pointer(_)),
-            _ => false,
-        };
-        !self.cooperating.get_or_init(|| self.functions_reaching(cooperates))[kernel.index()]
     }
 
     /// Whether a call may reach an extern that must not be skipped.

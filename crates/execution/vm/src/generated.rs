@@ -15,7 +15,6 @@ macro_rules! instruction_table {
 
 mod assembler;
 mod scalars;
-mod vectors;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -26,7 +25,6 @@ pub(crate) use assembler::{Assembler, Local, at};
 pub(crate) use scalars::{
     bits_type, operand_types, reinterpret, result_type, scalar_instructions, value_type,
 };
-pub(crate) use vectors::{VectorForm, vector_form};
 
 type Instruction = for<'a, 'b> fn(&'a mut InstructionSink<'b>) -> &'a mut InstructionSink<'b>;
 

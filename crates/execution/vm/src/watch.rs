@@ -214,15 +214,6 @@ impl Watch {
         }
     }
 
-    /// Records what another watch has seen, as made by the present callers.
-    pub(crate) fn note_touch(&mut self, touch: &Touch) {
-        let Some(first) = touch.spans.first() else { return };
-        self.is_out_of_order = true;
-        let set = self.bytes_of(touch.site.location, touch.kind, first.start, 1);
-        touch.spans.iter().for_each(|span| set.insert_span(span));
-        self.is_out_of_order = false;
-    }
-
     /// Records accesses of one size that one place makes at once.
     pub(crate) fn note_each(
         &mut self,

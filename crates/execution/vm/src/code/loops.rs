@@ -3,7 +3,6 @@
 //! Segments keep the order of the source, so a loop is the range from the target of a backward
 //! jump to the last segment that jumps there, or to the end of a loop inside it.
 
-use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +11,6 @@ use streamlanes_ir::{BinaryOp, Effect, Type, UnaryOp};
 use super::lower::Draft;
 use super::{Exit, Kind, Op, Pure, Register, Segment, ZERO};
 use crate::Executable;
-use crate::scalar::QuickCode;
 
 /// Longer chains of definitions are not followed, which bounds the recursion.
 const LONGEST_CHAIN: u32 = 12;
@@ -28,8 +26,6 @@ pub(crate) struct Loop {
     pub may_wait: bool,
     pub innermost: bool,
     pub counted: Option<Counted>,
-    /// The loop alone, for the scalar interpreter, once a lone GPU thread has run it.
-    pub quick: OnceCell<Option<QuickCode>>,
 }
 
 pub(crate) struct Counted {
@@ -70,15 +66,7 @@ pub(super) fn find(draft: &mut Draft, executable: &Executable) -> Vec<Loop> {
         let counted = Body::new(draft, head..=last, &lasts).counted(executable);
         let counter = draft.add_register(Type::I64, Some(if may_wait { 1 } else { interval.into() }));
         draft.segments[head].heads = Some(loops.len());
-        loops.push(Loop {
-            segments: head..=last,
-            counter,
-            interval,
-            may_wait,
-            innermost,
-            counted,
-            quick: OnceCell::new(),
-        });
+        loops.push(Loop { segments: head..=last, counter, interval, may_wait, innermost, counted });
     }
     loops
 }

@@ -227,8 +227,8 @@ impl Lowering<'_> {
 
     fn end_segment(&mut self, exit: Exit, location: LocationId) {
         let ops = std::mem::take(&mut self.ops);
-        let (cost, live, fusion) = Default::default();
-        let segment = Segment { ops, exit, location, cost, heads: None, live, fusion };
+        let (cost, live) = Default::default();
+        let segment = Segment { ops, exit, location, cost, heads: None, live };
         self.draft.segments.push(segment);
     }
 

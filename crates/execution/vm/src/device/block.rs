@@ -14,8 +14,6 @@ use crate::estimate::Sampler;
 pub(super) struct Block {
     pub number: u64,
     pub index: [u32; 3],
-    /// Whether it is a batch of that block and those after it.
-    pub is_batch: bool,
     /// When it became resident, and the latest time that any of its lanes has reached.
     pub start: u64,
     pub latest: u64,
@@ -31,9 +29,6 @@ pub(super) struct Block {
     pub offers: Vec<Offer>,
     pub meter: Meter,
     pub sampler: Sampler<(Meter, u64)>,
-    /// While one lane runs alone: the counts and the time from which its pace is being measured,
-    /// and the disturbances until then.
-    pub pace: Option<((Meter, u64), u64)>,
     /// The fuel used so far, and the things done that an estimate must not skip.
     pub work: u64,
     pub disturbances: u64,

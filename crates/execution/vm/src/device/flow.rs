@@ -26,8 +26,9 @@ impl Run<'_> {
         block.shared.clear();
         block.shared.resize(shared_bytes, 0);
         block.meter.reset();
+        block.meter.visits.resize(self.code.segments.len() * self.geometry.warps, 0);
         (block.live, block.latest, block.current, block.work) = (self.geometry.all, block.start, 0, 0);
-        (block.sampler, block.pace, block.individual, block.waited) = Default::default();
+        (block.sampler, block.individual, block.waited) = Default::default();
         self.time = block.start;
         self.location = self.executable.function(self.kernel.launch.kernel).location;
         self.burn(60 + shared_bytes as u64 / 32);

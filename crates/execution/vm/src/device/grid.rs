@@ -23,15 +23,11 @@ pub use parts::{Part, PartEnd, Readiness};
 const TICKS_PER_CYCLE: u64 = FRACTION as u64;
 /// Blocks that keep in step with the rest of the simulation may be this many cycles ahead of it.
 const LEAD: u64 = 1000;
-/// Blocks in a batch share their time and counts evenly, which would show in a smaller grid.
-const FEWEST_BATCHED: u32 = 64;
 const NEVER: u64 = u64::MAX;
 
 /// Its clock is SM cycles since time 0.
 pub struct Grid {
     geometry: Geometry,
-    /// Set if small blocks may run side by side, and so share the cost of each instruction.
-    batch: Option<Geometry>,
     /// Whether blocks may run before they are resident, so that the GPU's size cannot move their counts.
     runs_ahead: bool,
     /// The blocks before this one have been taken up.
@@ -49,8 +45,8 @@ pub struct Grid {
     at_barrier: Vec<Block>,
     /// All resident blocks, if the caller runs them part by part.
     in_parts: BTreeMap<u32, Box<Block>>,
-    /// A block and a batch that have ended, for the sake of their memory.
-    spare: [Option<Box<Block>>; 2],
+    /// A block that has ended, for the sake of its memory.
+    spare: Option<Box<Block>>,
     footprint: Footprint,
     sampler: BlockSampler,
     finished: Vec<Finished>,
@@ -76,15 +72,11 @@ struct World<'a> {
 impl Grid {
     pub fn new(executable: &Executable, memory: &mut Memory, launch: Launch) -> Self {
         let geometry = Geometry::new(if fits_in_block(launch.block) { launch.block } else { [1; 3] });
-        let batches = launch.grid.into_iter().fold(1, u32::saturating_mul) >= FEWEST_BATCHED
-            && executable.has_independent_warps(launch.kernel);
-        let batch = batches.then(|| Geometry::batch(geometry.dimensions)).flatten();
         let runs_ahead = !executable.shows_pace(launch.kernel);
-        let mut kernel = Kernel::new(launch, batch.as_ref().unwrap_or(&geometry).warps);
+        let mut kernel = Kernel::new(launch, geometry.warps);
         Self {
             fault: kernel.prepare(executable, memory).err(),
             geometry,
-            batch,
             runs_ahead,
             taken: 0,
             kernel,
@@ -95,7 +87,7 @@ impl Grid {
             checked_version: 0,
             at_barrier: Vec::new(),
             in_parts: BTreeMap::new(),
-            spare: [None, None],
+            spare: None,
             footprint: Footprint::default(),
             sampler: BlockSampler::default(),
             finished: Vec::new(),
@@ -226,8 +218,7 @@ impl Grid {
     }
 
     fn with<'a>(&'a mut self, world: &'a mut World, block: &'a mut Block) -> Run<'a> {
-        let geometry = self.batch.as_ref().filter(|_| block.is_batch).unwrap_or(&self.geometry);
-        Run::new(world.executable, world.memory, world.budget, geometry, &mut self.kernel, block)
+        Run::new(world.executable, world.memory, world.budget, &self.geometry, &mut self.kernel, block)
     }
 
     /// Starts a block that has not run yet, or finishes some by the sample that stands for them.
@@ -247,21 +238,16 @@ impl Grid {
             .estimate
             .then(|| self.sampler.plan(blocks.start, total, allowance(world.executable), &earlier.borrow()));
         let [width, height, _] = self.kernel.launch.grid.map(|size| u64::from(size.max(1)));
-        // The first block runs alone, as it may turn out to stand for all.
-        let end = if self.runs_ahead { total } else { blocks.end };
-        let fits =
-            |size: &u64| blocks.start > 0 && *size <= (end - blocks.start).min(width - blocks.start % width);
-        let batch = self.batch.as_ref().map(|batch| u64::from(batch.blocks)).filter(fits);
-        let (number, is_batch, role) = match plan.flatten() {
-            Some(sampled) => (representative(&sampled), false, Role::Sample(sampled)),
+        let (number, role) = match plan.flatten() {
+            Some(sampled) => (representative(&sampled), Role::Sample(sampled)),
             None => {
-                self.take_pending(blocks.start + batch.unwrap_or(1));
-                (blocks.start, batch.is_some(), Role::Leader)
+                self.take_pending(blocks.start + 1);
+                (blocks.start, Role::Leader)
             }
         };
-        let mut block = self.spare[usize::from(is_batch)].take().unwrap_or_default();
+        let mut block = self.spare.take().unwrap_or_default();
         block.index = [number % width, number / width % height, number / width / height].map(|it| it as u32);
-        (block.number, block.is_batch, block.start) = (number, is_batch, ticks(cycle));
+        (block.number, block.start) = (number, ticks(cycle));
         self.with(world, &mut block).begin()?;
         Ok(Some((block, role)))
     }
@@ -368,9 +354,8 @@ impl Grid {
     /// Gives the end of the blocks that it stood for.
     fn retire(&mut self, block: Box<Block>, role: Role) -> u64 {
         let (start, end, waited) = (cycles(block.start), cycles(block.latest), block.waited);
-        let size = self.batch.as_ref().filter(|_| block.is_batch).map_or(1, |batch| batch.blocks.into());
-        self.sampler.measure(block.work, size);
-        let mut blocks = block.number..block.number + size;
+        self.sampler.measure(block.work);
+        let mut blocks = block.number..block.number + 1;
         match &role {
             Role::Sample(sampled) => blocks = sampled.clone(),
             Role::Leader if !block.individual => {
@@ -383,7 +368,7 @@ impl Grid {
             }
             _ => {}
         }
-        let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, size);
+        let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, 1);
         // Its groups of lanes ran side by side, so together they took longer than the block did.
         let (chains, took) = (block.meter.chains, block.latest - block.start);
         let together = chains.length(self.kernel.launch.pace);
@@ -399,8 +384,7 @@ impl Grid {
         } else {
             self.finished.push(Finished { blocks, end, waited, chain, counts });
         }
-        let spare = usize::from(block.is_batch);
-        self.spare[spare] = Some(block);
+        self.spare = Some(block);
         last
     }
 

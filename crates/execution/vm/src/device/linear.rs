@@ -3,13 +3,12 @@
 
 use streamlanes_ir::{BinaryOp, Type, UnaryOp, eval};
 
-use super::mask::{MOST_WARPS, Mask, WARP, Warp};
+use super::mask::{Mask, WARP, Warp};
 use crate::code::Pure;
 
-/// The shape of a block, or of a batch of blocks that run as one.
+/// The shape of a block.
 pub(super) struct Geometry {
     pub dimensions: [u32; 3],
-    pub blocks: u32,
     pub lanes: u32,
     pub warps: usize,
     pub all: Mask,
@@ -51,7 +50,6 @@ impl Geometry {
         let divides = |size: u32| size.is_multiple_of(WARP as u32);
         Self {
             dimensions,
-            blocks: 1,
             lanes: lanes as u32,
             warps: lanes.div_ceil(WARP),
             all: Mask::first(lanes),
@@ -63,13 +61,6 @@ impl Geometry {
             rows,
             one_row: [Row { lane: 0, length: lanes, index: [0; 3] }],
         }
-    }
-
-    /// As many flat blocks of whole warps as fit in one, side by side along the z axis.
-    pub fn batch([width, height, depth]: [u32; 3]) -> Option<Self> {
-        let blocks = (MOST_WARPS * WARP) as u32 / (width * height);
-        let suits = depth == 1 && blocks > 1 && (width * height).is_multiple_of(WARP as u32);
-        suits.then(|| Self { blocks, ..Self::new([width, height, blocks]) })
     }
 
     #[inline(always)]

@@ -116,11 +116,6 @@ impl Mask {
         })
     }
 
-    /// A bit for each warp, and each one's word of lanes.
-    pub fn words(&self) -> (u32, &[u32; MOST_WARPS]) {
-        (self.warps, &self.lanes)
-    }
-
     pub fn warp_count(&self) -> u32 {
         self.warps.count_ones()
     }

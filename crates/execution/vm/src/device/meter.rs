@@ -34,6 +34,8 @@ struct Traffic {
 /// The counts of one block. Those of instructions are in [`FRACTION`]s.
 #[derive(Clone, Default)]
 pub(super) struct Meter {
+    /// How often each warp has run each segment of the kernel's own function, segment by segment.
+    pub visits: Vec<u64>,
     pub counts: Counts,
     /// Of all its groups of lanes together, though they run side by side.
     pub chains: Chain,
@@ -44,6 +46,7 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn reset(&mut self) {
+        self.visits.clear();
         self.traffic.clear();
         (self.counts, self.chains, self.lines) = Default::default();
     }

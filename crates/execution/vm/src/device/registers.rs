@@ -245,16 +245,6 @@ impl Registers {
         self.mark_varying(register);
     }
 
-    /// The real address of the register's rows, for generated code.
-    #[inline]
-    pub fn address(&mut self, register: Register) -> usize {
-        let Shape { row, wide, .. } = self.shapes[register];
-        match wide {
-            true => u64::pool_mut(&mut self.pools)[row..].as_mut_ptr().expose_provenance(),
-            false => u32::pool_mut(&mut self.pools)[row..].as_mut_ptr().expose_provenance(),
-        }
-    }
-
     /// Sets the running warps of a result that may be absent, and is of either width.
     pub fn set_warps(
         &mut self,

@@ -102,7 +102,6 @@ impl<'a> Run<'a> {
             if self.out_of_fuel {
                 return Ok(BlockStop::OutOfFuel);
             }
-            self.block.pace = None;
         }
     }
 
@@ -152,6 +151,16 @@ impl<'a> Run<'a> {
         self.lane_count == self.geometry.lanes
     }
 
+    /// Whether something needs to see each access or step of the block, which compiled code does not show.
+    #[expect(dead_code)]
+    pub(super) fn must_interpret(&self) -> bool {
+        self.is_probed()
+    }
+
+    pub(super) fn is_probed(&self) -> bool {
+        false
+    }
+
     /// Sets the running lanes aside, to go on at segment `at`.
     pub(super) fn stop(&mut self, at: usize, state: State) {
         let frame = &mut self.block.frames[self.block.current];
@@ -173,13 +182,9 @@ impl<'a> Run<'a> {
                 self.stop(self.at, State::Early);
                 break;
             }
-            if self.should_fuse(segment) {
-                self.operate_fused(segment)?;
-            } else {
-                for op in &segment.ops {
-                    self.location = op.location;
-                    self.operate(op)?;
-                }
+            for op in &segment.ops {
+                self.location = op.location;
+                self.operate(op)?;
             }
             self.location = segment.location;
             self.charge(segment);
@@ -247,10 +252,6 @@ impl<'a> Run<'a> {
         // The variants come in threes: x, y and z.
         let axis = index as usize % 3;
         let values = match index {
-            Index::ThreadZ if self.geometry.blocks > 1 => [0; 3],
-            Index::BlockX if self.geometry.blocks > 1 => {
-                return Linear { base: self.block.index[0].into(), steps: [0, 0, 1] };
-            }
             Index::ThreadX | Index::ThreadY | Index::ThreadZ => {
                 return Linear::thread_index(axis, self.geometry);
             }
@@ -273,6 +274,10 @@ impl<'a> Run<'a> {
     #[inline]
     fn charge(&mut self, segment: &Segment) {
         let (warps, cost) = (u64::from(self.mask.warp_count()), &segment.cost);
+        if self.block.current == 0 {
+            let visits = &mut self.block.meter.visits[self.at * self.geometry.warps..];
+            self.mask.warps().for_each(|warp| visits[warp] += 1);
+        }
         let counts = &mut self.block.meter.counts;
         counts.issue += u64::from(cost.issue) * warps;
         counts.double += u64::from(cost.double) * warps;

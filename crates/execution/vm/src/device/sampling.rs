@@ -17,8 +17,7 @@ pub(super) struct BlockSampler {
     /// The blocks that have been run to their end, and the fuel that they took.
     measured: u64,
     work: u64,
-    /// How many times that was measured, and the least and the most for one block.
-    measurements: u64,
+    /// The least and the most for one block.
     extremes: Option<(u64, u64)>,
     /// Set once blocks have been seen to wait for something, which may be a block that is skipped.
     pub forbidden: bool,
@@ -46,20 +45,18 @@ pub(super) struct Sample {
 }
 
 impl BlockSampler {
-    pub fn measure(&mut self, work: u64, blocks: u64) {
-        self.measured += blocks;
+    pub fn measure(&mut self, work: u64) {
+        self.measured += 1;
         self.work += work;
-        self.measurements += 1;
-        let each = work / blocks;
         self.extremes =
-            Some(self.extremes.map_or((each, each), |(least, most)| (least.min(each), most.max(each))));
+            Some(self.extremes.map_or((work, work), |(least, most)| (least.min(work), most.max(work))));
     }
 
     /// Adds what this launch shows about later ones, once its last block has run.
     pub fn conclude(&self, blocks: u64, earlier: &mut EvenLaunches) {
         match self.extremes {
             Some((least, most)) if !are_close(least, most) => earlier.0.clear(),
-            Some((work, _)) if self.measurements >= FEWEST_SAMPLES / 2 && !earlier.include(blocks, work) => {
+            Some((work, _)) if self.measured >= FEWEST_SAMPLES / 2 && !earlier.include(blocks, work) => {
                 earlier.0.insert(0, (blocks, work));
                 earlier.0.truncate(LAUNCHES_KEPT);
             }

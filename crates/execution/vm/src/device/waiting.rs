@@ -94,9 +94,6 @@ impl Run<'_> {
             self.block.sampler = sampler;
             self.kernel.skipped_work |= skipped;
         }
-        if self.lane_count == 1 {
-            self.run_alone()?;
-        }
         // It may be waiting in a way that cannot be proved, for lanes or blocks that have yet to run.
         if trips.is_none() && check.should_yield(running) {
             self.stop(self.at, State::Early);

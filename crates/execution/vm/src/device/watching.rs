@@ -5,7 +5,7 @@ use super::mask::{WARP, bits};
 use super::simd::follow_on;
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{offset_of, window_of};
-use crate::{AccessKind, Space, Touch, Watch};
+use crate::{AccessKind, Space, Watch};
 
 impl Run<'_> {
     /// Records an access of `size` bytes by each running lane.
@@ -23,15 +23,6 @@ impl Run<'_> {
                 watch.note(run.location, kind, address, bytes);
             }
         });
-    }
-
-    /// Records what a lone thread has touched on the scalar interpreter.
-    pub(super) fn pass_on(&mut self, touch: &Touch) {
-        self.location = touch.site.location();
-        for span in &touch.spans {
-            self.reach(span.start, span.end - span.start, touch.kind.writes());
-        }
-        self.with_watch(|_, watch| watch.note_touch(touch));
     }
 
     #[inline(never)]

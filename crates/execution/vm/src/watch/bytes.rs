@@ -171,16 +171,6 @@ impl ByteSet {
                 && (blocks.end() - blocks.start() > 1 || blocks.into_iter().any(in_mask))
     }
 
-    pub fn insert_span(&mut self, span: &Span) {
-        match span.mask {
-            None => self.insert(span.start, span.end - span.start),
-            Some(_) => {
-                let mask = self.mask(span.start);
-                *mask = span.bits(span.start).combine(mask, |a, b| a | b);
-            }
-        }
-    }
-
     /// As [`Self::insert`] for the scattered elements of many lanes, which seldom make ranges.
     #[inline]
     pub fn insert_each(&mut self, starts: impl Iterator<Item = u64>, bytes: u64) {

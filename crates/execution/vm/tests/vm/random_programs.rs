@@ -3,10 +3,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use std::rc::Rc;
-
-use streamlanes_vm::{Generation, Linker, set_generation};
-
 use crate::machine::Machine;
 
 const FUNCTIONS: usize = 3;
@@ -111,25 +107,6 @@ impl Generator {
 #[test]
 fn lanes_agree_with_host_threads() {
     compare_lanes_with_host_threads();
-}
-
-/// The generated code itself runs only in a browser, where tests/browser/generated.spec.ts tries it.
-#[test]
-fn fused_plans_agree_with_host_threads_when_no_code_can_be_linked() {
-    #[derive(Default)]
-    struct Refusing(std::cell::Cell<u32>);
-    // SAFETY: it gives no index.
-    unsafe impl Linker for Refusing {
-        fn link(&self, _: &[u8]) -> Option<usize> {
-            self.0.set(self.0.get() + 1);
-            None
-        }
-        fn unlink(&self, _: usize) {}
-    }
-    let linker = Rc::new(Refusing::default());
-    set_generation(Some(Generation { linker: linker.clone(), eager: true }));
-    compare_lanes_with_host_threads();
-    assert!(linker.0.get() > 100);
 }
 
 /// `VM_CASES=2000` searches longer.
