@@ -26,6 +26,7 @@ pub fn settings(state: State, open: RwSignal<bool>) -> AnyView {
                 {words(state, "Macros (-D)", "N=4096 DEBUG", "-D", |it| &mut it.defines)}
                 {words(state, "Environment", "CUDA_LAUNCH_BLOCKING=1", "", |it| &mut it.environment)}
                 <p class="hint wide">"Separate them with spaces, and put quotes around one that holds a space."</p>
+                {switch(state, "Fused multiply-adds", "Kernels round a * b + c once. Off is nvcc --fmad=false", |it| &mut it.fmad)}
             </fieldset>
             {profile_editor(state)}
         }

@@ -133,6 +133,12 @@ pub struct Input {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub defines: Vec<String>,
+    /// Whether kernels fuse a product and a sum, as for nvcc [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub fmad: Option<bool>,
+    /// Let kernels call std::min and std::max, as for nvcc
+    #[arg(long)]
+    pub expt_relaxed_constexpr: bool,
     /// Set a variable for getenv; the real environment is never passed on
     #[arg(long = "env", value_name = "NAME=VALUE", value_parser = assignment)]
     pub environment: Vec<String>,

@@ -5,7 +5,7 @@ use crate::print::printable;
 use crate::{course, report, sources};
 use std::io::IsTerminal;
 use std::path::Path;
-use streamlanes_model::Settings;
+use streamlanes_model::{RELAXED_CONSTEXPR, Settings};
 use streamlanes_scenario::{Content, Document, file, link, notation};
 
 /// Whose program it is, as far as can be told.
@@ -116,9 +116,13 @@ fn apply_options(input: &Input, settings: &mut Settings) {
         settings.arguments.clone_from(&input.arguments);
     }
     settings.gpus = input.gpus.unwrap_or(settings.gpus);
+    settings.fmad = input.fmad.unwrap_or(settings.fmad);
     settings.ideal_units |= input.ideal_units;
     settings.schedule = input.schedule.clone().or(settings.schedule.take());
     assign(&mut settings.defines, &input.defines);
+    if input.expt_relaxed_constexpr {
+        assign(&mut settings.defines, &[RELAXED_CONSTEXPR.into()]);
+    }
     assign(&mut settings.environment, &input.environment);
 }
 

@@ -53,6 +53,14 @@ pub enum Rule {
     /// It was freed at the other line.
     Freed,
     NotAnAllocation,
+    /// Host code has used the name of a `__device__` or `__constant__` variable as a pointer.
+    SymbolAsPointer(String),
+    /// The place for a result is a null pointer.
+    NullResult,
+    UnknownFlags,
+    /// A kernel that needs the limit has been launched.
+    LimitIsFixed,
+    ExternalOutsideCapture,
     /// The pointer leads to memory of this kind, which was allocated at the other line.
     WrongMemory(MemoryKind),
     OutOfMemory {

@@ -34,6 +34,9 @@ pub struct Settings {
     pub ideal_units: bool,
     /// As `nvcc --default-stream per-thread`.
     pub per_thread_default_stream: bool,
+    /// As `nvcc --fmad`: device code fuses a product and a sum into one operation.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub fmad: bool,
     /// Whether allocations, memsets and the like keep streams apart. `None` follows the profile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub implicit_sync: Option<bool>,
@@ -53,6 +56,8 @@ pub struct Settings {
     pub schedule: Option<Schedule>,
 }
 
+/// The macro of `nvcc --expt-relaxed-constexpr`. Defining it has that option's effect.
+pub const RELAXED_CONSTEXPR: &str = "__CUDACC_RELAXED_CONSTEXPR__";
 pub const MAX_GPUS: u32 = 8;
 /// Of a job, with the headers that the user supplies.
 pub const MAX_FILES: usize = 1000;
@@ -66,6 +71,7 @@ impl Default for Settings {
             peer_link: PeerLink::Pcie,
             ideal_units: false,
             per_thread_default_stream: false,
+            fmad: true,
             implicit_sync: None,
             wddm: false,
             arguments: Vec::new(),

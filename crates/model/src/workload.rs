@@ -57,7 +57,7 @@ pub enum Dependence {
     Gpu,
     /// A kernel has a clock, a flag, an atomic or a print, through which its pace can show.
     KernelPace,
-    /// Several host threads ran, and took their locks in the order in which they came.
+    /// Several host threads ran, and took their locks in the order in which they came; or one waited for a signal.
     Threads,
     /// Work was sampled, by a budget that the GPU's size moves.
     Estimate,

@@ -12,6 +12,7 @@ mod function;
 mod instruction;
 mod intrinsic;
 mod program;
+mod shared_memory;
 mod verify;
 mod visit;
 
@@ -20,4 +21,5 @@ pub use function::*;
 pub use instruction::*;
 pub use intrinsic::*;
 pub use program::*;
+pub use shared_memory::SharedMemory;
 pub use verify::verify;

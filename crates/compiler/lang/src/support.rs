@@ -37,6 +37,8 @@ impl Sources for WithSupport<'_> {
     fn supplement(&self, name: &str) -> Option<&'static str> {
         match name {
             "__global__" | "__device__" if self.has_device_runtime => Some("runtime/device_side.h"),
+            "std" => Some("utility"),
+            "__sl_errno" => Some("bits/math_errors.h"),
             "asm" | "__asm" | "__asm__" => Some("ptx.h"),
             _ => crate::unsupported::is_rare_runtime_name(name).then_some("runtime/rare.h"),
         }

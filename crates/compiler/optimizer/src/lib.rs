@@ -12,6 +12,7 @@ mod address;
 mod algebra;
 mod coalesce;
 mod constants;
+mod contract;
 mod flatten;
 mod graph;
 mod hoist;
@@ -19,6 +20,7 @@ mod inline;
 mod layout;
 mod liveness;
 mod loops;
+mod out_of_range;
 mod promote;
 mod prune;
 mod query;
@@ -30,7 +32,7 @@ mod tidy;
 mod unroll;
 
 use inline::Inliner;
-use streamlanes_ir::{Function, Program};
+use streamlanes_ir::{Function, Program, Side};
 
 /// Each round uncovers more: a promoted slot may have held the address of another.
 const MAX_ROUNDS: usize = 12;
@@ -56,6 +58,28 @@ pub fn optimize(program: &mut Program) {
     for function in &mut program.functions {
         tidy::tidy(function, tidy::Preheaders::Drop);
     }
+}
+
+/// Gives an optimized program the arithmetic of real hardware, which changes some results.
+pub fn match_hardware(program: &mut Program, fuses_multiply_adds: bool) {
+    for index in 0..program.functions.len() {
+        let function = &program.functions[index];
+        if fuses_multiply_adds && function.side == Side::Device && contract::has_products(function) {
+            program.functions[index] = fused(function.clone(), program);
+        }
+        out_of_range::follow_hardware(&mut program.functions[index]);
+    }
+}
+
+fn fused(mut function: Function, program: &Program) -> Function {
+    tidy::tidy(&mut function, tidy::Preheaders::Keep);
+    let flow = graph::Flow::new(&function);
+    rename::rename(&mut function, &flow);
+    contract::contract(&mut function, &flow);
+    sweep::sweep(&mut function, program);
+    finish(&mut function, program);
+    tidy::tidy(&mut function, tidy::Preheaders::Drop);
+    function
 }
 
 fn reduce(function: &mut Function, program: &Program) {

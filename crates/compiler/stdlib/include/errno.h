@@ -1,7 +1,8 @@
 #pragma once
 
 extern "C" int *__errno_location();
-#define errno (*__errno_location())
+// Through this name a program that looks at errno gets math functions that set it.
+#define errno (*__sl_errno())
 
 #define EPERM 1
 #define ENOENT 2

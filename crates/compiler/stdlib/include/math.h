@@ -33,12 +33,17 @@ __SL_NUMBER(short) __SL_NUMBER(unsigned short) __SL_NUMBER(int) __SL_NUMBER(unsi
 __SL_NUMBER(long) __SL_NUMBER(unsigned long) __SL_NUMBER(long long) __SL_NUMBER(unsigned long long)
 __SL_NUMBER(float) __SL_NUMBER(double)
 
+// bits/math_errors.h has overloads that set errno.
+template <class T> constexpr T __sl_checked(T result, T, T) { return result; }
+
 #define __SL_UNARY_FORMS(name, value)                                                          \
     constexpr double name(double x) { return value; }                                          \
     constexpr float name(float x) { return value; }                                            \
     constexpr float name##f(float x) { return value; }                                         \
     template <class T> constexpr typename __sl_number<T>::real name(T x) { return name((double)x); }
-#define __SL_UNARY(name) double __sl_##name(double); float __sl_##name(float); __SL_UNARY_FORMS(name, __sl_##name(x))
+#define __SL_UNARY(name)                                                                       \
+    double __sl_##name(double); float __sl_##name(float);                                      \
+    __SL_UNARY_FORMS(name, __sl_checked(__sl_##name(x), x, x))
 
 #define __SL_BINARY_FORMS(name, value)                                                         \
     constexpr double name(double x, double y) { return value; }                                \
@@ -48,7 +53,7 @@ __SL_NUMBER(float) __SL_NUMBER(double)
     constexpr typename __sl_number<T>::real name(T x, U y) { return name((double)x, (double)y); }
 #define __SL_BINARY(name)                                                                      \
     double __sl_##name(double, double); float __sl_##name(float, float);                       \
-    __SL_BINARY_FORMS(name, __sl_##name(x, y))
+    __SL_BINARY_FORMS(name, __sl_checked(__sl_##name(x, y), x, y))
 
 __SL_UNARY(sqrt) __SL_UNARY(cbrt) __SL_UNARY(fabs) __SL_UNARY(floor) __SL_UNARY(ceil) __SL_UNARY(trunc)
 __SL_UNARY(round) __SL_UNARY(rint) __SL_UNARY(sin) __SL_UNARY(cos) __SL_UNARY(tan) __SL_UNARY(asin)

@@ -25,7 +25,7 @@ inline int sem_wait(sem_t *semaphore) {
 
 inline int sem_trywait(sem_t *semaphore) {
     __sl_monitor::held held(semaphore->monitor);
-    if (semaphore->value == 0) return errno = EAGAIN, -1;
+    if (semaphore->value == 0) return *__errno_location() = EAGAIN, -1;
     semaphore->value--;
     return 0;
 }

@@ -1,4 +1,4 @@
-// Files live in memory, and standard input is empty.
+// Files live in memory.
 #pragma once
 #include <stdarg.h>
 #include <sys/types.h>
@@ -39,15 +39,16 @@ size_t fwrite(const void *from, size_t size, size_t count, FILE *file);
 int fseek(FILE *file, long offset, int origin);
 long ftell(FILE *file);
 void clearerr(FILE *file), perror(const char *prefix);
+int __sl_fflush(FILE *file), setvbuf(FILE *file, char *buffer, int mode, size_t size);
 int remove(const char *path), rename(const char *from, const char *to);
 }
 
-void __sl_printf(const char *format, va_list list);
+int __sl_printf(const char *format, va_list list);
 
 inline int printf(const char *format, ...) {
     va_list list;
     va_start(list, format);
-    if constexpr (__builtin_is_device()) return __sl_printf(format, list), 0;
+    if constexpr (__builtin_is_device()) return __sl_printf(format, list);
     else return vprintf(format, list);
 }
 
@@ -59,10 +60,9 @@ inline void rewind(FILE *file) { fseek(file, 0, SEEK_SET), clearerr(file); }
 inline int fileno(FILE *file) { return (long)file - 1; }
 inline FILE *fdopen(int descriptor, const char *) { return (FILE *)(descriptor + 1L); }
 
-// Host output is not buffered.
-inline int fflush(FILE *) { return 0; }
-inline int setvbuf(FILE *, char *, int, size_t) { return 0; }
-inline void setbuf(FILE *, char *) {}
+// The standard streams are not buffered.
+inline int fflush(FILE *file) { return file == stdout || file == stderr ? 0 : __sl_fflush(file); }
+inline void setbuf(FILE *file, char *buffer) { setvbuf(file, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ); }
 
 namespace std {
 using ::FILE, ::printf, ::fprintf, ::sprintf, ::snprintf, ::vprintf, ::vfprintf, ::vsprintf, ::vsnprintf;

@@ -48,6 +48,7 @@ inline time_t time(time_t *result) {
 
 inline int clock_gettime(clockid_t id, timespec *now) {
     long long nanoseconds = id == CLOCK_REALTIME ? __sl_wall_clock() : __sl_clock();
+    if (id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID) nanoseconds -= __sl_slept;
     now->tv_sec = nanoseconds / 1000000000;
     now->tv_nsec = nanoseconds % 1000000000;
     return 0;

@@ -45,7 +45,10 @@ inline ssize_t read(int descriptor, void *to, size_t bytes) {
 }
 
 inline ssize_t write(int descriptor, const void *from, size_t bytes) {
-    return descriptor < 0 ? -1 : fwrite(from, 1, bytes, fdopen(descriptor, "w"));
+    if (descriptor < 0) return -1;
+    FILE *file = fdopen(descriptor, "w");
+    size_t written = fwrite(from, 1, bytes, file);
+    return fflush(file), written;
 }
 
 inline off_t lseek(int descriptor, off_t offset, int origin) {

@@ -10,6 +10,8 @@ use crate::call::{Errno, too_long};
 const DISK_BYTES: usize = 256 << 20;
 const MOST_FILES: usize = 1 << 16;
 const MOST_OPEN: usize = 1024;
+/// What a stream holds back before its file gets it, as in glibc.
+const BUFFER_BYTES: usize = 4096;
 const MOST_OUTPUT: usize = 32 << 20;
 
 /// The values of `FILE *`: one more than the descriptor.
@@ -33,6 +35,9 @@ pub struct Stream {
     readable: bool,
     writable: bool,
     appends: bool,
+    pub is_buffered: bool,
+    /// The bytes before `position` that the file does not have yet.
+    pending: Vec<u8>,
     pub position: usize,
     pub at_end: bool,
     pub failed: bool,
@@ -47,6 +52,8 @@ impl Stream {
             readable: reads || both,
             writable: !reads || both,
             appends,
+            is_buffered: true,
+            pending: Vec::new(),
             position: 0,
             at_end: false,
             failed: false,
@@ -116,6 +123,7 @@ impl Files {
             _ => Target::File(self.prepare(path, purpose)?),
         };
         let mut stream = Stream::new(target, mode);
+        stream.is_buffered = handle > STDERR;
         if stream.appends && !stream.readable {
             stream.position = self.data(target).len();
         }
@@ -148,8 +156,28 @@ impl Files {
     }
 
     pub fn close(&mut self, handle: u64) -> Result<(), Fault> {
-        self.stream(handle)?;
+        self.settled(handle)?;
         self.streams[handle as usize - 1] = None;
+        Ok(())
+    }
+
+    /// Gives the file what its stream has held back. The null handle stands for all streams.
+    pub fn flush(&mut self, handle: u64) -> Result<(), Fault> {
+        if handle == 0 {
+            let open =
+                (1..).zip(&self.streams).filter_map(|(handle, stream)| stream.as_ref().map(|_| handle));
+            return Vec::from_iter(open).into_iter().try_for_each(|handle| self.flush(handle));
+        }
+        let stream = self.stream(handle)?;
+        let (pending, appends, position) =
+            (std::mem::take(&mut stream.pending), stream.appends, stream.position);
+        if let (Target::File(file), false) = (stream.target, pending.is_empty()) {
+            let start = if appends { self.contents[file].len() } else { position - pending.len() };
+            let stored = self.store(file, start, &pending);
+            let stream = self.stream(handle)?;
+            stream.failed |= stored.is_err();
+            stream.position = stored.unwrap_or(start);
+        }
         Ok(())
     }
 
@@ -183,6 +211,14 @@ impl Files {
         })
     }
 
+    /// The stream, with nothing held back.
+    pub fn settled(&mut self, handle: u64) -> Result<&mut Stream, Fault> {
+        if !self.stream(handle)?.pending.is_empty() {
+            self.flush(handle)?;
+        }
+        self.stream(handle)
+    }
+
     fn data(&self, target: Target) -> &[u8] {
         match target {
             Target::File(file) => &self.contents[file],
@@ -193,7 +229,7 @@ impl Files {
 
     /// What is left to read.
     pub fn unread(&mut self, handle: u64) -> Result<&[u8], Fault> {
-        let stream = self.stream(handle)?;
+        let stream = self.settled(handle)?;
         stream.failed |= !stream.readable;
         let (target, position) =
             (if stream.readable { stream.target } else { Target::Nothing }, stream.position);
@@ -214,7 +250,15 @@ impl Files {
     }
 
     pub fn write(&mut self, handle: u64, data: &[u8]) -> Result<Result<(), Errno>, Fault> {
-        let &mut Stream { target, writable, appends, position, .. } = self.stream(handle)?;
+        let has_room = self.disk_used + BUFFER_BYTES <= DISK_BYTES;
+        let stream = self.stream(handle)?;
+        let fits = has_room && stream.pending.len() + data.len() < BUFFER_BYTES;
+        if fits && stream.is_buffered && stream.writable && matches!(stream.target, Target::File(_)) {
+            stream.pending.extend_from_slice(data);
+            stream.position += data.len();
+            return Ok(Ok(()));
+        }
+        let &mut Stream { target, writable, appends, position, .. } = self.settled(handle)?;
         let position = if appends { self.data(target).len() } else { position };
         let written = match target {
             _ if !writable => Err(Errno::BadFile),
@@ -255,7 +299,7 @@ impl Files {
 
     /// `origin` is `SEEK_SET`, `SEEK_CUR` or `SEEK_END`.
     pub fn seek(&mut self, handle: u64, offset: i64, origin: i32) -> Result<Result<(), Errno>, Fault> {
-        let &mut Stream { target, position, .. } = self.stream(handle)?;
+        let &mut Stream { target, position, .. } = self.settled(handle)?;
         let start = match origin {
             _ if matches!(target, Target::Output { .. }) => return Ok(Err(Errno::NoSeek)),
             0 => 0,

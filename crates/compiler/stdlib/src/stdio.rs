@@ -24,6 +24,13 @@ pub const FUNCTIONS: &[Function] = &[
     ("freopen", 5000, |call| open(call, Some(call.argument(2)))),
     ("tmpfile", 20000, |call| call.library.files.open_temporary().or_else(|errno| call.fail(errno, 0))),
     ("fclose", 2000, |call| call.library.files.close(call.argument(0)).map(|()| 0)),
+    ("__sl_fflush", 500, |call| call.library.files.flush(call.argument(0)).map(|()| 0)),
+    ("setvbuf", 20, |call| {
+        const FULLY_BUFFERED: i32 = 0;
+        let is_buffered = call.int(2) == FULLY_BUFFERED;
+        call.library.files.settled(call.argument(0))?.is_buffered = is_buffered;
+        Ok(0)
+    }),
     ("feof", 3, |call| Ok(call.library.files.stream(call.argument(0))?.at_end.into())),
     ("ferror", 3, |call| Ok(call.library.files.stream(call.argument(0))?.failed.into())),
     ("clearerr", 3, |call| {
@@ -153,7 +160,7 @@ fn open(call: &mut Call, replaced: Option<u64>) -> Outcome {
     let (path, mode) = (call.string(0)?, call.string(1)?);
     let files = &mut call.library.files;
     let opened = match replaced {
-        Some(handle) => files.stream(handle).map(drop).map(|()| files.open_as(handle, &path, &mode))?,
+        Some(handle) => files.settled(handle).map(drop).map(|()| files.open_as(handle, &path, &mode))?,
         None => files.open(&path, &mode),
     };
     opened.or_else(|errno| call.fail(errno, 0))

@@ -16,6 +16,7 @@ macro_rules! entries {
 mod allocation;
 mod attributes;
 mod capture;
+mod conditions;
 mod copies;
 mod device;
 mod events;
@@ -30,6 +31,7 @@ mod managed;
 mod nvtx;
 mod pools;
 mod streams;
+mod symbols;
 mod threads;
 
 pub(crate) use graph_launch::GraphNode;
@@ -39,9 +41,9 @@ use crate::call::{Call, Entry, Error};
 use crate::machine::Machine;
 use handles::Handles;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_driver::Driver;
-use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_ir::{ExternId, FunctionId, GlobalId};
 use streamlanes_model::workload::{Environment, Request};
 use streamlanes_model::{BufferId, Settings, StreamId};
 use streamlanes_stdlib::Native;
@@ -64,6 +66,7 @@ impl Callable {
             allocation::ENTRIES,
             attributes::ENTRIES,
             capture::ENTRIES,
+            conditions::ENTRIES,
             copies::ENTRIES,
             device::ENTRIES,
             events::ENTRIES,
@@ -76,6 +79,7 @@ impl Callable {
             nvtx::ENTRIES,
             pools::ENTRIES,
             streams::ENTRIES,
+            symbols::ENTRIES,
             threads::ENTRIES,
         ];
         let entry = tables.into_iter().flatten().find(|entry| entry.name == name);
@@ -121,6 +125,8 @@ pub(crate) struct Cuda {
     allocations: BTreeMap<u64, allocation::Allocation>,
     registered: BTreeMap<u64, u64>,
     managed: BTreeMap<u64, managed::Managed>,
+    /// The variables whose addresses on the GPU the program has asked for.
+    fetched_symbols: BTreeSet<GlobalId>,
     pools: Handles<pools::Pool>,
     kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
     captures: capture::Captures,
@@ -165,6 +171,7 @@ impl Cuda {
             allocations: BTreeMap::new(),
             registered: BTreeMap::new(),
             managed: BTreeMap::new(),
+            fetched_symbols: BTreeSet::new(),
             pools,
             kernel_settings: FxHashMap::default(),
             captures: capture::Captures::default(),

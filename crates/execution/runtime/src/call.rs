@@ -4,7 +4,7 @@ use crate::journal::Agent;
 use crate::machine::Machine;
 use streamlanes_driver::ActiveCall;
 use streamlanes_ir::LocationId;
-use streamlanes_model::{CallKind, StackId, ThreadId, Time, workload};
+use streamlanes_model::{CallKind, Rule, StackId, ThreadId, Time, workload};
 
 /// A `cudaError_t` other than success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -238,6 +238,9 @@ impl Machine {
 
     /// A small overrun goes unnoticed on a real machine, so it is carried out and only reported.
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
+        if address == 0 {
+            return Err(self.refuse(Error::InvalidValue, Rule::NullResult, 0));
+        }
         self.checks.iter_mut().for_each(|checks| checks.written(address, bytes.len() as u64));
         let Err(fault) = self.memory.write(address, bytes) else { return Ok(()) };
         require(!fault.fatal, Error::InvalidValue).map(|()| self.host.overrun = Some(fault))

@@ -48,6 +48,8 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     let mut diagnostics = compilation.diagnostics;
     let Some(mut program) = compilation.program else { return Err(diagnostics) };
     streamlanes_optimizer::optimize(&mut program);
+    streamlanes_optimizer::match_hardware(&mut program, job.settings.fmad);
+    diagnostics.extend(crate::limits::exceeded(&program, units.len()));
 
     let mut callables = Vec::new();
     for function in &program.externs {

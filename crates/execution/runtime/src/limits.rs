@@ -2,14 +2,12 @@
 
 use streamlanes_ir::{FunctionId, LocationId, Program, Storage};
 use streamlanes_model::Diagnostic;
-use streamlanes_vm::Executable;
 
 const CONSTANT_BYTES: u64 = 64 << 10;
 const STATIC_SHARED_BYTES: u64 = 48 << 10;
 
 /// `units` is the number of files compiled: each has constant memory of its own.
-pub(crate) fn exceeded(executable: &Executable, units: usize) -> Option<Diagnostic> {
-    let program = executable.program();
+pub(crate) fn exceeded(program: &Program, units: usize) -> Option<Diagnostic> {
     let constants = || program.globals.iter().filter(|global| global.storage == Storage::Constant);
     let (total, largest) = (constants().map(|it| it.size).sum::<u64>(), constants().max_by_key(|it| it.size));
     if let Some(largest) =
@@ -26,7 +24,7 @@ pub(crate) fn exceeded(executable: &Executable, units: usize) -> Option<Diagnost
     }
     let kernels = (0..).map(FunctionId).zip(&program.functions).filter(|(_, it)| it.kernel.is_some());
     let (bytes, kernel) =
-        kernels.map(|(id, it)| (executable.static_shared_bytes(id), it)).max_by_key(|it| it.0)?;
+        kernels.map(|(id, it)| (program.shared_memory(id).static_bytes, it)).max_by_key(|it| it.0)?;
     (bytes > STATIC_SHARED_BYTES).then(|| {
         let message = format!(
             "the `__shared__` variables of `{}` take {bytes} bytes, and a kernel may have {STATIC_SHARED_BYTES}",

@@ -1,7 +1,6 @@
 //! One run of a job, taken in steps so that its caller can show progress and stop it.
 
 use crate::compile::{Compiled, compile};
-use crate::limits;
 use crate::machine::Machine;
 use streamlanes_model::workload::Workload;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
@@ -38,11 +37,7 @@ impl Run {
         };
         let machine =
             Machine::new(job, compiled, full_fuel).map_err(|message| vec![Diagnostic::error(message)])?;
-        let units = streamlanes_preprocessor::translation_units(&job.files).len();
-        match limits::exceeded(&machine.executable, units) {
-            Some(error) => Err(vec![error]),
-            None => Ok(Self { machine, output_seen: 0 }),
-        }
+        Ok(Self { machine, output_seen: 0 })
     }
 
     /// Does about `fuel` nanoseconds of real work, and says whether the run has ended. How a run is

@@ -1,6 +1,7 @@
 //! Lowering calls, and refusing those from the wrong side.
 
 use ir::{Intrinsic, Operand, Operation, Side};
+use streamlanes_model::RELAXED_CONSTEXPR;
 
 use super::builder::{Builder, long};
 use crate::common::*;
@@ -73,6 +74,9 @@ impl Builder<'_, '_> {
             self.report(self.wrong_side(function));
             return None;
         }
+        if let Some(error) = self.host_constexpr(function) {
+            self.report(error);
+        }
         if has_body {
             let blame = self.linker.blame(function, self.at, self.blame);
             return Some(ir::Callee::Function(self.linker.function_id(function, self.side, blame)));
@@ -116,6 +120,31 @@ impl Builder<'_, '_> {
             return None;
         }
         Some(ir::Callee::Intrinsic(intrinsic))
+    }
+
+    /// `nvcc` refuses these in code that is only for the device. Thrust and `cuda::std` share their definitions
+    /// here, so the spelling has to tell them apart.
+    fn host_constexpr(&self, function: FunctionId) -> Option<Error> {
+        let compiler = self.compiler();
+        let name = compiler.text(compiler[function].name);
+        if !matches!(name, "min" | "max") || compiler.tokens[self.at].built_in {
+            return None;
+        }
+        let before =
+            |back| self.at.checked_sub(back).map_or("", |at| compiler.text(compiler.tokens[at].symbol));
+        let is_from_std = [before(2), before(1)] == ["std", "::"] && before(4) != "cuda";
+        let caller = compiler[self.function].attributes;
+        let is_device_only = caller.global || caller.device && !caller.host;
+        let mut macros = compiler.options.defines.iter().filter_map(|define| define.split('=').next());
+        let is_refused = is_from_std
+            && is_device_only
+            && compiler[function].instance_of.is_some()
+            && !macros.any(|name| name == RELAXED_CONSTEXPR);
+        is_refused.then(|| {
+            error!(self.at, "`std::{name}` is a host function, so device code cannot call it").help(format!(
+                "write `{name}` or `cuda::std::{name}`; for nvcc's --expt-relaxed-constexpr, define the macro {RELAXED_CONSTEXPR}"
+            ))
+        })
     }
 
     /// Inside built-in code, names the function that the user called.

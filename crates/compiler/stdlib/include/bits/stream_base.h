@@ -18,6 +18,7 @@ public:
 
     constexpr explicit streambuf(int descriptor = -1) : descriptor(descriptor) {}
     FILE *file() const { return fdopen(descriptor, ""); }
+    int pubsync() { return descriptor < 0 ? 0 : fflush(file()); }
 
     streamsize sputn(const char *from, streamsize count) {
         if (!text) return descriptor < 0 ? 0 : fwrite(from, 1, count, file());

@@ -71,10 +71,11 @@ inline float __frsqrt_rn(float x) { return rsqrt((double)x); }
 inline float __fmaf_rn(float x, float y, float z) { return fma(x, y, z); }
 inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
 
+// The first three must round on their own. As multiply-adds that are whole already, nothing fuses with them.
 #define __SL_NEAREST(letter, T)                                \
-    inline T __##letter##add_rn(T x, T y) { return x + y; }    \
-    inline T __##letter##sub_rn(T x, T y) { return x - y; }    \
-    inline T __##letter##mul_rn(T x, T y) { return x * y; }    \
+    inline T __##letter##add_rn(T x, T y) { return fma(x, (T)1, y); }    \
+    inline T __##letter##sub_rn(T x, T y) { return fma(y, (T)-1, x); }   \
+    inline T __##letter##mul_rn(T x, T y) { return fma(x, y, (T)-0.0); } \
     inline T __##letter##div_rn(T x, T y) { return x / y; }    \
     inline T __##letter##rcp_rn(T x) { return 1 / x; }         \
     inline T __##letter##sqrt_rn(T x) { return sqrt(x); }

@@ -136,11 +136,14 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaRuntimeGetVersion(int *version);
 cudaError_t __sl_cudaGetDeviceProperties(char *name, size_t *memory, int device);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, int from, int to);
+cudaError_t __sl_cudaChooseDevice(int holds), __sl_cudaDeviceGetPCIBusId(int holds);
+cudaError_t __sl_cudaDeviceSetSharedMemConfig(int holds);
 int __sl_device_attribute(int attribute, int device);
 }
 
 inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *p, int device) {
-    if (!p) return cudaErrorInvalidValue;
+    if (!p) return __sl_cudaGetDeviceProperties(nullptr, nullptr, device);
     __builtin_memset(p, 0, sizeof *p);
     cudaError_t status = __sl_cudaGetDeviceProperties(p->name, &p->totalGlobalMem, device);
     if (status == cudaSuccess) { __SL_ATTRIBUTES(__SL_FIELD) }
@@ -148,23 +151,21 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *p, int device) {
 }
 
 // All simulated GPUs are alike.
-inline cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { *device = 0; return cudaSuccess; }
-
-inline cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, int from, int to) {
-    cudaError_t status = cudaDeviceCanAccessPeer(value, from, to);
-    if (attribute != cudaDevP2PAttrAccessSupported) *value = 0;
-    return status;
+inline cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wanted) {
+    if (device) *device = 0;
+    return __sl_cudaChooseDevice(device && wanted);
 }
 
 inline cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device) {
     int bus;
-    cudaError_t status = cudaDeviceGetAttribute(&bus, cudaDevAttrPciBusId, device);
-    if (status == cudaSuccess) snprintf(id, length, "0000:%02X:00.0", bus);
-    return status;
+    if (cudaError_t status = cudaDeviceGetAttribute(&bus, cudaDevAttrPciBusId, device)) return status;
+    return __sl_cudaDeviceGetPCIBusId(id && length > 0 && snprintf(id, length, "0000:%02X:00.0", bus) < length);
 }
 
 // The bank size changes nothing that is modelled.
-inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
+inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
+    return __sl_cudaDeviceSetSharedMemConfig((unsigned)config <= cudaSharedMemBankSizeEightByte);
+}
 inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *config) {
     *config = cudaSharedMemBankSizeFourByte;
     return cudaSuccess;

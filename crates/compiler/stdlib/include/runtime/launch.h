@@ -8,6 +8,7 @@ enum cudaSharedCarveout {
     cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100
 };
 #define cudaOccupancyDefault 0x00
+#define cudaOccupancyDisableCachingOverride 0x01
 
 // The runtime reads and writes these two by their offsets.
 struct cudaFuncAttributes {
@@ -31,6 +32,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache config);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t shared);
+cudaError_t __sl_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int holds);
 }
 
 // What `kernel<<<grid, block, shared, stream>>>(...)` becomes.
@@ -65,7 +67,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T *kernel
 }
 template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T *kernel, int threads,
-                                                                   size_t shared, unsigned) {
+                                                                   size_t shared, unsigned flags) {
+    if (flags > cudaOccupancyDisableCachingOverride) return __sl_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(false);
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared);
 }
 
@@ -73,6 +76,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
 template <class T, class SharedFor>
 cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int *block, T *kernel, SharedFor shared_for,
                                                            int limit = 0) {
+    if (!grid || !block) return cudaErrorInvalidValue;
     cudaFuncAttributes attributes;
     cudaError_t status = cudaFuncGetAttributes(&attributes, (const void *)kernel);
     if (status != cudaSuccess) return status;

@@ -124,6 +124,9 @@ cudaError_t cudaMemPrefetchAsync(const void *p, size_t bytes, int device, cudaSt
 cudaError_t cudaMemAdvise(const void *p, size_t bytes, cudaMemoryAdvise advice, int device);
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *p, size_t bytes = 0,
                                      unsigned flags = cudaMemAttachSingle);
+
+cudaError_t __sl_cudaMalloc3D(int holds), __sl_cudaMemset3D(int holds);
+cudaError_t __sl_cudaMemPrefetchAsync(int holds), __sl_cudaMemAdvise(int holds);
 }
 
 template <class T> cudaError_t cudaMalloc(T **p, size_t bytes) { return cudaMalloc((void **)p, bytes); }
@@ -181,12 +184,14 @@ template <class T> cudaError_t cudaGetSymbolSize(size_t *bytes, const T &symbol)
 }
 
 inline cudaError_t cudaMalloc3D(cudaPitchedPtr *p, cudaExtent extent) {
+    if (!p) return __sl_cudaMalloc3D(false);
     p->xsize = extent.width;
     p->ysize = extent.height;
     return cudaMallocPitch(&p->ptr, &p->pitch, extent.width, extent.height * extent.depth);
 }
 
 inline cudaError_t cudaMemset3DAsync(cudaPitchedPtr p, int byte, cudaExtent extent, cudaStream_t stream = 0) {
+    if (extent.depth > 1 && extent.height > p.ysize) return __sl_cudaMemset3D(false);
     if (extent.height == p.ysize)
         return cudaMemset2DAsync(p.ptr, p.pitch, byte, extent.width, extent.height * extent.depth, stream);
     cudaError_t status = cudaSuccess;
@@ -204,10 +209,13 @@ inline cudaError_t cudaMemset3D(cudaPitchedPtr p, int byte, cudaExtent extent) {
 inline int __sl_device_at(cudaMemLocation place) {
     return place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId;
 }
-inline cudaError_t cudaMemPrefetchAsync(const void *p, size_t bytes, cudaMemLocation to, unsigned,
+inline cudaError_t cudaMemPrefetchAsync(const void *p, size_t bytes, cudaMemLocation to, unsigned flags,
                                         cudaStream_t stream = 0) {
+    if (flags || !to.type) return __sl_cudaMemPrefetchAsync(false);
     return cudaMemPrefetchAsync(p, bytes, __sl_device_at(to), stream);
 }
 inline cudaError_t cudaMemAdvise(const void *p, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation place) {
+    bool needs_place = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    if (needs_place && !place.type) return __sl_cudaMemAdvise(false);
     return cudaMemAdvise(p, bytes, advice, __sl_device_at(place));
 }

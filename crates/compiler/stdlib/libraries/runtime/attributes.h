@@ -73,14 +73,26 @@ inline cudaLaunchAttributeValue &__sl_attribute(const void *owner, cudaLaunchAtt
     return newest->attribute.val;
 }
 
+extern "C" cudaError_t __sl_cudaStreamSetAttribute(int holds), __sl_cudaStreamGetAttribute(int holds);
+
+inline bool __sl_suits_stream(cudaStreamAttrID id, const cudaStreamAttrValue &value) {
+    if (id == cudaStreamAttributeSynchronizationPolicy)
+        return value.syncPolicy >= cudaSyncPolicyAuto && value.syncPolicy <= cudaSyncPolicyBlockingSync;
+    float ratio = value.accessPolicyWindow.hitRatio;
+    return id == cudaStreamAttributeAccessPolicyWindow && ratio >= 0 && ratio <= 1;
+}
+
 inline cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id, const cudaStreamAttrValue *value) {
     unsigned flags;
     if (cudaError_t status = cudaStreamGetFlags(stream, &flags)) return status;
+    if (!value || !__sl_suits_stream(id, *value)) return __sl_cudaStreamSetAttribute(false);
     return __sl_attribute(stream, id) = *value, cudaSuccess;
 }
 inline cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID id, cudaStreamAttrValue *value) {
     unsigned flags;
     if (cudaError_t status = cudaStreamGetFlags(stream, &flags)) return status;
+    bool is_known = id == cudaStreamAttributeAccessPolicyWindow || id == cudaStreamAttributeSynchronizationPolicy;
+    if (!value || !is_known) return __sl_cudaStreamGetAttribute(false);
     return *value = __sl_attribute(stream, id), cudaSuccess;
 }
 inline cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {

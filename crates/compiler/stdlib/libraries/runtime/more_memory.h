@@ -30,6 +30,7 @@ struct cudaMemcpy3DPeerParms {
 };
 
 extern "C" {
+cudaError_t __sl_cudaMemcpyBatchAsync(int holds);
 cudaError_t __sl_cudaMemPoolSetAccess(cudaMemPool_t pool, int device, cudaMemAccessFlags flags);
 cudaError_t __sl_cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool, int device);
 }
@@ -47,7 +48,7 @@ inline cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t
 template <class To, class From>
 cudaError_t cudaMemcpyBatchAsync(To *const *to, From *const *from, const size_t *bytes, size_t count,
                                  cudaMemcpyAttributes, cudaStream_t stream) {
-    if (!stream || stream == cudaStreamLegacy) return cudaErrorInvalidValue;
+    if (!stream || stream == cudaStreamLegacy) return __sl_cudaMemcpyBatchAsync(false);
     for (size_t i = 0; i < count; i++)
         if (cudaError_t status = cudaMemcpyAsync((void *)to[i], from[i], bytes[i], cudaMemcpyDefault, stream)) return status;
     return cudaSuccess;

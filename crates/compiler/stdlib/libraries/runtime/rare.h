@@ -4,11 +4,9 @@
 #include <runtime/graph_editing.h>
 #include <runtime/more_memory.h>
 
-inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) {
-    int count = 0;
-    cudaGetDeviceCount(&count);
-    return device >= 0 && device < count ? cudaSuccess : cudaErrorInvalidDevice;
-}
+extern "C" cudaError_t __sl_cudaInitDevice(int device), __sl_cudaDeviceGetByPCIBusId();
+
+inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) { return __sl_cudaInitDevice(device); }
 
 inline cudaError_t cudaSetValidDevices(int *devices, int count) { return count > 0 ? cudaSetDevice(*devices) : cudaSuccess; }
 
@@ -18,7 +16,7 @@ inline cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *wanted) {
     cudaGetDeviceCount(&count);
     for (int each = 0; each < count; each++)
         if (!cudaDeviceGetPCIBusId(id, sizeof id, each) && !strcasecmp(id, wanted)) return *device = each, cudaSuccess;
-    return cudaErrorInvalidDevice;
+    return __sl_cudaDeviceGetByPCIBusId();
 }
 
 template <class T> cudaError_t cudaFuncSetSharedMemConfig(T *, cudaSharedMemConfig) { return cudaSuccess; }

@@ -17,14 +17,15 @@ const GRAIN: u64 = 512;
 entries! {
     "cudaMalloc" Allocate(60_000) => |machine, call| allocate_now(machine, call, call.word(1), MemoryKind::Device).map(drop),
     "cudaMallocPitch" Allocate(60_000) => |machine, call| {
-        let pitch = call.word(2).checked_next_multiple_of(GRAIN).ok_or(Error::MemoryAllocation)?;
+        let width = if call.word(3) == 0 { 0 } else { call.word(2) };
+        let pitch = width.checked_next_multiple_of(GRAIN).ok_or(Error::MemoryAllocation)?;
         machine.write_word(call.word(1), pitch)?;
         allocate_now(machine, call, pitch.saturating_mul(call.word(3)), MemoryKind::Device).map(drop)
     },
     "cudaMallocHost" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, 0),
     "cudaHostAlloc" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, call.unsigned(2)),
     "cudaMallocManaged" Allocate(20_000) => |machine, call| {
-        require(matches!(call.unsigned(2), 1 | 2), Error::InvalidValue)?;
+        machine.check_flags(matches!(call.unsigned(2), 1 | 2))?;
         let address = allocate_now(machine, call, call.word(1), MemoryKind::Managed)?;
         machine.manage(address, call.word(1), call.unsigned(2));
         Ok(())
@@ -34,7 +35,9 @@ entries! {
     "cudaHostRegister" Setup(60_000) => register,
     "cudaHostUnregister" Setup(40_000) => |machine, call| {
         machine.forbid_unless_capture_is_relaxed(call)?;
-        require(machine.cuda.registered.contains_key(&call.word(0)), Error::HostMemoryNotRegistered)?;
+        let is_pageable = machine.live_region(call.word(0)).is_some_and(|region| region.space == Space::Pageable);
+        let error = if is_pageable { Error::HostMemoryNotRegistered } else { Error::InvalidValue };
+        require(machine.cuda.registered.contains_key(&call.word(0)), error)?;
         wait_for_device(machine, call, call.device);
         call.then = Some(|machine, call| {
             let bytes = machine.cuda.registered.remove(&call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
@@ -46,7 +49,10 @@ entries! {
     },
     "cudaHostGetDevicePointer" Lookup => |machine, call| {
         let space = machine.live_region(call.word(1)).map(|region| region.space);
-        require(matches!(space, Some(Space::Pinned | Space::Managed)) && call.unsigned(2) == 0, Error::InvalidValue)?;
+        machine.check_flags(call.unsigned(2) == 0)?;
+        if space != Some(Space::Pinned) {
+            return Err(machine.refuse_pointer(call.word(1)));
+        }
         machine.write_word(call.word(0), call.word(1))
     },
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
@@ -245,7 +251,7 @@ fn allocate_now(machine: &mut Machine, call: &mut Call, bytes: u64, kind: Memory
 }
 
 fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
-    require(flags < 8, Error::InvalidValue)?;
+    machine.check_flags(flags < 8)?;
     let kind = if flags & MAPPED == 0 { MemoryKind::Pinned } else { MemoryKind::Mapped };
     allocate_now(machine, call, call.word(1), kind)?;
     machine.request(call, Request::Pin { bytes: call.word(1) });
@@ -289,10 +295,8 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.forbid_unless_capture_is_relaxed(call)?;
     let (address, bytes) = (call.word(0), call.word(1));
     let region = machine.live_region(address).ok_or(Error::InvalidValue)?;
-    require(
-        bytes > 0 && call.unsigned(2) < 16 && !machine.cuda.allocations.contains_key(&region.base),
-        Error::InvalidValue,
-    )?;
+    machine.check_flags(call.unsigned(2) < 16)?;
+    require(bytes > 0 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
     let bytes = bytes.min(region.base + region.bytes - address);
     let last_before_end = machine.cuda.registered.range(..address + bytes).next_back();
     require(

@@ -5,7 +5,6 @@ use crate::commands::{Command, Issued, Place};
 use crate::copy::{Area, Copy, Extent, Fill, Side};
 use crate::machine::Machine;
 use streamlanes_driver::Staging;
-use streamlanes_ir::Storage;
 use streamlanes_model::workload::{Request, Scope, Work};
 use streamlanes_model::{Dependency, OperationId, Promise, Rule};
 use streamlanes_vm::Space;
@@ -31,8 +30,6 @@ entries! {
     "cudaMemcpyToSymbolAsync" Stream(Copy { blocking: false }) => |machine, call| copy_symbol(machine, call, 0, Some(call.word(5))),
     "cudaMemcpyFromSymbol" Stream(Copy { blocking: true }) => |machine, call| copy_symbol(machine, call, 1, None),
     "cudaMemcpyFromSymbolAsync" Stream(Copy { blocking: false }) => |machine, call| copy_symbol(machine, call, 1, Some(call.word(5))),
-    "cudaGetSymbolAddress" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.0),
-    "cudaGetSymbolSize" Lookup => |machine, call| machine.write_word(call.word(0), symbol(machine, call, call.word(1))?.1),
     "cudaMemset" Stream(Memset { blocking: true }) => |machine, call| fill_line(machine, call, None),
     "cudaMemsetAsync" Stream(Memset { blocking: false }) => |machine, call| fill_line(machine, call, Some(call.word(3))),
     "cudaMemset2D" Stream(Memset { blocking: true }) => |machine, call| fill_rows(machine, call, None),
@@ -52,7 +49,9 @@ impl Machine {
             Space::Device(device) => Side::Device(device),
             Space::Managed => Side::Managed(call.device),
         };
-        let room = region.base + region.bytes - area.address;
+        let registered = self.cuda.registered.range(..=area.address).next_back();
+        let pinned_end = registered.map(|(start, bytes)| start + bytes).filter(|&end| end > area.address);
+        let room = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
         let wanted = area.span(extent);
         match side {
             Side::Pageable if wanted < LONGEST_PAGEABLE => Ok(side),
@@ -67,7 +66,13 @@ impl Machine {
         }
     }
 
-    fn refuse_pointer(&mut self, address: u64) -> Error {
+    /// The error for a pointer that a call was given, if it only names a device variable.
+    fn forbid_dummy(&mut self, address: u64) -> Outcome {
+        let rule = self.dummy_at(address).map(Rule::SymbolAsPointer);
+        rule.map_or(Ok(()), |rule| Err(self.refuse(Error::InvalidValue, rule, 0)))
+    }
+
+    pub(super) fn refuse_pointer(&mut self, address: u64) -> Error {
         let (rule, other) = self.bad_pointer(address);
         self.refuse(Error::InvalidValue, rule, other)
     }
@@ -100,13 +105,24 @@ impl Machine {
     /// Reads a `cudaMemcpy3DParms`.
     pub(super) fn plan_3d_copy(&mut self, call: &mut Call, address: u64) -> Outcome<Copy> {
         let words: [u64; 20] = self.read_words(address)?;
+        let extent = Extent([words[16], words[17], words[18]]);
+        let Extent([width, height, depth]) = extent;
+        for end in words[..16].chunks(8) {
+            let &[_, x, y, _, _, pitch, _, rows] = end else { continue };
+            let (has_rows, has_slices) = (height > 1 || depth > 1, depth > 1);
+            require(
+                (!has_rows || width <= pitch) && (!has_slices || height <= rows),
+                Error::InvalidPitchValue,
+            )?;
+            let fits = (!has_rows || x <= pitch - width) && (!has_slices || y <= rows - height);
+            require(fits, Error::InvalidValue)?;
+        }
         let area = |words: &[u64]| {
             let &[_, x, y, z, base, pitch, _, rows] = words else { return Area::at(0) };
             let slice = pitch.wrapping_mul(rows);
             let offset = x.wrapping_add(y.wrapping_mul(pitch)).wrapping_add(z.wrapping_mul(slice));
             Area { address: base.wrapping_add(offset), pitches: [pitch, slice] }
         };
-        let extent = Extent([words[16], words[17], words[18]]);
         self.plan_copy(
             call,
             [area(&words[8..16]), area(&words[..8])],
@@ -123,6 +139,8 @@ impl Machine {
         extent: Extent,
         pattern: Vec<u8>,
     ) -> Outcome<Fill> {
+        self.forbid_dummy(to.address)?;
+        require(extent.0[1] <= 1 || to.pitches[0] >= extent.0[0], Error::InvalidValue)?;
         let side = self.side(call, to, extent)?;
         if side == Side::Pageable {
             return Err(self.refuse_pointer(to.address));
@@ -134,39 +152,40 @@ impl Machine {
 
 fn copy_line(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let areas = [Area::at(call.word(0)), Area::at(call.word(1))];
+    areas.iter().try_for_each(|area| machine.forbid_dummy(area.address))?;
     copy(machine, call, areas, Extent::line(call.word(2)), call.unsigned(3), 1, stream)
 }
 
 fn copy_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let areas = [0, 2].map(|index| Area { address: call.word(index), pitches: [call.word(index + 1), 0] });
+    areas.iter().try_for_each(|area| machine.forbid_dummy(area.address))?;
+    // One row needs no pitch, but must not have one that is too small.
+    let is_too_small = |area: &Area| (1..call.word(4)).contains(&area.pitches[0]);
+    require(call.word(5) != 1 || !areas.iter().any(is_too_small), Error::InvalidValue)?;
     copy(machine, call, areas, Extent([call.word(4), call.word(5), 1]), call.unsigned(6), 2, stream)
 }
 
 fn copy_slices(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
+    let [.., width, height, depth, _]: [u64; 20] = machine.read_words(call.word(0))?;
+    if Extent([width, height, depth]).bytes() == 0 {
+        return Ok(());
+    }
     let copy = machine.plan_3d_copy(call, call.word(0))?;
     start_copy(machine, call, copy, stream)
 }
 
 /// Argument number `which` is the symbol.
 fn copy_symbol(machine: &mut Machine, call: &mut Call, which: usize, stream: Option<u64>) -> Outcome {
-    let (address, size) = symbol(machine, call, call.word(which))?;
+    if call.word(2) == 0 {
+        return Ok(());
+    }
+    let (_, address, size) = machine.symbol(call, call.word(which))?;
     require(call.word(2).saturating_add(call.word(3)) <= size, Error::InvalidValue)?;
     let wrong_way = if which == 0 { DEVICE_TO_HOST } else { HOST_TO_DEVICE };
     require(![0, wrong_way].contains(&call.unsigned(4)), Error::InvalidMemcpyDirection)?;
     let mut areas = [Area::at(call.word(0)), Area::at(call.word(1))];
     areas[which] = Area::at(address + call.word(3));
     copy(machine, call, areas, Extent::line(call.word(2)), call.unsigned(4), 1, stream)
-}
-
-/// The address and size of a device variable on the caller's GPU.
-fn symbol(machine: &Machine, call: &Call, on_host: u64) -> Outcome<(u64, u64)> {
-    let (id, offset) = machine.executable.global_at(on_host).ok_or(Error::InvalidSymbol)?;
-    let global = &machine.executable.program().globals[id.index()];
-    require(
-        offset == 0 && matches!(global.storage, Storage::Device | Storage::Constant | Storage::Managed),
-        Error::InvalidSymbol,
-    )?;
-    Ok((machine.executable.global_address(id, call.device), global.size))
 }
 
 fn copy(

@@ -14,9 +14,16 @@ use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Rule, Stream, StreamId, Str
 use streamlanes_vm::Space;
 
 /// The numbers of `cudaLimit`.
+const STACK_LIMIT: usize = 0;
 const PRINTF_LIMIT: usize = 1;
 const HEAP_LIMIT: usize = 2;
 const SYNC_DEPTH_LIMIT: usize = 3;
+const FETCH_LIMIT: usize = 5;
+const PERSISTING_LIMIT: usize = 6;
+const MOST_STACK_BYTES: u64 = 512 << 10;
+const MOST_FETCH_BYTES: u64 = 128;
+/// The device's flags name at most one way to wait.
+const SCHEDULE_FLAGS: u32 = 7;
 
 entries! {
     "cudaGetLastError" LastError => |machine, call| last_error(machine, call, true),
@@ -37,7 +44,7 @@ entries! {
         Ok(())
     },
     "cudaSetDeviceFlags" Lookup => |machine, call| {
-        require(call.unsigned(0) < 0x100, Error::InvalidValue)?;
+        machine.check_flags(call.unsigned(0) < 0x100 && (call.unsigned(0) & SCHEDULE_FLAGS).count_ones() <= 1)?;
         machine.current(call).flags = call.int(0);
         Ok(())
     },
@@ -59,6 +66,7 @@ entries! {
     },
     "cudaDeviceSetCacheConfig" Setup(1_000) => |machine, call| {
         require(call.unsigned(0) < 4, Error::InvalidValue)?;
+        machine.forbid_unless_capture_is_relaxed(call)?;
         machine.current(call).cache_config = call.int(0);
         machine.synchronize_implicitly(call);
         Ok(())
@@ -71,8 +79,15 @@ entries! {
         let (device, peer) = (machine.device_number(call.int(1))?, machine.device_number(call.int(2))?);
         machine.write_int(call.word(0), can_access(machine, device, peer).into())
     },
+    "cudaDeviceGetP2PAttribute" Property => |machine, call| {
+        const ACCESS_SUPPORTED: u32 = 2;
+        let (device, peer) = (machine.device_number(call.int(2))?, machine.device_number(call.int(3))?);
+        require(device != peer, Error::InvalidDevice)?;
+        require((1..=4).contains(&call.unsigned(1)), Error::InvalidValue)?;
+        machine.write_int(call.word(0), (call.unsigned(1) == ACCESS_SUPPORTED && can_access(machine, device, peer)).into())
+    },
     "cudaDeviceEnablePeerAccess" Setup(50_000) => |machine, call| {
-        require(call.unsigned(1) == 0, Error::InvalidValue)?;
+        machine.check_flags(call.unsigned(1) == 0)?;
         set_peer_access(machine, call, true)
     },
     "cudaDeviceDisablePeerAccess" Setup(50_000) => |machine, call| set_peer_access(machine, call, false),
@@ -219,13 +234,21 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn set_limit(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let is_fixed = match call.unsigned(0) as usize {
-        PRINTF_LIMIT => machine.current(call).has_printed,
-        HEAP_LIMIT => machine.current(call).has_allocated,
-        _ => false,
+    machine.forbid_unless_capture_is_relaxed(call)?;
+    let (value, cache_bytes) = (call.word(1), machine.driver.profile().l2_bytes);
+    let (is_fixed, most, grain) = match call.unsigned(0) as usize {
+        STACK_LIMIT => (false, MOST_STACK_BYTES, 16),
+        PRINTF_LIMIT => (machine.current(call).has_printed, u64::MAX, 1),
+        HEAP_LIMIT => (machine.current(call).has_allocated, u64::MAX, 1),
+        FETCH_LIMIT => (false, MOST_FETCH_BYTES, 1),
+        PERSISTING_LIMIT => (false, cache_bytes.into(), 1),
+        _ => (false, u64::MAX, 1),
     };
-    require(!is_fixed, Error::InvalidValue)?;
-    *limit(machine, call, 0)? = call.word(1);
+    if is_fixed {
+        return Err(machine.refuse(Error::InvalidValue, Rule::LimitIsFixed, 0));
+    }
+    require(value <= most, Error::InvalidValue)?;
+    *limit(machine, call, 0)? = value.next_multiple_of(grain);
     Ok(())
 }
 
@@ -236,7 +259,7 @@ fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<
         index != SYNC_DEPTH_LIMIT || machine.driver.profile().compute_capability.0 < 9,
         Error::UnsupportedLimit,
     )?;
-    machine.current(call).limits.get_mut(index).ok_or(Error::UnsupportedLimit)
+    machine.current(call).limits.get_mut(index).ok_or(Error::InvalidValue)
 }
 
 fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {

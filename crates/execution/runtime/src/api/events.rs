@@ -5,7 +5,7 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
 use crate::machine::Machine;
 use streamlanes_model::workload::{Request, Scope, Work};
-use streamlanes_model::{Dependency, OperationId, Promise, Rule, StackId};
+use streamlanes_model::{Dependency, OperationId, Promise, Rule, StackId, StreamId};
 
 const DISABLE_TIMING: u32 = 2;
 const INTERPROCESS: u32 = 4;
@@ -45,7 +45,7 @@ pub(super) struct Event {
 
 fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     let timed = flags & DISABLE_TIMING == 0;
-    require(flags < 8 && !(timed && flags & INTERPROCESS != 0) && call.word(0) != 0, Error::InvalidValue)?;
+    machine.check_flags(flags < 8 && !(timed && flags & INTERPROCESS != 0))?;
     let name = machine
         .recorder
         .names
@@ -91,7 +91,7 @@ impl Machine {
 
 fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
     let (handle, stream) = (call.word(0), machine.stream(call, call.word(1))?);
-    require(flags <= EXTERNAL, Error::InvalidValue)?;
+    check_external(machine, stream, flags)?;
     let &mut Event { device, created, .. } = machine.cuda.events.get(handle)?;
     let of_stream = machine.driver.stream(stream).device;
     if device != of_stream {
@@ -111,7 +111,7 @@ fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
 
 fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (stream, handle, flags) = (machine.stream(call, call.word(0))?, call.word(1), call.unsigned(2));
-    require(flags <= EXTERNAL, Error::InvalidValue)?;
+    check_external(machine, stream, flags)?;
     let event = machine.cuda.events.get(handle)?;
     let record = event.record;
     if let Some(point) = event.captured.clone().filter(|_| flags != EXTERNAL) {
@@ -121,6 +121,14 @@ fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
         return record.map_or(Ok(()), |_| machine.invalidate_capture(stream, Error::CaptureIsolation));
     }
     machine.submit(call, stream, Command::Wait(handle)).map(drop)
+}
+
+fn check_external(machine: &mut Machine, stream: StreamId, flags: u32) -> Outcome {
+    machine.check_flags(flags <= EXTERNAL)?;
+    if flags == EXTERNAL && machine.capture_point(stream)?.is_none() {
+        return Err(machine.refuse(Error::IllegalState, Rule::ExternalOutsideCapture, 0));
+    }
+    Ok(())
 }
 
 fn last_record(machine: &mut Machine, handle: u64) -> Outcome<Option<OperationId>> {

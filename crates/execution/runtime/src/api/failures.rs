@@ -1,6 +1,6 @@
 //! Working out which rule a call broke, once it has failed.
 
-use crate::call::{Call, Class, Error};
+use crate::call::{Call, Class, Error, Outcome};
 use crate::machine::Machine;
 use streamlanes_model::{CallKind, MemoryKind, Rule, StackId};
 use streamlanes_vm::Space;
@@ -10,9 +10,13 @@ pub(crate) type Blame = (Rule, StackId);
 
 impl Machine {
     /// For a handler that knows more than can be told from the call's arguments afterwards.
-    pub(super) fn refuse(&mut self, error: Error, rule: Rule, other: StackId) -> Error {
+    pub fn refuse(&mut self, error: Error, rule: Rule, other: StackId) -> Error {
         self.cuda.blame = Some((rule, other));
         error
+    }
+
+    pub(super) fn check_flags(&mut self, are_known: bool) -> Outcome {
+        if are_known { Ok(()) } else { Err(self.refuse(Error::InvalidValue, Rule::UnknownFlags, 0)) }
     }
 
     pub fn blame(&mut self, call: &Call, error: Error) -> Option<Blame> {

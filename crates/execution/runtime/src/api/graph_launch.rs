@@ -11,10 +11,18 @@ use streamlanes_model::{Dependency, OperationId, Promise, StackId, Stream, Strea
 /// How deep child graphs may nest.
 const MAX_DEPTH: u32 = 32;
 const AUTO_FREE_ON_LAUNCH: u64 = 1;
+/// With the flags for launches from kernels and for the nodes' own priorities.
+const INSTANTIATE_FLAGS: u64 = AUTO_FREE_ON_LAUNCH | 4 | 8;
 
 entries! {
     "cudaGraphInstantiate" Setup(30_000) => instantiate,
     "cudaGraphLaunch" Stream(GraphLaunch) => launch,
+    // Uploading only saves time on the first launch, which is not modelled.
+    "cudaGraphUpload" Setup(1_000) => |machine, call| {
+        let stream = machine.stream(call, call.word(1))?;
+        machine.forbid_while_capturing(stream)?;
+        executable(machine, call).map(drop)
+    },
     "cudaGraphExecUpdate" Setup(5_000) => update,
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
         let command = machine.kernel_node(call, call.word(2))?;
@@ -152,6 +160,8 @@ fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut Exec
 /// A graph that allocates or frees can have only one executable at a time.
 fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (graph, flags) = (call.word(1), call.word(2));
+    machine.check_flags(flags & !INSTANTIATE_FLAGS == 0)?;
+    machine.forbid_unless_capture_is_relaxed(call)?;
     let nodes = in_order(machine.graph(graph)?)?;
     let has_executable =
         machine.cuda.graphs.executables.iter_mut().any(|executable| executable.graph == graph);
@@ -209,6 +219,8 @@ fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
         );
         0
     };
-    machine.write_int(call.word(2), result)?;
+    if call.word(2) != 0 {
+        machine.write_int(call.word(2), result)?;
+    }
     require(result == 0, Error::GraphExecUpdateFailure)
 }

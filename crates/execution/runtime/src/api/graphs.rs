@@ -8,11 +8,12 @@ use crate::commands::Command;
 use crate::copy::{Area, Extent};
 use crate::machine::{MAX_OPERATIONS, Machine};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use streamlanes_model::{StackId, StreamId};
 
 entries! {
-    "cudaGraphCreate" Setup(1_000) => |machine, call| create(machine, call, Vec::new()),
+    "cudaGraphCreate" Setup(1_000) => |machine, call| machine.check_flags(call.unsigned(1) == 0).and_then(|()| create(machine, call, Vec::new())),
     "cudaGraphClone" Setup(10_000) => |machine, call| {
         let nodes = machine.graph(call.word(1))?.clone();
         require(!nodes.iter().any(GraphNode::owns_memory), Error::NotSupported)?;
@@ -31,6 +32,7 @@ entries! {
         add(machine, call, Command::Copy(copy))
     },
     "cudaGraphAddMemcpyNode1D" Setup(1_000) => |machine, call| {
+        require(call.word(6) > 0, Error::InvalidValue)?;
         let areas = [Area::at(call.word(4)), Area::at(call.word(5))];
         let copy = machine.plan_copy(call, areas, Extent::line(call.word(6)), call.unsigned(7), [4, 5])?;
         add(machine, call, Command::Copy(copy))
@@ -141,7 +143,10 @@ impl Machine {
     pub(super) fn memset_node(&mut self, call: &mut Call, parameters: u64) -> Outcome<Command> {
         let [address, pitch, value_and_size, width, height] = self.read_words(parameters)?;
         let size = value_and_size >> 32;
-        require(matches!(size, 1 | 2 | 4), Error::InvalidValue)?;
+        require(
+            matches!(size, 1 | 2 | 4) && address % size == 0 && width > 0 && height > 0,
+            Error::InvalidValue,
+        )?;
         let pattern = value_and_size.to_le_bytes()[..size as usize].to_vec();
         let extent = Extent([width.saturating_mul(size), height, 1]);
         let fill = self.plan_fill(call, Area { address, pitches: [pitch, 0] }, extent, pattern)?;
@@ -188,6 +193,7 @@ fn create(machine: &mut Machine, call: &Call, nodes: Vec<GraphNode>) -> Outcome 
 pub(super) fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {
     let graph = call.word(1);
     let after = read_nodes(machine, graph, call.word(2), call.word(3))?;
+    require(BTreeSet::from_iter(&after).len() == after.len(), Error::InvalidValue)?;
     let index = machine.add_node(graph, command, after, call.stack)?;
     let handle = machine.graph(graph)?[index].handle;
     machine.write_word(call.word(0), handle)

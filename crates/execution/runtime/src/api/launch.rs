@@ -11,7 +11,9 @@ use streamlanes_model::Rule;
 use streamlanes_model::workload::{BlockShape, Dependence, Request};
 use streamlanes_vm::Launch;
 
+/// The numbers of `cudaFuncAttribute`.
 const MAX_DYNAMIC_SHARED: i32 = 8;
+const CARVEOUT: i32 = 9;
 /// What `cudaFuncGetAttributes` reports for a kernel that states no count of registers.
 const TYPICAL_REGISTERS: u32 = 32;
 
@@ -25,11 +27,15 @@ entries! {
             let room = machine.driver.profile().opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
             require(call.unsigned(2) <= room, Error::InvalidValue)?;
             machine.cuda.kernel_settings.entry(id).or_default().dynamic_shared = Some(call.unsigned(2));
+        } else {
+            require(call.int(1) == CARVEOUT && (-1..=100).contains(&call.int(2)), Error::InvalidValue)?;
+            machine.cuda.kernel_settings.entry(id).or_default().carveout = Some(call.unsigned(2));
         }
         Ok(())
     },
     "cudaFuncSetCacheConfig" Setup(1_000) => |machine, call| {
         let (id, _) = machine.load_kernel(call, call.word(0))?;
+        require(call.unsigned(1) < 4, Error::InvalidValue)?;
         machine.cuda.kernel_settings.entry(id).or_default().cache_config = call.int(1);
         Ok(())
     },
@@ -49,6 +55,7 @@ pub(super) struct KernelSettings {
     /// Set where the kernel has opted in to more dynamic shared memory.
     dynamic_shared: Option<u32>,
     cache_config: i32,
+    carveout: Option<u32>,
 }
 
 /// A launch as the program states it. `grid`, `block` and `arguments` are addresses.
@@ -65,7 +72,7 @@ impl Machine {
     fn kernel_at(&self, address: u64) -> Outcome<(FunctionId, Kernel)> {
         let id = self.executable.function_at(address).ok_or(Error::InvalidDeviceFunction)?;
         let kernel = self.executable.program().functions[id.index()].kernel.clone();
-        Ok((id, kernel.ok_or(Error::InvalidDeviceFunction)?))
+        Ok((id, kernel.ok_or(Error::InvalidResourceHandle)?))
     }
 
     /// Any call that names a kernel loads it, even during a capture.
@@ -144,6 +151,7 @@ impl Machine {
             .iter()
             .flat_map(|argument| argument.as_chunks().0)
             .map(|&word| u64::from_le_bytes(word));
+        words.clone().for_each(|word| self.check_kernel_argument(call, word));
         let mut pointers: Vec<u64> =
             words.filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
         pointers.dedup();
@@ -194,8 +202,9 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
         return Err(machine.refuse(Error::InvalidResourceHandle, rule, 0));
     }
     let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
-    let command =
-        machine.plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })?;
+    let command = machine
+        .plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })
+        .inspect_err(|&error| _ = machine.invalidate_capture(stream, error))?;
 
     let preference = machine.kernel_settings(machine.kernel_at(kernel)?.0).cache_config;
     if preference != 0
@@ -226,7 +235,7 @@ fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
         version,
         machine.max_dynamic_shared(id).unwrap_or(0),
         0,
-        u32::MAX,
+        machine.kernel_settings(id).carveout.unwrap_or(u32::MAX),
     ];
     let bytes: Vec<u8> = sizes
         .into_iter()

@@ -128,7 +128,7 @@ fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
 /// The start of the allocation or `__managed__` variable that holds all of the range.
 fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64> {
     let region = machine.live_region(pointer).filter(|region| region.space == Space::Managed);
-    let region = region.ok_or(Error::InvalidValue)?;
+    let region = region.ok_or_else(|| machine.refuse_pointer(pointer))?;
     require(bytes <= region.base + region.bytes - pointer, Error::InvalidValue)?;
     if !machine.cuda.managed.contains_key(&region.base) {
         machine.manage(region.base, region.bytes, ATTACH_GLOBAL);
@@ -138,7 +138,8 @@ fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64
 
 fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (advice, device) = (call.int(2), call.int(3));
-    require(ADVICE.contains(&advice), Error::InvalidValue)?;
+    machine.forbid_unless_capture_is_relaxed(call)?;
+    require(ADVICE.contains(&advice) && call.word(1) > 0, Error::InvalidValue)?;
     let names_place = ADVICE_WITH_PLACE.contains(&advice);
     require(!names_place || (HOST..machine.driver.gpus() as i32).contains(&device), Error::InvalidValue)?;
     managed_range(machine, call.word(0), call.word(1)).map(drop)
@@ -165,6 +166,7 @@ fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
 fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (pointer, bytes, stream) = (call.word(0), call.word(1), machine.stream(call, call.word(3))?);
     let base = managed_range(machine, pointer, bytes)?;
+    require(bytes > 0, Error::InvalidValue)?;
     let target = if call.int(2) == HOST { None } else { Some(machine.device_number(call.int(2))?) };
     require(target.is_none() || machine.driver.hardware().has_page_faults(), Error::InvalidDevice)?;
     machine.forbid_while_capturing(stream)?;

@@ -1,5 +1,6 @@
 //! Stream-ordered allocation, and the pools behind it.
 
+use super::Cuda;
 use super::allocation::Source;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
@@ -37,13 +38,14 @@ entries! {
     },
     "cudaDeviceSetMemPool" Lookup => |machine, call| {
         let device = machine.device_number(call.int(0))?;
-        require(machine.cuda.pools.get(call.word(1))?.device == device, Error::InvalidValue)?;
+        require(machine.cuda.pool(call.word(1))?.device == device, Error::InvalidValue)?;
         machine.cuda.devices[device as usize].pool = call.word(1);
         Ok(())
     },
     "cudaMemPoolCreate" Setup(10_000) => create,
     "cudaMemPoolDestroy" Setup(10_000) => |machine, call| {
-        let device = &mut machine.cuda.devices[machine.cuda.pools.get(call.word(0))?.device as usize];
+        let owner = machine.cuda.pool(call.word(0))?.device;
+        let device = &mut machine.cuda.devices[owner as usize];
         require(call.word(0) != device.default_pool, Error::InvalidValue)?;
         if device.pool == call.word(0) {
             device.pool = device.default_pool;
@@ -57,17 +59,19 @@ entries! {
         let value = if is_switch { machine.read_unsigned(call.word(2))?.into() } else { machine.read_word(call.word(2))? };
         // The highest values so far can only be reset.
         require(index <= RELEASE_THRESHOLD || value == 0, Error::InvalidValue)?;
-        machine.cuda.pools.get(call.word(0))?.attributes[index] = value;
+        machine.cuda.pool(call.word(0))?.attributes[index] = value;
         Ok(())
     },
     "cudaMemPoolGetAttribute" Lookup => |machine, call| {
         let index = attribute_index(call)?;
-        let value = machine.cuda.pools.get(call.word(0))?.attributes[index].to_le_bytes();
+        let value = machine.cuda.pool(call.word(0))?.attributes[index].to_le_bytes();
         machine.write_bytes(call.word(2), &value[..if index < RELEASE_THRESHOLD { 4 } else { 8 }])
     },
     "__sl_cudaMemPoolSetAccess" Setup(10_000) => |machine, call| {
-        let (owner, peer) = (machine.cuda.pools.get(call.word(0))?.device, machine.device_number(call.int(1))?);
-        machine.cuda.pools.get(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;
+        let (owner, peer) = (machine.cuda.pool(call.word(0))?.device, machine.device_number(call.int(1))?);
+        machine.check_flags(matches!(call.int(2), 0 | 1 | READ_AND_WRITE))?;
+        require(peer != owner || call.int(2) == READ_AND_WRITE, Error::InvalidDevice)?;
+        machine.cuda.pool(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;
         if peer != owner {
             machine.memory.set_peer_access(peer, owner, call.int(2) != 0);
         }
@@ -75,11 +79,11 @@ entries! {
     },
     "__sl_cudaMemPoolGetAccess" Lookup => |machine, call| {
         let peer = machine.device_number(call.int(2))?;
-        let pool = machine.cuda.pools.get(call.word(1))?;
+        let pool = machine.cuda.pool(call.word(1))?;
         let flags = if peer == pool.device || pool.reached_by[peer as usize] { READ_AND_WRITE } else { 0 };
         machine.write_int(call.word(0), flags)
     },
-    "cudaMemPoolTrimTo" Setup(10_000) => |machine, call| machine.cuda.pools.get(call.word(0)).map(|pool| pool.trim(call.word(1))),
+    "cudaMemPoolTrimTo" Setup(10_000) => |machine, call| machine.cuda.pool(call.word(0)).map(|pool| pool.trim(call.word(1))),
 }
 
 pub(super) struct Pool {
@@ -137,6 +141,12 @@ impl Pool {
     }
 }
 
+impl Cuda {
+    fn pool(&mut self, handle: u64) -> Outcome<&mut Pool> {
+        self.pools.get(handle).map_err(|_| Error::InvalidValue)
+    }
+}
+
 impl Machine {
     /// At a synchronization, pools give back what they hold beyond their thresholds.
     pub(super) fn trim_pools(&mut self) {
@@ -157,7 +167,10 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
     let [kinds, location, _, max_bytes] = machine.read_words(call.word(1))?;
     require(kinds as u32 == PINNED_ALLOCATION, Error::InvalidValue)?;
     let (memory, device) = match location as u32 {
-        ON_DEVICE => (MemoryKind::Device, machine.device_number((location >> 32) as i32)?),
+        ON_DEVICE => (
+            MemoryKind::Device,
+            machine.device_number((location >> 32) as i32).map_err(|_| Error::InvalidValue)?,
+        ),
         ON_HOST => (MemoryKind::Pinned, call.device),
         _ => return Err(Error::InvalidValue),
     };
@@ -173,7 +186,7 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
         machine.forbid_unless_capture_is_relaxed(call)?;
     }
     let pool = pool.unwrap_or(machine.cuda.devices[machine.driver.stream(stream).device as usize].pool);
-    let &mut Pool { device, memory, max_bytes, attributes, .. } = machine.cuda.pools.get(pool)?;
+    let &mut Pool { device, memory, max_bytes, attributes, .. } = machine.cuda.pool(pool)?;
     require(attributes[USED].saturating_add(bytes) <= max_bytes, Error::MemoryAllocation)?;
     let address = machine.allocate(call, bytes, memory, device)?;
     let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
@@ -182,7 +195,7 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
         allocation.give_to_graph();
     } else {
         allocation.source = Source::Pool(pool);
-        let pool = machine.cuda.pools.get(pool)?;
+        let pool = machine.cuda.pool(pool)?;
         let (grown, is_first_use) = pool.take(bytes);
         let cost = machine.driver.costs().pool_growth(grown, false);
         if pool.regrowths >= WASTEFUL_REGROWTHS && cost > 0 {
@@ -208,6 +221,7 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
     if is_captured {
         require(source == Source::Graph, Error::InvalidValue)?;
     } else {
+        require(kind != MemoryKind::Managed || source != Source::Driver, Error::NotSupported)?;
         require(
             (kind == MemoryKind::Device || source != Source::Driver) && !allocation.doomed,
             Error::InvalidValue,

@@ -37,7 +37,7 @@ entries! {
     },
     "cudaLaunchHostFunc" Stream(HostFunction) => |machine, call| host_function(machine, call, None),
     "cudaStreamAddCallback" Stream(HostFunction) => |machine, call| {
-        require(call.unsigned(3) == 0, Error::InvalidValue)?;
+        machine.check_flags(call.unsigned(3) == 0)?;
         let stream = machine.stream(call, call.word(0))?;
         machine.forbid_while_capturing(stream)?;
         host_function(machine, call, Some(call.word(0)))
@@ -101,7 +101,8 @@ impl Machine {
 }
 
 fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outcome {
-    require(flags <= NON_BLOCKING && call.word(0) != 0, Error::InvalidValue)?;
+    machine.check_flags(flags <= NON_BLOCKING)?;
+    machine.write_word(call.word(0), 0)?;
     let label = machine.recorder.names.stream_label(machine.cuda.created_streams as usize);
     machine.cuda.created_streams += 1;
     let name = label

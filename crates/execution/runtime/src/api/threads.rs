@@ -6,7 +6,7 @@ use crate::journal::Agent;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-use streamlanes_model::workload::{self, Request};
+use streamlanes_model::workload::{self, Dependence, Request};
 use streamlanes_model::{CallKind, Ending, ThreadId, Time};
 
 const MAX_LIVE_THREADS: usize = 1024;
@@ -48,11 +48,9 @@ entries! {
     "sched_yield" Yield => |machine, call| pause(machine, call, YIELD),
     "__sl_host_sleep" Sleep => |machine, call| {
         let length = duration(call.word(0));
-        // Any write wakes the loops that poll memory, and a nap beside them must not hide a deadlock.
-        if !machine.has_pollers() {
-            let total = machine.read_word(call.word(1))?;
-            machine.write_word(call.word(1), total.saturating_add(length))?;
-        }
+        let total = machine.read_word(call.word(1))?.saturating_add(length);
+        // A nap beside the loops that poll memory must not wake them, or it would hide a deadlock.
+        _ = machine.memory.write_unnoticed(call.word(1), &total.to_le_bytes());
         pause(machine, call, length)
     },
     "__sl_exit" Exit => |machine, call| {
@@ -209,6 +207,7 @@ fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
 
 fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outcome {
     unlock(machine, call, call.word(1))?;
+    machine.driver.depends_on(Dependence::Threads);
     // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
     machine.driver.split_call(&mut call.timing);
     machine.host.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);

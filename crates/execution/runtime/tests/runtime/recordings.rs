@@ -15,7 +15,8 @@ const KNOWN_MISSES: [(&str, f64); 4] = [
 ];
 
 /// The programs that commit an error on purpose, to see what CUDA returns, with that error's kind.
-const INTENDED_ERRORS: [(&str, &str); 3] = [
+const INTENDED_ERRORS: [(&str, &str); 4] = [
+    ("edges/device_arithmetic.cu", "divide-by-zero"),
     ("runtime/after_a_fault.cu", "misaligned-access"),
     ("runtime/callbacks.cu", "call-in-callback"),
     ("runtime/sticky_error.cu", "out-of-bounds"),

@@ -24,6 +24,12 @@ impl Memory {
         verdict
     }
 
+    /// For bytes that no loop can be waiting for: the version stays.
+    pub fn write_unnoticed(&mut self, address: u64, from: &[u8]) -> Result<(), Fault> {
+        let version = self.version;
+        self.write(address, from).map(|()| self.version = version)
+    }
+
     /// As `memmove`.
     pub fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Fault> {
         let verdict = self.admit(from, bytes, false)?.and(self.admit(to, bytes, true)?);

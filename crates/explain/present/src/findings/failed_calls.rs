@@ -58,6 +58,18 @@ fn rule(rule: &Rule, at: &str) -> String {
             "The pointer leads to no allocation; it may be null or unset.".into()
         }
         Rule::NotAnAllocation => format!("The pointer is not the start of the buffer allocated{at}."),
+        Rule::SymbolAsPointer(name) => format!(
+            "In host code `{name}` is not the variable's address on the GPU. Use cudaMemcpyToSymbol or \
+             cudaMemcpyFromSymbol, or get the address from cudaGetSymbolAddress."
+        ),
+        Rule::NullResult => {
+            "The place for its result is a null pointer. Pass a variable's address, with &.".into()
+        }
+        Rule::UnknownFlags => "Its flags are none that this call takes.".into(),
+        Rule::LimitIsFixed => {
+            "This limit must be set before the first kernel that needs it is launched.".into()
+        }
+        Rule::ExternalOutsideCapture => "That flag is only for a stream that is being captured.".into(),
         Rule::WrongMemory(kind) => {
             let (memory, free) = match kind {
                 MemoryKind::Pageable => ("pageable host memory, which CUDA did not allocate", None),
