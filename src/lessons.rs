@@ -19,7 +19,7 @@ mod task_editor;
 use crate::{
     presentation::embed,
     shell::Panes,
-    storage::{Keeper, LessonVisit},
+    storage::{Documents, LessonVisit},
     widgets::{button, fetch, icon_button, icons},
 };
 use attempts::Attempts;
@@ -43,7 +43,7 @@ enum Page {
 
 #[derive(Clone, Copy)]
 pub struct Lessons {
-    keeper: Keeper,
+    documents: Documents,
     panes: Panes,
     /// `None` while the pane is closed.
     page: RwSignal<Option<Page>>,
@@ -62,9 +62,9 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    pub fn start(keeper: Keeper, panes: Panes) -> Self {
+    pub fn start(documents: Documents, panes: Panes) -> Self {
         let lessons = Self {
-            keeper,
+            documents,
             panes,
             page: RwSignal::default(),
             course: RwSignal::default(),
@@ -75,7 +75,7 @@ impl Lessons {
             attempts: Attempts::default(),
             drafts: Drafts::default(),
         };
-        Effect::new(move || match keeper.lesson.get() {
+        Effect::new(move || match documents.lesson.get() {
             Some(visit) => lessons.visit(visit),
             None => untrack(|| lessons.show(None)),
         });
@@ -93,7 +93,7 @@ impl Lessons {
                 }),
             },
             Some(Ok(Link::Answer(answer))) => match answer.work {
-                Work::Document(document) => return untrack(|| self.keeper.settle(None, *document)),
+                Work::Document(document) => return untrack(|| self.documents.settle(None, *document)),
                 Work::Reply(_) => {
                     Err("This is an answer to a question. Open its lesson and choose “Mark a class”.".into())
                 }
@@ -106,15 +106,15 @@ impl Lessons {
                 self.catch_up(&lesson);
                 self.show(Some(lesson));
             }
-            Ok(lesson) => self.keeper.settle(Some(link), self.attempts.opening(&lesson)),
-            Err(reason) => self.keeper.refuse_link(format!("{reason} Your own work is untouched.")),
+            Ok(lesson) => self.documents.settle(Some(link), self.attempts.opening(&lesson)),
+            Err(reason) => self.documents.refuse_link(format!("{reason} Your own work is untouched.")),
         });
     }
 
     /// An entry of the tab's history may be older than the latest attempt at its challenge. Only on a reload is
     /// the entry's own work the latest, even if storage had no room for it.
     fn catch_up(self, lesson: &Lesson) {
-        let state = self.keeper.state;
+        let state = self.documents.state;
         let is_reloaded_work = state.opened.get() == 0 && **state.document.read() != lesson.document;
         if let Some(attempt) = self.attempts.latest(lesson).filter(|_| !is_reloaded_work) {
             state.edit(|document| *document = attempt);
@@ -123,7 +123,7 @@ impl Lessons {
 
     /// Sets the page up for a lesson, or puts it back as it was.
     pub fn show(self, lesson: Option<Lesson>) {
-        let state = self.keeper.state;
+        let state = self.documents.state;
         if lesson.is_none() && self.lesson.read().is_none() {
             return;
         }
@@ -131,7 +131,7 @@ impl Lessons {
         state.locked.set(lesson.as_ref().is_some_and(Lesson::is_challenge));
         let has_question = lesson.as_ref().is_some_and(|lesson| lesson.question().is_some());
         self.is_unanswered.set(has_question);
-        self.keeper.given.set(lesson.as_ref().map(|lesson| lesson.document.clone()));
+        self.documents.given.set(lesson.as_ref().map(|lesson| lesson.document.clone()));
         state.concealed.set(has_question || state.presenting.get());
         if lesson.is_some() {
             self.page.set(Some(Page::Lesson));
@@ -155,8 +155,8 @@ impl Lessons {
         self.panes.code.set(code);
         self.panes.side.set(side || !shows(Pane::Timeline));
         self.panes.timeline.set(shows(Pane::Timeline));
-        if self.keeper.state.presenting.get_untracked() {
-            self.panes.thin_out(self.keeper.state);
+        if self.documents.state.presenting.get_untracked() {
+            self.panes.thin_out(self.documents.state);
         }
     }
 
@@ -183,13 +183,13 @@ impl Lessons {
     }
 
     fn open(self, lesson: &Lesson) {
-        self.keeper.open_lesson(fragment_of(lesson), self.attempts.opening(lesson));
+        self.documents.open_lesson(fragment_of(lesson), self.attempts.opening(lesson));
     }
 
     /// The document stays open, but no longer as a lesson's.
     fn leave(self, page: Option<Page>) {
         if self.lesson.read_untracked().is_some() {
-            self.keeper.open((*self.keeper.state.document.get_untracked()).clone());
+            self.documents.open((*self.documents.state.document.get_untracked()).clone());
         }
         self.page.set(page);
     }
@@ -205,13 +205,13 @@ impl Lessons {
 
     /// Puts this lesson in the form and its document on screen, and keeps the one that was there.
     fn write(self, draft: &Lesson) {
-        let state = self.keeper.state;
+        let state = self.documents.state;
         let has_set_aside = match self.drafts.replace(draft) {
             Ok(has_set_aside) => has_set_aside,
             Err(reason) => return state.complain(reason),
         };
         if self.lesson.read_untracked().is_some() || **state.document.read_untracked() != draft.document {
-            self.keeper.open(draft.document.clone());
+            self.documents.open(draft.document.clone());
         }
         self.page.set(Some(Page::Author));
         if has_set_aside {
@@ -248,7 +248,7 @@ impl Lessons {
                 _ => button("quiet back", "‹ All lessons", move || self.page.set(Some(Page::Contents))),
             };
             let pane = view! {
-                <section class="pane lessons" aria-label="Lessons" hidden=self.keeper.state.presenting>
+                <section class="pane lessons" aria-label="Lessons" hidden=self.documents.state.presenting>
                     <header class="pane-header" hidden=self.is_embedded>
                         {heading}
                         <span class="spacer" />

@@ -24,7 +24,7 @@ use crate::{
     presentation::{Presenter, embed, presenter},
     runner::Runner,
     state::{Notice, State},
-    storage::{Keeper, files, local},
+    storage::{Documents, files, local},
     timeline::{DropZone, Viewer},
     views::Views,
     widgets::{banner, button, icon_button, icons, target_is_in},
@@ -37,25 +37,25 @@ const NOTICE_MILLISECONDS: u32 = 6000;
 #[component]
 pub fn App() -> impl IntoView {
     let embedded = embed::requested().is_some();
-    let keeper = Keeper::start(embedded);
-    let state = keeper.state;
-    let (runner, panes) = (Runner::start(state), Panes::start(keeper));
+    let documents = Documents::start(embedded);
+    let state = documents.state;
+    let (runner, panes) = (Runner::start(state), Panes::start(documents));
     let tour = tour::Tour::default();
     provide_context(state);
-    provide_context(keeper);
+    provide_context(documents);
     provide_context(runner);
     provide_context(panes);
     provide_context(tour);
-    let lessons = Lessons::start(keeper, panes);
+    let lessons = Lessons::start(documents, panes);
     provide_context(lessons);
     provide_context(theme::Theme::start());
     let comparison = Comparison::start(state);
     provide_context(comparison);
-    let captures = Captures::start(keeper, comparison);
+    let captures = Captures::start(documents, comparison);
     provide_context(captures);
     let views = Views::new();
     provide_context(views);
-    let viewer = Viewer::new(state, runner, keeper.first_visit);
+    let viewer = Viewer::new(state, runner, documents.first_visit);
     provide_context(viewer);
     provide_context(viewer.stepper);
     provide_context(Presenter::start(viewer));
@@ -63,11 +63,11 @@ pub fn App() -> impl IntoView {
     provide_context(DropZone::default());
     let notation = Notation::start(state, panes);
     provide_context(notation);
-    let decks = Decks::start(keeper);
+    let decks = Decks::start(documents);
     provide_context(decks);
-    let welcome = welcome::Welcome::start(state, keeper.first_visit && !embedded, views.open);
+    let welcome = welcome::Welcome::start(state, documents.first_visit && !embedded, views.open);
     listen_for_undo(state);
-    let dropping = listen_for_files(keeper, captures);
+    let dropping = listen_for_files(documents, captures);
     Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
 
     let presenting = Memo::new(move |_| state.presenting.get());
@@ -137,7 +137,7 @@ fn listen_for_undo(state: State) {
 }
 
 /// Opens files dropped anywhere. The signal says whether some are being held over the page.
-fn listen_for_files(keeper: Keeper, captures: Captures) -> RwSignal<bool> {
+fn listen_for_files(documents: Documents, captures: Captures) -> RwSignal<bool> {
     let dropping = RwSignal::new(false);
     let files_of = |event: &ev::DragEvent| {
         event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))
@@ -153,7 +153,7 @@ fn listen_for_files(keeper: Keeper, captures: Captures) -> RwSignal<bool> {
         dropping.set(false);
         if let Some(list) = files_of(&event).and_then(|data| data.files()) {
             event.prevent_default();
-            files::open(keeper, captures, &list);
+            files::open(documents, captures, &list);
         }
     });
     dropping

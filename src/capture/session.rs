@@ -3,7 +3,7 @@
 //! A capture is too large to store, so the document beneath it is its timeline as a scenario. That is what
 //! a reload comes back to, and it tells the other panes which GPU they show.
 
-use crate::{compare::Comparison, connection::Connection, state::State, storage::Keeper, widgets::fetch};
+use crate::{compare::Comparison, connection::Connection, state::State, storage::Documents, widgets::fetch};
 use js_sys::{Array, Uint8Array};
 use leptos::{prelude::*, task::spawn_local};
 use std::sync::Arc;
@@ -50,7 +50,7 @@ pub struct Opened {
 #[derive(Clone, Copy)]
 pub struct Captures {
     pub(super) state: State,
-    keeper: Keeper,
+    documents: Documents,
     comparison: Comparison,
     /// The name of the file that is being read, and the part of it that has been.
     pub(super) reading: RwSignal<Option<(String, f32)>>,
@@ -83,11 +83,11 @@ struct Link {
 }
 
 impl Captures {
-    pub fn start(keeper: Keeper, comparison: Comparison) -> Self {
-        let state = keeper.state;
+    pub fn start(documents: Documents, comparison: Comparison) -> Self {
+        let state = documents.state;
         let captures = Self {
             state,
-            keeper,
+            documents,
             comparison,
             reading: RwSignal::default(),
             opened: RwSignal::default(),
@@ -196,7 +196,7 @@ impl Captures {
     pub(super) fn open_in_builder(self) {
         match self.state.capture.get_untracked().map(|replay| replay.scenario()) {
             Some(Ok(document)) => {
-                self.keeper.open(document);
+                self.documents.open(document);
                 self.state.say(
                     "Kernels keep their length, but compute nothing. Copies take the capture's usual speed.",
                 );
@@ -293,9 +293,9 @@ impl Captures {
         });
         self.link.write_value().is_opening = true;
         if is_new_file {
-            self.keeper.open(document);
+            self.documents.open(document);
         } else {
-            self.keeper.settle(None, document);
+            self.documents.settle(None, document);
         }
         let beneath = self.state.document.get_untracked();
         self.link.update_value(|link| (link.is_opening, link.beneath) = (false, Some(beneath)));

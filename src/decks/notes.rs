@@ -8,7 +8,7 @@ use streamlanes_present::timeline::Window;
 /// `plot` is where the lanes start and how wide they are, in pixels, and `spare` the room left under them.
 pub fn notes(window: Signal<Window>, plot: Signal<(f64, f64)>, spare: Signal<f64>) -> AnyView {
     let decks = expect_context::<Decks>();
-    let state = decks.keeper.state;
+    let state = decks.documents.state;
     // They mark times of one run, so they go when that is changed.
     let notes = Memo::new(move |_| {
         let (deck, document) = (decks.deck.get(), state.document.get());

@@ -49,7 +49,7 @@ impl Decks {
 }
 
 fn pane(decks: Decks) -> AnyView {
-    let state = decks.keeper.state;
+    let state = decks.documents.state;
     let deleted = Deleted::default();
     let has_slides = Memo::new(move |_| !decks.deck.read().slides.is_empty());
     let add_text = move || {
@@ -92,23 +92,23 @@ fn pane(decks: Decks) -> AnyView {
 }
 
 fn heading(decks: Decks) -> AnyView {
-    let (keeper, qr_open) = (decks.keeper, RwSignal::new(false));
+    let (documents, qr_open) = (decks.documents, RwSignal::new(false));
     let rename = move |event| {
         let title = event_target_value(&event);
         decks.change(|deck| deck.title = title, Some);
     };
     let present = move || {
         decks.go_to(0);
-        keeper.state.presenting.set(true);
+        documents.state.presenting.set(true);
     };
     let share = move || {
         decks.go_to(0);
-        keeper.share();
+        documents.share();
     };
     let save = move || {
         let deck = decks.deck.get_untracked();
         let name = format!("{}.{}", files::stem(&deck.title), file::EXTENSION);
-        files::report(keeper.state, files::download_text(&name, "application/json", &file::write(&deck)));
+        files::report(documents.state, files::download_text(&name, "application/json", &file::write(&deck)));
     };
     view! {
         <input class="deck-title" aria-label="Title of the deck" maxlength="100" prop:value=move || decks.deck.read().title.clone() on:input=rename />

@@ -6,7 +6,7 @@
 use super::{capture::Screen, library};
 use crate::{
     stage::Direction,
-    storage::{Keeper, LessonVisit, page_address},
+    storage::{Documents, LessonVisit, page_address},
 };
 use leptos::{prelude::*, task::spawn_local};
 use std::sync::Arc;
@@ -29,7 +29,7 @@ struct Home {
 /// In the context.
 #[derive(Clone, Copy)]
 pub struct Decks {
-    pub(super) keeper: Keeper,
+    pub(super) documents: Documents,
     pub(super) screen: Screen,
     /// It has no slides until one is added or a deck is opened.
     pub deck: RwSignal<Arc<Deck>>,
@@ -63,9 +63,9 @@ fn document_of(slide: &Slide) -> Document {
 }
 
 impl Decks {
-    pub fn start(keeper: Keeper) -> Self {
+    pub fn start(documents: Documents) -> Self {
         let decks = Self {
-            keeper,
+            documents,
             screen: Screen::start(),
             deck: RwSignal::default(),
             home: StoredValue::default(),
@@ -76,12 +76,12 @@ impl Decks {
             arranged: StoredValue::default(),
             interrupted: StoredValue::default(),
         };
-        Effect::new(move || match keeper.lesson.get().filter(|visit| link::is_one(&visit.link)) {
+        Effect::new(move || match documents.lesson.get().filter(|visit| link::is_one(&visit.link)) {
             Some(visit) => decks.visit(visit),
             None => untrack(|| decks.leave()),
         });
         Effect::watch(
-            move || keeper.state.presenting.get(),
+            move || documents.state.presenting.get(),
             move |_, _, _| untrack(|| decks.cue_again()),
             false,
         );
@@ -110,10 +110,10 @@ impl Decks {
                 if has_document {
                     self.arrange(index);
                 } else {
-                    self.keeper.settle(Some(fragment), document_of(&self.deck.read().slides[index]));
+                    self.documents.settle(Some(fragment), document_of(&self.deck.read().slides[index]));
                 }
             }
-            Err(reason) => self.keeper.refuse_link(format!("{reason} Your own work is untouched.")),
+            Err(reason) => self.documents.refuse_link(format!("{reason} Your own work is untouched.")),
         });
     }
 
@@ -126,7 +126,7 @@ impl Decks {
     }
 
     fn arrange(self, index: usize) {
-        let opened = Some(self.keeper.state.opened.get_untracked());
+        let opened = Some(self.documents.state.opened.get_untracked());
         if self.arranged.get_value() == opened {
             return;
         }
@@ -135,7 +135,7 @@ impl Decks {
         self.shown.set(Some(index));
         self.edited.update(|edited| *edited = edited.and(Some(index)));
         self.screen.restore(&deck.slides[index]);
-        self.keeper.given.set(Some(document_of(&deck.slides[index])));
+        self.documents.given.set(Some(document_of(&deck.slides[index])));
     }
 
     /// Present puts back the panes that it found, which suit only the slide that it found.
@@ -144,7 +144,7 @@ impl Decks {
         if self.is_unchanged() {
             self.screen.cue(&slide);
         }
-        if !self.keeper.state.presenting.get_untracked() {
+        if !self.documents.state.presenting.get_untracked() {
             // After the lessons have had their turn at the panes.
             let arrange = move || {
                 if let Some(run) = untrack(|| self.slide()).as_ref().and_then(Slide::run) {
@@ -159,8 +159,8 @@ impl Decks {
         if self.shown.get_untracked().is_some() {
             self.shown.set(None);
             self.interrupted.set_value(None);
-            if self.keeper.lesson.read_untracked().is_none() {
-                self.keeper.given.set(None);
+            if self.documents.lesson.read_untracked().is_none() {
+                self.documents.given.set(None);
                 self.screen.reset_panes();
             }
         }
@@ -171,7 +171,7 @@ impl Decks {
     }
 
     pub(super) fn is_unchanged(self) -> bool {
-        self.keeper.given.read().as_ref() == Some(&**self.keeper.state.document.read())
+        self.documents.given.read().as_ref() == Some(&**self.documents.state.document.read())
     }
 
     /// `None` until they have been fetched.
@@ -201,9 +201,9 @@ impl Decks {
     pub(super) fn go_to(self, index: usize) {
         let Some(document) = self.deck.read_untracked().slides.get(index).map(document_of) else { return };
         if self.shown.get_untracked().is_none() {
-            self.interrupted.set_value(Some(self.keeper.state.document.get_untracked()));
+            self.interrupted.set_value(Some(self.documents.state.document.get_untracked()));
         }
-        self.keeper.open_lesson(link::to_slide(&self.fragment(), index), document);
+        self.documents.open_lesson(link::to_slide(&self.fragment(), index), document);
         untrack(|| self.arrange(index));
     }
 
@@ -218,8 +218,8 @@ impl Decks {
     pub(super) fn close(self) {
         if self.shown.get_untracked().is_some() {
             let interrupted = self.interrupted.get_value().filter(|_| untrack(|| self.is_unchanged()));
-            let document = interrupted.unwrap_or_else(|| self.keeper.state.document.get_untracked());
-            self.keeper.open((*document).clone());
+            let document = interrupted.unwrap_or_else(|| self.documents.state.document.get_untracked());
+            self.documents.open((*document).clone());
         }
     }
 
@@ -241,7 +241,7 @@ impl Decks {
         match self.shown.get_untracked().map(moved) {
             Some(Some(index)) => {
                 self.shown.set(Some(index));
-                self.keeper.relink(link::to_slide(&self.fragment(), index));
+                self.documents.relink(link::to_slide(&self.fragment(), index));
             }
             Some(None) => self.close(),
             None => {}
@@ -252,7 +252,7 @@ impl Decks {
     pub(super) fn add(self, slide: Slide) -> Option<usize> {
         let count = self.deck.read_untracked().slides.len();
         if count == MOST_SLIDES {
-            self.keeper.state.complain(streamlanes_decks::DeckError::TooManySlides.to_string());
+            self.documents.state.complain(streamlanes_decks::DeckError::TooManySlides.to_string());
             return None;
         }
         let after = self.shown.get_untracked().map(|shown| self.edited.get_untracked().unwrap_or(shown));

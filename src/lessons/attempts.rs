@@ -30,7 +30,7 @@ impl Attempts {
     }
 
     /// Gives the function that keeps attempts at this challenge.
-    pub fn keeper(self, lesson: &Lesson) -> impl Fn(&Document) + use<> {
+    pub fn documents(self, lesson: &Lesson) -> impl Fn(&Document) + use<> {
         let key = key_of(lesson);
         move |document| {
             let text = file::write(document);

@@ -18,7 +18,7 @@ const NO_GOAL: &str = "This challenge has no goal: students would pass without c
 const PANES: [(Pane, &str); 3] = [(Pane::Builder, "Builder"), (Pane::Code, "Code"), (Pane::Output, "Output")];
 
 pub fn author(lessons: Lessons) -> AnyView {
-    let state = lessons.keeper.state;
+    let state = lessons.documents.state;
     let blank = move || drafts::blank((*state.document.get_untracked()).clone());
     view! {
         <div class="pane-body">
@@ -32,7 +32,7 @@ pub fn author(lessons: Lessons) -> AnyView {
 }
 
 fn form(lessons: Lessons, first: Lesson) -> AnyView {
-    let state = lessons.keeper.state;
+    let state = lessons.documents.state;
     let draft = RwSignal::new(first.clone());
     let (outcome, link, examiner) = (RwSignal::new(None), MadeLink::new(), Examiner::new());
     Effect::new(move || {
@@ -89,7 +89,7 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
         {text("Something to try, or a hint", 2, |lesson| &mut lesson.experiment)}
         <div class="buttons" role="group" aria-label="Panes beside the timeline">{PANES.map(pane).into_iter().collect_view()}</div>
         <div class="buttons">
-            {button("primary", "Copy its link", move || when_sound(|lessons, link, lesson| link.make(lessons.keeper, &fragment_of(lesson))))}
+            {button("primary", "Copy its link", move || when_sound(|lessons, link, lesson| link.make(lessons.documents, &fragment_of(lesson))))}
             {button("", "Try it", move || when_sound(|lessons, _, lesson| lessons.open(lesson)))}
         </div>
         {verdict(outcome)}

@@ -10,9 +10,9 @@ use leptos::prelude::*;
 use streamlanes_lessons::Work;
 
 pub fn challenge(study: Study) -> AnyView {
-    let (state, lesson) = (study.lessons.keeper.state, study.lesson.get_value());
+    let (state, lesson) = (study.lessons.documents.state, study.lesson.get_value());
     let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
-    let (keep, opened) = (study.lessons.attempts.keeper(&lesson), state.opened.get_untracked());
+    let (keep, opened) = (study.lessons.attempts.documents(&lesson), state.opened.get_untracked());
     Effect::new(move || {
         let document = state.document.get();
         // The next document may be opened a moment before this page is taken down.

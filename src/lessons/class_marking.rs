@@ -55,7 +55,7 @@ pub fn class_marking(study: Study) -> AnyView {
         let rows: String = marks.read_untracked().iter().map(Mark::csv_row).collect();
         let saved =
             files::download_text("marks.csv", "text/csv", &format!("{BYTE_ORDER_MARK}{CSV_HEADER}{rows}"));
-        files::report(study.lessons.keeper.state, saved);
+        files::report(study.lessons.documents.state, saved);
     };
     let body = move || {
         let picker = NodeRef::<html::Input>::new();

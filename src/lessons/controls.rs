@@ -1,6 +1,6 @@
 //! Small parts that the lessons' pages share.
 
-use crate::{storage::Keeper, widgets::copy_text};
+use crate::{storage::Documents, widgets::copy_text};
 use leptos::{either::Either, html, prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
 
@@ -103,12 +103,12 @@ impl MadeLink {
         Self(RwSignal::default())
     }
 
-    pub fn make(self, keeper: Keeper, fragment: &str) {
+    pub fn make(self, documents: Documents, fragment: &str) {
         let url = format!("{}#{fragment}", crate::storage::page_address());
         self.0.set(Some(url.clone()));
         spawn_local(async move {
             if copy_text(&url).await {
-                keeper.state.say("Link copied.");
+                documents.state.say("Link copied.");
             }
         });
     }

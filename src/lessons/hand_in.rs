@@ -21,7 +21,7 @@ pub fn hand_in(study: Study) -> AnyView {
         if answer.student.is_empty() {
             outcome.set(Some(Verdict::Wrong("Type your name first, so that the mark is yours.".into())));
         } else {
-            link.make(study.lessons.keeper, &link::to_answer(&answer));
+            link.make(study.lessons.documents, &link::to_answer(&answer));
         }
     };
     view! {

@@ -83,7 +83,7 @@ fn place_in_course(lessons: Lessons, lesson: &Lesson) -> Option<String> {
 }
 
 fn experiment(study: Study) -> Option<AnyView> {
-    let (lesson, state) = (study.lesson.get_value(), study.lessons.keeper.state);
+    let (lesson, state) = (study.lesson.get_value(), study.lessons.documents.state);
     if lesson.goal().is_some() {
         let hint = view! { <details><summary>"Hint"</summary><div class="stack">{prose(&lesson.experiment)}</div></details> };
         return (!lesson.experiment.is_empty()).then(|| hint.into_any());
@@ -110,7 +110,7 @@ fn experiment(study: Study) -> Option<AnyView> {
 
 /// The ways back to the lesson's own document, and to the panes that it hid.
 fn repairs(study: Study) -> AnyView {
-    let (state, panes) = (study.lessons.keeper.state, study.lessons.panes);
+    let (state, panes) = (study.lessons.documents.state, study.lessons.panes);
     let is_changed = move || **state.document.read() != study.lesson.read_value().document;
     let reset = move |_| state.edit(|document| *document = study.lesson.read_value().document.clone());
     let all = [panes.builder, panes.code, panes.side, panes.timeline];
@@ -133,7 +133,7 @@ fn for_lecturers(study: Study) -> AnyView {
             <summary>"For lecturers"</summary>
             <div class="stack">
                 <div class="buttons">
-                    {button("", "Copy its link", move || link.make(lessons.keeper, &fragment_of(&study.lesson.read_value())))}
+                    {button("", "Copy its link", move || link.make(lessons.documents, &fragment_of(&study.lesson.read_value())))}
                     {button("", "Edit a copy", edit_a_copy)}
                     {study.lesson.read_value().task.is_some().then(|| class_marking(study))}
                 </div>

@@ -14,10 +14,10 @@ use streamlanes_lessons::{Form, Lesson, Task};
 impl Lessons {
     /// Stands in for the lessons pane.
     pub fn presented(self) -> AnyView {
-        let opened = self.keeper.state.opened.get_untracked();
+        let opened = self.documents.state.opened.get_untracked();
         // Presenter mode gives back the panes that it found, which suit only the lesson that it found.
         on_cleanup(move || {
-            if self.keeper.state.opened.get_untracked() != opened {
+            if self.documents.state.opened.get_untracked() != opened {
                 request_animation_frame(move || self.arrange_panes(self.lesson.get_untracked().as_deref()));
             }
         });
@@ -53,7 +53,7 @@ fn strip(lessons: Lessons, lesson: &Arc<Lesson>) -> AnyView {
 
 /// Shown with the run's other results, unless the run is no longer the one that was asked about.
 fn answer(lessons: Lessons, lesson: Arc<Lesson>) -> Option<AnyView> {
-    let (state, form) = (lessons.keeper.state, lesson.question()?.form(lesson.time_unit()));
+    let (state, form) = (lessons.documents.state, lesson.question()?.form(lesson.time_unit()));
     let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
     Effect::new(move || {
         examiner.cancel();

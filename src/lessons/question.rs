@@ -9,7 +9,7 @@ use leptos::{ev, prelude::*};
 use streamlanes_lessons::{Form, Key, Question, Reply, Work};
 
 pub fn question(study: Study, question: &Question) -> AnyView {
-    let state = study.lessons.keeper.state;
+    let state = study.lessons.documents.state;
     let form = StoredValue::new(question.form(study.lesson.read_value().time_unit()));
     let (number, picks) = (RwSignal::new(String::new()), RwSignal::new(Vec::new()));
     let reply = Memo::new(move |_| reply_of(&form.read_value(), &number.read(), picks.get()));

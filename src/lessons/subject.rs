@@ -9,7 +9,7 @@ use streamlanes_scenario::Document;
 
 /// Keeps the draft's document up to date, and offers both ways on while another is on screen.
 pub fn subject(lessons: Lessons, draft: RwSignal<Lesson>) -> AnyView {
-    let state = lessons.keeper.state;
+    let state = lessons.documents.state;
     let belongs = move |shown: &Document| {
         let draft = draft.read_untracked();
         let is_same = draft.document.content == shown.content && draft.document.settings == shown.settings;
@@ -27,7 +27,7 @@ pub fn subject(lessons: Lessons, draft: RwSignal<Lesson>) -> AnyView {
             }
         }
     });
-    let show = move || lessons.keeper.open(draft.get_untracked().document);
+    let show = move || lessons.documents.open(draft.get_untracked().document);
     let adopt = move || {
         let document = (*state.document.get_untracked()).clone();
         lessons.write(&Lesson { document, ..draft.get_untracked() });

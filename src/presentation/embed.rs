@@ -2,7 +2,7 @@
 
 use crate::{
     shell::{Panes, gpu_menu::gpu_menu},
-    storage::Keeper,
+    storage::Documents,
     widgets::{button, copy_text, dialog, icon_button_if, icons},
 };
 use leptos::{prelude::*, task::spawn_local};
@@ -19,12 +19,12 @@ pub fn requested() -> Option<[bool; 3]> {
 
 /// The bar that stands in for the top bar.
 pub fn embedded_bar() -> AnyView {
-    let keeper = expect_context::<Keeper>();
-    let state = keeper.state;
+    let documents = expect_context::<Documents>();
+    let state = documents.state;
     let url = move || {
         state.document.track();
-        keeper.given.track();
-        keeper.url("")
+        documents.given.track();
+        documents.url("")
     };
     view! {
         <header class="top-bar">
@@ -37,15 +37,15 @@ pub fn embedded_bar() -> AnyView {
     .into_any()
 }
 
-pub fn embed_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
+pub fn embed_dialog(documents: Documents, open: RwSignal<bool>) -> AnyView {
     let panes = expect_context::<Panes>();
     dialog("Embed in a page", open, move || {
-        let is_scenario = keeper.state.document.read_untracked().scenario().is_some();
-        let chosen = RwSignal::new(match *keeper.lesson.read_untracked() {
+        let is_scenario = documents.state.document.read_untracked().scenario().is_some();
+        let chosen = RwSignal::new(match *documents.lesson.read_untracked() {
             Some(_) => [panes.builder, panes.code, panes.side].map(|shown| shown.get_untracked()),
             None => [is_scenario, !is_scenario, !is_scenario],
         });
-        let snippet = Memo::new(move |_| snippet(keeper, chosen.get()));
+        let snippet = Memo::new(move |_| snippet(documents, chosen.get()));
         let choices = PANES.into_iter().enumerate().map(|(index, (_, label))| {
             view! {
                 <label class="check">
@@ -74,13 +74,14 @@ pub fn embed_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
     })
 }
 
-fn snippet(keeper: Keeper, chosen: [bool; 3]) -> String {
+fn snippet(documents: Documents, chosen: [bool; 3]) -> String {
     let names: Vec<_> =
         PANES.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|((name, _), _)| *name).collect();
     let escaped = |text: &str| html_escape::encode_double_quoted_attribute(text).into_owned();
-    let title = escaped(&keeper.state.document.read_untracked().title);
-    let url = escaped(&keeper.url(&format!("?embed={}", names.join(","))));
-    let height = if chosen[0] || chosen[1] || keeper.lesson.read_untracked().is_some() { 760 } else { 420 };
+    let title = escaped(&documents.state.document.read_untracked().title);
+    let url = escaped(&documents.url(&format!("?embed={}", names.join(","))));
+    let height =
+        if chosen[0] || chosen[1] || documents.lesson.read_untracked().is_some() { 760 } else { 420 };
     format!(
         r#"<iframe title="{title}" width="100%" height="{height}" style="border: 0" loading="lazy" src="{url}"></iframe>"#
     )

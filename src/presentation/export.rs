@@ -13,7 +13,7 @@ use crate::{
     decks::Decks,
     side_runner::SideRunner,
     state::State,
-    storage::{Keeper, files},
+    storage::{Documents, files},
     timeline::Viewer,
     views::Views,
     widgets::{choice, menu},
@@ -26,9 +26,9 @@ const GIF_INTERVAL: f64 = 60.0;
 const VIDEO_INTERVAL: f64 = 1000.0 / 30.0;
 
 pub fn export_menu() -> AnyView {
-    let (keeper, viewer) = (expect_context::<Keeper>(), expect_context::<Viewer>());
+    let (documents, viewer) = (expect_context::<Documents>(), expect_context::<Viewer>());
     let (views, comparison) = (expect_context::<Views>(), expect_context::<Comparison>());
-    let state = keeper.state;
+    let state = documents.state;
     let encoding = Encoding::new(state);
     let (deck, runner) = (expect_context::<Decks>().deck, SideRunner::new());
     let (embed_open, qr_open) = (RwSignal::new(false), RwSignal::new(false));
@@ -65,7 +65,7 @@ pub fn export_menu() -> AnyView {
         }
         .into_any()
     };
-    let dialogs = (embed_dialog(keeper, embed_open), qr_dialog(keeper, qr_open), encoding.dialog());
+    let dialogs = (embed_dialog(documents, embed_open), qr_dialog(documents, qr_open), encoding.dialog());
     (menu(|| "Export".into_any(), body), dialogs).into_any()
 }
 

@@ -1,6 +1,6 @@
 //! The link of the lesson or the document as a QR code, for a room to scan.
 
-use crate::{storage::Keeper, widgets::dialog};
+use crate::{storage::Documents, widgets::dialog};
 use fast_qr::{ECL, QRBuilder};
 use leptos::prelude::*;
 
@@ -9,8 +9,8 @@ const QUIET_ZONE: usize = 4;
 /// Codes with more modules to a side than this are hard to scan across a room.
 const DENSE: usize = 121;
 
-pub fn qr_dialog(keeper: Keeper, open: RwSignal<bool>) -> AnyView {
-    link_dialog(move || keeper.url(""), open)
+pub fn qr_dialog(documents: Documents, open: RwSignal<bool>) -> AnyView {
+    link_dialog(move || documents.url(""), open)
 }
 
 pub fn link_dialog(url: impl Fn() -> String + Send + 'static, open: RwSignal<bool>) -> AnyView {

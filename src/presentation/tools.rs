@@ -9,7 +9,7 @@ use crate::{
     shell::Panes,
     stage::Direction,
     state::State,
-    storage::Keeper,
+    storage::Documents,
     timeline::Viewer,
     views::Views,
     widgets::{button, icon_button, icons, menu},
@@ -31,9 +31,9 @@ fn flag(label: &'static str, flag: RwSignal<bool>) -> AnyView {
 }
 
 pub fn tools(marker: Marker) -> AnyView {
-    let (keeper, presenter, views) =
-        (expect_context::<Keeper>(), expect_context::<Presenter>(), expect_context::<Views>());
-    let (state, panes) = (keeper.state, expect_context::<Panes>());
+    let (documents, presenter, views) =
+        (expect_context::<Documents>(), expect_context::<Presenter>(), expect_context::<Views>());
+    let (state, panes) = (documents.state, expect_context::<Panes>());
     let viewer = expect_context::<Viewer>();
     let qr_open = RwSignal::new(false);
     let tool = move |label, tool| {
@@ -59,7 +59,7 @@ pub fn tools(marker: Marker) -> AnyView {
             {move || marker.has_ink().then(|| button("", "Erase", move || marker.erase()))}
             {button("", "QR code", move || qr_open.set(true))}
         </div>
-        {qr_dialog(keeper, qr_open)}
+        {qr_dialog(documents, qr_open)}
     }
     .into_any()
 }

@@ -6,7 +6,7 @@ use crate::{
     presentation::embed,
     runner::{Runner, Status},
     state::State,
-    storage::{Keeper, local},
+    storage::{Documents, local},
     views::Views,
 };
 use leptos::prelude::*;
@@ -32,8 +32,8 @@ pub struct Panes {
 }
 
 impl Panes {
-    pub fn start(keeper: Keeper) -> Self {
-        let state = keeper.state;
+    pub fn start(documents: Documents) -> Self {
+        let state = documents.state;
         let [builder, code, notation, side, timeline] = [false; 5].map(RwSignal::new);
         let panes = Self { state, builder, code, notation, side, timeline };
         panes.reset();
@@ -41,7 +41,7 @@ impl Panes {
         let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
         let follow = move |is_scenario: &bool, _: Option<&bool>, _: Option<()>| {
             let wants_notation = *is_scenario && notation.get_untracked();
-            if keeper.lesson.read_untracked().is_none() {
+            if documents.lesson.read_untracked().is_none() {
                 panes.reset();
                 if wants_notation {
                     panes.show_notation();
@@ -50,7 +50,7 @@ impl Panes {
         };
         Effect::watch(move || is_scenario.get(), follow, false);
         let follow_capture = move |_: &bool, _: Option<&bool>, _: Option<()>| {
-            if keeper.lesson.read_untracked().is_none() {
+            if documents.lesson.read_untracked().is_none() {
                 panes.reset();
             }
         };

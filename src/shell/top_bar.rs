@@ -7,7 +7,7 @@ use crate::{
     lessons::Lessons,
     notation::Notation,
     presentation::export::export_menu,
-    storage::{Keeper, draft_list, files},
+    storage::{Documents, draft_list, files},
     widgets::{button, choice, icon_button, icon_button_if, icons, menu},
 };
 use leptos::{ev, html, prelude::*};
@@ -19,15 +19,15 @@ const NEW_PROGRAM: &str = include_str!("new_program.cu");
 const BLANK: &str = "empty";
 
 pub fn top_bar(welcome: Welcome) -> AnyView {
-    let (keeper, theme) = (expect_context::<Keeper>(), expect_context::<Theme>());
-    let (state, decks) = (keeper.state, expect_context::<Decks>());
+    let (documents, theme) = (expect_context::<Documents>(), expect_context::<Theme>());
+    let (state, decks) = (documents.state, expect_context::<Decks>());
     let captures = expect_context::<Captures>();
     let settings_open = RwSignal::new(false);
     let picker = NodeRef::<html::Input>::new();
     let on_pick = move |event: ev::Event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
         if let Some(list) = input.files() {
-            files::open(keeper, captures, &list);
+            files::open(documents, captures, &list);
         }
         // Otherwise picking the same file again, after changing it, would do nothing.
         input.set_value("");
@@ -36,8 +36,8 @@ pub fn top_bar(welcome: Welcome) -> AnyView {
     view! {
         <header class="top-bar" class:with-capture=state.is_capture hidden=state.presenting>
             <h1><img src="icon.svg" alt="" /><span>"Streamlanes"</span></h1>
-            {menu(|| "File".into_any(), move |open| file_menu(keeper, picker, open))}
-            {menu(|| "Examples".into_any(), move |open| library(keeper, decks, open))}
+            {menu(|| "File".into_any(), move |open| file_menu(documents, picker, open))}
+            {menu(|| "Examples".into_any(), move |open| library(documents, decks, open))}
             {expect_context::<Lessons>().button()}
             {decks.button()}
             <fieldset disabled=state.locked title=move || state.locked.get().then_some("A challenge fixes the GPU and the settings")>
@@ -65,7 +65,7 @@ pub fn top_bar(welcome: Welcome) -> AnyView {
                 {button("present", "Present", move || state.presenting.set(true))}
                 {export_menu()}
                 {welcome.more_button()}
-                {button("primary", "Share", move || keeper.share())}
+                {button("primary", "Share", move || documents.share())}
             </div>
             <input type="file" multiple hidden node_ref=picker on:change=on_pick />
         </header>
@@ -74,13 +74,13 @@ pub fn top_bar(welcome: Welcome) -> AnyView {
     .into_any()
 }
 
-fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>) -> AnyView {
-    let (state, panes, notation) = (keeper.state, expect_context::<Panes>(), expect_context::<Notation>());
+fn file_menu(documents: Documents, picker: NodeRef<html::Input>, open: RwSignal<bool>) -> AnyView {
+    let (state, panes, notation) = (documents.state, expect_context::<Panes>(), expect_context::<Notation>());
     let settings = move || files::same_machine(&state.document.read_untracked().settings);
     let new_scenario = move || {
         let blank =
             examples().into_iter().find(|example| example.id == BLANK).expect("a test reads every example");
-        keeper.open(Document {
+        documents.open(Document {
             title: "Untitled".into(),
             settings: settings(),
             content: blank.document.content,
@@ -88,7 +88,7 @@ fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>)
     };
     let new_notation = move || {
         let settings = Settings { ideal_units: true, ..settings() };
-        keeper.open(Document {
+        documents.open(Document {
             title: "Untitled".into(),
             settings,
             content: Content::Scenario(Scenario::default()),
@@ -98,7 +98,7 @@ fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>)
     };
     let new_program = move || {
         let file = SourceFile { name: "main.cu".into(), text: NEW_PROGRAM.into() };
-        keeper.open(files::program("Untitled program".into(), vec![file], &settings()));
+        documents.open(files::program("Untitled program".into(), vec![file], &settings()));
     };
     let pick = move || _ = picker.get_untracked().map(|it| it.click());
     let save = move || match state.capture.get_untracked().map(|replay| replay.scenario()) {
@@ -113,15 +113,15 @@ fn file_menu(keeper: Keeper, picker: NodeRef<html::Input>, open: RwSignal<bool>)
         <hr />
         {choice("Open files", "", open, pick)}
         {choice("Save as a file", "", open, save)}
-        {draft_list(keeper, open)}
+        {draft_list(documents, open)}
     }
     .into_any()
 }
 
-fn library(keeper: Keeper, decks: Decks, open: RwSignal<bool>) -> AnyView {
+fn library(documents: Documents, decks: Decks, open: RwSignal<bool>) -> AnyView {
     let examples = examples().into_iter().filter(|example| example.id != BLANK).map(|example| {
         let title = example.document.title.clone();
-        choice(title, example.summary, open, move || keeper.open(example.document.clone()))
+        choice(title, example.summary, open, move || documents.open(example.document.clone()))
     });
     view! {
         <div class="library">

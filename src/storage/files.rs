@@ -1,6 +1,6 @@
 //! Opening files that were picked or dropped, and saving the document as one.
 
-use super::Keeper;
+use super::Documents;
 use crate::{capture::Captures, state::State};
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
@@ -32,16 +32,16 @@ pub fn program(title: String, files: Vec<SourceFile>, settings: &Settings) -> Do
     }
 }
 
-pub fn open(keeper: Keeper, captures: Captures, list: &FileList) {
+pub fn open(documents: Documents, captures: Captures, list: &FileList) {
     let picked: Vec<File> = (0..list.length()).filter_map(|index| list.get(index)).collect();
     spawn_local(async move {
-        if let Err(message) = read_and_open(keeper, captures, picked).await {
-            keeper.state.complain(format!("{message} Nothing was opened."));
+        if let Err(message) = read_and_open(documents, captures, picked).await {
+            documents.state.complain(format!("{message} Nothing was opened."));
         }
     });
 }
 
-async fn read_and_open(keeper: Keeper, captures: Captures, picked: Vec<File>) -> Result<(), String> {
+async fn read_and_open(documents: Documents, captures: Captures, picked: Vec<File>) -> Result<(), String> {
     if captures.takes(&picked).await? {
         return Ok(());
     }
@@ -52,12 +52,12 @@ async fn read_and_open(keeper: Keeper, captures: Captures, picked: Vec<File>) ->
     if let [SourceFile { name, text }] = &files[..] {
         if deck::file::is_deck(text) {
             let deck = deck::file::read(text).map_err(|error| format!("{name}: {error}"))?;
-            keeper.follow(deck::link::to_deck(&deck));
+            documents.follow(deck::link::to_deck(&deck));
             return Ok(());
         }
         if !file::is_document(text) && notation::is_notation(text) {
-            let document = crate::notation::document_of(keeper.state, text, name);
-            keeper.open_as_draft(document.map_err(|error| format!("{name}: {error}"))?);
+            let document = crate::notation::document_of(documents.state, text, name);
+            documents.open_as_draft(document.map_err(|error| format!("{name}: {error}"))?);
             return Ok(());
         }
     }
@@ -68,21 +68,21 @@ async fn read_and_open(keeper: Keeper, captures: Captures, picked: Vec<File>) ->
             return Err(format!("{} is a saved document; open it by itself.", saved.name));
         }
         Some(saved) => {
-            keeper
+            documents
                 .open_as_draft(file::read(&saved.text).map_err(|error| format!("{}: {error}", saved.name))?);
         }
         None if files.is_empty() => {}
-        None => open_sources(keeper, files),
+        None => open_sources(documents, files),
     }
     Ok(())
 }
 
-fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
-    let current = keeper.state.document.get_untracked();
+fn open_sources(documents: Documents, mut files: Vec<SourceFile>) {
+    let current = documents.state.document.get_untracked();
     let has_main = |file: &SourceFile| has_main(&file.text);
     let only_headers = !files.iter().any(|file| is_compiled(&file.name) || has_main(file));
     if only_headers && matches!(current.content, Content::Program(_)) {
-        return keeper.state.edit(|document| {
+        return documents.state.edit(|document| {
             if let Content::Program(existing) = &mut document.content {
                 existing.retain(|old| files.iter().all(|new| new.name != old.name));
                 existing.extend(files);
@@ -100,9 +100,9 @@ fn open_sources(keeper: Keeper, mut files: Vec<SourceFile>) {
     if keeps_its_settings {
         opened.settings = own;
     }
-    keeper.open_as_draft(opened);
+    documents.open_as_draft(opened);
     if keeps_its_settings {
-        keeper.state.say(format!(
+        documents.state.say(format!(
             "{} keeps the arguments, macros, environment and input that it had.",
             current.title
         ));

@@ -23,7 +23,7 @@ const LONG_LINK: usize = 8000;
 const UNSAVED: &str = "unsaved";
 
 #[derive(Clone, Copy)]
-pub struct Keeper {
+pub struct Documents {
     pub state: State,
     /// There was no link and no earlier work.
     pub first_visit: bool,
@@ -31,20 +31,20 @@ pub struct Keeper {
     pub lesson: RwSignal<Option<LessonVisit>>,
     /// That lesson's own document, before any change to it.
     pub given: RwSignal<Option<Document>>,
-    kept: StoredValue<Kept>,
+    saved: StoredValue<Saved>,
 }
 
 #[derive(Clone)]
 pub struct LessonVisit {
     /// The fragment, which stays in the address bar.
     pub link: String,
-    /// False while the link has been followed, but the lessons pane has yet to [`Keeper::settle`] it.
+    /// False while the link has been followed, but the lessons pane has yet to [`Documents::settle`] it.
     pub has_document: bool,
 }
 
 /// The document as it was last opened or saved.
 #[derive(Clone)]
-struct Kept {
+struct Saved {
     document: Document,
     draft: Option<String>,
     /// A lesson's link. Changes to a lesson's document make no draft.
@@ -54,7 +54,7 @@ struct Kept {
     work: WorkId,
 }
 
-impl Kept {
+impl Saved {
     fn new(document: Document, draft: Option<String>) -> Self {
         Self { document, draft, lesson: None, is_unsaved: false, work: WorkId::default() }
     }
@@ -99,50 +99,50 @@ impl Kept {
     }
 }
 
-impl Keeper {
+impl Documents {
     /// Makes the state from the link, the tab's own history, the newest draft or the first example.
     /// An `embedded` app neither reads nor writes drafts, and leaves its host's history alone.
     pub fn start(embedded: bool) -> Self {
-        let from_history = Kept::from_history();
-        let newest_draft = || drafts::all().into_iter().find_map(|draft| Kept::from_draft(draft).ok());
+        let from_history = Saved::from_history();
+        let newest_draft = || drafts::all().into_iter().find_map(|draft| Saved::from_draft(draft).ok());
         let found = from_history.clone().ok().flatten().or_else(|| (!embedded).then(newest_draft)?);
         let first_visit = found.is_none() && followed_lesson().is_none();
-        let kept = found.unwrap_or_else(|| Kept::new(examples().swap_remove(0).document, None));
-        let state = State::new(kept.document.clone());
-        let lesson = RwSignal::new(kept.visit().or_else(followed_lesson));
+        let saved = found.unwrap_or_else(|| Saved::new(examples().swap_remove(0).document, None));
+        let state = State::new(saved.document.clone());
+        let lesson = RwSignal::new(saved.visit().or_else(followed_lesson));
         if !embedded && !matches!(from_history, Ok(Some(_))) && followed_lesson().is_none() {
-            kept.record(false);
+            saved.record(false);
         }
         if let Err(message) = from_history {
             state.complain(message);
         }
-        let keeper =
-            Self { state, first_visit, lesson, given: RwSignal::default(), kept: StoredValue::new(kept) };
+        let documents =
+            Self { state, first_visit, lesson, given: RwSignal::default(), saved: StoredValue::new(saved) };
         if !embedded {
-            Effect::new(move || keeper.save(&state.document.get()));
-            keeper.save_again();
+            Effect::new(move || documents.save(&state.document.get()));
+            documents.save_again();
             for leaving in ["beforeunload", "pagehide"] {
                 window_event_listener_untyped(leaving, |_| leave_field());
             }
         }
-        window_event_listener(ev::popstate, move |_| keeper.follow_history());
-        keeper
+        window_event_listener(ev::popstate, move |_| documents.follow_history());
+        documents
     }
 
     /// Opens an example. Back returns to what was open before.
     pub fn open(self, document: Document) {
-        self.go_to(Kept::new(document, None));
+        self.go_to(Saved::new(document, None));
     }
 
     pub fn open_lesson(self, link: String, document: Document) {
-        self.go_to(Kept { lesson: Some(link), ..Kept::new(document, None) });
+        self.go_to(Saved { lesson: Some(link), ..Saved::new(document, None) });
     }
 
     /// Gives a followed link of a lesson or an answer its document, in the same history entry.
     pub fn settle(self, lesson: Option<String>, document: Document) {
-        let kept = Kept { lesson, ..Kept::new(document, None) };
-        kept.record(false);
-        self.show(kept);
+        let saved = Saved { lesson, ..Saved::new(document, None) };
+        saved.record(false);
+        self.show(saved);
     }
 
     /// Goes to the link of a lesson or a slide, as if it had been clicked.
@@ -153,29 +153,29 @@ impl Keeper {
 
     /// Gives the open slide another link, when its deck has changed.
     pub fn relink(self, link: String) {
-        let mut kept = self.kept.write_value();
-        kept.lesson = Some(link);
-        kept.record(false);
+        let mut saved = self.saved.write_value();
+        saved.lesson = Some(link);
+        saved.record(false);
         // It is the same visit, so nothing is set up again.
-        self.lesson.update_untracked(|visit| *visit = kept.visit());
+        self.lesson.update_untracked(|visit| *visit = saved.visit());
     }
 
     /// Stays with the document that is open, and says why.
     pub fn refuse_link(self, message: String) {
-        let kept = self.kept.get_value();
-        kept.record(false);
-        self.lesson.set(kept.visit());
+        let saved = self.saved.get_value();
+        saved.record(false);
+        self.lesson.set(saved.visit());
         self.state.complain(message);
     }
 
     /// Opens something of the user's own, which is a draft from the start.
     pub fn open_as_draft(self, document: Document) {
-        self.go_to(Kept::stored(document, drafts::holding));
+        self.go_to(Saved::stored(document, drafts::holding));
     }
 
     pub fn open_draft(self, key: &str) {
-        match drafts::read(key).map(Kept::from_draft) {
-            Some(Ok(kept)) => self.go_to(kept),
+        match drafts::read(key).map(Saved::from_draft) {
+            Some(Ok(saved)) => self.go_to(saved),
             Some(Err(error)) => self.state.complain(format!("That draft cannot be opened. {error}")),
             None => self.state.complain("That draft was removed in another tab."),
         }
@@ -218,58 +218,58 @@ impl Keeper {
         });
     }
 
-    fn go_to(self, kept: Kept) {
-        kept.record(true);
-        self.show(kept);
+    fn go_to(self, saved: Saved) {
+        saved.record(true);
+        self.show(saved);
     }
 
-    fn show(self, kept: Kept) {
+    fn show(self, saved: Saved) {
         self.state.notice.set(None);
-        self.state.open(kept.document.clone());
-        self.lesson.set(kept.visit());
-        self.kept.set_value(Kept { work: self.state.work(), ..kept });
+        self.state.open(saved.document.clone());
+        self.lesson.set(saved.visit());
+        self.saved.set_value(Saved { work: self.state.work(), ..saved });
     }
 
     fn follow_history(self) {
-        match Kept::from_history() {
-            Ok(Some(kept)) => {
-                self.show(kept);
+        match Saved::from_history() {
+            Ok(Some(saved)) => {
+                self.show(saved);
                 self.save_again();
             }
             Ok(None) if followed_lesson().is_some() => self.lesson.set(followed_lesson()),
-            Ok(None) => self.kept.with_value(|kept| kept.record(false)),
+            Ok(None) => self.saved.with_value(|saved| saved.record(false)),
             Err(message) => self.refuse_link(message),
         }
     }
 
     /// Tries again to store work that could not be. If it still cannot, the warning is shown.
     pub(super) fn save_again(self) {
-        let mut kept = self.kept.write_value();
-        if kept.is_unsaved {
-            *kept = Kept { work: kept.work, ..Kept::stored(kept.document.clone(), drafts::holding) };
-            kept.record(false);
+        let mut saved = self.saved.write_value();
+        if saved.is_unsaved {
+            *saved = Saved { work: saved.work, ..Saved::stored(saved.document.clone(), drafts::holding) };
+            saved.record(false);
         }
     }
 
     fn save(self, document: &Document) {
-        let mut kept = self.kept.write_value();
-        if kept.document == *document {
+        let mut saved = self.saved.write_value();
+        if saved.document == *document {
             return;
         }
-        if kept.lesson.is_some() {
-            kept.document = document.clone();
-            return kept.record(followed_lesson().is_none());
+        if saved.lesson.is_some() {
+            saved.document = document.clone();
+            return saved.record(followed_lesson().is_none());
         }
         // A program pasted over another, or over a scenario, must leave that one's draft as it is.
         let work = self.state.work();
         let is_same_work =
-            kept.work == work && discriminant(&kept.document.content) == discriminant(&document.content);
-        let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == file::write(&kept.document));
+            saved.work == work && discriminant(&saved.document.content) == discriminant(&document.content);
+        let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == file::write(&saved.document));
         let choose =
-            |text: &str| if is_same_work { kept.draft.clone().filter(ours) } else { drafts::holding(text) };
-        *kept = Kept { work, ..Kept::stored(document.clone(), choose) };
+            |text: &str| if is_same_work { saved.draft.clone().filter(ours) } else { drafts::holding(text) };
+        *saved = Saved { work, ..Saved::stored(document.clone(), choose) };
         // The link in the address bar no longer describes the document, but Back still leads to it.
-        kept.record(fragment().is_some());
+        saved.record(fragment().is_some());
     }
 }
 
