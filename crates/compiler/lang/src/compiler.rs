@@ -13,7 +13,7 @@ use crate::statements::BodyState;
 use crate::tokens::Token;
 
 /// One pass over one source file.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Unit {
     pub file: usize,
     pub is_c: bool,
@@ -37,7 +37,7 @@ pub enum Angle {
     Launch,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Context {
     pub function: Option<FunctionId>,
     /// Stands for `this` in the default initializers of an aggregate's members.
@@ -64,6 +64,7 @@ pub struct SpecialNames {
     pub call: Symbol,
 }
 
+#[derive(Clone)]
 pub struct Compiler {
     pub options: Options,
     pub interner: Interner,
@@ -81,14 +82,17 @@ pub struct Compiler {
     pub global: ScopeId,
     /// The source file of each pass so far.
     pub unit_files: Vec<usize>,
+    /// The prelude of the next pass has been parsed already.
+    pub is_unit_open: bool,
 
     pub types: TypeTable,
-    pub scopes: Vec<Scope>,
-    pub classes: Vec<Class>,
-    pub enums: Vec<Enum>,
-    pub functions: Vec<Function>,
-    pub variables: Vec<Variable>,
-    pub templates: Vec<Template>,
+    // What the prelude declared is shared between compilations, until one of them changes it.
+    pub scopes: Vec<Rc<Scope>>,
+    pub classes: Vec<Rc<Class>>,
+    pub enums: Vec<Rc<Enum>>,
+    pub functions: Vec<Rc<Function>>,
+    pub variables: Vec<Rc<Variable>>,
+    pub templates: Vec<Rc<Template>>,
 
     pub instances: FxHashMap<(TemplateId, Arguments), Result<Entity>>,
     pub template_names: FxHashSet<Symbol>,
@@ -141,6 +145,7 @@ impl Compiler {
             unit: Unit::default(),
             global: ScopeId::default(),
             unit_files: Vec::new(),
+            is_unit_open: false,
             types: TypeTable::new(),
             scopes: Vec::new(),
             classes: Vec::new(),
@@ -165,12 +170,18 @@ impl Compiler {
         }
     }
 
-    pub fn compile_unit(&mut self, unit: Unit, tokens: &[preprocessor::Token]) {
+    pub fn open_unit(&mut self, unit: Unit) {
         self.unit = unit;
         self.unit_files.push(unit.file);
-        self.at = self.tokens.len();
         self.global = self.add_scope(None, ScopeKind::Namespace(None));
         self.scope = self.global;
+    }
+
+    pub fn compile_unit(&mut self, unit: Unit, tokens: &[preprocessor::Token]) {
+        if !mem::take(&mut self.is_unit_open) {
+            self.open_unit(unit);
+        }
+        self.at = self.tokens.len();
         match self.load_tokens(tokens) {
             Ok(()) => self.translation_unit(),
             Err(error) => self.report(error),

@@ -33,7 +33,7 @@ impl Compiler {
     }
 
     /// Parses declarations up to a closing brace or the end of the unit.
-    fn declarations(&mut self) {
+    pub fn declarations(&mut self) {
         while !self.at_end() && self.word() != "}" && !self.halted {
             let start = self.here();
             if let Err(error) = self.nested(Self::declaration) {

@@ -14,6 +14,7 @@ mod declarations;
 mod expressions;
 mod limits;
 mod lower;
+mod prelude;
 mod program;
 mod report;
 mod statements;
@@ -37,6 +38,7 @@ mod common {
 }
 
 pub use limits::{STACK_BYTES, set_stack_probe};
+pub use prelude::Prelude;
 use streamlanes_ir as ir;
 use streamlanes_model::{Diagnostic, Level};
 pub use streamlanes_preprocessor::Sources;
@@ -70,18 +72,6 @@ pub fn compile(units: &[String], sources: &dyn Sources, options: &Options) -> Co
     compile_after(&Prelude::read(sources), units, sources, options)
 }
 
-/// The headers that every program starts with, preprocessed.
-pub struct Prelude(streamlanes_preprocessor::Prelude);
-
-impl Prelude {
-    pub fn read(sources: &dyn Sources) -> Self {
-        Self(streamlanes_preprocessor::Prelude::read(&support::WithSupport {
-            sources,
-            has_device_runtime: false,
-        }))
-    }
-}
-
 /// As [`compile`], with a prelude that was read from the same built-in headers.
 pub fn compile_after(
     prelude: &Prelude,
@@ -98,7 +88,7 @@ fn compile_with(
     sources: support::WithSupport,
     options: &Options,
 ) -> Compilation {
-    let mut preprocessor = prelude.0.preprocessor(&sources);
+    let mut preprocessor = prelude.preprocessor(&sources);
     let mut passes = Vec::new();
     for (file, name) in units.iter().enumerate() {
         let unit = preprocessor.run(name, &options.defines);
@@ -111,11 +101,7 @@ fn compile_with(
             passes.push((compiler::Unit { file, is_c, device_pass: true }, tokens));
         }
     }
-    let files = (preprocessor.files.iter())
-        .map(|file| ir::File { name: file.name.clone(), built_in: file.built_in })
-        .collect();
-    let mut compiler =
-        compiler::Compiler::new(preprocessor.interner, files, preprocessor.diagnostics, options.clone());
+    let mut compiler = prelude.compiler(&mut passes, preprocessor, options);
     let is_clean = |diagnostics: &[Diagnostic]| diagnostics.iter().all(|found| found.level != Level::Error);
     // What follows a missing header or a broken macro would only bury the real error.
     if is_clean(&compiler.diagnostics) {

@@ -130,7 +130,7 @@ impl Compiler {
 
     /// Those of the built-in headers first, and each inline variable's only once.
     fn initializers(&self) -> Vec<FunctionId> {
-        let is_run = |variable: &&Variable| {
+        let is_run = |variable: &&Rc<Variable>| {
             !variable.unit.device_pass && variable.storage != Some(ir::Storage::ThreadLocal)
         };
         let mut initializers: Vec<FunctionId> =

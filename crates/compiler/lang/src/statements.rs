@@ -13,7 +13,7 @@ use crate::declarations::declarator::Place;
 use crate::declarations::specifiers::is_type_keyword;
 
 /// What is known so far about the function body being read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BodyState {
     pub statements: Vec<Stmt>,
     labels: FxHashMap<Symbol, Pos>,

@@ -48,7 +48,7 @@ pub(crate) struct Start {
     guards: FxHashMap<u32, Symbol>,
     used_cuda_arch: bool,
     tokens_handled: usize,
-    tokens: Vec<Token>,
+    pub tokens: Vec<Token>,
 }
 
 impl<'p, 'a> Pass<'p, 'a> {

@@ -1,12 +1,13 @@
 //! The built-in `prelude.h`, read once for many programs. It is most of the work for a short one.
 
 use crate::pass::{Pass, Start};
-use crate::{FileInfo, Interner, Preprocessor, Sources, lexer::Lexed};
+use crate::{FileInfo, Interner, Preprocessor, Sources, Token, lexer::Lexed};
 use std::rc::Rc;
 
 pub struct Prelude {
-    interner: Interner,
-    files: Vec<FileInfo>,
+    /// Symbols may be added to it, which every later preprocessor then knows.
+    pub interner: Interner,
+    pub files: Vec<FileInfo>,
     lexed: Vec<Rc<Lexed>>,
     start: Rc<Start>,
 }
@@ -19,6 +20,11 @@ impl Prelude {
         shared.lexed.push(Rc::default());
         let start = Rc::new(Pass::new(&mut shared, false).into_start());
         Self { interner: shared.interner, files: shared.files, lexed: shared.lexed, start }
+    }
+
+    /// What a unit starts with, unless its options change that.
+    pub fn tokens(&self) -> &[Token] {
+        &self.start.tokens
     }
 
     /// `sources` must have the same built-in headers as those that this was read from.

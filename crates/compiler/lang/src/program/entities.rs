@@ -20,13 +20,13 @@ macro_rules! tables {
 
         impl IndexMut<$id> for Compiler {
             fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$table[id.0 as usize]
+                Rc::make_mut(&mut self.$table[id.0 as usize])
             }
         }
 
         impl Compiler {
             pub fn $add(&mut self, item: $item) -> $id {
-                self.$table.push(item);
+                self.$table.push(Rc::new(item));
                 $id(self.$table.len() as u32 - 1)
             }
         }
@@ -101,6 +101,7 @@ pub struct Attributes {
     pub unavailable: Option<Symbol>,
 }
 
+#[derive(Clone)]
 pub struct Enum {
     pub name: Symbol,
     pub scope: ScopeId,
@@ -110,6 +111,7 @@ pub struct Enum {
     pub fits_int: bool,
 }
 
+#[derive(Clone)]
 pub struct Class {
     pub name: Symbol,
     pub at: Pos,
@@ -268,6 +270,7 @@ pub struct Parameter {
     pub default: Option<Source>,
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: Symbol,
     pub at: Pos,
@@ -291,6 +294,7 @@ pub struct Variable {
     pub initializer: Option<FunctionId>,
 }
 
+#[derive(Clone)]
 pub struct Template {
     pub name: Symbol,
     pub home: ScopeId,

@@ -2,6 +2,7 @@
 
 use crate::common::*;
 
+#[derive(Clone)]
 pub struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,

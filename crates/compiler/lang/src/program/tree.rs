@@ -158,7 +158,7 @@ pub enum Designator {
     Index(u64),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Stmt {
     Expression(Expr),
     /// Initializes an automatic variable, which is destroyed at the end of its block.

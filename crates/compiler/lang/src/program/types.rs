@@ -165,6 +165,7 @@ impl Type {
     }
 }
 
+#[derive(Clone)]
 pub struct TypeTable {
     shapes: Vec<Shape>,
     handles: FxHashMap<Shape, Type>,

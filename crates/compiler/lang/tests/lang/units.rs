@@ -52,3 +52,29 @@ fn a_function_defined_in_two_units_is_refused() {
     let outcome = outcome_of(&[("a.cu", "int main() {}"), ("b.cu", "\nint main() {}")]);
     assert_eq!(outcome, "2:5 General: `main` is defined twice (the first is on line 1 of a.cu)\n");
 }
+
+/// Programs that are compiled on one thread share its parsed prelude.
+#[test]
+fn a_program_leaves_nothing_in_the_prelude_for_the_next() {
+    use streamlanes_model::{Job, Settings, SourceFile};
+    use streamlanes_runtime::{Effort, Run};
+
+    let run = |text: &str| {
+        let files = vec![SourceFile { name: "main.cu".into(), text: text.into() }];
+        let job = Job { files, settings: Settings::default(), labels: None };
+        Run::new(&job, Effort::Full).map(|run| run.finish().stdout()).ok()
+    };
+    let work = move || {
+        let adds = "namespace std { int seven = 7; } int abs(int) { return 3; }";
+        let prints = r#"int main() { printf("%d", abs(-5)); }"#;
+        assert_eq!(run(&format!("{adds} {prints}")).as_deref(), Some("3"));
+        assert_eq!(run(prints).as_deref(), Some("5"));
+        assert_eq!(run("int main() { return std::seven; }"), None);
+    };
+    std::thread::Builder::new()
+        .stack_size(streamlanes_lang::STACK_BYTES)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
+}
