@@ -2,15 +2,15 @@
 
 use crate::arguments::{Input, Limits};
 use crate::capture::{self, Capture};
-use crate::execute::{FUEL_PER_STEP, begin};
 use crate::outputs::{ending, output_value};
 use crate::print::{print, print_json, printable};
+use crate::session::{FUEL_PER_STEP, Session};
 use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use streamlanes_changes::Repair;
 use streamlanes_engine::{Check, Entry, RepairSearch};
-use streamlanes_model::{PossibleOutput, Progress, Race, RaceOrders, Severity};
+use streamlanes_model::{PossibleOutput, Race, RaceOrders, Severity};
 use streamlanes_present::capture::RACES_NOT_CHECKED;
 use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
@@ -19,16 +19,12 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     if let Some(capture) = capture::open(input)? {
         return check_capture(&capture, as_json);
     }
-    let (mut document, _) = input::open(input)?;
-    let (mut job, mut check, mut terminal) = begin(&document, limits, Check::new)?;
-    advance(&mut check, &mut terminal, |progress| progress.reads_input);
-    if check.progress().reads_input
-        && let Some(with_input) = input::with_standard_input(&document)?
-    {
-        document = with_input;
-        (job, check, terminal) = begin(&document, limits, Check::new)?;
-    }
-    advance(&mut check, &mut terminal, |_| false);
+    let mut session = Session::begin(input::open(input)?.0, limits, Check::new)?;
+    session.run_to_end(|check, terminal| {
+        terminal.reason_to_stop().inspect(|reason| check.stop(reason));
+        terminal.progress(|| check.progress());
+    })?;
+    let Session { document, job, work: check, mut terminal, .. } = session;
     let checked = check.finish();
     let repairs = repairs(RepairSearch::new(&document, &checked).without_ideas(), &mut terminal);
     let (trace, hazards) = (checked.trace(), &checked.hazards);
@@ -94,17 +90,6 @@ fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
     }
     report::note(RACES_NOT_CHECKED);
     Ok(0)
-}
-
-/// Goes on to the end, or `until` the run has come so far.
-fn advance(check: &mut Check, terminal: &mut Terminal, until: impl Fn(Progress) -> bool) {
-    while !check.step(FUEL_PER_STEP) && !until(check.progress()) {
-        if let Some(reason) = terminal.reason_to_stop() {
-            check.stop(&reason);
-        }
-        terminal.progress(|| check.progress());
-    }
-    terminal.clear();
 }
 
 fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {

@@ -2,10 +2,10 @@
 
 use crate::arguments::{DefaultStream, Input};
 use crate::print::printable;
-use crate::{course, report, sources};
+use crate::{course, sources};
 use std::io::IsTerminal;
 use std::path::Path;
-use streamlanes_model::{RELAXED_CONSTEXPR, Settings};
+use streamlanes_model::{RELAXED_CONSTEXPR, Settings, assign};
 use streamlanes_scenario::{Content, Document, file, link, notation};
 
 /// Whose program it is, as far as can be told.
@@ -31,19 +31,6 @@ pub fn open(input: &Input) -> Result<(Document, Origin), String> {
     };
     apply_options(input, &mut document.settings);
     Ok((document, origin))
-}
-
-/// A run is a function of its job, so one that turns to standard input has to begin again with all of it.
-/// `None` if that would change nothing.
-pub fn with_standard_input(document: &Document) -> Result<Option<Document>, String> {
-    if !document.settings.input.is_empty() {
-        return Ok(None);
-    }
-    if std::io::stdin().is_terminal() {
-        report::note("the program reads standard input: type all of it, and end with Ctrl-D");
-    }
-    let settings = Settings { input: sources::read("-")?.text, ..document.settings.clone() };
-    Ok((!settings.input.is_empty()).then(|| Document { settings, ..document.clone() }))
 }
 
 fn from_link(text: &str) -> Result<Document, String> {
@@ -119,17 +106,9 @@ fn apply_options(input: &Input, settings: &mut Settings) {
     settings.fmad = input.fmad.unwrap_or(settings.fmad);
     settings.ideal_units |= input.ideal_units;
     settings.schedule = input.schedule.clone().or(settings.schedule.take());
-    assign(&mut settings.defines, &input.defines);
+    input.defines.iter().for_each(|define| assign(&mut settings.defines, define));
     if input.expt_relaxed_constexpr {
-        assign(&mut settings.defines, &[RELAXED_CONSTEXPR.into()]);
+        assign(&mut settings.defines, RELAXED_CONSTEXPR);
     }
-    assign(&mut settings.environment, &input.environment);
-}
-
-/// Adds `NAME=VALUE` entries, each in place of any with the same name.
-fn assign(entries: &mut Vec<String>, additions: &[String]) {
-    for addition in additions {
-        entries.retain(|entry| entry.split('=').next() != addition.split('=').next());
-        entries.push(addition.clone());
-    }
+    input.environment.iter().for_each(|variable| assign(&mut settings.environment, variable));
 }

@@ -16,6 +16,7 @@ mod outputs;
 mod print;
 mod report;
 mod run;
+mod session;
 mod sources;
 mod terminal;
 mod what_if;

@@ -28,7 +28,7 @@ pub fn mark(challenge: &str, inputs: &[String]) -> Result<u8, Failure> {
         std::process::exit(crate::REFUSED.into());
     })
     .ok();
-    let examiner = Examiner::new(&lesson)?;
+    let examiner = Examiner::new(&lesson).map_err(String::from)?;
     if examiner.start_passes() {
         report::note("this challenge has no goal: it passes as it is given");
     }

@@ -1,37 +1,30 @@
 //! `streamlanes outputs`: all that a program may print, or whether it may print one text.
 
 use crate::arguments::{Granularity, Input, Limits, PrintOrder, Search};
-use crate::execute::{FUEL_PER_STEP, begin, supply_input};
 use crate::print::{print, print_json, printable};
+use crate::session::Session;
 use crate::{Failure, REFUSED, input};
 use serde_json::{Value, json};
 use streamlanes_engine::{OutputSearch, Question};
 use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
 
-/// A program that works longer than this before it reads is too heavy for a search.
-const INPUT_FUEL: u64 = 2_000_000_000;
-
 pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Failure> {
     let ((document, origin), options) = (input::open(input)?, options(search));
-    let document = supply_input(document, INPUT_FUEL)?;
     let limits = Limits { estimate: false, max_seconds: search.max_seconds };
     if let Some(text) = &search.is_possible {
-        let (_, mut question, mut terminal) =
-            begin(&document, &limits, |job, _| Question::new(job, options, text))?;
-        while !question.step(FUEL_PER_STEP) {
+        let mut session = Session::begin(document, &limits, |job, _| Question::new(job, options, text))?;
+        session.run_to_end(|question, terminal| {
             terminal.reason_to_stop().inspect(|reason| question.stop(reason));
             terminal.searching(question.runs());
-        }
-        terminal.clear();
-        return answer(&question.finish(), search, as_json);
+        })?;
+        return answer(&session.work.finish(), search, as_json);
     }
-    let (_, mut listing, mut terminal) = begin(&document, &limits, |job, _| OutputSearch::new(job, options))?;
-    while !listing.step(FUEL_PER_STEP) {
+    let mut session = Session::begin(document, &limits, |job, _| OutputSearch::new(job, options))?;
+    session.run_to_end(|listing, terminal| {
         terminal.reason_to_stop().inspect(|reason| listing.stop(reason));
         terminal.searching(listing.runs());
-    }
-    terminal.clear();
-    let found = listing.finish();
+    })?;
+    let found = session.work.finish();
     if as_json {
         return print_json(&as_value(&found, search));
     }

@@ -43,6 +43,14 @@ impl Terminal {
         Some(format!("it ran past --max-seconds {}", most.as_secs_f64()))
     }
 
+    /// Waiting for the user does not count towards `--max-seconds`.
+    pub fn off_the_clock<T>(&mut self, wait: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let result = wait();
+        self.started += began.elapsed();
+        result
+    }
+
     pub fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();

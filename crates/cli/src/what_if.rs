@@ -2,8 +2,8 @@
 
 use crate::arguments::{Input, Limits};
 use crate::capture::{self, Capture};
-use crate::execute::{FUEL_PER_STEP, begin};
 use crate::print::{aligned, print, print_json, printable};
+use crate::session::{Course, Session};
 use crate::{Failure, input, report};
 use serde_json::json;
 use std::path::Path;
@@ -70,16 +70,17 @@ fn take_changes(words: &mut Vec<String>) -> Result<Vec<Change>, ChangeError> {
 }
 
 fn run_program(input: &Input, limits: &Limits) -> Result<Subject, Failure> {
-    let (_, mut run, mut terminal) = begin(&input::open(input)?.0, limits, Run::new)?;
-    while !run.step(FUEL_PER_STEP) {
+    let mut session = Session::begin(input::open(input)?.0, limits, Run::new)?;
+    while session.step()? != Course::Ended {
+        let Session { work: run, terminal, .. } = &mut session;
         if let Some(reason) = terminal.reason_to_stop() {
             terminal.clear();
             return Err(format!("the program was stopped, because {reason}").into());
         }
         terminal.progress(|| run.progress());
     }
-    terminal.clear();
-    let subject = Subject::of_run(run).map_err(|error| error.to_string())?;
+    session.terminal.clear();
+    let subject = Subject::of_run(session.work).map_err(|error| error.to_string())?;
     if subject.may_take_another_course() {
         report::note("the program polls or has threads; a prediction assumes that it issues the same work");
     }

@@ -89,14 +89,19 @@ impl Settings {
     }
 
     pub fn set_variable(&mut self, name: &str, value: &str) {
-        self.environment.retain(|entry| entry.split('=').next() != Some(name));
-        self.environment.push(format!("{name}={value}"));
+        assign(&mut self.environment, &format!("{name}={value}"));
     }
 
     /// The profile to run on, or `None` if `device` names none.
     pub fn profile(&self) -> Option<Profile> {
         self.custom.as_deref().cloned().or_else(|| Profile::built_in(&self.device))
     }
+}
+
+/// Adds a `NAME=VALUE` entry, in the place of any with the same name.
+pub fn assign(entries: &mut Vec<String>, assignment: &str) {
+    entries.retain(|entry| entry.split('=').next() != assignment.split('=').next());
+    entries.push(assignment.into());
 }
 
 /// How GPUs reach each other's memory.

@@ -35,6 +35,8 @@ pub struct Explorer {
     skips_polls: bool,
     first_prints: Option<u64>,
     prints_vary: bool,
+    /// In a run that has ended.
+    has_read_input: bool,
 }
 
 impl Explorer {
@@ -57,12 +59,18 @@ impl Explorer {
             skips_polls: false,
             first_prints: None,
             prints_vary: false,
+            has_read_input: false,
         };
         explorer.start(Vec::new()).map(|()| explorer)
     }
 
     pub fn are_over(&self) -> bool {
         self.running.is_none()
+    }
+
+    pub fn reads_input(&self) -> bool {
+        let mut runs = self.own_run.iter().chain(self.running.as_ref().map(|(run, _)| run));
+        self.has_read_input || runs.any(|run| run.progress().reads_input)
     }
 
     pub fn stop(&mut self, bound: String) {
@@ -104,6 +112,7 @@ impl Explorer {
         let (run, mut history) = self.running.take_if(|_| has_ended)?;
         history.settle();
         let ended = Execution { history, trace: run.snapshot() };
+        self.has_read_input |= ended.trace.reads_input;
         self.note_gaps(&ended, &run);
         let is_new = self.dpor.add_run(&ended.history);
         match self.dpor.next_choices() {
@@ -124,6 +133,7 @@ impl Explorer {
         let has_ended = run.step(STRIDE);
         run.take_journal();
         let used = run.fuel_used() - before;
+        self.has_read_input |= has_ended && run.progress().reads_input;
         self.burn(fuel, used + 1);
         if let Some(trace) = self.own_run.take_if(|_| has_ended).map(Run::finish)
             && !matches!(trace.ending, Ending::Stopped { .. })

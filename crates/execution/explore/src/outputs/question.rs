@@ -75,6 +75,11 @@ impl Question {
         self.has_ended()
     }
 
+    /// Whether a run so far has turned to standard input.
+    pub fn reads_input(&self) -> bool {
+        self.explorer.reads_input()
+    }
+
     pub fn runs(&self) -> u32 {
         self.explorer.count
     }
