@@ -20,11 +20,9 @@ impl Examiner {
         self.0.ask(
             |id| Request::Key { id, lesson },
             |news| {
-                then(
-                    news.and_then(
-                        |news| if let News::Key(key) = news { key } else { Err(UNEXPECTED.into()) },
-                    ),
-                )
+                then(news.and_then(
+                    |news| if let News::Key(key) = news { Ok(key?) } else { Err(UNEXPECTED.into()) },
+                ))
             },
         );
     }
@@ -47,11 +45,9 @@ impl Examiner {
         self.0.ask(
             |id| Request::Mark { id, lesson, answers },
             |news| {
-                then(
-                    news.and_then(
-                        |news| if let News::Marks(all) = news { all } else { Err(UNEXPECTED.into()) },
-                    ),
-                )
+                then(news.and_then(|news| {
+                    if let News::Marks(all) = news { Ok(all?) } else { Err(UNEXPECTED.into()) }
+                }))
             },
         );
     }

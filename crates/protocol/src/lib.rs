@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use streamlanes_analysis::Assessment;
 use streamlanes_changes::Repair;
 use streamlanes_changes::what_if::{Change, Gain};
-use streamlanes_lessons::{Key, Mark};
+use streamlanes_lessons::{Key, Mark, MarkingError};
 use streamlanes_model::{Diagnostic, Hazards, Job, OutputOptions, Outputs, Progress, Trace, Verdict};
 use streamlanes_scenario::Document;
 
@@ -86,9 +86,9 @@ pub enum News {
     /// The last reply to an inquiry.
     Answer(Box<Answer>),
     /// The only reply to [`Request::Key`].
-    Key(Result<Key, String>),
+    Key(Result<Key, MarkingError>),
     /// The only reply to [`Request::Mark`].
-    Marks(Result<Vec<Mark>, String>),
+    Marks(Result<Vec<Mark>, MarkingError>),
     /// Goes ahead of a long trace, into which an [`Inbox`] puts it back.
     Part(Part),
     Capture(capture::CaptureNews),

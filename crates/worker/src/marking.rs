@@ -1,16 +1,17 @@
 //! Keys and marks for the lessons pane. Each is bounded by fuel, and so is done in one go.
 
 use streamlanes_lessons::{
-    Lesson,
+    Lesson, MarkingError,
     link::{self, Link},
 };
 use streamlanes_marking::Examiner;
 use streamlanes_protocol::News;
 
-fn lesson_in(link: &str) -> Result<Box<Lesson>, String> {
-    match link::decode(link).transpose()? {
-        Some(Link::Lesson(lesson)) => Ok(lesson),
-        _ => Err("This link holds no lesson.".into()),
+fn lesson_in(link: &str) -> Result<Box<Lesson>, MarkingError> {
+    match link::decode(link) {
+        Some(Ok(Link::Lesson(lesson))) => Ok(lesson),
+        Some(Err(reason)) => Err(MarkingError::UnsoundLesson { reason }),
+        _ => Err(MarkingError::NoLesson),
     }
 }
 

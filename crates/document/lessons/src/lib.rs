@@ -11,6 +11,7 @@ mod course;
 mod lesson;
 pub mod link;
 mod markdown;
+mod marking_error;
 mod question;
 pub mod stored_document;
 
@@ -19,4 +20,5 @@ pub use class_list::{Entry, class_list, holds_links};
 pub use course::*;
 pub use lesson::*;
 pub use markdown::*;
+pub use marking_error::MarkingError;
 pub use question::*;

@@ -1,6 +1,7 @@
 //! The runs that marking rests on. Each is bounded, so that no answer can hold up a class.
 
 use streamlanes_engine::{Check, Effort, OutputSearch};
+use streamlanes_lessons::MarkingError;
 use streamlanes_model::{
     Agent, Diagnostic, Ending, Finding, Level, Names, OutputOptions, Outputs, Race, RacingAccess, Severity,
     Trace, UNIT,
@@ -25,20 +26,14 @@ pub struct Mistake {
     pub message: String,
 }
 
-fn not_compiled(diagnostics: Vec<Diagnostic>) -> String {
-    match diagnostics.iter().find(|diagnostic| diagnostic.level == Level::Error) {
-        Some(error) => {
-            format!("It does not compile. Line {}: {}.", error.line, error.message.trim_end_matches('.'))
-        }
-        None => "It does not compile.".into(),
-    }
+fn not_compiled(diagnostics: Vec<Diagnostic>) -> MarkingError {
+    let error = diagnostics.into_iter().find(|diagnostic| diagnostic.level == Level::Error);
+    let Diagnostic { line, message, .. } = error.expect("a refusal holds an error");
+    MarkingError::NotCompiled { line, message }
 }
 
-fn run_to_end(mut step: impl FnMut(u64) -> bool) -> Result<(), String> {
-    (0..MOST_SLICES)
-        .any(|_| step(SLICE_OF_FUEL))
-        .then_some(())
-        .ok_or_else(|| "It runs for too long to be marked.".into())
+fn run_to_end(mut step: impl FnMut(u64) -> bool) -> Result<(), MarkingError> {
+    (0..MOST_SLICES).any(|_| step(SLICE_OF_FUEL)).then_some(()).ok_or(MarkingError::TooLong)
 }
 
 /// Who races with whom. The remedy is left out, since finding it may be the challenge.
@@ -61,7 +56,7 @@ fn describe(race: &Race, trace: &Trace, names: &Names, is_program: bool) -> Stri
 }
 
 impl Evidence {
-    pub fn of(document: &Document) -> Result<Self, String> {
+    pub fn of(document: &Document) -> Result<Self, MarkingError> {
         let mut search = Check::new(&document.job(), Effort::Full).map_err(not_compiled)?;
         run_to_end(|fuel| search.step(fuel))?;
         let report = search.finish();
@@ -77,7 +72,7 @@ impl Evidence {
             report.findings().filter(|it| it.severity == Severity::Error).map(mistake).collect();
         let (trace, hazards) = report.into_parts();
         if let Some(limit) = hazards.limit.filter(|_| errors.is_empty()) {
-            return Err(format!("It cannot be checked in full. {limit}"));
+            return Err(MarkingError::PartlyChecked { limit });
         }
         Ok(Self { trace, errors })
     }
@@ -91,12 +86,12 @@ impl Evidence {
 }
 
 /// Every output that CUDA allows.
-pub fn all_outputs(document: &Document) -> Result<Outputs, String> {
+pub fn all_outputs(document: &Document) -> Result<Outputs, MarkingError> {
     let mut search = OutputSearch::new(&document.job(), OutputOptions::default()).map_err(not_compiled)?;
     run_to_end(|fuel| search.step(fuel))?;
     let outputs = search.finish();
     match &outputs.bound {
-        Some(bound) => Err(format!("Its possible outputs cannot all be listed. {bound}")),
+        Some(bound) => Err(MarkingError::TooManyOutputs { bound: bound.clone() }),
         None => Ok(outputs),
     }
 }

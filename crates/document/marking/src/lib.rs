@@ -6,7 +6,7 @@ mod key;
 mod same_work;
 
 use streamlanes_lessons::{
-    Answer, Entry, Form, Goal, Grade, Key, Lesson, Mark, Reply, Task, Work, class_list,
+    Answer, Entry, Form, Goal, Grade, Key, Lesson, Mark, MarkingError, Reply, Task, Work, class_list,
 };
 use streamlanes_model::Trace;
 use streamlanes_scenario::Document;
@@ -34,17 +34,17 @@ struct Challenge {
 
 impl Examiner {
     /// `Err` says what is wrong with the lesson.
-    pub fn new(lesson: &Lesson) -> Result<Self, String> {
+    pub fn new(lesson: &Lesson) -> Result<Self, MarkingError> {
         let time_unit = lesson.time_unit();
         let standard = match &lesson.task {
-            None => return Err("This lesson has no question and no challenge to mark.".into()),
+            None => return Err(MarkingError::NoTask),
             Some(Task::Question(question)) => {
                 Standard::Question { form: question.form(time_unit), key: key(lesson)? }
             }
             Some(Task::Challenge(goal)) => {
                 let start = lesson.document.clone();
                 let start_trace =
-                    Evidence::of(&start).map_err(|why| format!("The challenge cannot be set. {why}"))?.trace;
+                    Evidence::of(&start).map_err(|why| MarkingError::FaultyStart(Box::new(why)))?.trace;
                 Standard::Challenge(Box::new(Challenge { goal: goal.clone(), start, start_trace, time_unit }))
             }
         };

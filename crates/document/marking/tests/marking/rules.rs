@@ -181,6 +181,7 @@ fn an_author_is_told_of_a_question_without_an_answer() {
                 task: Some(Task::Question(Question { prompt: "?".into(), ask })),
                 ..lesson("spell-it")
             })
+            .map_err(String::from)
         };
         let names = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
         assert_eq!(
