@@ -2,6 +2,7 @@
 
 pub mod gpu_menu;
 mod help;
+pub mod own_gpu;
 mod panes;
 mod profile_editor;
 mod settings;

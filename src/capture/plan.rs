@@ -1,7 +1,7 @@
 //! The controls with which the user puts a question together.
 
 use super::Captures;
-use crate::{state::Highlight, timeline::Viewer, widgets::button};
+use crate::{shell::own_gpu, state::Highlight, timeline::Viewer, widgets::button};
 use leptos::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_changes::what_if::Change;
@@ -118,15 +118,17 @@ fn link(captures: Captures) -> AnyView {
         let own = id.clone();
         view! { <option value=id prop:selected=move || chosen() == own>{name}</option> }
     };
+    let gpus = || own_gpu::remembered().into_iter().chain(Profile::all());
     let choose = move |event| {
-        captures.change(|plan| plan.link = Profile::built_in(&event_target_value(&event)).map(Box::new))
+        let id = event_target_value(&event);
+        captures.change(|plan| plan.link = gpus().find(|gpu| gpu.id == id).map(Box::new))
     };
     view! {
         <label>
             "Link and copy engines"
             <select on:change=choose>
                 <option value="" prop:selected=move || chosen().is_empty()>"As recorded"</option>
-                {Profile::all().into_iter().map(option).collect_view()}
+                {gpus().map(option).collect_view()}
             </select>
         </label>
     }

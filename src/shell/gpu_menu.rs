@@ -1,5 +1,6 @@
 //! Four plain choices of GPU, then every profile with how far it can be trusted.
 
+use super::own_gpu::{own_gpu, remembered};
 use crate::{
     state::State,
     widgets::{self, menu},
@@ -15,15 +16,18 @@ const PLAIN_CHOICES: [(&str, &str, &str); 4] = [
     ("h100", "Modern", "Streams are independent"),
 ];
 
-/// `settings_open` opens the dialog for a custom GPU, where there is one.
+/// `settings_open` opens the dialog for a custom GPU. Without it, there is none for the user's own either.
 pub fn gpu_menu(state: State, settings_open: Option<RwSignal<bool>>) -> AnyView {
     let label = move || {
         let settings = state.job.read().settings.clone();
         let name = settings.profile().map_or_else(|| settings.device.clone(), |profile| words::gpu(&profile));
         let count = if settings.gpus > 1 { format!("{} × ", settings.gpus) } else { String::new() };
-        format!("GPU: {count}{name}").into_any()
+        let system = if settings.wddm { ", Windows" } else { "" };
+        format!("GPU: {count}{name}{system}").into_any()
     };
-    menu(label, move |open| {
+    let own_open = RwSignal::new(false);
+    let menu = menu(label, move |open| {
+        let own = remembered().map(|it| choice(state, open, words::gpu(&it), it.summary.clone(), it));
         let plain = PLAIN_CHOICES.into_iter().filter_map(|(id, title, detail)| {
             let profile = Profile::built_in(id)?;
             Some(choice(state, open, title.into(), format!("{detail} · {}", words::gpu(&profile)), profile))
@@ -32,9 +36,16 @@ pub fn gpu_menu(state: State, settings_open: Option<RwSignal<bool>>) -> AnyView 
             Profile::all().into_iter().map(|it| choice(state, open, words::gpu(&it), it.summary.clone(), it));
         let device = state.document.read_untracked().settings.device.clone();
         let customize = settings_open.map(|settings_open| {
-            widgets::choice("Custom GPU, or several…", "", open, move || settings_open.set(true))
+            [
+                widgets::choice("Your own GPU…", "Measure it, or paste deviceQuery", open, move || {
+                    own_open.set(true)
+                }),
+                widgets::choice("Custom GPU, or several…", "", open, move || settings_open.set(true)),
+            ]
         });
         view! {
+            {windows_switch(state)}
+            {own}
             {plain.collect_view()}
             <details open=PLAIN_CHOICES.iter().all(|(id, ..)| *id != device)>
                 <summary>"All GPUs"</summary>
@@ -43,15 +54,32 @@ pub fn gpu_menu(state: State, settings_open: Option<RwSignal<bool>>) -> AnyView 
             {customize}
         }
         .into_any()
-    })
+    });
+    // A capture's pane has its own choice, of another GPU's link.
+    view! { <div hidden=state.is_capture>{menu}</div>{settings_open.map(|_| own_gpu(state, own_open))} }
+        .into_any()
+}
+
+/// Only for a GPU that it makes a difference to.
+fn windows_switch(state: State) -> Option<AnyView> {
+    state.document.read_untracked().settings.profile().filter(Profile::loses_engine_on_windows)?;
+    let is_on = move || state.document.read().settings.wddm;
+    let switch = view! {
+        <label class="check system">
+            <input type="checkbox" prop:checked=is_on on:change=move |_| state.edit(|it| it.settings.wddm ^= true) />
+            <span>"On Windows or WSL"<br /><span class="hint">"One copy engine, and work is sent in batches"</span></span>
+        </label>
+        <hr />
+    };
+    Some(switch.into_any())
 }
 
 fn choice(state: State, open: RwSignal<bool>, title: String, detail: String, profile: Profile) -> AnyView {
     let settings = state.document.read_untracked().settings.clone();
-    let current = settings.custom.is_none() && settings.device == profile.id;
-    let id = profile.id.clone();
+    let current = settings.custom.map_or(settings.device == profile.id, |custom| *custom == profile);
+    let chosen = profile.clone();
     let on_click = move |_| {
-        state.edit(|document| (document.settings.device, document.settings.custom) = (id.clone(), None));
+        state.edit(|document| document.settings.set_gpu(chosen.clone()));
         open.set(false);
     };
     view! {

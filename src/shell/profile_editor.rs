@@ -47,7 +47,7 @@ pub fn profile_editor(state: State) -> AnyView {
     let about = move || {
         let profile = profile.get()?;
         let reset = state.document.read().settings.custom.is_some().then(|| {
-            button("link", "Discard the changes", move || {
+            button("link", "Back to the built-in GPU", move || {
                 state.edit(|document| document.settings.custom = None)
             })
         });
@@ -123,7 +123,8 @@ fn with_figure(mut fields: Value, (field, _, scale): Figure, typed: &str) -> Res
 
 fn customize(state: State, mut profile: Profile) {
     state.edit(|document| {
-        if document.settings.custom.is_none() {
+        // What was measured is so no longer once a figure is changed.
+        if document.settings.custom.is_none() || profile.evidence == Evidence::Measured {
             profile.sources = format!("Your own figures, starting from the {}.", profile.name);
             profile.name = format!("Custom {}", words::gpu(&profile));
             (profile.id, profile.evidence) = ("custom".into(), Evidence::Assumed);

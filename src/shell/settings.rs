@@ -18,7 +18,7 @@ pub fn settings(state: State, open: RwSignal<bool>) -> AnyView {
                 {select(state, "Link between GPUs", owned(links), |it| &mut it.peer_link)}
                 {select(state, "Implicit synchronization", owned(syncs), |it| &mut it.implicit_sync)}
                 {switch(state, "Per-thread default stream", "As nvcc --default-stream per-thread", |it| &mut it.per_thread_default_stream)}
-                {switch(state, "WDDM batching", "Work waits in command buffers, as under the Windows display driver", |it| &mut it.wddm)}
+                {switch(state, "Windows or WSL (WDDM)", "Work waits in command buffers, and a built-in GeForce has one copy engine", |it| &mut it.wddm)}
             </fieldset>
             <fieldset>
                 <legend>"Program"</legend>

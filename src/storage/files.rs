@@ -1,7 +1,7 @@
 //! Opening files that were picked or dropped, and saving the document as one.
 
 use super::Documents;
-use crate::{capture::Captures, state::State};
+use crate::{capture::Captures, shell::own_gpu, state::State};
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
@@ -50,6 +50,9 @@ async fn read_and_open(documents: Documents, captures: Captures, picked: Vec<Fil
         files.push(SourceFile { name: file.name(), text: super::read_text(&file).await? });
     }
     if let [SourceFile { name, text }] = &files[..] {
+        if streamlanes_calibration::describes_gpu(text) {
+            return own_gpu::adopt(documents.state, text).map(|it| own_gpu::announce(documents.state, &it));
+        }
         if deck::file::is_deck(text) {
             let deck = deck::file::read(text).map_err(|error| format!("{name}: {error}"))?;
             documents.follow(deck::link::to_deck(&deck));

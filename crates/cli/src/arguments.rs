@@ -1,6 +1,6 @@
 //! The commands and their options. The comments here are the text of `--help`.
 
-use clap::builder::{PossibleValue, PossibleValuesParser};
+use crate::own_gpu::DeviceParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -102,6 +102,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a CUDA program that measures a real GPU; --device takes what that prints
+    Calibrate {
+        /// Save it as a new file instead
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// List the lessons; `lesson:ID` is an input to any command
     Lessons {
         /// Print the list as JSON
@@ -148,9 +154,12 @@ pub struct Input {
     /// Take only this step of a capture, counting from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub step: Option<u32>,
-    /// The GPU to simulate [default: h100]
-    #[arg(long, value_name = "ID", value_parser = devices(), ignore_case = true, help_heading = "GPU")]
-    pub device: Option<String>,
+    /// The GPU to simulate, or a file of what the calibration program or deviceQuery printed [default: h100]
+    #[arg(long, value_name = "ID|FILE", value_parser = DeviceParser, ignore_case = true, help_heading = "GPU")]
+    pub device: Option<Profile>,
+    /// As under Windows or WSL: work waits in command buffers, and a GeForce has one copy engine
+    #[arg(long, help_heading = "GPU")]
+    pub windows: bool,
     /// How many GPUs there are [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_GPUS)), help_heading = "GPU")]
     pub gpus: Option<u32>,
@@ -237,10 +246,6 @@ pub struct Pictures {
     /// Give each stream a lane, instead of each engine
     #[arg(long)]
     pub by_stream: bool,
-}
-
-fn devices() -> PossibleValuesParser {
-    PossibleValuesParser::new(Profile::all().into_iter().map(|profile| PossibleValue::new(profile.id)))
 }
 
 fn assignment(text: &str) -> Result<String, &'static str> {

@@ -53,7 +53,7 @@ pub fn open(input: &Input) -> Result<Option<Capture>, Failure> {
         summary,
         steps,
         profile,
-        link: input.device.as_ref().and_then(|id| Profile::built_in(&id.to_lowercase())).map(Box::new),
+        link: input.device.clone().map(Box::new),
     }))
 }
 
@@ -106,6 +106,7 @@ fn program_option(input: &Input) -> Option<&'static str> {
         ("an argument", !input.arguments.is_empty()),
         ("--gpus", input.gpus.is_some()),
         ("--default-stream", input.default_stream.is_some()),
+        ("--windows", input.windows),
         ("--ideal-units", input.ideal_units),
         ("--schedule", input.schedule.is_some()),
     ];

@@ -86,10 +86,12 @@ fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
             print(&format!("{}\n\n", report::finding(finding, &[], console::colors_enabled()).trim_end()))?;
         }
         let advice = words::counted(findings.len() as u64, "piece");
-        print(&format!("{advice} of advice; `streamlanes what-if` lists changes by their gain\n"))?;
+        print(&format!(
+            "Not checked in full: {advice} of advice; `streamlanes what-if` lists changes by their gain\n"
+        ))?;
     }
     report::note(RACES_NOT_CHECKED);
-    Ok(0)
+    Ok(REFUSED)
 }
 
 fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {

@@ -69,6 +69,9 @@ pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<(Docum
             ));
         }
         let source = sources::read(path)?;
+        if streamlanes_calibration::describes_gpu(&source.text) {
+            return Err(format!("{path} describes a GPU; give it as `--device {path}`"));
+        }
         let (kind, document) = if holds_link(&source.text) {
             ("link", from_link(&source.text))
         } else if file::is_document(&source.text) || path.ends_with(".json") {
@@ -94,8 +97,9 @@ pub fn from_files(paths: &[String], include_folders: &[String]) -> Result<(Docum
 
 fn apply_options(input: &Input, settings: &mut Settings) {
     if let Some(device) = &input.device {
-        (settings.device, settings.custom) = (device.to_lowercase(), None);
+        settings.set_gpu(device.clone());
     }
+    settings.wddm |= input.windows;
     if let Some(kind) = input.default_stream {
         settings.per_thread_default_stream = kind == DefaultStream::PerThread;
     }

@@ -13,6 +13,7 @@ mod link;
 mod mark;
 mod memory;
 mod outputs;
+mod own_gpu;
 mod print;
 mod report;
 mod run;
@@ -68,6 +69,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => link::link(&input, &base_url),
         Command::Devices { json } => devices::devices(json),
+        Command::Calibrate { output } => own_gpu::calibrate(output.as_deref()),
         Command::Lessons { json } => course::lessons(json),
         Command::Mark { challenge, inputs } => mark::mark(&challenge, &inputs),
         Command::Completions { shell } => {

@@ -40,7 +40,8 @@ pub struct Settings {
     /// Whether allocations, memsets and the like keep streams apart. `None` follows the profile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub implicit_sync: Option<bool>,
-    /// Work is collected in command buffers, as by the Windows display driver.
+    /// As under the Windows display driver, which WSL uses too: work is collected in command buffers, and a
+    /// built-in GeForce has one copy engine.
     pub wddm: bool,
     /// The program's arguments, without its own name.
     pub arguments: Vec<String>,
@@ -94,7 +95,19 @@ impl Settings {
 
     /// The profile to run on, or `None` if `device` names none.
     pub fn profile(&self) -> Option<Profile> {
-        self.custom.as_deref().cloned().or_else(|| Profile::built_in(&self.device))
+        self.custom.as_deref().cloned().or_else(|| {
+            let profile = Profile::built_in(&self.device)?;
+            let has_one_engine = self.wddm && profile.loses_engine_on_windows();
+            Some(if has_one_engine { Profile { copy_engines: 1, ..profile } } else { profile })
+        })
+    }
+
+    /// A built-in GPU is kept as its id, and any other whole.
+    pub fn set_gpu(&mut self, profile: Profile) {
+        match Profile::built_in(&profile.id).as_ref() == Some(&profile) {
+            true => (self.device, self.custom) = (profile.id, None),
+            false => self.custom = Some(Box::new(profile)),
+        }
     }
 }
 

@@ -97,6 +97,11 @@ impl Profile {
         Self::all().into_iter().find(|profile| profile.id == id)
     }
 
+    /// Whether Windows and WSL leave this built-in GPU only one of its copy engines.
+    pub fn loses_engine_on_windows(&self) -> bool {
+        built_in::ONE_ENGINE_ON_WINDOWS.contains(&self.id.as_str())
+    }
+
     pub fn max_block(&self) -> [u32; 3] {
         [self.threads_per_block, self.threads_per_block, 64]
     }

@@ -8,6 +8,7 @@ mod input;
 mod limits;
 mod notation;
 mod outputs;
+mod own_gpu;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod verdicts;

@@ -100,8 +100,8 @@ fn run_draws_a_capture_and_check_does_not_call_it_complete() {
     let checked = folder.streamlanes("check t --json").says("Races are not checked");
     let report: Value = serde_json::from_str(&checked.stdout).unwrap();
     assert_eq!(
-        (&report["complete"], &report["findings"][0]["kind"]),
-        (&false.into(), &"pageable-copy".into())
+        (checked.status, &report["complete"], &report["findings"][0]["kind"]),
+        (2, &false.into(), &"pageable-copy".into())
     );
 }
 

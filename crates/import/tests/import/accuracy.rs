@@ -43,6 +43,12 @@ fn loops_that_nothing_was_fitted_to_miss_only_where_the_host_bounds_them() {
 }
 
 #[test]
+fn loops_that_the_host_bounds_hold_when_their_forms_are_recorded_in_turn() {
+    let errors = errors("host_bound/");
+    assert!(errors.len() == 16 && errors[8].1 <= 0.05 && errors[14].1 <= 0.15, "{errors:?}");
+}
+
+#[test]
 fn the_order_in_which_changes_are_named_does_not_matter() {
     let capture = read(&recorded("training.json.gz")).unwrap();
     assert_eq!(

@@ -1,6 +1,9 @@
 //! The built-in profiles. Each generation states only what differs from the one before it.
 
+mod recent;
+
 use super::{Evidence, Profile};
+use recent::{h200, l4, rtx3060, rtx4060_laptop, rtx5090};
 
 const KIB: u32 = 1024;
 const MIB: u64 = 1024 * 1024;
@@ -10,8 +13,13 @@ const ASSUMED: &str = "Clocks and memory: the maker's specifications. Copy speed
                        PCIe generation. Overheads and latencies are assumed.";
 
 pub fn all() -> Vec<Profile> {
-    vec![g80(), gtx285(), c1060(), gtx480(), c2050(), k20c(), k40m(), t4(), a100(), rtx4090(), h100()]
+    let earlier = [g80, gtx285, c1060, gtx480, c2050, k20c, k40m, t4];
+    let later = [a100, rtx3060, rtx4090, h100, rtx4060_laptop, l4, h200, rtx5090];
+    earlier.into_iter().chain(later).map(|profile| profile()).collect()
 }
+
+/// The GeForces that report two copy engines under Linux, and one under Windows and WSL.
+pub const ONE_ENGINE_ON_WINDOWS: [&str; 4] = ["rtx3060", "rtx4090", "rtx4060-laptop", "rtx5090"];
 
 fn g80() -> Profile {
     Profile {
@@ -302,12 +310,13 @@ fn h100() -> Profile {
         name: "NVIDIA H100 80GB HBM3".into(),
         summary: "Hopper, a modern GPU".into(),
         evidence: Evidence::Measured,
-        sources: "Recorded on an H100 80GB HBM3 (PCIe 5 x16, driver 580, CUDA 13.0) with the programs \
-                  in tests/conformance. The NVLink speed is assumed."
+        sources: "Measured on an H100 80GB HBM3 (PCIe 5 x16, driver 580, CUDA 13.0): overheads by the \
+                  calibration program, and copy speeds on the host of tests/conformance. The NVLink speed is \
+                  assumed."
             .into(),
         compute_capability: (9, 0),
         toolkit: 13000,
-        duplex: 0.58,
+        duplex: 0.57,
         sms: 132,
         cores_per_sm: 128,
         clock_khz: 1_980_000,
@@ -321,9 +330,9 @@ fn h100() -> Profile {
         download_speed: 54.0,
         staging_download_speed: 10.0,
         nvlink_speed: 370.0,
-        call_cost: 3_500,
-        start_latency: 2_000,
-        copy_latency: 1_500,
+        call_cost: 3_402,
+        start_latency: 1_465,
+        copy_latency: 256,
         ..a100()
     }
 }

@@ -15,7 +15,7 @@ fn longest_cause(trace: &Trace, operation: usize) -> (Cause, Option<u32>) {
 
 #[test]
 fn every_profile_is_valid() {
-    assert_eq!(Profile::all().len(), 11);
+    assert_eq!(Profile::all().len(), 16);
     Profile::all().iter().for_each(|profile| profile.validate().unwrap());
 }
 

@@ -8,8 +8,8 @@ use streamlanes_model::{CallKind, Direction, MemoryKind, Time};
 /// has lost so long. Both were seen in a PyTorch loop.
 const EVICTING_BYTES: u64 = 8 << 20;
 const COLD_CACHE_LOSS: Time = 200_000;
-/// A call that copies pinned memory costs the host at most as much as this many launches.
-const COPY_CALL_LAUNCHES: Time = 2;
+/// A pinned copy in an idle stream starts within this many start latencies of its call's return.
+const TRANSIT_LATENCIES: Time = 2;
 
 pub fn apply(workload: &mut Workload, context: &Context) -> bool {
     let mut has_changed = false;
@@ -64,7 +64,7 @@ fn pin(command: &mut Command, context: &Context) -> Option<u64> {
     pin_kind(to);
     if let Some(measured) = &mut command.measured {
         command.length = command.length.min(Some(context.costs.copy(*direction, *bytes, false)));
-        measured.transit = measured.transit.min(context.costs.profile().call_cost);
+        measured.transit = measured.transit.min(context.costs.start_latency(false) * TRANSIT_LATENCIES);
         measured.latency = measured.latency.min(context.costs.profile().call_cost);
         measured.was_slowed = false;
     }
@@ -73,7 +73,7 @@ fn pin(command: &mut Command, context: &Context) -> Option<u64> {
 
 /// A recorded call's time and its wait have the staging in them. One without `Async` still waits.
 fn leave_out_staging(call: &mut Call, id: u32, context: &Context) {
-    call.cost = call.cost.min(Some(context.costs.profile().call_cost * COPY_CALL_LAUNCHES));
+    call.cost = call.cost.min(Some(context.costs.call(call.kind)));
     call.requests.retain(|request| matches!(request, Request::Issue(_)));
     if call.kind == (CallKind::Copy { blocking: true }) {
         call.requests.push(Request::Synchronize(Scope::Commands(vec![id])));

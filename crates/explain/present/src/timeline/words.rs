@@ -46,7 +46,8 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// Without the maker, the brand or the variant: "H100", "GTX 480".
 pub fn gpu(profile: &Profile) -> String {
-    let words = profile.name.split([' ', '-']).filter(|word| !["NVIDIA", "GeForce"].contains(word));
+    let name = profile.name.replace("Laptop GPU", "Laptop");
+    let words = name.split([' ', '-']).filter(|word| !["NVIDIA", "GeForce"].contains(word));
     let is_variant = |word: &&str| word.ends_with("GB") || word.starts_with("SXM");
     words.take_while(|word| !is_variant(word)).collect::<Vec<_>>().join(" ")
 }
