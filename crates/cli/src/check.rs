@@ -121,6 +121,9 @@ fn both_orders(race: &Race) -> String {
 
 fn as_value(entry: &Entry, repair: Option<&Repair>) -> serde_json::Value {
     let mut value = json!(entry.statement);
+    if let Some(saving) = entry.saving {
+        value["saving"] = json!(saving);
+    }
     if let Some(hazard) = entry.hazard {
         value["schedule"] = json!(hazard.schedule);
     }

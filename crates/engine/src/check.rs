@@ -2,11 +2,14 @@
 
 use crate::explain::{analyse, shows_speed};
 use crate::relabel::relabel;
+use crate::savings::Savings;
 use std::sync::Arc;
 use streamlanes_analysis::{Advice, Analysis};
 use streamlanes_changes::Purpose;
 use streamlanes_explore::HazardSearch;
-use streamlanes_model::{Diagnostic, Ending, Finding, Hazard, Hazards, Job, Names, Progress, Trace};
+use streamlanes_model::{
+    Diagnostic, Ending, Fact, Finding, Hazard, Hazards, Job, Names, Progress, Saving, Trace,
+};
 use streamlanes_present::findings::Statement;
 use streamlanes_runtime::Effort;
 
@@ -20,6 +23,7 @@ pub struct Report {
     pub job: Job,
     pub analysis: Analysis,
     pub hazards: Hazards,
+    savings: Option<Savings>,
 }
 
 /// A finding or a piece of advice, in words.
@@ -28,6 +32,8 @@ pub struct Entry<'a> {
     pub hazard: Option<&'a Hazard>,
     /// That of a repair that would mend it.
     pub purpose: Option<Purpose>,
+    /// What the remedy that its words name would gain.
+    pub saving: Option<Saving>,
 }
 
 impl Check {
@@ -51,13 +57,16 @@ impl Check {
     }
 
     /// Runs to the end, unless the check was stopped.
-    pub fn finish(self) -> Report {
-        let (trace, mut hazards) = self.search.finish_with_trace();
+    pub fn finish(mut self) -> Report {
+        self.search.step(u64::MAX);
+        let savings = Savings::new(self.search.take_workload(), &self.job.settings);
+        let (mut trace, mut hazards) = self.search.finish_with_trace();
+        savings.iter().for_each(|savings| savings.add_to_findings(&mut trace));
         let labels = self.job.labels.as_ref();
         let trace = relabel(trace, labels);
         hazards.names = Names::new(&trace, labels, hazards.hazards.iter().map(|hazard| &hazard.finding));
         let analysis = analyse(trace, &self.job.settings);
-        Report { job: self.job, analysis, hazards }
+        Report { job: self.job, analysis, hazards, savings }
     }
 }
 
@@ -84,14 +93,17 @@ impl Report {
             statement: Statement::new(finding, &names),
             hazard: None,
             purpose: None,
+            saving: if let Fact::PoolRelease { saving, .. } = finding.fact { saving } else { None },
         });
         let hazards = self.hazards.hazards.iter().enumerate().map(|(index, hazard)| Entry {
             statement: Statement::new(&hazard.finding, &names),
             hazard: Some(hazard),
+            saving: None,
             purpose: Some(Purpose::Race(index)),
         });
         let advice = self.advice().into_iter().map(|advice| Entry {
             statement: advice.statement(trace),
+            saving: advice.saving,
             hazard: None,
             purpose: Some(Purpose::Advice(advice.kind)),
         });
@@ -110,6 +122,8 @@ impl Report {
 
     /// Mistakes first, then the most time at stake.
     pub fn advice(&self) -> Vec<Advice> {
-        if shows_speed(&self.job.settings) { self.analysis.advice() } else { Vec::new() }
+        let mut advice = if shows_speed(&self.job.settings) { self.analysis.advice() } else { Vec::new() };
+        self.savings.iter().for_each(|savings| savings.add_to_advice(&mut advice));
+        advice
     }
 }

@@ -16,6 +16,7 @@ mod explain;
 mod relabel;
 mod repair;
 mod run;
+mod savings;
 mod stack;
 mod what_if;
 

@@ -11,6 +11,8 @@ pub struct KernelRace {
     pub accesses: [ThreadAccess; 2],
     pub allocation: Allocation,
     pub offset: u64,
+    /// Lanes of one warp that use `volatile` in place of a barrier. That holds for as long as they keep in step.
+    pub relies_on_lockstep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

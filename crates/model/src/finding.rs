@@ -44,6 +44,7 @@ pub enum Fact {
     /// A pool has had to take memory again, more than once, that it had given back at a synchronization.
     PoolRelease {
         cost: Time,
+        saving: Option<Saving>,
     },
     /// The cycle of those who wait for each other.
     Deadlock(Vec<Waiter>),
@@ -74,6 +75,13 @@ pub enum Fact {
         code_name: Option<String>,
         count: u32,
     },
+}
+
+/// A simulated time, as it is and with a remedy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saving {
+    pub before: Time,
+    pub after: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -182,6 +190,7 @@ impl Fact {
     fn severity(&self) -> Severity {
         match self {
             Self::FailedCall(failed) if failed.is_unchecked || failed.ends_in_failure => Severity::Error,
+            Self::KernelRace(race) if race.relies_on_lockstep => Severity::Advice,
             Self::Fault { .. }
             | Self::KernelRace(_)
             | Self::UninitializedRead(_)

@@ -38,6 +38,8 @@ pub struct Race {
     pub waited_first: Option<usize>,
     /// What the program prints in each order, where both were tried.
     pub orders: Option<RaceOrders>,
+    /// The other races that the same wait mends.
+    pub others: Vec<Race>,
 }
 
 /// Long outputs are cut down to where they first differ.
@@ -87,6 +89,12 @@ pub enum Unlinked {
     /// One is in the default stream, and the other in a non-blocking one.
     NonBlocking,
     Streams,
+}
+
+impl Race {
+    pub fn with_others(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.others)
+    }
 }
 
 impl MissingOrder {

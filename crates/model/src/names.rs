@@ -93,7 +93,7 @@ fn operations(finding: &Finding) -> impl Iterator<Item = OperationId> {
 
 fn buffers(finding: &Finding) -> impl Iterator<Item = BufferId> {
     let allocations = match &finding.fact {
-        Fact::Race(race) => vec![&race.allocation],
+        Fact::Race(race) => race.with_others().map(|race| &race.allocation).collect(),
         Fact::KernelRace(race) => vec![&race.allocation],
         Fact::UninitializedRead(read) => read.origin.iter().chain([&read.allocation]).collect(),
         Fact::Deadlock(cycle) => (cycle.iter())

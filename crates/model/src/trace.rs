@@ -242,7 +242,7 @@ pub enum Direction {
     Download,
     WithinDevice,
     WithinHost,
-    /// Directly between GPUs. A copy through the host is a download and then an upload.
+    /// Directly between GPUs. A copy through the host is a download, and then the upload of its last piece.
     Peer {
         from: u32,
         to: u32,
@@ -376,6 +376,8 @@ pub struct ClockRead {
     pub stack: StackId,
     /// It stands for readings in a row from one place, as in a loop that lets time pass.
     pub repeated: bool,
+    /// How many operations had been issued. In ideal units the time does not tell.
+    pub issued: OperationId,
 }
 
 /// An NVTX range.

@@ -64,3 +64,22 @@ fn advice_comes_with_the_gain_of_its_repair() {
     assert_eq!(outcome.status, 0);
     assert!(outcome.stdout.contains("Give k a stream: 2 units → 1 unit, 2× faster"), "{}", outcome.stdout);
 }
+
+#[test]
+fn each_overhead_comes_with_the_simulated_gain_of_its_remedy() {
+    let cases = [
+        ("tiny_copies", "small-copies", 20.0),
+        ("tiny_kernels", "launch-bound", 1.5),
+        ("managed_faults", "page-faults", 1.5),
+        ("pool_threshold", "pool-release", 2.0),
+        ("urgent_behind_long_blocks", "device-full", 5.0),
+    ];
+    for (name, kind, least_ratio) in cases {
+        let path =
+            programs("findings").into_iter().find(|path| path.ends_with(format!("{name}.cu"))).unwrap();
+        let findings = findings(&path);
+        let saving = &findings.iter().find(|finding| finding["kind"] == kind).unwrap()["saving"];
+        let [before, after] = ["before", "after"].map(|side| saving[side].as_f64().unwrap());
+        assert!(before > least_ratio * after, "{name}: {saving}");
+    }
+}

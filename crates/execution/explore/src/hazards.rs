@@ -1,11 +1,12 @@
 //! Checks one run for races, and then tries the schedules that should show each hazard.
 
-use crate::races::{Detector, SpinWait, describe};
+use crate::races::{Detector, SpinWait, clusters, describe};
 use crate::trials::{RacePlan, Trial, holding};
 use crate::{START_FUEL, STRIDE};
 use std::collections::VecDeque;
+use streamlanes_model::workload::Workload;
 use streamlanes_model::{
-    Actor, Diagnostic, Ending, Fact, Finding, Hazard, Hazards, Job, Names, Progress, Schedule,
+    Actor, Diagnostic, Ending, Fact, Finding, Hazard, Hazards, Job, Names, Progress, Race, Schedule,
     SourceLocation, Trace,
 };
 use streamlanes_runtime::{Agent, Effort, Prepared, Run};
@@ -27,6 +28,7 @@ pub struct HazardSearch {
     fuel: u64,
     /// Set when the first run has ended.
     trace: Option<Trace>,
+    workload: Option<Workload>,
     first_fuel: u64,
     limit: Option<String>,
     races: Vec<(Hazard, RacePlan)>,
@@ -53,6 +55,7 @@ impl HazardSearch {
             detector: Detector::default(),
             fuel: START_FUEL,
             trace: None,
+            workload: None,
             first_fuel: 0,
             limit: None,
             races: Vec::new(),
@@ -104,6 +107,11 @@ impl HazardSearch {
         self.untried.clear();
     }
 
+    /// That of the first run, once it has ended.
+    pub fn take_workload(&mut self) -> Option<Workload> {
+        self.workload.take()
+    }
+
     pub fn finish(self) -> Hazards {
         self.finish_with_trace().1
     }
@@ -128,6 +136,7 @@ impl HazardSearch {
         let racing: Vec<_> = hazards
             .iter()
             .filter_map(|it| it.finding.race())
+            .flat_map(Race::with_others)
             .flat_map(|race| race.accesses.clone())
             .collect();
         let follows_from_race = |defect: &Finding| {
@@ -148,6 +157,7 @@ impl HazardSearch {
 
     fn end_first_run(&mut self) {
         let trace = self.run.snapshot();
+        self.workload = self.run.workload();
         self.defects = self.run.defects().to_vec();
         self.sampled_kernels =
             self.run.sampled_launches().iter().map(|&id| self.run.operation(id).label.clone()).collect();
@@ -166,15 +176,9 @@ impl HazardSearch {
             }
             _ => None,
         };
-        for group in &self.detector.races {
-            let finding = describe(group, &self.detector.races, &self.run, &trace);
-            if !self
-                .races
-                .iter()
-                .any(|(known, _)| has_same_places(&known.finding.locations, &finding.locations))
-            {
-                self.races.push((Hazard { finding, schedule: None }, RacePlan::new(group, &trace)));
-            }
+        for cluster in clusters(&self.detector, &self.run, &trace) {
+            let finding = describe(&cluster, &self.run, &trace);
+            self.races.push((Hazard { finding, schedule: None }, RacePlan::new(cluster.races[0], &trace)));
         }
         if matches!(trace.ending, Ending::Exited(_)) {
             let spin_waits = self.detector.spin_waits.iter();
@@ -214,10 +218,6 @@ impl HazardSearch {
         self.trial_fuel_left = self.trial_fuel_left.saturating_sub(self.fuel);
         self.trials.push(Trial::new(schedule, &self.run, &self.detector));
     }
-}
-
-fn has_same_places(a: &[SourceLocation], b: &[SourceLocation]) -> bool {
-    a.len() == b.len() && a.iter().all(|place| b.contains(place))
 }
 
 fn has_same_operations(a: &Finding, b: &Finding) -> bool {

@@ -1,18 +1,21 @@
 //! The checks that compare a run's accesses: uses of unwritten allocation, and races within a kernel.
 
+mod flags;
 mod uninitialized;
 
 use crate::copy::{Area, Copy, Extent};
 use crate::machine::Machine;
 use crate::recorder::source_location;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
-use streamlanes_ir::{FunctionId, LocationId, Storage};
+use streamlanes_ir::{FunctionId, LocationId, Program, Storage};
 use streamlanes_model::{
-    Agent, Allocation, Fact, Finding, KernelRace, OperationId, SourceLocation, StackId, ThreadAccess,
-    ThreadAction, UninitializedRead,
+    Agent, Allocation, Fact, Finding, KernelRace, OperationId, Severity, SourceLocation, StackId,
+    ThreadAccess, ThreadAction, UninitializedRead,
 };
-use streamlanes_vm::{self as vm, Allocations, LoadUse, Stretch, ThreadAccessKind, ThreadRace, ThreadReport};
+use streamlanes_vm::{
+    self as vm, Allocations, LoadUse, Stretch, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport,
+};
 use uninitialized::{Place, Uninitialized, Use};
 
 /// Comparing threads costs some 30 ns an access, so a run may check this many accesses, and one more for
@@ -22,6 +25,9 @@ const FUEL_PER_ACCESS: u64 = 100;
 const FIRST_LAUNCH_ACCESSES: u64 = 100_000;
 const MOST_LAUNCH_ACCESSES: u64 = 300_000;
 const MOST_DEFECTS: usize = 20;
+const WARP: u32 = 32;
+/// Before Volta the lanes of a warp kept in step.
+const INDEPENDENT_LANES: (u32, u32) = (7, 0);
 
 #[derive(Default)]
 pub(crate) struct Checks {
@@ -32,7 +38,8 @@ pub(crate) struct Checks {
     uninitialized: Option<Uninitialized>,
     reported_origins: FxHashSet<u64>,
     accesses_checked: u64,
-    launched: FxHashSet<FunctionId>,
+    /// The kernels that have been launched, with whether each may use volatile flags.
+    launched: FxHashMap<FunctionId, bool>,
     sampled_kernels: FxHashSet<FunctionId>,
 }
 
@@ -41,11 +48,13 @@ impl Checks {
         Self { uninitialized: memory_starts_unwritten.then(Uninitialized::default), ..Self::default() }
     }
 
-    /// How many accesses of a launch that is starting may be checked.
-    pub fn allowance(&mut self, kernel: FunctionId, fuel_used: u64) -> u64 {
+    /// How a launch that is starting is checked.
+    pub fn plan(&mut self, program: &Program, kernel: FunctionId, fuel_used: u64) -> ThreadCheck {
         let left = (FREE_ACCESSES + fuel_used / FUEL_PER_ACCESS).saturating_sub(self.accesses_checked);
-        let least = if self.launched.insert(kernel) { FIRST_LAUNCH_ACCESSES } else { 0 };
-        left.clamp(least, MOST_LAUNCH_ACCESSES)
+        let least = if self.launched.contains_key(&kernel) { 0 } else { FIRST_LAUNCH_ACCESSES };
+        let has_flags =
+            *self.launched.entry(kernel).or_insert_with(|| flags::has_volatile_flags(program, kernel));
+        ThreadCheck { allowance: left.clamp(least, MOST_LAUNCH_ACCESSES), has_volatile_flags: has_flags }
     }
 
     pub fn allocated(&mut self, address: u64, bytes: u64, stack: StackId) {
@@ -72,11 +81,16 @@ impl Checks {
         }
     }
 
-    /// Keeps one defect of each kind for each first two places.
+    /// Keeps one defect of each kind for each first two places, and one piece of advice for each launch in the text.
     fn add(&mut self, found: Finding) {
         let is_known = |known: &Finding| {
-            known.kind() == found.kind()
-                && known.locations.iter().take(2).all(|place| found.locations.contains(place))
+            (known.kind(), known.severity) == (found.kind(), found.severity)
+                && match found.severity {
+                    Severity::Error => {
+                        known.locations.iter().take(2).all(|place| found.locations.contains(place))
+                    }
+                    Severity::Advice => known.locations.last() == found.locations.last(),
+                }
         };
         if self.found.len() < MOST_DEFECTS && !self.found.iter().any(is_known) {
             self.found.push(found);
@@ -94,7 +108,8 @@ impl Machine {
         for (span, site) in allocations.uninitialized {
             uninitialized.allocate(span.start..span.end, Place::Code(site));
         }
-        let uses = stretches.iter().flat_map(|touches| uninitialized.follow(touches, &self.executable));
+        let uses =
+            stretches.iter().flat_map(|stretch| uninitialized.follow(&stretch.touches, &self.executable));
         let uses: Vec<Use> = uses.filter(|it| checks.reported_origins.insert(it.route.origin)).collect();
         allocations.freed.iter().for_each(|span| uninitialized.initialize(span.start..span.end));
         uses.into_iter().for_each(|found| self.report_use(agent.operation(), found));
@@ -158,6 +173,12 @@ impl Machine {
         kernel: OperationId,
         ThreadRace { accesses, address, callers }: ThreadRace,
     ) {
+        let [first, second] = accesses;
+        let relies_on_lockstep = (first.block, first.thread / WARP) == (second.block, second.thread / WARP)
+            && accesses.iter().any(|access| matches!(access.kind, ThreadAccessKind::Volatile { .. }));
+        if relies_on_lockstep && self.driver.profile().compute_capability < INDEPENDENT_LANES {
+            return;
+        }
         let (allocation, offset) = self.allocation_at(address);
         let described = accesses.map(|vm::ThreadAccess { block, thread, kind, location }| {
             let action = match kind {
@@ -175,7 +196,7 @@ impl Machine {
         let mut locations: Vec<_> =
             described.iter().rev().filter_map(|access| access.location.clone()).collect();
         locations.extend(self.user_locations(&[&[accesses[1].location], &callers[..]].concat()));
-        let race = KernelRace { kernel, accesses: described, allocation, offset };
+        let race = KernelRace { kernel, accesses: described, allocation, offset, relies_on_lockstep };
         self.add_defect(Fact::KernelRace(Box::new(race)), locations, Some(kernel));
     }
 

@@ -7,6 +7,9 @@ use streamlanes_model::workload::{self, Work};
 use streamlanes_model::{Direction, Ending, MemoryKind, OperationId, Time};
 use streamlanes_vm::{Fault, FaultKind};
 
+/// A copy between GPUs through the host goes in pieces. All but the last are uploaded while the next is downloaded.
+const RELAYED_PIECE: u64 = 256 << 10;
+
 /// The bytes in a row, the rows in a slice, and the slices.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent(pub [u64; 3]);
@@ -110,6 +113,13 @@ impl Machine {
                     self.plan_hop(call, Place { after: Vec::new(), ..place }, copy, Direction::Upload, to);
                 second.reads.clear();
                 second.label += " from the host";
+                if let Work::Copy { bytes, .. } = &mut second.work
+                    && *bytes > RELAYED_PIECE
+                    && !self.driver.costs().ideal_units()
+                {
+                    *bytes = RELAYED_PIECE;
+                    second.label += ", last piece";
+                }
                 let mut first = self.plan_hop(call, place, copy, Direction::Download, from);
                 first.writes.clear();
                 first.label += " to the host";

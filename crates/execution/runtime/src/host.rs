@@ -3,6 +3,7 @@
 mod calls;
 mod deadlock;
 mod failures;
+mod polling;
 mod turns;
 
 use crate::api::Callable;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use streamlanes_ir::{ExternId, FunctionId};
 use streamlanes_model::workload::Dependence;
-use streamlanes_model::{ClockRead, Ending, OperationId, StreamId, ThreadId, Time};
+use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_stdlib::Returned;
 use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
 
@@ -45,8 +46,7 @@ pub(crate) struct HostThread {
     wake: Option<Time>,
     /// While it is parked in a loop that polls memory: the version that it last saw.
     polled: Option<u64>,
-    /// Queries in a row that found work unfinished.
-    polls: u32,
+    polling: polling::Polling,
     /// A C call that was carried out, but stopped the thread so that its fault can be given a place.
     answered: Option<Result<Returned, Fault>>,
 
@@ -99,7 +99,7 @@ impl Machine {
             next: Next::Code,
             wake: Some(self.now()),
             polled: None,
-            polls: 0,
+            polling: polling::Polling::default(),
             answered: None,
             device: 0,
             last_error: None,
@@ -176,6 +176,7 @@ impl Machine {
         budget.estimate &= self.may_skip_host_code();
         let fuel = budget.fuel;
         let ideal = self.driver.costs().ideal_units();
+        let mut fruitless = self.fruitless_queries(key);
         let Some(thread) = self.host.live.get_mut(&key) else { return };
         let start = if was_polling { thread.code.now() } else { now };
         thread.code.advance_to(now);
@@ -191,9 +192,11 @@ impl Machine {
                 }
                 Some(returned.map(|done| (done.value, if ideal { 0 } else { done.nanoseconds })))
             }
-            _ => None,
+            Callable::Runtime(entry) => fruitless.answer(entry, arguments).map(Ok),
+            Callable::Native { .. } => None,
         };
         let stop = thread.code.run_with(&self.executable, &mut self.memory, &mut budget, &mut natives);
+        budget.fuel = fuel.min(budget.fuel + fruitless.unused_fuel());
         let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());
         let clock_reads = thread.code.take_clock_reads();
         let in_own_code = was_polling || !matches!(stop, ThreadStop::Extern { .. } | ThreadStop::Finished(_));
@@ -211,6 +214,7 @@ impl Machine {
         self.has_run((agent, None), waits);
 
         self.fuel.charge(&budget);
+        self.count_answers(key, &fruitless, end);
         faults.iter().for_each(|fault| self.report_fault(fault, None));
         self.host.written_until = self.host.written_until.max(end);
         let end = end + self.migrate_to_host();
@@ -224,8 +228,7 @@ impl Machine {
             for reading in clock_reads {
                 let frames = self.user_frames(&reading.stack);
                 let stack = self.recorder.stack(self.executable.program(), &frames);
-                let (time, repeated) = (reading.nanoseconds, reading.repeated);
-                self.driver.read_clock(ClockRead { thread: lane, time, stack, repeated });
+                self.driver.read_clock(lane, reading.nanoseconds, stack, reading.repeated);
             }
         }
         match stop {

@@ -11,7 +11,10 @@ use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::LocationId;
 use streamlanes_model::{OperationId, OperationKind};
-use streamlanes_vm::{AccessKind, Part, Site, Span, Touch};
+use streamlanes_vm::{AccessKind, Part, Party, Site, Span, Stretch, Touch};
+
+/// Each block that is kept apart lengthens the clocks of the race detector.
+const MOST_PARTINGS: u32 = 64;
 
 /// An agent, or a part of a kernel that takes its own turns.
 pub(crate) type Worker = (Agent, Option<Part>);
@@ -29,6 +32,8 @@ pub(crate) struct Journal {
     staged: FxHashMap<OperationId, Vec<Span>>,
     /// For each device, the work before its latest implicit synchronization.
     barriers: FxHashMap<u32, Vec<OperationId>>,
+    /// For each kernel, how often its blocks have gone their own ways since they were last gathered.
+    partings: FxHashMap<Agent, u32>,
     turn_of: Option<Worker>,
     /// Values that an estimate never computed make false races, such as at an index read from memory.
     is_blind: bool,
@@ -105,8 +110,29 @@ impl Journal {
         links
     }
 
+    /// The kernel as a whole goes on after all its parts.
+    fn gather(&mut self, kernel: Agent) {
+        let links = self.meet(kernel, |_| true);
+        self.cursors.retain(|&(agent, part), _| agent != kernel || part.is_none());
+        self.cursor((kernel, None)).links.extend(links);
+    }
+
+    /// A block that has read a flag follows the kernel's other blocks, but they do not follow it.
+    fn worker_for(&mut self, agent: Agent, party: Party) -> Worker {
+        let partings = self.partings.get(&agent).copied();
+        if partings.is_some_and(|count| party == Party::All || count >= MOST_PARTINGS) {
+            self.partings.remove(&agent);
+            self.gather(agent);
+        }
+        let Party::Informed(block) = party else { return (agent, None) };
+        *self.partings.entry(agent).or_default() += 1;
+        let (worker, common) = ((agent, Some((block as u32, None))), self.seal((agent, None)));
+        self.link(worker, Some(common), Why::Sequence);
+        worker
+    }
+
     fn touch(&mut self, worker: Worker, time: u64, touches: Vec<Touch>, on_behalf: Option<OperationId>) {
-        if self.is_blind {
+        if self.is_blind || touches.is_empty() {
             return;
         }
         self.cursor(worker).open &= touches.iter().all(|touch| touch.kind != AccessKind::Observe);
@@ -152,7 +178,9 @@ impl Machine {
         self.check_accesses(worker.0, &stretches, allocations);
         let Some(journal) = &mut self.journal else { return false };
         let mut observed = false;
-        for touches in stretches {
+        for Stretch { party, touches } in stretches {
+            // A schedule says for itself who takes turns.
+            let worker = if self.guide.is_some() { worker } else { journal.worker_for(worker.0, party) };
             observed |= touches.iter().any(|touch| touch.kind == AccessKind::Observe);
             journal.touch(worker, time, touches, None);
         }
@@ -196,14 +224,10 @@ impl Machine {
         let was_split = self.guide.as_ref().is_some_and(|guide| guide.is_split(id));
         let Some(journal) = &mut self.journal else { return };
         let worker = (Agent::Operation(id), None);
-        if was_split {
-            let links = journal.meet(worker.0, |_| true);
-            journal.cursors.retain(|&(agent, part), _| agent != worker.0 || part.is_none());
-            journal.cursor(worker).links.extend(links);
+        if was_split || journal.partings.remove(&worker.0).is_some() {
+            journal.gather(worker.0);
         }
-        if !touches.is_empty() {
-            journal.touch(worker, time, touches, None);
-        }
+        journal.touch(worker, time, touches, None);
         let end = journal.seal(worker);
         journal.ends.insert(id, end);
         journal.cursors.remove(&worker);

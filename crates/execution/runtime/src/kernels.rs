@@ -72,7 +72,11 @@ impl Machine {
         });
         let cycle = self.driver.costs().cycle_at(now);
         if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
-            kernel.grid.check_threads(checks.allowance(kernel.function, self.fuel.used));
+            kernel.grid.check_threads(checks.plan(
+                self.executable.program(),
+                kernel.function,
+                self.fuel.used,
+            ));
         }
         kernel.placed = blocks.end;
         kernel.grid.start(blocks, cycle);

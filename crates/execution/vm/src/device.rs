@@ -25,6 +25,7 @@ mod shared;
 mod simd;
 mod sweep;
 mod thread_checks;
+mod thread_order;
 mod thread_races;
 mod traffic;
 mod waiting;
@@ -38,7 +39,9 @@ use streamlanes_model::workload::{Chain, Counts, Pace};
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
-pub use thread_races::{ThreadAccess, ThreadAccessKind, ThreadRace, ThreadReport, UnwrittenRead};
+pub use thread_races::{
+    ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead,
+};
 
 use crate::fault::FaultLog;
 use crate::memory::little_endian;
@@ -123,6 +126,8 @@ struct Kernel {
     has_printed: Option<bool>,
     reach: reach::Reach,
     thread_races: Option<Box<thread_races::ThreadRaces>>,
+    /// Under a watch: the blocks that have read a flag.
+    informed_blocks: rustc_hash::FxHashSet<u64>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
     offsets: Vec<Warp<u32>>,
@@ -148,6 +153,7 @@ impl Kernel {
             has_printed: None,
             reach: reach::Reach::default(),
             thread_races: None,
+            informed_blocks: Default::default(),
             addresses: vec![[0; WARP]; warps],
             offsets: vec![[0; WARP]; warps],
             rows: Vec::new(),

@@ -20,14 +20,14 @@ mod wait;
 mod watch;
 
 pub use device::{Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
-pub use device::{ThreadAccess, ThreadAccessKind, ThreadRace, ThreadReport, UnwrittenRead};
+pub use device::{ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
 pub use generated::{Generation, Linker, set_generation};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use load_uses::LoadUse;
 pub use memory::{Access, Accessor, Memory, Region, Space};
-pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Site, Span, Stretch, Touch, Watch};
+pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Party, Site, Span, Stretch, Touch, Watch};
 
 /// How far a thread or a kernel may run before it must stop.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,13 @@
 //! An optional record of exactly which bytes are read and written, and from where in the program.
 
 mod bytes;
+mod parties;
 
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{Atomic, LocationId, Type};
 
 pub use bytes::{ByteMask, MASK_BYTES, Span};
+pub use parties::Party;
 
 use crate::code::{Kind, Op, ZERO};
 use bytes::ByteSet;
@@ -25,9 +27,9 @@ pub enum AccessKind {
     Write,
     /// A volatile read, or the reading half of an atomic whose result is used.
     Observe,
-    /// A volatile write, or the writing half of such an atomic.
+    /// A volatile write, an exchange, or the writing half of such an atomic.
     Signal,
-    /// An atomic whose result is not used, so that it sees nothing.
+    /// Any other atomic whose result is not used, so that it sees nothing.
     Update,
     /// Such an atomic that adds integers: their order does not matter.
     Add,
@@ -51,6 +53,7 @@ impl AccessKind {
             Kind::Load(_) => &[Self::Read],
             Kind::Store(_) => &[Self::Write],
             Kind::Atomic(..) if op.result != ZERO => &[Self::Observe, Self::Signal],
+            Kind::Atomic(Atomic::Exchange | Atomic::CompareAndSwap, ..) => &[Self::Signal],
             Kind::Atomic(Atomic::Add, Type::I32 | Type::I64, _) => &[Self::Add],
             Kind::Atomic(..) => &[Self::Update],
             _ => &[],
@@ -97,7 +100,10 @@ struct OpenTouch {
 }
 
 /// Accesses that count as coming in this order: ordered reads, plain accesses, ordered writes.
-pub type Stretch = Vec<Touch>;
+pub struct Stretch {
+    pub party: Party,
+    pub touches: Vec<Touch>,
+}
 
 /// The bytes that a place has touched most lately. Most accesses only lengthen them.
 #[derive(Clone, Copy, Default)]
@@ -114,6 +120,9 @@ pub struct Watch {
     sets: Vec<OpenTouch>,
     set_numbers: FxHashMap<u64, usize>,
     stretches: Vec<Stretch>,
+    /// Whose accesses the open stretch holds, and the block that is running.
+    party: Party,
+    block: Option<parties::RunningBlock>,
     has_plain: bool,
     has_signalled: bool,
     /// Set while accesses are recorded place by place, and not in the order in which they were made.
@@ -140,6 +149,8 @@ impl Default for Watch {
             sets: Vec::new(),
             set_numbers: FxHashMap::default(),
             stretches: Vec::new(),
+            party: Party::Common,
+            block: None,
             has_plain: false,
             has_signalled: false,
             is_out_of_order: false,
@@ -158,6 +169,7 @@ impl Watch {
     /// What has been touched since the last call.
     pub fn take(&mut self) -> Vec<Stretch> {
         self.cut();
+        self.party = Party::Common;
         std::mem::take(&mut self.stretches)
     }
 
@@ -303,6 +315,9 @@ impl Watch {
     /// Starts a new stretch where this access would break the order that a stretch stands for.
     #[inline]
     fn keep_order(&mut self, kind: AccessKind) {
+        if kind == AccessKind::Observe {
+            self.inform_block();
+        }
         let breaks = match kind {
             AccessKind::Read | AccessKind::Write => self.has_signalled,
             AccessKind::Observe => self.has_plain,
@@ -333,7 +348,7 @@ impl Watch {
             spans: bytes.into_spans(),
             first,
         });
-        self.stretches.push(touches.collect());
+        self.stretches.push(Stretch { party: self.party, touches: touches.collect() });
     }
 }
 
@@ -355,7 +370,7 @@ mod tests {
     fn kinds_of_stretches(accesses: &[AccessKind]) -> Vec<Vec<AccessKind>> {
         let mut watch = Watch::default();
         accesses.iter().for_each(|&kind| watch.note(LocationId(1), kind, 64, 4));
-        watch.take().iter().map(|stretch| stretch.iter().map(|touch| touch.kind).collect()).collect()
+        watch.take().iter().map(|stretch| stretch.touches.iter().map(|touch| touch.kind).collect()).collect()
     }
 
     #[test]
@@ -364,7 +379,7 @@ mod tests {
         let [mut together, mut apart] = [Watch::default(), Watch::default()];
         together.note_each(LocationId(1), Write, addresses(), 4);
         addresses().for_each(|address| apart.note(LocationId(1), Write, address, 4));
-        let [together, apart] = [together, apart].map(|mut watch| watch.take()[0][0].spans.clone());
+        let [together, apart] = [together, apart].map(|mut watch| watch.take()[0].touches[0].spans.clone());
         for address in addresses().flat_map(|address| [address, address + 3, address + 4]) {
             let holds =
                 |spans: &[Span]| spans.iter().any(|span| span.intersection(&Span::new(address, 1)).is_some());

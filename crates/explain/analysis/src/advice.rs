@@ -29,8 +29,8 @@ pub use kind::{AdviceKind, Remedy};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
-use streamlanes_model::{Severity, SourceLocation, StackId, Time, Trace};
-use streamlanes_present::findings::Statement;
+use streamlanes_model::{Saving, Severity, SourceLocation, StackId, Time, Trace};
+use streamlanes_present::findings::{self, Statement};
 use streamlanes_present::timeline::words;
 use survey::Survey;
 
@@ -44,9 +44,11 @@ pub struct Advice {
     /// The time in which it kept work from running: an estimate, which a simulated repair makes
     /// exact. `None` for a mistake that is not about speed.
     pub stake: Option<Time>,
+    /// What the remedy for an overhead gains, where the run has been timed again with it.
+    pub saving: Option<Saving>,
     /// What should change, worst first.
     pub culprits: Vec<Item>,
-    /// What it held up.
+    /// What it held up. Where each culprit is the first of a row, these are the last.
     pub victims: Vec<Item>,
     pub locations: Vec<SourceLocation>,
     /// When it first happened.
@@ -122,7 +124,18 @@ fn group(survey: &Survey, mut cases: Vec<Case>) -> Option<Advice> {
     let count = if culprits.is_empty() { cases.len() } else { culprits.len() };
     let time = cases.iter().map(|case| case.time).min()?;
     let Case { sentence, remedy, .. } = cases.swap_remove(0);
-    Some(Advice { kind: remedy.kind(), sentence, remedy, count, stake, culprits, victims, locations, time })
+    Some(Advice {
+        kind: remedy.kind(),
+        sentence,
+        remedy,
+        count,
+        stake,
+        saving: None,
+        culprits,
+        victims,
+        locations,
+        time,
+    })
 }
 
 fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -136,7 +149,9 @@ impl Advice {
         let clock = streamlanes_present::timeline::Clock::new(trace);
         let count = (self.count > 1).then(|| words::counted(self.count as u64, "time"));
         let stake = self.stake.map(|stake| format!("{} at stake", clock.length(stake)));
-        count.into_iter().chain(stake).collect::<Vec<_>>().join(", ")
+        let measure = if self.remedy == Remedy::ShorterBlocks { "the urgent work" } else { "the total" };
+        let saving = self.saving.map(|saving| findings::saving(measure, saving, clock));
+        count.into_iter().chain(saving.or(stake)).collect::<Vec<_>>().join(", ")
     }
 
     pub fn statement(&self, trace: &Trace) -> Statement {

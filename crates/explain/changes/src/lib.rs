@@ -5,6 +5,7 @@
 
 mod chunks;
 mod issue_order;
+pub mod overheads;
 mod proposals;
 mod search;
 mod streams;

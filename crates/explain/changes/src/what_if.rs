@@ -107,13 +107,13 @@ fn issued(call: &Call) -> impl DoubleEndedIterator<Item = CommandId> {
     call.requests.iter().filter_map(|request| if let Request::Issue(id) = request { Some(*id) } else { None })
 }
 
-fn issued_by(step: &Step) -> impl DoubleEndedIterator<Item = CommandId> {
+pub(crate) fn issued_by(step: &Step) -> impl DoubleEndedIterator<Item = CommandId> {
     let call = if let Step::Call(call) = step { Some(call) } else { None };
     call.into_iter().flat_map(issued)
 }
 
 /// Takes a step's place, since other threads know steps by their indexes.
-const NOTHING: Step = Step::Work { length: 0, stack: 0 };
+pub(crate) const NOTHING: Step = Step::Work { length: 0, stack: 0 };
 
 fn is_kernel(command: &Command) -> bool {
     matches!(command.work, Work::Kernel(_))

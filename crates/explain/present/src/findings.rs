@@ -6,7 +6,7 @@ mod failed_calls;
 use crate::timeline::Clock;
 use serde::Serialize;
 use streamlanes_model::{
-    Allocation, BufferHistory, Cause, Fact, Finding, MissingOrder, Names, OperationId, Promise, Race,
+    Allocation, BufferHistory, Cause, Fact, Finding, MissingOrder, Names, OperationId, Promise, Race, Saving,
     Severity, SourceLocation, Stall, Time, Unlinked, Waiter, capitalized, describe_thread,
 };
 
@@ -51,10 +51,14 @@ pub fn message(finding: &Finding, names: &Names) -> String {
             capitalized(&names.operation(*operation).in_full),
             at(begun)
         ),
-        Fact::PoolRelease { cost } => format!(
+        Fact::PoolRelease { cost, saving: saved } => format!(
             "The pool gives its memory back at every synchronization, so this allocation takes it again, at {} each time. \
-             Raise the pool's cudaMemPoolAttrReleaseThreshold.",
-            Clock::default().length(*cost)
+             Raise the pool's cudaMemPoolAttrReleaseThreshold.{}",
+            Clock::default().length(*cost),
+            saved.map_or(String::new(), |saved| format!(
+                " ({})",
+                saving("the total", saved, Clock::default())
+            ))
         ),
         Fact::Race(found) => race(found, names),
         Fact::Deadlock(cycle) => deadlock(cycle, names),
@@ -98,6 +102,15 @@ pub fn message(finding: &Finding, names: &Names) -> String {
     }
 }
 
+/// "simulated with this remedy, the total goes from 3 ms to 1 ms".
+pub fn saving(measure: &str, Saving { before, after }: Saving, clock: Clock) -> String {
+    format!(
+        "simulated with this remedy, {measure} goes from {} to {}",
+        clock.length(before),
+        clock.length(after)
+    )
+}
+
 fn at(place: &Option<SourceLocation>) -> String {
     place.as_ref().map_or(String::new(), |place| format!(" at line {}", place.line))
 }
@@ -133,11 +146,27 @@ fn race(race: &Race, names: &Names) -> String {
     };
     let repeats = if count > 1 { format!(" This happens {count} times.") } else { String::new() };
     format!(
-        "{} {range} of {}, and {second} the same bytes; CUDA allows either order.{repeats} {}",
+        "{} {range} of {}, and {second} the same bytes; CUDA allows either order.{repeats} {}{}",
         capitalized(&first),
         names.allocation(&race.allocation),
-        missing_order(race.missing, names)
+        missing_order(race.missing, names),
+        other_races(&race.others, names)
     )
+}
+
+fn other_races(others: &[Race], names: &Names) -> String {
+    let describe = |race: &Race| {
+        let lines = race.accesses.iter().filter_map(|access| access.locations.first());
+        let lines: Vec<_> = lines.map(|at| format!("line {}", at.line)).collect();
+        format!("on {} ({})", names.allocation(&race.allocation), lines.join(" and "))
+    };
+    let told: Vec<_> = others.iter().take(TOLD).map(describe).collect();
+    match others.len() {
+        0 => String::new(),
+        1 => format!(" That also mends a race {}.", told[0]),
+        count if count <= TOLD => format!(" That also mends races {}.", told.join(", ")),
+        count => format!(" That also mends {count} more races, such as {}.", told.join(", ")),
+    }
 }
 
 /// The ordering that a race lacks and how to add it, in a sentence or two.

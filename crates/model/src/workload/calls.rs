@@ -79,6 +79,8 @@ pub enum Request {
     /// A pool takes more memory from the system.
     GrowPool {
         bytes: u64,
+        /// Those of them that it had once, and gave back.
+        regained: u64,
         is_first_use: bool,
     },
     Instantiate {

@@ -1,11 +1,12 @@
 //! What calls cost the host, and the delays around an operation.
 
 use crate::{Costs, transfer_time};
-use streamlanes_model::{CallKind, Time};
+use streamlanes_model::{Awaited, CallKind, Time};
 
 /// A record or a wait, and a query, cost one part in this many of a launch.
 const LIGHT_CALL_PART: Time = 5;
 const QUERY_PART: Time = 14;
+const EVENT_QUERY_PART: Time = 25;
 /// A call that does not enter the driver.
 const BRIEF_CALL: Time = 30;
 /// A graph was prepared beforehand, so its nodes follow each other this many times as closely.
@@ -31,6 +32,7 @@ impl Costs {
             Record | StreamWait | AllocateAsync | FreeAsync | StreamSetting | Synchronize(_) => {
                 launch / LIGHT_CALL_PART
             }
+            Query(Awaited::Event) => launch / EVENT_QUERY_PART,
             Query(_) | ElapsedTime => launch / QUERY_PART,
             Allocate | Free | Setup | Threads | Work => self.overhead(BRIEF_CALL),
         }

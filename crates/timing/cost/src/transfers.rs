@@ -10,6 +10,10 @@ pub(crate) const MEMORY_EFFICIENCY: f64 = 0.85;
 const HOST_SPEED: f64 = 10.0;
 /// The part of the link's speed that migration by page faults reaches.
 const FAULTING_EFFICIENCY: f64 = 0.13;
+/// A copy between GPUs through the host reaches this part of the link's speed, and this many GB/s at most. Published runs
+/// of p2pBandwidthLatencyTest without peer access give 22 GB/s over PCIe 4, and 37 between H100s.
+const RELAY_EFFICIENCY: f64 = 0.88;
+const MOST_RELAY_SPEED: f64 = 37.0;
 /// A memset takes one part in this many of an operation's start latency, besides its bytes.
 const MEMSET_LATENCY_PART: Time = 4;
 
@@ -30,6 +34,12 @@ impl Costs {
             Direction::Peer { .. } => self.peer_speed(),
         };
         profile.copy_latency + transfer_time(bytes, speed)
+    }
+
+    /// The download that a copy between GPUs through the host begins with. The upload keeps pace with it.
+    pub fn relay(&self, bytes: u64) -> Time {
+        let link = self.profile.upload_speed.min(self.profile.download_speed);
+        self.profile.copy_latency + transfer_time(bytes, (link * RELAY_EFFICIENCY).min(MOST_RELAY_SPEED))
     }
 
     pub fn memset(&self, bytes: u64) -> Time {

@@ -166,7 +166,7 @@ impl Driver {
             Request::Allocate(buffer) => self.buffers[*buffer as usize].allocated = self.now(),
             Request::Free(buffer) => call.freed.push(*buffer),
             Request::Pin { bytes } => call.extra += self.costs.pinning(*bytes),
-            Request::GrowPool { bytes, is_first_use } => {
+            Request::GrowPool { bytes, is_first_use, .. } => {
                 call.extra += self.costs.pool_growth(*bytes, *is_first_use)
             }
             Request::Instantiate { nodes } => call.extra += self.costs.instantiation(*nodes),

@@ -3,7 +3,7 @@
 use crate::blocks::Grid;
 use crate::{ActiveCall, Driver};
 use streamlanes_model::workload::{Command, Request, Work};
-use streamlanes_model::{Direction, OperationId, OperationKind};
+use streamlanes_model::{Direction, MemoryKind, OperationId, OperationKind};
 use streamlanes_scheduler::{self as scheduler, Share};
 
 /// A tiny memset needs no SM. On an H100 that holds at 4 bytes and not at 64 MB; the limit is assumed.
@@ -75,6 +75,16 @@ impl Driver {
         use scheduler::Work::{Fill, HostFunction, Kernel, Nothing, Transfer};
         let (costs, stated) = (&self.costs, command.length);
         match command.work {
+            Work::Copy {
+                direction: Direction::Download,
+                bytes,
+                to: MemoryKind::Device | MemoryKind::Managed,
+                ..
+            } => Transfer {
+                upload: false,
+                length: stated.unwrap_or_else(|| costs.relay(bytes)),
+                over_pcie: true,
+            },
             Work::Copy { direction, bytes, .. } => {
                 let pageable = command.work.is_pageable_copy();
                 let length = stated.unwrap_or_else(|| costs.copy(direction, bytes, pageable));

@@ -17,8 +17,6 @@ const VISIBLE_WORK: Time = 1_000;
 const MAX_SPANS: usize = 3_000_000;
 const MAX_CLOCK_READS: usize = 200_000;
 const MAX_RANGES: usize = 1_000_000;
-/// How many spans back a clock reading looks for a call that issued something.
-const RECENT_SPANS: usize = 8;
 
 /// Indexes the spans in the order in which they were opened.
 pub(crate) type SpanId = u32;
@@ -211,19 +209,23 @@ impl Driver {
         }
     }
 
+    /// The thread's own code has done nothing until then but repeat its last query, in vain.
+    pub fn prolong_query(&mut self, thread: ThreadId, until: Time) {
+        let last = self.host.span(self.host.last_span(thread));
+        if let Some(span) = last.filter(|span| span.status == NOT_READY) {
+            span.end = until;
+            self.host.begin_work(thread, until);
+        }
+    }
+
     /// Readings from one place with nothing issued between them are one.
-    pub fn read_clock(&mut self, read: ClockRead) {
+    pub fn read_clock(&mut self, thread: ThreadId, time: Time, stack: StackId, repeated: bool) {
+        let read = ClockRead { thread, time, stack, repeated, issued: self.operation_count() as OperationId };
         self.depends_on(Dependence::Clock);
         let host = &mut self.host;
-        let has_issued = |since| {
-            let recent = host.spans.iter().rev().take_while(|span| span.start >= since);
-            recent.take(RECENT_SPANS).any(|span| !span.issued.is_empty())
-        };
         let is_full = host.clock_reads.len() >= MAX_CLOCK_READS;
         match host.clock_reads.last_mut() {
-            Some(last)
-                if last.thread == read.thread && last.stack == read.stack && !has_issued(last.time) =>
-            {
+            Some(last) if (last.thread, last.stack, last.issued) == (thread, stack, read.issued) => {
                 if std::mem::replace(&mut last.repeated, true) {
                     return;
                 }

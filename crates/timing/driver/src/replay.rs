@@ -6,7 +6,7 @@ use crate::{ActiveCall, Driver, Hardware};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use streamlanes_model::workload::{Call, Command, CommandId, Kernel, Request, Scope, Step, Work, Workload};
-use streamlanes_model::{Buffer, ClockRead, Ending, MemoryKind, OperationId, Profile, ThreadId, Time, Trace};
+use streamlanes_model::{Buffer, Ending, MemoryKind, OperationId, Profile, ThreadId, Time, Trace};
 use streamlanes_scheduler::{Notice, blocks_per_sm};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -243,9 +243,7 @@ impl<'a> Replay<'a> {
                 self.threads[thread as usize].follows.extend(span);
                 self.driver.host.begin_work(thread, now);
             }
-            Step::ClockRead { stack, repeated } => {
-                self.driver.read_clock(ClockRead { thread, time: now, stack, repeated })
-            }
+            Step::ClockRead { stack, repeated } => self.driver.read_clock(thread, now, stack, repeated),
             Step::RangeStarts(index) => {
                 let range = &workload.ranges[index as usize];
                 let started = self.driver.start_range(range.thread, range.name.clone(), range.depth);

@@ -46,6 +46,8 @@ pub struct RaceGroup {
     pub start: u64,
     pub end: u64,
     pub count: u32,
+    /// It is no race: one side reads a kernel's counter again and again, to follow its progress.
+    pub is_poll: bool,
     latest: [Agent; 2],
 }
 
@@ -102,6 +104,10 @@ impl Detector {
         20 * (self.shadow.work + self.order.size - before)
     }
 
+    pub fn is_ordered(&self, earlier: &Access, later: &Access) -> bool {
+        self.order.reaches(earlier.step, later.step)
+    }
+
     fn add_step(&mut self, agent: Agent, mut after: Vec<Link>) {
         after.retain(|link| link.why.is_promised());
         after.sort_by_key(|link| !matches!(link.why, Why::Sequence | Why::Promise(Promise::StreamOrder)));
@@ -114,13 +120,21 @@ impl Detector {
         if read.kind.writes() || !(read.kind.is_ordered() || self.has_ordered_writes) {
             return;
         }
-        let mut writers = Vec::new();
+        let (mut writers, mut unfinished) = (Vec::new(), Vec::new());
         let signals = |old: &Access| {
             old.kind.writes()
                 && (old.kind.is_ordered() || read.kind.is_ordered())
                 && !self.order.reaches(old.step, read.step)
         };
-        spans.iter().for_each(|span| self.shadow.visit(span, signals, |old, _| writers.push(old.step)));
+        for span in spans {
+            self.shadow.visit(span, signals, |old, shared| {
+                writers.push(old.step);
+                if old.accumulates() && !read.kind.is_ordered() && old.agent != read.agent {
+                    unfinished.push((*old, shared));
+                }
+            });
+        }
+        unfinished.into_iter().for_each(|(old, shared)| self.add_race(run, [old, read], &shared));
         writers.sort_unstable();
         for &writer in writers.iter().rev() {
             if !self.order.reaches(writer, read.step) {
@@ -154,7 +168,7 @@ impl Detector {
         let order = &self.order;
         let is_before = |old: &Access| order.reaches(old.step, new.step);
         let races = |old: &Access| {
-            !old.kind.is_ordered()
+            (!old.kind.is_ordered() || old.accumulates() && !new.kind.is_ordered())
                 && (old.kind.writes() || new.kind.writes())
                 && old.agent != new.agent
                 && !is_before(old)
@@ -168,7 +182,7 @@ impl Detector {
         };
         let mut found = Vec::new();
         for span in spans.iter().filter(|_| new.kind != AccessKind::Observe) {
-            if !new.kind.is_ordered() {
+            if !new.kind.is_ordered() || new.accumulates() {
                 self.shadow.visit(span, races, |old, shared| found.push((*old, shared)));
             }
             self.shadow.record(span, Some(new), replaces);
@@ -188,6 +202,7 @@ impl Detector {
             if goes_on && run.place(race.start).base == run.place(shared.start).base {
                 (race.start, race.end) = (race.start.min(shared.start), race.end.max(shared.end));
             }
+            race.is_poll |= race.start == shared.start && is_poll(race.accesses, accesses);
             let latest = std::mem::replace(&mut race.latest, agents);
             race.count += u32::from(latest != agents && latest != [agents[1], agents[0]]);
         } else if self.races.len() < MOST_RACES
@@ -199,6 +214,7 @@ impl Detector {
                 start: shared.start,
                 end: shared.end,
                 count: 1,
+                is_poll: false,
                 latest: agents,
             });
         }
@@ -212,12 +228,27 @@ impl Access {
         self == first || (is_same_operation && (self.kind, self.site) == (first.kind, first.site))
     }
 
+    /// Whether a kernel builds up a result with atomics. Those need no order among themselves, but the result does.
+    fn accumulates(&self) -> bool {
+        matches!(self.kind, AccessKind::Add | AccessKind::Update) && self.agent.operation().is_some()
+    }
+
     pub fn operation(&self) -> Option<OperationId> {
         match self.agent {
             Agent::Operation(id) => Some(id),
             Agent::Thread(_) => self.on_behalf,
         }
     }
+}
+
+/// Whether two different reads meet the atomics of one launch, and were both issued after it.
+fn is_poll(first: [Access; 2], next: [Access; 2]) -> bool {
+    let sides = |[a, b]: [Access; 2]| {
+        let (counter, read) = if a.accumulates() { (a, b) } else { (b, a) };
+        let is_later = read.agent.operation().is_none_or(|id| Some(id) > counter.agent.operation());
+        (counter.accumulates() && !read.kind.writes() && is_later).then_some((counter.agent, read.step))
+    };
+    sides(first).zip(sides(next)).is_some_and(|(first, next)| first.0 == next.0 && first.1 != next.1)
 }
 
 /// The real C and C++ libraries guard their own state, such as `std::cout`, and give each thread

@@ -1,29 +1,39 @@
 //! The facts of a race: both places, the bytes, and the ordering that is missing.
 
+use super::clusters::{Cluster, Wait};
 use super::detector::{Access, RaceGroup};
-use std::cmp::Reverse;
 use streamlanes_model::{
-    Agent, Direction, Fact, Finding, MissingOrder, OperationId, OperationKind, Race, RacingAccess,
-    SourceLocation, StreamKind, Trace, Unlinked,
+    Agent, Direction, Fact, Finding, MissingOrder, OperationKind, Race, RacingAccess, SourceLocation,
+    StreamKind, Trace, Unlinked,
 };
 use streamlanes_runtime::Run;
 
-pub fn describe(found: &RaceGroup, all: &[RaceGroup], run: &Run, trace: &Trace) -> Finding {
-    let accesses = found.accesses.map(|access| racing_access(&access, run, trace));
-    let locations = SourceLocation::distinct(accesses.iter().rev().flat_map(|access| &access.locations));
-    let operations = accesses.iter().filter_map(|access| access.agent.operation()).collect();
-    let time = accesses[1].time;
-    let place = run.place(found.start);
-    let race = Race {
-        accesses,
-        allocation: place.allocation,
-        offset: found.start - place.base,
-        bytes: found.end - found.start,
-        count: found.count,
-        missing: missing_order(found, all, trace),
-        waited_first: None,
-        orders: None,
+pub fn describe(cluster: &Cluster, run: &Run, trace: &Trace) -> Finding {
+    let missing = cluster.wait.map_or(MissingOrder::BetweenThreads, |wait| missing_order(wait, trace));
+    let race_of = |found: &&RaceGroup| {
+        let place = run.place(found.start);
+        Race {
+            accesses: found.accesses.map(|access| racing_access(&access, run, trace)),
+            allocation: place.allocation,
+            offset: found.start - place.base,
+            bytes: found.end - found.start,
+            count: found.count,
+            missing,
+            waited_first: None,
+            orders: None,
+            others: Vec::new(),
+        }
     };
+    let race =
+        Race { others: cluster.races[1..].iter().map(race_of).collect(), ..race_of(&cluster.races[0]) };
+    let accesses = || race.with_others().flat_map(|race| race.accesses.iter().rev());
+    let locations = SourceLocation::distinct(accesses().flat_map(|access| &access.locations));
+    let mut operations = Vec::new();
+    for id in race.with_others().flat_map(|race| &race.accesses).filter_map(|access| access.agent.operation())
+    {
+        operations.extend((!operations.contains(&id)).then_some(id));
+    }
+    let time = race.accesses[1].time;
     Finding::new(Fact::Race(Box::new(race)), locations, operations, time)
 }
 
@@ -42,29 +52,13 @@ fn racing_access(access: &Access, run: &Run, trace: &Trace) -> RacingAccess {
     }
 }
 
-/// The operations among a race's two sides, in issue order.
-fn operations(found: &RaceGroup) -> Vec<OperationId> {
-    let mut ids: Vec<_> = found.accesses.iter().filter_map(|access| access.agent.operation()).collect();
-    ids.sort_unstable();
-    ids
-}
-
-/// The wait that another race needs between the same streams may mend this one too. Both then ask for it.
-fn strongest_wait(own: [OperationId; 2], all: &[RaceGroup], trace: &Trace) -> [OperationId; 2] {
-    let streams = |pair: [OperationId; 2]| pair.map(|id| trace.operations[id as usize].stream);
-    all.iter()
-        .filter_map(|found| <[OperationId; 2]>::try_from(operations(found)).ok())
-        .filter(|&other| streams(other) == streams(own) && other[0] >= own[0] && other[1] <= own[1])
-        .max_by_key(|other| (other[0], Reverse(other[1])))
-        .unwrap_or(own)
-}
-
-fn missing_order(found: &RaceGroup, all: &[RaceGroup], trace: &Trace) -> MissingOrder {
-    let is_staged = found.accesses.iter().any(|access| access.on_behalf.is_some());
-    let pair = match operations(found)[..] {
-        [] => return MissingOrder::BetweenThreads,
-        [operation] => return MissingOrder::HostWait { operation, is_staged },
-        [earlier, later, ..] => [earlier, later],
+fn missing_order(Wait { after, before }: Wait, trace: &Trace) -> MissingOrder {
+    let pair = match (after.agent, before.agent) {
+        (Agent::Operation(earlier), Agent::Operation(later)) => [earlier, later],
+        (Agent::Operation(operation), _) => {
+            return MissingOrder::HostWait { operation, is_staged: before.on_behalf.is_some() };
+        }
+        _ => return MissingOrder::BetweenThreads,
     };
     let [earlier, later] = pair.map(|id| &trace.operations[id as usize]);
     let streams = [earlier, later].map(|operation| &trace.streams[operation.stream as usize]);
@@ -81,6 +75,6 @@ fn missing_order(found: &RaceGroup, all: &[RaceGroup], trace: &Trace) -> Missing
         }
         _ => Unlinked::Streams,
     };
-    let [after, before] = strongest_wait(pair, all, trace);
+    let [after, before] = pair;
     MissingOrder::Event { why, after, before }
 }

@@ -20,7 +20,8 @@ fn fixtures() -> PathBuf {
 
 /// The program may include "probe.h". Its kernels are loaded first, as in the recordings.
 fn job(text: &str) -> Job {
-    let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap();
+    let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap()
+        + "#include <cooperative_groups.h>\n#include <unistd.h>\n";
     let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
     Job {
         labels: None,

@@ -226,10 +226,12 @@ proptest! {
         statements.retain(|statement| !matches!(statement, Query(_)));
         let (real, mut named) = (racing_pairs(&statements), BTreeSet::new());
         for hazard in check(&source(&statements)).1 {
-            let mut pair = hazard.finding.race().unwrap().accesses.each_ref().map(|access| access.locations.last().unwrap().line - 4);
-            pair.sort_unstable();
-            prop_assert!(real.contains(&pair) && hazard.schedule.is_some(), "{:?}", hazard.finding);
-            named.extend(pair);
+            for race in hazard.finding.race().unwrap().with_others() {
+                let mut pair = race.accesses.each_ref().map(|access| access.locations.last().unwrap().line - 4);
+                pair.sort_unstable();
+                prop_assert!(real.contains(&pair) && hazard.schedule.is_some(), "{:?}", hazard.finding);
+                named.extend(pair);
+            }
         }
         prop_assert!(real.iter().all(|pair| pair.iter().any(|index| named.contains(index))), "{real:?}");
     }

@@ -109,15 +109,36 @@ fn scattered_accesses_are_exact_too() {
 }
 
 #[test]
-fn atomics_race_with_nothing_and_order_only_for_those_who_look() {
+fn atomics_need_no_order_among_themselves_but_their_result_does() {
     let count = "__global__ void count(int *p) { atomicAdd(p, 1); }";
-    assert_eq!(
-        races(
-            count,
-            "count<<<4, 64, 0, a>>>(d); count<<<4, 64, 0, b>>>(d); cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault, c);"
-        ),
-        NONE
-    );
+    let (launch, fetch) = ("count<<<4, 64, 0, a>>>(d);", "cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault, c);");
+    assert_eq!(races(count, &format!("{launch} count<<<4, 64, 0, b>>>(d);")), NONE);
+    assert_eq!(races(count, &format!("{launch}\n{fetch}")), [[3, 4]]);
+    assert_eq!(races(count, &format!("{launch} usleep(1000);\n{fetch}")), [[3, 4]]);
+    assert_eq!(races(count, &format!("cudaMemsetAsync(d, 0, 4, b);\n{launch}")), [[3, 4]]);
+    let follow = format!("busy(1, a); {launch} do {{ {fetch} cudaStreamSynchronize(c); }} while (*h < 256);");
+    assert_eq!(races(count, &follow), NONE);
+}
+
+#[test]
+fn a_flag_counts_only_for_the_blocks_that_await_it() {
+    let with = |waiting: &str| {
+        let kernels = format!(
+            "__global__ void send(int *p, volatile int *flag) {{ *p = 5; __threadfence(); *flag = 1; }} \
+             __global__ void receive(int *p, volatile int *flag) {{ {waiting} p[1 + blockIdx.x] = *p; }}"
+        );
+        let receive = "int *flag = d + 999; void *all[] = {&d, &flag}; \
+                       cudaLaunchCooperativeKernel((void *)receive, 100, 1, all, 0, b);";
+        races(&kernels, &format!("send<<<1, 1, 0, a>>>(d, d + 999); usleep(1000);\n{receive}"))
+    };
+    assert_eq!(with("while (!*flag) {}"), NONE);
+    assert_eq!(with("if (blockIdx.x == 0) while (!*flag) {}"), [[3, 4]]);
+    assert_eq!(with("if (blockIdx.x == 0) while (!*flag) {} cooperative_groups::this_grid().sync();"), NONE);
+    assert_eq!(with("if (blockIdx.x == 0) { while (!*flag) {} flag[1] = 1; } while (!flag[1]) {}"), NONE);
+}
+
+#[test]
+fn an_atomic_orders_only_for_those_who_look() {
     let blind = "__global__ void first(int *p) { p[1] = 1; atomicAdd(p, 1); } __global__ void second(int *p) { atomicAdd(p, 1); p[1] = 2; }";
     assert_eq!(races(blind, "first<<<1, 1, 0, a>>>(d);\nsecond<<<1, 1, 0, b>>>(d);"), [[3, 4]]);
 }
@@ -219,7 +240,7 @@ fn declared_gigabytes_are_exact_and_repeats_are_grouped() {
 }
 
 #[test]
-fn races_that_one_wait_mends_all_ask_for_that_wait() {
+fn races_that_one_wait_mends_are_one_finding() {
     let kernels =
         "__global__ void add(int *p, int *total) { atomicAdd(total, p[blockIdx.x * 32 + threadIdx.x]); }";
     let body = "int *d = (int *)on_device(1024), *total = (int *)on_device(4), *h = (int *)pinned(1024);
@@ -229,10 +250,19 @@ fn races_that_one_wait_mends_all_ask_for_that_wait() {
         cudaMemcpyAsync(h, d, 1024, cudaMemcpyDeviceToHost, b);
         cudaDeviceSynchronize();";
     let (trace, hazards) = check(&program(&format!("{KERNELS} {kernels}"), body));
-    assert!(hazards.len() >= 2, "{hazards:#?}");
-    for race in hazards.iter().map(|hazard| hazard.finding.race().unwrap()) {
-        let missing = missing_order(race.missing, &names(&trace, &hazards));
-        assert!(missing.contains("after “add”") && missing.ends_with("before “put”."), "{race:#?}");
-        assert_eq!(race.bytes, 1024);
-    }
+    let [hazard] = &hazards[..] else { panic!("{hazards:#?}") };
+    let race = hazard.finding.race().unwrap();
+    let missing = missing_order(race.missing, &names(&trace, &hazards));
+    assert!(missing.contains("after “add”") && missing.ends_with("before “put”."), "{race:#?}");
+    assert!(!race.others.is_empty() && race.with_others().all(|race| race.bytes == 1024), "{race:#?}");
+}
+
+#[test]
+fn a_wait_mends_two_races_only_if_it_can_come_between_them() {
+    let [first, second] = ["cudaMemsetAsync(d, 0, 4, a);", "cudaMemsetAsync(d + 1, 0, 4, a);"];
+    let [early, late] = ["put<<<1, 1, 0, b>>>(d, 1);", "put<<<1, 1, 0, b>>>(d + 1, 1);"];
+    assert_eq!(races("", &[first, second, early, late].join("\n")), [[3, 5]]);
+    assert_eq!(races("", &[first, early, second, late].join("\n")), [[3, 4], [5, 6]]);
+    let downloads = "cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault, a);\ncudaMemcpyAsync(h + 1, d, 4, cudaMemcpyDefault, a);";
+    assert_eq!(races("", &format!("{downloads}\nprintf(\"%d\", h[0]);\nprintf(\"%d\", h[1]);")), [[3, 5]]);
 }

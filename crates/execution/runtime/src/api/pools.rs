@@ -196,12 +196,14 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
     } else {
         allocation.source = Source::Pool(pool);
         let pool = machine.cuda.pool(pool)?;
+        let given_back = pool.attributes[RESERVED + 1].saturating_sub(pool.attributes[RESERVED]);
         let (grown, is_first_use) = pool.take(bytes);
         let cost = machine.driver.costs().pool_growth(grown, false);
         if pool.regrowths >= WASTEFUL_REGROWTHS && cost > 0 {
-            machine.report(Fact::PoolRelease { cost }, &call.frames, None);
+            machine.report(Fact::PoolRelease { cost, saving: None }, &call.frames, None);
         }
-        machine.request(call, Request::GrowPool { bytes: grown, is_first_use });
+        machine
+            .request(call, Request::GrowPool { bytes: grown, regained: grown.min(given_back), is_first_use });
     }
     machine.submit(call, stream, command).map(drop)
 }

@@ -5,15 +5,11 @@ use crate::call::{Call, Class, Entry, Error, Handler, require};
 use crate::journal::Agent;
 use crate::machine::{MAX_OPERATIONS, Machine};
 use streamlanes_model::workload::{self, Dependence};
-use streamlanes_model::{CallKind, Ending, Fact, OperationId, Time};
+use streamlanes_model::{CallKind, Ending, Fact, OperationId};
 use streamlanes_vm::Fault;
 
 /// Destroyed ones count too, since a handle is never used twice.
 const MAX_HANDLES: usize = 1_000_000;
-/// After this many fruitless queries in a row, a query skips ahead to the next event.
-const PATIENT_POLLS: u32 = 100_000;
-/// After this many, a thread that polls while nothing else can happen is in a deadlock.
-const HOPELESS_POLLS: u32 = 300_000;
 const CALL_FUEL: u64 = 500;
 
 impl Machine {
@@ -132,31 +128,6 @@ impl Machine {
             Some(handler) => self.schedule(key, Some(wake), Next::Handler(call, handler)),
             None => self.schedule(key, Some(wake), Next::Return(call)),
         }
-    }
-
-    /// A loop of queries is run for a while, since programs count its rounds, and then skipped.
-    fn polling_delay(&mut self, call: &Call) -> Time {
-        // Napping while a kernel spins, and nothing else is due, is polling too.
-        let naps = matches!(call.entry.class, Class::Sleep | Class::Yield);
-        let naps_in_vain =
-            naps && self.gpu.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
-        let thread = self.caller(call);
-        match call.entry.class {
-            _ if naps_in_vain => thread.polls += 1,
-            class if class.is_query() && call.value == Error::NotReady as u64 => thread.polls += 1,
-            class if class.is_query() || class == Class::Sleep || class.kind().is_none() => return 0,
-            _ => thread.polls = 0,
-        }
-        let polls = thread.polls;
-        let patience = if self.driver.costs().ideal_units() { PATIENT_POLLS / 100 } else { PATIENT_POLLS };
-        if polls <= patience {
-            return 0;
-        }
-        let next = self.next_event();
-        if next.is_none() && polls > HOPELESS_POLLS {
-            self.come_to_rest();
-        }
-        next.map_or(0, |time| time.saturating_sub(self.now()))
     }
 
     pub(super) fn return_from(&mut self, mut call: Box<Call>) {

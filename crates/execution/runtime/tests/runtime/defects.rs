@@ -1,7 +1,7 @@
 //! Uses of unwritten memory and races within a kernel, and the sound code that resembles them.
 
-use crate::harness::{job, with_stack};
-use streamlanes_model::{Allocation, Ending, Fact, Finding, Settings};
+use crate::harness::{fixtures, job, with_stack};
+use streamlanes_model::{Allocation, Ending, Fact, Finding, Settings, Severity};
 use streamlanes_runtime::{Effort, Prepared};
 
 const HEADERS: &str =
@@ -71,6 +71,10 @@ fn threads_that_nothing_orders_race() {
         "((char *)g)[t / 2] = t;",
         "((float4 *)g)[t] = ((float4 *)g)[t + 1];",
         "if (i == 0) g[1] = 7, *(volatile int *)g = 1; if (i == 64) g[2] = g[1];",
+        "if (i == 0) g[9] = 7, __threadfence(), atomicExch(g, 1); if (i == 64 && atomicAdd(g + 4, 1) == 0) g[10] = g[9];",
+        "if (i == 0) g[9] = 7, __threadfence(), atomicExch(g, 1); if (i == 64) while (!atomicAdd(g, 0)) {} if (i == 127) g[10] = g[9];",
+        "s[t] = t; int place = atomicAdd(g, 1); g[1 + place] = s[63 - t];",
+        "volatile int *v = s; v[t] = t; g[i] = v[63 - t];",
     ];
     assert_eq!(racing(&kernels), kernels);
 }
@@ -90,13 +94,29 @@ fn barriers_warp_operations_atomics_and_flags_order_threads() {
         "int old = *g, seen; do { seen = old; old = atomicCAS(g, seen, seen + 1); } while (old != seen);",
         "if (i > *g) atomicMax(g, i);",
         "if (t == 0) { while (atomicCAS(g, 0, 1)) {} g[1] += 1; __threadfence(); atomicExch(g, 0); }",
-        "s[t] = t; __syncthreads(); volatile int *v = s; if (t < 32) for (int d = 32; d > 0; d /= 2) v[t] += v[t + d];",
+        "volatile int *v = s; if (t == 0) *v = 0; __syncthreads(); if (t == 40) s[1] = 7, __threadfence_block(), *v = 1;
+         if (t == 0) { while (!*v) {} g[i] = s[1]; }",
+        "if (i == 0) g[2] = 7, __threadfence(), atomicExch(g, 1); if (i == 32) { while (!atomicAdd(g, 0)) {} atomicExch(g + 9, 1); }
+         if (i == 64) while (!atomicAdd(g + 9, 0)) {} __syncthreads(); if (i == 127) g[3] = g[2];",
         "g[i] = t; cooperative_groups::this_grid().sync(); g[200 + i] = g[127 - i];",
         "if (i == 0) g[1] = 7, __threadfence(), *(volatile int *)g = 1; if (i == 64) { while (!*(volatile int *)g) {} g[2] = g[1]; }",
         "g[2 + i] = t; __threadfence(); __syncthreads(); if (t == 0) s[0] = atomicAdd(g, 1); __syncthreads();
          if (s[0] == 1) g[200 + t] = g[2 + t] + g[66 + t];",
     ];
     assert_eq!(racing(&kernels), [""; 0]);
+}
+
+#[test]
+fn volatile_in_place_of_a_warps_barrier_is_one_piece_of_advice() {
+    let (found, _) = defects(
+        "__global__ void k(int *g) { __shared__ int s[64]; int t = threadIdx.x; s[t] = t; __syncthreads(); volatile int *v = s;
+            if (t < 32) { v[t] += v[t + 32];
+            v[t] += v[t + 16];
+            v[t] += v[t + 8]; } if (t == 0) *g = *s; }
+        int main() { int *g; cudaMalloc(&g, 4); k<<<1, 64>>>(g); }",
+    );
+    let kinds: Vec<_> = found.iter().map(|found| (found.kind(), found.severity)).collect();
+    assert_eq!(kinds, [("kernel-race", Severity::Advice)]);
 }
 
 /// Each case is the body of a function that has unwritten memory of every kind.
@@ -185,4 +205,21 @@ fn a_heavy_kernel_is_checked_on_its_first_blocks_and_says_so() {
         int main() { int *a; cudaMalloc(&a, 5 << 20); cudaMemset(a, 0, 5 << 20); k<<<4096, 256>>>(a); k<<<4096, 256>>>(a); }",
     );
     assert_eq!((found.len(), sampled), (1, 1));
+}
+
+#[test]
+fn the_verdicts_are_those_of_compute_sanitizer() {
+    /// It misses an atomic on unwritten memory, if the old value is not used.
+    const MISSED: &str = "unzeroed_total";
+    let read = |name| std::fs::read_to_string(fixtures().join("conformance/sanitizer").join(name)).unwrap();
+    let (text, verdicts) = (read("kernels.cu"), read("kernels.tsv"));
+    let (found, _) = defects(&text);
+    let rows: Vec<Vec<&str>> = verdicts.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    assert!(rows.len() >= 20);
+    // Each kernel is launched once, after a copy and a memset.
+    for (launch, row) in (2..).step_by(3).zip(rows) {
+        let has = |kind| found.iter().any(|found| found.kind() == kind && found.operations == [launch]);
+        let expected = [row[1] != "clean", row[2] != "clean" || row[0] == MISSED];
+        assert_eq!([has("kernel-race"), has("uninitialized-read")], expected, "{}", row[0]);
+    }
 }

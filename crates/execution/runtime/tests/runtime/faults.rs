@@ -154,9 +154,41 @@ fn what_nvcc_refuses_is_refused() {
     let constant = "__constant__ char c[SIZE]; __global__ void k(int *p) { *p = c[*p]; }";
     assert_eq!(errors(&constant.replace("SIZE", "65536")), None);
     assert!(errors(&constant.replace("SIZE", "65537")).unwrap().contains("take 65537 bytes"));
+    let least = "__global__ void k(int *p) { *p = SPACE::min(p[1], p[2]); }";
+    assert!(errors(&least.replace("SPACE", "std")).unwrap().contains("`std::min` is a host function"));
+    assert_eq!(
+        errors(&format!("#include <cuda/std/utility>\n{}", least.replace("SPACE", "cuda::std"))),
+        None
+    );
     let shared = "__global__ void k(int *p) { __shared__ char c[SIZE]; c[p[1]] = 1; *p = c[*p]; }";
     assert_eq!(errors(&shared.replace("SIZE", "49152")), None);
     assert!(errors(&shared.replace("SIZE", "49153")).unwrap().contains("of `k` take 49153 bytes"));
     assert_eq!(errors("__global__ void k(long long *p) { atomicMax(p, 1LL); }"), None);
     assert!(errors("__global__ void k(long long *p) { atomicAdd(p, 1LL); }").unwrap().contains("atomicAdd"));
+}
+
+#[test]
+fn a_device_variables_name_is_no_pointer_in_host_code() {
+    let kinds = |body| {
+        let trace = run_main(
+            "__device__ int table[4]; __global__ void k(int *p) { *p = 1; }",
+            body,
+            Settings::default(),
+        );
+        trace.findings.iter().map(|finding| finding.kind()).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds("k<<<1, 1>>>(table);"), ["wrong-memory-space"]);
+    assert_eq!(kinds("if (cudaMemset(table, 0, 4)) puts(\"\");"), ["failed-call"]);
+    assert!(
+        kinds("int *p; cudaGetSymbolAddress((void **)&p, table); k<<<1, 1>>>(p); cudaMemset(p, 0, 4);")
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_sleep_is_no_processor_time_while_a_kernel_polls() {
+    let waiter = "#include <unistd.h>\n__global__ void await(volatile char *flag) { while (*flag) {} }";
+    let body = "char *flag = pinned(1); await<<<1, 1>>>(flag); usleep(1000);
+        clock_t start = clock(); usleep(50000); printf(\"%ld\", (clock() - start) / 1000); *flag = 0;";
+    assert_eq!(run_main(waiter, body, Settings::default()).stdout(), "0");
 }

@@ -50,7 +50,9 @@ fn a_copy_takes_two_hops_unless_peer_access_is_on() {
         [on_two(copy, PeerLink::Pcie), on_two(&direct, PeerLink::Pcie), on_two(&direct, PeerLink::Nvlink)];
     assert_eq!(directions(&staged), [(Direction::Download, 0), (Direction::Upload, 1)]);
     assert_eq!(directions(&pcie), [(Direction::Peer { from: 0, to: 1 }, 0)]);
-    assert!(total(&staged) > 1.8 * total(&pcie) && total(&pcie) > 4.0 * total(&nvlink));
+    // Between H100s, 37 GB/s have been measured.
+    assert!((total(&staged) / (64.0 * 1.048_576 / 37.0) - 1.0).abs() < 0.05, "{}", total(&staged));
+    assert!(total(&staged) > total(&pcie) && total(&pcie) > 4.0 * total(&nvlink));
     assert_eq!([staged.stdout(), pcie.stdout(), nvlink.stdout()], ["7"; 3]);
 }
 

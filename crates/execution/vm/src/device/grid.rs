@@ -12,7 +12,7 @@ use super::linear::Geometry;
 use super::meter::Footprint;
 use super::run::{BlockStop, Run};
 use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, representative};
-use super::thread_races::{ThreadRaces, ThreadReport};
+use super::thread_races::{ThreadCheck, ThreadRaces, ThreadReport};
 use super::{Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
 use crate::estimate::{allowance, scale};
@@ -139,9 +139,9 @@ impl Grid {
         self.kernel.reach.take()
     }
 
-    /// Has the first `allowance` accesses of its threads checked against each other. Call it before it runs.
-    pub fn check_threads(&mut self, allowance: u64) {
-        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(allowance)));
+    /// Has the first accesses of its threads checked against each other. Call it before it runs.
+    pub fn check_threads(&mut self, check: ThreadCheck) {
+        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(check)));
     }
 
     pub fn take_thread_report(&mut self) -> Option<ThreadReport> {
@@ -303,11 +303,13 @@ impl Grid {
             self.kernel.loop_allowance = allowance(world.executable) / total.clamp(1, FEWEST_SAMPLES);
         }
         let mut run = self.with(world, &mut block);
+        run.enter_watch();
         let mut stop = run.run();
         while let (Ok(BlockStop::Waiting { polling: false, .. }), Role::Sample(_)) = (&stop, &role) {
             run.wake(Some(NEVER), 0)?;
             stop = if run.budget.fuel == 0 { Ok(BlockStop::OutOfFuel) } else { run.run() };
         }
+        run.leave_watch();
         if block.individual {
             world.memory.touch();
         }
@@ -345,6 +347,7 @@ impl Grid {
 
     fn open_barrier(&mut self, world: &mut World) {
         let time = self.at_barrier.iter().map(|block| block.latest).fold(world.now, u64::max);
+        world.memory.watch.iter_mut().for_each(|watch| watch.join_blocks());
         for mut block in std::mem::take(&mut self.at_barrier) {
             self.with(world, &mut block).release_barrier(time);
             self.waiting.insert((world.now, block.number), (Box::new(block), false));

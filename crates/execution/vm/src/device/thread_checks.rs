@@ -4,7 +4,7 @@ use streamlanes_ir::Collective;
 
 use super::Run;
 use super::mask::Mask;
-use super::thread_races::{LaneAccess, ThreadAccessKind, Unit};
+use super::thread_races::{LaneAccess, ThreadAccessKind};
 use super::traffic::{Home, Request};
 use crate::Space;
 use crate::code::Register;
@@ -43,12 +43,8 @@ impl Run<'_> {
             Some(LaneAccess { lane, address, is_shared, value })
         };
         let lanes: Vec<_> = self.mask.lanes().filter_map(lane_access).collect();
-        let unit = Unit {
-            first_block: self.block.number,
-            threads_per_block: self.kernel.launch.block.iter().product(),
-        };
         let callers = || self.block.stack(self.block.current, self.location).split_off(1);
-        races.note_access(unit, (kind, self.location, size.into()), &lanes, callers);
+        races.note_access(self.block.number, (kind, self.location, size.into()), &lanes, callers);
         self.kernel.thread_races = Some(races);
     }
 

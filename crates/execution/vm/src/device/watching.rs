@@ -8,6 +8,19 @@ use crate::memory::{offset_of, window_of};
 use crate::{AccessKind, Space, Watch};
 
 impl Run<'_> {
+    /// The accesses between these two calls are the running block's.
+    pub(super) fn enter_watch(&mut self) {
+        if let Some(watch) = &mut self.memory.watch {
+            watch.enter_block(self.block.number, self.kernel.informed_blocks.contains(&self.block.number));
+        }
+    }
+
+    pub(super) fn leave_watch(&mut self) {
+        if self.memory.watch.as_mut().is_some_and(|watch| watch.leave_block()) {
+            self.kernel.informed_blocks.insert(self.block.number);
+        }
+    }
+
     /// Records an access of `size` bytes by each running lane.
     #[inline(always)]
     pub(super) fn watch(&mut self, request: &Request, size: u64, kinds: &[AccessKind]) {

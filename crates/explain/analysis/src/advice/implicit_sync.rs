@@ -1,10 +1,10 @@
 //! A call that keeps streams apart although it is not meant to synchronize.
 
-use super::missed::Constraint;
+use super::missed::{Constraint, Separation};
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
-use streamlanes_model::{Cause, HostSpan, HostSpanKind, OperationId, OperationKind};
+use streamlanes_model::{Cause, HostSpanKind, OperationId, OperationKind};
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -32,24 +32,12 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         }
     }
 
-    let barriers = survey.latest_calls(|span: &HostSpan| span.is_barrier);
-    for (id, wait, (from, to)) in survey.held(|cause| cause == Cause::ImplicitSync) {
-        let call = analysis.issuers[id as usize].and_then(|span| barriers[span as usize]);
-        let (Some(call), Some(on)) = (call, wait.on) else { continue };
-        // A memset that prepares for the streams' work makes that wait in any case.
-        if let Some(missed) = survey.missed_by_stream(id, (from, to), Constraint::Promises) {
-            let (call, waited) = (Item::HostSpan(call), format!(" waited {} for ", survey.length(to - from)));
-            let sentence = sentence![
-                "On this GPU, ",
-                call,
-                " keeps earlier and later work apart. ",
-                id,
-                waited,
-                on,
-                "."
-            ];
-            cases.push(missed.case(call, sentence, Remedy::SetUpFirst));
-        }
+    let separations = survey.separations(|span| span.is_barrier, |cause| cause == Cause::ImplicitSync);
+    for Separation { call, held, on, wait: (from, to), missed } in separations {
+        let waited = format!(" waited {} for ", survey.length(to - from));
+        let sentence =
+            sentence!["On this GPU, ", call, " keeps earlier and later work apart. ", held, waited, on, "."];
+        cases.push(missed.case(call, sentence, Remedy::SetUpFirst));
     }
     cases
 }

@@ -36,7 +36,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             sentence,
             remedy: Remedy::LaunchAsGraph,
             culprit,
-            victim: None,
+            victim: row.last().copied().map(Item::Operation),
             stacks: Vec::new(),
             time,
             loss: Some(idle),

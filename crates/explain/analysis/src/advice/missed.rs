@@ -2,7 +2,7 @@
 
 use super::{Case, Remedy, Survey};
 use crate::{Item, Sentence};
-use streamlanes_model::{CallKind, EngineKind, HostSpan, OperationId, Promise, Time};
+use streamlanes_model::{CallKind, Cause, EngineKind, HostSpan, OperationId, Promise, Time};
 
 /// How far to look behind a held operation, and behind a blocking call.
 const FOLLOWERS: usize = 8;
@@ -25,6 +25,15 @@ pub(super) struct Missed {
     pub loss: Time,
 }
 
+/// A call that kept an operation from overlapping the earlier one `on`.
+pub(super) struct Separation {
+    pub call: Item,
+    pub held: OperationId,
+    pub on: OperationId,
+    pub wait: (Time, Time),
+    pub missed: Missed,
+}
+
 impl Missed {
     pub fn case(self, culprit: Item, sentence: Sentence, remedy: Remedy) -> Case {
         let (culprit, victim) = (Some(culprit), Some(Item::Operation(self.victim)));
@@ -33,6 +42,25 @@ impl Missed {
 }
 
 impl Survey<'_> {
+    /// The waits of this cause that cost something, each with the latest call before it that `separates`.
+    pub fn separations(
+        &self,
+        separates: fn(&HostSpan) -> bool,
+        cause: fn(Cause) -> bool,
+    ) -> impl Iterator<Item = Separation> {
+        let note = |latest: &mut Option<u32>, (index, span)| {
+            *latest = separates(span).then_some(index).or(*latest);
+            Some(*latest)
+        };
+        let latest: Vec<_> = (0..).zip(&self.analysis.trace.host).scan(None, note).collect();
+        self.held(cause).filter_map(move |(held, longest, wait)| {
+            let call = Item::HostSpan(latest[self.analysis.issuers[held as usize]? as usize]?);
+            // Work that its stream has to wait for in any case, as for a memset that prepares for it, costs nothing.
+            let missed = self.missed_by_stream(held, wait, Constraint::Promises)?;
+            Some(Separation { call, held, on: longest.on?, wait, missed })
+        })
+    }
+
     /// A held operation and those queued behind it in its stream.
     pub fn missed_by_stream(
         &self,

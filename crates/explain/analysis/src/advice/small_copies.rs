@@ -56,7 +56,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             sentence,
             remedy: Remedy::JoinCopies,
             culprit: Some(Item::Operation(first)),
-            victim: None,
+            victim: Some(Item::Operation(last)),
             stacks: Vec::new(),
             time: from,
             loss,

@@ -4,7 +4,7 @@ use super::data;
 use crate::Analysis;
 use crate::load::{Load, covered, merged};
 use std::collections::{BTreeSet, HashMap};
-use streamlanes_model::{CallKind, Cause, Engine, HostSpan, OperationId, Promise, StreamKind, Time, Wait};
+use streamlanes_model::{CallKind, Cause, Engine, OperationId, Promise, StreamKind, Time, Wait};
 
 /// A loss matters if it is this part of the time in which the GPU works,
 const PART_OF_RUN: f64 = 0.03;
@@ -33,16 +33,6 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// For each host span, the last call up to it of this sort.
-    pub fn latest_calls(&self, is_wanted: impl Fn(&HostSpan) -> bool) -> Vec<Option<u32>> {
-        let mut latest = None;
-        let note = |(index, span): (u32, &HostSpan)| {
-            latest = is_wanted(span).then_some(index).or(latest);
-            latest
-        };
-        (0..).zip(&self.analysis.trace.host).map(note).collect()
-    }
-
     pub fn new(analysis: &'a Analysis) -> Self {
         let trace = &analysis.trace;
         let mut later_operations = vec![None; trace.operations.len()];

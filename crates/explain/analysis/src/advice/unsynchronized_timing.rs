@@ -92,7 +92,7 @@ fn host_timer(
     /// How many later readings may still belong to the same measurement.
     const LATER_READS: usize = 8;
     let analysis = survey.analysis;
-    let issued_by = |read: &ClockRead| work.partition_point(|&id| analysis.operation(id).issued <= read.time);
+    let issued_by = |read: &ClockRead| work.partition_point(|&id| id < read.issued);
     let [start, stop, later @ ..] = reads else { return None };
     let measured = &work[issued_by(start)..issued_by(stop)];
     // Readings from one place are time stamps, as in a log.

@@ -5,16 +5,13 @@ use expect_test::expect;
 use streamlanes_analysis::Remedy;
 use streamlanes_model::Settings;
 
-/// In ideal units a launch takes the host no time, so nothing lies between two readings of its clock.
-fn real_time() -> Settings {
-    Settings::default()
-}
-
 #[test]
 fn a_clock_is_read_straight_after_a_launch() {
     let body = "double t = now(); busy(0); printf(\"%f\", now() - t);";
-    let words = told(real_time(), body, Remedy::SynchronizeBeforeClock);
-    assert!(words.starts_with("The host reads its timer") && words.contains("before spin"), "{words}");
+    for settings in [Settings::default(), on("h100")] {
+        let words = told(settings, body, Remedy::SynchronizeBeforeClock);
+        assert!(words.starts_with("The host reads its timer") && words.contains("before spin"), "{words}");
+    }
 }
 
 #[test]
@@ -37,5 +34,5 @@ fn the_events_are_in_another_stream() {
 #[test]
 fn a_clock_that_is_read_after_a_wait_is_left_alone() {
     let body = "double t = now(); busy(0); cudaDeviceSynchronize(); printf(\"%f\", now() - t);";
-    assert_eq!(advice(real_time(), body), []);
+    assert_eq!([Settings::default(), on("h100")].map(|settings| advice(settings, body)), [[], []]);
 }

@@ -21,6 +21,10 @@ pub(super) fn kernel_race(race: &KernelRace, names: &Names) -> String {
     };
     let is_update = first.location == second.location;
     let missing = match (in_one_block, first.thread / WARP == second.thread / WARP) {
+        _ if race.relies_on_lockstep => {
+            "That works only while the warp keeps in step, which no GPU has promised since Volta, and `volatile` does \
+             not make it so. Put __syncwarp() between the reads and the writes, or use a shuffle."
+        }
         (true, _) if is_update => {
             "Nothing orders them. Use an atomic, give each thread its own element, or put \
                                    __syncthreads() between the reads and the writes."
