@@ -50,6 +50,11 @@ impl Savings {
     }
 }
 
+pub(crate) fn has_overhead(trace: &Trace, advice: &[Advice]) -> bool {
+    advice.iter().any(|advice| overheads::is_overhead(advice.remedy))
+        || trace.findings.iter().any(|finding| matches!(finding.fact, Fact::PoolRelease { .. }))
+}
+
 /// Of the work that the advice says was held up: from being ready to having ended.
 fn time_to_finish(trace: &Trace, advice: &Advice) -> Time {
     let held = overheads::operations(&advice.victims).filter_map(|id| trace.operations.get(id as usize));

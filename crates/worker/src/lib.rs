@@ -7,8 +7,7 @@ mod marking;
 use inquiry::{Outcome, Search};
 use js_sys::{Array, Date, Function, Uint8Array};
 use streamlanes_engine::{Effort, Report, Run, explain};
-use streamlanes_model::workload::Workload;
-use streamlanes_model::{Job, Settings, Trace};
+use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
 use wasm_bindgen::prelude::*;
@@ -132,7 +131,7 @@ impl Engine {
             progress_due = now + PROGRESS_INTERVAL;
         }
         if self.is_shown && now >= snapshot_due {
-            self.reply(shown(run.snapshot(), None, run.settings(), false));
+            self.reply(shown(&run, false));
             snapshot_due = now + SNAPSHOT_INTERVAL.max((Date::now() - now) * SNAPSHOT_SPACING);
         }
         self.task = Some(Task::Running { run, progress_due, snapshot_due });
@@ -147,14 +146,7 @@ impl Engine {
     }
 
     fn finish(&self, run: Run) {
-        let settings = run.settings().clone();
-        let workload = self.is_shown.then(|| run.workload()).flatten();
-        let trace = run.finish();
-        self.reply(if self.is_shown {
-            shown(trace, workload, &settings, true)
-        } else {
-            News::Finished(Box::new(trace))
-        });
+        self.reply(if self.is_shown { shown(&run, true) } else { News::Finished(Box::new(run.finish())) });
     }
 
     fn search(&mut self, mut search: Box<Search>) -> bool {
@@ -205,8 +197,8 @@ impl Engine {
     }
 }
 
-fn shown(trace: Trace, workload: Option<Workload>, settings: &Settings, is_last: bool) -> News {
-    let (trace, assessment) = explain(trace, workload, settings, is_last);
+fn shown(run: &Run, is_last: bool) -> News {
+    let (trace, assessment) = explain(run, is_last);
     News::Shown { trace: Box::new(trace), assessment, is_last }
 }
 
