@@ -11,6 +11,7 @@ mod links;
 mod output;
 mod overview;
 mod possible;
+mod repair;
 mod why;
 
 pub use chain::KEYS;

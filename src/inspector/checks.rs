@@ -85,7 +85,7 @@ impl Checks {
                     false
                 }
                 RaceCheck::Done(_) => true,
-                // A program's repairs are tried on a scenario of its own, which is light.
+                // A heavy program's repairs are tried on estimates, and say so.
                 RaceCheck::OnRequest => state.document.read_untracked().scenario().is_none(),
                 RaceCheck::Running | RaceCheck::Failed(_) => false,
             };

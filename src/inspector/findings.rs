@@ -4,19 +4,15 @@ use super::{
     Insight,
     checks::{RaceCheck, Stage},
     hazards, links,
+    repair::{offer, repair, repair_for},
 };
-use crate::{
-    runner::{Runner, Status},
-    widgets::button,
-};
+use crate::runner::{Runner, Status};
 use leptos::prelude::*;
 use streamlanes_analysis::{Advice, Item, manual};
-use streamlanes_changes::{Purpose, Repair};
+use streamlanes_changes::Purpose;
 use streamlanes_model::{Finding, Names, Severity, SourceLocation, Trace};
 use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::findings::message;
-use streamlanes_present::timeline::Clock;
-use streamlanes_scenario::Document;
 
 /// How many errors, and how many pieces of advice.
 fn counts(insight: Insight) -> (usize, usize) {
@@ -42,8 +38,9 @@ pub fn findings(insight: Insight) -> AnyView {
     let of_severity = move |severity: Severity| {
         move || {
             let trace = state.trace.get()?;
-            let own = trace.findings.iter().filter(|it| it.severity == severity);
-            let mut cards: Vec<_> = own.map(|finding| fault(insight, &trace, finding)).collect();
+            let own = trace.findings.iter().enumerate().filter(|(_, it)| it.severity == severity);
+            let mut cards: Vec<_> =
+                own.map(|(index, finding)| fault(insight, &trace, index, finding)).collect();
             if let RaceCheck::Done(found) = checks.races.get() {
                 let names = &found.names;
                 let found =
@@ -67,9 +64,14 @@ pub fn findings(insight: Insight) -> AnyView {
         verdict(insight, &trace)
     };
     let idea = move || {
-        let repair = repair_for(insight, &Purpose::Speed)?;
-        let text = "Smaller pieces let more copying and computing overlap, provided that each piece of a kernel \
-                    needs only its own piece of the data.";
+        let repair = repair_for(insight, Purpose::Speed)?;
+        let text = if repair.diff.is_empty() {
+            "Smaller pieces let more copying and computing overlap, provided that each piece of a kernel needs \
+             only its own piece of the data."
+        } else {
+            "Copying and computing could overlap here. That takes pinned memory, work in chunks, and all of a \
+             chunk's work in a stream of its own. This is the next step."
+        };
         Some(view! { <li><h3>"Worth trying"</h3><p>{text}</p>{offer(insight, repair)}</li> })
     };
     let is_busy = move || is_checking() && !state.is_capture.get() || checks.stage.get() == Stage::Simulating;
@@ -105,7 +107,7 @@ fn verdict(insight: Insight, trace: &Trace) -> Option<AnyView> {
     })
 }
 
-fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
+fn fault(insight: Insight, trace: &Trace, index: usize, finding: &Finding) -> AnyView {
     let names = Names::new(trace, insight.state.job.read_untracked().labels.as_ref(), [finding]);
     if let Some(cycle) = finding.deadlock() {
         let body = hazards::cycle(insight.state, trace, cycle, &names);
@@ -114,7 +116,13 @@ fn fault(insight: Insight, trace: &Trace, finding: &Finding) -> AnyView {
     let operations =
         finding.operations.iter().map(|&id| links::item(insight.state, trace, Item::Operation(id)));
     let body = view! { <p>{links::with_code(&message(finding, &names))}</p><span class="links">{operations.collect_view()}</span> };
-    card(insight, finding.kind(), finding.severity, body.into_any(), &finding.locations)
+    card(
+        insight,
+        finding.kind(),
+        finding.severity,
+        (body, repair(insight, Purpose::Fault(index))).into_any(),
+        &finding.locations,
+    )
 }
 
 fn advice(insight: Insight, trace: &Trace, advice: &Advice) -> AnyView {
@@ -151,44 +159,4 @@ pub(super) fn card(
         </li>
     }
     .into_any()
-}
-
-fn repair_for(insight: Insight, purpose: &Purpose) -> Option<Repair> {
-    insight
-        .checks
-        .repairs
-        .read()
-        .iter()
-        .find(|it| it.purpose == *purpose && !insight.is_scheduled.get())
-        .cloned()
-}
-
-pub(super) fn repair(insight: Insight, purpose: Purpose) -> AnyView {
-    (move || repair_for(insight, &purpose).map(|repair| offer(insight, repair))).into_any()
-}
-
-fn offer(insight: Insight, repair: Repair) -> AnyView {
-    let state = insight.state;
-    let converts =
-        state.document.read_untracked().scenario().is_none() && repair.document.scenario().is_some();
-    let clock = Clock { ideal_units: repair.document.settings.ideal_units, ..Clock::default() };
-    let outcome = format!("Simulated: {}", repair.gain(clock));
-    let class = if repair.is_faster() { "gain" } else { "hint" };
-    let label = if converts { format!("Try in the builder: {}", repair.label) } else { repair.label };
-    let apply = move || {
-        let repaired = repair.document.clone();
-        let change = |document: &mut Document| {
-            (document.content, document.settings) = (repaired.content, repaired.settings);
-        };
-        if converts {
-            state.convert(change);
-            state.say(
-                "This is the program's run as a scenario, with the change. Undo brings the program back.",
-            );
-        } else {
-            state.edit(change);
-        }
-    };
-    view! { <div class="repair">{button("primary", label, apply)}<span class=class>{outcome}</span></div> }
-        .into_any()
 }

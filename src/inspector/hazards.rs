@@ -3,9 +3,10 @@
 use super::{
     Insight,
     checks::{RaceCheck, Stage},
-    findings::{card, repair},
+    findings::card,
     links,
     possible::printed,
+    repair::repair,
 };
 use crate::{state::State, widgets::button};
 use leptos::prelude::*;
@@ -46,7 +47,7 @@ pub fn hazard(insight: Insight, trace: &Trace, index: usize, hazard: &Hazard, na
         insight,
         finding.kind(),
         finding.severity,
-        (about, show, repair(insight, Purpose::Race(index))).into_any(),
+        (about, show, repair(insight, Purpose::Hazard(index))).into_any(),
         places,
     )
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { type App, expect, test } from "./app";
 import { withSpin } from "./programs";
 
@@ -119,7 +120,7 @@ int main() {
   await expect(cycle.filter({ hasText: /(:|line )7/ })).toHaveCount(1);
 });
 
-test("a program's repair is simulated, and opens in the builder", async ({ app }) => {
+test("a program's repair is a diff, and Apply is one edit", async ({ app }) => {
   await app.run(
     withSpin(`    cudaStream_t a, b;
     cudaStreamCreate(&a);
@@ -131,8 +132,33 @@ test("a program's repair is simulated, and opens in the builder", async ({ app }
   );
   const advice = (await tab(app, "Findings")).locator("[data-kind=default-stream]");
   await expect(advice).toContainText(/(2\.9\d|3)× faster/);
-  await advice.getByRole("button", { name: "Try in the builder" }).click();
+  await expect(advice.locator("del")).toHaveText("spin<<<1, 32>>>(2000000);");
+  await advice.getByRole("button", { name: "Apply" }).click();
   await expect(app.total).toHaveText(/^1\.0\d ms$/);
+  await expect(app.editor).toContainText("spin<<<1, 32, 0, stream>>>(2000000);");
+  await app.button("Undo").click();
+  await expect(app.total).toHaveText(/^3\.0\d ms$/);
+  await expect(app.editor).not.toContainText("cudaStreamCreate(&stream)");
+});
+
+test("Apply alone takes a serial pipeline to full overlap, and it is still that program", async ({ app }) => {
+  test.slow();
+  const original = readFileSync(new URL("../verdicts/serial_pipeline.cu", import.meta.url), "utf8");
+  await app.run(original);
+  const findings = (await tab(app, "Findings")).getByRole("list", { name: "Findings" });
+  for (const added of ["cudaMallocHost(&h, N * sizeof(float));", "work<<<C / 256, 256, 0, s[k]>>>(d + k * C, C);"]) {
+    const edit = findings.getByRole("group").filter({ has: app.page.locator("ins", { hasText: added }) });
+    await edit.getByRole("button", { name: "Apply" }).click({ timeout: 90_000 });
+    await expect(app.editor).toContainText(added);
+    await app.settled();
+  }
+  await expect(findings.locator("[data-kind]")).toHaveCount(0);
+  const edited = original
+    .replace("h = (float *)malloc(N", "cudaMallocHost(&h, N")
+    .replace("<<<C / 256, 256>>>", "<<<C / 256, 256, 0, s[k]>>>");
+  expect(await app.editor.locator(".cm-line").allTextContents()).toEqual(edited.split("\n"));
+  const work = (await app.table()).filter((row) => row[2]);
+  expect(work).toEqual([]);
 });
 
 test("every possible output is listed, played and shared, and a typed one is judged", async ({ app }) => {
@@ -161,7 +187,7 @@ int main() {
   await expect(await app.output()).toHaveText("C\nA\nB\n");
 });
 
-test("one click loads a program's kernels first, and leaves its text alone", async ({ app }) => {
+test("one click loads a program's kernels first", async ({ app }) => {
   await app.run(`template <int N> __global__ void spin() { for (long long t = clock64(); clock64() - t < 1980000;) {} }
 int main() {
     cudaStream_t a, b;
@@ -173,9 +199,9 @@ int main() {
 }`);
   await expect(app.total).toHaveText(/^2(\.0\d)? ms$/);
   const advice = (await tab(app, "Findings")).locator("[data-kind=lazy-loading]");
-  await advice.getByRole("button", { name: "Load all kernels at the start", exact: true }).click();
+  await advice.getByRole("button", { name: "Apply" }).click();
   await expect(app.total).toHaveText(/^1(\.0\d)? ms$/);
-  await expect(app.editor).toContainText("spin<1>");
+  await expect(app.editor).toContainText("cudaFuncGetAttributes(&attributes, spin<1>);");
 });
 
 test("a program that reads gets a box for its input, which a reload keeps", async ({ app, page }) => {

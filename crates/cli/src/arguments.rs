@@ -13,6 +13,7 @@ Examples:
   streamlanes run main.cu util.cpp -I inc -- 64  several files, headers and an argument
   streamlanes run big.cu --estimate --svg t.svg  sample a heavy program, and save a picture
   streamlanes check overlap.cu --json            list mistakes for a script
+  streamlanes fix overlap.cu --write             mend the mistakes in the file itself
   streamlanes what-if trace.json.gz pin          what pinned memory would gain in a capture
   streamlanes outputs printers.cu                every output that CUDA allows
   streamlanes link overlap.cu                    a link that opens it in the app";
@@ -55,6 +56,20 @@ pub enum Command {
         /// Print the findings as JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Print every repair that holds up in a run, as one unified diff
+    #[command(after_help = "The exit status is 0, or 2 if the program was refused or stopped.")]
+    Fix {
+        /// Also apply the diff to the files
+        #[arg(long)]
+        write: bool,
+        /// Also turn a sound but serial program into a pipeline, where its kernels allow that
+        #[arg(long)]
+        pipeline: bool,
         #[command(flatten)]
         input: Input,
         #[command(flatten)]

@@ -9,29 +9,28 @@ use crate::terminal::Terminal;
 use crate::{Failure, REFUSED, input, report};
 use serde_json::json;
 use streamlanes_changes::Repair;
-use streamlanes_engine::{Check, Entry, RepairSearch};
+use streamlanes_engine::{Check, Entry, RepairSearch, Report};
 use streamlanes_model::{PossibleOutput, Race, RaceOrders, Severity};
 use streamlanes_present::capture::RACES_NOT_CHECKED;
 use streamlanes_present::coverage::{self, Omission};
 use streamlanes_present::timeline::{Clock, words};
+use streamlanes_scenario::Document;
+
+/// Each repair takes a run of its own, so a heavy program gets only those of the first few seconds. `fix` has all.
+const MOST_REPAIR_STEPS: usize = 200;
 
 pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failure> {
     if let Some(capture) = capture::open(input)? {
         return check_capture(&capture, as_json);
     }
-    let mut session = Session::begin(input::open(input)?.0, limits, Check::new)?;
-    session.run_to_end(|check, terminal| {
-        terminal.reason_to_stop().inspect(|reason| check.stop(reason));
-        terminal.progress(|| check.progress());
-    })?;
-    let Session { document, job, work: check, mut terminal, .. } = session;
-    let checked = check.finish();
+    let (document, checked, mut terminal) = examine(input::open(input)?.0, limits)?;
+    let job = &checked.job;
     let repairs = repairs(RepairSearch::new(&document, &checked).without_ideas(), &mut terminal);
     let (trace, hazards) = (checked.trace(), &checked.hazards);
     terminal.clear();
     report::diagnostics(&trace.diagnostics, &job.files);
 
-    let repair = |entry: &Entry| repairs.iter().find(|repair| Some(repair.purpose) == entry.purpose);
+    let repair = |entry: &Entry| repairs.iter().find(|repair| repair.purpose == entry.purpose);
     let entries = checked.entries();
     let errors = entries.iter().filter(|entry| entry.statement.severity == Severity::Error).count();
     let omissions: Vec<_> =
@@ -73,6 +72,17 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     })
 }
 
+/// Checks the document, which it gives back with any standard input that its program reads.
+pub fn examine(document: Document, limits: &Limits) -> Result<(Document, Report, Terminal), Failure> {
+    let mut session = Session::begin(document, limits, Check::new)?;
+    session.run_to_end(|check, terminal| {
+        terminal.reason_to_stop().inspect(|reason| check.stop(reason));
+        terminal.progress(|| check.progress());
+    })?;
+    let Session { document, work: check, terminal, .. } = session;
+    Ok((document, check.finish(), terminal))
+}
+
 /// A capture can only get advice, so its check is never complete.
 fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
     let analysis = capture.replay()?.analysis;
@@ -95,7 +105,10 @@ fn check_capture(capture: &Capture, as_json: bool) -> Result<u8, Failure> {
 }
 
 fn repairs(mut search: RepairSearch, terminal: &mut Terminal) -> Vec<Repair> {
-    while terminal.reason_to_stop().is_none() && !search.step(FUEL_PER_STEP) {
+    for _ in 0..MOST_REPAIR_STEPS {
+        if terminal.reason_to_stop().is_some() || search.step(FUEL_PER_STEP) {
+            break;
+        }
         terminal.progress(|| search.progress());
     }
     search.stop();

@@ -8,6 +8,7 @@ mod course;
 mod destination;
 mod devices;
 mod execute;
+mod fix;
 mod input;
 mod link;
 mod mark;
@@ -17,6 +18,7 @@ mod own_gpu;
 mod print;
 mod report;
 mod run;
+mod saved_file;
 mod session;
 mod sources;
 mod terminal;
@@ -63,6 +65,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run { input, limits, pictures } => run::run(&input, &limits, &pictures),
         Command::Check { input, limits, json } => check::check(&input, &limits, json),
+        Command::Fix { input, limits, write, pipeline } => fix::fix(&input, &limits, write, pipeline),
         Command::WhatIf { input, limits, only, json } => {
             what_if::what_if(input, &limits, only.as_deref(), json)
         }

@@ -5,7 +5,11 @@ use std::io::{self, Write};
 
 /// Gives the exit status of a command that has nothing else to do.
 pub fn print(text: &str) -> Result<u8, Failure> {
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+    print_bytes(text.as_bytes())
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<u8, Failure> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write: {error}").into())

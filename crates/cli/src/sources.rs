@@ -1,7 +1,7 @@
 //! Reads source files, and the headers that they include, from disk. The engine has no disk.
 
 use crate::report;
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -21,13 +21,22 @@ pub fn read(path: &str) -> Result<SourceFile, String> {
     if count.map_err(|error| format!("cannot read {path}: {error}"))? as u64 > MAX_READ_BYTES {
         return Err(format!("{path} is over the limit of {} MiB", MAX_READ_BYTES >> 20));
     }
-    // A byte-order mark overrides either.
-    let assumed = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let (text, encoding, _) = assumed.decode(&bytes);
+    let (text, encoding) = decode(&bytes);
     if encoding != UTF_8 {
         report::note(&format!("{name}: the file was read as {}", encoding.name()));
     }
-    Ok(SourceFile { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
+    Ok(SourceFile { name, text: with_plain_line_ends(&text) })
+}
+
+pub fn decode(bytes: &[u8]) -> (String, &'static Encoding) {
+    // A byte-order mark overrides either.
+    let assumed = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, encoding, _) = assumed.decode(bytes);
+    (text.into_owned(), encoding)
+}
+
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub fn add(files: &mut Vec<SourceFile>, file: SourceFile) -> Result<(), String> {

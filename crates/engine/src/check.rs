@@ -31,7 +31,7 @@ pub struct Entry<'a> {
     pub statement: Statement,
     pub hazard: Option<&'a Hazard>,
     /// That of a repair that would mend it.
-    pub purpose: Option<Purpose>,
+    pub purpose: Purpose,
     /// What the remedy that its words name would gain.
     pub saving: Option<Saving>,
 }
@@ -89,23 +89,23 @@ impl Report {
     /// All that there is to say, errors first.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let (trace, names) = (self.trace(), self.names());
-        let faults = trace.findings.iter().map(|finding| Entry {
+        let faults = trace.findings.iter().enumerate().map(|(index, finding)| Entry {
             statement: Statement::new(finding, &names),
             hazard: None,
-            purpose: None,
+            purpose: Purpose::Fault(index),
             saving: if let Fact::PoolRelease { saving, .. } = finding.fact { saving } else { None },
         });
         let hazards = self.hazards.hazards.iter().enumerate().map(|(index, hazard)| Entry {
             statement: Statement::new(&hazard.finding, &names),
             hazard: Some(hazard),
             saving: None,
-            purpose: Some(Purpose::Race(index)),
+            purpose: Purpose::Hazard(index),
         });
         let advice = self.advice().into_iter().map(|advice| Entry {
             statement: advice.statement(trace),
             saving: advice.saving,
             hazard: None,
-            purpose: Some(Purpose::Advice(advice.kind)),
+            purpose: Purpose::Advice(advice.kind),
         });
         let mut entries: Vec<_> = faults.chain(hazards).chain(advice).collect();
         entries.sort_by_key(|entry| entry.statement.severity);

@@ -1,52 +1,89 @@
 //! Tries the changes to a document that its findings suggest.
 
+mod lines;
+mod outcome;
+mod printed;
+mod program;
+
 use crate::explain::shows_speed;
 use crate::{Check, Report};
+use program::ProgramSearch;
 use streamlanes_changes::{Repair, Search};
 use streamlanes_model::Progress;
 use streamlanes_runtime::Effort;
 use streamlanes_scenario::Document;
 
 pub struct RepairSearch {
-    search: Search,
-    trial: Option<Check>,
+    subject: Subject,
     is_stopped: bool,
+}
+
+enum Subject {
+    /// With the check of the change that is being tried.
+    Scenario(Search, Option<Box<Check>>),
+    Program(Box<ProgramSearch>),
 }
 
 impl RepairSearch {
     /// `report` is that of the document's own job.
     pub fn new(document: &Document, report: &Report) -> Self {
-        let search = if shows_speed(&report.job.settings) {
-            Search::new(document, &report.analysis, &report.hazards)
-        } else {
-            Search::default()
+        let subject = match document.scenario() {
+            _ if !shows_speed(&report.job.settings) || report.was_stopped() => {
+                Subject::Scenario(Search::default(), None)
+            }
+            Some(_) => Subject::Scenario(Search::new(document, &report.analysis, &report.hazards), None),
+            None => Subject::Program(Box::new(ProgramSearch::new(document, report))),
         };
-        Self { search, trial: None, is_stopped: false }
+        Self { subject, is_stopped: false }
     }
 
     /// Leaves out the changes that mend nothing and only look for more speed.
     pub fn without_ideas(mut self) -> Self {
-        self.search.skip_ideas();
+        match &mut self.subject {
+            Subject::Scenario(search, _) => search.skip_ideas(),
+            Subject::Program(search) => search.skip_ideas(),
+        }
+        self
+    }
+
+    /// Leaves a program that uses no streams as it is.
+    pub fn without_pipelines(mut self) -> Self {
+        if let Subject::Program(search) = &mut self.subject {
+            search.skip_pipelines();
+        }
+        self
+    }
+
+    /// Ends with a program's first repair, for a caller that applies it and looks again.
+    pub fn until_first(mut self) -> Self {
+        if let Subject::Program(search) = &mut self.subject {
+            search.wants_one = true;
+        }
         self
     }
 
     /// Does about `fuel` nanoseconds of real work, and says whether the search has ended.
     pub fn step(&mut self, fuel: u64) -> bool {
-        if self.is_stopped {
-            return true;
+        let (search, trial) = match &mut self.subject {
+            _ if self.is_stopped => return true,
+            Subject::Program(search) => return search.step(fuel),
+            Subject::Scenario(search, trial) => (search, trial),
+        };
+        if trial.is_none() {
+            let Some(job) = search.job() else { return true };
+            *trial = Check::new(&job, Effort::Automatic).ok().map(Box::new);
         }
-        if self.trial.is_none() {
-            let Some(job) = self.search.job() else { return true };
-            self.trial = Check::new(&job, Effort::Automatic).ok();
-        }
-        if self.trial.as_mut().is_none_or(|trial| trial.step(fuel)) {
-            self.search.give(self.trial.take().map(|trial| trial.finish().into_parts()));
+        if trial.as_mut().is_none_or(|trial| trial.step(fuel)) {
+            search.give(trial.take().map(|trial| trial.finish().into_parts()));
         }
         false
     }
 
     pub fn progress(&self) -> Progress {
-        self.trial.as_ref().map(Check::progress).unwrap_or_default()
+        match &self.subject {
+            Subject::Scenario(_, trial) => trial.as_deref().map(Check::progress).unwrap_or_default(),
+            Subject::Program(search) => search.progress(),
+        }
     }
 
     /// Ends the search with the repairs that it has tried so far.
@@ -57,6 +94,16 @@ impl RepairSearch {
     /// At most one for each purpose.
     pub fn finish(mut self) -> Vec<Repair> {
         while !self.step(u64::MAX) {}
-        self.search.repairs().to_vec()
+        match self.subject {
+            Subject::Scenario(search, _) => search.repairs().to_vec(),
+            Subject::Program(search) => search.found.into_iter().map(|found| found.repair).collect(),
+        }
+    }
+
+    /// A program's first repair, with the check of the repaired program.
+    pub fn finish_first(mut self) -> Option<(Repair, Report)> {
+        while !self.step(u64::MAX) {}
+        let Subject::Program(search) = self.subject else { return None };
+        search.found.into_iter().next().map(|found| (found.repair, found.report))
     }
 }

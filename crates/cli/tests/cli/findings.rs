@@ -62,7 +62,7 @@ fn advice_comes_with_the_gain_of_its_repair() {
         int main() { cudaStream_t s; cudaStreamCreate(&s); k<<<1, 1, 0, s>>>(); k<<<1, 1>>>(); }";
     let outcome = Folder::with(&[("a.cu", program)]).streamlanes("check a.cu --ideal-units");
     assert_eq!(outcome.status, 0);
-    assert!(outcome.stdout.contains("Give k a stream: 2 units → 1 unit, 2× faster"), "{}", outcome.stdout);
+    assert!(outcome.stdout.contains("Put k in stream: 2 units → 1 unit, 2× faster"), "{}", outcome.stdout);
 }
 
 #[test]

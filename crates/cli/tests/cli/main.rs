@@ -3,6 +3,7 @@
 mod commands;
 mod course;
 mod findings;
+mod fix;
 mod input;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -113,6 +113,8 @@ pub struct Compiler {
     pub errors: u32,
     pub halted: bool,
     pub budget: Budget,
+    /// Set if the syntax is wanted.
+    pub notes: Option<crate::syntax::Notes>,
     bindings: u32,
 }
 
@@ -166,6 +168,7 @@ impl Compiler {
             errors: 0,
             halted: false,
             budget: Budget::default(),
+            notes: None,
             bindings: 0,
         }
     }

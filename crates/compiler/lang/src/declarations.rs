@@ -44,6 +44,7 @@ impl Compiler {
                 };
                 self.recover(error, start);
             }
+            self.note_item(start.at);
         }
     }
 
@@ -168,7 +169,8 @@ impl Compiler {
             let function = self.declare_function(&declarator)?;
             return self.function_tail(function, &declarator);
         } else {
-            self.declare_variable(declarator)?;
+            let name = declarator.name.at;
+            self.declare_variable(declarator).map(|variable| self.note_declarator(name, variable))?;
         }
         Ok(false)
     }

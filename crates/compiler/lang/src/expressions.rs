@@ -18,6 +18,8 @@ mod postfix;
 mod ranking;
 mod values;
 
+use streamlanes_syntax::Form;
+
 use crate::common::*;
 
 pub fn precedence(operator: &str) -> Option<u8> {
@@ -63,6 +65,7 @@ impl Compiler {
             if this.word() == "throw" {
                 return this.throw();
             }
+            let start = this.at;
             let target = this.conditional_expression()?;
             let operator = this.word();
             if !is_assignment(operator) {
@@ -70,11 +73,13 @@ impl Compiler {
             }
             let at = this.advance();
             let value = this.initializer_clause()?;
-            this.assignment(operator, target, value, at)
+            let result = this.assignment(operator, target, value, at);
+            result.inspect(|result| this.note_infix(start, Form::Assignment(operator), result))
         })
     }
 
     pub fn conditional_expression(&mut self) -> Result<Expr> {
+        let start = self.at;
         let condition = self.binary_expression(0)?;
         if self.word() != "?" {
             return Ok(condition);
@@ -84,6 +89,7 @@ impl Compiler {
         self.expect(":")?;
         let if_false = self.assignment_expression()?;
         self.choice(condition, if_true, if_false, at)
+            .inspect(|it| self.note_infix(start, Form::Expression, it))
     }
 
     pub fn constant_expression(&mut self) -> Result<i64> {
@@ -102,7 +108,9 @@ impl Compiler {
     }
 
     fn binary_expression(&mut self, weakest: u8) -> Result<Expr> {
+        let start = self.at;
         let mut left = self.unary_expression()?;
+        self.note_prefixed(start, &left);
         loop {
             let operator = self.binary_operator();
             let Some(level) = precedence(operator).filter(|&level| level > weakest) else { return Ok(left) };
@@ -110,11 +118,13 @@ impl Compiler {
             self.at += usize::from(operator == ">>");
             let right = self.binary_expression(level)?;
             left = self.binary(operator, left, right, at)?;
+            self.note_infix(start, Form::Binary(operator), &left);
         }
     }
 
     fn operand(&mut self) -> Result<Expr> {
-        self.nested(Self::unary_expression)
+        let start = self.at;
+        self.nested(Self::unary_expression).inspect(|value| self.note_prefixed(start, value))
     }
 
     fn unary_expression(&mut self) -> Result<Expr> {
@@ -141,7 +151,7 @@ impl Compiler {
             "(" => match self.parenthesized_type()? {
                 Some(ty) if self.word() == "{" => {
                     let literal = self.compound_literal(ty, at)?;
-                    self.postfix_operators(literal)
+                    self.postfix_operators(literal, at)
                 }
                 Some(ty) => {
                     let operand = self.operand()?;

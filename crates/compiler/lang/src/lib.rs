@@ -19,6 +19,7 @@ mod program;
 mod report;
 mod statements;
 mod support;
+mod syntax;
 mod templates;
 mod tokens;
 mod unsupported;
@@ -42,6 +43,7 @@ pub use prelude::Prelude;
 use streamlanes_ir as ir;
 use streamlanes_model::{Diagnostic, Level};
 pub use streamlanes_preprocessor::Sources;
+pub use streamlanes_syntax::Syntax;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -79,15 +81,39 @@ pub fn compile_after(
     sources: &dyn Sources,
     options: &Options,
 ) -> Compilation {
-    compile_with(prelude, units, support::WithSupport { sources, has_device_runtime: false }, options)
+    let sources = support::WithSupport { sources, has_device_runtime: false };
+    let mut compiler = parse(prelude, units, sources, options, false);
+    let program = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
+    Compilation {
+        program: program.filter(|_| is_clean(&compiler.diagnostics)),
+        diagnostics: compiler.diagnostics,
+    }
 }
 
-fn compile_with(
+/// The user's code as it is read, or `None` if it has an error.
+pub fn read_syntax(
+    prelude: &Prelude,
+    units: &[String],
+    sources: &dyn Sources,
+    options: &Options,
+) -> Option<Syntax> {
+    let mut compiler =
+        parse(prelude, units, support::WithSupport { sources, has_device_runtime: false }, options, true);
+    let notes = compiler.notes.take().filter(|_| is_clean(&compiler.diagnostics))?;
+    Some(compiler.syntax(&notes, sources))
+}
+
+fn is_clean(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().all(|found| found.level != Level::Error)
+}
+
+fn parse(
     prelude: &Prelude,
     units: &[String],
     sources: support::WithSupport,
     options: &Options,
-) -> Compilation {
+    takes_notes: bool,
+) -> compiler::Compiler {
     let mut preprocessor = prelude.preprocessor(&sources);
     let mut passes = Vec::new();
     for (file, name) in units.iter().enumerate() {
@@ -102,7 +128,7 @@ fn compile_with(
         }
     }
     let mut compiler = prelude.compiler(&mut passes, preprocessor, options);
-    let is_clean = |diagnostics: &[Diagnostic]| diagnostics.iter().all(|found| found.level != Level::Error);
+    compiler.notes = takes_notes.then(syntax::Notes::default);
     // What follows a missing header or a broken macro would only bury the real error.
     if is_clean(&compiler.diagnostics) {
         for (unit, tokens) in passes {
@@ -110,16 +136,8 @@ fn compile_with(
         }
     }
     if compiler.lacks_device_runtime && !sources.has_device_runtime {
-        return compile_with(
-            prelude,
-            units,
-            support::WithSupport { has_device_runtime: true, ..sources },
-            options,
-        );
+        let sources = support::WithSupport { has_device_runtime: true, ..sources };
+        return parse(prelude, units, sources, options, takes_notes);
     }
-    let program = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
-    Compilation {
-        program: program.filter(|_| is_clean(&compiler.diagnostics)),
-        diagnostics: compiler.diagnostics,
-    }
+    compiler
 }

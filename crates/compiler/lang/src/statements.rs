@@ -65,6 +65,7 @@ impl Compiler {
     }
 
     fn braced_statements(&mut self) -> Result<()> {
+        let opener = self.at;
         self.expect("{")?;
         while self.word() != "}" && !self.at_end() && !self.halted {
             let start = self.here();
@@ -72,7 +73,7 @@ impl Compiler {
                 self.recover(error, start);
             }
         }
-        self.expect("}")
+        self.expect("}").inspect(|()| self.note_statement(opener))
     }
 
     fn statement(&mut self) -> Result<()> {
@@ -81,6 +82,7 @@ impl Compiler {
                 this.skip();
             }
             while this.label()? {}
+            let start = this.at;
             match this.word() {
                 "{" => this.emit_scoped(Self::braced_statements),
                 "}" if this.word_at(this.at - 1) == ":" => Ok(()),
@@ -96,6 +98,7 @@ impl Compiler {
                 "asm" => this.assembly(),
                 _ => this.simple_statement(),
             }
+            .inspect(|()| this.note_statement(start))
         })
     }
 

@@ -23,17 +23,30 @@ pub fn check(job: &Job) -> Vec<Diagnostic> {
     compile(job).map_or_else(|errors| errors, |compiled| compiled.diagnostics)
 }
 
-pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
-    let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
+thread_local!(static PRELUDE: Prelude = Prelude::read(&JobSources(&[])));
+
+/// The job's code as the compiler reads it, or `None` if it has an error.
+pub fn read_syntax(job: &Job) -> Option<streamlanes_lang::Syntax> {
+    let options = options(job, &checked_profile(job).ok()?);
+    let units = streamlanes_preprocessor::translation_units(&job.files);
+    PRELUDE.with(|prelude| streamlanes_lang::read_syntax(prelude, &units, &JobSources(&job.files), &options))
+}
+
+fn options(job: &Job, profile: &Profile) -> Options {
     let (major, minor) = profile.compute_capability;
     let per_thread =
         job.settings.per_thread_default_stream.then(|| "CUDA_API_PER_THREAD_DEFAULT_STREAM=1".into());
-    let options = Options {
+    Options {
         defines: job.settings.defines.iter().cloned().chain(per_thread).collect(),
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
         clock_khz: profile.clock_khz,
         sms: profile.sms,
-    };
+    }
+}
+
+pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
+    let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
+    let options = options(job, &profile);
     if job.files.len() > MAX_FILES {
         let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));
         return Err(vec![Diagnostic { kind: DiagnosticKind::Limit, ..error }]);
@@ -42,7 +55,6 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     if units.is_empty() {
         return Err(vec![Diagnostic::error("there is no file to compile; give one the ending .cu")]);
     }
-    thread_local!(static PRELUDE: Prelude = Prelude::read(&JobSources(&[])));
     let compilation = PRELUDE
         .with(|prelude| streamlanes_lang::compile_after(prelude, &units, &JobSources(&job.files), &options));
     let mut diagnostics = compilation.diagnostics;

@@ -28,7 +28,7 @@ mod run;
 mod samples;
 mod unknown;
 
-pub use compile::check;
+pub use compile::{check, read_syntax};
 pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
 pub use run::{Effort, Run};

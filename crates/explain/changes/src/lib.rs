@@ -1,9 +1,10 @@
 //! Changes to a scenario that follow from its findings, judged by simulating them.
 //!
-//! This crate runs nothing: a [`Search`] hands out jobs, and is given their results. A program is
-//! first rebuilt as a scenario, since its text cannot be changed safely.
+//! This crate runs nothing: a [`Search`] hands out jobs, and is given their results. A program's
+//! text is edited by `streamlanes_rewrite`, and its repairs have the same form.
 
 mod chunks;
+mod diff;
 mod issue_order;
 pub mod overheads;
 mod proposals;
@@ -12,6 +13,7 @@ mod streams;
 pub mod sweep;
 pub mod what_if;
 
+pub use diff::{DiffLine, Hunk, LineChange};
 pub use search::Search;
 
 use serde::{Deserialize, Serialize};
@@ -26,7 +28,9 @@ pub enum Purpose {
     /// The advice of this kind.
     Advice(AdviceKind),
     /// Indexes `Hazards::hazards`.
-    Race(usize),
+    Hazard(usize),
+    /// Indexes `Trace::findings`.
+    Fault(usize),
     /// Nothing is wrong, but this would be faster.
     Speed,
 }
@@ -36,12 +40,15 @@ pub struct Repair {
     pub purpose: Purpose,
     /// For a button: "Pin a".
     pub label: String,
-    /// Always a scenario.
     #[serde(with = "streamlanes_scenario::as_text")]
     pub document: Document,
     /// The total time without it, and with it.
     pub before: Time,
     pub after: Time,
+    /// Empty for a scenario.
+    pub diff: Vec<Hunk>,
+    /// Neither run was estimated or left any part unchecked.
+    pub is_checked_in_full: bool,
 }
 
 impl Repair {

@@ -47,7 +47,7 @@ impl<'a> Subject<'a> {
         let mut proposals = Vec::new();
         for (index, hazard) in hazards.hazards.iter().enumerate().take(MOST_RACES) {
             let change = hazard.finding.race().and_then(|race| self.add_wait(race));
-            proposals.extend(change.map(|change| self.proposal(Purpose::Race(index), change)));
+            proposals.extend(change.map(|change| self.proposal(Purpose::Hazard(index), change)));
         }
         for advice in advice {
             let purpose = Purpose::Advice(advice.kind);
@@ -124,17 +124,6 @@ impl<'a> Subject<'a> {
         let name = |id| self.scenario.step(id).map(|step| self.scenario.label(step));
         let label = format!("Make {} wait for {}", name(to?)?, name(from?)?);
         change(self.scenario, |it| it.connect(from?, to?).ok().map(|_| label))
-    }
-}
-
-/// The one change that is tried on a program itself, since it leaves the text alone.
-pub(crate) fn load_eagerly(document: &Document) -> Proposal {
-    let mut document = document.clone();
-    document.settings.set_variable("CUDA_MODULE_LOADING", "EAGER");
-    Proposal {
-        purpose: Purpose::Advice(AdviceKind::LazyLoading),
-        label: "Load all kernels at the start".into(),
-        document,
     }
 }
 

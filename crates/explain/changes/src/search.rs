@@ -1,24 +1,20 @@
 //! Simulates proposals one by one, and keeps the best for each purpose.
 
-use crate::proposals::{Subject, load_eagerly};
+use crate::proposals::Subject;
 use crate::{Proposal, Purpose, Repair};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use streamlanes_analysis::{Advice, AdviceKind, Analysis};
 use streamlanes_model::{Ending, Hazards, Job, Time, Trace};
-use streamlanes_scenario::{Content, Document, Scenario};
+use streamlanes_scenario::Document;
 
 /// A change that mends nothing is offered only if it leaves this part of the time, or less.
 const WORTH_TRYING: f64 = 0.88;
 /// Of two changes, the later and bolder one must be this much better.
 const CLEARLY_BETTER: f64 = 0.96;
-/// A rebuilt scenario speaks for its program if their totals differ by no more than this part.
-const FAITHFUL: f64 = 0.1;
 
 #[derive(Default)]
 pub struct Search {
-    /// A program's scenario, until it has been run, with the program's own figures.
-    rebuilt: Option<(Document, Outcome)>,
     baseline: Outcome,
     proposals: VecDeque<Proposal>,
     repairs: Vec<Repair>,
@@ -29,6 +25,7 @@ struct Outcome {
     total: Time,
     advice: Vec<Advice>,
     hazards: u64,
+    is_estimated: bool,
 }
 
 impl Outcome {
@@ -38,6 +35,7 @@ impl Outcome {
         Self {
             total: analysis.trace.busy_span().map_or(0, |(from, to)| to - from),
             advice: analysis.advice(),
+            is_estimated: analysis.trace.estimated,
             hazards: pairs.sum::<u64>() + analysis.trace.findings.len() as u64,
         }
     }
@@ -48,7 +46,7 @@ impl Outcome {
 }
 
 impl Search {
-    /// `analysis` and `hazards` are those of the document's own run.
+    /// `analysis` and `hazards` are those of a scenario's own run.
     pub fn new(document: &Document, analysis: &Analysis, hazards: &Hazards) -> Self {
         let mut search = Self::default();
         // How a program ends may be unknown while all its GPU work is known.
@@ -56,26 +54,13 @@ impl Search {
         if !matches!(trace.ending, Ending::Exited(_) | Ending::Unknown) || trace.unknown.total {
             return search;
         }
-        if document.scenario().is_some() {
-            search.propose(document, analysis, hazards, |_| true);
-            return search;
-        }
-        let program = Outcome::new(analysis, hazards);
-        if program.cases(AdviceKind::LazyLoading) > 0 {
-            // A scenario loads its kernels first, so it speaks for the program only once this is mended.
-            search.proposals.push_back(load_eagerly(document));
-            search.baseline = program;
-        } else if let Ok(rebuilt) = Scenario::from_trace(&analysis.trace) {
-            let document = Document { content: Content::Scenario(rebuilt.scenario), ..document.clone() };
-            search.rebuilt = Some((document, program));
-        }
+        search.propose(document, analysis, hazards);
         search
     }
 
     /// What to run next, with a check for races. `None` once the search is over.
     pub fn job(&self) -> Option<Job> {
-        let rebuilt = self.rebuilt.as_ref().map(|(document, _)| document);
-        rebuilt.or(self.proposals.front().map(|proposal| &proposal.document)).map(Document::job)
+        self.proposals.front().map(|proposal| proposal.document.job())
     }
 
     /// Takes the result of [`Self::job`]; `None` if it could not be run.
@@ -85,18 +70,7 @@ impl Search {
             let (trace, hazards) = result?;
             Some((Analysis::new(Arc::new(trace), document.settings.profile()?), hazards))
         };
-        if let Some((document, program)) = self.rebuilt.take() {
-            let Some((analysis, hazards)) = analyse(&document) else { return };
-            // A scenario's kernels only guess at the program's accesses, so its races are not the program's.
-            self.propose(&document, &analysis, &hazards, |purpose| match purpose {
-                Purpose::Advice(kind) => program.cases(kind) > 0,
-                Purpose::Race(_) => false,
-                Purpose::Speed => program.advice.is_empty(),
-            });
-            if self.baseline.total.abs_diff(program.total) as f64 > FAITHFUL * program.total as f64 {
-                self.proposals.clear();
-            }
-        } else if let Some(proposal) = self.proposals.pop_front()
+        if let Some(proposal) = self.proposals.pop_front()
             && let Some((analysis, hazards)) = analyse(&proposal.document)
         {
             self.judge(proposal, &Outcome::new(&analysis, &hazards));
@@ -106,7 +80,6 @@ impl Search {
     /// Gives up the changes that only look for more speed.
     pub fn skip_ideas(&mut self) {
         self.proposals.retain(|proposal| proposal.purpose != Purpose::Speed);
-        self.rebuilt.take_if(|(_, program)| program.advice.is_empty());
     }
 
     /// At most one for each purpose.
@@ -114,19 +87,13 @@ impl Search {
         &self.repairs
     }
 
-    fn propose(
-        &mut self,
-        document: &Document,
-        analysis: &Analysis,
-        hazards: &Hazards,
-        wanted: impl Fn(Purpose) -> bool,
-    ) {
+    fn propose(&mut self, document: &Document, analysis: &Analysis, hazards: &Hazards) {
         self.baseline = Outcome::new(analysis, hazards);
         let Some(subject) = Subject::new(document, &analysis.trace) else { return };
         for proposal in subject.proposals(&self.baseline.advice, hazards) {
             let is_new =
                 |other: &Proposal| other.purpose != proposal.purpose || other.document != proposal.document;
-            if wanted(proposal.purpose) && self.proposals.iter().all(is_new) {
+            if self.proposals.iter().all(is_new) {
                 self.proposals.push_back(proposal);
             }
         }
@@ -134,10 +101,18 @@ impl Search {
 
     fn judge(&mut self, Proposal { purpose, label, document }: Proposal, outcome: &Outcome) {
         let baseline = &self.baseline;
-        let repair = Repair { purpose, label, document, before: baseline.total, after: outcome.total };
+        let repair = Repair {
+            purpose,
+            label,
+            document,
+            before: baseline.total,
+            after: outcome.total,
+            diff: Vec::new(),
+            is_checked_in_full: !outcome.is_estimated,
+        };
         let within = |part: f64, of: Time| outcome.total as f64 <= part * of as f64;
         let helps = match purpose {
-            Purpose::Race(_) => outcome.hazards < baseline.hazards,
+            Purpose::Hazard(_) | Purpose::Fault(_) => outcome.hazards < baseline.hazards,
             Purpose::Speed => within(WORTH_TRYING, baseline.total),
             // With several faults, mending one may gain nothing until the others are mended too.
             Purpose::Advice(kind) => {

@@ -37,6 +37,7 @@ impl Compiler {
     /// The function that a declarator describes, before it is matched with earlier declarations.
     pub fn function_from(&mut self, declarator: &Declarator) -> Result<Function> {
         let Declarator { name, attributes, .. } = declarator;
+        self.note_head(name.at);
         let Some(signature) = self.signature(declarator.ty) else { return Err(self.expected("`(`")) };
         let home = match name.qualifier {
             Some(qualifier) => qualifier,

@@ -104,7 +104,7 @@ impl Compiler {
         let (at, ty) = (self.at, self.type_id()?);
         self.expect(",")?;
         let object = lvalue(Kind::Offset(constant(0, Type::LONG, at), 0), ty, at);
-        let member = self.member_access(object).and_then(|member| self.postfix_operators(member))?;
+        let member = self.member_access(object).and_then(|member| self.postfix_operators(member, at))?;
         let bytes = retyped(&member, Type::SIZE);
         Ok(self.evaluate_bits(&bytes).map_or(bytes, |bytes| constant(bytes, Type::SIZE, at)))
     }

@@ -40,6 +40,7 @@ impl Compiler {
         if self.function_of(&entity).is_some() {
             return Ok(self.overload_set(name, object));
         }
+        self.note_name(at, &entity);
         let (value, declared) = match entity {
             Entity::Variable(variable) => (self.variable_expression(variable, at)?, self[variable].ty),
             Entity::Template(template) if self[template].kind == TemplateKind::Variable => {

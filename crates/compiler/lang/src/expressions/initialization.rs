@@ -27,7 +27,11 @@ impl Compiler {
     }
 
     pub fn initializer_clause(&mut self) -> Result<Expr> {
-        if self.word() == "{" { self.braced_list() } else { self.assignment_expression() }
+        let start = self.at;
+        if self.word() == "{" {
+            return self.braced_list().inspect(|list| self.note_prefixed(start, list));
+        }
+        self.assignment_expression()
     }
 
     pub fn initialize(&mut self, ty: Type, initializer: Initializer, at: Pos) -> Result<Expr> {

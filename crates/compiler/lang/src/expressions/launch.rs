@@ -21,7 +21,9 @@ impl Compiler {
         if is_child {
             self.need_device_runtime()?;
         }
+        let opener = self.at;
         let configuration = self.launch_configuration(at)?;
+        let brackets = opener..self.at;
         if self.word() != "(" {
             return Err(self.expected("the kernel's arguments in parentheses"));
         }
@@ -40,6 +42,7 @@ impl Compiler {
             arguments = self.with_defaults(function, arguments)?;
             kernel = self.function_expression(function, at)?;
         }
+        self.note_launch(&kernel, brackets);
         let kernel = self.rvalue(kernel)?;
         let Some(signature) = self.pointee(kernel.ty).and_then(|function| self.signature(function)) else {
             bail!(at, "a value of type `{}` cannot be launched", self.type_name(kernel.ty));

@@ -6,11 +6,13 @@ use crate::declarations::specifiers::is_type_keyword;
 
 impl Compiler {
     pub(super) fn postfix_expression(&mut self) -> Result<Expr> {
+        let start = self.at;
         let primary = self.primary_expression()?;
-        self.postfix_operators(primary)
+        self.note_primary(start, &primary);
+        self.postfix_operators(primary, start)
     }
 
-    pub(super) fn postfix_operators(&mut self, mut value: Expr) -> Result<Expr> {
+    pub(super) fn postfix_operators(&mut self, mut value: Expr, start: Pos) -> Result<Expr> {
         loop {
             let (at, word) = (self.at, self.word());
             value = match word {
@@ -38,6 +40,7 @@ impl Compiler {
                 "<<" | "<" if self.opens_launch() => self.launch(value)?,
                 _ => return Ok(value),
             };
+            self.note_postfix(start, word, &value);
         }
     }
 

@@ -27,7 +27,7 @@ impl Compiler {
         let compiled = self.detached(source, |this| {
             this.context.origin = this[function].origin.or(this.context.origin);
             let result = this.in_new_scope(ScopeKind::Function(function), |this| {
-                this.function_body(function, &definition)
+                this.function_body(function, &definition).inspect(|()| this.note_body(source.at, function))
             });
             result.map_err(|error| this.report(error)).map_err(|()| Error::already_reported())
         });
@@ -204,6 +204,7 @@ impl Compiler {
             return Err(self.expected("`(` or `{`"));
         }
         let initializer = self.initializer()?;
+        self.note_member_initializer(name.at, &name.found, ty);
         Ok((part, self.initialize(ty, initializer, name.at)?))
     }
 

@@ -1,4 +1,4 @@
-//! A program's kernels keep their true ranges in the builder, so its advice leads to full overlap.
+//! A program's kernels keep their true ranges, in an estimate and in the builder, so its advice leads to full overlap.
 
 use crate::check;
 use streamlanes_engine::{Check, Effort, RepairSearch, Report, with_stack};
@@ -45,10 +45,9 @@ fn the_advice_on_a_serial_pipeline_ends_in_full_overlap() {
     let (mut document, mut report) = open(SERIAL, Effort::Automatic);
     assert!(!overlaps_fully(&report));
     for _ in 0..3 {
-        let repairs = with_stack(|| RepairSearch::new(&document, &report).without_ideas().finish());
-        let Some(repair) = repairs.into_iter().next() else { break };
-        document = repair.document;
-        report = check(&document.job());
+        let first = with_stack(|| RepairSearch::new(&document, &report).until_first().finish_first());
+        let Some((repair, checked)) = first else { break };
+        (document, report) = (repair.document, checked);
     }
     assert_eq!(report.hazards.hazards, []);
     assert!(report.advice().is_empty() && overlaps_fully(&report), "{:#?}", report.advice());

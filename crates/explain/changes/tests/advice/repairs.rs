@@ -55,9 +55,11 @@ fn no_repair_brings_a_race() {
 }
 
 #[test]
-fn a_serial_program_is_offered_chunks_with_their_real_gain() {
+fn a_serial_scenario_is_offered_chunks_with_their_real_gain() {
     let body = "cudaMemcpy(d, h, 256 * M, cudaMemcpyDefault); busy(0, d, 1, 256 * M); cudaMemcpy(h, d, 256 * M, cudaMemcpyDefault);";
-    let [repair] = &repairs(&program("h100", false, body))[..] else { panic!("one idea was expected") };
+    let [repair] = &repairs(&as_scenario(program("h100", false, body)))[..] else {
+        panic!("one idea was expected")
+    };
     assert!(
         repair.label.ends_with("chunks in 3 streams") && repair.after * 10 < repair.before * 9,
         "{repair:?}"

@@ -1,0 +1,27 @@
+// mends: default-stream
+#include <cstdio>
+#include <cstring>
+#include <cublas_v2.h>
+
+const int PARTS = 4, PART = 1 << 18;
+
+int main() {
+    cublasHandle_t blas;
+    cublasCreate(&blas);
+    const float factor = 2;
+    float *h, *d;
+    cudaMallocHost(&h, PARTS * PART * sizeof(float));
+    cudaMalloc(&d, PARTS * PART * sizeof(float));
+    memset(h, 0, PARTS * PART * sizeof(float));
+    h[0] = h[3 * PART] = 3;
+    cudaStream_t s[PARTS];
+    for (int k = 0; k < PARTS; k++) cudaStreamCreate(&s[k]);
+    for (int k = 0; k < PARTS; k++) {
+        float *part = d + k * PART;
+        cudaMemcpyAsync(part, h + k * PART, PART * sizeof(float), cudaMemcpyHostToDevice, s[k]);
+        cublasSscal(blas, PART, &factor, part, 1);
+        cudaMemcpyAsync(h + k * PART, part, PART * sizeof(float), cudaMemcpyDeviceToHost, s[k]);
+    }
+    cudaDeviceSynchronize();
+    printf("%g %g\n", h[0], h[3 * PART]);
+}

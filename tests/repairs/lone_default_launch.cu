@@ -1,0 +1,25 @@
+// mends: default-stream
+#include <cstdio>
+
+// Takes about 0.2 ms on one block.
+__global__ void slow(int *x, int add) {
+    for (long long start = clock64(); clock64() - start < 400000;) {}
+    x[threadIdx.x] += add;
+}
+
+int main() {
+    cudaStream_t first, second;
+    cudaStreamCreate(&first);
+    cudaStreamCreate(&second);
+    int *a, *b, result;
+    cudaMalloc(&a, 128);
+    cudaMalloc(&b, 128);
+    cudaMemset(a, 0, 128);
+    cudaMemset(b, 0, 128);
+    slow<<<1, 32, 0, first>>>(a, 1);
+    slow<<<1, 32>>>(b, 2);
+    cudaMemcpy(&result, a, sizeof result, cudaMemcpyDeviceToHost);
+    printf("%d\n", result);
+    cudaStreamDestroy(first);
+    cudaStreamDestroy(second);
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+void add_slowly(int *data, int amount);
