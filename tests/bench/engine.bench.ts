@@ -2,7 +2,7 @@ import { expect, test } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Engine, readSpeed, report, SPEED, speedFiles, timeNative } from "./measure.ts";
-import { LARGE, LONG, manyOperations, TRILLION, WRITTEN_BYTES } from "./programs.ts";
+import { LARGE, likeLaunches, LONG, manyOperations, THRUST, TRILLION, WRITTEN_BYTES } from "./programs.ts";
 
 const KERNELS = ["histogram", "mandelbrot", "saxpy", "tiled_matmul", "trigonometry"];
 const OTHER_KERNELS = ["gather", "one_thread", "particles", "stencil"];
@@ -35,6 +35,30 @@ test("compiling", async ({ browser, page }) => {
   const { seconds } = await (await Engine.open(browser, page)).run({ "main.cu": LONG }, { repeats: 10 });
   report("Compile 400 lines with iostream and vector", `${(seconds * 1000).toFixed(0)} ms`, "100 ms");
 });
+
+test("compiling Thrust", async ({ browser, page }) => {
+  const engine = await Engine.open(browser, page);
+  const first = await engine.run({ "main.cu": THRUST }, { runs: 1 });
+  const { seconds } = await engine.run({ "main.cu": THRUST }, { repeats: 5 });
+  const figure = `${(seconds * 1000).toFixed(0)} ms (${(first.seconds * 1000).toFixed(0)} ms with the engine's start)`;
+  report("Compile a program with five of Thrust's algorithms", figure, "300 ms");
+});
+
+for (const [what, before] of [
+  ["like launches", ""],
+  [
+    "like launches with an upload and a memset before each",
+    "cudaMemcpy(a, host, bytes, cudaMemcpyHostToDevice), cudaMemset(c, 0, bytes);",
+  ],
+] as const) {
+  test(what, async ({ browser, page }) => {
+    const engine = await Engine.open(browser, page);
+    const one = await engine.run({ "main.cu": likeLaunches(1, before) });
+    const many = await engine.run({ "main.cu": likeLaunches(100, before) });
+    expect(many.reply).toContain(/corner \d+/.exec(one.reply)?.[0] ?? "a value");
+    report(`100 ${what}, against one`, `${(many.seconds / one.seconds).toFixed(1)}x`, "2x");
+  });
+}
 
 test("estimating", async ({ browser, page }) => {
   const engine = await Engine.open(browser, page);

@@ -109,3 +109,47 @@ export function manySteps(count: number) {
   const streams = [1, 2, 3, 4].map((id) => ({ id, name: `Stream ${id}` }));
   return JSON.stringify({ streamlanes: 1, title: `${count}.json`, scenario: { streams, buffers, steps } });
 }
+
+/** A timing loop around a product of two matrices, with `before` ahead of each launch. */
+export function likeLaunches(count: number, before = "") {
+  return `const int N = 768;
+__global__ void multiply(const float *a, const float *b, float *c) {
+    int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+    float sum = 0;
+    for (int k = 0; k < N; k++) sum += a[row * N + k] * b[k * N + column];
+    c[row * N + column] = sum;
+}
+int main() {
+    const size_t bytes = N * N * sizeof(float);
+    float *host = (float *)malloc(bytes), *a, *b, *c;
+    for (int i = 0; i < N * N; i++) host[i] = i % 7;
+    cudaMalloc(&a, bytes), cudaMalloc(&b, bytes), cudaMalloc(&c, bytes);
+    cudaMemcpy(a, host, bytes, cudaMemcpyHostToDevice), cudaMemcpy(b, host, bytes, cudaMemcpyHostToDevice);
+    for (int i = 0; i < ${count}; i++) {
+        ${before}
+        multiply<<<dim3(N / 16, N / 16), dim3(16, 16)>>>(a, b, c);
+    }
+    cudaMemcpy(host, c, bytes, cudaMemcpyDeviceToHost);
+    printf("corner %g\\n", host[0]);
+}
+`;
+}
+
+/** Everyday Thrust. All of it is compiled, and none of it runs. */
+export const THRUST = `#include <iostream>
+#include <thrust/device_vector.h>
+#include <thrust/host_vector.h>
+#include <thrust/scan.h>
+#include <thrust/sequence.h>
+#include <thrust/sort.h>
+int main(int argc, char **) {
+    if (argc == 1) return 0;
+    thrust::device_vector<float> x(1000), y(1000, 2);
+    thrust::sequence(x.begin(), x.end());
+    thrust::transform(x.begin(), x.end(), y.begin(), y.begin(), [] __device__(float a, float b) { return 2 * a + b; });
+    thrust::sort(y.begin(), y.end());
+    thrust::inclusive_scan(y.begin(), y.end(), x.begin());
+    thrust::host_vector<float> host = x;
+    std::cout << host.back() << " " << thrust::reduce(y.begin(), y.end()) << std::endl;
+}
+`;

@@ -7,6 +7,7 @@ mod fix;
 mod input;
 #[cfg(target_os = "linux")]
 mod limits;
+mod nested;
 mod notation;
 mod outputs;
 mod own_gpu;

@@ -1,4 +1,4 @@
-// cuRAND, in kernels and from the host. XORWOW and Philox give the real sequences.
+// cuRAND, in kernels and from the host. XORWOW, Philox and Sobol give the real sequences.
 #pragma once
 
 #define CURAND_H_
@@ -7,4 +7,5 @@
 
 #include <curand/generators.h>
 #include <curand/distributions.h>
+#include <curand/sobol.h>
 #include <curand/host.h>

@@ -13,9 +13,11 @@ macro_rules! entries {
     };
 }
 
+mod advice;
 mod allocation;
 mod attributes;
 mod capture;
+mod conditional_nodes;
 mod conditions;
 mod copies;
 mod device;
@@ -23,6 +25,7 @@ mod events;
 mod failures;
 mod graph_editing;
 mod graph_launch;
+mod graph_memory;
 mod graphs;
 mod handles;
 mod launch;
@@ -33,6 +36,7 @@ mod pools;
 mod streams;
 mod symbols;
 mod threads;
+mod user_objects;
 
 pub(crate) use graph_launch::GraphNode;
 pub(crate) use threads::Locks;
@@ -63,15 +67,18 @@ pub(crate) enum Callable {
 impl Callable {
     pub fn find(name: &str) -> Option<Self> {
         let tables = [
+            advice::ENTRIES,
             allocation::ENTRIES,
             attributes::ENTRIES,
             capture::ENTRIES,
             conditions::ENTRIES,
+            conditional_nodes::ENTRIES,
             copies::ENTRIES,
             device::ENTRIES,
             events::ENTRIES,
             graph_editing::ENTRIES,
             graph_launch::ENTRIES,
+            graph_memory::ENTRIES,
             graphs::ENTRIES,
             launch::ENTRIES,
             libraries::ENTRIES,
@@ -81,6 +88,7 @@ impl Callable {
             streams::ENTRIES,
             symbols::ENTRIES,
             threads::ENTRIES,
+            user_objects::ENTRIES,
         ];
         let entry = tables.into_iter().flatten().find(|entry| entry.name == name);
         entry.map(Self::Runtime).or_else(|| {
@@ -127,10 +135,12 @@ pub(crate) struct Cuda {
     managed: BTreeMap<u64, managed::Managed>,
     /// The variables whose addresses on the GPU the program has asked for.
     fetched_symbols: BTreeSet<GlobalId>,
+    advice: advice::Advice,
     pools: Handles<pools::Pool>,
     kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
     captures: capture::Captures,
     graphs: graphs::Graphs,
+    user_objects: user_objects::UserObjects,
     library_calls: FxHashMap<u32, libraries::LibraryCall>,
     /// The NVTX ranges that each thread has pushed.
     open_ranges: FxHashMap<u32, Vec<Option<u32>>>,
@@ -172,10 +182,12 @@ impl Cuda {
             registered: BTreeMap::new(),
             managed: BTreeMap::new(),
             fetched_symbols: BTreeSet::new(),
+            advice: advice::Advice::default(),
             pools,
             kernel_settings: FxHashMap::default(),
             captures: capture::Captures::default(),
             graphs: graphs::Graphs::default(),
+            user_objects: user_objects::UserObjects::default(),
             library_calls: FxHashMap::default(),
             open_ranges: FxHashMap::default(),
         }

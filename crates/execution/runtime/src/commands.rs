@@ -4,8 +4,10 @@ use crate::api::GraphNode;
 use crate::call::{Call, Outcome};
 use crate::copy::{Copy, Fill};
 use crate::machine::Machine;
+use crate::nested::Conditional;
 use crate::routines::Routine;
 use std::rc::Rc;
+use streamlanes_driver::LaunchAttributes;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{self, BlockShape, Work};
 use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId, StreamId, Time, UNIT};
@@ -38,13 +40,16 @@ pub(crate) enum Command {
     Record(u64),
     Wait(u64),
     Graph(Rc<Vec<GraphNode>>),
+    Conditional(Rc<Conditional>),
     Empty,
 }
 
+#[derive(Clone)]
 pub(crate) struct KernelLaunch {
     pub launch: Launch,
     pub shape: BlockShape,
     pub cooperative: bool,
+    pub attributes: LaunchAttributes,
     pub length: Option<Time>,
     /// The library call that it is a part of.
     pub label: Option<Rc<str>>,
@@ -55,6 +60,12 @@ pub(crate) struct KernelLaunch {
 impl KernelLaunch {
     pub fn blocks(&self) -> u64 {
         self.launch.grid.iter().map(|&side| u64::from(side)).product()
+    }
+
+    /// All that says what its threads do, but for their arguments.
+    pub fn configuration(&self) -> impl Iterator<Item = u64> {
+        let Launch { kernel, grid, block, dynamic_shared, device, .. } = self.launch;
+        [kernel.0, dynamic_shared, device].into_iter().chain(grid).chain(block).map(u64::from)
     }
 }
 
@@ -79,11 +90,13 @@ pub(crate) struct Place {
     pub after: Vec<Dependency>,
     /// How many graphs it lies within.
     pub depth: u32,
+    /// Whether a kernel's own priority counts. In a graph it does so only on request.
+    pub own_priorities: bool,
 }
 
 impl Place {
     pub fn end_of(stream: StreamId) -> Self {
-        Self { stream, after: Vec::new(), depth: 0 }
+        Self { stream, after: Vec::new(), depth: 0, own_priorities: true }
     }
 }
 
@@ -111,6 +124,10 @@ impl Machine {
             Command::Copy(copy) => return self.enqueue_copy(call, place, copy),
             Command::Kernel(launch) => {
                 self.migrate_for_kernel(call, &place, &launch.pointers);
+                let priority = launch.attributes.priority.filter(|_| place.own_priorities);
+                if launch.attributes.overlaps || priority.is_some() {
+                    self.driver.set_attributes(LaunchAttributes { priority, ..launch.attributes });
+                }
                 let Launch { grid, block, kernel, .. } = launch.launch;
                 let KernelLaunch { shape, cooperative, length, .. } = **launch;
                 let work =
@@ -119,6 +136,7 @@ impl Machine {
                 workload::Command { length, ..self.plan(call, place, work, label) }
             }
             Command::Routine(routine) => self.plan_routine(call, place, routine),
+            Command::Conditional(conditional) => self.plan_conditional(call, place, conditional),
             &Command::Record(event) => return self.enqueue_record(call, place, event),
             &Command::Wait(event) => return self.enqueue_wait(call, place, event),
             Command::Fill(fill) => {
@@ -140,6 +158,9 @@ impl Machine {
         };
         let id = self.issue(call, planned);
         self.gpu.issued.insert(id, Issued::new(command.clone()));
+        if matches!(command, Command::Kernel(launch) if launch.attributes.overlaps) {
+            self.follower_issued(id);
+        }
         id
     }
 
@@ -165,7 +186,7 @@ impl Machine {
         self.driver.request(&mut call.timing, request);
     }
 
-    fn function_label(&self, function: FunctionId) -> String {
+    pub fn function_label(&self, function: FunctionId) -> String {
         self.executable.program().functions[function.index()].name.clone()
     }
 
@@ -211,6 +232,7 @@ impl Machine {
             self.sample_writes(id);
             staged.into_iter().for_each(|address| self.free_memory(address));
         }
+        self.nested_work_ended(id);
         self.release_threads(id);
     }
 }

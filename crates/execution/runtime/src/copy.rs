@@ -3,9 +3,15 @@
 use crate::call::Call;
 use crate::commands::{Command, Issued, Place};
 use crate::machine::Machine;
+use crate::repeats::{Plan, Reach, key_of};
+use std::ops::Range;
+use std::rc::Rc;
 use streamlanes_model::workload::{self, Work};
 use streamlanes_model::{Direction, Ending, MemoryKind, OperationId, Time};
-use streamlanes_vm::{Fault, FaultKind};
+use streamlanes_vm::{Accessor, Fault, FaultKind};
+
+/// A shorter copy is as quickly made as looked up.
+const FEWEST_REPEATED_BYTES: u64 = 1 << 18;
 
 /// A copy between GPUs through the host goes in pieces. All but the last are uploaded while the next is downloaded.
 const RELAYED_PIECE: u64 = 256 << 10;
@@ -91,11 +97,21 @@ impl Area {
             .fold(width, u64::saturating_add)
     }
 
+    pub fn range(self, extent: Extent) -> Range<u64> {
+        self.address..self.address.saturating_add(self.span(extent))
+    }
+
     pub fn rows(self, Extent([_, rows, slices]): Extent) -> impl Iterator<Item = u64> {
         let [row_pitch, slice_pitch] = self.pitches;
         (0..slices).flat_map(move |slice| {
             (0..rows).map(move |row| self.address + slice * slice_pitch + row * row_pitch)
         })
+    }
+}
+
+impl Copy {
+    pub fn reach(&self) -> Reach {
+        Reach::new(vec![self.from.range(self.extent)], vec![self.to.range(self.extent)])
     }
 }
 
@@ -167,6 +183,23 @@ impl Machine {
 
     pub fn carry_out_copy(&mut self, copy: &Copy, id: OperationId) {
         self.checks.iter_mut().for_each(|checks| checks.copied(copy, self.driver.operation(id).stack));
+        let Copy { to, from, extent, .. } = *copy;
+        // A recording does not carry along which bytes are unknown.
+        let may_repeat =
+            self.gpu.repeats_work && !self.unknowns.estimated && self.moved_by(copy) >= FEWEST_REPEATED_BYTES;
+        let plan = may_repeat.then(|| {
+            let key = key_of(
+                [to.address, from.address].into_iter().chain(to.pitches).chain(from.pitches).chain(extent.0),
+            );
+            self.gpu.recordings.plan(key, &[to.address, from.address], Accessor::Runtime, &self.memory)
+        });
+        if let Some(Plan::Repeat(recording)) = &plan {
+            self.fuel.used += recording.reach.fuel();
+            return recording
+                .apply(&mut self.memory)
+                .unwrap_or_else(|fault| self.transfer_faulted(&fault, id));
+        }
+        let before = self.fuel.used;
         if self.skips_copy(copy) {
             return;
         }
@@ -175,6 +208,17 @@ impl Machine {
                 return self.transfer_faulted(&fault, id);
             }
         }
+        if let Some(Plan::Execute(attempt)) = plan {
+            let reach = Rc::new(copy.reach());
+            self.gpu.recordings.conclude(attempt, &reach, self.fuel.used - before, Some(()), &self.memory);
+        }
+    }
+
+    /// About how many bytes have to be moved for it.
+    pub fn moved_by(&self, copy: &Copy) -> u64 {
+        let Extent([width, rows, slices]) = copy.extent;
+        let each = self.memory.moved_bytes(copy.to.address, copy.from.address, width);
+        Extent([each, rows, slices]).bytes()
     }
 
     pub fn carry_out_fill(&mut self, fill: &Fill, id: OperationId) {

@@ -17,6 +17,10 @@ impl Fuel {
         self.used >= self.full
     }
 
+    pub fn past_budget(&self) -> u64 {
+        self.used.saturating_sub(self.full)
+    }
+
     pub fn budget(&self, horizon: u64) -> Budget {
         Budget { fuel: SLICE, horizon, estimate: self.is_estimating() }
     }

@@ -1,12 +1,17 @@
 //! What the GPUs have been given and have not finished.
 
-use crate::commands::Issued;
-use crate::kernels::{Children, RunningKernel};
+use crate::commands::{Command, Issued, KernelLaunch};
+use crate::kernels::{Repetition, RunningKernel};
+use crate::nested::Nested;
+use crate::repeats::Repeats;
 use crate::routines::Routines;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use streamlanes_driver::Notice;
 use streamlanes_ir::Program;
 use streamlanes_model::OperationId;
+use streamlanes_vm::Memory;
 
 pub(crate) struct GpuWork {
     /// What each operation has yet to do.
@@ -15,17 +20,41 @@ pub(crate) struct GpuWork {
     /// Kernels that have run at this instant. Their blocks are costed in issue order, whichever ran first.
     pub unsettled: BTreeSet<OperationId>,
     pub routines: Routines,
-    pub children: Children,
+    pub nested: Nested,
+
+    /// Whether work that repeats earlier work is taken from a recording: of a kernel, or of a routine or a copy.
+    pub repeats_work: bool,
+    pub repetition: Repetition,
+    pub recordings: Repeats<()>,
+    /// It is answered once kernels have caught up.
+    pub postponed: Option<Notice>,
 }
 
 impl GpuWork {
     pub fn new(program: &Program) -> Self {
+        let nested = Nested::new(program);
         Self {
             issued: FxHashMap::default(),
             kernels: BTreeMap::new(),
             unsettled: BTreeSet::new(),
             routines: Routines::default(),
-            children: Children::new(program),
+            repeats_work: !nested.steers_kernels(),
+            nested,
+            repetition: Repetition::default(),
+            recordings: Repeats::default(),
+            postponed: None,
         }
+    }
+
+    pub fn launch(&self, id: OperationId) -> Option<Rc<KernelLaunch>> {
+        match &self.issued.get(&id)?.command {
+            Command::Kernel(launch) => Some(launch.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn yield_memory(&mut self, memory: &Memory) {
+        self.repetition.recordings.yield_memory(memory);
+        self.recordings.yield_memory(memory);
     }
 }

@@ -171,7 +171,7 @@ impl Machine {
         let time = self.now();
         let (Some(journal), Some(watch)) = (&mut self.journal, &mut self.memory.watch) else { return false };
         journal.is_blind = self.unknowns.host_is_in_doubt();
-        if matches!(worker.0, Agent::Operation(id) if self.unknowns.is_in_doubt(Some(id))) {
+        if matches!(worker.0, Agent::Operation(id) if self.unknowns.hides_accesses(id)) {
             watch.take();
         }
         let (stretches, allocations) = (watch.take(), std::mem::take(&mut watch.allocations));
@@ -216,17 +216,32 @@ impl Machine {
             .for_each(|journal| journal.entries.push(Entry::Settled(Span::new(address, bytes))));
     }
 
+    /// What the kernel does from now on follows all that its blocks or warps did apart.
+    pub fn note_parts_done(&mut self, id: OperationId) {
+        let was_split = self.guide.as_ref().is_some_and(|guide| guide.is_split(id));
+        let agent = Agent::Operation(id);
+        if let Some(journal) = &mut self.journal
+            && (was_split || journal.partings.remove(&agent).is_some())
+        {
+            journal.gather(agent);
+        }
+    }
+
+    /// What an operation does from now on follows another, which has ended.
+    pub fn note_awaited(&mut self, id: OperationId, ended: OperationId) {
+        if let Some(journal) = &mut self.journal {
+            journal.cursor((Agent::Operation(id), None)).awaited.push((ended, Why::Barrier));
+        }
+    }
+
     pub fn note_end(&mut self, id: OperationId) {
         if self.journal.is_none() {
             return;
         }
         let (touches, time) = (self.touches_at_end(id), self.now());
-        let was_split = self.guide.as_ref().is_some_and(|guide| guide.is_split(id));
+        self.note_parts_done(id);
         let Some(journal) = &mut self.journal else { return };
         let worker = (Agent::Operation(id), None);
-        if was_split || journal.partings.remove(&worker.0).is_some() {
-            journal.gather(worker.0);
-        }
         journal.touch(worker, time, touches, None);
         let end = journal.seal(worker);
         journal.ends.insert(id, end);

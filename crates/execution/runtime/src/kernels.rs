@@ -1,20 +1,26 @@
 //! Running the blocks that have become resident, and telling the driver what they did.
 
 mod accesses;
-mod children;
+mod intruders;
+mod lending;
+mod repeating;
+mod transcript;
 mod turns;
 
-pub(crate) use children::Children;
+pub(crate) use intruders::Intruder;
+pub(crate) use repeating::Repetition;
 
 use crate::call::Error;
 use crate::commands::Command;
 use crate::journal::Agent;
 use crate::machine::Machine;
+use crate::repeats::Reach;
 use std::ops::Range;
+use std::rc::Rc;
 use streamlanes_ir::{FunctionId, LocationId};
 use streamlanes_model::workload::{BlockRun, Dependence, Latency};
 use streamlanes_model::{Ending, Fact, OperationId, Time};
-use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, PartEnd, Print};
+use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, Part, PartEnd, Print};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
@@ -27,6 +33,7 @@ pub(crate) struct RunningKernel {
     grid: Grid,
     blocks: u64,
     function: FunctionId,
+    device: u32,
     shows_pace: bool,
     /// How many blocks have become resident, and how many have run. Some run ahead of being resident.
     placed: u64,
@@ -36,6 +43,28 @@ pub(crate) struct RunningKernel {
     /// While blocks poll memory: the version that they last saw.
     polled: Option<u64>,
     last_run: Time,
+    has_run: bool,
+    /// An estimate has left out some of its work.
+    has_skipped: bool,
+    /// Where its arguments that are structs lie, which is elsewhere for each launch.
+    arguments: Range<u64>,
+    /// Known once all its blocks have run.
+    reach: Option<Rc<Reach>>,
+}
+
+/// What a stretch of a kernel's work has given.
+struct Progress {
+    stop: GridStop,
+    end: PartEnd,
+    finished: Vec<Finished>,
+    prints: Vec<Print>,
+    faults: Vec<Fault>,
+}
+
+impl Progress {
+    fn plain(stop: GridStop, finished: Vec<Finished>) -> Self {
+        Self { stop, end: PartEnd::Plain, finished, prints: Vec::new(), faults: Vec::new() }
+    }
 }
 
 impl RunningKernel {
@@ -45,6 +74,15 @@ impl RunningKernel {
 
     pub fn waiting_at(&self) -> Vec<LocationId> {
         self.grid.waiting_at()
+    }
+
+    fn take_reach(&mut self) -> Rc<Reach> {
+        let reach = self.reach.get_or_insert_with(|| {
+            let [mut reads, writes] = self.grid.take_reach();
+            reads.retain(|range| !self.arguments.contains(&range.start));
+            Rc::new(Reach::new(reads, writes))
+        });
+        reach.clone()
     }
 }
 
@@ -59,9 +97,12 @@ impl Machine {
             return self.routine_blocks_placed(id, &routine.clone());
         }
         let Command::Kernel(launch) = &issued.command else { return };
+        let frontier = self.memory.frontier();
         let kernel = self.gpu.kernels.entry(id).or_insert_with(|| RunningKernel {
             grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
+            arguments: frontier..self.memory.frontier(),
             blocks: launch.blocks(),
+            device: launch.launch.device,
             function: launch.launch.kernel,
             shows_pace: self.executable.shows_pace(launch.launch.kernel),
             placed: 0,
@@ -69,6 +110,9 @@ impl Machine {
             wake: None,
             polled: None,
             last_run: now,
+            has_run: false,
+            has_skipped: false,
+            reach: None,
         });
         let cycle = self.driver.costs().cycle_at(now);
         if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
@@ -79,7 +123,9 @@ impl Machine {
             ));
         }
         kernel.placed = blocks.end;
-        kernel.grid.start(blocks, cycle);
+        if !self.gpu.repetition.is_told(id) {
+            kernel.grid.start(blocks, cycle);
+        }
         kernel.wake = Some(cycle);
     }
 
@@ -118,35 +164,34 @@ impl Machine {
 
     pub fn run_kernel(&mut self, id: OperationId) {
         let now = self.now();
-        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
-        let wake = kernel.wake.take();
-        (kernel.polled, kernel.last_run) = (None, now);
-        let reached = wake.filter(|&cycle| self.driver.costs().wake_time(cycle) <= now);
+        let Some(kernel) = self.gpu.kernels.get(&id) else { return };
+        let (device, blocks, is_done) = (kernel.device, kernel.blocks, kernel.reach.is_some());
+        let reached = kernel.wake.filter(|&cycle| self.driver.costs().wake_time(cycle) <= now);
         let cycle = self.driver.costs().cycle_at(now).max(reached.unwrap_or(0));
+        let polled = self.gpu.kernels.get_mut(&id).and_then(|kernel| kernel.polled.take());
         let horizon =
             self.kernel_horizon(id).map_or(u64::MAX, |time| self.driver.costs().cycle_at(time).max(cycle));
-        let mut budget = self.fuel.budget(horizon);
+        let must_wait = !is_done && self.must_catch_up(id, cycle, horizon);
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
+        if must_wait {
+            kernel.polled = polled;
+            return;
+        }
+        (kernel.wake, kernel.last_run) = (None, now);
 
         self.spread_unknown(id, false);
         let part = self.take_part();
-        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
-        let (stop, end) = match part {
-            Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
-            None => (kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget), PartEnd::Plain),
+        let idle = is_done.then(|| Progress::plain(GridStop::Idle, Vec::new()));
+        let progress = idle.or_else(|| self.tell_blocks(id, cycle));
+        let Some(progress) = progress.or_else(|| self.execute_blocks(id, cycle, horizon, part)) else {
+            return;
         };
-        match stop {
-            GridStop::OutOfFuel => kernel.wake = Some(cycle),
-            GridStop::Waiting { wake, polling } => {
-                (kernel.wake, kernel.polled) = (wake, polling.then(|| self.memory.version()));
-            }
-            GridStop::Idle | GridStop::Fault(_) => {}
+        let Progress { stop, end, finished, prints, faults } = progress;
+        self.spread_unknown(id, self.gpu.kernels[&id].has_skipped);
+        self.collect_triggers(id, device, blocks);
+        if self.collect_children(id, device) {
+            self.gpu.repetition.forget(id);
         }
-        let has_skipped = kernel.grid.skipped_work();
-        let (finished, prints, faults) =
-            (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
-        self.fuel.charge(&budget);
-        self.spread_unknown(id, has_skipped);
-        self.collect_children(id);
         self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
 
         // With a schedule, prints come in the order of the turns.
@@ -162,6 +207,35 @@ impl Machine {
             }
             _ => _ = self.gpu.unsettled.insert(id),
         }
+    }
+
+    fn execute_blocks(
+        &mut self,
+        id: OperationId,
+        cycle: u64,
+        horizon: u64,
+        part: Option<(Part, bool)>,
+    ) -> Option<Progress> {
+        self.show_primary(id, self.gpu.kernels.get(&id)?.device);
+        let (kernel, mut budget) = (self.gpu.kernels.get_mut(&id)?, self.fuel.budget(horizon));
+        let (stop, end) = match part {
+            Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
+            None => (kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget), PartEnd::Plain),
+        };
+        match stop {
+            GridStop::OutOfFuel => kernel.wake = Some(cycle),
+            GridStop::Waiting { wake, polling } => {
+                (kernel.wake, kernel.polled) = (wake, polling.then(|| self.memory.version()));
+            }
+            GridStop::Idle | GridStop::Fault(_) => {}
+        }
+        kernel.has_skipped = kernel.grid.skipped_work();
+        let (finished, prints, faults) =
+            (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
+        let (progress, before) = (Progress { stop, end, finished, prints, faults }, self.fuel.used);
+        self.fuel.charge(&budget);
+        self.record_blocks(id, &progress, cycle, self.fuel.used - before);
+        Some(progress)
     }
 
     /// Each keeps its own time, unless `at` gives one for all.
@@ -186,7 +260,6 @@ impl Machine {
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.finished += blocks.end - blocks.start;
         self.fuel.used += (blocks.end - blocks.start) * BLOCK_FUEL;
-        let is_last = kernel.finished == kernel.blocks;
         let mut latency = Latency::Chain(chain);
         if kernel.shows_pace || waited {
             let placed = self.driver.placed_at(id, blocks.start).unwrap_or(now);
@@ -194,10 +267,11 @@ impl Machine {
             latency = Latency::Clocked { length, known_after: now - placed, waited };
             self.driver.depends_on(Dependence::KernelPace);
         }
-        let run = BlockRun { blocks, counts, latency };
-        if let Some(run) = if is_last { self.hold_for_children(id, run) } else { Some(run) } {
-            self.driver.add_blocks(id, run);
+        if kernel.finished == kernel.blocks {
+            let (reach, has_skipped) = (kernel.take_reach(), kernel.has_skipped);
+            self.conclude_recording(id, &reach, has_skipped);
         }
+        self.driver.add_blocks(id, BlockRun { blocks, counts, latency });
     }
 
     pub fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
@@ -231,6 +305,7 @@ impl Machine {
         kernel.wake = None;
         kernel.polled = None;
         kernel.finished = kernel.placed;
+        self.gpu.repetition.forget(id);
         self.driver.abandon_blocks(id, self.driver.costs().wake_up());
     }
 
@@ -244,12 +319,9 @@ impl Machine {
             self.check_threads(id, kernel.function, report);
         }
         self.unknowns.kernel_ended(id);
-        let is_sampled = kernel.grid.skipped_work();
-        let [reads, writes] = self
-            .gpu
-            .children
-            .add_reach(id, kernel.grid.take_reach())
-            .map(|addresses| self.touched_ranges(&addresses, is_sampled));
+        let reach = kernel.take_reach();
+        let [reads, writes] =
+            [&reach.reads, &reach.writes].map(|it| self.touched_ranges(it, kernel.has_skipped));
         self.driver.set_accesses(id, reads, writes);
         let operation = self.driver.operation(id);
         if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)

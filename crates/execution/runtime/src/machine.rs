@@ -8,6 +8,7 @@ use crate::gpu_work::GpuWork;
 use crate::guide::{Guide, Resource};
 use crate::host::HostThreads;
 use crate::journal::Journal;
+use crate::kernels::Intruder;
 use crate::output::Console;
 use crate::recorder::Recorder;
 use crate::unknown::Unknowns;
@@ -15,7 +16,7 @@ use streamlanes_driver::{Driver, Hardware, Notice};
 use streamlanes_model::workload::{Dependence, Workload};
 use streamlanes_model::{Ending, Job, Time, Trace};
 use streamlanes_stdlib::CLibrary;
-use streamlanes_vm::{AccessKind, Executable, Memory, Space};
+use streamlanes_vm::{AccessKind, Accessor, Executable, Memory, Space};
 
 pub const MAX_OPERATIONS: usize = 1_000_000;
 /// What one turn of the loop costs in fuel.
@@ -111,17 +112,26 @@ impl Machine {
         self.ending.get_or_insert(ending);
     }
 
+    pub fn end_at_operation_limit(&mut self) {
+        let reason = format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
+        self.end(Ending::Stopped { reason });
+    }
+
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
         self.fuel.used += TURN;
-        if self.compute_routine() || self.run_children() {
+        self.gpu.yield_memory(&self.memory);
+        if self.catch_up() || self.compute_routine() {
             return;
         }
         let now = self.now();
-        if let Some(notice) = self.driver.next_notice() {
+        if let Some(notice) = self.gpu.postponed.take().or_else(|| self.driver.next_notice()) {
+            let must_wait = Intruder::of(&notice, &self.gpu).is_some_and(|it| self.must_wait(&it, None));
             match notice {
+                _ if must_wait => self.gpu.postponed = Some(notice),
                 Notice::Blocks(id, blocks) => self.blocks_placed(id, blocks),
                 Notice::HostFunction(id) => self.start_host_function(id),
+                Notice::Held(id) => self.operation_held(id),
                 Notice::Ended(id) => self.operation_ended(id),
             }
             return;
@@ -143,7 +153,11 @@ impl Machine {
             }
             (_, Some((time, id)), _) if time <= now => self.run_kernel(id),
             (Some(time), ..) if time > now || scheduled == Some(now) => self.driver.advance(time),
-            (_, _, Some((_, key))) => self.run_thread(key),
+            (_, _, Some((_, key))) => {
+                if !self.must_wait(&Intruder::Anyone(Accessor::Host), None) {
+                    self.run_thread(key);
+                }
+            }
             _ => self.come_to_rest(),
         }
     }

@@ -14,12 +14,12 @@ use crate::call::Call;
 use crate::commands::{Command, Place};
 use crate::copy::{Area, Extent};
 use crate::machine::Machine;
+use crate::repeats::{Attempt, Key, Plan, Reach};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
-use std::ops::Range;
 use std::rc::Rc;
 use streamlanes_model::workload::{self, BlockRun, BlockShape, Chain, Counts, Kernel, Latency, Work};
-use streamlanes_model::{BufferRange, OperationId, Time};
+use streamlanes_model::{OperationId, Time};
 use streamlanes_vm::{Access, Accessor, Fault, Memory};
 
 const THREADS: u32 = 256;
@@ -29,6 +29,8 @@ const ALWAYS_COMPUTED: u64 = 200_000;
 
 pub(crate) struct Routine {
     pub task: Task,
+    /// The words that the task was read from.
+    pub key: Key,
     pub label: Rc<str>,
     pub length: Option<Time>,
 }
@@ -56,9 +58,18 @@ trait Computation {
     fn fuel(&self) -> u64;
 }
 
+struct Computing {
+    id: OperationId,
+    computation: Box<dyn Computation>,
+    /// What it has taken so far.
+    fuel: u64,
+    /// If it may be recorded.
+    attempt: Option<(Attempt, Rc<Reach>)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Routines {
-    computing: Option<(OperationId, Box<dyn Computation>)>,
+    computing: Option<Computing>,
     /// Of those that have started and not ended.
     pub footprints: FxHashMap<OperationId, Footprint>,
 }
@@ -66,18 +77,6 @@ pub(crate) struct Routines {
 /// A fault that is not fatal has been reported with the footprint's.
 fn tolerated(result: Result<(), Fault>) -> Result<(), Fault> {
     result.or_else(|fault| if fault.fatal { Err(fault) } else { Ok(()) })
-}
-
-/// Puts them in order, and makes one of those that meet.
-pub(crate) fn join_ranges(addresses: &mut Vec<Range<u64>>) {
-    addresses.sort_unstable_by_key(|range| range.start);
-    addresses.dedup_by(|next, last| {
-        let joins = next.start <= last.end;
-        if joins {
-            last.end = last.end.max(next.end);
-        }
-        joins
-    });
 }
 
 fn is_all_zero(memory: &Memory, address: u64, bytes: u64) -> bool {
@@ -135,7 +134,7 @@ impl Machine {
                 self.kernel_faulted(id, &fault);
             }
         }
-        self.driver.settle_blocks(id);
+        self.gpu.unsettled.insert(id);
     }
 
     fn start_routine(&mut self, id: OperationId, routine: &Routine) -> Result<(), Fault> {
@@ -156,7 +155,11 @@ impl Machine {
         if let Some(checks) = &mut self.checks {
             footprint[1].iter().for_each(|&(area, extent)| checks.filled(area, extent));
         }
-        let [reads, writes] = footprint.each_ref().map(|parts| self.ranges_of(parts));
+        let [reads, writes] = footprint
+            .each_ref()
+            .map(|parts| parts.iter().map(|&(area, extent)| area.range(extent)).collect());
+        let reach = Rc::new(Reach::new(reads, writes));
+        let [reads, writes] = [&reach.reads, &reach.writes].map(|ranges| self.touched_ranges(ranges, false));
         self.driver.set_accesses(id, reads, writes);
         let is_unknown =
             |&(area, extent): &(Area, Extent)| self.memory.has_unknown(area.address, area.span(extent));
@@ -164,17 +167,23 @@ impl Machine {
         self.gpu.routines.footprints.insert(id, footprint);
         if has_unknown_input {
             self.leave_routine_unknown(id);
-        } else {
-            self.gpu.routines.computing = Some((id, computation));
+            return Ok(());
         }
+        // A recording would leave unknown bytes so, where computing writes over them.
+        let may_repeat = self.gpu.repeats_work && !self.unknowns.estimated;
+        let plan = may_repeat.then(|| {
+            self.gpu.recordings.plan(routine.key.clone(), &routine.task.pointers(), by, &self.memory)
+        });
+        let attempt = match plan {
+            Some(Plan::Repeat(recording)) => {
+                self.fuel.used += reach.fuel();
+                return recording.apply(&mut self.memory);
+            }
+            Some(Plan::Execute(attempt)) => Some((attempt, reach)),
+            None => None,
+        };
+        self.gpu.routines.computing = Some(Computing { id, computation, fuel: 0, attempt });
         Ok(())
-    }
-
-    fn ranges_of(&self, parts: &[(Area, Extent)]) -> Vec<BufferRange> {
-        let mut addresses: Vec<_> =
-            parts.iter().map(|&(area, extent)| area.address..area.address + area.span(extent)).collect();
-        join_ranges(&mut addresses);
-        self.touched_ranges(&addresses, false)
     }
 
     fn leave_routine_unknown(&mut self, id: OperationId) {
@@ -188,17 +197,24 @@ impl Machine {
 
     /// Does a slice of the routine that is being computed, and says whether there was one.
     pub fn compute_routine(&mut self) -> bool {
-        let Some((id, mut computation)) = self.gpu.routines.computing.take() else { return false };
+        let Some(Computing { id, mut computation, fuel, attempt }) = self.gpu.routines.computing.take()
+        else {
+            return false;
+        };
         if self.fuel.is_estimating() && computation.fuel() > ALWAYS_COMPUTED {
             self.leave_routine_unknown(id);
             return true;
         }
         match computation.advance(&mut self.memory) {
-            Ok(Some(fuel)) => {
-                self.fuel.used += fuel;
-                self.gpu.routines.computing = Some((id, computation));
+            Ok(Some(more)) => {
+                self.fuel.used += more;
+                self.gpu.routines.computing = Some(Computing { id, computation, fuel: fuel + more, attempt });
             }
-            Ok(None) => {}
+            Ok(None) => {
+                if let Some((attempt, reach)) = attempt {
+                    self.gpu.recordings.conclude(attempt, &reach, fuel, Some(()), &self.memory);
+                }
+            }
             Err(fault) => self.kernel_faulted(id, &fault),
         }
         true

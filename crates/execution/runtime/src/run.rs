@@ -40,6 +40,11 @@ impl Run {
         Ok(Self { machine, output_seen: 0 })
     }
 
+    /// Has work executed even where it repeats earlier work. That changes nothing but the time that the run takes.
+    pub fn execute_repeats(&mut self) {
+        self.machine.gpu.repeats_work = false;
+    }
+
     /// Does about `fuel` nanoseconds of real work, and says whether the run has ended. How a run is
     /// cut into steps never changes its result.
     pub fn step(&mut self, fuel: u64) -> bool {

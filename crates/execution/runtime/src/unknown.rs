@@ -40,6 +40,8 @@ pub(crate) struct Unknowns {
 struct KernelData {
     buffers: Buffers,
     is_unknown: bool,
+    /// Where it goes, and which addresses it touches, may rest on an unknown value.
+    is_misguided: bool,
 }
 
 /// How things stood when the host thread that is running went on.
@@ -57,6 +59,11 @@ impl Unknowns {
     pub fn is_in_doubt(&self, operation: Option<OperationId>) -> bool {
         let kernel = operation.and_then(|id| self.running.get(&id));
         self.host_is_in_doubt() || kernel.is_some_and(|kernel| kernel.is_unknown)
+    }
+
+    /// Whether a running kernel may make accesses that it would not make in a full run.
+    pub fn hides_accesses(&self, id: OperationId) -> bool {
+        self.host_is_in_doubt() || self.running.get(&id).is_some_and(|kernel| kernel.is_misguided)
     }
 
     pub fn give_up_total(&mut self) {
@@ -162,20 +169,21 @@ impl Machine {
         let kernel = running.entry(id).or_insert_with(|| {
             let buffers = uses.buffers(&launch.launch, executable, memory);
             summary.total |= buffers.steering.iter().any(|it| memory.has_unknown(it.base, it.bytes));
-            KernelData { buffers, is_unknown: false }
+            KernelData { buffers, is_unknown: false, is_misguided: false }
         });
-        let Buffers { reached, written, .. } = &kernel.buffers;
+        let Buffers { reached, written, guiding, .. } = &kernel.buffers;
         kernel.is_unknown |= has_skipped || reached.iter().any(|it| memory.has_unknown(it.base, it.bytes));
         if kernel.is_unknown {
             written.iter().for_each(|buffer| memory.mark_unknown(buffer.base, buffer.bytes));
             summary.kernel_prints |= uses.prints;
+            kernel.is_misguided |= guiding.iter().any(|it| memory.has_unknown(it.base, it.bytes));
         }
     }
 
     /// Charges fuel for the bytes that a copy really moves, or else leaves its target unknown and says so.
     pub fn skips_copy(&mut self, copy: &Copy) -> bool {
         let Extent([width, rows, slices]) = copy.extent;
-        let moved = self.memory.written_bytes(copy.from.address, copy.extent.bytes());
+        let moved = self.moved_by(copy);
         let is_pointless =
             self.unknowns.host_is_in_doubt() || self.memory.has_unknown(copy.from.address, width);
         let is_too_much = self.unknowns.copy_fuel >= self.fuel.full;

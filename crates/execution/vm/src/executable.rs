@@ -28,6 +28,7 @@ pub struct Executable {
     prepared: Vec<Prepared>,
     polling: OnceCell<Vec<bool>>,
     showing_pace: OnceCell<Vec<bool>>,
+    unrepeatable: OnceCell<Vec<bool>>,
     printing: OnceCell<Vec<bool>>,
     allocating: OnceCell<Vec<bool>>,
     load_uses: OnceCell<FxHashMap<LocationId, LoadUse>>,
@@ -82,6 +83,7 @@ impl Executable {
             prepared: program.functions.iter().map(|_| Prepared::default()).collect(),
             polling: OnceCell::new(),
             showing_pace: OnceCell::new(),
+            unrepeatable: OnceCell::new(),
             printing: OnceCell::new(),
             allocating: OnceCell::new(),
             heaps: (0..gpus.max(1)).map(|_| RefCell::default()).collect(),
@@ -274,6 +276,19 @@ impl Executable {
         self.functions_reaching(
             |operation| matches!(operation, Operation::Call { callee, .. } if *callee == wanted),
         )
+    }
+
+    /// Whether what a kernel does follows from its arguments and from memory alone.
+    pub fn is_repeatable(&self, kernel: FunctionId) -> bool {
+        use Effect::*;
+        let looks_beyond = |operation: &Operation| match *operation {
+            Operation::Call { callee: Callee::Intrinsic(Intrinsic::Effect(effect)), .. } => {
+                matches!(effect, Clock | Sleep | DeviceMalloc | DeviceFree | DeclareRead | DeclareWrite)
+            }
+            Operation::Call { callee, .. } => matches!(callee, Callee::Pointer(_)),
+            _ => false,
+        };
+        !self.unrepeatable.get_or_init(|| self.functions_reaching(looks_beyond))[kernel.index()]
     }
 
     /// Whether the speed of a kernel can show before it ends: to itself, to other work, or on the terminal.

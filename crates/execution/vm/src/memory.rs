@@ -7,6 +7,7 @@ mod contents;
 mod direct;
 mod managed;
 mod rules;
+mod snapshot;
 mod transfer;
 mod unknown;
 
@@ -18,6 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use contents::{PAGE, Paged};
 pub(crate) use direct::{Reader, Writer, little_endian};
 pub use rules::{Access, Accessor};
+pub use snapshot::Snapshot;
 
 use contents::{Contents, Store};
 

@@ -7,6 +7,7 @@
 //! A delay loop, or one that stores the same value again and again, is skipped in the same way.
 
 mod range;
+mod rough;
 mod solve;
 mod trace;
 

@@ -100,6 +100,7 @@ struct OpenTouch {
 }
 
 /// Accesses that count as coming in this order: ordered reads, plain accesses, ordered writes.
+#[derive(Clone)]
 pub struct Stretch {
     pub party: Party,
     pub touches: Vec<Touch>,
@@ -171,6 +172,18 @@ impl Watch {
         self.cut();
         self.party = Party::Common;
         std::mem::take(&mut self.stretches)
+    }
+
+    /// What [`Self::take`] would give.
+    pub fn peek(&mut self) -> &[Stretch] {
+        self.cut();
+        &self.stretches
+    }
+
+    /// Records these as made again.
+    pub fn repeat(&mut self, stretches: Vec<Stretch>) {
+        self.cut();
+        self.stretches.extend(stretches);
     }
 
     /// The place and its callers, innermost first.

@@ -14,16 +14,15 @@ impl Driver {
     pub fn issue(&mut self, call: &mut ActiveCall, command: Command) -> OperationId {
         self.wait_for_launch_queue(call, command.stream);
         self.recording.add_command(&command);
+        let latency =
+            self.latency_from_device(&command).unwrap_or(self.costs.start_latency(command.in_graph));
         let request = scheduler::Request {
             work: self.measured_work(&command).unwrap_or_else(|| self.engine_work(&command)),
             kind: operation_kind(&command.work),
             stream: command.stream,
             device: command.device,
             after: command.after,
-            latency: command
-                .measured
-                .as_ref()
-                .map_or(self.costs.start_latency(command.in_graph), |it| it.latency),
+            latency: command.measured.as_ref().map_or(latency, |it| it.latency),
             transit: command.measured.as_ref().map_or(0, |it| it.transit),
             label: command.label,
             thread: call.thread,

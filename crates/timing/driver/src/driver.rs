@@ -176,7 +176,7 @@ impl Driver {
         let notice = self.scheduler.next_notice()?;
         match &notice {
             Notice::Blocks(id, blocks) => self.blocks_placed(*id, blocks.clone()),
-            Notice::HostFunction(_) => {}
+            Notice::HostFunction(_) | Notice::Held(_) => {}
             Notice::Ended(id) => {
                 self.grids.remove(id);
                 if let Some(buffer) = self.frees.remove(id) {

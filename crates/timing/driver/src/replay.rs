@@ -157,6 +157,7 @@ impl<'a> Replay<'a> {
                 let length = self.host_functions.remove(&id).unwrap_or(0);
                 self.due.insert((now + length, Due::HostFunctionEnds(id)));
             }
+            Notice::Held(_) => {}
             Notice::Ended(id) => {
                 for (thread, progress) in (0..).zip(&mut self.threads) {
                     if let Phase::Blocked(active, _) = &mut progress.phase

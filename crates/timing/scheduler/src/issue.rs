@@ -16,15 +16,21 @@ impl Scheduler {
                 after.push(extra);
             }
         }
+        let until_trigger = self.overlap(id, previous, &mut after);
+        let is_from_host = !self.is_fed_from_device(stream);
+        let is_batched = self.config.wddm && is_from_host;
 
         let mut obstacles: Vec<_> = after.iter().map(|edge| (edge.on, Cause::Promise(edge.reason))).collect();
         obstacles.retain(|&(on, _)| !self.has_ended(on));
-        let promises = obstacles.len() as u32;
-        for (on, cause) in self.hardware_obstacles(id, stream, previous, device, work, &after) {
+        let of_hardware =
+            is_from_host.then(|| self.hardware_obstacles(id, stream, previous, device, work, &after));
+        for (on, cause) in of_hardware.into_iter().flatten().chain(until_trigger) {
             if !self.has_ended(on) && obstacles.iter().all(|&(known, _)| known != on) {
                 obstacles.push((on, cause));
             }
         }
+        let promises =
+            obstacles.iter().filter(|(_, cause)| matches!(cause, Cause::Promise(_))).count() as u32;
         for &(on, cause) in &obstacles {
             self.pending[on as usize].dependants.push((id, cause));
         }
@@ -59,14 +65,14 @@ impl Scheduler {
             latency: request.latency,
             earliest: self.now + request.transit,
             promises,
-            obstacles: obstacles.len() as u32 + u32::from(self.config.wddm),
+            obstacles: obstacles.len() as u32 + u32::from(is_batched),
             dependants: Vec::new(),
             held: None,
         });
         if self.turns.is_none() {
             self.enter_queue(id);
         }
-        if self.config.wddm {
+        if is_batched {
             self.add_to_command_buffer(device, id);
         } else if obstacles.is_empty() {
             self.freed.push_back(id);
@@ -101,10 +107,13 @@ impl Scheduler {
         let operation = self.operation(id);
         let engine = operation.engine.filter(|engine| engine.kind != EngineKind::HostFunctions)?.kind;
         let priority = if engine == EngineKind::Compute { self.priority_of(id) } else { 0 };
-        Some(QueueKey { engine, connection: operation.queue, priority })
+        let connection =
+            if self.is_fed_from_device(operation.stream) { !operation.stream } else { operation.queue };
+        Some(QueueKey { engine, connection, priority })
     }
 
     pub(crate) fn priority_of(&self, id: OperationId) -> i32 {
-        self.stream(self.operation(id).stream).priority
+        let own = self.nesting.attributes.get(&id).and_then(|attributes| attributes.priority);
+        own.unwrap_or_else(|| self.stream(self.operation(id).stream).priority)
     }
 }

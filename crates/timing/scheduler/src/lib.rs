@@ -15,6 +15,7 @@ mod dispatch;
 mod issue;
 mod kernels;
 mod measured;
+mod nesting;
 mod queues;
 mod request;
 mod residency;
@@ -24,6 +25,7 @@ mod throughput;
 mod turns;
 mod waits;
 
+pub use nesting::LaunchAttributes;
 pub use request::{Config, Notice, Request, Share, Work};
 pub use residency::blocks_per_sm;
 pub use scheduler::Scheduler;

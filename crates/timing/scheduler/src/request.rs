@@ -67,5 +67,7 @@ pub enum Notice {
     Blocks(OperationId, Range<u64>),
     /// Run this host function.
     HostFunction(OperationId),
+    /// Its own work is done, and it waits for [`crate::Scheduler::release_end`].
+    Held(OperationId),
     Ended(OperationId),
 }

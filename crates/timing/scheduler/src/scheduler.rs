@@ -1,6 +1,7 @@
 //! The scheduler's state, its clock, and the life of an operation from ready to ended.
 
 use crate::device::Device;
+use crate::nesting::Nesting;
 use crate::streams::Streams;
 use crate::turns::Turns;
 use crate::{Config, Notice, Work};
@@ -25,6 +26,7 @@ pub struct Scheduler {
     /// Host functions of all streams share one thread; the first here is running or about to.
     pub(crate) host_functions: VecDeque<OperationId>,
     pub(crate) turns: Option<Turns>,
+    pub(crate) nesting: Nesting,
 }
 
 pub(crate) struct Pending {
@@ -53,6 +55,7 @@ pub(crate) enum Timer {
     MakesRoom {
         device: u32,
     },
+    Triggers(OperationId),
     Arrives(OperationId),
 }
 
@@ -70,6 +73,7 @@ impl Scheduler {
             freed: VecDeque::new(),
             host_functions: VecDeque::new(),
             turns: None,
+            nesting: Nesting::default(),
         }
     }
 
@@ -179,6 +183,7 @@ impl Scheduler {
                 Timer::BlocksEnd { device, group } => self.release_blocks(device, group),
                 Timer::FillEnds(id) => self.retire_kernel(id),
                 Timer::MakesRoom { device } => self.devices[device as usize].filled_by = None,
+                Timer::Triggers(id) => self.let_follower_start(id),
                 Timer::Arrives(id) => self.arrive(id),
             }
         }
@@ -223,6 +228,9 @@ impl Scheduler {
     }
 
     pub(crate) fn end(&mut self, id: OperationId) {
+        if self.defers_end(id) {
+            return;
+        }
         let operation = &mut self.operations[id as usize];
         operation.ended = Some(self.now);
         let stream = operation.stream;
@@ -231,6 +239,7 @@ impl Scheduler {
         for (dependant, cause) in std::mem::take(&mut self.pending[id as usize].dependants) {
             self.remove_obstacle(dependant, cause, Some(id));
         }
+        self.end_nested(id);
     }
 
     pub(crate) fn remove_obstacle(&mut self, id: OperationId, cause: Cause, on: Option<OperationId>) {

@@ -14,7 +14,7 @@ enum cudaStreamCaptureStatus {
 enum cudaGraphNodeType {
     cudaGraphNodeTypeKernel, cudaGraphNodeTypeMemcpy, cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost,
     cudaGraphNodeTypeGraph, cudaGraphNodeTypeEmpty, cudaGraphNodeTypeWaitEvent, cudaGraphNodeTypeEventRecord,
-    cudaGraphNodeTypeMemAlloc = 10, cudaGraphNodeTypeMemFree
+    cudaGraphNodeTypeMemAlloc = 10, cudaGraphNodeTypeMemFree, cudaGraphNodeTypeConditional = 13
 };
 enum cudaGraphExecUpdateResult {
     cudaGraphExecUpdateSuccess, cudaGraphExecUpdateError, cudaGraphExecUpdateErrorTopologyChanged,
@@ -88,7 +88,8 @@ inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNo
                                             const cudaGraphNode_t *to, const void *, size_t count) {
     return cudaGraphAddDependencies(graph, from, to, count);
 }
-inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, void *,
+inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, void *data,
                                      size_t *count) {
+    for (size_t i = 0; data && i < *count; i++) ((long *)data)[i] = 0;
     return cudaGraphGetEdges(graph, from, to, count);
 }

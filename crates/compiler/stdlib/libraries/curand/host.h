@@ -10,8 +10,16 @@ enum curandStatus {
     CURAND_STATUS_INTERNAL_ERROR = 999
 };
 // The other generators are left out, so that naming one is refused.
-enum curandRngType { CURAND_RNG_PSEUDO_DEFAULT = 100, CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_PHILOX4_32_10 = 161 };
-enum curandOrdering { CURAND_ORDERING_PSEUDO_BEST = 100, CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_LEGACY = 103 };
+enum curandRngType {
+    CURAND_RNG_PSEUDO_DEFAULT = 100, CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_PHILOX4_32_10 = 161,
+    CURAND_RNG_QUASI_DEFAULT = 200, CURAND_RNG_QUASI_SOBOL32, CURAND_RNG_QUASI_SOBOL64 = 203
+};
+enum curandDirectionVectorSet { CURAND_DIRECTION_VECTORS_32_JOEKUO6 = 101, CURAND_DIRECTION_VECTORS_64_JOEKUO6 = 103 };
+enum curandOrdering {
+    CURAND_ORDERING_PSEUDO_BEST = 100, CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_LEGACY = 103,
+    CURAND_ORDERING_QUASI_DEFAULT = 201
+};
+typedef curandDirectionVectorSet curandDirectionVectorSet_t;
 typedef curandStatus curandStatus_t;
 typedef curandRngType curandRngType_t;
 typedef curandOrdering curandOrdering_t;
@@ -22,8 +30,10 @@ struct curandGenerator_st {
     bool is_philox, is_on_host, is_seeded;
     unsigned long long seed, offset, given;
     cudaStream_t stream;
-    // For each subsequence: its state, or for Philox how many of its words are used.
+    // For each subsequence: its state, or for Philox how many of its words are used. For Sobol, each dimension's directions.
     void *states;
+    // The bits in a point of a Sobol sequence, or 0 for the other generators.
+    int sobol_bits, dimensions;
 };
 typedef curandGenerator_st *curandGenerator_t;
 
@@ -38,9 +48,57 @@ template <class Visit> void __sl_for_sequences(curandGenerator_t generator, long
     }
 }
 
+template <class Word, class Table> curandStatus_t __sl_direction_table(Table **table, bool is_known_set) {
+    static Table the_256_dimensions_that_are_supported[__sl_sobol_dimensions];
+    if (!is_known_set) return CURAND_STATUS_OUT_OF_RANGE;
+    *table = the_256_dimensions_that_are_supported;
+    if ((*table)[0][0] == 0)
+        for (int dimension = 0; dimension < __sl_sobol_dimensions; dimension++) __sl_sobol_directions<Word>(dimension, (*table)[dimension]);
+    return CURAND_STATUS_SUCCESS;
+}
+inline curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t **table, curandDirectionVectorSet set) {
+    return __sl_direction_table<unsigned>(table, set == CURAND_DIRECTION_VECTORS_32_JOEKUO6);
+}
+inline curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t **table, curandDirectionVectorSet set) {
+    return __sl_direction_table<unsigned long long>(table, set == CURAND_DIRECTION_VECTORS_64_JOEKUO6);
+}
+
+// All the points' first coordinates come first, then their second ones, and so on. A narrow point is the top of a wide one.
+template <class T, class Convert>
+curandStatus_t __sl_generate_sobol(const char *name, curandGenerator_t generator, T *out, size_t count, Convert convert) {
+    if (count % generator->dimensions) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
+    __sl_library_call call(__sl_curand, name);
+    if (!generator->is_seeded) {
+        size_t bytes = __sl_sobol_dimensions * sizeof(curandDirectionVectors64_t);
+        auto *table = (curandDirectionVectors64_t *)calloc(bytes, 1);
+        for (int dimension = 0; dimension < generator->dimensions; dimension++) __sl_sobol_directions(dimension, table[dimension]);
+        if (generator->is_on_host) {
+            free(generator->states);
+            generator->states = table;
+        } else {
+            if (!generator->states && cudaMalloc(&generator->states, bytes)) return CURAND_STATUS_ALLOCATION_FAILED;
+            cudaMemcpy(generator->states, table, bytes, cudaMemcpyHostToDevice);
+            cudaStreamSynchronize(0);
+            free(table);
+        }
+        generator->is_seeded = true;
+    }
+    long points = count / generator->dimensions, first = generator->offset, is_wide = generator->sobol_bits == 64;
+    generator->offset += points;
+    __sl_for_sequences(generator, count, [=, table = (curandDirectionVectors64_t *)generator->states](long i) {
+        if (i >= count) return;
+        unsigned long long index = first + i % points, point = 0;
+        for (unsigned long long gray = index ^ index >> 1, bit = 0; gray; gray /= 2, bit++)
+            if (gray % 2) point ^= table[i / points][bit];
+        out[i] = is_wide ? convert(point) : convert((unsigned)(point >> 32));
+    });
+    return CURAND_STATUS_SUCCESS;
+}
+
 // The real one waits for the whole device too.
 inline curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
     if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (generator->sobol_bits) return CURAND_STATUS_SUCCESS;
     __sl_library_call call(__sl_curand, "curandGenerateSeeds");
     long sequences = generator->is_philox ? generator->philox_sequences : generator->xorwow_sequences;
     size_t bytes = sequences * (generator->is_philox ? sizeof(unsigned long long) : sizeof(curandState));
@@ -61,10 +119,11 @@ inline curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
     return CURAND_STATUS_SUCCESS;
 }
 
-// `draw(state, to)` writes `Together` numbers, each from as many words as it is long.
-template <int Together, class T, class Draw>
-curandStatus_t __sl_generate(const char *name, curandGenerator_t generator, T *out, size_t count, Draw draw) {
+// `draw(state, to)` writes `Together` numbers, each from as many words as it is long. `convert` makes one of a Sobol point.
+template <int Together, class T, class Draw, class Convert>
+curandStatus_t __sl_generate(const char *name, curandGenerator_t generator, T *out, size_t count, Draw draw, Convert convert) {
     if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (generator->sobol_bits) return __sl_generate_sobol(name, generator, out, count, convert);
     if (count % Together && !generator->is_philox) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
     __sl_library_call call(__sl_curand, name);
     if (!generator->is_seeded)
@@ -102,13 +161,17 @@ curandStatus_t __sl_generate(const char *name, curandGenerator_t generator, T *o
 }
 
 inline curandStatus_t curandGenerate(curandGenerator_t generator, unsigned *out, size_t count) {
-    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, unsigned *to) { *to = curand(state); });
+    if (generator && generator->sobol_bits == 64) return CURAND_STATUS_TYPE_ERROR;
+    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, unsigned *to) { *to = curand(state); },
+                            [](unsigned point) { return point; });
 }
 inline curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *out, size_t count) {
-    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, float *to) { *to = curand_uniform(state); });
+    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, float *to) { *to = curand_uniform(state); },
+                            [](auto point) { return __sl_sobol_float(point); });
 }
 inline curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *out, size_t count) {
-    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, double *to) { *to = __sl_long_fraction(state); });
+    return __sl_generate<1>(__func__, generator, out, count, [](auto *state, double *to) { *to = __sl_long_fraction(state); },
+                            [](auto point) { return __sl_sobol_double(point); });
 }
 
 #define __SL_GENERATE_PAIRS(name, T, draw, finish)                                                             \
@@ -117,7 +180,7 @@ inline curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, d
             T##2 both = draw(state);                                                                           \
             to[0] = finish(mean + deviation * both.x);                                                         \
             to[1] = finish(mean + deviation * both.y);                                                         \
-        });                                                                                                    \
+        }, [=](auto point) { return finish(mean + deviation * (T)__sl_sobol_normal(point)); });                \
     }
 __SL_GENERATE_PAIRS(curandGenerateNormal, float, curand_normal2, )
 __SL_GENERATE_PAIRS(curandGenerateNormalDouble, double, curand_normal2_double, )
@@ -126,8 +189,10 @@ __SL_GENERATE_PAIRS(curandGenerateLogNormalDouble, double, curand_normal2_double
 
 inline curandStatus_t __sl_create_generator(curandGenerator_t *generator, curandRngType_t type, bool is_on_host) {
     bool is_philox = type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
-    if (!is_philox && type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW) return CURAND_STATUS_TYPE_ERROR;
+    int sobol_bits = type == CURAND_RNG_QUASI_SOBOL64 ? 64 : type == CURAND_RNG_QUASI_SOBOL32 || type == CURAND_RNG_QUASI_DEFAULT ? 32 : 0;
+    if (!is_philox && !sobol_bits && type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW) return CURAND_STATUS_TYPE_ERROR;
     *generator = new curandGenerator_st{is_philox, is_on_host};
+    (*generator)->sobol_bits = sobol_bits, (*generator)->dimensions = 1;
     return CURAND_STATUS_SUCCESS;
 }
 inline curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t type) {
@@ -155,9 +220,15 @@ inline curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
 __SL_GENERATOR_SETTING(curandSetStream, cudaStream_t, generator->stream = value)
 // The same seed again does not start the sequence anew.
 __SL_GENERATOR_SETTING(curandSetPseudoRandomGeneratorSeed, unsigned long long,
+                       if (generator->sobol_bits) return CURAND_STATUS_TYPE_ERROR;
                        generator->is_seeded &= generator->seed == value; generator->seed = value)
 __SL_GENERATOR_SETTING(curandSetGeneratorOffset, unsigned long long,
                        generator->offset = value; generator->is_seeded = false)
 __SL_GENERATOR_SETTING(curandSetGeneratorOrdering, curandOrdering_t, generator->is_seeded = false)
+__SL_GENERATOR_SETTING(curandSetQuasiRandomGeneratorDimensions, unsigned,
+                       if (!generator->sobol_bits) return CURAND_STATUS_TYPE_ERROR;
+                       if (value > __sl_sobol_dimensions) fputs("Streamlanes supports Sobol sequences of 256 dimensions at most\n", stderr);
+                       if (value < 1 || value > __sl_sobol_dimensions) return CURAND_STATUS_OUT_OF_RANGE;
+                       generator->dimensions = value; generator->is_seeded = false)
 
 inline curandStatus_t curandGetVersion(int *version) { return *version = CURAND_VERSION, CURAND_STATUS_SUCCESS; }

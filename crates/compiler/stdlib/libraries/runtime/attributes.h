@@ -14,9 +14,11 @@ struct cudaAccessPolicyWindow {
 
 enum cudaLaunchAttributeID {
     cudaLaunchAttributeIgnore, cudaLaunchAttributeAccessPolicyWindow, cudaLaunchAttributeCooperative,
-    cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
-    cudaStreamAttributeAccessPolicyWindow = 1, cudaStreamAttributeSynchronizationPolicy = 3,
-    cudaKernelNodeAttributeAccessPolicyWindow = 1
+    cudaLaunchAttributeSynchronizationPolicy, cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+    cudaLaunchAttributePriority = 8, cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
+    cudaStreamAttributeAccessPolicyWindow = 1, cudaStreamAttributeSynchronizationPolicy = 3, cudaStreamAttributePriority = 8,
+    cudaKernelNodeAttributeAccessPolicyWindow = 1, cudaKernelNodeAttributePriority = 8,
+    cudaKernelNodeAttributePreferredSharedMemoryCarveout = 14
 };
 
 union cudaLaunchAttributeValue {
@@ -43,12 +45,26 @@ struct cudaLaunchConfig_t {
     unsigned numAttrs;
 };
 
+// Those that change the timeline. The runtime reads and writes this by its offsets.
+struct __sl_launch_attributes { long overlaps, has_priority, priority; };
+
+extern "C" {
+cudaError_t __sl_cudaLaunchKernelExC(const void *kernel, const dim3 *grid, const dim3 *block, void **arguments, size_t shared,
+                                     cudaStream_t stream, int is_cooperative, const __sl_launch_attributes *attributes);
+cudaError_t __sl_cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, __sl_launch_attributes *attributes);
+cudaError_t __sl_cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, const __sl_launch_attributes *attributes);
+}
+
 inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel, void **arguments) {
     auto [grid, block, shared, stream, attributes, count] = *config;
-    for (unsigned i = 0; i < count; i++)
-        if (attributes[i].id == cudaLaunchAttributeCooperative && attributes[i].val.cooperative)
-            return cudaLaunchCooperativeKernel(kernel, grid, block, arguments, shared, stream);
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+    __sl_launch_attributes asked = {};
+    int is_cooperative = 0;
+    for (cudaLaunchAttribute *each = attributes; each < attributes + count; each++) {
+        if (each->id == cudaLaunchAttributeCooperative) is_cooperative = each->val.cooperative;
+        if (each->id == cudaLaunchAttributeProgrammaticStreamSerialization) asked.overlaps = each->val.programmaticStreamSerializationAllowed;
+        if (each->id == cudaLaunchAttributePriority) asked = {asked.overlaps, true, each->val.priority};
+    }
+    return __sl_cudaLaunchKernelExC(kernel, &grid, &block, arguments, shared, stream, is_cooperative, &asked);
 }
 
 template <class... Parameters, class... Arguments>
@@ -91,6 +107,7 @@ inline cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID 
 inline cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID id, cudaStreamAttrValue *value) {
     unsigned flags;
     if (cudaError_t status = cudaStreamGetFlags(stream, &flags)) return status;
+    if (value && id == cudaStreamAttributePriority) return cudaStreamGetPriority(stream, &value->priority);
     bool is_known = id == cudaStreamAttributeAccessPolicyWindow || id == cudaStreamAttributeSynchronizationPolicy;
     if (!value || !is_known) return __sl_cudaStreamGetAttribute(false);
     return *value = __sl_attribute(stream, id), cudaSuccess;
@@ -102,11 +119,30 @@ inline cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) 
 }
 inline cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
                                                    const cudaKernelNodeAttrValue *value) {
-    if (id != cudaKernelNodeAttributeAccessPolicyWindow) return cudaErrorNotSupported;
-    return __sl_attribute(node, id) = *value, cudaSuccess;
+    __sl_launch_attributes known;
+    if (cudaError_t status = __sl_cudaGraphKernelNodeGetAttribute(node, &known)) return status;
+    if (id == cudaKernelNodeAttributePriority) known = {known.overlaps, true, value->priority};
+    else if (id == cudaKernelNodeAttributeAccessPolicyWindow || id == cudaKernelNodeAttributePreferredSharedMemoryCarveout)
+        __sl_attribute(node, id) = *value;
+    else return cudaErrorNotSupported;
+    return __sl_cudaGraphKernelNodeSetAttribute(node, &known);
 }
 inline cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
                                                    cudaKernelNodeAttrValue *value) {
-    return *value = __sl_attribute(node, id), cudaSuccess;
+    __sl_launch_attributes known;
+    if (cudaError_t status = __sl_cudaGraphKernelNodeGetAttribute(node, &known)) return status;
+    *value = __sl_attribute(node, id);
+    if (id == cudaKernelNodeAttributePriority) value->priority = known.priority;
+    return cudaSuccess;
+}
+inline cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
+    cudaKernelNodeAttrID kept[] = {cudaKernelNodeAttributeAccessPolicyWindow, cudaKernelNodeAttributePriority,
+                                   cudaKernelNodeAttributePreferredSharedMemoryCarveout};
+    for (cudaKernelNodeAttrID id : kept) {
+        cudaKernelNodeAttrValue value;
+        if (cudaError_t status = cudaGraphKernelNodeGetAttribute(from, id, &value)) return status;
+        if (cudaError_t status = cudaGraphKernelNodeSetAttribute(to, id, &value)) return status;
+    }
+    return cudaSuccess;
 }
 inline cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }

@@ -1,12 +1,16 @@
 // Asking about a graph's nodes and changing them; nodes for events and memory; capture into a given graph.
 #pragma once
+#include <runtime/graph_resources.h>
 
 enum cudaStreamUpdateCaptureDependenciesFlags { cudaStreamAddCaptureDependencies, cudaStreamSetCaptureDependencies };
 enum cudaGraphDebugDotFlags { cudaGraphDebugDotFlagsVerbose = 1, cudaGraphDebugDotFlagsKernelNodeParams = 4 };
 enum cudaGraphInstantiateResult { cudaGraphInstantiateSuccess, cudaGraphInstantiateError };
-constexpr int cudaGraphInstantiateFlagUpload = 2;
+constexpr int cudaGraphInstantiateFlagUpload = 2, cudaGraphInstantiateFlagUseNodePriority = 8;
 
-struct cudaGraphEdgeData;
+// The other ports and types are left out, so that naming one is refused.
+enum cudaGraphDependencyType { cudaGraphDependencyTypeDefault };
+constexpr int cudaGraphKernelNodePortDefault = 0;
+struct cudaGraphEdgeData { unsigned char from_port, to_port, type, reserved[5]; };
 struct cudaMemAllocNodeParams {
     cudaMemPoolProps poolProps;
     const struct cudaMemAccessDesc *accessDescs;
@@ -38,6 +42,7 @@ struct cudaGraphNodeParams {
         cudaEventRecordNodeParams eventRecord;
         cudaMemAllocNodeParams alloc;
         cudaMemFreeNodeParams free;
+        cudaConditionalNodeParams conditional;
     };
 };
 
@@ -56,6 +61,8 @@ cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *
 cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *nodes, size_t *count);
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *found, cudaGraphNode_t original, cudaGraph_t clone);
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t count);
+cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *graph);
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long *flags);
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node);
 cudaError_t __sl_cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *after,
                                                size_t count, cudaStreamCaptureMode mode);
@@ -65,6 +72,17 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode);
 
 inline cudaError_t cudaGraphAddMemAllocNode(__SL_NEW_NODE, cudaMemAllocNodeParams *p) {
     return __sl_cudaGraphAddMemAllocNode(node, graph, after, count, p->bytesize, p->poolProps.location.id, &p->dptr);
+}
+
+inline cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *p) {
+    struct { void *address; size_t bytes, device; } found;
+    if (cudaError_t status = __sl_cudaGraphNodeGetParams(node, cudaGraphNodeTypeMemAlloc, &found)) return status;
+    cudaMemLocation place = {cudaMemLocationTypeDevice, (int)found.device};
+    *p = {{cudaMemAllocationTypePinned, cudaMemHandleTypeNone, place}, nullptr, 0, found.bytes, found.address};
+    return cudaSuccess;
+}
+inline cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *address) {
+    return __sl_cudaGraphNodeGetParams(node, cudaGraphNodeTypeMemFree, address);
 }
 
 inline cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams *p) {
@@ -106,20 +124,24 @@ inline cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cuda
     return cudaGraphExecMemcpyNodeSetParams(exec, node, &copy);
 }
 
-template <class T>
-cudaError_t cudaGraphAddMemcpyNodeToSymbol(__SL_NEW_NODE, const T &symbol, const void *from, size_t bytes, size_t offset,
-                                           cudaMemcpyKind kind) {
-    void *place;
-    if (cudaError_t status = cudaGetSymbolAddress(&place, symbol)) return status;
-    return cudaGraphAddMemcpyNode1D(node, graph, after, count, (char *)place + offset, from, bytes, kind);
-}
-template <class T>
-cudaError_t cudaGraphAddMemcpyNodeFromSymbol(__SL_NEW_NODE, void *to, const T &symbol, size_t bytes, size_t offset,
-                                             cudaMemcpyKind kind) {
-    void *place;
-    if (cudaError_t status = cudaGetSymbolAddress(&place, symbol)) return status;
-    return cudaGraphAddMemcpyNode1D(node, graph, after, count, to, (char *)place + offset, bytes, kind);
-}
+// `call` passes `parameters` on to the form that takes two addresses.
+#define __SL_SYMBOL_COPIES(name, parameters, call)                                                                            \
+    template <class T>                                                                                                        \
+    cudaError_t name##ToSymbol(parameters, const T &symbol, const void *from, size_t bytes, size_t offset, cudaMemcpyKind kind) { \
+        void *place;                                                                                                          \
+        if (cudaError_t status = cudaGetSymbolAddress(&place, symbol)) return status;                                         \
+        return name##1D(call, (char *)place + offset, from, bytes, kind);                                                     \
+    }                                                                                                                         \
+    template <class T>                                                                                                        \
+    cudaError_t name##FromSymbol(parameters, void *to, const T &symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {   \
+        void *place;                                                                                                          \
+        if (cudaError_t status = cudaGetSymbolAddress(&place, symbol)) return status;                                         \
+        return name##1D(call, to, (char *)place + offset, bytes, kind);                                                       \
+    }
+#define __SL_LIST(...) __VA_ARGS__
+__SL_SYMBOL_COPIES(cudaGraphAddMemcpyNode, __SL_NEW_NODE, __SL_LIST(node, graph, after, count))
+__SL_SYMBOL_COPIES(cudaGraphMemcpyNodeSetParams, cudaGraphNode_t node, node)
+__SL_SYMBOL_COPIES(cudaGraphExecMemcpyNodeSetParams, __SL_LIST(cudaGraphExec_t exec, cudaGraphNode_t node), __SL_LIST(exec, node))
 
 inline cudaError_t cudaGraphAddNode(__SL_NEW_NODE, cudaGraphNodeParams *p) {
     switch (p->type) {
@@ -133,6 +155,7 @@ inline cudaError_t cudaGraphAddNode(__SL_NEW_NODE, cudaGraphNodeParams *p) {
     case cudaGraphNodeTypeEventRecord: return cudaGraphAddEventRecordNode(node, graph, after, count, p->eventRecord.event);
     case cudaGraphNodeTypeMemAlloc: return cudaGraphAddMemAllocNode(node, graph, after, count, &p->alloc);
     case cudaGraphNodeTypeMemFree: return cudaGraphAddMemFreeNode(node, graph, after, count, p->free.dptr);
+    case cudaGraphNodeTypeConditional: return __sl_cudaGraphAddNode(node, graph, after, count, &p->conditional);
     }
     return cudaErrorInvalidValue;
 }
@@ -170,7 +193,7 @@ inline cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, u
     return cudaSuccess;
 }
 
-// The forms with data on the edges. That type is left incomplete, so only null can be given.
+// The forms with data on the edges. All edges are of the default kind.
 inline cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *after,
                                                  const cudaGraphEdgeData *, size_t count, cudaStreamCaptureMode mode) {
     return __sl_cudaStreamBeginCaptureToGraph(stream, graph, after, count, mode);
@@ -183,10 +206,12 @@ inline cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, co
                                     const cudaGraphEdgeData *, size_t count, cudaGraphNodeParams *p) {
     return cudaGraphAddNode(node, graph, after, count, p);
 }
-inline cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes, cudaGraphEdgeData *, size_t *count) {
+inline cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes, cudaGraphEdgeData *data, size_t *count) {
+    if (data) memset(data, 0, *count * sizeof *data);
     return cudaGraphNodeGetDependencies(node, nodes, count);
 }
-inline cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *nodes, cudaGraphEdgeData *, size_t *count) {
+inline cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *nodes, cudaGraphEdgeData *data, size_t *count) {
+    if (data) memset(data, 0, *count * sizeof *data);
     return cudaGraphNodeGetDependentNodes(node, nodes, count);
 }
 inline cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,

@@ -70,3 +70,28 @@ inline cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *p, cudaStr
     return cudaMemcpy3DAsync(&copy, stream);
 }
 inline cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *p) { return cudaMemcpy3DPeerAsync(p); }
+
+enum cudaMemcpy3DOperandType { cudaMemcpyOperandTypePointer = 1 };
+struct cudaMemcpy3DOperand {
+    cudaMemcpy3DOperandType type;
+    union { struct { void *ptr; size_t rowLength, layerHeight; cudaMemLocation locHint; } ptr; } op;
+};
+struct cudaMemcpy3DBatchOp {
+    cudaMemcpy3DOperand src, dst;
+    cudaExtent extent;
+    cudaMemcpySrcAccessOrder srcAccessOrder;
+    unsigned flags;
+};
+
+inline cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp *list, unsigned long long flags, cudaStream_t stream) {
+    if (flags || !stream || stream == cudaStreamLegacy) return __sl_cudaMemcpyBatchAsync(false);
+    for (cudaMemcpy3DBatchOp *each = list; each < list + count; each++) {
+        auto pitched = [extent = each->extent](const cudaMemcpy3DOperand &side) {
+            size_t pitch = side.op.ptr.rowLength, height = side.op.ptr.layerHeight;
+            return cudaPitchedPtr{side.op.ptr.ptr, pitch ? pitch : extent.width, extent.width, height ? height : extent.height};
+        };
+        cudaMemcpy3DParms copy = {0, {}, pitched(each->src), 0, {}, pitched(each->dst), each->extent, cudaMemcpyDefault};
+        if (cudaError_t status = cudaMemcpy3DAsync(&copy, stream)) return status;
+    }
+    return cudaSuccess;
+}

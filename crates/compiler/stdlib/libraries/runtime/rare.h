@@ -1,7 +1,9 @@
 // The parts of the runtime API that few programs use. They join the prelude when a program names one.
 #pragma once
 #include <runtime/attributes.h>
+#include <runtime/dependent.h>
 #include <runtime/graph_editing.h>
+#include <runtime/memory_queries.h>
 #include <runtime/more_memory.h>
 
 extern "C" cudaError_t __sl_cudaInitDevice(int device), __sl_cudaDeviceGetByPCIBusId();

@@ -8,6 +8,7 @@ use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, Rule, StackId};
 use streamlanes_vm::{Region, Space};
 
+const PORTABLE: u32 = 1;
 const MAPPED: u32 = 2;
 /// The simulated host has this much memory to pin or manage.
 const HOST_BYTES: u64 = 256 << 30;
@@ -55,6 +56,11 @@ entries! {
         }
         machine.write_word(call.word(0), call.word(1))
     },
+    "cudaHostGetFlags" Lookup => |machine, call| {
+        let region = machine.live_region(call.word(1)).filter(|region| region.space == Space::Pinned).ok_or(Error::InvalidValue)?;
+        let flags = machine.cuda.allocations.get(&region.base).map_or(0, |allocation| allocation.flags);
+        machine.write_int(call.word(0), (flags & !PORTABLE | MAPPED) as i32)
+    },
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
         machine.driver.depends_on(Dependence::Gpu);
@@ -81,6 +87,8 @@ pub(super) struct Allocation {
     pub doomed: bool,
     /// The device memory that it counts for.
     room: u64,
+    /// As given to `cudaHostAlloc`.
+    flags: u32,
 }
 
 impl Allocation {
@@ -133,9 +141,10 @@ impl Machine {
         let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
         self.cuda.devices[device as usize].used += room;
         self.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
-        self.cuda
-            .allocations
-            .insert(address, Allocation { buffer, device, source: Source::Driver, doomed: false, room });
+        self.cuda.allocations.insert(
+            address,
+            Allocation { buffer, device, source: Source::Driver, doomed: false, room, flags: 0 },
+        );
         self.write_word(call.word(0), address).map(|()| address)
     }
 
@@ -253,7 +262,8 @@ fn allocate_now(machine: &mut Machine, call: &mut Call, bytes: u64, kind: Memory
 fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
     machine.check_flags(flags < 8)?;
     let kind = if flags & MAPPED == 0 { MemoryKind::Pinned } else { MemoryKind::Mapped };
-    allocate_now(machine, call, call.word(1), kind)?;
+    let address = allocate_now(machine, call, call.word(1), kind)?;
+    machine.cuda.allocations.entry(address).and_modify(|allocation| allocation.flags = flags);
     machine.request(call, Request::Pin { bytes: call.word(1) });
     Ok(())
 }

@@ -59,6 +59,9 @@ fn attribute(hardware: &Hardware, number: i32, device: u32) -> Option<u32> {
         90 | 91 | 95 | 115 => since(6, 0),
         97 => profile.opt_in_shared_bytes(),
         106 => profile.blocks_per_sm,
+        // Five eighths of the cache, and 128 MiB, as on an H100.
+        108 => since(8, 0) * (profile.l2_bytes / 8 * 5),
+        109 => since(8, 0) * (128 << 20),
         111 => profile.shared_reserved,
         18..=150 => 0,
         _ => return None,

@@ -8,7 +8,7 @@ use crate::commands::Command;
 use crate::copy::Area;
 use crate::machine::Machine;
 use std::rc::Rc;
-use streamlanes_model::MemoryKind;
+use streamlanes_model::{Buffer, MemoryKind};
 use streamlanes_vm::Space;
 
 /// The `cudaMemcpyKind` that leaves the direction to the addresses.
@@ -144,6 +144,11 @@ fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
             vec![machine.executable.function_address(function), data]
         }
         Command::Record(event) | Command::Wait(event) => vec![event],
+        Command::Allocate(buffer) => {
+            let Buffer { bytes, device, .. } = *machine.driver.buffer(buffer);
+            vec![machine.recorder.histories[buffer as usize].address, bytes, device.into()]
+        }
+        Command::Free { buffer, .. } => vec![machine.recorder.histories[buffer as usize].address],
         _ => return Err(Error::InvalidDeviceFunction),
     };
     machine.write_bytes(call.word(2), &Vec::from_iter(words.into_iter().flat_map(u64::to_le_bytes)))

@@ -9,10 +9,11 @@ use streamlanes_model::workload::{Request, Work};
 use streamlanes_model::{Dependency, OperationId, Promise, StackId, Stream, StreamId, StreamKind};
 
 /// How deep child graphs may nest.
-const MAX_DEPTH: u32 = 32;
+pub(super) const MAX_DEPTH: u32 = 32;
 const AUTO_FREE_ON_LAUNCH: u64 = 1;
-/// With the flags for launches from kernels and for the nodes' own priorities.
-const INSTANTIATE_FLAGS: u64 = AUTO_FREE_ON_LAUNCH | 4 | 8;
+const USE_NODE_PRIORITY: u64 = 8;
+/// With the flag for launches from kernels.
+const INSTANTIATE_FLAGS: u64 = AUTO_FREE_ON_LAUNCH | 4 | USE_NODE_PRIORITY;
 
 entries! {
     "cudaGraphInstantiate" Setup(30_000) => instantiate,
@@ -29,8 +30,14 @@ entries! {
         let nodes = Rc::make_mut(&mut executable(machine, call)?.nodes);
         nodes.iter_mut().find(|node| node.handle == call.word(1)).ok_or(Error::InvalidValue)?.replace(command)
     },
+    "cudaGraphExecGetFlags" Lookup => |machine, call| {
+        let flags = executable(machine, call)?.flags & !USE_NODE_PRIORITY;
+        machine.write_word(call.word(1), flags)
+    },
     "cudaGraphExecDestroy" Setup(5_000) => |machine, call| {
-        machine.cuda.graphs.executables.remove(call.word(0)).map(drop).map_err(|_| Error::InvalidValue)
+        let graph = machine.cuda.graphs.executables.remove(call.word(0)).map_err(|_| Error::InvalidValue)?;
+        machine.release_objects(call, call.word(0), graph.last_launch);
+        Ok(())
     },
 }
 
@@ -52,7 +59,9 @@ pub(super) struct ExecutableGraph {
     /// The handle of the graph that it was made from.
     graph: u64,
     pub nodes: Rc<Vec<GraphNode>>,
-    frees_on_launch: bool,
+    flags: u64,
+    /// The conditions of its nodes, with the values that they start with.
+    defaults: Vec<(u64, u32)>,
     last_launch: Option<OperationId>,
 }
 
@@ -70,11 +79,17 @@ impl GraphNode {
             Command::Record(_) => 7,
             Command::Allocate(_) => 10,
             Command::Free { .. } => 11,
+            Command::Conditional(_) => 13,
         }
     }
 
     pub(super) fn owns_memory(&self) -> bool {
         matches!(self.command, Command::Allocate(_) | Command::Free { .. })
+    }
+
+    /// Whether its graph can be neither cloned nor nested, and have only one executable at a time.
+    pub(super) fn is_unique(&self) -> bool {
+        self.owns_memory() || matches!(self.command, Command::Conditional(_))
     }
 
     /// A node keeps its type.
@@ -108,6 +123,7 @@ pub(super) fn in_order(nodes: &[GraphNode]) -> Outcome<Vec<GraphNode>> {
 impl Machine {
     pub fn enqueue_graph(&mut self, call: &mut Call, place: Place, nodes: &[GraphNode]) -> OperationId {
         let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
+        let own_priorities = place.own_priorities;
         let edge = |on| Dependency { on, reason: Promise::Graph };
         let marker = self.plan(call, place, Work::Marker, "Graph starts".into());
         let start = self.issue(call, marker);
@@ -128,13 +144,18 @@ impl Machine {
             let stream = self.branch_stream(stream, depth, branch, &node.command);
             call.stack = node.stack;
             let command = if node.is_enabled { &node.command } else { &Command::Empty };
-            let operation = self.enqueue(call, Place { stream, after, depth }, command);
+            let operation = self.enqueue(call, Place { stream, after, depth, own_priorities }, command);
             self.gpu.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
             operations.push(operation);
         }
         call.stack = launch_stack;
         let after = branches.iter().map(|&last| edge(operations[last])).collect();
-        let marker = self.plan(call, Place { stream, after, depth }, Work::Marker, "Graph ends".into());
+        let marker = self.plan(
+            call,
+            Place { stream, after, depth, own_priorities },
+            Work::Marker,
+            "Graph ends".into(),
+        );
         self.issue(call, marker)
     }
 
@@ -148,7 +169,11 @@ impl Machine {
         let key = (stream, depth, branch * streamlanes_model::MAX_GPUS as usize + device as usize);
         *self.cuda.graphs.branches.entry(key).or_insert_with(|| {
             let name = format!("{}, branch {}", own.name, branch + 1);
-            self.driver.create_stream(Stream { name, device, kind: StreamKind::Graph, ..own })
+            let branch = Stream { name, device, kind: StreamKind::Graph, ..own };
+            match self.driver.scheduler().is_fed_from_device(stream) {
+                true => self.driver.create_device_stream(branch),
+                false => self.driver.create_stream(branch),
+            }
         })
     }
 }
@@ -157,19 +182,19 @@ fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut Exec
     machine.cuda.graphs.executables.get(call.word(0)).map_err(|_| Error::InvalidValue)
 }
 
-/// A graph that allocates or frees can have only one executable at a time.
 fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (graph, flags) = (call.word(1), call.word(2));
     machine.check_flags(flags & !INSTANTIATE_FLAGS == 0)?;
     machine.forbid_unless_capture_is_relaxed(call)?;
-    let nodes = in_order(machine.graph(graph)?)?;
+    let mut defaults = Vec::new();
+    let nodes = machine.fixed_nodes(graph, 0, &mut defaults)?;
     let has_executable =
         machine.cuda.graphs.executables.iter_mut().any(|executable| executable.graph == graph);
-    require(!(has_executable && nodes.iter().any(GraphNode::owns_memory)), Error::NotSupported)?;
+    require(!(has_executable && nodes.iter().any(GraphNode::is_unique)), Error::NotSupported)?;
     machine.request(call, Request::Instantiate { nodes: nodes.len() as u32 });
-    let frees_on_launch = flags & AUTO_FREE_ON_LAUNCH != 0;
-    let executable = ExecutableGraph { graph, nodes: Rc::new(nodes), frees_on_launch, last_launch: None };
+    let executable = ExecutableGraph { graph, nodes: Rc::new(nodes), flags, defaults, last_launch: None };
     let handle = machine.cuda.graphs.executables.add(executable);
+    machine.cuda.user_objects.share(graph, handle);
     machine.write_word(call.word(0), handle)
 }
 
@@ -178,9 +203,14 @@ fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.forbid_while_capturing(stream)?;
     let graph = executable(machine, call)?;
     let after = Vec::from_iter(graph.last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
-    let (nodes, frees_on_launch) = (graph.nodes.clone(), graph.frees_on_launch);
-    renew_memory(machine, &nodes, frees_on_launch)?;
-    let id = machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &Command::Graph(nodes));
+    let (nodes, flags, defaults) = (graph.nodes.clone(), graph.flags, graph.defaults.clone());
+    renew_memory(machine, &nodes, flags & AUTO_FREE_ON_LAUNCH != 0)?;
+    if !defaults.is_empty() {
+        machine.gpu.nested.defaults.insert(machine.driver.operation_count() as OperationId, defaults);
+    }
+    let place = Place { after, own_priorities: flags & USE_NODE_PRIORITY != 0, ..Place::end_of(stream) };
+    let id = machine.enqueue(call, place, &Command::Graph(nodes.clone()));
+    machine.reserve_for_graph(&nodes, stream, id);
     executable(machine, call)?.last_launch = Some(id);
     machine.update_managed_access();
     Ok(())
@@ -203,7 +233,8 @@ fn renew_memory(machine: &mut Machine, nodes: &[GraphNode], frees_on_launch: boo
 }
 
 fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let nodes = in_order(machine.graph(call.word(1))?)?;
+    let mut defaults = Vec::new();
+    let nodes = machine.fixed_nodes(call.word(1), 0, &mut defaults)?;
     let graph = executable(machine, call)?;
     let pairs = || graph.nodes.iter().zip(&nodes);
     // The values of `cudaGraphExecUpdateResult`.
@@ -217,6 +248,8 @@ fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
                 .map(|(old, new)| GraphNode { handle: old.handle, is_enabled: old.is_enabled, ..new.clone() })
                 .collect(),
         );
+        graph.defaults = defaults;
+        machine.cuda.user_objects.share(call.word(1), call.word(0));
         0
     };
     if call.word(2) != 0 {

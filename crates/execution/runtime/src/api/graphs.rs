@@ -1,6 +1,8 @@
 //! Building and inspecting graphs, node by node.
 
+use super::conditional_nodes::Condition;
 use super::graph_launch::{ExecutableGraph, GraphNode, in_order};
+use super::graph_memory::GraphMemory;
 use super::handles::Handles;
 use super::launch::Configuration;
 use crate::call::{Call, Error, Outcome, require};
@@ -13,14 +15,16 @@ use std::rc::Rc;
 use streamlanes_model::{StackId, StreamId};
 
 entries! {
-    "cudaGraphCreate" Setup(1_000) => |machine, call| machine.check_flags(call.unsigned(1) == 0).and_then(|()| create(machine, call, Vec::new())),
+    "cudaGraphCreate" Setup(1_000) => |machine, call| machine.check_flags(call.unsigned(1) == 0).and_then(|()| create(machine, call.word(0), Vec::new()).map(drop)),
     "cudaGraphClone" Setup(10_000) => |machine, call| {
         let nodes = machine.graph(call.word(1))?.clone();
-        require(!nodes.iter().any(GraphNode::owns_memory), Error::NotSupported)?;
-        create(machine, call, nodes)
+        require(!nodes.iter().any(GraphNode::is_unique), Error::NotSupported)?;
+        create(machine, call.word(0), nodes).map(|clone| machine.cuda.user_objects.share(call.word(1), clone))
     },
     "cudaGraphDestroy" Setup(1_000) => |machine, call| {
-        machine.cuda.graphs.graphs.remove(call.word(0)).map(drop).map_err(|_| Error::InvalidValue)
+        machine.cuda.graphs.graphs.remove(call.word(0)).map_err(|_| Error::InvalidValue)?;
+        machine.release_objects(call, call.word(0), None);
+        Ok(())
     },
     "cudaGraphAddEmptyNode" Setup(1_000) => |machine, call| add(machine, call, Command::Empty),
     "cudaGraphAddKernelNode" Setup(1_000) => |machine, call| {
@@ -47,7 +51,16 @@ entries! {
     },
     "cudaGraphAddChildGraphNode" Setup(1_000) => |machine, call| {
         let command = machine.child_node(call.word(4))?;
-        add(machine, call, command)
+        add(machine, call, command).map(|()| machine.cuda.user_objects.share(call.word(4), call.word(1)))
+    },
+    "cudaGraphChildGraphNodeGetGraph" Lookup => |machine, call| {
+        let Command::Graph(nodes) = machine.node(call.word(0))?.command.clone() else { return Err(Error::InvalidValue) };
+        if let Some(&graph) = machine.cuda.graphs.embedded.get(&call.word(0)) {
+            return machine.write_word(call.word(1), graph);
+        }
+        let graph = create(machine, call.word(1), nodes.to_vec())?;
+        machine.cuda.graphs.embedded.insert(call.word(0), graph);
+        Ok(())
     },
     "cudaGraphAddDependencies" Setup(1_000) => |machine, call| {
         let graph = call.word(0);
@@ -89,6 +102,12 @@ pub(super) struct Graphs {
     pub executables: Handles<ExecutableGraph>,
     /// The streams that carry branches, by the stream launched into, the depth and the branch.
     pub branches: FxHashMap<(StreamId, u32, usize), StreamId>,
+    /// The graphs of child nodes that a program has asked for, by node. It may go on to change them.
+    pub embedded: FxHashMap<u64, u64>,
+    /// For each GPU.
+    pub memory: FxHashMap<u32, GraphMemory>,
+    /// By their handles.
+    pub conditions: FxHashMap<u64, Condition>,
 }
 
 impl Default for Graphs {
@@ -98,6 +117,9 @@ impl Default for Graphs {
             nodes: Handles::new(5),
             executables: Handles::new(6),
             branches: FxHashMap::default(),
+            embedded: FxHashMap::default(),
+            memory: FxHashMap::default(),
+            conditions: FxHashMap::default(),
         }
     }
 }
@@ -160,6 +182,7 @@ impl Machine {
     }
 
     pub(super) fn child_node(&mut self, graph: u64) -> Outcome<Command> {
+        require(!self.graph(graph)?.iter().any(GraphNode::is_unique), Error::NotSupported)?;
         Ok(Command::Graph(Rc::new(in_order(self.graph(graph)?)?)))
     }
 
@@ -181,13 +204,14 @@ impl Machine {
     }
 }
 
-fn create(machine: &mut Machine, call: &Call, nodes: Vec<GraphNode>) -> Outcome {
+/// Gives its handle, and stores that at `to`.
+fn create(machine: &mut Machine, to: u64, nodes: Vec<GraphNode>) -> Outcome<u64> {
     let graph = machine.cuda.graphs.graphs.add(Vec::new());
     for node in nodes {
         let index = machine.add_node(graph, node.command, node.after, node.stack)?;
         machine.graph(graph)?[index].original = Some(node.handle);
     }
-    machine.write_word(call.word(0), graph)
+    machine.write_word(to, graph).map(|()| graph)
 }
 
 pub(super) fn add(machine: &mut Machine, call: &Call, command: Command) -> Outcome {

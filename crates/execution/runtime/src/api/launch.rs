@@ -5,13 +5,15 @@ use crate::commands::{Command, KernelLaunch};
 use crate::machine::Machine;
 use std::rc::Rc;
 use streamlanes_cost::NOMINAL_PACE;
-use streamlanes_driver::blocks_per_sm;
+use streamlanes_driver::{LaunchAttributes, blocks_per_sm};
 use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
 use streamlanes_model::Rule;
 use streamlanes_model::workload::{BlockShape, Dependence, Request};
 use streamlanes_vm::Launch;
 
 /// The numbers of `cudaFuncAttribute`.
+/// Older GPUs have no programmatic dependent launch.
+const FIRST_TO_OVERLAP: (u32, u32) = (9, 0);
 const MAX_DYNAMIC_SHARED: i32 = 8;
 const CARVEOUT: i32 = 9;
 /// What `cudaFuncGetAttributes` reports for a kernel that states no count of registers.
@@ -20,6 +22,19 @@ const TYPICAL_REGISTERS: u32 = 32;
 entries! {
     "__sl_cudaLaunchKernel" Stream(Launch) => |machine, call| launch(machine, call, false),
     "__sl_cudaLaunchCooperativeKernel" Stream(Launch) => |machine, call| launch(machine, call, true),
+    "__sl_cudaLaunchKernelExC" Stream(Launch) => |machine, call| launch(machine, call, call.int(6) != 0),
+    "__sl_cudaGraphKernelNodeGetAttribute" Lookup => |machine, call| {
+        let Command::Kernel(launch) = &machine.node(call.word(0))?.command else { return Err(Error::InvalidValue) };
+        let LaunchAttributes { overlaps, priority } = launch.attributes;
+        let words = [overlaps.into(), priority.is_some().into(), i64::from(priority.unwrap_or(0))];
+        machine.write_bytes(call.word(1), words.map(i64::to_le_bytes).as_flattened())
+    },
+    "__sl_cudaGraphKernelNodeSetAttribute" Setup(1_000) => |machine, call| {
+        let attributes = machine.read_attributes(call.word(1))?;
+        let Command::Kernel(launch) = &mut machine.node(call.word(0))?.command else { return Err(Error::InvalidValue) };
+        Rc::make_mut(launch).attributes = attributes;
+        Ok(())
+    },
     "cudaFuncSetAttribute" Setup(1_000) => |machine, call| {
         let (id, _) = machine.load_kernel(call, call.word(0))?;
         if call.int(1) == MAX_DYNAMIC_SHARED {
@@ -69,7 +84,7 @@ pub(super) struct Configuration {
 }
 
 impl Machine {
-    fn kernel_at(&self, address: u64) -> Outcome<(FunctionId, Kernel)> {
+    pub fn kernel_at(&self, address: u64) -> Outcome<(FunctionId, Kernel)> {
         let id = self.executable.function_at(address).ok_or(Error::InvalidDeviceFunction)?;
         let kernel = self.executable.program().functions[id.index()].kernel.clone();
         Ok((id, kernel.ok_or(Error::InvalidResourceHandle)?))
@@ -105,6 +120,13 @@ impl Machine {
     fn shape(&self, id: FunctionId, kernel: &Kernel, threads: u32, dynamic_shared: u32) -> BlockShape {
         let shared_bytes = dynamic_shared.saturating_add(self.executable.static_shared_bytes(id) as u32);
         BlockShape { threads, shared_bytes, registers: kernel.registers.unwrap_or(0) }
+    }
+
+    /// Reads a `__sl_launch_attributes`.
+    fn read_attributes(&self, address: u64) -> Outcome<LaunchAttributes> {
+        let [overlaps, has_priority, priority] = self.read_words(address)?;
+        let overlaps = overlaps != 0 && self.driver.profile().compute_capability >= FIRST_TO_OVERLAP;
+        Ok(LaunchAttributes { overlaps, priority: (has_priority != 0).then_some(priority as i32) })
     }
 
     fn read_dimensions(&self, address: u64) -> Outcome<[u32; 3]> {
@@ -147,37 +169,57 @@ impl Machine {
         device.has_allocated |= self.executable.allocates(id);
 
         let arguments = self.read_arguments(&kernel, configuration.arguments)?;
-        let words = arguments
-            .iter()
-            .flat_map(|argument| argument.as_chunks().0)
-            .map(|&word| u64::from_le_bytes(word));
-        words.clone().for_each(|word| self.check_kernel_argument(call, word));
-        let mut pointers: Vec<u64> =
-            words.filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
-        pointers.dedup();
+        words_in(&arguments).for_each(|word| self.check_kernel_argument(call, word));
         let launch = KernelLaunch {
-            launch: Launch {
-                kernel: id,
-                grid,
-                block,
-                dynamic_shared: configuration.shared as u32,
-                arguments,
-                device: call.device,
-                heap_bytes: self.cuda.devices[call.device as usize].heap_bytes(),
-                clock_khz: self.driver.profile().clock_khz,
-                pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { NOMINAL_PACE },
-            },
-            shape,
             cooperative: configuration.cooperative,
             length: self.take_stated_length(call),
             label: self.library_call_name(call),
-            pointers,
+            ..self.kernel_launch(
+                (id, &kernel),
+                [grid, block],
+                configuration.shared as u32,
+                arguments,
+                call.device,
+            )
         };
         if launch.cooperative {
             self.driver.depends_on(Dependence::Gpu);
         }
         require(!launch.cooperative || launch.blocks() <= resident, Error::CooperativeLaunchTooLarge)?;
         Ok(Command::Kernel(Rc::new(launch)))
+    }
+
+    /// A launch with nothing special about it.
+    pub fn kernel_launch(
+        &self,
+        (id, kernel): (FunctionId, &Kernel),
+        [grid, block]: [[u32; 3]; 2],
+        dynamic_shared: u32,
+        arguments: Vec<Vec<u8>>,
+        device: u32,
+    ) -> KernelLaunch {
+        let mut pointers: Vec<u64> =
+            words_in(&arguments).filter(|&word| self.buffer_range(word, 1).is_some()).take(64).collect();
+        pointers.dedup();
+        KernelLaunch {
+            launch: Launch {
+                kernel: id,
+                grid,
+                block,
+                dynamic_shared,
+                arguments,
+                device,
+                heap_bytes: self.cuda.devices[device as usize].heap_bytes(),
+                clock_khz: self.driver.profile().clock_khz,
+                pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { NOMINAL_PACE },
+            },
+            shape: self.shape(id, kernel, block.iter().product(), dynamic_shared),
+            cooperative: false,
+            attributes: LaunchAttributes::default(),
+            length: None,
+            label: None,
+            pointers,
+        }
     }
 
     fn read_arguments(&self, kernel: &Kernel, pointers: u64) -> Outcome<Vec<Vec<u8>>> {
@@ -194,6 +236,10 @@ impl Machine {
     }
 }
 
+fn words_in(arguments: &[Vec<u8>]) -> impl Iterator<Item = u64> {
+    arguments.iter().flat_map(|argument| argument.as_chunks().0).map(|&word| u64::from_le_bytes(word))
+}
+
 fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome {
     let stream = machine.stream(call, call.word(5))?;
     let device = machine.driver.stream(stream).device;
@@ -202,9 +248,19 @@ fn launch(machine: &mut Machine, call: &mut Call, cooperative: bool) -> Outcome 
         return Err(machine.refuse(Error::InvalidResourceHandle, rule, 0));
     }
     let [kernel, grid, block, arguments, shared] = [0, 1, 2, 3, 4].map(|index| call.word(index));
-    let command = machine
+    let mut command = machine
         .plan_launch(call, &Configuration { kernel, grid, block, arguments, shared, cooperative })
         .inspect_err(|&error| _ = machine.invalidate_capture(stream, error))?;
+    if let Command::Kernel(launch) = &mut command {
+        let attributes = &mut Rc::make_mut(launch).attributes;
+        if call.word(7) != 0 {
+            *attributes = machine.read_attributes(call.word(7))?;
+        }
+        // A node remembers the priority of the stream that it was captured from.
+        if machine.capture_point(stream)?.is_some() {
+            attributes.priority.get_or_insert(machine.driver.stream(stream).priority);
+        }
+    }
 
     let preference = machine.kernel_settings(machine.kernel_at(kernel)?.0).cache_config;
     if preference != 0

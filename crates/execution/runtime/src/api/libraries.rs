@@ -3,6 +3,7 @@
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::machine::Machine;
+use crate::repeats::{Key, key_of};
 use crate::routines::{Product, Routine, Sorting, Task};
 use std::rc::Rc;
 use streamlanes_model::Library;
@@ -14,12 +15,12 @@ entries! {
     "__sl_launch_product" Stream(Launch) => |machine, call| {
         // Which numbers a GPU's tensor cores take decides the count of instructions.
         machine.driver.depends_on(Dependence::Gpu);
-        let product = Product::from_words(machine.read_words(call.word(0))?).ok_or(Error::InvalidValue)?;
-        launch(machine, call, Task::Product(product))
+        let words = machine.read_words(call.word(0))?;
+        launch(machine, call, Task::Product(Product::from_words(words).ok_or(Error::InvalidValue)?), key_of(words))
     },
     "__sl_launch_sorting" Stream(Launch) => |machine, call| {
-        let sorting = Sorting::from_words(machine.read_words(call.word(0))?).ok_or(Error::InvalidValue)?;
-        launch(machine, call, Task::Sorting(sorting))
+        let words = machine.read_words(call.word(0))?;
+        launch(machine, call, Task::Sorting(Sorting::from_words(words).ok_or(Error::InvalidValue)?), key_of(words))
     },
 }
 
@@ -94,11 +95,11 @@ fn leave(machine: &mut Machine, call: &mut Call) -> Outcome {
     Ok(())
 }
 
-fn launch(machine: &mut Machine, call: &mut Call, task: Task) -> Outcome {
+fn launch(machine: &mut Machine, call: &mut Call, task: Task, key: Key) -> Outcome {
     let stream = machine.stream(call, call.word(1))?;
     require(machine.driver.stream(stream).device == call.device, Error::InvalidResourceHandle)?;
     let label = machine.library_call_name(call).ok_or(Error::InvalidValue)?;
-    let routine = Routine { task, label, length: machine.take_stated_length(call) };
+    let routine = Routine { task, key, label, length: machine.take_stated_length(call) };
     machine.submit(call, stream, Command::Routine(Rc::new(routine)))?;
     machine.update_managed_access();
     Ok(())

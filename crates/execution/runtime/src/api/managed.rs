@@ -3,6 +3,7 @@
 //! A buffer's written part moves as a whole: to a GPU before a kernel that is given a pointer into
 //! it, and back when the host next touches it. Real GPUs move pages one fault at a time.
 
+use super::advice::Topic;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Place;
 use crate::machine::Machine;
@@ -126,7 +127,7 @@ fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
 }
 
 /// The start of the allocation or `__managed__` variable that holds all of the range.
-fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64> {
+pub(super) fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64> {
     let region = machine.live_region(pointer).filter(|region| region.space == Space::Managed);
     let region = region.ok_or_else(|| machine.refuse_pointer(pointer))?;
     require(bytes <= region.base + region.bytes - pointer, Error::InvalidValue)?;
@@ -142,7 +143,13 @@ fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
     require(ADVICE.contains(&advice) && call.word(1) > 0, Error::InvalidValue)?;
     let names_place = ADVICE_WITH_PLACE.contains(&advice);
     require(!names_place || (HOST..machine.driver.gpus() as i32).contains(&device), Error::InvalidValue)?;
-    managed_range(machine, call.word(0), call.word(1)).map(drop)
+    managed_range(machine, call.word(0), call.word(1))?;
+    // Each kind of advice is followed by the one that takes it back.
+    let (topic, value) =
+        [(Topic::ReadMostly, 1), (Topic::Preferred, device), (Topic::AccessedBy(device), device)]
+            [(advice as usize - 1) / 2];
+    machine.cuda.advice.set(topic, call.word(0), call.word(1), (advice % 2 == 1).then_some(value));
+    Ok(())
 }
 
 /// Only a whole allocation can be attached, and the legacy stream cannot have one to itself.
@@ -170,6 +177,7 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let target = if call.int(2) == HOST { None } else { Some(machine.device_number(call.int(2))?) };
     require(target.is_none() || machine.driver.hardware().has_page_faults(), Error::InvalidDevice)?;
     machine.forbid_while_capturing(stream)?;
+    machine.cuda.advice.set(Topic::Prefetched, pointer, bytes, Some(call.int(2)));
     let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
     let start = pointer - base;
     let (end, on_host) = (start + bytes, managed.on_host.clone());

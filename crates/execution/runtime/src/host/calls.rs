@@ -71,9 +71,7 @@ impl Machine {
             self.report_fault(&Fault { stack: call.frames.iter().take(1).copied().collect(), ..fault }, None);
         }
         if self.driver.operation_count() > MAX_OPERATIONS {
-            let reason =
-                format!("the program issued more than {MAX_OPERATIONS} operations, which is the limit");
-            self.end(Ending::Stopped { reason });
+            self.end_at_operation_limit();
         } else if self.cuda.handles_made() > MAX_HANDLES {
             let reason = format!(
                 "the program created more than the limit of {MAX_HANDLES} streams, events, graphs and pools"

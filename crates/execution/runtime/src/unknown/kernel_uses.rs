@@ -24,6 +24,7 @@ pub(super) struct KernelUses {
     pub prints: bool,
     written: Places,
     steering: Places,
+    guiding: Places,
     globals: Vec<GlobalId>,
     loads_pointers: bool,
 }
@@ -33,6 +34,8 @@ pub(super) struct Buffers {
     pub written: Vec<Region>,
     /// Their values decide when a loop ends.
     pub steering: Vec<Region>,
+    /// Their values decide any branch or address.
+    pub guiding: Vec<Region>,
 }
 
 impl KernelUses {
@@ -46,6 +49,7 @@ impl KernelUses {
             let for_kernel = |places| if id != kernel && places & !PRIVATE != 0 { ANYWHERE } else { places };
             uses.written |= for_kernel(flow.written);
             uses.steering |= for_kernel(flow.steering());
+            uses.guiding |= if id == kernel { flow.guiding() } else { ANYWHERE };
             for Instruction { operation, .. } in flow.instructions() {
                 match *operation {
                     Operation::SymbolAddress(Symbol::Global(global)) => uses.globals.push(global),
@@ -100,8 +104,8 @@ impl KernelUses {
             }
             _ => reached.clone(),
         };
-        let (written, steering) = (select(self.written), select(self.steering));
-        Buffers { reached, written, steering }
+        let [written, steering, guiding] = [self.written, self.steering, self.guiding].map(select);
+        Buffers { reached, written, steering, guiding }
     }
 }
 
@@ -205,6 +209,27 @@ impl<'a> Flow<'a> {
             }
             self.registers[register.index()] = self.registers[register.index()].or(result);
         }
+    }
+
+    fn guiding(&self) -> Places {
+        let mut places = 0;
+        let mut guides = |&operand: &Operand| places |= self.value(operand).loaded_from;
+        self.function.blocks.iter().for_each(|block| block.terminator.for_each_operand(&mut guides));
+        for Instruction { operation, .. } in self.instructions() {
+            match operation {
+                Operation::Load { address, .. } | Operation::Store { address, .. } => guides(address),
+                Operation::Call { callee: Callee::Intrinsic(Intrinsic::Atomic(_)), arguments } => {
+                    guides(&arguments[0])
+                }
+                Operation::CopyBytes { .. }
+                | Operation::FillBytes { .. }
+                | Operation::Call { callee: Callee::Pointer(_), .. } => {
+                    operation.for_each_operand(&mut guides);
+                }
+                _ => {}
+            }
+        }
+        places
     }
 
     /// Blocks keep the order of the source, so a loop runs from a backward jump's target to the jump.

@@ -1,8 +1,8 @@
 //! An estimate prints and reports nothing that rests on work it skipped.
 
-use crate::harness::{fixtures, on, try_run};
+use crate::harness::{fixtures, job, on, try_run, with_stack};
 use streamlanes_model::{Ending, Trace};
-use streamlanes_runtime::Effort;
+use streamlanes_runtime::{Effort, Run};
 
 const KERNELS: &str = "#include <cstdio>
     #include <cstdlib>
@@ -131,4 +131,64 @@ fn a_kernel_is_heard_only_if_its_data_is_known() {
     assert_eq!(trace.stdout(), "begun\n0\nend\n");
     assert!(trace.unknown.kernel_prints && trace.findings.is_empty());
     assert_eq!(after_heavy(show, "show<<<1, 1>>>(in, N); cudaDeviceSynchronize();").findings.len(), 1);
+}
+
+#[test]
+fn a_spin_that_counts_in_memory_is_skipped_exactly() {
+    let text = "__global__ void burn(long long *cells, long long cycles) {
+            for (long long from = clock64(); clock64() - from < cycles;) cells[threadIdx.x] += threadIdx.x;
+        }
+        int main() {
+            long long *cells;
+            cudaMallocManaged(&cells, 512);
+            burn<<<1, 64>>>(cells, 1LL << 40), cudaDeviceSynchronize();
+            printf(\"%d %d\", cells[1] > 1 << 29, cells[63] == 63 * cells[1]);
+        }";
+    assert_eq!(try_run(text, on("t4"), Effort::Full).unwrap().stdout(), "1 1");
+    assert_eq!(estimate_file("spin_with_store.cu").stdout(), "cudaSuccess\n");
+}
+
+#[test]
+fn a_spin_that_works_keeps_its_length_and_loses_its_values() {
+    for work in ["cells[i] += 0.25f", "cells[round++ % 64] += 1", "atomicAdd(cells, 1)"] {
+        let trace = estimate(&format!(
+            "__global__ void burn(float *cells, long long cycles) {{
+                int i = threadIdx.x, round = i;
+                for (long long from = clock64(); clock64() - from < cycles;) {work};
+            }}
+            int main() {{
+                float *cells;
+                int khz;
+                cudaMallocManaged(&cells, 256), cudaDeviceGetAttribute(&khz, cudaDevAttrClockRate, 0);
+                burn<<<4, 64>>>(cells, 100000LL * khz), cudaDeviceSynchronize();
+                printf(\"%f\", *cells);
+            }}"
+        ));
+        assert_eq!((trace.end / 1_000_000_000, trace.stdout().as_str()), (100, ""), "{work}");
+        assert!(trace.estimated && !trace.unknown.total, "{work}");
+    }
+}
+
+#[test]
+fn like_launches_on_unknown_values_borrow_their_counts() {
+    let run = |launches: u32| {
+        let text = format!(
+            "{KERNELS} int main() {{
+                float *a, *b;
+                cudaMalloc(&a, N * 4), cudaMalloc(&b, N * 4);
+                heavy<<<N / 256, 256>>>(a, b);
+                for (int i = 0; i < {launches}; i++) heavy<<<2, 256>>>(b, a), std::swap(a, b);
+            }}"
+        );
+        with_stack(|| {
+            let mut run = Run::new(&job(&text, on("t4")), Effort::Estimate).unwrap();
+            run.step(u64::MAX);
+            (run.fuel_used(), run.finish())
+        })
+    };
+    let [(none, _), (few, _), (many, trace)] = [0, 2, 400].map(run);
+    assert!(many - none < 25 * (few - none), "{none} {few} {many}");
+    let length = |id: usize| trace.operations[id].ended.unwrap() - trace.operations[id].started.unwrap();
+    assert!(length(400).abs_diff(length(3)) <= length(3) / 50);
+    assert_eq!(trace.operations[400].writes, trace.operations[2].writes);
 }

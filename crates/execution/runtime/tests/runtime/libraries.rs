@@ -122,5 +122,12 @@ fn a_kernel_ends_after_all_that_it_has_launched() {
     let parent = kernel(&trace, "parent");
     // Three follow each other in the default stream and one in the tail. The other stream's two run beside them.
     assert_eq!((parent.ended.unwrap() - parent.started.unwrap()) / 100_000, 40);
-    assert_eq!(parent.writes, [BufferRange { buffer: 0, offset: 0, bytes: 8 }]);
+    let children =
+        Vec::from_iter(trace.operations.iter().filter(|it| it.label.starts_with("append (child of ")));
+    assert_eq!(children.len(), 6);
+    for child in children {
+        assert!(parent.started < child.started && child.ended <= parent.ended, "{child:?}");
+        assert!(trace.streams[child.stream as usize].name.starts_with("Children of "));
+        assert!(matches!(child.writes[..], [BufferRange { buffer: 0, bytes: 4, .. }]), "{child:?}");
+    }
 }

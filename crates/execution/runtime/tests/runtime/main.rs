@@ -10,5 +10,6 @@ mod libraries;
 mod locals;
 mod properties;
 mod recordings;
+mod repeats;
 mod replay;
 mod several_gpus;

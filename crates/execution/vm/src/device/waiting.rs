@@ -37,6 +37,16 @@ impl Parked {
     }
 }
 
+/// Whether one lane changes memory that another uses. Each is traced as if none did.
+fn disturb_each_other(waits: &[(Mask, Wait)]) -> bool {
+    let mut places: Vec<_> = waits.iter().flat_map(|(_, wait)| &wait.shared).collect();
+    places.sort_unstable();
+    places.windows(2).any(|pair| {
+        let (&(first, size, changes), &(second, _, also_changes)) = (pair[0], pair[1]);
+        (changes || also_changes) && second - first < size.into()
+    })
+}
+
 impl Run<'_> {
     /// Whether an ordered access must wait until the rest of the simulation has come as far.
     pub(super) fn is_early(&self, op: &Op) -> bool {
@@ -70,7 +80,9 @@ impl Run<'_> {
     #[inline(never)]
     fn attend(&mut self, index: usize, check: LoopCheck) -> Result<u64, Fault> {
         let running = &self.code.loops[index];
-        if let Some(parked) = check.should_trace(running).then(|| self.trace_wait()).flatten() {
+        let exact = check.should_trace(running).then(|| self.trace_wait(false)).flatten();
+        let may_be_rough = self.budget.estimate && check.should_yield(running);
+        if let Some(parked) = exact.or_else(|| may_be_rough.then(|| self.trace_wait(true)).flatten()) {
             let is_work = parked.waits.iter().all(|(_, wait)| wait.is_work);
             self.block.disturbances += u64::from(!is_work);
             match parked.deadline().filter(|_| !parked.waits.iter().any(|(_, wait)| wait.polls())) {
@@ -101,25 +113,33 @@ impl Run<'_> {
         Ok(check.counter(running, trips))
     }
 
-    fn trace_wait(&mut self) -> Option<Parked> {
+    /// If it `is_rough`, a wait for the clock may lose whatever else its trips do.
+    fn trace_wait(&mut self, is_rough: bool) -> Option<Parked> {
         let mut trips = Vec::new();
         for lane in self.mask.lanes() {
             let poller = LanePoller { run: self, lane, typical: Cell::new(trips.is_empty()) };
-            let trip = wait::trace(self.executable, self.code, self.at, &poller)?;
+            let mut trip = wait::trace(self.executable, self.code, self.at, &poller)?;
+            if is_rough {
+                trip.keep_only_branches();
+            }
             if poller.typical.get() {
                 trips.push((self.mask, trip));
                 break;
             }
-            // Most loops are no wait, and the first lane shows that. Lanes that differ must also leave
-            // memory as it is, since each is traced as if the others did.
+            // Most loops are no wait, and the first lane shows that.
             let alone = Wait::new(&trip, self.time, trip.duration.max(1));
-            alone.filter(|wait| !wait.changes_memory)?;
+            alone.filter(|wait| !wait.is_work || wait.shared.iter().all(|&(.., changes)| !changes))?;
             trips.push((Mask::only(lane), trip));
         }
         let period = trips.iter().map(|(_, trip)| trip.duration).max()?.max(1);
         let waits = trips.iter().map(|(lanes, trip)| Some((*lanes, Wait::new(trip, self.time, period)?)));
         let waits: Vec<_> = waits.collect::<Option<_>>()?;
         self.burn(wait::FUEL * waits.len() as u64);
+        let is_for_clock = |wait: &Wait| !wait.is_work && !wait.polls() && wait.deadline().is_some();
+        if disturb_each_other(&waits) || is_rough && !waits.iter().all(|(_, wait)| is_for_clock(wait)) {
+            return None;
+        }
+        self.kernel.skipped_work |= is_rough;
         let mut trip = trips.swap_remove(0).1;
         trip.duration = period;
         Some(Parked { waits, trip, location: self.location })

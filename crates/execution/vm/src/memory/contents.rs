@@ -1,5 +1,6 @@
 //! The bytes of one allocation, held only where they were written.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{Reader, Writer};
@@ -30,7 +31,8 @@ pub(crate) struct Paged {
 
 /// Accounts for the real memory behind all allocations.
 pub(super) struct Store {
-    held: u64,
+    /// Snapshots share it, as one may be the last to hold a page.
+    held: Rc<Cell<u64>>,
     /// What can be held before the heap is grown again.
     reserved: u64,
     /// For each byte value, the one page that is full of it.
@@ -39,11 +41,15 @@ pub(super) struct Store {
 
 impl Store {
     pub(super) fn new() -> Self {
-        Self { held: 0, reserved: LEAST_GROWTH, uniform: vec![None; 256] }
+        Self { held: Rc::default(), reserved: LEAST_GROWTH, uniform: vec![None; 256] }
     }
 
     pub(super) fn held(&self) -> u64 {
-        self.held
+        self.held.get()
+    }
+
+    pub(super) fn counter(&self) -> Rc<Cell<u64>> {
+        self.held.clone()
     }
 
     pub(super) fn uniform(&mut self, byte: u8) -> Page {
@@ -51,26 +57,27 @@ impl Store {
     }
 
     pub(super) fn claim(&mut self, bytes: usize) -> Result<(), Fault> {
-        if self.held + bytes as u64 > MOST_HELD {
+        let held = self.held() + bytes as u64;
+        if held > MOST_HELD {
             let message = format!("the program has written more than the limit of {} GiB", MOST_HELD >> 30);
             return Err(Fault::fatal(FaultKind::MemoryLimit, message));
         }
-        self.held += bytes as u64;
-        if self.held > self.reserved {
+        self.held.set(held);
+        if held > self.reserved {
             // Growing a WebAssembly heap is slow, and the allocator does it in small steps. Taking a
             // large block and giving it back makes it grow once for many pages.
-            let step = (self.held / 16).max(LEAST_GROWTH);
+            let step = (held / 16).max(LEAST_GROWTH);
             let mut block = Vec::<u8>::new();
             _ = block.try_reserve_exact(step as usize);
             std::hint::black_box(block);
-            self.reserved = self.held + step;
+            self.reserved = held + step;
         }
         Ok(())
     }
 
     fn release(&mut self, page: Option<Page>) {
         if let Some(page) = page.filter(|page| Rc::strong_count(page) == 1) {
-            self.held -= page.len() as u64;
+            self.held.set(self.held() - page.len() as u64);
         }
     }
 }
@@ -141,7 +148,7 @@ impl Contents {
 
     pub(super) fn discard(&mut self, store: &mut Store) {
         match std::mem::replace(self, Self::Small(Box::default())) {
-            Self::Small(bytes) => store.held -= bytes.len() as u64,
+            Self::Small(bytes) => store.held.set(store.held() - bytes.len() as u64),
             Self::Paged(paged) => paged.pages.into_iter().for_each(|page| store.release(page)),
         }
     }

@@ -96,11 +96,15 @@ impl Memory {
         }
     }
 
-    /// Roughly how many of these bytes are held in real memory, so that copying them takes real time.
-    pub fn written_bytes(&self, address: u64, bytes: u64) -> u64 {
-        let (start, bytes) = (offset_of(address), bytes.min(self.room(address)));
-        let paged = self.live(address).and_then(|allocation| allocation.contents.paged());
-        paged.map_or(bytes, |paged| paged.reach().saturating_sub(start).min(bytes))
+    /// Roughly how many bytes a copy has to move. Pages that were never written need none, and those that it
+    /// can share only their addresses.
+    pub fn moved_bytes(&self, to: u64, from: u64, bytes: u64) -> u64 {
+        const PER_SHARED_PAGE: u64 = 64;
+        let (start, bytes) = (offset_of(from), bytes.min(self.room(from)));
+        let paged = self.live(from).and_then(|allocation| allocation.contents.paged());
+        let written = paged.map_or(bytes, |paged| paged.reach().saturating_sub(start).min(bytes));
+        let shared = if to % PAGE == from % PAGE { whole_pages(to, written).1 } else { 0 };
+        written - shared * (PAGE - PER_SHARED_PAGE)
     }
 
     /// Sorts a verdict into faults that stop the operation and those reported after it.

@@ -32,8 +32,8 @@ pub(crate) struct Wait {
     watched: Vec<(u64, u8, u64)>,
     /// Whether some of that is volatile or atomic, and not the thread's own.
     polls: bool,
-    /// Whether it changes memory that is not the thread's own.
-    pub changes_memory: bool,
+    /// The memory that it uses and that is not the thread's own: address, size, and whether it changes that.
+    pub shared: Vec<(u64, u8, bool)>,
     /// Whether it ends by itself whatever the clock and other threads do, and so is no wait at all:
     /// only a loop whose trips are all alike.
     pub is_work: bool,
@@ -82,14 +82,18 @@ impl Wait {
         let polls = cells.iter().any(|cell| cell.public);
         let changes =
             |cell: &Cell| values[cell.output] != cell.initial || !matches!(rules[cell.output], Rule::Fixed);
-        let changes_memory = cells.iter().any(|cell| !cell.private && changes(cell));
+        let shared = cells.iter().filter_map(|cell| match cell.place {
+            Place::Memory(address, size) if !cell.private => Some((address, size, changes(cell))),
+            _ => None,
+        });
+        let shared = shared.collect();
         let mut wait = Self {
             rules,
             values,
             outputs,
             watched,
             polls,
-            changes_memory,
+            shared,
             is_work: false,
             start,
             period,

@@ -51,6 +51,8 @@ pub(crate) struct Trip {
     pub(super) nodes: Vec<Node>,
     /// The nodes that chose the path and the addresses.
     pub(super) guards: Vec<NodeId>,
+    /// Those of them that chose the path.
+    pub(super) branches: Vec<NodeId>,
     pub(super) cells: Vec<Cell>,
     pub(super) sleeps: bool,
     pub duration: u64,
@@ -137,7 +139,10 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 caller.at += 1;
                 self.set(result, value);
             }
-            _ => self.calls.last_mut()?.at = exit.target(self.fixed(exit.selector()))?,
+            _ => {
+                self.calls.last_mut()?.at = exit.target(self.fixed(exit.selector()))?;
+                self.trip.branches.extend(self.trip.guards.last());
+            }
         }
         Some(())
     }

@@ -1,0 +1,251 @@
+//! Launches that are told from a recording instead of being executed.
+//!
+//! Blocks touch memory wave by wave, but a recording does so only with the last wave. Nobody must be able to
+//! tell. So before anything else may touch what such a kernel reaches, it catches up: the blocks that have been
+//! told are executed after all, and it goes on as any other. Likewise, a launch that may have been disturbed
+//! between its first wave and its last leaves no recording.
+
+use super::Progress;
+use super::intruders::Intruder;
+use super::lending::{Lending, Sample};
+use super::transcript::{Cursor, Transcript};
+use crate::commands::KernelLaunch;
+use crate::journal::Agent;
+use crate::machine::Machine;
+use crate::repeats::{Attempt, Key, Plan, Reach, Recording, Repeats};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use streamlanes_model::OperationId;
+use streamlanes_vm::{Accessor, Budget, GridStop};
+
+/// An estimate goes on computing small launches for this much fuel.
+const SPARE_FUEL: u64 = 200_000_000;
+const MOST_INTRUDERS: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Repetition {
+    pub recordings: Repeats<Rc<Transcript>>,
+    lending: Lending,
+    /// The kernels that are between their first wave and their last.
+    courses: BTreeMap<OperationId, Course>,
+    /// Those that are catching up, each with how many of its blocks were told.
+    behind: Vec<(OperationId, u64)>,
+}
+
+enum Course {
+    Recorded(Recorder),
+    Told(Teller),
+}
+
+struct Recorder {
+    attempt: Attempt,
+    /// `None` once it has done something that cannot be told again.
+    transcript: Option<Transcript>,
+    /// `None` if there are too many.
+    intruders: Option<Vec<Intruder>>,
+    fuel: u64,
+}
+
+struct Teller {
+    transcript: Rc<Transcript>,
+    reach: Rc<Reach>,
+    /// `None` if it only borrows counts, for an estimate.
+    recording: Option<Rc<Recording<Rc<Transcript>>>>,
+    cursor: Cursor,
+    /// How many blocks its grid knows to be resident.
+    started: u64,
+}
+
+impl Repetition {
+    pub fn is_idle(&self) -> bool {
+        self.courses.is_empty()
+    }
+
+    pub(super) fn is_told(&self, id: OperationId) -> bool {
+        matches!(self.courses.get(&id), Some(Course::Told(_)))
+    }
+
+    pub(super) fn forget(&mut self, id: OperationId) {
+        self.courses.remove(&id);
+    }
+}
+
+fn key_of(launch: &KernelLaunch) -> Key {
+    let configuration = launch.configuration().flat_map(u64::to_le_bytes);
+    configuration.chain(launch.launch.arguments.iter().flatten().copied()).collect()
+}
+
+impl Machine {
+    /// Says whether the intruder has to wait for kernels to catch up. `own` is the kernel that intrudes.
+    pub fn must_wait(&mut self, intruder: &Intruder, own: Option<OperationId>) -> bool {
+        let mut noticed = Vec::new();
+        for (&id, course) in self.gpu.repetition.courses.iter_mut().filter(|(id, _)| Some(**id) != own) {
+            match course {
+                Course::Told(Teller { recording: Some(_), reach, .. }) => {
+                    noticed.extend(intruder.may_notice(reach, &self.memory).then_some(id));
+                }
+                Course::Recorded(Recorder { intruders, .. }) => {
+                    intruders.take_if(|known| known.len() >= MOST_INTRUDERS);
+                    if let Some(known) = intruders.as_mut().filter(|known| !known.contains(intruder)) {
+                        known.push(intruder.clone());
+                    }
+                }
+                Course::Told(_) => {}
+            }
+        }
+        noticed.iter().for_each(|&id| self.fall_behind(id));
+        !noticed.is_empty()
+    }
+
+    fn fall_behind(&mut self, id: OperationId) {
+        let cycle = self.driver.costs().cycle_at(self.now());
+        if let (Some(Course::Told(teller)), Some(kernel)) =
+            (self.gpu.repetition.courses.remove(&id), self.gpu.kernels.get_mut(&id))
+            && teller.cursor.blocks > 0
+        {
+            let told = teller.cursor.blocks.min(kernel.placed);
+            kernel.grid.start(teller.started..told, cycle);
+            self.gpu.repetition.behind.push((id, told));
+            self.must_wait(&Intruder::Known(teller.reach), None);
+        }
+    }
+
+    /// Does a slice of the blocks that were told and are needed after all, and says whether there were any.
+    pub fn catch_up(&mut self) -> bool {
+        let Some((id, told)) = self.gpu.repetition.behind.pop() else { return false };
+        let cycle = self.driver.costs().cycle_at(self.now());
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return true };
+        let mut budget = Budget { estimate: false, ..self.fuel.budget(u64::MAX) };
+        let stop = kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget);
+        self.fuel.charge(&budget);
+        kernel.grid.take_finished();
+        match stop {
+            GridStop::OutOfFuel => self.gpu.repetition.behind.push((id, told)),
+            GridStop::Fault(fault) => self.kernel_faulted(id, &fault),
+            _ => kernel.grid.start(told..kernel.placed, cycle),
+        }
+        self.note_accesses((Agent::Operation(id), None));
+        true
+    }
+
+    /// Decides whether a kernel that is about to run for the first time is told, recorded or neither.
+    fn choose_course(&mut self, id: OperationId, started: u64) {
+        let Some(launch) = self.gpu.launch(id) else { return };
+        if !self.gpu.repeats_work
+            || self.guide.is_some()
+            || !self.executable.is_repeatable(launch.launch.kernel)
+        {
+            return;
+        }
+        self.spread_unknown(id, false);
+        let is_affordable = self.unknowns.is_in_doubt(Some(id)) || self.fuel.past_budget() > SPARE_FUEL;
+        let Repetition { recordings, lending, courses, .. } = &mut self.gpu.repetition;
+        let by = Accessor::Device(launch.launch.device);
+        let told = |transcript: &Rc<Transcript>, reach: &Rc<Reach>, recording| {
+            let (transcript, reach) = (transcript.clone(), reach.clone());
+            Course::Told(Teller { transcript, reach, recording, cursor: Cursor::default(), started })
+        };
+        let course = match recordings.plan(key_of(&launch), &launch.pointers, by, &self.memory) {
+            Plan::Repeat(recording) => {
+                self.fuel.used += recording.reach.fuel();
+                told(&recording.result, &recording.reach, Some(recording.clone()))
+            }
+            Plan::Execute(attempt) => match lending.lend(&launch, is_affordable) {
+                Some(sample) => told(&sample.transcript, &sample.reach, None),
+                None => {
+                    let (transcript, intruders) = (Some(Transcript::default()), Some(Vec::new()));
+                    Course::Recorded(Recorder { attempt, transcript, intruders, fuel: 0 })
+                }
+            },
+        };
+        courses.insert(id, course);
+    }
+
+    /// Call it when a kernel is due. Says whether it has to wait for itself or others to catch up.
+    pub(super) fn must_catch_up(&mut self, id: OperationId, cycle: u64, horizon: u64) -> bool {
+        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return false };
+        let (placed, shows_pace, device) = (kernel.placed, kernel.shows_pace, kernel.device);
+        if !std::mem::replace(&mut kernel.has_run, true) {
+            self.choose_course(id, placed);
+        }
+        let Some(Course::Told(teller)) = self.gpu.repetition.courses.get(&id) else {
+            return self.must_wait(&Intruder::Anyone(Accessor::Device(device)), Some(id));
+        };
+        if teller.recording.is_none() {
+            return false;
+        }
+        // Atomics past the horizon would be held back, and pollers would be woken.
+        let is_hurried = cycle + teller.transcript.longest > horizon && !self.fuel.is_estimating();
+        let is_noticed =
+            self.has_pollers() || shows_pace && (is_hurried || teller.transcript.straddles(placed));
+        if is_noticed || self.must_wait(&Intruder::Known(teller.reach.clone()), Some(id)) {
+            self.fall_behind(id);
+            return true;
+        }
+        false
+    }
+
+    /// What the resident blocks do, if the kernel is told.
+    pub(super) fn tell_blocks(&mut self, id: OperationId, cycle: u64) -> Option<Progress> {
+        let Course::Told(teller) = self.gpu.repetition.courses.get_mut(&id)? else { return None };
+        let kernel = self.gpu.kernels.get_mut(&id)?;
+        let finished = teller.transcript.blocks(&mut teller.cursor, kernel.placed, cycle);
+        kernel.has_skipped = teller.recording.is_none();
+        if let Some(watch) = self.memory.watch.as_mut().filter(|_| !kernel.has_skipped) {
+            watch.repeat(teller.transcript.accesses(&mut teller.cursor));
+        }
+        let mut stop = GridStop::Idle;
+        if teller.cursor.blocks == kernel.blocks {
+            kernel.reach = Some(teller.reach.clone());
+            if let Some(Err(fault)) = teller.recording.as_ref().map(|it| it.apply(&mut self.memory)) {
+                stop = GridStop::Fault(fault);
+            }
+            self.gpu.repetition.forget(id);
+        }
+        Some(Progress::plain(stop, finished))
+    }
+
+    /// Blocks have been executed for `fuel`.
+    pub(super) fn record_blocks(&mut self, id: OperationId, progress: &Progress, cycle: u64, fuel: u64) {
+        let (Some(Course::Recorded(recorder)), Some(kernel)) =
+            (self.gpu.repetition.courses.get_mut(&id), self.gpu.kernels.get(&id))
+        else {
+            return;
+        };
+        let is_plain = matches!(progress.stop, GridStop::Idle | GridStop::OutOfFuel)
+            && progress.prints.is_empty()
+            && progress.faults.is_empty();
+        recorder.fuel += fuel;
+        recorder.transcript = recorder.transcript.take().filter(|_| is_plain).and_then(|mut transcript| {
+            progress.finished.iter().try_for_each(|finished| transcript.add(finished, cycle))?;
+            if let Some(watch) = &mut self.memory.watch {
+                transcript.add_accesses(kernel.placed, watch.peek());
+            }
+            Some(transcript)
+        });
+    }
+
+    /// Call it when the last block of a kernel has been executed.
+    pub(super) fn conclude_recording(&mut self, id: OperationId, reach: &Rc<Reach>, has_skipped: bool) {
+        let (Some(Course::Recorded(recorder)), Some(launch)) =
+            (self.gpu.repetition.courses.remove(&id), self.gpu.launch(id))
+        else {
+            return;
+        };
+        let transcript = recorder.transcript.map(Rc::new);
+        if let Some(transcript) = transcript.clone().filter(|_| self.fuel.is_estimating()) {
+            let extents = self.touched_ranges(reach.all(), true);
+            self.gpu.repetition.lending.add(Sample {
+                launch,
+                transcript,
+                reach: reach.clone(),
+                extents,
+                has_skipped,
+            });
+        }
+        let is_undisturbed =
+            |known: Vec<Intruder>| !known.iter().any(|it| it.may_change(reach, &self.memory));
+        let result = transcript.filter(|_| !has_skipped && recorder.intruders.is_some_and(is_undisturbed));
+        self.gpu.repetition.recordings.conclude(recorder.attempt, reach, recorder.fuel, result, &self.memory);
+    }
+}
