@@ -8,6 +8,7 @@ mod tabs;
 pub use field::field;
 
 use crate::{
+    debugger::{self, Debugger},
     runner::Runner,
     state::{Highlight, State, use_state},
     storage::files,
@@ -27,6 +28,7 @@ struct OpenFile {
     chosen: RwSignal<String>,
     name: Memo<String>,
     notation: crate::notation::Notation,
+    debugger: Debugger,
 }
 
 impl OpenFile {
@@ -37,7 +39,7 @@ impl OpenFile {
             let file = job.files.iter().find(|file| file.name == chosen).or(job.files.first());
             file.map(|file| file.name.clone()).unwrap_or_default()
         });
-        Self { state, chosen, name, notation: expect_context() }
+        Self { state, chosen, name, notation: expect_context(), debugger: expect_context() }
     }
 
     fn text(self) -> String {
@@ -67,6 +69,7 @@ impl OpenFile {
         match what {
             "hover" => state.set_hover(highlight),
             "select" => state.selection.set(highlight),
+            "breakpoints" => self.debugger.set_breakpoints(&name, &text),
             "change" | "replace" if self.notation.take_from_editor(&text) => {}
             "change" => state.edit_merging(&name, |document| {
                 if let Some(file) = file_mut(document, &name) {
@@ -148,8 +151,10 @@ pub fn Code() -> impl IntoView {
     };
     view! {
         <section class="pane code" aria-label="Code">
-            <header class="pane-header"><h2>"Code"</h2>{tools}</header>
+            <header class="pane-header"><h2>"Code"</h2>{tools}{debugger::start_button()}</header>
+            {debugger::controls()}
             <div class="editor" node_ref=host />
+            {debugger::variables()}
             {crate::presentation::listing(file.name)}
             {problems::problems(state)}
         </section>
@@ -159,7 +164,11 @@ pub fn Code() -> impl IntoView {
 
 fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFile, generated: Memo<bool>) {
     let state = file.state;
-    let host_lines = views::host_lines(state);
+    let at_playhead = views::host_lines(state);
+    let host_lines = Memo::new(move |_| match file.debugger.stop() {
+        Some(stop) => stop.lines.iter().take(1).cloned().collect(),
+        None => at_playhead.get(),
+    });
     // Each of the others calls this first, because effects run in no fixed order.
     let current = move || {
         let editor = editor.get()?;
@@ -173,6 +182,7 @@ fn keep_up_to_date(editor: RwSignal<Option<Editor>, LocalStorage>, file: OpenFil
         current()?.light(lines(state.hovered_lines), lines(state.selected_lines), lines(host_lines));
         Some(())
     });
+    debugger::keep_marks_up_to_date(file.name, current);
     // The code follows the playhead only beside the other views that do, so that reading is not disturbed.
     let follows = expect_context::<Views>().open;
     Effect::new(move |_| {

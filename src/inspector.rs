@@ -7,7 +7,7 @@ mod findings;
 mod hazards;
 mod input;
 mod insight;
-mod links;
+pub mod links;
 mod output;
 mod overview;
 mod possible;
@@ -30,10 +30,16 @@ enum Tab {
     Findings,
     Output,
     Possible,
+    Values,
 }
 
-const TABS: [(Tab, &str); 4] =
-    [(Tab::Why, "Why"), (Tab::Findings, "Findings"), (Tab::Output, "Output"), (Tab::Possible, "Possible")];
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Why, "Why"),
+    (Tab::Findings, "Findings"),
+    (Tab::Output, "Output"),
+    (Tab::Possible, "Possible"),
+    (Tab::Values, "Values"),
+];
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -61,6 +67,8 @@ pub fn Inspector() -> impl IntoView {
             current.set(Tab::Why);
         }
     });
+    let values = expect_context::<crate::values::Values>();
+    Effect::watch(move || values.wanted.track(), move |_, _, _| current.set(Tab::Values), false);
     // A hang leaves little else to look at.
     let hangs = Memo::new(move |_| {
         state
@@ -129,6 +137,7 @@ pub fn Inspector() -> impl IntoView {
         Tab::Findings => findings::findings(insight),
         Tab::Output => output::output(state),
         Tab::Possible => possible::possible(insight),
+        Tab::Values => untrack(crate::values::tab),
     };
     view! {
         <aside class="pane inspector" aria-label="Details">

@@ -5,6 +5,7 @@ mod capture;
 mod code;
 mod compare;
 mod connection;
+mod debugger;
 mod decks;
 mod disposal;
 mod full_run;
@@ -20,6 +21,7 @@ mod state;
 mod storage;
 mod textbook;
 mod timeline;
+mod values;
 mod views;
 mod widgets;
 

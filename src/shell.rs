@@ -18,6 +18,7 @@ pub use panes::Panes;
 use crate::{
     capture::Captures,
     compare::Comparison,
+    debugger::Debugger,
     decks::Decks,
     inspector::Insight,
     lessons::Lessons,
@@ -27,6 +28,7 @@ use crate::{
     state::{Notice, State},
     storage::{Documents, files, local},
     timeline::{DropZone, Viewer},
+    values::Values,
     views::Views,
     widgets::{banner, button, icon_button, icons, target_is_in},
 };
@@ -61,6 +63,9 @@ pub fn App() -> impl IntoView {
     provide_context(viewer.stepper);
     provide_context(Presenter::start(viewer));
     provide_context(Insight::start(state, runner));
+    let debugger = Debugger::start(state, runner, viewer);
+    provide_context(debugger);
+    provide_context(Values::start(state, debugger, panes));
     provide_context(DropZone::default());
     let notation = Notation::start(state, panes);
     provide_context(notation);

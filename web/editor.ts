@@ -4,14 +4,15 @@ import { defaultKeymap, indentWithTab } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, type ChangeSet, EditorState, type Extension, type Text } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, keymap } from "@codemirror/view";
+import { debugging, type Hint, setBreakpoints, setHints } from "./debugging.ts";
 import { cudaCode, lightLines, litLines } from "./highlighting.ts";
 import "./styles.ts";
 
 export { createField } from "./field.ts";
 export { createListing } from "./listing.ts";
 
-type Happening = "change" | "replace" | "paste-over-generated" | "type-in-generated" | "hover" | "select";
+type Happening = "change" | "replace" | "paste-over-generated" | "type-in-generated" | "hover" | "select" | "breakpoints";
 /** Lines count from 1; 0 means none. */
 type Report = (what: Happening, text: string, line: number) => void;
 
@@ -119,6 +120,17 @@ class Editor {
     });
   }
 
+  setBreakpoints(lines: Uint32Array) {
+    const effects = setBreakpoints.of([...lines]);
+    this.inTurn("breakpoints", () => {
+      this.view.dispatch({ effects });
+    });
+  }
+
+  setHints(json: string) {
+    this.view.dispatch({ effects: setHints.of(JSON.parse(json) as Hint[]) });
+  }
+
   /** Scrolls to a line. With a column, also puts the cursor there. */
   reveal(line: number, column: number) {
     this.inTurn("reveal", () => {
@@ -153,7 +165,9 @@ class Editor {
       return height > block.bottom ? 0 : view.state.doc.lineAt(block.from).number;
     };
     return [
-      lineNumbers(),
+      debugging((lines) => {
+        this.report("breakpoints", lines.join(), 0);
+      }),
       cudaCode,
       litLines,
       keymap.of([...defaultKeymap, ...searchKeymap]),

@@ -45,6 +45,11 @@ extern "C" {
     pub fn underline(this: &Editor, diagnostics: &str);
     #[wasm_bindgen(method)]
     pub fn light(this: &Editor, hovered: Vec<u32>, selected: Vec<u32>, current: Vec<u32>);
+    #[wasm_bindgen(method, js_name = setBreakpoints)]
+    pub fn set_breakpoints(this: &Editor, lines: Vec<u32>);
+    /// Takes what hovering shows as JSON.
+    #[wasm_bindgen(method, js_name = setHints)]
+    pub fn set_hints(this: &Editor, hints: &str);
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, line: u32, column: u32);
 }

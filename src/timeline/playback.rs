@@ -126,7 +126,11 @@ impl Viewer {
 
     fn keep_step_in_view(self) {
         let time = self.state.playhead.get().filter(|_| self.stepper.current.read().is_some());
-        if let Some(time) = time.filter(|&time| !self.window.get_untracked().contains(time as f64)) {
+        time.into_iter().for_each(|time| self.bring_into_view(time));
+    }
+
+    pub fn bring_into_view(self, time: Time) {
+        if !self.window.get_untracked().contains(time as f64) {
             untrack(|| self.centre(time as f64));
         }
     }

@@ -6,6 +6,7 @@
 //! | What is wrong with it | [`Check`], which gives a [`Report`] |
 //! | What would mend that | [`RepairSearch`], from the report |
 //! | What a change would gain, for a job or a capture | [`Subject`] |
+//! | What a buffer holds, who wrote it, and each step of a thread | [`Debugger`] |
 //! | What else it may print | [`OutputSearch`] and [`Question`] |
 //!
 //! Each is taken in steps, with fuel, so that its caller can show progress and stop it. The traces of a
@@ -26,5 +27,5 @@ pub use repair::RepairSearch;
 pub use run::Run;
 pub use stack::with_stack;
 pub use streamlanes_explore::{OutputSearch, Question};
-pub use streamlanes_runtime::{Effort, STACK_BYTES, set_stack_probe};
+pub use streamlanes_runtime::{Answering, Debugger, Effort, STACK_BYTES, set_stack_probe};
 pub use what_if::{Prediction, Subject, WhatIfError};

@@ -25,6 +25,8 @@ pub enum Request {
     Show { id: JobId, job: Box<Job>, compute_everything: bool },
     /// Drops any run under way, and looks into the other orders that CUDA allows.
     Inquire { id: JobId, job: Box<Job>, inquiry: Box<Inquiry> },
+    /// Drops any run under way. A worker answers further questions about the same job sooner.
+    Debug { id: JobId, job: Box<Job>, question: streamlanes_debugging::Question },
     /// Ends the run under way, which then replies with its trace so far.
     Stop,
     /// The answer to the question of a lesson, given as its link.
@@ -85,6 +87,8 @@ pub enum News {
     Finished(Box<Trace>),
     /// The last reply to an inquiry.
     Answer(Box<Answer>),
+    /// The only reply to [`Request::Debug`].
+    Debugged(Box<streamlanes_debugging::Answer>),
     /// The only reply to [`Request::Key`].
     Key(Result<Key, MarkingError>),
     /// The only reply to [`Request::Mark`].

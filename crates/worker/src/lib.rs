@@ -1,12 +1,13 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
+mod debugging;
 mod inquiry;
 mod linker;
 mod marking;
 
 use inquiry::{Outcome, Search};
 use js_sys::{Array, Date, Function, Uint8Array};
-use streamlanes_engine::{Effort, Report, Run, explain};
+use streamlanes_engine::{Answering, Debugger, Effort, Report, Run, explain};
 use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
@@ -32,6 +33,7 @@ enum Task {
     },
     Asked(Box<Job>, Box<Inquiry>),
     Searching(Box<Search>),
+    Debugging(Answering),
 }
 
 /// A call's arguments go on the browser's stack, and too many of them are an error that can be caught.
@@ -53,6 +55,7 @@ pub struct Engine {
     is_shown: bool,
     /// The last check for races, which repairs start from.
     checked: Option<Box<Report>>,
+    debugger: Option<Debugger>,
 }
 
 #[wasm_bindgen]
@@ -67,7 +70,7 @@ impl Engine {
         }));
         streamlanes_engine::set_stack_probe(stack_has_room);
         linker::generate_code(linker::Generate::WhenHot);
-        Self { send, id: 0, task: None, is_shown: false, checked: None }
+        Self { send, id: 0, task: None, is_shown: false, checked: None, debugger: None }
     }
 
     /// Takes an encoded [`Request`].
@@ -78,6 +81,7 @@ impl Engine {
             Request::Inquire { id, job, inquiry } => {
                 (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
             }
+            Request::Debug { id, job, question } => self.begin_debugging(id, &job, question),
             Request::Key { id, lesson } => {
                 (self.id, self.task) = (id, None);
                 self.reply(marking::key(&lesson));
@@ -114,6 +118,10 @@ impl Engine {
         self.compile();
         if let Some(Task::Searching(search)) = self.task.take_if(|task| matches!(task, Task::Searching(_))) {
             return self.search(search);
+        }
+        if let Some(Task::Debugging(answering)) = self.task.take_if(|task| matches!(task, Task::Debugging(_)))
+        {
+            return self.debug(answering);
         }
         let Some(Task::Running { mut run, mut progress_due, mut snapshot_due }) = self.task.take() else {
             return false;

@@ -130,6 +130,10 @@ named! {
         /// `(bytes: I64)`, from the device heap.
         DeviceMalloc = "device_malloc",
         DeviceFree = "device_free",
+        /// `(line: I32)`: one of [`crate::DebugInfo::lines`] is about to run.
+        Step = "step",
+        /// `(value)`, of any type: a variable or its address, for the `Step` that follows.
+        Show = "show",
     }
 }
 

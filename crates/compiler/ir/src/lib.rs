@@ -5,6 +5,7 @@
 //! values are `I32`s, extended as their C type says. Structs and arrays live in memory.
 
 mod call_site;
+mod debug_info;
 mod display;
 pub mod elementary;
 pub mod eval;
@@ -17,6 +18,7 @@ mod verify;
 mod visit;
 
 pub use call_site::*;
+pub use debug_info::*;
 pub use function::*;
 pub use instruction::*;
 pub use intrinsic::*;

@@ -54,11 +54,13 @@ pub struct Options {
     /// What PTX's special registers are computed from.
     pub clock_khz: u32,
     pub sms: u32,
+    /// Marks the lines in the code, and gives [`Compilation::debug_info`].
+    pub debug_info: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { defines: Vec::new(), cuda_arch: 900, clock_khz: 1_000_000, sms: 1 }
+        Self { defines: Vec::new(), cuda_arch: 900, clock_khz: 1_000_000, sms: 1, debug_info: false }
     }
 }
 
@@ -66,6 +68,7 @@ impl Default for Options {
 pub struct Compilation {
     /// `None` if any diagnostic is an error.
     pub program: Option<ir::Program>,
+    pub debug_info: Option<ir::DebugInfo>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -83,9 +86,11 @@ pub fn compile_after(
 ) -> Compilation {
     let sources = support::WithSupport { sources, has_device_runtime: false };
     let mut compiler = parse(prelude, units, sources, options, false);
-    let program = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
+    let linked = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
+    let (program, debug_info) = linked.unzip();
     Compilation {
         program: program.filter(|_| is_clean(&compiler.diagnostics)),
+        debug_info: debug_info.flatten(),
         diagnostics: compiler.diagnostics,
     }
 }

@@ -5,6 +5,9 @@ mod builder;
 mod call_sites;
 mod calls;
 mod cleanups;
+mod debug_buffers;
+mod debug_lines;
+mod debug_types;
 mod expressions;
 mod globals;
 mod statements;
@@ -42,9 +45,10 @@ struct Linker<'a> {
     exceptions: Option<(VariableId, FxHashSet<FunctionId>)>,
     /// Unreachable functions are lowered only for their errors, and need not link.
     is_checking: bool,
+    notes: Option<debug_lines::Notes>,
 }
 
-pub fn link(compiler: &mut Compiler) -> Option<ir::Program> {
+pub fn link(compiler: &mut Compiler) -> Option<(ir::Program, Option<ir::DebugInfo>)> {
     let is_main = |&function: &FunctionId| {
         let function = &compiler[function];
         compiler.text(function.name) == "main"
@@ -56,6 +60,7 @@ pub fn link(compiler: &mut Compiler) -> Option<ir::Program> {
     let mut linker = Linker {
         symbols: Symbols::default(),
         exceptions: None,
+        notes: compiler.options.debug_info.then(Default::default),
         compiler,
         program,
         functions: FxHashMap::default(),
@@ -77,12 +82,13 @@ pub fn link(compiler: &mut Compiler) -> Option<ir::Program> {
         linker.program.entry = linker.function_id(entry, Side::Host, None);
         linker.run_jobs();
     }
+    let debug_info = linker.finish_notes();
     let program = linker.check_the_rest();
     if main.is_none() {
         let error = Diagnostic::error("the program has no `main` function");
         compiler.diagnostics.push(Diagnostic { kind: DiagnosticKind::MissingMain, ..error });
     }
-    Some(program)
+    Some((program, debug_info))
 }
 
 impl Compiler {

@@ -82,8 +82,8 @@ impl Compiler {
                 this.skip();
             }
             while this.label()? {}
-            let start = this.at;
-            match this.word() {
+            let (start, earlier) = (this.at, this.context.body.statements.len());
+            let parsed = match this.word() {
                 "{" => this.emit_scoped(Self::braced_statements),
                 "}" if this.word_at(this.at - 1) == ":" => Ok(()),
                 "if" => this.emit_scoped(Self::if_statement),
@@ -97,9 +97,19 @@ impl Compiler {
                 "else" => bail!(this.at, "this `else` follows no `if`"),
                 "asm" => this.assembly(),
                 _ => this.simple_statement(),
+            };
+            if this.context.body.statements.len() > earlier && !matches!(this.word_at(start), "{" | "try") {
+                this.insert_line(earlier, start);
             }
-            .inspect(|()| this.note_statement(start))
+            parsed.inspect(|()| this.note_statement(start))
         })
+    }
+
+    /// Lets a debugger stop at `at`, before the statement with this index.
+    fn insert_line(&mut self, index: usize, at: Pos) {
+        if self.options.debug_info && !self.tokens[at].built_in {
+            self.context.body.statements.insert(index, Stmt::Line(at, self.scope));
+        }
     }
 
     fn simple_statement(&mut self) -> Result<()> {

@@ -65,6 +65,12 @@ fn needed_rounded(function: &Function, flow: &Flow, loops: &[Loop]) -> Vec<bool>
         for Instruction { operation, .. } in &block.instructions {
             let is_sum =
                 matches!(operation, Operation::Binary(Add | Subtract, ..) | Operation::Unary(Negate, _));
+            // Showing a product to a debugger must not change how it is summed.
+            if let Operation::Call { callee: Callee::Intrinsic(Intrinsic::Effect(Effect::Show)), .. } =
+                operation
+            {
+                continue;
+            }
             for_each_read(operation, |read| {
                 is_needed[read.index()] |= !is_sum || test_of[read.index()].is_some_and(|test| test != index);
             });

@@ -33,6 +33,7 @@ mod libraries;
 mod managed;
 mod nvtx;
 mod pools;
+pub(crate) mod stepping;
 mod streams;
 mod symbols;
 mod threads;
@@ -85,6 +86,7 @@ impl Callable {
             managed::ENTRIES,
             nvtx::ENTRIES,
             pools::ENTRIES,
+            stepping::ENTRIES,
             streams::ENTRIES,
             symbols::ENTRIES,
             threads::ENTRIES,

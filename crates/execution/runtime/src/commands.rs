@@ -219,6 +219,7 @@ impl Machine {
 
     pub fn operation_ended(&mut self, id: OperationId) {
         self.note_end(id);
+        self.memory.set_agent(crate::Agent::Operation(id));
         if let Some(Issued { command, staged, .. }) = self.gpu.issued.get(&id).cloned() {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),

@@ -1,7 +1,7 @@
 //! From a job's files to an optimized program whose every extern is supplied.
 
 use crate::api::Callable;
-use streamlanes_ir::{LocationId, Program};
+use streamlanes_ir::{DebugInfo, LocationId, Program};
 use streamlanes_lang::{Options, Prelude, Sources};
 use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
 
@@ -41,12 +41,20 @@ fn options(job: &Job, profile: &Profile) -> Options {
         cuda_arch: (major.min(99) * 100 + minor.min(9) * 10).max(OLDEST_ARCHITECTURE),
         clock_khz: profile.clock_khz,
         sms: profile.sms,
+        debug_info: false,
     }
 }
 
 pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
+    compile_edited(job, None)
+}
+
+/// Changes a program that has debug information, before it is optimized.
+type Edit<'a> = &'a mut dyn FnMut(&mut Program, DebugInfo);
+
+pub(crate) fn compile_edited(job: &Job, edit: Option<Edit>) -> Result<Compiled, Vec<Diagnostic>> {
     let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
-    let options = options(job, &profile);
+    let options = Options { debug_info: edit.is_some(), ..options(job, &profile) };
     if job.files.len() > MAX_FILES {
         let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));
         return Err(vec![Diagnostic { kind: DiagnosticKind::Limit, ..error }]);
@@ -59,6 +67,9 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
         .with(|prelude| streamlanes_lang::compile_after(prelude, &units, &JobSources(&job.files), &options));
     let mut diagnostics = compilation.diagnostics;
     let Some(mut program) = compilation.program else { return Err(diagnostics) };
+    if let Some((edit, info)) = edit.zip(compilation.debug_info) {
+        edit(&mut program, info);
+    }
     streamlanes_optimizer::optimize(&mut program);
     streamlanes_optimizer::match_hardware(&mut program, job.settings.fmad);
     diagnostics.extend(crate::limits::exceeded(&program, units.len()));

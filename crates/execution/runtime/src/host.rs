@@ -3,6 +3,7 @@
 mod calls;
 mod deadlock;
 mod failures;
+mod inspection;
 mod polling;
 mod turns;
 
@@ -34,6 +35,8 @@ pub(crate) struct HostThreads {
     pub overrun: Option<Fault>,
     /// Set once the program has exited, while the GPU finishes what it was given.
     pub exit_status: Option<i32>,
+    /// Host code does not run ahead of the time that a debugger asks about.
+    pub runs_until: Option<Time>,
 }
 
 pub(crate) struct HostThread {
@@ -148,6 +151,7 @@ impl Machine {
 
     pub fn run_thread(&mut self, key: u32) {
         self.begin_host_turn(|machine| machine.host.live[&key].code.stack());
+        self.memory.set_agent(self.host.live[&key].agent());
         let thread = self.thread(key);
         thread.wake = None;
         let was_polling = thread.polled.take().is_some();
@@ -172,7 +176,7 @@ impl Machine {
         if self.has_pollers() || self.guide.is_some() {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }
-        let mut budget = self.fuel.budget(horizon);
+        let mut budget = self.fuel.budget(horizon.min(self.host.runs_until.unwrap_or(Time::MAX)));
         budget.estimate &= self.may_skip_host_code();
         let fuel = budget.fuel;
         let ideal = self.driver.costs().ideal_units();

@@ -164,6 +164,7 @@ impl Machine {
 
     pub fn run_kernel(&mut self, id: OperationId) {
         let now = self.now();
+        self.memory.set_agent(Agent::Operation(id));
         let Some(kernel) = self.gpu.kernels.get(&id) else { return };
         let (device, blocks, is_done) = (kernel.device, kernel.blocks, kernel.reach.is_some());
         let reached = kernel.wake.filter(|&cycle| self.driver.costs().wake_time(cycle) <= now);

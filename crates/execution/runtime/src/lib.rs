@@ -10,6 +10,7 @@ mod checks;
 mod commands;
 mod compile;
 mod copy;
+mod debugger;
 mod fuel;
 mod gpu_work;
 mod guide;
@@ -31,6 +32,7 @@ mod samples;
 mod unknown;
 
 pub use compile::{check, read_syntax};
+pub use debugger::{Answering, Debugger};
 pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
 pub use run::{Effort, Run};

@@ -205,6 +205,7 @@ impl Machine {
             self.leave_routine_unknown(id);
             return true;
         }
+        self.memory.set_agent(crate::Agent::Operation(id));
         match computation.advance(&mut self.memory) {
             Ok(Some(more)) => {
                 self.fuel.used += more;

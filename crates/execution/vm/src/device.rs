@@ -16,6 +16,7 @@ mod local;
 mod mask;
 mod meter;
 mod moves;
+mod observing;
 mod pools;
 mod reach;
 mod registers;
@@ -37,6 +38,7 @@ use streamlanes_ir::{FunctionId, KernelParameter, eval};
 use streamlanes_model::workload::{Chain, Counts, Pace};
 
 pub use grid::{Grid, Part, PartEnd, Readiness};
+pub use observing::{Follower, Listener, ThreadEvent, ThreadView};
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;
 pub use thread_races::{

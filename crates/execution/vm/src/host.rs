@@ -2,6 +2,7 @@
 
 mod bus;
 mod general;
+mod inspection;
 mod locals;
 mod loops;
 
@@ -77,6 +78,7 @@ pub struct Thread {
     skipped_work: bool,
     arguments: Vec<u64>,
     clock_reads: Vec<ClockReading>,
+    clock_log: Option<Vec<u64>>,
 }
 
 /// The thread read the clock, once or several times in a row from one place.
@@ -111,6 +113,7 @@ impl Thread {
             skipped_work: false,
             arguments: arguments.to_vec(),
             clock_reads: Vec::new(),
+            clock_log: None,
         };
         let started =
             stack.ok_or_else(Fault::out_of_allocations).and_then(|_| thread.enter(executable, function));
@@ -153,6 +156,8 @@ impl Thread {
 
     fn note_clock_read(&mut self) {
         const MOST_KEPT: usize = 16;
+        let now = self.now();
+        self.clock_log.iter_mut().for_each(|log| log.push(now));
         let here = self.calls.iter().rev().map(|call| call.location);
         if let Some(last) = self.clock_reads.last_mut().filter(|last| last.stack.iter().copied().eq(here)) {
             last.repeated = true;
@@ -284,6 +289,7 @@ impl Running<'_> {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
                 Pause::Repeat => self.repeat(function, segment as usize)?,
             };
+            self.memory.attend_to_watch(|_| self.thread.stack());
             match stop {
                 Some(stop) => return Ok(stop),
                 None if self.thread.clock >= horizon => return Ok(ThreadStop::Horizon),

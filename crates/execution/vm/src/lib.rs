@@ -20,6 +20,7 @@ mod wait;
 mod watch;
 
 pub use device::{Finished, Grid, GridStop, Launch, Part, PartEnd, Print, Readiness};
+pub use device::{Follower, Listener, ThreadEvent, ThreadView};
 pub use device::{ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
@@ -27,6 +28,7 @@ pub use generated::{Generation, Linker, set_generation};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use load_uses::LoadUse;
 pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space};
+pub use memory::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
 pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Party, Site, Span, Stretch, Touch, Watch};
 
 /// How far a thread or a kernel may run before it must stop.

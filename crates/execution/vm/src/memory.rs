@@ -5,6 +5,7 @@
 
 mod contents;
 mod direct;
+mod inspection;
 mod managed;
 mod rules;
 mod snapshot;
@@ -18,6 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use contents::{PAGE, Paged};
 pub(crate) use direct::{Reader, Writer, little_endian};
+pub(crate) use inspection::overlap;
+pub use inspection::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
 pub use rules::{Access, Accessor};
 pub use snapshot::Snapshot;
 
@@ -110,6 +113,7 @@ pub struct Memory {
     unknown: unknown::UnknownBytes,
     /// Set this to have the accesses of threads and kernels recorded.
     pub watch: Option<Box<crate::Watch>>,
+    pub inspection: Option<Box<Inspection>>,
 }
 
 impl Default for Memory {
@@ -133,6 +137,7 @@ impl Memory {
             version: 0,
             unknown: Default::default(),
             watch: None,
+            inspection: None,
         };
         for _ in 0..RESERVED_WINDOWS {
             memory.allocate(0, Space::Pageable, "");
@@ -178,6 +183,7 @@ impl Memory {
         let Some(region) = self.find(address).filter(|region| region.live && region.base == address) else {
             return false;
         };
+        self.keep_freed(region);
         self.clear_parts(address, address + region.bytes);
         self.mark_known(address, region.bytes);
         let allocation = &mut self.allocations[region.id as usize];

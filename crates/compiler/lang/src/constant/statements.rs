@@ -28,7 +28,7 @@ impl Evaluator<'_> {
                 this.run(taken, call)
             }
             Stmt::BySide { host, .. } => this.run(host, call),
-            Stmt::Loop { condition, step, body, tests_first } => {
+            Stmt::Loop { condition, step, body, tests_first, .. } => {
                 this.run_loop(condition, step.as_ref(), body, *tests_first, call)
             }
             Stmt::Switch(value, body) if let Stmt::Block(statements, _) = &**body => {
@@ -44,7 +44,7 @@ impl Evaluator<'_> {
                 )?;
                 Ok(if flow == Flow::Break { Flow::Next } else { flow })
             }
-            Stmt::Case(_) | Stmt::Defer { only_on_throw: true, .. } => Ok(Flow::Next),
+            Stmt::Line(..) | Stmt::Case(_) | Stmt::Defer { only_on_throw: true, .. } => Ok(Flow::Next),
             Stmt::Break => Ok(Flow::Break),
             Stmt::Continue => Ok(Flow::Continue),
             Stmt::Return(value, _) => {

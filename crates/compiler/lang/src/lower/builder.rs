@@ -108,6 +108,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.exit = self.new_block();
         self.start(entry);
         self.receive_parameters();
+        self.note_kernel();
         let first = self.new_block();
         self.start(first);
         match self.body.clone() {

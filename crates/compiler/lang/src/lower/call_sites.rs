@@ -23,6 +23,7 @@ impl Builder<'_, '_> {
         let returns_first_argument =
             first.is_some() && returned.and_then(|value| compiler.named_variable(value)) == *first;
         // The calls in a macro's body share one place, and those after the first mostly check its result.
+        call.arguments.iter().for_each(|argument| self.note_argument_type(argument, at));
         let site = self.call_site(at);
         if site.arguments.is_empty() {
             site.arguments = arguments;
@@ -33,13 +34,15 @@ impl Builder<'_, '_> {
 
     pub(super) fn note_initialization(&mut self, variable: VariableId, value: &Expr) {
         if let Some(at) = self.users_call(value) {
-            let name = self.compiler().text(self.compiler()[variable].name).into();
+            let name = self.compiler().text(self.compiler()[variable].name).to_owned();
+            self.note_result_type(name.clone(), self.compiler()[variable].ty, at);
             self.call_site(at).result = Some(VariableName { name, is_subscripted: false });
         }
     }
 
     pub(super) fn note_assignment(&mut self, target: &Expr, value: &Expr) {
         if let Some(at) = self.users_call(value) {
+            self.note_target_type(target, at);
             self.call_site(at).result = self.compiler().named_variable(target);
         }
     }
@@ -71,7 +74,7 @@ impl Builder<'_, '_> {
 
 fn last_returned(mut statement: &Stmt) -> Option<&Expr> {
     while let Stmt::Block(statements, _) = statement {
-        statement = statements.last()?;
+        statement = statements.iter().rfind(|last| !matches!(last, Stmt::Line(..)))?;
     }
     if let Stmt::Return(value, _) = statement { value.as_ref() } else { None }
 }
@@ -79,8 +82,8 @@ fn last_returned(mut statement: &Stmt) -> Option<&Expr> {
 impl Compiler {
     /// The typed tree gives the variable that an address starts from. It holds members and constant
     /// subscripts only as offsets, so those are read from the tokens that follow the variable.
-    fn named_variable(&self, value: &Expr) -> Option<VariableName> {
-        let mut name = self.root_variable(value)?;
+    pub(super) fn named_variable(&self, value: &Expr) -> Option<VariableName> {
+        let mut name = self.root_variable(value)?.at;
         let mut next = name + 1;
         let mut is_subscripted = false;
         loop {
@@ -102,14 +105,14 @@ impl Compiler {
         is_named.then(|| VariableName { name: self.text(token.symbol).into(), is_subscripted })
     }
 
-    fn root_variable(&self, mut value: &Expr) -> Option<Pos> {
+    pub(super) fn root_variable<'a>(&self, mut value: &'a Expr) -> Option<&'a Expr> {
         loop {
             value = match &value.kind {
                 // A destructor's call uses its variable at a place that does not spell it.
                 Kind::Variable(variable) => {
-                    return (self.tokens[value.at].symbol == self[*variable].name).then_some(value.at);
+                    return (self.tokens[value.at].symbol == self[*variable].name).then_some(value);
                 }
-                Kind::This => return Some(value.at),
+                Kind::This => return Some(value),
                 Kind::Load(operand)
                 | Kind::Offset(operand, _)
                 | Kind::Unary(_, operand)

@@ -28,6 +28,7 @@ impl Builder<'_, '_> {
     fn lower_statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::Expression(value) => self.full_expression(|this| this.discard(value)),
+            Stmt::Line(at, scope) => self.mark_statement(*at, *scope),
             Stmt::Declare(variable, value) => self.declare(*variable, value),
             Stmt::Defer { action, only_on_throw: true } => self.push_cleanup(Action::OnThrow(action.clone())),
             Stmt::Defer { action, .. } => self.push_cleanup(Action::Always(action.clone())),
@@ -51,8 +52,8 @@ impl Builder<'_, '_> {
             Stmt::BySide { host, device } => {
                 self.statement(if self.side == Side::Host { host } else { device })
             }
-            Stmt::Loop { condition, step, body, tests_first } => {
-                self.lower_loop(condition, step.as_ref(), body, *tests_first)
+            Stmt::Loop { condition, step, body, tests_first, scope } => {
+                self.lower_loop(condition, step.as_ref(), body, *tests_first, *scope)
             }
             Stmt::Switch(value, body) => self.switch(value, body),
             Stmt::Case(value) => {
@@ -140,7 +141,14 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn lower_loop(&mut self, condition: &Expr, step: Option<&Expr>, body: &Stmt, tests_first: bool) {
+    fn lower_loop(
+        &mut self,
+        condition: &Expr,
+        step: Option<&Expr>,
+        body: &Stmt,
+        tests_first: bool,
+        scope: ScopeId,
+    ) {
         let [header, inside, latch, done] = [(); 4].map(|()| self.new_block());
         if tests_first {
             self.start(header);
@@ -153,6 +161,10 @@ impl Builder<'_, '_> {
         self.targets.breaks.pop();
         self.targets.continues.pop();
         self.start(latch);
+        // The `do { } while (0)` of a macro is no loop to its user.
+        if condition.constant() != Some(0) {
+            self.mark_line(condition.at, scope);
+        }
         if let Some(step) = step {
             self.full_expression(|this| this.discard(step));
         }

@@ -160,6 +160,8 @@ pub enum Designator {
 
 #[derive(Clone, Debug)]
 pub enum Stmt {
+    /// With debug information: a debugger may stop here, and sees what is in this scope.
+    Line(Pos, ScopeId),
     Expression(Expr),
     /// Initializes an automatic variable, which is destroyed at the end of its block.
     Declare(VariableId, Expr),
@@ -181,6 +183,8 @@ pub enum Stmt {
         step: Option<Expr>,
         body: Box<Stmt>,
         tests_first: bool,
+        /// That of the condition.
+        scope: ScopeId,
     },
     Switch(Expr, Box<Stmt>),
     /// `None` is `default`.

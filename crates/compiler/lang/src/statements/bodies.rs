@@ -154,7 +154,11 @@ impl Compiler {
                 None => Vec::new(),
             };
             this.context.body.statements.extend(frame);
-            this.emit_scoped(Self::braced_statements)
+            this.emit_scoped(|this| {
+                this.braced_statements()?;
+                this.insert_line(this.context.body.statements.len(), this.at - 1);
+                Ok(())
+            })
         };
         if self.word() == "try" { self.try_statement(body) } else { body(self) }
     }

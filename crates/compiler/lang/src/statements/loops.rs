@@ -46,7 +46,7 @@ impl Compiler {
                 ));
                 body = Box::new(Stmt::Block(declared, start..this.at));
             }
-            this.emit(Stmt::Loop { condition, step, body, tests_first: true });
+            this.emit(Stmt::Loop { condition, step, body, tests_first: true, scope: this.scope });
             Ok(())
         })
     }
@@ -56,7 +56,7 @@ impl Compiler {
         let body = self.loop_body()?;
         self.expect("while")?;
         let condition = self.parenthesized(Self::expression).and_then(|value| self.condition(value))?;
-        self.emit(Stmt::Loop { condition, step: None, body, tests_first: false });
+        self.emit(Stmt::Loop { condition, step: None, body, tests_first: false, scope: self.scope });
         self.expect(";")
     }
 
@@ -91,7 +91,13 @@ impl Compiler {
             this.emit(*body);
             Ok(())
         })?;
-        self.emit(Stmt::Loop { condition, step: Some(step), body: Box::new(body), tests_first: true });
+        self.emit(Stmt::Loop {
+            condition,
+            step: Some(step),
+            body: Box::new(body),
+            tests_first: true,
+            scope: self.scope,
+        });
         Ok(())
     }
 

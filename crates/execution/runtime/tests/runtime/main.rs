@@ -1,6 +1,7 @@
 //! Whole programs through the whole engine.
 
 mod blackboard;
+mod debugging;
 mod defects;
 mod estimates;
 mod faults;
@@ -13,3 +14,5 @@ mod recordings;
 mod repeats;
 mod replay;
 mod several_gpus;
+mod stepping;
+mod values;

@@ -27,6 +27,7 @@ impl Run<'_> {
                 self.block.waited = true;
             }
             Effect::Fence => self.missed = true,
+            Effect::Step | Effect::Show => {}
             Effect::Trap => {
                 return Err(self.locate(first, Fault::fatal(FaultKind::Trap, "the kernel called a trap")));
             }

@@ -19,6 +19,8 @@ const MOST_REGISTER_BYTES: usize = 256 << 20;
 impl Run<'_> {
     /// Readies the block to run the kernel from its start.
     pub(super) fn begin(&mut self) -> Result<(), Fault> {
+        let kernel = self.twin(self.kernel.launch.kernel);
+        self.code = self.executable.code(kernel);
         let (block, shared_bytes) = (&mut *self.block, self.kernel.shared_bytes);
         block.free_frames.clear();
         block.free_frames.extend((0..block.frames.len()).rev());
@@ -30,9 +32,11 @@ impl Run<'_> {
         (block.live, block.latest, block.current, block.work) = (self.geometry.all, block.start, 0, 0);
         (block.sampler, block.individual, block.waited) = Default::default();
         self.time = block.start;
+        // No block may stand for the one that a debugger waits for.
+        self.block.individual = self.follower_of_launch().is_some();
         self.location = self.executable.function(self.kernel.launch.kernel).location;
         self.burn(60 + shared_bytes as u64 / 32);
-        self.open_frame(self.kernel.launch.kernel, None, self.geometry.all)?;
+        self.open_frame(kernel, None, self.geometry.all)?;
         for (&parameter, &value) in self.code.parameters.iter().zip(&self.kernel.arguments) {
             self.block.frames[0].registers.overwrite(parameter, Linear::uniform(value));
         }
@@ -113,7 +117,7 @@ impl Run<'_> {
                 for (address, mask) in self.partition(pointer, |address| address) {
                     let callee = self.executable.callee_at(address, Side::Device);
                     let callee = callee.map_err(|fault| self.locate(mask.first_lane(), fault))?;
-                    self.call_with(callee, caller, mask, arguments)?;
+                    self.call_with(self.twin(callee), caller, mask, arguments)?;
                 }
             }
             Target::Extern(id) => {

@@ -154,7 +154,7 @@ impl<'a> Run<'a> {
     /// Whether something needs to see each access or step of the block, which compiled code does not show.
     #[expect(dead_code)]
     pub(super) fn must_interpret(&self) -> bool {
-        self.is_probed()
+        self.is_probed() || self.is_observed()
     }
 
     pub(super) fn is_probed(&self) -> bool {
@@ -182,9 +182,13 @@ impl<'a> Run<'a> {
                 self.stop(self.at, State::Early);
                 break;
             }
-            for op in &segment.ops {
-                self.location = op.location;
-                self.operate(op)?;
+            if self.is_observed() {
+                self.operate_observed(segment)?;
+            } else {
+                for op in &segment.ops {
+                    self.location = op.location;
+                    self.operate(op)?;
+                }
             }
             self.location = segment.location;
             self.charge(segment);

@@ -107,6 +107,7 @@ impl Running<'_> {
             Exit::Call { target, arguments, result } => self.call(code, *target, arguments, *result, natives),
             Exit::Return(value) => {
                 let value = self.thread.get(*value);
+                self.keep_departing_local();
                 self.thread.calls.pop();
                 self.thread.resume(value);
                 Ok(self.thread.calls.is_empty().then_some(ThreadStop::Finished(value)))
@@ -237,6 +238,9 @@ impl Running<'_> {
         let verdict = self.memory.check(Access { by: Accessor::Host, address, bytes, write });
         self.tolerate(verdict)?;
         self.memory.note_host_use(address, bytes);
+        if write {
+            self.memory.note_write(address, bytes);
+        }
         Ok(())
     }
 

@@ -20,6 +20,7 @@ impl Memory {
         let verdict = self.admit(address, from.len() as u64, true)?;
         self.version += 1;
         self.mark_known(address, from.len() as u64);
+        self.note_write(address, from.len() as u64);
         self.write_anywhere(address, from)?;
         verdict
     }
@@ -49,6 +50,7 @@ impl Memory {
             self.copy_bytes(to, from, bytes, backwards)?;
         }
         unknown.iter().for_each(|part| self.mark_unknown(to + part.start, part.end - part.start));
+        self.note_copy(to, from, bytes);
         verdict
     }
 
@@ -56,6 +58,7 @@ impl Memory {
         let verdict = self.admit(to, bytes, true)?;
         self.version += 1;
         self.mark_known(to, bytes);
+        self.note_write(to, bytes);
         if self.only_byte(to) == Some(byte) && verdict.is_ok() {
             return verdict;
         }

@@ -1,0 +1,60 @@
+//! The ordinary run that a stepped one keeps time with. It is played only as far as that needs it.
+
+use super::playback::Playback;
+use crate::machine::Machine;
+use rustc_hash::{FxHashMap, FxHashSet};
+use streamlanes_ir::ExternId;
+use streamlanes_model::Time;
+use streamlanes_vm::ThreadStop;
+
+/// Why a host thread's code turns to the world outside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Errand {
+    Call(ExternId),
+    Clock,
+    End,
+}
+
+pub(super) struct Reference {
+    playback: Playback,
+    /// For each thread, by its key, in order.
+    errands: FxHashMap<u32, Vec<(Errand, Time)>>,
+    /// The threads whose present stop is among those.
+    noted: FxHashSet<u32>,
+}
+
+impl Reference {
+    pub fn new(playback: Playback) -> Self {
+        Self { playback, errands: FxHashMap::default(), noted: FxHashSet::default() }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.playback.machine
+    }
+
+    pub fn errand(&self, thread: u32, number: usize) -> Option<(Errand, Time)> {
+        self.errands.get(&thread)?.get(number).copied()
+    }
+
+    /// Whether it has done all that it does up to this time.
+    pub fn has_passed(&self, time: Time) -> bool {
+        self.machine().ending.is_some() || self.machine().now() > time
+    }
+
+    /// Gives the fuel that it took.
+    pub fn step(&mut self) -> u64 {
+        self.playback.machine.host.live.values_mut().for_each(|thread| thread.code_mut().log_clock());
+        let fuel = self.playback.step();
+        for (&key, thread) in &mut self.playback.machine.host.live {
+            let errands = self.errands.entry(key).or_default();
+            errands.extend(thread.code_mut().take_clock_log().into_iter().map(|time| (Errand::Clock, time)));
+            match thread.pending_stop() {
+                None => _ = self.noted.remove(&key),
+                Some(_) if !self.noted.insert(key) => {}
+                Some((&ThreadStop::Extern { id, .. }, time)) => errands.push((Errand::Call(id), time)),
+                Some((_, time)) => errands.push((Errand::End, time)),
+            }
+        }
+        fuel
+    }
+}
