@@ -84,13 +84,6 @@ impl Debugger {
     fn thread(self) -> Option<GpuThread> {
         if let Some(Subject::Thread(thread)) = self.subject.get() { Some(thread) } else { None }
     }
-
-    pub fn step_through_launch(self, launch: OperationId) {
-        self.step_through(
-            Subject::Thread(GpuThread { launch, block: [0; 3], thread: [0; 3] }),
-            Motion::Start,
-        );
-    }
 }
 
 fn subjects(debugger: Debugger) -> AnyView {
@@ -108,9 +101,9 @@ fn subjects(debugger: Debugger) -> AnyView {
         };
         Some(listed.into_iter().map(option).collect_view())
     };
-    let choose = move |event| match event_target_value(&event).parse() {
-        Ok(launch) => debugger.step_through_launch(launch),
-        Err(_) => debugger.step_through(Subject::Host, Motion::Start),
+    let choose = move |event| {
+        let subject = event_target_value(&event).parse().map_or(Subject::Host, Subject::first_thread);
+        debugger.step_through(subject, Motion::Start);
     };
     view! {
         <select aria-label="What to step" on:change=choose>

@@ -37,6 +37,11 @@ impl Questions {
             topic: RwSignal::new(None),
         };
         Effect::watch(move || state.job.track(), move |_, _, _| questions.cancel(), false);
+        // The worker holds the memory of its last runs.
+        state.on_open(move || {
+            questions.cancel();
+            questions.runner.cancel();
+        });
         questions
     }
 

@@ -53,9 +53,9 @@ fn write(values: Values, trace: &Trace, write: &Write) -> AnyView {
         Some(format!("Thread {} of block {} of ", index(thread.thread, block)?, index(thread.block, grid)?))
     });
     let (verb, rest) = match write.manner {
-        Manner::Stored => (" wrote ", "."),
-        Manner::Copied => (" copied into ", ". Before that:"),
-        Manner::Declared => (" stands for work that writes ", ", but computes nothing."),
+        Manner::Stored => (" wrote ".into_any(), "."),
+        Manner::Copied(source) => ((" copied ", element(values, trace, source), " into ").into_any(), "."),
+        Manner::Declared => (" stands for work that writes ".into_any(), ", but computes nothing."),
     };
     let lines = match operation {
         Some((_, operation)) if write.lines.is_empty() => &trace.stacks[operation.stack as usize],
@@ -76,16 +76,11 @@ fn origin(values: Values, trace: &Trace, origin: &Origin) -> Option<AnyView> {
     Some(match origin {
         Origin::Computed => return None,
         Origin::Unknown => "That is unknown, since the estimate skipped work.".into_any(),
-        &Origin::FurtherCopies(source) => ("It came from ", element(values, trace, source), ".").into_any(),
+        Origin::FurtherCopies => "More copies came before that.".into_any(),
         Origin::Unwritten { target, launches } => {
             let offer = |&launch| {
-                let subject = Subject::Thread(streamlanes_debugging::GpuThread {
-                    launch,
-                    block: [0; 3],
-                    thread: [0; 3],
-                });
                 button("link", launch_name(trace, launch), move || {
-                    values.step_through(subject, Motion::Start)
+                    values.step_through(Subject::first_thread(launch), Motion::Start)
                 })
             };
             let latest = &launches[launches.len().saturating_sub(MOST_LAUNCHES_OFFERED)..];

@@ -1,11 +1,11 @@
 //! Each buffer as a strip that shows which parts have been written, and by which operation.
 
 use super::Run;
-use crate::state::Highlight;
+use crate::{state::Highlight, timeline::Viewer, values::Values, widgets::button};
 use leptos::prelude::*;
 use streamlanes_model::{BufferId, BufferRange, MemoryKind, OperationId};
 use streamlanes_present::timeline::words;
-use streamlanes_present::views::memory::{Part, Reading, Strip, strips};
+use streamlanes_present::views::memory::{Part, Strip, strips};
 
 const MOST_STRIPS: usize = 48;
 const MOST_PARTS: usize = 256;
@@ -22,7 +22,7 @@ pub fn memory(run: Run) -> AnyView {
         <div class="memory">
             <div class="strips"><For each=buffers key=|buffer| *buffer children=move |buffer| strip(run, strips, buffer) /></div>
             {move || match run.state.selection.get() {
-                Highlight::Operation(id) if run.trace().operations.get(id as usize).is_some_and(|it| !it.writes.is_empty()) => inspection(run, id),
+                Highlight::Operation(id) if !run.state.is_capture.get() && run.trace().operations.get(id as usize).is_some_and(|it| !it.writes.is_empty()) => inspection(run, id),
                 _ => ().into_any(),
             }}
             <p class="hint">
@@ -92,40 +92,17 @@ fn strip(run: Run, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
     .into_any()
 }
 
-/// The values that an operation left, under the strips.
+/// Leads to the values that an operation left.
 fn inspection(run: Run, id: OperationId) -> AnyView {
-    let trace = run.trace();
-    let chosen = RwSignal::new(None::<Reading>);
-    let line = |&range: &BufferRange| {
-        let sample = trace.samples.iter().find(|sample| sample.operation == id && sample.range == range);
-        let values = match sample.map(|sample| sample.bytes.clone()) {
-            _ if trace.estimated => "Values were not computed in this estimated run.".into_any(),
-            None => "Its values were not recorded.".into_any(),
-            Some(bytes) => {
-                let rest = if range.bytes > bytes.len() as u64 { ", …" } else { "" };
-                let text = move || {
-                    chosen.get().unwrap_or_else(|| Reading::likeliest(&bytes)).values(&bytes).join(", ")
-                        + rest
-                };
-                view! { <code>{text}</code> }.into_any()
-            }
+    let (trace, values, viewer) = (run.trace(), expect_context::<Values>(), expect_context::<Viewer>());
+    let operation = &trace.operations[id as usize];
+    let end = operation.ended.unwrap_or(trace.end);
+    let link = |&range: &BufferRange| {
+        let show = move || {
+            viewer.seek(end as f64);
+            values.show(range);
         };
-        view! { <li>{format!("{}:", words::buffer_range(&trace, range))}{values}</li> }
+        button("link", words::buffer_range(&trace, range), show)
     };
-    let readings = [
-        (Reading::Float, "float"),
-        (Reading::Int, "int"),
-        (Reading::Double, "double"),
-        (Reading::Bytes, "bytes"),
-    ];
-    let choices = [(None, "guess")].into_iter().chain(readings.map(|(reading, name)| (Some(reading), name))).map(|(reading, name)| {
-        view! { <button aria-pressed=move || (chosen.get() == reading).to_string() on:click=move |_| chosen.set(reading)>{name}</button> }
-    });
-    view! {
-        <ul class="inspection" aria-label="Values">
-            <li>"After"{run.chip(id)}<span class="spacer" /><div class="segmented" role="group" aria-label="Read as">{choices.collect_view()}</div></li>
-            {trace.operations[id as usize].writes.iter().map(line).collect_view()}
-        </ul>
-    }
-    .into_any()
+    view! { <p class="inspection">"Values after"{run.chip(id)}{operation.writes.iter().map(link).collect_view()}</p> }.into_any()
 }

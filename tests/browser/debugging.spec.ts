@@ -73,7 +73,7 @@ test("a wrong bound is found by asking who wrote an element and stepping one thr
   await expect(pane.getByLabel("Value", { exact: true })).toHaveText("= 0");
   await app.button("Who wrote this?").click();
   const chain = pane.getByRole("list", { name: "Who wrote it" }).getByRole("listitem");
-  await expect(chain).toHaveText([/Download host .*copied into host\[4095\].*chunk_bound.cu:18/, /Nothing had written out\[4095\]/]);
+  await expect(chain).toHaveText([/Download host .*copied out\[4095\] into host\[4095\].*chunk_bound.cu:18/, /Nothing had written out\[4095\]/]);
 
   await app.button("square, launch 4").click();
   await expect(currentLine(app)).toContainText("int i = offset");

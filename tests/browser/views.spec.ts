@@ -27,7 +27,8 @@ test("the stage, the SMs, memory, the code and the output follow the playhead", 
 
   await app.button("Memory").click();
   await views.getByRole("button", { name: "add" }).click();
-  await expect(views.getByRole("list", { name: "Values" })).toContainText("1.5, 1.5");
+  await views.locator(".inspection .link").click();
+  await expect(app.region("Values")).toContainText("[0] 1.5[1] 1.5");
   await app.button("Back to the code").click();
   await expect(views).toBeHidden();
   await expect(app.code).toBeVisible();

@@ -9,6 +9,12 @@ pub enum Subject {
     Thread(GpuThread),
 }
 
+impl Subject {
+    pub fn first_thread(launch: OperationId) -> Self {
+        Self::Thread(GpuThread { launch, block: [0; 3], thread: [0; 3] })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GpuThread {
     pub launch: OperationId,

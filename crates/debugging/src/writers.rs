@@ -26,7 +26,8 @@ pub struct Write {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Manner {
     Stored,
-    Copied,
+    /// From these bytes, or from memory that is no buffer.
+    Copied(Option<BufferRange>),
     /// A kernel said that it writes there, as the builder's fixed-length ones do, and changed nothing.
     Declared,
 }
@@ -40,6 +41,6 @@ pub enum Origin {
     Unwritten { target: Option<BufferRange>, launches: Vec<OperationId> },
     /// An estimate skipped the work that would tell.
     Unknown,
-    /// There are more copies than are followed at once. The last one's source was this.
-    FurtherCopies(Option<BufferRange>),
+    /// There are more copies than are followed at once.
+    FurtherCopies,
 }

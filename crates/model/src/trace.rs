@@ -40,8 +40,6 @@ pub struct Trace {
     pub ranges: Vec<NamedRange>,
     /// In order for each thread.
     pub clock_reads: Vec<ClockRead>,
-    /// In the order in which their operations ended. A long run has them only for its first operations.
-    pub samples: Vec<Sample>,
     /// Call stacks in the user's files, innermost call first. Stack 0 is empty.
     pub stacks: Vec<Vec<SourceLocation>>,
     /// The stacks that are calls of a library, in order.
@@ -152,14 +150,6 @@ pub struct BufferRange {
     pub buffer: BufferId,
     pub offset: u64,
     pub bytes: u64,
-}
-
-/// What the start of a range held when an operation that writes it had ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sample {
-    pub operation: OperationId,
-    pub range: BufferRange,
-    pub bytes: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -230,7 +230,6 @@ impl Machine {
                 _ => {}
             }
             self.gpu.issued.remove(&id);
-            self.sample_writes(id);
             staged.into_iter().for_each(|address| self.free_memory(address));
         }
         self.nested_work_ended(id);

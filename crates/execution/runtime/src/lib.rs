@@ -28,7 +28,6 @@ mod recording;
 mod repeats;
 mod routines;
 mod run;
-mod samples;
 mod unknown;
 
 pub use compile::{check, read_syntax};

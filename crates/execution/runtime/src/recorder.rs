@@ -1,4 +1,4 @@
-//! The parts of the trace that the driver does not keep: stacks, samples and findings.
+//! The parts of the trace that the driver does not keep: stacks and findings.
 
 use crate::locals::LocalBuffers;
 use crate::machine::Machine;
@@ -6,8 +6,8 @@ use crate::names::Namer;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{LocationId, Program};
 use streamlanes_model::{
-    BufferHistory, BufferId, Diagnostic, Fact, Finding, Labels, MemoryKind, OperationId, Sample,
-    SourceLocation, StackId, ThreadId, Trace, Violation,
+    BufferHistory, BufferId, Diagnostic, Fact, Finding, Labels, MemoryKind, OperationId, SourceLocation,
+    StackId, ThreadId, Trace, Violation,
 };
 use streamlanes_vm::{Fault, FaultKind};
 
@@ -22,7 +22,6 @@ pub(crate) struct Recorder {
     pub locals: LocalBuffers,
     /// One for each buffer.
     pub histories: Vec<History>,
-    pub samples: Vec<Sample>,
     pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
     stacks: Vec<Vec<SourceLocation>>,
     stack_ids: FxHashMap<Vec<LocationId>, StackId>,
@@ -50,7 +49,6 @@ impl Recorder {
             buffer_ids: FxHashMap::default(),
             locals: LocalBuffers::default(),
             histories: Vec::new(),
-            samples: Vec::new(),
             library_calls: Default::default(),
             stacks: vec![Vec::new()],
             stack_ids: FxHashMap::from_iter([(Vec::new(), 0)]),
@@ -91,7 +89,6 @@ impl Recorder {
     pub fn fill(&self, trace: &mut Trace) {
         trace.stacks = self.stacks.clone();
         trace.library_calls = Vec::from_iter(self.library_calls.clone());
-        trace.samples = self.samples.clone();
         trace.findings = self.findings.clone();
         trace.diagnostics = self.diagnostics.clone();
     }

@@ -6,7 +6,9 @@
 use super::instrument::{COUNT_BYTES, LAST_RUN, RECORD_BYTES};
 use super::lines::frames;
 use super::reference::{Errand, Reference};
+use crate::api::Callable;
 use crate::api::stepping::{CLOCK, STOP};
+use crate::call::Error;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -69,6 +71,8 @@ struct Progress {
     errands: usize,
     latest: Time,
     ticks: u32,
+    /// Its next so many queries find work unfinished.
+    polls: u64,
     /// Its present stop has been given its time.
     is_held: bool,
 }
@@ -173,6 +177,7 @@ impl Pacing {
         let mut stopped = None;
         for (&key, thread) in &mut machine.host.live {
             thread.code_mut().set_free_instructions(true);
+            thread.forget_polls();
             let progress = self.threads.entry(key).or_default();
             match thread.pending_stop() {
                 Some((stop, _)) if !progress.is_held => stopped = Some((key, stop.clone())),
@@ -209,6 +214,13 @@ impl Pacing {
     }
 
     fn at_errand(&mut self, machine: &mut Machine, key: u32, errand: Errand) -> Option<()> {
+        let is_query = |id: ExternId| matches!(machine.callables[id.index()], Callable::Runtime(it) if it.class.is_query());
+        let progress = self.threads.get_mut(&key)?;
+        if progress.polls > 0 && matches!(errand, Errand::Call(id) if is_query(id)) {
+            progress.polls -= 1;
+            machine.host.live.get_mut(&key)?.answer(Error::NotReady as u64);
+            return Some(());
+        }
         let expected = self.next_errand(key, Time::MAX)?;
         let is_same = match (errand, expected) {
             (Errand::Call(own), Some((Errand::Call(its), _))) => {
@@ -221,6 +233,11 @@ impl Pacing {
         let (now, progress) = (machine.now(), self.threads.get_mut(&key)?);
         let time = match expected {
             Some((_, time)) if is_same => time,
+            Some((Errand::Polls(count), time)) => {
+                (progress.errands, progress.polls) = (progress.errands + 1, count);
+                machine.host.live.get_mut(&key)?.delay_until(time);
+                return Some(());
+            }
             // The ordinary run skips trips of a loop that waits on the clock, and so may read it more or less often.
             Some((Errand::Clock, _)) => {
                 progress.errands += 1;
@@ -229,9 +246,19 @@ impl Pacing {
             _ if errand == Errand::Clock => {
                 expected.map_or(now, |(_, time)| time).max(progress.latest + CLOCK_GAP)
             }
-            // A thread that another's exit cuts off has no more errands.
+            // The ordinary run ended before this thread came so far.
+            None if !self.has_strayed => {
+                machine.ending = self
+                    .reference
+                    .borrow()
+                    .machine()
+                    .ending
+                    .clone()
+                    .filter(|it| !matches!(it, Ending::Exited(_)));
+                self.reference.borrow().machine().now() + 1
+            }
             _ => {
-                self.has_strayed |= expected.is_some();
+                self.has_strayed = true;
                 now
             }
         };

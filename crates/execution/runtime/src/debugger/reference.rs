@@ -12,6 +12,8 @@ use streamlanes_vm::ThreadStop;
 pub(super) enum Errand {
     Call(ExternId),
     Clock,
+    /// So many queries find work unfinished, among the readings of the clock that follow.
+    Polls(u64),
     End,
 }
 
@@ -21,11 +23,17 @@ pub(super) struct Reference {
     errands: FxHashMap<u32, Vec<(Errand, Time)>>,
     /// The threads whose present stop is among those.
     noted: FxHashSet<u32>,
+    polls: FxHashMap<u32, u64>,
 }
 
 impl Reference {
     pub fn new(playback: Playback) -> Self {
-        Self { playback, errands: FxHashMap::default(), noted: FxHashSet::default() }
+        Self {
+            playback,
+            errands: FxHashMap::default(),
+            noted: FxHashSet::default(),
+            polls: FxHashMap::default(),
+        }
     }
 
     pub fn machine(&self) -> &Machine {
@@ -45,8 +53,12 @@ impl Reference {
     pub fn step(&mut self) -> u64 {
         self.playback.machine.host.live.values_mut().for_each(|thread| thread.code_mut().log_clock());
         let fuel = self.playback.step();
+        let now = self.machine().now();
         for (&key, thread) in &mut self.playback.machine.host.live {
             let errands = self.errands.entry(key).or_default();
+            let (before, polls) = (self.polls.insert(key, thread.polls_answered()), thread.polls_answered());
+            let polls = polls.saturating_sub(before.unwrap_or(0));
+            errands.extend((polls > 0).then_some((Errand::Polls(polls), now)));
             errands.extend(thread.code_mut().take_clock_log().into_iter().map(|time| (Errand::Clock, time)));
             match thread.pending_stop() {
                 None => _ = self.noted.remove(&key),

@@ -31,8 +31,7 @@ struct Sought {
 
 /// What a watching run has seen.
 struct Sighting {
-    /// With its copy, and the part of a buffer that this was from.
-    write: Option<(Write, Option<(Copied, Option<BufferRange>)>)>,
+    write: Option<(Write, Option<Copied>)>,
     is_unknown: bool,
 }
 
@@ -54,7 +53,7 @@ impl Debugger {
         let origin = loop {
             let target = sought.range.and_then(|range| self.playbacks.in_trace(kind, range));
             if writes.len() == MOST_WRITES {
-                break Origin::FurtherCopies(target);
+                break Origin::FurtherCopies;
             }
             let sighting = self.last_write(&sought, &buffer, &launches, moment).await?;
             let Some((write, copied)) = sighting.write.filter(|_| !sighting.is_unknown) else {
@@ -65,15 +64,19 @@ impl Debugger {
                     Origin::Unwritten { target, launches }
                 };
             };
-            let time = write.time;
+            let (time, source) =
+                (write.time, if let Manner::Copied(source) = write.manner { source } else { None });
+            let manner = match write.manner {
+                Manner::Copied(_) => Manner::Copied(source.and_then(|it| self.playbacks.in_trace(kind, it))),
+                manner => manner,
+            };
             // The driver's staging of an upload from pageable memory is a part of that upload.
-            let is_staging =
-                sought.range.is_none() && writes.last().is_some_and(|last| last.lines.is_empty());
-            if !is_staging {
-                writes.push(Write { target, ..write });
+            match writes.last_mut().filter(|last| sought.range.is_none() && last.lines.is_empty()) {
+                Some(upload) => upload.manner = manner,
+                None => writes.push(Write { target, manner, ..write }),
             }
-            let Some((copied, range)) = copied else { break Origin::Computed };
-            sought = Sought { addresses: copied.source.clone(), range, before: Some((copied, time)) };
+            let Some(copied) = copied else { break Origin::Computed };
+            sought = Sought { addresses: copied.source.clone(), range: source, before: Some((copied, time)) };
         };
         Ok(Writers { writes, origin })
     }
@@ -192,24 +195,21 @@ impl Playback {
         watch.has_ended
     }
 
-    fn describe_write(&self, record: WriteRecord) -> Option<(Write, Option<(Copied, Option<BufferRange>)>)> {
+    fn describe_write(&self, record: WriteRecord) -> Option<(Write, Option<Copied>)> {
         let agent = record.agent?;
         let thread = match (agent, record.block_and_thread) {
             (Agent::Operation(launch), Some([block, thread])) => Some(GpuThread { launch, block, thread }),
             _ => None,
         };
-        let manner = match record.copied {
-            Some(_) => Manner::Copied,
+        let manner = match &record.copied {
+            Some(Copied { source, .. }) => {
+                Manner::Copied(self.machine.buffer_range(source.start, source.end - source.start))
+            }
             None if record.is_declared => Manner::Declared,
             None => Manner::Stored,
         };
         let (time, lines) =
             (record.time.unwrap_or(self.machine.now()), self.source_lines(&record.stack.unwrap_or_default()));
-        let copied = record.copied.map(|copied| {
-            let range =
-                self.machine.buffer_range(copied.source.start, copied.source.end - copied.source.start);
-            (copied, range)
-        });
-        Some((Write { target: None, time, agent, thread, lines, manner }, copied))
+        Some((Write { target: None, time, agent, thread, lines, manner }, record.copied))
     }
 }

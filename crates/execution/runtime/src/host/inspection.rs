@@ -32,6 +32,16 @@ impl HostThread {
         matches!(self.next, Next::Code) && self.wake.is_some()
     }
 
+    /// How many queries of its present loop were answered without stopping it.
+    pub fn polls_answered(&self) -> u64 {
+        self.polling.answers()
+    }
+
+    /// Has it stop for each query, and none skip ahead.
+    pub fn forget_polls(&mut self) {
+        self.polling = Default::default();
+    }
+
     pub fn delay_until(&mut self, time: Time) {
         self.wake = self.wake.max(Some(time));
     }

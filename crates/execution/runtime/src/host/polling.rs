@@ -70,6 +70,10 @@ impl Fruitless {
 }
 
 impl Polling {
+    pub fn answers(&self) -> u64 {
+        self.answers
+    }
+
     fn note(&mut self, query: Query, stack: StackId, now: Time) {
         let round = self.last.replace((stack, now)).filter(|last| last.0 == stack).map(|last| now - last.1);
         if let Some(round) = round.filter(|_| self.answers == 0) {

@@ -118,8 +118,8 @@ int main() {
     double start = now_ms();
     for (int i = 0; i < 1 << 18; i++) data[i] = i % 5;
     while (now_ms() < start + 2) {}
-    busy(1, 0);
-    while (cudaStreamQuery(0) != cudaSuccess) polls++;
+    busy(30, 0);
+    while (cudaStreamQuery(0) != cudaSuccess) polls += now_ms() > 0;
     busy(3, 0), raise<<<1, 1>>>(flag);
     while (*(volatile int *)flag != 7) {}
     cudaLaunchHostFunc(0, later, flag);

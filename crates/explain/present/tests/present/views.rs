@@ -1,7 +1,7 @@
 use crate::runs::{program, run, two_streams};
 use streamlanes_changes::sweep::{Axis, axes};
 use streamlanes_model::*;
-use streamlanes_present::views::memory::{Reading, strips};
+use streamlanes_present::views::memory::strips;
 use streamlanes_present::views::sms;
 use streamlanes_scenario::examples;
 
@@ -15,15 +15,6 @@ fn a_strip_fills_as_a_copy_runs_and_keeps_its_last_writer() {
     };
     assert_eq!(written(UNIT / 4), [(0..100, 0, true)]);
     assert_eq!(written(UNIT * 5 / 2), [(0..400, 1, false)]);
-    let after_kernel = &trace.samples.iter().find(|sample| sample.operation == 1).unwrap().bytes;
-    assert_eq!(Reading::likeliest(after_kernel).values(after_kernel)[..3], ["1.5", "3.5", "1.5"]);
-}
-
-#[test]
-fn the_type_of_values_is_guessed_from_their_size() {
-    assert_eq!(Reading::likeliest(&[0i32, 1, -2, 3].map(i32::to_le_bytes).concat()), Reading::Int);
-    assert_eq!(Reading::likeliest(&[0f32, 1.0, -2.5, 3.0].map(f32::to_le_bytes).concat()), Reading::Float);
-    assert_eq!(Reading::likeliest(&[0f64, 1.0, -2.5, 3.0].map(f64::to_le_bytes).concat()), Reading::Double);
 }
 
 #[test]
