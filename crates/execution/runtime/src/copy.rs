@@ -185,8 +185,10 @@ impl Machine {
         self.checks.iter_mut().for_each(|checks| checks.copied(copy, self.driver.operation(id).stack));
         let Copy { to, from, extent, .. } = *copy;
         // A recording does not carry along which bytes are unknown.
-        let may_repeat =
-            self.gpu.repeats_work && !self.unknowns.estimated && self.moved_by(copy) >= FEWEST_REPEATED_BYTES;
+        let may_repeat = self.gpu.repeats_work
+            && !self.unknowns.estimated
+            && self.moved_by(copy) >= FEWEST_REPEATED_BYTES
+            && !self.memory.watches(&to.range(extent));
         let plan = may_repeat.then(|| {
             let key = key_of(
                 [to.address, from.address].into_iter().chain(to.pitches).chain(from.pitches).chain(extent.0),

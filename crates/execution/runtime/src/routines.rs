@@ -177,6 +177,7 @@ impl Machine {
         let attempt = match plan {
             Some(Plan::Repeat(recording)) => {
                 self.fuel.used += reach.fuel();
+                self.memory.set_agent(crate::Agent::Operation(id));
                 return recording.apply(&mut self.memory);
             }
             Some(Plan::Execute(attempt)) => Some((attempt, reach)),

@@ -116,6 +116,7 @@ impl Machine {
         let cycle = self.driver.costs().cycle_at(self.now());
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return true };
         let mut budget = Budget { estimate: false, ..self.fuel.budget(u64::MAX) };
+        self.memory.set_agent(Agent::Operation(id));
         let stop = kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget);
         self.fuel.charge(&budget);
         kernel.grid.take_finished();
@@ -133,6 +134,7 @@ impl Machine {
         let Some(launch) = self.gpu.launch(id) else { return };
         if !self.gpu.repeats_work
             || self.guide.is_some()
+            || self.memory.observes(id)
             || !self.executable.is_repeatable(launch.launch.kernel)
         {
             return;

@@ -139,6 +139,37 @@ fn the_writer_is_found_back_through_copies_and_past_kernels_that_wrote_around_it
 }
 
 #[test]
+fn repeated_work_and_child_kernels_are_seen_too() {
+    let text = r#"
+__global__ void fill(int *data) { data[blockIdx.x * 256 + threadIdx.x] = threadIdx.x * 3; }
+int main() {
+    int *data, *host;
+    cudaMalloc(&data, 4 << 18), cudaMallocHost(&host, 8 << 18);
+    for (int round = 0; round < 8; round++) {
+        fill<<<1024, 256>>>(data);
+        cudaMemcpy(host + 1, data, 4 << 18, cudaMemcpyDeviceToHost);
+    }
+}"#;
+    debug(text, |session| {
+        let writes = session.writers("host", 300, END).writes;
+        assert_eq!(writes[0].agent, Agent::Operation(session.operations("Download host")[7]));
+        let thread =
+            GpuThread { launch: session.operations("fill")[7], block: [1, 0, 0], thread: [43, 0, 0] };
+        assert_eq!(writes[1].thread, Some(thread));
+        assert_eq!(session.go(Subject::Thread(thread), 0, Motion::Start, &[]).accesses[0].value, "129");
+    });
+    let text = r#"
+__global__ void child(int *data, int base) { data[threadIdx.x] = base + threadIdx.x; }
+__global__ void parent(int *data) { child<<<1, 8>>>(data, 40); }
+int main() { int *data; cudaMalloc(&data, 32); parent<<<1, 1>>>(data); cudaDeviceSynchronize(); }"#;
+    debug(text, |session| {
+        let thread = session.writers("data", 2, END).writes[0].thread.unwrap();
+        let stop = session.go(Subject::Thread(thread), 0, Motion::Start, &[]);
+        assert_eq!((&*stop.function, &*stop.accesses[0].value), ("child", "42"));
+    });
+}
+
+#[test]
 fn host_code_does_not_run_ahead_of_the_moment() {
     let text = "int main() { int *data; cudaMallocHost(&data, 400000); for (int i = 0; i < 100000; i++) data[i] = i % 7 + 1; cudaFreeHost(data); }";
     debug(text, |session| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use streamlanes_ir::LocationId;
-use streamlanes_model::{Agent, Time};
+use streamlanes_model::{Agent, OperationId, Time};
 
 use super::contents::Contents;
 use super::{Memory, Region, window_of};
@@ -99,6 +99,21 @@ impl Memory {
         if let Some(inspection) = &mut self.inspection {
             inspection.agent = Some(agent);
         }
+    }
+
+    /// Whether a copy into these bytes must really be made, to be seen.
+    pub fn watches(&self, addresses: &Range<u64>) -> bool {
+        let Some(watch) = self.inspection.as_ref().and_then(|it| it.writes.as_ref()) else { return false };
+        let mut watched = watch.until.iter().map(|until| &until.watched).chain([&watch.addresses]);
+        watched.any(|range| overlap(range, addresses.start, addresses.end - addresses.start).is_some())
+    }
+
+    /// The same for a kernel that is about to run.
+    pub fn observes(&self, launch: OperationId) -> bool {
+        self.inspection.as_ref().is_some_and(|inspection| {
+            inspection.writes.as_ref().is_some_and(|watch| watch.sees_kernels)
+                || inspection.follower.as_ref().is_some_and(|follower| follower.launch == launch)
+        })
     }
 
     pub fn write_watch(&mut self) -> Option<&mut WriteWatch> {

@@ -77,6 +77,7 @@ impl Memory {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Fault> {
         self.touch();
         for (address, page) in &snapshot.pieces {
+            self.note_write(*address, page.len() as u64);
             let allocation = &mut self.allocations[window_of(*address) as usize];
             match allocation.contents.paged_mut().filter(|_| page.len() as u64 == PAGE) {
                 Some(paged) => paged.set_page((offset_of(*address) / PAGE) as usize, page, &mut self.store),
