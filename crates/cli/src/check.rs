@@ -58,8 +58,6 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
         };
         print(&format!("{errors}, {advice} of advice\n"))?;
         if entries.iter().all(|entry| entry.statement.severity != Severity::Error) {
-            let failure = words::ending(&trace.ending).filter(|_| complete);
-            failure.iter().for_each(|failure| report::note(failure));
             report::note(&coverage::scope(Some(hazards)));
         }
     }

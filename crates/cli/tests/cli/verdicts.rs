@@ -94,3 +94,9 @@ fn a_lane_of_tiny_operations_is_not_drawn_solid() {
     assert!(lane(500).matches(':').count() > 70 && !lane(500).contains('0'));
     assert!(lane(0).matches('0').count() > 70);
 }
+
+#[test]
+fn a_program_that_fails_for_no_known_cause_gets_no_clean_bill() {
+    let checked = Folder::with(&[("a.cu", "int main() { return 3; }")]).streamlanes("check a.cu");
+    assert!(checked.status == 2 && checked.stdout.starts_with("Not checked in full"), "{}", checked.stdout);
+}

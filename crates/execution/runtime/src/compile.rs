@@ -67,6 +67,7 @@ pub(crate) fn compile_edited(job: &Job, edit: Option<Edit>) -> Result<Compiled, 
         .with(|prelude| streamlanes_lang::compile_after(prelude, &units, &JobSources(&job.files), &options));
     let mut diagnostics = compilation.diagnostics;
     let Some(mut program) = compilation.program else { return Err(diagnostics) };
+    diagnostics.extend(crate::unset_variables::warnings(&program));
     if let Some((edit, info)) = edit.zip(compilation.debug_info) {
         edit(&mut program, info);
     }

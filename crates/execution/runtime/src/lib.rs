@@ -29,6 +29,7 @@ mod repeats;
 mod routines;
 mod run;
 mod unknown;
+mod unset_variables;
 
 pub use compile::{check, read_syntax};
 pub use debugger::{Answering, Debugger};

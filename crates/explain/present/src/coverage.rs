@@ -1,6 +1,7 @@
 //! What a check of one run rests on, so that "nothing found" is said only of what was looked at.
 
-use streamlanes_model::{Ending, Hazards, Trace};
+use crate::timeline::words;
+use streamlanes_model::{Ending, Hazards, Severity, Trace};
 
 /// `cudaErrorMemoryAllocation` and `cudaErrorNotReady`.
 const OUT_OF_MEMORY: u32 = 2;
@@ -24,6 +25,8 @@ pub enum Omission {
     OutOfMemory,
     /// It gave up after a call failed, or for want of GPUs.
     GaveUp(i32),
+    /// It ended in this way, and nothing that was found says why.
+    Failed(Ending),
     /// The search for races says how far it came.
     SomeRaces(String),
     AllRaces,
@@ -34,11 +37,14 @@ pub fn omissions(trace: &Trace, hazards: Option<&Hazards>) -> Vec<Omission> {
     let failures =
         || trace.host.iter().map(|span| span.status).filter(|status| ![0, NOT_READY].contains(status));
     let lacks_gpus = trace.gpus_wanted.is_some_and(|wanted| wanted > trace.gpus);
+    let found = hazards.iter().flat_map(|found| &found.hazards).map(|hazard| &hazard.finding);
+    let has_error = trace.findings.iter().chain(found).any(|finding| finding.severity == Severity::Error);
     let ending = match trace.ending {
         Ending::Stopped { .. } => Some(Omission::Stopped),
         Ending::Exited(0) => None,
         _ if failures().any(|status| status == OUT_OF_MEMORY) => Some(Omission::OutOfMemory),
         Ending::Exited(status) if lacks_gpus || failures().next().is_some() => Some(Omission::GaveUp(status)),
+        Ending::Exited(_) | Ending::Crashed { .. } if !has_error => Some(Omission::Failed(trace.ending.clone())),
         _ => None,
     };
     let races = match hazards {
@@ -60,6 +66,10 @@ impl Omission {
             Self::GaveUp(status) => format!(
                 "The program did not get all that it asked of CUDA and exited with status {status}. Anything that \
                  would have followed was not checked."
+            ),
+            Self::Failed(ending) => format!(
+                "{} No cause was found, and anything that would have followed was not checked.",
+                words::ending(ending).unwrap_or_default()
             ),
             Self::SomeRaces(limit) => limit.clone(),
             Self::AllRaces => "Races have not been looked for.".into(),

@@ -39,12 +39,13 @@ impl Statement {
 
 pub fn message(finding: &Finding, names: &Names) -> String {
     let label = |id: &OperationId| &names.operation(*id).label;
+    let at = |place: &Option<SourceLocation>| at(place, finding);
     match &finding.fact {
         Fact::Fault { detail, history: None, .. } => detail.clone(),
-        Fact::Fault { detail, history: Some(history), .. } => format!("{detail}.{}", buffer_history(history)),
+        Fact::Fault { detail, history: Some(history), .. } => format!("{detail}.{}", buffer_history(history, at)),
         Fact::KernelRace(race) => defects::kernel_race(race, names),
         Fact::UninitializedRead(read) => defects::uninitialized_read(read, names),
-        Fact::FailedCall(failed) => failed_calls::failed_call(failed),
+        Fact::FailedCall(failed) => failed_calls::failed_call(failed, &at(&failed.other)),
         Fact::EscapedCapture { operation, begun } => format!(
             "{} is issued during the capture that began{}, but its stream is no part of that. It runs once, now, and is \
              missing from the graph. Give it the captured stream.",
@@ -111,11 +112,15 @@ pub fn saving(measure: &str, Saving { before, after }: Saving, clock: Clock) -> 
     )
 }
 
-fn at(place: &Option<SourceLocation>) -> String {
-    place.as_ref().map_or(String::new(), |place| format!(" at line {}", place.line))
+/// " at line 7", with the file if the finding has places in several.
+fn at(place: &Option<SourceLocation>, finding: &Finding) -> String {
+    let Some(place) = place else { return String::new() };
+    let is_elsewhere = finding.locations.iter().any(|other| other.file != place.file);
+    let name = place.file.rsplit('/').next().filter(|_| is_elsewhere);
+    format!(" at line {}{}", place.line, name.map_or(String::new(), |name| format!(" of {name}")))
 }
 
-fn buffer_history(history: &BufferHistory) -> String {
+fn buffer_history(history: &BufferHistory, at: impl Fn(&Option<SourceLocation>) -> String) -> String {
     let thread = history.thread.map_or(String::new(), |thread| format!(" by {}", describe_thread(thread)));
     let gpu = history.gpu.map_or(String::new(), |gpu| format!(" on GPU {gpu}"));
     let freed =

@@ -145,6 +145,7 @@ fn a_use_of_unwritten_memory_is_found_wherever_its_bytes_came_from() {
         "for (int i = 0; i < 64; i++) h[i % 4] += i; printf(\"%d\", h[0]);",
         "for (int i = 0; i < 63; i++) h[i] = i; int sum = 0; for (int i = 0; i < 64; i++) sum += h[i]; printf(\"%d\", sum);",
         "d[t] += 1; | LAUNCH",
+        "int *q = new int[4]; q[0] = 1; d[t] = q[d != e] + 1; delete[] q; | LAUNCH",
         "atomicAdd(d, 1); | LAUNCH",
         "e[d[t] & 63] = 1; | LAUNCH",
         "if (t < 63) s[t] = t; __syncthreads(); d[t] = s[63 - t] + 1; | LAUNCH",
@@ -174,6 +175,7 @@ fn padding_spare_room_and_plain_copies_are_no_use_of_unwritten_memory() {
         "cudaStream_t *s = (cudaStream_t *)h; cudaStreamCreate(s); cudaStreamSynchronize(*s);",
         "if (t < 32) d[t] = t; | LAUNCH FETCH printf(\"%d\", h[31]);",
         "d[t] = e[t]; | LAUNCH FETCH",
+        "int *q = new int[4]; q[1] = 1; d[t] = q[d != e] + 1; delete[] q; | LAUNCH",
         "d[t] = t; d[t] += 1; __syncthreads(); e[t] = d[63 - t] + 1; | LAUNCH",
         "READS(e, 256); WRITES(d, 256); | LAUNCH FETCH printf(\"%d\", h[9]);",
         "if (t == 0) atomicExch(d, 0); __syncthreads(); atomicAdd(d, 1); | LAUNCH",
@@ -222,4 +224,22 @@ fn the_verdicts_are_those_of_compute_sanitizer() {
         let expected = [row[1] != "clean", row[2] != "clean" || row[0] == MISSED];
         assert_eq!([has("kernel-race"), has("uninitialized-read")], expected, "{}", row[0]);
     }
+}
+
+#[test]
+fn a_local_variable_that_nothing_can_have_set_gets_a_warning() {
+    let unset = ["int sum; for (int i = 0; i < *p; i++) sum += p[i]; *p = sum;", "int *q; if (*p) *p = *q;"];
+    let sound = [
+        "int last; for (int i = 0; i < *p; i++) { if (i > 0) p[i] += last; last = i; }",
+        "int x; if (*p) x = 1; if (*p) *p = x + 1;",
+        "int x; int *q = &x; *q = 1; *p = x + 1;",
+        "struct { int a : 3, b : 5; } bits; bits.a = 1; *p = bits.a + 1;",
+        "int x; [&] { x = 1; }(); *p = x + 1;",
+    ];
+    let kernels = (0..).zip(unset.iter().chain(&sound)).map(|(n, body)| format!("__global__ void k{n}(int *p) {{ {body} }}\n"));
+    let launches = (0..unset.len() + sound.len()).map(|n| format!("k{n}<<<1, 1>>>(0);"));
+    let text = format!("{}int main() {{ {} }}", kernels.collect::<String>(), launches.collect::<String>());
+    let warnings = with_stack(|| streamlanes_runtime::check(&job(&text, Settings::default())));
+    let told: Vec<_> = warnings.iter().map(|warning| (warning.line, warning.message.as_str())).collect();
+    assert_eq!(told, [(1, "`sum` is used before its value is set"), (2, "`q` is used before its value is set")]);
 }

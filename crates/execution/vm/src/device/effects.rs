@@ -5,7 +5,7 @@ use streamlanes_ir::Effect;
 use super::mask::WARP;
 use super::{Launch, Print, Run};
 use crate::code::{FRACTION, Op};
-use crate::{AccessKind, Fault, FaultKind, Space};
+use crate::{AccessKind, Fault, FaultKind, Space, Span};
 
 /// Longer strings are cut, as a GPU's print buffer would overflow.
 const LONGEST_STRING: u64 = 1 << 20;
@@ -75,6 +75,7 @@ impl Run<'_> {
         if let Some(address) = address {
             heap.blocks.insert(address, bytes);
             heap.used += bytes;
+            self.watch_allocation(address, bytes);
         }
         address.unwrap_or(0)
     }
@@ -83,6 +84,7 @@ impl Run<'_> {
         let mut heap = self.executable.heaps[self.kernel.launch.device as usize].borrow_mut();
         let bytes = heap.blocks.remove(&address);
         heap.used -= bytes.unwrap_or(0);
+        self.memory.watch.iter_mut().for_each(|watch| watch.allocations.freed.extend(bytes.map(|it| Span::new(address, it))));
         if address == 0 || bytes.is_some() && self.memory.free(address) {
             return Ok(());
         }

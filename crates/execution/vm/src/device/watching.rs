@@ -29,6 +29,13 @@ impl Run<'_> {
         }
     }
 
+    pub(super) fn watch_allocation(&mut self, address: u64, bytes: u64) {
+        self.with_watch(|run, watch| {
+            watch.set_call(run.location);
+            watch.note_uninitialized(address, bytes);
+        });
+    }
+
     /// Records an access by one lane, or one that the kernel has declared.
     pub(super) fn watch_range(&mut self, address: u64, bytes: u64, kind: AccessKind) {
         self.with_watch(|run, watch| {

@@ -3,7 +3,8 @@
 use crate::timeline::words;
 use streamlanes_model::{FailedCall, MemoryKind, Rule};
 
-pub(super) fn failed_call(failed: &FailedCall) -> String {
+/// `other` is " at line 7", or empty.
+pub(super) fn failed_call(failed: &FailedCall, other: &str) -> String {
     let call = failed.call.as_deref().unwrap_or("A launch");
     let error = error(failed.code, failed.code_name.as_deref());
     let repeats =
@@ -13,15 +14,13 @@ pub(super) fn failed_call(failed: &FailedCall) -> String {
         FailedCall { ends_in_failure: true, .. } => " The program later ends with a failure.",
         _ => "",
     };
-    let other = failed.other.as_ref().map_or(String::new(), |place| format!(" at line {}", place.line));
-    format!("{call} fails with {error}. {}{repeats}{outcome}", rule(&failed.rule, &other))
+    format!("{call} fails with {error}. {}{repeats}{outcome}", rule(&failed.rule, other))
 }
 
 pub(super) fn error(code: u64, name: Option<&str>) -> String {
     name.map_or(format!("error {code}"), |name| format!("{name} ({code})"))
 }
 
-/// `at` is " at line 7", or empty.
 fn rule(rule: &Rule, at: &str) -> String {
     match rule {
         Rule::Unknown(text) => format!("CUDA's text for that is “{text}”."),
