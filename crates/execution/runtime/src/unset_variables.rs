@@ -50,7 +50,9 @@ fn unset_loads(function: &Function) -> Vec<(SlotId, &Instruction)> {
         for (index, instruction) in instructions.iter().enumerate() {
             let slot_of = |operand: &Operand| slots.get(&operand.register()?).map(|slot| slot.index());
             match &instruction.operation {
-                &Operation::SlotAddress(slot) => slots.extend(instruction.result.map(|result| (result, slot))),
+                &Operation::SlotAddress(slot) => {
+                    slots.extend(instruction.result.map(|result| (result, slot)))
+                }
                 Operation::Load { address, ty, .. } => {
                     let Some(slot) = slot_of(address) else { continue };
                     uses[slot].escapes |= u64::from(ty.size()) != function.slots[slot].size;
@@ -69,7 +71,8 @@ fn unset_loads(function: &Function) -> Vec<(SlotId, &Instruction)> {
         }
     }
     let unset = |(slot, uses): (u32, &Uses)| {
-        let (block, index) = uses.load.filter(|&load| !uses.escapes && is_always_first(function, load, &uses.stores))?;
+        let (block, index) =
+            uses.load.filter(|&load| !uses.escapes && is_always_first(function, load, &uses.stores))?;
         let load = &function.blocks[block].instructions[index];
         is_computed_with(function, load.result?).then_some((SlotId(slot), load))
     };
@@ -93,14 +96,19 @@ fn is_always_first(function: &Function, load: Place, stores: &[Place]) -> bool {
 /// Copying a value does no harm, and setting a bit-field masks the word around it.
 fn is_computed_with(function: &Function, value: Register) -> bool {
     let mut is_used = false;
-    let mut note = |operand: &Operand| is_used |= operand.register() == Some(value);
+    let reads = |operand: &Operand| operand.register() == Some(value);
     for block in &function.blocks {
-        for Instruction { operation, .. } in &block.instructions {
-            if !matches!(operation, Operation::Store { .. } | Operation::Binary(BinaryOp::And, ..)) {
-                operation.for_each_operand(&mut note);
+        for Instruction { operation, result, .. } in &block.instructions {
+            match operation {
+                Operation::Store { address, .. } => is_used |= reads(address),
+                Operation::Binary(BinaryOp::And, ..) => {}
+                Operation::Unary(_, operand) if reads(operand) => {
+                    is_used |= result.is_some_and(|result| result > value && is_computed_with(function, result));
+                }
+                _ => operation.for_each_operand(|operand| is_used |= reads(operand)),
             }
         }
-        block.terminator.for_each_operand(&mut note);
+        block.terminator.for_each_operand(|operand| is_used |= reads(operand));
     }
     is_used
 }

@@ -44,7 +44,9 @@ pub fn omissions(trace: &Trace, hazards: Option<&Hazards>) -> Vec<Omission> {
         Ending::Exited(0) => None,
         _ if failures().any(|status| status == OUT_OF_MEMORY) => Some(Omission::OutOfMemory),
         Ending::Exited(status) if lacks_gpus || failures().next().is_some() => Some(Omission::GaveUp(status)),
-        Ending::Exited(_) | Ending::Crashed { .. } if !has_error => Some(Omission::Failed(trace.ending.clone())),
+        Ending::Exited(_) | Ending::Crashed { .. } if !has_error => {
+            Some(Omission::Failed(trace.ending.clone()))
+        }
         _ => None,
     };
     let races = match hazards {

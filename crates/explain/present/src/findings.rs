@@ -42,7 +42,9 @@ pub fn message(finding: &Finding, names: &Names) -> String {
     let at = |place: &Option<SourceLocation>| at(place, finding);
     match &finding.fact {
         Fact::Fault { detail, history: None, .. } => detail.clone(),
-        Fact::Fault { detail, history: Some(history), .. } => format!("{detail}.{}", buffer_history(history, at)),
+        Fact::Fault { detail, history: Some(history), .. } => {
+            format!("{detail}.{}", buffer_history(history, at))
+        }
         Fact::KernelRace(race) => defects::kernel_race(race, names),
         Fact::UninitializedRead(read) => defects::uninitialized_read(read, names),
         Fact::FailedCall(failed) => failed_calls::failed_call(failed, &at(&failed.other)),

@@ -236,10 +236,15 @@ fn a_local_variable_that_nothing_can_have_set_gets_a_warning() {
         "struct { int a : 3, b : 5; } bits; bits.a = 1; *p = bits.a + 1;",
         "int x; [&] { x = 1; }(); *p = x + 1;",
     ];
-    let kernels = (0..).zip(unset.iter().chain(&sound)).map(|(n, body)| format!("__global__ void k{n}(int *p) {{ {body} }}\n"));
+    let kernels = (0..)
+        .zip(unset.iter().chain(&sound))
+        .map(|(n, body)| format!("__global__ void k{n}(int *p) {{ {body} }}\n"));
     let launches = (0..unset.len() + sound.len()).map(|n| format!("k{n}<<<1, 1>>>(0);"));
     let text = format!("{}int main() {{ {} }}", kernels.collect::<String>(), launches.collect::<String>());
     let warnings = with_stack(|| streamlanes_runtime::check(&job(&text, Settings::default())));
     let told: Vec<_> = warnings.iter().map(|warning| (warning.line, warning.message.as_str())).collect();
-    assert_eq!(told, [(1, "`sum` is used before its value is set"), (2, "`q` is used before its value is set")]);
+    assert_eq!(
+        told,
+        [(1, "`sum` is used before its value is set"), (2, "`q` is used before its value is set")]
+    );
 }

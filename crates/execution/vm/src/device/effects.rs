@@ -84,7 +84,10 @@ impl Run<'_> {
         let mut heap = self.executable.heaps[self.kernel.launch.device as usize].borrow_mut();
         let bytes = heap.blocks.remove(&address);
         heap.used -= bytes.unwrap_or(0);
-        self.memory.watch.iter_mut().for_each(|watch| watch.allocations.freed.extend(bytes.map(|it| Span::new(address, it))));
+        self.memory
+            .watch
+            .iter_mut()
+            .for_each(|watch| watch.allocations.freed.extend(bytes.map(|it| Span::new(address, it))));
         if address == 0 || bytes.is_some() && self.memory.free(address) {
             return Ok(());
         }
