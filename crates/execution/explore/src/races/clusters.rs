@@ -22,7 +22,7 @@ pub struct Wait {
 pub fn clusters<'a>(detector: &'a Detector, run: &Run, trace: &Trace) -> Vec<Cluster<'a>> {
     let mut clusters: Vec<Cluster> = Vec::new();
     let mut known: Vec<Vec<SourceLocation>> = Vec::new();
-    for race in detector.races.iter().filter(|race| !race.is_poll) {
+    for race in detector.races.iter().filter(|race| !race.is_deliberate) {
         let places: Vec<_> = race.accesses.iter().flat_map(|access| locations(access, run, trace)).collect();
         let places = SourceLocation::distinct(&places);
         if known.iter().any(|known| known.len() == places.len() && known.iter().all(|it| places.contains(it)))

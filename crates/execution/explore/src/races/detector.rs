@@ -46,8 +46,8 @@ pub struct RaceGroup {
     pub start: u64,
     pub end: u64,
     pub count: u32,
-    /// It is no race: one side reads a kernel's counter again and again, to follow its progress.
-    pub is_poll: bool,
+    /// It is no fault: one side reads a kernel's counter to follow its progress, or to start a compare-and-swap.
+    pub is_deliberate: bool,
     latest: [Agent; 2],
 }
 
@@ -165,6 +165,9 @@ impl Detector {
 
     fn check(&mut self, run: &Run, new: Access, spans: &[Span]) {
         self.has_ordered_writes |= new.kind.is_ordered() && new.kind.writes();
+        if new.kind == AccessKind::Signal {
+            self.excuse_stale_reads(new.agent, spans);
+        }
         let order = &self.order;
         let is_before = |old: &Access| order.reaches(old.step, new.step);
         let races = |old: &Access| {
@@ -177,7 +180,8 @@ impl Detector {
         let replaces = |old: &Access| match new.kind {
             AccessKind::Read => old.kind == AccessKind::Read && is_before(old),
             AccessKind::Write => old.kind.is_ordered() || is_before(old),
-            AccessKind::Signal => old.kind.is_ordered(),
+            // A loop of compare-and-swap starts with a plain read, which may be stale.
+            AccessKind::Signal => old.kind.is_ordered() || old.kind == AccessKind::Read && old.agent == new.agent,
             _ => old.kind.is_ordered() && is_before(old),
         };
         let mut found = Vec::new();
@@ -188,6 +192,16 @@ impl Detector {
             self.shadow.record(span, Some(new), replaces);
         }
         found.into_iter().for_each(|(old, shared)| self.add_race(run, [old, new], &shared));
+    }
+
+    /// Whoever read these bytes beside a kernel's atomics has gone on to change them with one of its own.
+    fn excuse_stale_reads(&mut self, agent: Agent, spans: &[Span]) {
+        for race in &mut self.races {
+            let [counter, read] = race.accesses;
+            race.is_deliberate |= counter.accumulates()
+                && (read.agent, read.kind) == (agent, AccessKind::Read)
+                && spans.iter().any(|span| (span.start..span.end).contains(&race.start));
+        }
     }
 
     fn add_race(&mut self, run: &Run, accesses: [Access; 2], shared: &Span) {
@@ -202,7 +216,7 @@ impl Detector {
             if goes_on && run.place(race.start).base == run.place(shared.start).base {
                 (race.start, race.end) = (race.start.min(shared.start), race.end.max(shared.end));
             }
-            race.is_poll |= race.start == shared.start && is_poll(race.accesses, accesses);
+            race.is_deliberate |= race.start == shared.start && is_poll(race.accesses, accesses);
             let latest = std::mem::replace(&mut race.latest, agents);
             race.count += u32::from(latest != agents && latest != [agents[1], agents[0]]);
         } else if self.races.len() < MOST_RACES
@@ -214,7 +228,7 @@ impl Detector {
                 start: shared.start,
                 end: shared.end,
                 count: 1,
-                is_poll: false,
+                is_deliberate: false,
                 latest: agents,
             });
         }
