@@ -103,7 +103,8 @@ fn is_computed_with(function: &Function, value: Register) -> bool {
                 Operation::Store { address, .. } => is_used |= reads(address),
                 Operation::Binary(BinaryOp::And, ..) => {}
                 Operation::Unary(_, operand) if reads(operand) => {
-                    is_used |= result.is_some_and(|result| result > value && is_computed_with(function, result));
+                    is_used |=
+                        result.is_some_and(|result| result > value && is_computed_with(function, result));
                 }
                 _ => operation.for_each_operand(|operand| is_used |= reads(operand)),
             }

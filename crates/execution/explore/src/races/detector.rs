@@ -181,7 +181,9 @@ impl Detector {
             AccessKind::Read => old.kind == AccessKind::Read && is_before(old),
             AccessKind::Write => old.kind.is_ordered() || is_before(old),
             // A loop of compare-and-swap starts with a plain read, which may be stale.
-            AccessKind::Signal => old.kind.is_ordered() || old.kind == AccessKind::Read && old.agent == new.agent,
+            AccessKind::Signal => {
+                old.kind.is_ordered() || old.kind == AccessKind::Read && old.agent == new.agent
+            }
             _ => old.kind.is_ordered() && is_before(old),
         };
         let mut found = Vec::new();

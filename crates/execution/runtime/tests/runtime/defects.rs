@@ -93,6 +93,7 @@ fn barriers_warp_operations_atomics_and_flags_order_threads() {
         "atomicAdd(g, 1); g[1 + atomicAdd(g + 500, 1)] = t;",
         "int old = *g, seen; do { seen = old; old = atomicCAS(g, seen, seen + 1); } while (old != seen);",
         "if (i > *g) atomicMax(g, i);",
+        "if (*g < 100) g[1 + atomicAdd(g, 1)] = t;",
         "if (t == 0) { while (atomicCAS(g, 0, 1)) {} g[1] += 1; __threadfence(); atomicExch(g, 0); }",
         "volatile int *v = s; if (t == 0) *v = 0; __syncthreads(); if (t == 40) s[1] = 7, __threadfence_block(), *v = 1;
          if (t == 0) { while (!*v) {} g[i] = s[1]; }",

@@ -76,6 +76,8 @@ pub(super) struct ThreadRaces {
     order: ThreadOrder,
     /// The blocks some of whose writes went unseen.
     with_gaps: FxHashSet<u64>,
+    /// The places of a plain read, and of the atomic that it only decides on, as in `if (n > 0) atomicSub(&n, 1)`.
+    guesses: FxHashSet<[LocationId; 2]>,
     report: ThreadReport,
 }
 
@@ -143,11 +145,15 @@ impl ThreadRaces {
             cells: FxHashMap::default(),
             order: ThreadOrder::default(),
             with_gaps: FxHashSet::default(),
+            guesses: FxHashSet::default(),
             report: ThreadReport { is_complete: true, ..ThreadReport::default() },
         }
     }
 
-    pub fn into_report(self) -> ThreadReport {
+    pub fn into_report(mut self) -> ThreadReport {
+        let is_guess =
+            |[atomic, read]: [ThreadAccess; 2]| self.guesses.contains(&[read.location, atomic.location]);
+        self.report.races.retain(|race| !is_guess(race.accesses));
         self.report
     }
 
@@ -235,6 +241,12 @@ impl ThreadRaces {
                 && !is_known(earlier)
                 && !self.order.is_signalled(earlier.moment, event.moment)
         });
+        if let (ThreadAccessKind::Atomic { returns: true, .. }, Some(read), None) =
+            (event.kind, cell.reads[0], key.owner)
+            && read.moment.block == event.moment.block
+        {
+            self.guesses.insert([read.location, event.location]);
+        }
         if event.kind.writes() {
             *cell = Cell { write: Some(event), value, reads: [None; 2] };
         } else {
