@@ -154,6 +154,11 @@ impl Cuda {
         self.streams.made() + self.events.made() + self.pools.made() + graphs
     }
 
+    /// Whether work may be issued to anything but one default stream.
+    pub fn has_streams(&self) -> bool {
+        self.created_streams > 0 || self.per_thread_default_stream || self.devices.len() > 1
+    }
+
     pub fn address_of(&self, buffer: BufferId) -> Option<u64> {
         self.allocations
             .iter()

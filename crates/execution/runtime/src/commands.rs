@@ -224,7 +224,10 @@ impl Machine {
             match command {
                 Command::Kernel(_) => self.kernel_ended(id),
                 Command::Routine(_) => drop(self.gpu.routines.footprints.remove(&id)),
-                Command::Copy(copy) if self.cuda.fault.is_none() => self.carry_out_copy(&copy, id),
+                Command::Copy(copy) if self.cuda.fault.is_none() => {
+                    let rest = self.gpu.in_flight.rest_of(id, copy);
+                    self.carry_out_copy(&rest, id);
+                }
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}

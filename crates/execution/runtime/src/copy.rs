@@ -150,6 +150,7 @@ impl Machine {
             }
         };
         let id = self.issue(call, planned);
+        self.gpu.in_flight.add_copy(id, copy);
         self.gpu.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
         id
     }

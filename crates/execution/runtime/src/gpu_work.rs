@@ -1,7 +1,7 @@
 //! What the GPUs have been given and have not finished.
 
 use crate::commands::{Command, Issued, KernelLaunch};
-use crate::kernels::{Repetition, RunningKernel};
+use crate::kernels::{InFlight, Repetition, RunningKernel};
 use crate::nested::Nested;
 use crate::repeats::Repeats;
 use crate::routines::Routines;
@@ -19,6 +19,7 @@ pub(crate) struct GpuWork {
     pub kernels: BTreeMap<OperationId, RunningKernel>,
     /// Kernels that have run at this instant. Their blocks are costed in issue order, whichever ran first.
     pub unsettled: BTreeSet<OperationId>,
+    pub in_flight: InFlight,
     pub routines: Routines,
     pub nested: Nested,
 
@@ -37,6 +38,7 @@ impl GpuWork {
             issued: FxHashMap::default(),
             kernels: BTreeMap::new(),
             unsettled: BTreeSet::new(),
+            in_flight: InFlight::default(),
             routines: Routines::default(),
             repeats_work: !nested.steers_kernels(),
             nested,

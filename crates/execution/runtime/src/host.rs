@@ -173,6 +173,7 @@ impl Machine {
     fn run_code(&mut self, key: u32, was_polling: bool) {
         let now = self.now();
         let mut horizon = self.next_event().map_or(Time::MAX, |time| time.max(now) + QUANTUM);
+        horizon = horizon.min(self.next_copy_step());
         if self.has_pollers() || self.guide.is_some() {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }

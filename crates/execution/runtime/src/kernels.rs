@@ -1,12 +1,14 @@
 //! Running the blocks that have become resident, and telling the driver what they did.
 
 mod accesses;
+mod in_flight;
 mod intruders;
 mod lending;
 mod repeating;
 mod transcript;
 mod turns;
 
+pub(crate) use in_flight::InFlight;
 pub(crate) use intruders::Intruder;
 pub(crate) use repeating::Repetition;
 
@@ -311,6 +313,7 @@ impl Machine {
     }
 
     pub fn kernel_ended(&mut self, id: OperationId) {
+        self.release_writes(id);
         let Some(mut kernel) = self.gpu.kernels.remove(&id) else { return };
         kernel.grid.release(&mut self.memory);
         // Addresses may follow from values that were never computed.

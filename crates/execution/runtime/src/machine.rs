@@ -120,6 +120,7 @@ impl Machine {
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
         self.fuel.used += TURN;
+        let wave = self.gpu.in_flight.wave.take();
         self.gpu.yield_memory(&self.memory);
         if self.catch_up() || self.compute_routine() {
             return;
@@ -151,10 +152,10 @@ impl Machine {
                     self.come_to_rest();
                 }
             }
-            (_, Some((time, id)), _) if time <= now => self.run_kernel(id),
+            (_, Some((time, id)), _) if time <= now => self.run_kernel_in_time(id, wave),
             (Some(time), ..) if time > now || scheduled == Some(now) => self.driver.advance(time),
             (_, _, Some((_, key))) => {
-                if !self.must_wait(&Intruder::Anyone(Accessor::Host), None) {
+                if !self.advance_copies() && !self.must_wait(&Intruder::Anyone(Accessor::Host), None) {
                     self.run_thread(key);
                 }
             }

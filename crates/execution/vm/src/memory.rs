@@ -11,6 +11,7 @@ mod rules;
 mod snapshot;
 mod transfer;
 mod unknown;
+mod withheld;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -23,6 +24,7 @@ pub(crate) use inspection::overlap;
 pub use inspection::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
 pub use rules::{Access, Accessor};
 pub use snapshot::Snapshot;
+pub use withheld::Withheld;
 
 use contents::{Contents, Store};
 

@@ -116,7 +116,7 @@ fn atomics_need_no_order_among_themselves_but_their_result_does() {
     assert_eq!(races(count, &format!("{launch}\n{fetch}")), [[3, 4]]);
     assert_eq!(races(count, &format!("{launch} usleep(1000);\n{fetch}")), [[3, 4]]);
     assert_eq!(races(count, &format!("cudaMemsetAsync(d, 0, 4, b);\n{launch}")), [[3, 4]]);
-    let swap = "int seen; do seen = *h; while (__sync_val_compare_and_swap(h, seen, seen + 1) != seen);";
+    let swap = "{ int seen; do seen = *h; while (__sync_val_compare_and_swap(h, seen, seen + 1) != seen); }";
     assert_eq!(races(count, &format!("count<<<4, 64, 0, a>>>(h); {swap} usleep(1000); {swap}")), NONE);
     let follow = format!("busy(1, a); {launch} do {{ {fetch} cudaStreamSynchronize(c); }} while (*h < 256);");
     assert_eq!(races(count, &follow), NONE);

@@ -26,6 +26,9 @@ impl Intruder {
         let reach = match &gpu.issued.get(&id)?.command {
             Command::Copy(copy) => copy.reach(),
             Command::Fill(fill) => Reach::new(Vec::new(), vec![fill.to.range(fill.extent)]),
+            Command::Kernel(_) if ends && gpu.in_flight.has_writes(id) => {
+                Reach::new(Vec::new(), gpu.kernels.get(&id)?.reach.as_ref()?.writes.clone())
+            }
             // The first values that it wrote are read for the trace.
             Command::Kernel(_) if ends => {
                 Reach::new(gpu.kernels.get(&id)?.reach.as_ref()?.writes.clone(), Vec::new())

@@ -18,7 +18,7 @@ const SAMPLED_RANGES: usize = 16;
 
 pub struct Snapshot {
     /// Each with its address. None crosses the end of a page.
-    pieces: Vec<(u64, Page)>,
+    pub(super) pieces: Vec<(u64, Page)>,
     /// The count of the memory that it was taken from.
     held: Rc<Cell<u64>>,
 }
@@ -67,10 +67,12 @@ impl Memory {
     }
 
     pub fn matches(&self, snapshot: &Snapshot) -> bool {
-        snapshot.pieces.iter().all(|(address, page)| {
-            let present = self.chunk(*address).get(..page.len());
-            present.is_some_and(|present| std::ptr::eq(present, &**page) || *present == **page)
-        })
+        snapshot.pieces.iter().all(|piece| self.holds(piece))
+    }
+
+    pub(super) fn holds(&self, (address, page): &(u64, Page)) -> bool {
+        let present = self.chunk(*address).get(..page.len());
+        present.is_some_and(|present| std::ptr::eq(present, &**page) || *present == **page)
     }
 
     /// Writes it back as a kernel would, which leaves unknown bytes unknown.
