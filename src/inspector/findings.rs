@@ -97,12 +97,8 @@ fn verdict(insight: Insight, trace: &Trace) -> Option<AnyView> {
         true => "No race and no fault in this order.",
         false => "No race, no fault and no needless wait.",
     };
-    let (class, title, ending) = match streamlanes_present::timeline::words::ending(&trace.ending) {
-        None => ("all-clear", "Nothing to mend", None),
-        Some(ending) => ("", "Nothing found", Some(format!(" {ending}"))),
-    };
     (counts(insight) == (0, 0)).then(|| {
-        view! { <li class=class><h3>{title}</h3><p>{found}{ending}</p><p class="hint">{coverage::scope(hazards)}</p></li> }
+        view! { <li class="all-clear"><h3>"Nothing to mend"</h3><p>{found}</p><p class="hint">{coverage::scope(hazards)}</p></li> }
             .into_any()
     })
 }

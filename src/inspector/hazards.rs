@@ -109,10 +109,11 @@ fn accesses(insight: Insight, trace: &Trace, race: &Race, names: &Names) -> AnyV
         race.offset
     );
     let count = (race.count > 1).then(|| format!(", {}", words::counted(race.count.into(), "time")));
+    let remedy = findings::missing_order(race.missing, names) + &findings::other_races(&race.others, names);
     view! {
         <p class="stake">{links::with_code(&range)}{count}</p>
         <ul class="racers">{race.accesses.iter().map(access).collect_view()}</ul>
-        <p class="remedy">{links::with_code(&findings::missing_order(race.missing, names))}</p>
+        <p class="remedy">{links::with_code(&remedy)}</p>
     }
     .into_any()
 }

@@ -27,7 +27,7 @@ pub use fault::{Fault, FaultKind};
 pub use generated::{Generation, Linker, set_generation};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use load_uses::LoadUse;
-pub use memory::{Access, Accessor, Memory, Region, Snapshot, Withheld, Space};
+pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space, Withheld};
 pub use memory::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
 pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Party, Site, Span, Stretch, Touch, Watch};
 

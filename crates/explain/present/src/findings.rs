@@ -161,7 +161,8 @@ fn race(race: &Race, names: &Names) -> String {
     )
 }
 
-fn other_races(others: &[Race], names: &Names) -> String {
+/// A sentence with a space before it, or nothing.
+pub fn other_races(others: &[Race], names: &Names) -> String {
     let describe = |race: &Race| {
         let lines = race.accesses.iter().filter_map(|access| access.locations.first());
         let lines: Vec<_> = lines.map(|at| format!("line {}", at.line)).collect();

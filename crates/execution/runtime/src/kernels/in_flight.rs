@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
-use streamlanes_model::{Ending, OperationId, Time};
+use streamlanes_model::{Agent, Ending, OperationId, Time};
 use streamlanes_vm::{Fault, Snapshot, Space, Withheld};
 
 /// A copy of at least this many bytes arrives in so many steps, each a whole number of grains.
@@ -99,6 +99,7 @@ impl Machine {
                 return true;
             }
             self.gpu.in_flight.copies.insert(id, due.end);
+            self.memory.set_agent(Agent::Operation(id));
             self.carry_out_copy(&part, id);
         }
         false

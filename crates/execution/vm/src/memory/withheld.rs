@@ -20,7 +20,7 @@ impl Memory {
         let ranges: Vec<_> =
             before.pieces.iter().map(|(start, page)| *start..start + page.len() as u64).collect();
         let after = self.snapshot(&ranges);
-        self.restore(&before).map(|()| Withheld([before, after]))
+        self.put_back(&before).map(|()| Withheld([before, after]))
     }
 
     /// Makes the writes again. What others have written to the bytes between them stays.
@@ -37,6 +37,14 @@ impl Memory {
             after.pieces.push((address, new));
             self.write_anywhere(address, &merged)?;
         }
-        self.restore(&undisturbed)
+        self.put_back(&undisturbed)
+    }
+
+    /// To a debugger it is no write: that has seen the thread which made it.
+    fn put_back(&mut self, snapshot: &Snapshot) -> Result<(), Fault> {
+        let inspection = self.inspection.take();
+        let restored = self.restore(snapshot);
+        self.inspection = inspection;
+        restored
     }
 }
