@@ -118,7 +118,11 @@ pub fn Code() -> impl IntoView {
     let host = NodeRef::<html::Div>::new();
     let editor = RwSignal::new_local(None::<Editor>);
     let opening = expect_context::<Runner>().opening;
-    let ready = Memo::new(move |_| host.read().is_some() && !opening.get());
+    let is_in_sight = expect_context::<crate::shell::Panes>().code;
+    // The editor is fetched only once it is wanted.
+    let ready = Memo::new(move |was_ready: Option<&bool>| {
+        was_ready == Some(&true) || host.read().is_some() && !opening.get() && is_in_sight.get()
+    });
     Effect::new(move || {
         let Some(host) = ready.get().then(|| host.get_untracked()).flatten() else { return };
         spawn_local(async move {

@@ -4,6 +4,7 @@ use crate::{
     connection::Connection,
     disposal,
     full_run::FullRun,
+    origin::Origin,
     state::{Highlight, State},
     storage::suspect,
     widgets::fetch,
@@ -52,6 +53,8 @@ pub struct Runner {
     pub stale: RwSignal<bool>,
     /// The run under way is taking long enough to be noticed.
     pub is_slow: RwSignal<bool>,
+    /// A scenario has been edited, and its timeline is a blink away. What would only delay that can wait.
+    pub is_awaited: Memo<bool>,
     pub full_run: FullRun,
     /// The worker has answered, so silence no longer means that it is still being fetched.
     pub loaded: RwSignal<bool>,
@@ -84,14 +87,21 @@ enum Stage {
 impl Runner {
     pub fn start(state: State) -> Self {
         let is_opening = **state.document.read_untracked() == examples()[0].document;
+        let status = RwSignal::new(Status::Running);
+        let [stale, is_slow, loaded] = [false; 3].map(RwSignal::new);
+        let is_awaited = Memo::new(move |_| {
+            let is_quick = status.get() == Status::Running && stale.get() && !is_slow.get() && loaded.get();
+            is_quick && state.generated.read().is_some() && state.trace.read().is_some()
+        });
         let runner = Self {
             state,
-            status: RwSignal::new(Status::Running),
+            status,
             progress: RwSignal::default(),
-            stale: RwSignal::new(false),
-            is_slow: RwSignal::new(false),
+            stale,
+            is_slow,
+            is_awaited,
             full_run: FullRun::new(),
-            loaded: RwSignal::new(false),
+            loaded,
             opening: RwSignal::new(is_opening),
             link: StoredValue::new_local(Link::default()),
         };
@@ -126,6 +136,15 @@ impl Runner {
                 runner.run();
             }
             opened
+        });
+        // web/boot.ts waits for this before it fetches the rest of the site.
+        let has_network_to_spare = Memo::new(move |was: Option<&bool>| {
+            was == Some(&true) || loaded.get() || status.get() != Status::Running
+        });
+        Effect::new(move |_| {
+            let event =
+                web_sys::Event::new("streamlanes-started").ok().filter(|_| has_network_to_spare.get())?;
+            window().dispatch_event(&event).ok()
         });
         disposal::dispose_of_old(state.trace);
         window_event_listener_untyped("pagehide", move |_| {
@@ -317,17 +336,16 @@ impl Runner {
 
     fn show_shared(self, trace: Arc<Trace>, assessment: Arc<Assessment>) {
         let state = self.state;
+        let (old_code, code) = (state.traced_code.get_value(), state.generated.get_untracked());
         // Operations are numbered in issue order, so after an edit a number may mean another one.
         for highlight in [state.hover, state.selection] {
-            let name = |trace: &Trace| match *highlight.read_untracked() {
-                Highlight::Operation(id) => trace.operations.get(id as usize).map(|it| it.label.clone()),
-                Highlight::HostSpan(id) => trace.host.get(id as usize).map(|it| it.name.clone()),
-                _ => None,
-            };
-            if state.trace.get_untracked().and_then(|old| name(&old)) != name(&trace) {
+            let Some(item) = highlight.read_untracked().item() else { continue };
+            let old = state.trace.get_untracked().and_then(|old| Origin::of(item, &old, old_code.as_deref()));
+            if old != Origin::of(item, &trace, code.as_deref()) {
                 highlight.set(Highlight::None);
             }
         }
+        state.traced_code.set_value(code);
         if matches!(*state.selection.read_untracked(), Highlight::Gap(_)) {
             state.selection.set(Highlight::None);
         }

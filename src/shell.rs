@@ -74,7 +74,8 @@ pub fn App() -> impl IntoView {
     let welcome = welcome::Welcome::start(state, documents.first_visit && !embedded, views.open);
     listen_for_undo(state);
     let dropping = listen_for_files(documents, captures);
-    Effect::new(move || document().set_title(&format!("{} · Streamlanes", state.document.read().title)));
+    let title = Memo::new(move |_| format!("{} · Streamlanes", state.document.read().title));
+    Effect::new(move || document().set_title(&title.read()));
 
     let presenting = Memo::new(move |_| state.presenting.get());
     view! {

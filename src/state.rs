@@ -63,6 +63,8 @@ pub struct State {
     pub job: Memo<Arc<Job>>,
     /// The newest trace. While a run is under way it may be partial, or the previous job's.
     pub trace: RwSignal<Option<Arc<Trace>>>,
+    /// The generated code that the trace came from.
+    pub traced_code: StoredValue<Option<Arc<Generated>>>,
     /// Of the trace, and set together with it.
     pub assessment: RwSignal<Arc<Assessment>>,
     pub diagnostics: RwSignal<Vec<Diagnostic>>,
@@ -128,6 +130,7 @@ impl State {
                 Arc::new(generated.get().map_or_else(|| shown.job(), |code| code.job(&shown.settings)))
             }),
             trace,
+            traced_code: StoredValue::default(),
             assessment: RwSignal::default(),
             diagnostics: RwSignal::default(),
             playhead: RwSignal::default(),

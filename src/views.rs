@@ -13,7 +13,7 @@ use crate::{
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_model::{OperationId, SourceLocation, Time, Trace};
-use streamlanes_present::drawing::short_label;
+use streamlanes_present::timeline::words::short_label;
 use streamlanes_present::timeline::{Clock, hues};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +123,7 @@ impl Run {
                 on:click=move |_| state.selection.set(own())
             >
                 <span class="long">{label.clone()}</span>
-                <span class="short">{short_label(&label)}</span>
+                <span class="short">{short_label(&self.trace(), &self.trace().operations[id as usize])}</span>
             </button>
         }
         .into_any()

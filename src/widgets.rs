@@ -203,3 +203,9 @@ pub async fn fetch(url: &str) -> Option<Vec<u8>> {
     let body = JsFuture::from(response.array_buffer().ok().filter(|_| response.ok())?).await.ok()?;
     Some(js_sys::Uint8Array::new(&body).to_vec())
 }
+
+/// Gives the body this class while something holds. A style sheet could ask with `:has()`, but on so large
+/// an ancestor that makes the browser restyle the whole page after every change within it.
+pub fn mark_body(class: &'static str, holds: impl Fn() -> bool + 'static) {
+    Effect::new(move |_| document().body()?.class_list().toggle_with_force(class, holds()).ok());
+}

@@ -33,10 +33,14 @@ async function boot() {
   if (await takeWaitingVersion()) return;
   // A canvas does not redraw when its font arrives.
   await Promise.race([document.fonts.load("1em Inter").catch(() => []), pause(1000)]);
+  const started = new Promise((done) => {
+    addEventListener("streamlanes-started", done);
+  });
   await start();
   loading?.remove();
   keepFocus();
-  // After the first timeline has had the network to itself.
+  // After the first timeline, or the engine that a link needs for it, has had the network to itself.
+  await started;
   await pause(1000);
   await keepOffline();
 }

@@ -102,7 +102,9 @@ impl Editor {
             } else {
                 self.selected.set(selected)
             }
-            self.linking.update(|source| _ = source.take_if(|id| scenario.step(*id).is_none()));
+            if self.linking.get_untracked().is_some_and(|id| scenario.step(id).is_none()) {
+                self.linking.set(None);
+            }
         });
         Effect::new(move || {
             state.opened.track();
@@ -149,7 +151,9 @@ impl Editor {
 
     pub fn select(self, steps: Vec<StepId>) {
         let highlight = self.highlight(&steps);
-        self.selected.set(steps);
+        if *self.selected.read_untracked() != steps {
+            self.selected.set(steps);
+        }
         self.published.set_value(highlight.clone());
         if *self.state.selection.read_untracked() != highlight {
             self.state.selection.set(highlight);

@@ -50,15 +50,19 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
             return view! { <div class="field"><span>{label}</span>{code}</div> {refusal} }.into_any();
         }
         Control::Choice(_) => {
-            let options = move || {
-                let Some(Field { control: Control::Choice(options), value, .. }) = find() else {
-                    return Vec::new();
+            let names = Memo::new(move |_| match find() {
+                Some(Field { control: Control::Choice(names), .. }) => names,
+                _ => Vec::new(),
+            });
+            // Reading `error` puts back a choice that was refused.
+            let option = move |(index, name): (usize, String)| {
+                let is_chosen = move || {
+                    error.track();
+                    index.to_string() == *value.read()
                 };
-                let option = |(index, name): (usize, String)| {
-                    view! { <option value=index prop:selected=index.to_string() == value>{name}</option> }
-                };
-                options.into_iter().enumerate().map(option).collect()
+                view! { <option value=index prop:selected=is_chosen>{name}</option> }
             };
+            let options = move || names.get().into_iter().enumerate().map(option).collect_view();
             view! { <select disabled=is_locked on:change=on_change>{options}</select> }.into_any()
         }
         Control::Check => {

@@ -118,7 +118,7 @@ fn heading(decks: Decks) -> AnyView {
             {button("", "QR code", move || qr_open.set(true))}
             {button("", "Save the deck", save)}
         </div>
-        {link_dialog(move || decks.url(), qr_open)}
+        {link_dialog(move || (decks.url(), Some(decks.deck.get())), qr_open)}
     }
     .into_any()
 }

@@ -7,6 +7,7 @@ use super::{capture::Screen, library};
 use crate::{
     stage::Direction,
     storage::{Documents, LessonVisit, page_address},
+    widgets::mark_body,
 };
 use leptos::{prelude::*, task::spawn_local};
 use std::sync::Arc;
@@ -85,7 +86,15 @@ impl Decks {
             move |_, _, _| untrack(|| decks.cue_again()),
             false,
         );
+        let shows_text = move || Some(decks.deck.read().slides.get(decks.shown.get()?)?.document().is_none());
+        mark_body("text-slide", move || shows_text() == Some(true));
+        mark_body("following-deck", move || decks.shown.read().is_some() && !decks.is_pane_open.get());
         decks
+    }
+
+    /// The deck that the open document comes from.
+    pub fn shown_deck(self) -> Option<Arc<Deck>> {
+        self.shown.read().is_some().then(|| self.deck.get())
     }
 
     /// Runs in an effect, and so again once shipped decks that it has asked for arrive.

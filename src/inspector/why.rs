@@ -27,7 +27,8 @@ pub fn why(insight: Insight) -> AnyView {
         };
         Some(selection.unwrap_or_else(|| overview::overview(insight, &trace)))
     };
-    panel.into_any()
+    let is_in_sight = expect_context::<crate::shell::Panes>().side;
+    crate::deferred::after_timeline(move || is_in_sight.get().then(panel).into_any())
 }
 
 pub(super) fn issued_by<'a>(trace: &'a Trace, lines: &'a [SourceLocation]) -> impl Fn(StackId) -> bool {

@@ -54,16 +54,13 @@ fn strip(lessons: Lessons, lesson: &Arc<Lesson>) -> AnyView {
 /// Shown with the run's other results, unless the run is no longer the one that was asked about.
 fn answer(lessons: Lessons, lesson: Arc<Lesson>) -> Option<AnyView> {
     let (state, form) = (lessons.documents.state, lesson.question()?.form(lesson.time_unit()));
-    let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
+    let (answer, outcome, examiner) = (RwSignal::new(None), RwSignal::new(None), Examiner::new());
+    // Worked out while the room thinks, so that it appears with the press that reveals it.
+    examiner
+        .key(&lesson, move |key| answer.set(Some(key.map_or_else(Verdict::Wrong, |key| told(&key, &form)))));
     Effect::new(move || {
-        examiner.cancel();
-        outcome.set(None);
-        if !state.concealed.get() && **state.document.read() == lesson.document {
-            let form = form.clone();
-            examiner.key(&lesson, move |key| {
-                outcome.set(Some(key.map_or_else(Verdict::Wrong, |key| told(&key, &form))))
-            });
-        }
+        let is_due = !state.concealed.get() && **state.document.read() == lesson.document;
+        outcome.set(answer.get().filter(|_| is_due));
     });
     Some(verdict(outcome))
 }

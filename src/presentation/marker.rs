@@ -56,6 +56,8 @@ impl Marker {
                 prop:style=move || spot.get().map(|(x, y)| format!("--x: {x}px; --y: {y}px")).unwrap_or_default()
                 on:pointerdown=move |event| trace(&event, true)
                 on:pointermove=move |event| trace(&event, false)
+                // Or a quick stroke counts as a fling, and the next tap only stops that.
+                on:touchmove=|event| event.prevent_default()
             >
                 <svg aria-hidden="true"><path d=self.ink /></svg>
             </div>

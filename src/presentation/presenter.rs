@@ -78,6 +78,15 @@ fn reveal_or_hide(viewer: Viewer) {
     });
 }
 
+/// A slide that opens on its whole run has no steps to go back through, so its stage starts from the beginning.
+pub(super) fn toggle_stage(views: Views, stepper: Stepper) {
+    let (was_shown, position) = untrack(|| (views.shows_stage(), stepper.position()));
+    views.show_stage(!was_shown);
+    if !was_shown && position == Position::After && stepper.cue() == Some(Position::After) {
+        stepper.go_to(Position::Before);
+    }
+}
+
 /// On the document, which hears a key before the timeline's listener on the window does.
 fn listen_for_keys(viewer: Viewer, marker: Marker) {
     let (presenter, views) = (expect_context::<Presenter>(), expect_context::<Views>());
@@ -88,7 +97,7 @@ fn listen_for_keys(viewer: Viewer, marker: Marker) {
         }
         match event.key().to_lowercase().as_str() {
             "b" | "." => reveal_or_hide(viewer),
-            "g" => views.show_stage(!untrack(|| views.shows_stage())),
+            "g" => toggle_stage(views, viewer.stepper),
             "l" => marker.toggle(Tool::Spotlight),
             "p" => marker.toggle(Tool::Pen),
             "e" => marker.erase(),

@@ -1,6 +1,6 @@
-//! How Present arranges the screen. style/presentation.css follows what is set on the body here.
+//! How Present arranges the screen. style/back-row.css follows what is set on the body here.
 
-use crate::{stage::Position, state::State, timeline::Viewer};
+use crate::{stage::Position, timeline::Viewer, widgets::mark_body};
 use leptos::prelude::*;
 
 /// By how much the text can be made larger.
@@ -51,7 +51,11 @@ impl Presenter {
         let is_asking = Memo::new(move |_| {
             viewer.stepper.position() == Position::Before && state.playhead.read().is_none()
         });
-        Effect::new(move |_| presenter.mark_body(state, is_asking.get()));
+        mark_body("presenting", move || state.presenting.get());
+        mark_body("editing", move || state.presenting.get() && presenter.editing.get());
+        mark_body("asking", move || state.presenting.get() && is_asking.get());
+        mark_body("staging", move || viewer.stepper.is_on_stage());
+        Effect::new(move |_| presenter.size_screen(state.presenting.get()));
         presenter
     }
 
@@ -59,15 +63,13 @@ impl Presenter {
         self.text_size.update(|size| *size = size.saturating_add_signed(by).min(TEXT_SIZES.len() - 1));
     }
 
-    fn mark_body(self, state: State, is_asking: bool) -> Option<()> {
-        let (body, presenting) = (document().body()?, state.presenting.get());
-        let classes = [("presenting", true), ("editing", self.editing.get()), ("asking", is_asking)];
-        for (class, holds) in classes {
-            body.class_list().toggle_with_force(class, presenting && holds).ok()?;
-        }
-        body.set_attribute("data-filled", self.filled.get().filter(|_| presenting).map_or("", Pane::name))
+    fn size_screen(self, presenting: bool) -> Option<()> {
+        document()
+            .body()?
+            .set_attribute("data-filled", self.filled.get().filter(|_| presenting).map_or("", Pane::name))
             .ok()?;
         let root: web_sys::HtmlElement = wasm_bindgen::JsCast::unchecked_into(document().document_element()?);
+        root.class_list().toggle_with_force("projected", presenting).ok()?;
         web_sys::HtmlElement::style(&root)
             .set_property("--enlarged", &TEXT_SIZES[self.text_size.get()].to_string())
             .ok()

@@ -3,6 +3,7 @@
 use super::{
     Pane, Presenter,
     marker::{Marker, Tool},
+    presenter::toggle_stage,
     qr::qr_dialog,
 };
 use crate::{
@@ -40,13 +41,8 @@ pub fn tools(marker: Marker) -> AnyView {
         switch(label, move || marker.tool.get() == Some(tool), move || marker.toggle(tool))
     };
     let has_panes = move || state.document.read().textbook().is_none();
-    let stage = move || {
-        switch(
-            "Stage",
-            move || views.shows_stage(),
-            move || views.show_stage(!untrack(|| views.shows_stage())),
-        )
-    };
+    let stage =
+        move || switch("Stage", move || views.shows_stage(), move || toggle_stage(views, viewer.stepper));
     view! {
         <div class="tools">
             {icon_button(icons::PREVIOUS, "Previous step", move || viewer.step(Direction::Back))}

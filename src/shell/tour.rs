@@ -45,10 +45,14 @@ impl Tour {
             document().query_selector(&format!(".{part}")).ok()??.scroll_into_view_with_bool(false);
             Some(())
         });
+        Effect::new(move |_| {
+            let part = self.step.get().map_or("", |step| STEPS[step].0);
+            document().body()?.set_attribute("data-outlines", part).ok()
+        });
         let next = move |_| self.step.set((!is_last()).then(|| step() + 1));
         let strip = move || {
             view! {
-                <aside class="banner tour" aria-label="Tour" data-outlines=move || STEPS[step()].0>
+                <aside class="banner tour" aria-label="Tour">
                     <b>{move || format!("{} of {}", step() + 1, STEPS.len())}</b>
                     <p aria-live="polite">{move || STEPS[step()].1}</p>
                     <button class="primary" on:click=next>{move || if is_last() { "Done" } else { "Next" }}</button>

@@ -19,9 +19,7 @@ pub struct Welcome {
 impl Welcome {
     pub fn start(state: State, first_visit: bool, inside: RwSignal<bool>) -> Self {
         let welcome = Self { is_calm: RwSignal::new(first_visit && local::read(KEY).is_none()) };
-        Effect::new(move |_| {
-            document().body()?.class_list().toggle_with_force("calm", welcome.is_calm.get()).ok()
-        });
+        crate::widgets::mark_body("calm", move || welcome.is_calm.get());
         Effect::new(move || {
             let has_selected = *state.selection.read() != Highlight::None;
             if has_selected

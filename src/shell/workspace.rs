@@ -36,7 +36,8 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let has_results = Memo::new(move |_| panes.timeline.get() && panes.side.get());
     let (top, beside_builder, beside_code) = (RwSignal::new(0.56), RwSignal::new(0.7), RwSignal::new(0.56));
     let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
-    let inside = expect_context::<Views>().open;
+    let views = expect_context::<Views>();
+    let inside = views.open;
     let has_builder = Memo::new(move |_| panes.builder.get() && (is_scenario.get() || inside.get()));
     let has_notation = Memo::new(move |_| panes.shows_notation());
     let has_top = Memo::new(move |_| has_builder.get() || panes.code.get());
@@ -73,6 +74,7 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
         <main
             hidden=is_textbook
             class:concealed=state.concealed
+            class:on-stage=move || views.shows_stage()
             class:details-above=details_above
             class:with-notation=has_notation
             class:without-builder=move || !has_builder.get()

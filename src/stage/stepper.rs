@@ -6,7 +6,7 @@
 use crate::{state::State, views::Views};
 use leptos::prelude::*;
 use std::sync::Arc;
-use streamlanes_model::{Job, StackId, Trace};
+use streamlanes_model::{Job, OperationId, StackId, Trace};
 use streamlanes_present::steps::{Happening, Moment, Steps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,6 +195,15 @@ impl Stepper {
         match self.state.playhead.get().filter(|_| self.current.get().is_none()) {
             Some(time) => steps.moment_at(time),
             None => self.latest().map_or(Moment::OPENING, |index| steps.list[index].moment),
+        }
+    }
+
+    /// The operations that start in the step that is shown.
+    pub fn begun(self) -> Vec<OperationId> {
+        let step = self.current.get().and_then(|index| self.run.get()?.1.list.get(index).cloned());
+        match step.map(|step| step.happening) {
+            Some(Happening::Events { started, .. }) => started,
+            _ => Vec::new(),
         }
     }
 

@@ -46,6 +46,8 @@ pub struct LessonVisit {
 #[derive(Clone)]
 struct Saved {
     document: Document,
+    /// The document as a file.
+    text: String,
     draft: Option<String>,
     /// A lesson's link. Changes to a lesson's document make no draft.
     lesson: Option<String>,
@@ -56,14 +58,21 @@ struct Saved {
 
 impl Saved {
     fn new(document: Document, draft: Option<String>) -> Self {
-        Self { document, draft, lesson: None, is_unsaved: false, work: WorkId::default() }
+        Self {
+            text: file::write(&document),
+            document,
+            draft,
+            lesson: None,
+            is_unsaved: false,
+            work: WorkId::default(),
+        }
     }
 
     /// Writes the document to the draft that `choose` gives for its text, or else to a new one.
     fn stored(document: Document, choose: impl FnOnce(&str) -> Option<String>) -> Self {
-        let text = file::write(&document);
-        let draft = drafts::write(choose(&text), &document.title, &text);
-        Self { is_unsaved: draft.is_none(), ..Self::new(document, draft) }
+        let saved = Self::new(document, None);
+        let draft = drafts::write(choose(&saved.text), &saved.document.title, &saved.text);
+        Self { is_unsaved: draft.is_none(), draft, ..saved }
     }
 
     fn visit(&self) -> Option<LessonVisit> {
@@ -93,7 +102,7 @@ impl Saved {
     /// Puts it in the tab's history, under the page's address without any link but a lesson's.
     fn record(&self, as_new_entry: bool) {
         let draft = self.draft.as_deref().unwrap_or(if self.is_unsaved { UNSAVED } else { "" });
-        let state = Some(format!("{draft}\n{}", file::write(&self.document)));
+        let state = Some(format!("{draft}\n{}", self.text));
         let write = if as_new_entry { history::push } else { history::replace };
         write(Entry { fragment: self.lesson.clone(), state });
     }
@@ -257,14 +266,14 @@ impl Documents {
             return;
         }
         if saved.lesson.is_some() {
-            saved.document = document.clone();
+            (saved.document, saved.text) = (document.clone(), file::write(document));
             return saved.record(followed_lesson().is_none());
         }
         // A program pasted over another, or over a scenario, must leave that one's draft as it is.
         let work = self.state.work();
         let is_same_work =
             saved.work == work && discriminant(&saved.document.content) == discriminant(&document.content);
-        let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == file::write(&saved.document));
+        let ours = |key: &String| drafts::read(key).is_some_and(|it| it.text == saved.text);
         let choose =
             |text: &str| if is_same_work { saved.draft.clone().filter(ours) } else { drafts::holding(text) };
         *saved = Saved { work, ..Saved::stored(document.clone(), choose) };

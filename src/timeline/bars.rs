@@ -4,8 +4,11 @@ use super::{
     paint::{Frame, THINNEST},
     pen::{Hue, Rect},
 };
-use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationKind};
+use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind};
 use streamlanes_present::timeline::{Bar, Item, LaneKind, Window, words};
+
+/// In rem.
+const BEGINNING_WIDTH: f64 = 5.5;
 
 impl Frame<'_> {
     /// A call has the hue of the stream that it put work into.
@@ -52,7 +55,7 @@ impl Frame<'_> {
             Item::HostSpan(id) => self.host_span(&trace.host[id as usize], body, hue),
             Item::Range(id) => {
                 self.pen.rounded(body).fill_path(&self.palette.sunken).stroke_path(&self.palette.accent, 1.0);
-                self.caption(body, &trace.ranges[id as usize].name, &[], 500);
+                self.caption(body, &[&trace.ranges[id as usize].name], &[], 500);
             }
         }
     }
@@ -104,7 +107,20 @@ impl Frame<'_> {
             }
             _ => {}
         }
-        self.caption(body, &operation.label, &notes, 600);
+        self.caption(body, &[&operation.label, &words::short_label(trace, operation)], &notes, 600);
+    }
+
+    /// An outline that starts at `x`, and is as long for every operation, so that it gives nothing away.
+    pub fn beginning(&self, id: OperationId, x: f64) {
+        let Some(bar) = self.rect_of_item(Item::Operation(id)) else { return };
+        let (pen, trace) = (self.pen, &self.scene.trace);
+        let operation = &trace.operations[id as usize];
+        let width = (BEGINNING_WIDTH * pen.rem).min(self.geometry.size.width - x);
+        let (body, hue) = (Rect { x, width, ..bar }.grown(-1.0), self.hue_number(Item::Operation(id)));
+        pen.dashed(|| {
+            pen.rounded(body).fill_path(&self.palette.surface).stroke_path(&self.palette.hues[hue].edge, 1.5)
+        });
+        self.caption(body, &[&operation.label, &words::short_label(trace, operation)], &[], 600);
     }
 
     fn host_span(&self, span: &HostSpan, body: Rect, hue: &Hue) {
@@ -125,12 +141,12 @@ impl Frame<'_> {
         }
         pen.rounded(body)
             .stroke_path(if span.status == 0 { &palette.line_strong } else { &palette.danger }, 1.0);
-        self.caption(body, &name, &[], if is_own_work { 600 } else { 400 });
+        self.caption(body, &[&name], &[], if is_own_work { 600 } else { 400 });
     }
 
-    /// The title, and the notes under it or beside it where there is room.
-    fn caption(&self, body: Rect, title: &str, notes: &[String], weight: u32) {
-        let (pen, ink) = (self.pen, &self.palette.ink);
+    /// The first of the titles that fits, and the notes under it or beside it where there is room.
+    fn caption(&self, body: Rect, titles: &[&str], notes: &[String], weight: u32) {
+        let pen = self.pen;
         let padding = (0.4 * pen.rem).min(body.width * 0.08);
         let left = body.x.max(self.geometry.gutter) + padding;
         let room = body.right().min(self.geometry.size.width) - left - padding;
@@ -138,18 +154,20 @@ impl Frame<'_> {
             return;
         }
         pen.font(weight, if body.height > 2.5 * pen.rem { 0.8125 } else { 0.75 });
-        let Some(title) = pen.shortened(title, room) else { return };
+        let title = titles.iter().find(|title| pen.width_of(title) <= room).or(titles.last());
+        let Some(title) = title.and_then(|title| pen.shortened(title, room)) else { return };
         let two_lines = !notes.is_empty() && body.height >= 2.0 * pen.rem;
         let lift = if two_lines { 0.47 * pen.rem } else { 0.0 };
-        pen.text(&title, left, body.middle() - lift, ink);
         let indent = if two_lines { 0.0 } else { pen.width_of(&title) + 0.4 * pen.rem };
+        pen.caption(title, left, body.middle() - lift);
         if !notes.is_empty() {
             pen.font(400, 0.75);
             // A bare number would not say what it counts.
-            let note =
-                pen.shortened(&notes.join(" · "), room - indent).filter(|it| it.parse::<u64>().is_err());
+            let all = notes.join(" · ");
+            let notes = if pen.width_of(&all) <= room - indent { &all } else { &notes[0] };
+            let note = pen.shortened(notes, room - indent).filter(|it| it.parse::<u64>().is_err());
             if let Some(note) = note {
-                pen.text(&note, left + indent, body.middle() + lift, ink);
+                pen.caption(note, left + indent, body.middle() + lift);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{
     pointer::{Pointed, Pointer},
     viewer::{Scene, Viewer},
 };
-use crate::{compare, decks, inspector::Insight, shell::theme::Theme, state::Highlight};
+use crate::{compare, decks, inspector::Insight, runner::Runner, shell::theme::Theme, state::Highlight};
 use leptos::{html, prelude::*};
 use streamlanes_present::timeline::{Item, LaneKind, sharing, words};
 use wasm_bindgen::prelude::*;
@@ -17,7 +17,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 
 pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     let (state, theme) = (viewer.state, expect_context::<Theme>());
-    let insight = expect_context::<Insight>();
+    let (insight, runner) = (expect_context::<Insight>(), expect_context::<Runner>());
     let (scroller, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let (size, scroll) = (watch_size(scroller), RwSignal::new(0.0));
     let geometry = Memo::new(move |_| {
@@ -35,7 +35,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     let (hovered, selected) = (lit(state.hover), lit(state.selection));
     let paint = move || {
         let size = size.get();
-        let pen = Pen { context: cleared(&canvas.get()?, size)?, rem: size.rem, fonts: Default::default() };
+        let pen = Pen::new(cleared(&canvas.get()?, size)?, size.rem);
         let concealed = state.concealed.get();
         let glide = viewer.glide.get();
         let frame = Frame {
@@ -48,6 +48,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             glide: glide.as_ref(),
             concealed,
             playhead: state.playhead.get().filter(|_| !concealed || state.presenting.get()),
+            begun: &if concealed { viewer.stepper.begun() } else { Vec::new() },
             range: viewer.range.get(),
             selection: &state.selection.get(),
             selected: &selected.read(),
@@ -61,7 +62,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     Effect::new(move |painted: Option<u32>| {
         let frame = viewer.frames.get();
         // In motion the next frame paints anyway, so nobody would see a picture made before it.
-        if painted != Some(frame) || !viewer.is_moving() {
+        // Nor one of the last run, while an edit's is a blink away.
+        if painted != Some(frame) || !(viewer.is_moving() || runner.is_awaited.get()) {
             paint();
         }
         frame
@@ -86,6 +88,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     };
     let grouping = Memo::new(move |_| viewer.mode.get().grouping());
     let plot = Memo::new(move |_| geometry.with(|geometry| (geometry.gutter, geometry.plot_width())));
+    let titles = move || viewer.scene.get().map_or(Vec::new(), |scene| Title::all(&scene, &geometry.read()));
     let pixels = |length: f64| format!("{length}px");
     view! {
         <div
@@ -95,7 +98,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
         >
             <div style:height=move || pixels(geometry.read().content_height)>
-                {move || viewer.scene.get().map(|scene| titles(&scene, &geometry.get()))}
+                <For each=titles key=Title::clone children=Title::view />
                 <canvas
                     role="img"
                     tabindex="0"
@@ -161,22 +164,34 @@ fn cleared(canvas: &HtmlCanvasElement, size: Size) -> Option<CanvasRenderingCont
     (width > 0 && height > 0).then_some(context)
 }
 
-fn titles(scene: &Scene, geometry: &Geometry) -> AnyView {
-    let titles = scene.layout.lanes.iter().zip(&geometry.bands).map(|(lane, band)| {
-        let class = match lane.kind {
-            LaneKind::Stream(hue) => format!("lane-title stream hue-{hue}"),
-            _ => "lane-title".into(),
-        };
-        let style = format!("top: {}px; height: {}px; width: {}px", band.top, band.height, geometry.gutter);
-        let tight = band.height < 2.0 * geometry.size.rem;
-        view! {
-            <div class=class class:tight=tight prop:style=style>
-                <b>{lane.title.clone()}</b>
-                <span class="hint">{lane.detail.clone()}</span>
-            </div>
-        }
-    });
-    titles.collect_view().into_any()
+/// An edit leaves most as they are, and those keep their elements.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Title {
+    class: String,
+    style: String,
+    name: String,
+    detail: String,
+}
+
+impl Title {
+    fn all(scene: &Scene, geometry: &Geometry) -> Vec<Self> {
+        let titles = scene.layout.lanes.iter().zip(&geometry.bands).map(|(lane, band)| {
+            let tight = if band.height < 2.0 * geometry.size.rem { " tight" } else { "" };
+            let class = match lane.kind {
+                LaneKind::Stream(hue) => format!("lane-title stream hue-{hue}{tight}"),
+                _ => format!("lane-title{tight}"),
+            };
+            let style =
+                format!("top: {}px; height: {}px; width: {}px", band.top, band.height, geometry.gutter);
+            Self { class, style, name: lane.title.clone(), detail: lane.detail.clone() }
+        });
+        titles.collect()
+    }
+
+    fn view(self) -> AnyView {
+        view! { <div class=self.class prop:style=self.style><b>{self.name}</b><span class="hint">{self.detail}</span></div> }
+            .into_any()
+    }
 }
 
 fn tooltip(scene: &Scene, Pointed { bar, x, y }: Pointed) -> Option<AnyView> {

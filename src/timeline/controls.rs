@@ -18,28 +18,27 @@ const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 const SLIDER_STEPS: f64 = 1000.0;
 
 pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
-    let figures = move || {
-        let scene = viewer.scene.get()?;
-        let (clock, summary) = (scene.clock, scene.summary);
-        if summary.total == 0 {
-            return None;
-        }
-        if scene.trace.unknown.total {
-            return Some(view! { <b class="total" data-testid="total">"Total unknown"</b> }.into_any());
-        }
-        let speed_up = summary.speed_up().zip(summary.serial).map(|(text, serial)| {
-            let class = if serial > summary.total + summary.total / 200 { "badge good" } else { "badge" };
-            let title = format!("One after another, these operations would take {}", clock.length(serial));
-            view! { <span class=class title=title>{text}</span> }
-        });
-        Some(view! {
-            <b class="total" data-testid="total" title="From the start of the GPU's first operation to the end of its last">
-                {scene.trace.estimated.then_some("about ")}
-                {clock.length(summary.total)}
-            </b>
-            {speed_up}
-        }.into_any())
+    let total = Memo::new(move |_| {
+        let scene = viewer.scene.get().filter(|scene| scene.summary.total > 0)?;
+        let about = if scene.trace.estimated { "about " } else { "" };
+        Some(match scene.trace.unknown.total {
+            true => "Total unknown".into(),
+            false => format!("{about}{}", scene.clock.length(scene.summary.total)),
+        })
+    });
+    let speed_up = Memo::new(move |_| {
+        let scene =
+            viewer.scene.get().filter(|scene| scene.summary.total > 0 && !scene.trace.unknown.total)?;
+        let (summary, serial) = (scene.summary, scene.summary.serial?);
+        let class = if serial > summary.total + summary.total / 200 { "badge good" } else { "badge" };
+        let title = format!("One after another, these operations would take {}", scene.clock.length(serial));
+        Some((class, title, summary.speed_up()?))
+    });
+    let has_total = Memo::new(move |_| total.read().is_some());
+    let figure = move || {
+        view! { <b class="total" data-testid="total" title="From the start of the GPU's first operation to the end of its last">{total}</b> }
     };
+    let badge = |(class, title, text): (&'static str, String, String)| view! { <span class=class title=title>{text}</span> };
     let mode = |mode: Mode, label: &'static str| {
         let pressed = move || (viewer.mode.get() == mode).to_string();
         view! { <button aria-pressed=pressed on:click=move |_| viewer.mode.set(mode)>{label}</button> }
@@ -47,7 +46,8 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
     view! {
         <header class="pane-header">
             <h2>"Timeline"</h2>
-            {figures}
+            {move || has_total.get().then(figure)}
+            {move || speed_up.get().map(badge)}
             <span class="hint sharing">{move || sharing::sharing_note(&viewer.scene.get()?.trace)}</span>
             <span class="spacer" />
             {status::progress(runner)}
@@ -72,7 +72,8 @@ pub fn sentence(viewer: Viewer) -> AnyView {
 
 pub fn transport(viewer: Viewer) -> AnyView {
     let state = viewer.state;
-    let verb = move || if viewer.playing.get() { "Pause" } else { "Play" };
+    let playing = Memo::new(move |_| viewer.playing.get());
+    let verb = move || if playing.get() { "Pause" } else { "Play" };
     let position = move || match viewer.played().zip(state.playhead.get()) {
         Some((played, time)) => ((time as f64 - played.from) / played.length() * SLIDER_STEPS).round(),
         None => SLIDER_STEPS,
@@ -92,7 +93,7 @@ pub fn transport(viewer: Viewer) -> AnyView {
         <footer class="transport">
             {icon_button(icons::PREVIOUS, "Previous step", move || viewer.step(Direction::Back))}
             <button class="primary square play" aria-label=verb title=verb on:click=move |_| viewer.toggle_play()>
-                {move || icon(if viewer.playing.get() { icons::PAUSE } else { icons::PLAY })}
+                {move || icon(if playing.get() { icons::PAUSE } else { icons::PLAY })}
             </button>
             {icon_button(icons::NEXT, "Next step", move || viewer.step(Direction::Forward))}
             <select aria-label="Speed" title="Speed" on:change=move |event| viewer.speed.set(event_target_value(&event).parse().unwrap_or(1.0))>

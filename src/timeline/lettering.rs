@@ -3,7 +3,6 @@
 use super::pen::Pen;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use streamlanes_present::drawing::short_label;
 
 const MOST_WIDTHS: usize = 4000;
 
@@ -18,6 +17,13 @@ pub struct Font {
 pub struct Fonts {
     wanted: Font,
     applied: Font,
+}
+
+/// A text that waits for the others of its font.
+pub struct Caption {
+    font: Font,
+    text: String,
+    at: (f64, f64),
 }
 
 thread_local!(static WIDTHS: RefCell<FxHashMap<Font, FxHashMap<String, f64>>> = RefCell::default());
@@ -59,13 +65,26 @@ impl Pen {
         _ = self.context.fill_text(text, x, y + 0.5);
     }
 
+    /// As [`Self::text`], but it appears only with [`Self::write_captions`].
+    pub fn caption(&self, text: String, x: f64, y: f64) {
+        self.captions.borrow_mut().push(Caption { font: self.fonts.get().wanted, text, at: (x, y) });
+    }
+
+    pub fn write_captions(&self, colour: &str) {
+        let mut captions = self.captions.take();
+        self.context.set_fill_style_str(colour);
+        while let Some(font) = captions.first().map(|caption| caption.font) {
+            self.fonts.set(Fonts { wanted: font, ..self.fonts.get() });
+            self.apply_font();
+            for Caption { text, at: (x, y), .. } in captions.extract_if(.., |caption| caption.font == font) {
+                _ = self.context.fill_text(&text, x, y + 0.5);
+            }
+        }
+    }
+
     /// As much of `text` as fits in `room`, if that is worth reading. A number at its end is kept,
     /// because that is what tells "Upload 3" from "Upload 4".
     pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
-        if self.width_of(text) <= room {
-            return Some(text.into());
-        }
-        let text = &short_label(text);
         if self.width_of(text) <= room {
             return Some(text.into());
         }

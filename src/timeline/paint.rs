@@ -7,7 +7,7 @@ use super::{
     viewer::{Glide, Scene, eased},
 };
 use crate::{inspector::Drawing, state::Highlight};
-use streamlanes_model::Time;
+use streamlanes_model::{OperationId, Time};
 use streamlanes_present::timeline::{Bar, Item, LaneKind, Row, Window};
 
 /// No bar is drawn narrower, so that every operation can be seen and pointed at.
@@ -26,6 +26,8 @@ pub struct Frame<'a> {
     /// Nothing after the playhead is drawn, and nothing at all if there is none.
     pub concealed: bool,
     pub playhead: Option<Time>,
+    /// What has just started at the playhead of a concealed run, and so has no bar to show yet.
+    pub begun: &'a [OperationId],
     pub range: Option<Window>,
     pub selection: &'a Highlight,
     pub selected: &'a Lit,
@@ -58,6 +60,8 @@ impl Frame<'_> {
                     pen.within(Rect::between(from, to, full_height), opacity, || self.contents(seen));
                 }
             }
+            self.begun.iter().for_each(|&id| self.beginning(id, now));
+            pen.write_captions(&self.palette.ink);
             let shown = Rect::between(left, if self.concealed { now } else { right }, full_height);
             pen.within(shown, 1.0, || {
                 self.shading();
@@ -138,6 +142,7 @@ impl Frame<'_> {
                 self.row(&self.bars_in(row, seen), self.geometry.row(index, number), &lane.kind);
             }
         }
+        self.pen.write_captions(&self.palette.ink);
         self.arrows();
     }
 

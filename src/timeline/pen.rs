@@ -1,8 +1,8 @@
 //! Shapes on the canvas, in the colours of the page's style sheets.
 
-use super::lettering::Fonts;
+use super::lettering::{Caption, Fonts};
 use leptos::prelude::{document, window};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlElement};
 
@@ -89,9 +89,14 @@ pub struct Pen {
     pub context: CanvasRenderingContext2d,
     pub rem: f64,
     pub fonts: Cell<Fonts>,
+    pub captions: RefCell<Vec<Caption>>,
 }
 
 impl Pen {
+    pub fn new(context: CanvasRenderingContext2d, rem: f64) -> Self {
+        Self { context, rem, fonts: Cell::default(), captions: RefCell::default() }
+    }
+
     /// Undoes what `draw` sets on the canvas.
     pub fn apart(&self, draw: impl FnOnce()) {
         let fonts = self.fonts.get();

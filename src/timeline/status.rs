@@ -12,7 +12,7 @@ use streamlanes_present::estimate;
 use streamlanes_present::timeline::{Clock, words};
 
 pub fn progress(runner: Runner) -> AnyView {
-    let running = Memo::new(move |_| runner.status.get() == Status::Running);
+    let running = Memo::new(move |_| runner.status.get() == Status::Running && !runner.is_awaited.get());
     let text = move || {
         let Some(progress) = runner.progress.get() else {
             return if runner.loaded.get() { "Compiling" } else { "Loading the engine" }.into();

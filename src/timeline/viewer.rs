@@ -2,6 +2,7 @@
 
 use crate::{
     compare::Comparison,
+    origin::Origin,
     runner::{Runner, Status},
     stage::Stepper,
     state::{Highlight, State},
@@ -11,6 +12,7 @@ use leptos::prelude::*;
 use std::{collections::HashMap, sync::Arc};
 use streamlanes_model::{OperationId, Trace};
 use streamlanes_present::timeline::{Bar, Clock, Grouping, Item, Layout, Summary, Window, hues};
+use streamlanes_scenario::Generated;
 
 /// The part of the window left empty on either side of what is fitted.
 const MARGIN: f64 = 0.012;
@@ -39,6 +41,8 @@ pub struct Scene {
     pub clock: Clock,
     pub summary: Summary,
     pub hues: Vec<usize>,
+    /// The generated code that the trace came from.
+    code: Option<Arc<Generated>>,
 }
 
 /// A smooth change of window, and of the bars' places after an edit.
@@ -115,6 +119,7 @@ impl Viewer {
                 clock,
                 summary: comparison.covering(&trace),
                 hues: hues(&trace),
+                code: state.traced_code.get_value(),
                 trace,
             }))
         };
@@ -252,23 +257,27 @@ impl Viewer {
         let from = shifted(self.shown());
         self.window.set(if fitted && !keeps_scale { work } else { old });
         self.fitted.set(fitted);
-        let places = former_places(&before.trace, &scene.trace).map(|(id, place)| (id, shifted(place)));
+        let places = former_places(before, scene).into_iter().map(|(id, place)| (id, shifted(place)));
         self.glide_from(from, places.collect());
     }
 }
 
-/// Matches operations by label and order among those of one label, which most edits leave alone.
-fn former_places<'a>(
-    before: &'a Trace,
-    after: &'a Trace,
-) -> impl Iterator<Item = (OperationId, Window)> + 'a {
-    let small = before.operations.len().max(after.operations.len()) <= MOST_SLIDING;
-    let mut unmatched: Vec<_> = before.operations.iter().take_while(|_| small).collect();
-    (0..).zip(&after.operations).take_while(move |_| small).filter_map(move |(id, operation)| {
-        let old = unmatched.remove(unmatched.iter().position(|old| old.label == operation.label)?);
+/// Matches operations by their origin, and by their order among those of one origin.
+fn former_places(before: &Scene, after: &Scene) -> Vec<(OperationId, Window)> {
+    if before.trace.operations.len().max(after.trace.operations.len()) > MOST_SLIDING {
+        return Vec::new();
+    }
+    let origins = |scene: &Scene| -> Vec<_> {
+        let origin = |id| Origin::of(Item::Operation(id), &scene.trace, scene.code.as_deref());
+        (0..scene.trace.operations.len() as OperationId).map(origin).collect()
+    };
+    let mut unmatched: Vec<_> = origins(before).into_iter().zip(&before.trace.operations).collect();
+    let place = |(id, origin)| {
+        let (_, old) = unmatched.remove(unmatched.iter().position(|old| old.0 == origin)?);
         let end = old.ended? as f64;
         Some((id, Window { from: if old.engine.is_some() { old.started? as f64 } else { end }, to: end }))
-    })
+    };
+    (0..).zip(origins(after)).filter_map(place).collect()
 }
 
 pub fn eased(part: f64) -> f64 {

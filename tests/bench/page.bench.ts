@@ -1,10 +1,10 @@
 // The page, by the wall clock or by processor time. Times are taken within the page, so they leave out Playwright's own delays.
 
-import type { Page, Request } from "@playwright/test";
+import type { Browser, Page, Request } from "@playwright/test";
 import { gzipSync } from "node:zlib";
-import { type App, expect, test } from "../browser/app.ts";
+import { type App, expect, NEWCOMER, test } from "../browser/app.ts";
 import { Builder } from "../browser/builder.ts";
-import { withSpin } from "../browser/programs.ts";
+import { HELLO, withSpin } from "../browser/programs.ts";
 import { percentile, report } from "./measure.ts";
 import { FIFTY_STEPS, manyOperations, TRILLION } from "./programs.ts";
 import { recordTasks, workBetween } from "./tasks.ts";
@@ -17,37 +17,49 @@ declare global {
   function timelineShown(): Promise<number>;
 }
 
-test.beforeEach(({ page }) =>
-  page.addInitScript(() => {
-    globalThis.timelineShown = () =>
-      new Promise((resolve) => {
-        const observer = new MutationObserver((changes) => {
-          if (!changes.some(({ target }) => (target as Element).matches(".timeline[aria-busy=false]"))) return;
-          observer.disconnect();
-          resolve(performance.now());
-        });
-        observer.observe(document, { attributeFilter: ["aria-busy"], subtree: true });
+function watchTimeline() {
+  globalThis.timelineShown = () =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver((changes) => {
+        if (!changes.some(({ target }) => (target as Element).matches(".timeline[aria-busy=false]"))) return;
+        observer.disconnect();
+        resolve(performance.now());
       });
-  }),
-);
+      observer.observe(document, { attributeFilter: ["aria-busy"], subtree: true });
+    });
+}
 
-test("the first visit", async ({ app, page }) => {
-  const requests: Request[] = [];
-  page.context().on("request", (request) => requests.push(request));
-  await page.goto("./", { waitUntil: "commit" });
+test.beforeEach(({ page }) => page.addInitScript(watchTimeline));
+
+/** The size of all that a browser which has never been here asks for, before the timeline at `url` and in all. */
+async function download(browser: Browser, url: string) {
+  const context = await browser.newContext({ storageState: NEWCOMER });
+  const [page, requests] = [await context.newPage(), new Array<Request>()];
+  await page.addInitScript(watchTimeline);
+  context.on("request", (request) => requests.push(request));
+  await page.goto(url, { waitUntil: "commit" });
   const shown = await page.evaluate(async () => (await timelineShown()) + performance.timeOrigin);
-  await expect(app.editor).toBeVisible();
   await page.waitForTimeout(2000);
-  // A file that two workers load is downloaded once.
-  const [before, all] = [new Map<string, number>(), new Map<string, number>()];
-  for (const request of requests) {
-    const body = await (await page.request.get(request.url())).body();
-    all.set(request.url(), gzipSync(body).length);
-    if (request.timing().startTime < shown) before.set(request.url(), gzipSync(body).length);
+  const size = async (some: Request[]) => {
+    // A file that two workers load is downloaded once.
+    const urls = [...new Set(some.map((request) => request.url()))];
+    const bodies = await Promise.all(urls.map(async (url) => (await page.request.get(url)).body()));
+    return `${(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1e6).toFixed(2)} MB`;
+  };
+  const sizes = { before: await size(requests.filter((it) => it.timing().startTime < shown)), all: await size(requests) };
+  await context.close();
+  return sizes;
+}
+
+test("the first visit", async ({ app, browser }) => {
+  const { before, all } = await download(browser, "./");
+  report("First visit, with gzip: all that is asked for before the first timeline", before, "1 MB");
+  report("The same with the engine, which follows", all, "");
+  await app.visit();
+  for (const [what, text, name] of [["scenario", FIFTY_STEPS, "fifty.json"], ["program", HELLO, "hello.cu"]] as const) {
+    await app.run(text, name);
+    report(`A shared ${what} to its timeline, on a first visit`, (await download(browser, await app.share())).before, "1.5 MB");
   }
-  const total = (sizes: Map<string, number>) => `${([...sizes.values()].reduce((a, b) => a + b) / 1e6).toFixed(3)} MB`;
-  report("First visit, with gzip: all that is asked for before the first timeline", total(before), "1 MB");
-  report("The same with the editor and the engine, which follow", total(all), "");
 });
 
 /** Moves a step between two streams, back and forth. Marks each edit, and the moment that it is shown. */

@@ -3,12 +3,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type App, expect, test } from "./app.ts";
-import { illegible, watchCanvases } from "./legibility.ts";
+import { teachReading, watchCanvases } from "./legibility.ts";
 
 const LESSONS = join(import.meta.dirname, "../../lessons");
 const LECTURES = join(import.meta.dirname, "../../crates/document/decks/lectures");
-/** Within a slide, every step is taken, and one in this many is read. */
-const READ_EVERY = 6;
 const SCREENS = [
   { width: 1280, height: 720 },
   { width: 1920, height: 1080 },
@@ -17,6 +15,7 @@ const SCREENS = [
 test.use({ viewport: SCREENS[0], contextOptions: { reducedMotion: "reduce" } });
 test.beforeEach(async ({ page }) => {
   await watchCanvases(page);
+  await teachReading(page);
   // A window that fills the screen cannot be given another size.
   await page.addInitScript(() => Object.defineProperty(document, "fullscreenEnabled", { value: false }));
 });
@@ -28,9 +27,21 @@ class Audience {
   constructor(private readonly app: App) {}
 
   async read(what: string, scrolling?: string) {
-    const faults = await illegible(this.app.page, scrolling);
+    const faults = await this.app.page.evaluate((it) => illegible(it), scrolling);
     this.faults.push(...faults.map((fault) => `${what}: ${fault}`));
   }
+}
+
+/** Presses the clicker until the slide's run is shown, and reads every step on the way. It runs in the page, to be quick. */
+async function readEveryStep() {
+  const faults = [];
+  for (let press = 0; document.querySelector(".reveal")?.textContent !== "Hide"; press++) {
+    const found = await illegible(press > 0 ? ".listing" : undefined);
+    faults.push(...found.map((fault) => `press ${String(press)}: ${fault}`));
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown", bubbles: true }));
+    await new Promise((heard) => setTimeout(heard));
+  }
+  return faults;
 }
 
 /** The numbers of a lesson's lines that hold code, but for includes and closing braces. */
@@ -93,13 +104,11 @@ for (const screen of SCREENS) {
         const own = `${String(slide)} / ${String(count)}`;
         await expect(number).toHaveText(own);
         await expect(page.locator(".timeline[aria-busy=true]")).toHaveCount(0);
-        for (let press = 0, isShown = false; !isShown; press++) {
-          if (press > 0) await page.keyboard.press("PageDown");
-          isShown = (await page.locator(".reveal").textContent()) === "Hide";
-          if (isShown) await expect(page.getByText("Running…")).toHaveCount(0);
-          const what = `${id}, slide ${String(slide)}, ${isShown ? "shown" : `press ${String(press)}`}`;
-          if (isShown || press % READ_EVERY === 0) await audience.read(what, press > 0 ? ".listing" : undefined);
-        }
+        const what = `${id}, slide ${String(slide)}`;
+        audience.faults.push(...(await page.evaluate(readEveryStep)).map((fault) => `${what}, ${fault}`));
+        await expect(page.getByText("Running…")).toHaveCount(0);
+        if (await page.locator(".presented").count()) await expect(page.locator(".presented .verdict")).toBeVisible();
+        await audience.read(`${what}, shown`);
         await expect(number).toHaveText(own);
         await page.keyboard.press("PageDown");
       }

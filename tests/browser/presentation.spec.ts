@@ -52,6 +52,22 @@ test("the link has a QR code, unless it is too long for one", async ({ app }) =>
   await app.button("Export").click();
   await app.button(/^QR code/).click();
   await expect(app.page.getByRole("dialog")).toContainText("a QR code holds at most");
+  await app.page.getByRole("textbox", { name: /course page/ }).fill("https://example.org/week3");
+  expect(await scanned(app)).toBe("https://example.org/week3");
+});
+
+test("a deck of one's own that is too long for one QR code has one for each part", async ({ app, page }) => {
+  const shipped = (await (await page.request.get("assets/decks.json")).json()) as { deck: { slides: unknown[] } }[];
+  const slides = shipped.flatMap((it) => it.deck.slides).slice(0, 15);
+  await app.open({ "mine.deck.json": JSON.stringify({ "streamlanes-deck": 1, title: "Mine", slides }) });
+  await expect(page.getByTestId("slide-number")).toHaveText("1 / 15");
+  await app.button("Export").click();
+  await app.button(/^QR code/).click();
+  const last = app.button(/^Slides \d+ to 15/);
+  const first = Number(/\d+/.exec(await last.innerText()));
+  await last.click();
+  await page.goto((await scanned(app)) ?? "");
+  await expect(page.getByTestId("slide-number")).toHaveText(`1 / ${String(16 - first)}`);
 });
 
 test("a lecture goes from lesson to lesson, each with its question and its own QR code", async ({ app, baseURL }) => {

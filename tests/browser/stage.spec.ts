@@ -40,7 +40,7 @@ test("each press issues one call, and then events follow, forwards and back", as
   const sentence = page.getByTestId("sentence");
   await app.canvas.focus();
   await press(app, "ArrowRight", 2);
-  await expect(sentence).toHaveText("The host issues add into s, and goes straight on.");
+  await expect(sentence).toHaveText("The host issues add into s, behind Upload h.");
   await expect(app.code.locator(".line-current")).toContainText("add<<<");
 
   await app.button("Inside the GPU").click();

@@ -4,6 +4,7 @@ use crate::{
     Deck,
     file::{self, FileError},
 };
+use std::ops::RangeInclusive;
 use streamlanes_scenario::link;
 
 const SHIPPED: &str = "deck:";
@@ -32,13 +33,38 @@ pub enum LinkError {
     Invalid(#[from] FileError),
 }
 
-/// Each of these three gives a fragment, without its `#`.
+/// A fragment, here and below, is without its `#`.
 pub fn to_shipped(id: &str) -> String {
     format!("{SHIPPED}{id}")
 }
 
 pub fn to_deck(deck: &Deck) -> String {
     format!("{WHOLE}{}", link::pack(&file::write_compact(deck)))
+}
+
+/// Some neighbouring slides of a deck, as a deck of their own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// Counted from 1.
+    pub slides: RangeInclusive<usize>,
+    pub fragment: String,
+}
+
+/// The fewest parts whose fragments have at most `most_length` characters. `None` if one slide alone has more.
+pub fn to_parts(deck: &Deck, most_length: usize) -> Option<Vec<Part>> {
+    let part = |first: usize, last: usize| {
+        let title = format!("{}, slides {first} to {last}", deck.title);
+        let fragment = to_deck(&Deck { title, slides: deck.slides[first - 1..last].to_vec() });
+        (fragment.len() <= most_length).then_some(Part { slides: first..=last, fragment })
+    };
+    let mut parts = Vec::new();
+    let mut first = 1;
+    while first <= deck.slides.len() {
+        let longest = (first..=deck.slides.len()).map_while(|last| part(first, last)).last()?;
+        first = longest.slides.end() + 1;
+        parts.push(longest);
+    }
+    Some(parts)
 }
 
 pub fn to_slide(deck_fragment: &str, slide: usize) -> String {

@@ -5,7 +5,7 @@
 mod lettering;
 mod palette;
 
-pub use lettering::{Align, Font, short_label};
+pub use lettering::{Align, Font};
 pub use palette::{Hue, Palette};
 
 use std::fmt::Write;

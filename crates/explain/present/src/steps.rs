@@ -7,6 +7,7 @@ mod sentence;
 pub use moment::Moment;
 pub use sentence::{Phrase, Sentence};
 
+use std::collections::BTreeSet;
 use streamlanes_model::{Ending, HostSpan, HostSpanKind, OperationId, OperationKind, Time, Trace};
 
 /// Outside ideal units, events within one part in this many of the GPU's work are one step, so that
@@ -61,20 +62,26 @@ impl Steps {
         let tolerance = if trace.ideal_units { 0 } else { work_length(trace) / RESOLUTION };
         let mut list = Vec::new();
         let mut reached = Moment::OPENING;
-        let mut rest = &events(trace, &calls)[..];
+        let issue_times: BTreeSet<Time> = trace.operations.iter().map(|operation| operation.issued).collect();
+        let mut rest = &events(trace, &calls, &issue_times)[..];
         while let [(time, first), ..] = *rest {
             let (told, later) = rest.split_at(told_together(trace, rest, time + tolerance));
             rest = later;
             reached.time = told[told.len() - 1].0;
+            let is_issuing = issue_times.contains(&reached.time);
             let step = if let Event::Call(span) = first {
                 let last_issued = trace.host[span as usize].issued.iter().max();
                 reached.issued = reached.issued.max(last_issued.map_or(0, |id| id + 1));
                 reached.calls += 1;
-                Step { moment: reached, happening: Happening::Call(span) }
+                let moment = if is_issuing { reached } else { Moment::settled(reached.time, reached.calls) };
+                Step { moment, happening: Happening::Call(span) }
             } else {
                 let calls_follow = matches!(later, [(time, Event::Call(_)), ..] if *time == reached.time);
-                let moment =
-                    if calls_follow { reached } else { Moment::settled(reached.time, reached.calls) };
+                let moment = if calls_follow && is_issuing {
+                    reached
+                } else {
+                    Moment::settled(reached.time, reached.calls)
+                };
                 Step { moment, happening: happening_of(told) }
             };
             list.push(step);
@@ -129,7 +136,8 @@ fn calls(trace: &Trace) -> Vec<Call> {
     calls
 }
 
-fn events(trace: &Trace, calls: &[Call]) -> Vec<(Time, Event)> {
+/// A call comes before the starts of its time only if work is issued then, and so may be what starts.
+fn events(trace: &Trace, calls: &[Call], issue_times: &BTreeSet<Time>) -> Vec<(Time, Event)> {
     let mut events: Vec<_> = calls.iter().map(|call| (call.time, Event::Call(call.span))).collect();
     for (id, operation) in (0..).zip(&trace.operations) {
         if operation.kind == OperationKind::Marker {
@@ -140,7 +148,8 @@ fn events(trace: &Trace, calls: &[Call]) -> Vec<(Time, Event)> {
         let end = if moment::takes_time(operation) { Event::End(id) } else { Event::Pass(id) };
         events.extend(operation.ended.map(|time| (time, end)));
     }
-    events.sort_unstable();
+    let comes_last = |time, event| matches!(event, Event::Call(_)) && !issue_times.contains(&time);
+    events.sort_unstable_by_key(|&(time, event)| (time, comes_last(time, event), event));
     events
 }
 

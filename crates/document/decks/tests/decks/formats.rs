@@ -62,3 +62,21 @@ fn a_damaged_deck_is_refused_with_its_cause() {
         Err(DeckError::UnknownGpu { slide: 2, id: "h9".into() }.into())
     );
 }
+
+#[test]
+fn a_long_deck_comes_in_parts_that_hold_every_slide_once() {
+    let lectures = streamlanes_decks::lectures::shipped().unwrap();
+    let deck =
+        Deck { title: "Term".into(), slides: lectures.into_iter().flat_map(|it| it.deck.slides).collect() };
+    let mut slides = Vec::new();
+    for part in link::to_parts(&deck, 2900).unwrap() {
+        assert!(part.fragment.len() <= 2900);
+        assert_eq!(*part.slides.start(), slides.len() + 1);
+        let Some(Ok(Link { source: Source::Whole(opened), .. })) = link::decode(&part.fragment) else {
+            panic!("slides {:?} do not open", part.slides)
+        };
+        slides.extend(opened.slides);
+    }
+    assert_eq!(slides, deck.slides);
+    assert_eq!(link::to_parts(&deck, 100), None);
+}

@@ -1,6 +1,8 @@
 //! How wide text is, and how it is made to fit. No font is embedded, so widths are generous guesses.
 
 use super::Colour;
+use crate::timeline::words::short_label;
+use streamlanes_model::{Operation, Trace};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Align {
@@ -15,14 +17,6 @@ pub struct Font {
     pub bold: bool,
     pub mono: bool,
     pub align: Align,
-}
-
-/// A label for where there is little room: "↑ a" for "Upload a". Records and waits are told by their shapes.
-pub fn short_label(label: &str) -> String {
-    const SIGNS: [(&str, &str); 4] =
-        [("Upload ", "↑ "), ("Download ", "↓ "), ("Record ", ""), ("Wait for ", "")];
-    let shortened = |(word, sign)| Some(format!("{sign}{}", label.strip_prefix(word)?));
-    SIGNS.into_iter().find_map(shortened).unwrap_or_else(|| label.into())
 }
 
 impl Font {
@@ -75,8 +69,11 @@ impl Font {
     }
 
     /// An operation's label in full if that fits, or else in short.
-    pub fn fit_label(self, label: &str, width: f64) -> String {
-        if self.width(label) <= width { label.into() } else { self.fit(&short_label(label), width) }
+    pub fn fit_label(self, trace: &Trace, operation: &Operation, width: f64) -> String {
+        match self.width(&operation.label) <= width {
+            true => operation.label.clone(),
+            false => self.fit(&short_label(trace, operation), width),
+        }
     }
 
     /// Breaks coloured text into lines at its spaces, and within a word that is longer than a line.

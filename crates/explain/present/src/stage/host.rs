@@ -120,7 +120,7 @@ fn line(stage: &Stage, drawing: &mut Drawing, shot: Shot, call: usize, rect: Rec
     if let Some(id) = issued {
         let operation = stage.operation(id);
         let font = Font::PLAIN.centred();
-        let label = font.fit_label(&operation.label, TOKEN_WIDTH - 0.1);
+        let label = font.fit_label(&stage.trace, operation, TOKEN_WIDTH - 0.1);
         let at = (rect.right() - TOKEN_WIDTH / 2.0, middle);
         let colour = stage.hue(palette, id).edge;
         drawing.faded(shot.blend(|it| it.is_issued(id, operation)), |it| it.text(&label, at, font, colour));

@@ -6,7 +6,8 @@ use super::{
     cast::{Cast, Gpu, shown},
     queues,
 };
-use crate::drawing::{Font, Point, Rect, short_label};
+use crate::drawing::{Font, Point, Rect};
+use crate::timeline::words::short_label;
 use streamlanes_model::{EngineKind, Trace};
 
 const MARGIN: f64 = 0.7;
@@ -124,9 +125,9 @@ fn lanes(plot: Rect, wanted: &[f64]) -> Vec<Rect> {
 /// What a token needs for the longest label in short, and in full.
 fn token_widths(trace: &Trace) -> (f64, f64) {
     const MOST_MEASURED: usize = 200;
-    let labels = || shown(trace).take(MOST_MEASURED).map(|(_, operation)| operation.label.as_str());
-    let short = labels().map(|label| Font::BOLD.width(&short_label(label))).fold(0.0, f64::max);
-    let full = labels().map(|label| Font::BOLD.sized(1.2).width(label)).fold(0.0, f64::max);
+    let operations = || shown(trace).take(MOST_MEASURED).map(|(_, operation)| operation);
+    let short = operations().map(|it| Font::BOLD.width(&short_label(trace, it))).fold(0.0, f64::max);
+    let full = operations().map(|it| Font::BOLD.sized(1.2).width(&it.label)).fold(0.0, f64::max);
     let short = (short + 0.7).clamp(3.2, 7.5);
     (short, (full + 1.4).clamp(5.0, 9.0).max(short))
 }

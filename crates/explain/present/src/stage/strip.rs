@@ -68,7 +68,7 @@ fn draw_bar(stage: &Stage, drawing: &mut Drawing, shot: Shot, id: OperationId, i
     }
     drawing.of_operation(id, |drawing| {
         drawing.rect(rect, 0.3, Paint::fill(hue.fill).edged(hue.edge, 0.08));
-        label(drawing, &operation.label, rect, palette.ink);
+        label(stage, drawing, operation, rect, palette.ink);
     });
     if is_lit {
         ring(drawing, rect);

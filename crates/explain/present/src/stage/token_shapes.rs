@@ -2,7 +2,8 @@
 
 use super::{Place, Shot, Stage, Token};
 use crate::drawing::{Colour, Drawing, Font, Hue, Paint, Rect};
-use streamlanes_model::{OperationId, OperationKind};
+use crate::steps::Moment;
+use streamlanes_model::{Operation, OperationId, OperationKind};
 
 const RADIUS: f64 = 0.35;
 const WHITE: Colour = "#ffffff";
@@ -29,12 +30,12 @@ pub fn ring(drawing: &mut Drawing, rect: Rect) {
 }
 
 /// The label as large as fits, or nothing where it would be smaller than all other text.
-pub fn label(drawing: &mut Drawing, text: &str, rect: Rect, colour: Colour) {
+pub fn label(stage: &Stage, drawing: &mut Drawing, operation: &Operation, rect: Rect, colour: Colour) {
     if rect.height < 1.15 {
         return;
     }
     let width = rect.width - 0.5;
-    let text = Font::BOLD.fit_label(text, width);
+    let text = Font::BOLD.fit_label(&stage.trace, operation, width);
     let size = (0.52 * rect.height).min(width / Font::BOLD.width(&text)).clamp(1.0, LARGEST_LABEL);
     if !text.is_empty() {
         drawing.text(&text, rect.centre(), Font::BOLD.sized(size).centred(), colour);
@@ -54,8 +55,10 @@ fn shape(stage: &Stage, drawing: &mut Drawing, shot: Shot, token: &Token) {
     let body = Paint::fill(hue.fill).edged(hue.edge, 0.1);
     let face = match operation.kind {
         OperationKind::Record { .. } => pennant(drawing, rect, body),
-        OperationKind::Wait { .. } => {
-            gate(drawing, rect, hue, shot.blend(|it| it.has_ended(operation)), is_stuck)
+        OperationKind::Wait { record, .. } => {
+            // With no record before it, a gate is open from the moment that it is issued.
+            let is_void = |moment: Moment| record.is_none() && moment.is_issued(token.operation, operation);
+            gate(drawing, rect, hue, shot.blend(|it| it.has_ended(operation) || is_void(it)), is_stuck)
         }
         _ => {
             drawing.rect(rect, RADIUS, body);
@@ -71,7 +74,7 @@ fn shape(stage: &Stage, drawing: &mut Drawing, shot: Shot, token: &Token) {
         let tab = Rect::new(rect.x + 0.25, rect.bottom() - 0.32, rect.width - 0.5, 0.2);
         drawing.rect(tab, 0.1, Paint::fill(stage.hue(palette, token.operation).fill));
     }
-    label(drawing, &operation.label, face, ink);
+    label(stage, drawing, operation, face, ink);
 }
 
 /// Each of these gives the room that is left for the label.

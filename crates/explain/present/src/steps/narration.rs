@@ -95,11 +95,19 @@ impl<'a> Narrator<'a> {
             [id] => self.issue(id),
             _ => self.say(format!(" issues {} operations with one {}", issued.len(), span.name)),
         };
-        match span.blocked {
-            Some(_) => self.say(", and has to wait"),
-            None if issued.is_empty() => self.say(", which does not wait"),
-            None => self.say(", and goes straight on"),
+        match (span.blocked, issued.first().and_then(|&id| self.ahead_of(id))) {
+            (Some(_), _) => self.say(", and has to wait"),
+            (None, _) if issued.is_empty() => self.say(", which does not wait"),
+            (None, Some(ahead)) if issued.len() == 1 => self.say(", behind ").label(ahead),
+            (None, _) => self.say(", and goes straight on"),
         };
+    }
+
+    /// The operation before this one in its stream, if that is still there.
+    fn ahead_of(&self, id: OperationId) -> Option<OperationId> {
+        let ahead = self.operation(id).after.iter().find(|edge| edge.reason == Promise::StreamOrder)?.on;
+        let operation = self.operation(ahead);
+        (operation.kind != OperationKind::Marker && !self.moment.has_ended(operation)).then_some(ahead)
     }
 
     fn issue(&mut self, id: OperationId) -> &mut Self {
@@ -219,7 +227,7 @@ impl<'a> Narrator<'a> {
             Cause::Priority => (" gives way to the more urgent ".into(), ""),
             Cause::KernelLimit => (" waits for ".into(), ", as this GPU runs no more kernels at once"),
             Cause::DelayedSignal => {
-                (" waits for ".into(), ", as this GPU reports kernels in a row only together")
+                (" waits for ".into(), ", as this GPU signals back-to-back kernels as one")
             }
             Cause::ImplicitSync => (" waits for ".into(), ", as a call between them keeps streams apart"),
             Cause::LazyLoading => (" waits for ".into(), ", as a kernel is loaded at its first launch"),

@@ -189,3 +189,15 @@ pub fn ending(ending: &Ending) -> Option<String> {
         }
     })
 }
+
+/// For where there is little room. A sign or a shape tells the kind, and stands for the first of several words.
+pub fn short_label(trace: &Trace, operation: &Operation) -> String {
+    let Some((_, subject)) = operation.label.split_once(' ') else { return operation.label.clone() };
+    match operation.kind {
+        OperationKind::Copy { direction: Direction::Upload, .. } => format!("↑ {subject}"),
+        OperationKind::Copy { direction: Direction::Download, .. } => format!("↓ {subject}"),
+        OperationKind::Record { .. } => subject.into(),
+        OperationKind::Wait { record: Some(id), .. } => short_label(trace, &trace.operations[id as usize]),
+        _ => operation.label.clone(),
+    }
+}

@@ -28,8 +28,8 @@ fn in_units(body: &str) -> Trace {
 fn calls_come_one_at_a_time_and_a_stuck_copy_is_explained() {
     expect![[r#"
         The host issues Upload h into s, and goes straight on.
-        The host issues add into s, and goes straight on.
-        The host issues Download h into s, and goes straight on.
+        The host issues add into s, behind Upload h.
+        The host issues Download h into s, behind add.
         The host issues Upload h into t, and goes straight on.
         The host calls cudaDeviceSynchronize, and has to wait.
         Upload h (s) starts; Upload h (t) is ready, but the only copy engine is busy with Upload h.
@@ -65,9 +65,9 @@ fn an_event_opens_a_gate() {
     );
     expect![[r#"
         The host issues first into s, and goes straight on.
-        The host issues Record e into s, and goes straight on.
+        The host issues Record e into s, behind first.
         The host issues Wait for e, a gate, into t, and goes straight on.
-        The host issues second into t, and goes straight on.
+        The host issues second into t, behind Wait for e.
         The host calls cudaDeviceSynchronize, and has to wait.
         first starts; the gate in t stays shut until Record e is reached.
         first ends, Record e opens the gate in t, so second starts.
@@ -81,7 +81,7 @@ fn a_hang_is_the_last_step_and_no_earlier_one_tells_of_it() {
     let trace = in_units("cudaMemset(d, 0, 16); spin<<<1, 1>>>(d); cudaDeviceSynchronize();");
     expect![[r#"
         The host issues Memset d into the default stream, and goes straight on.
-        The host issues spin into the default stream, and goes straight on.
+        The host issues spin into the default stream, behind Memset d.
         The host calls cudaDeviceSynchronize, and has to wait.
         Memset d starts.
         Memset d ends, so spin, next in its stream, starts.
@@ -117,4 +117,26 @@ fn each_operation_is_issued_by_one_call_and_is_seen_running() {
             assert!(before.has_ended(work));
         }
     }
+}
+
+#[test]
+fn a_call_that_issues_nothing_does_not_part_an_end_from_the_start_that_it_allows() {
+    let trace = in_units(
+        "first<<<1, 1, 0, s>>>(); cudaEventRecord(e, s); cudaStreamWaitEvent(t, e); second<<<1, 1, 0, t>>>();
+        cudaStreamSynchronize(s); cudaStreamSynchronize(t);",
+    );
+    let ending = "first ends, Record e opens the gate in t, so second starts.
+The host calls cudaStreamSynchronize, and has to wait.
+second ends, and the GPU's work is done in 2 units.
+";
+    assert!(told(&trace).ends_with(ending), "{}", told(&trace));
+}
+
+#[test]
+fn a_short_label_follows_from_the_kind_and_not_from_the_words() {
+    let mut trace = two_streams("c1060");
+    trace.operations[0].label = "Send h".into();
+    trace.operations[1].label = "Upload test".into();
+    let short = |id: usize| streamlanes_present::timeline::words::short_label(&trace, &trace.operations[id]);
+    assert_eq!([0, 1, 2].map(short), ["↑ h", "Upload test", "↓ h"]);
 }
