@@ -85,12 +85,13 @@ fn code(url: &str) -> AnyView {
         return view! { <p>{text}</p> }.into_any();
     };
     let side = code.size;
+    let modules = side + 2 * QUIET_ZONE;
     let dark = (0..side * side).filter(|&index| code.data[index].value());
     let path: String = dark
         .map(|index| format!("M{} {}h1v1h-1z", index % side + QUIET_ZONE, index / side + QUIET_ZONE))
         .collect();
     view! {
-        <svg class="qr" role="img" aria-label="QR code of the link" viewBox=format!("0 0 {0} {0}", side + 2 * QUIET_ZONE)>
+        <svg class="qr" role="img" aria-label="QR code of the link" viewBox=format!("0 0 {modules} {modules}") prop:style=format!("--modules: {modules}px")>
             <path d=path />
         </svg>
     }
