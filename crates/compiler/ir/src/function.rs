@@ -49,8 +49,10 @@ pub struct Kernel {
     pub parameters: Vec<KernelParameter>,
     /// From `__launch_bounds__`.
     pub max_threads: Option<u32>,
-    /// From `__maxnreg__`. Registers limit residency only when the user states a count.
+    /// From `__maxnreg__`.
     pub registers: Option<u32>,
+    /// Some parameter is `__restrict__`, so that `nvcc` may move loads above stores.
+    pub is_restricted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! A whole linked program: its functions, variables and source locations.
 
-use crate::{CallSite, Function, Type};
+use crate::{CallSite, Function, Native, Type};
 use std::collections::HashMap;
 
 macro_rules! index_types {
@@ -46,6 +46,8 @@ pub struct Program {
     pub locations: Vec<Location>,
     /// By location, with no `inlined_at`.
     pub call_sites: HashMap<Location, CallSite>,
+    /// Likewise: the places inside functions that a GPU has an instruction for.
+    pub natives: HashMap<Location, Native>,
 }
 
 #[derive(Clone, Debug)]

@@ -48,6 +48,9 @@ impl Compiler {
                 "aligned" if self.word() == "(" => self.alignment(attributes)?,
                 "aligned" => attributes.align = 16,
                 "vector_size" => return Err(Error::unsupported(at, "GNU vector types")),
+                "native" if self.tokens[at].built_in => {
+                    attributes.native = ir::Native::from_name(self.text(self.tokens[at + 2].symbol))
+                }
                 "unavailable" => {
                     let feature = self.parenthesized(Self::string_bytes)?;
                     attributes.unavailable = Some(self.intern(&String::from_utf8_lossy(&feature)));

@@ -131,7 +131,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn receive_parameters(&mut self) {
-        let Function { attributes, class, ref signature, .. } = self.compiler()[self.function];
+        let Function { at, attributes, class, ref signature, .. } = self.compiler()[self.function];
         let signature = signature.clone();
         if self.compiler().is_class(signature.result) {
             self.parameter(ir::Type::I64);
@@ -148,6 +148,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             parameters: Vec::new(),
             max_threads: attributes.max_threads,
             registers: attributes.registers,
+            is_restricted: attributes.global
+                && (at..self.compiler().tokens[at + 1].closer).any(|at| self.compiler().word_at(at) == "__restrict__"),
         };
         for (index, &ty) in signature.parameters.iter().enumerate() {
             let (memory, layout) = (self.compiler().memory_type(ty), self.compiler().layout(ty));
@@ -177,6 +179,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         {
             self.variables.insert(variable, Place::Address(Operand::Register(result)));
         }
+    }
+
+    fn location(&mut self) -> ir::LocationId {
+        let id = self.linker.location(self.at);
+        if let Some(native) = self.compiler()[self.function].attributes.native {
+            let program = &mut self.linker.program;
+            program.natives.insert(program.locations[id.index()], native);
+        }
+        id
     }
 
     /// Puts the blocks in the order of the source.
@@ -224,7 +235,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn terminate(&mut self, terminator: Terminator) {
         if let Some(current) = self.current.take() {
-            let location = self.linker.location(self.at);
+            let location = self.location();
             let block = &mut self.output.blocks[current.index()];
             (block.terminator, block.location) = (terminator, location);
         }
@@ -242,7 +253,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             let unreachable = self.new_block();
             self.start(unreachable);
         }
-        let location = self.linker.location(self.at);
+        let location = self.location();
         self.output.blocks[self.current.unwrap_or_default().index()].instructions.push(ir::Instruction {
             result,
             operation,

@@ -97,6 +97,7 @@ pub struct Attributes {
     pub align: u64,
     pub max_threads: Option<u32>,
     pub registers: Option<u32>,
+    pub native: Option<ir::Native>,
     /// The unsupported feature that a built-in declaration belongs to.
     pub unavailable: Option<Symbol>,
 }

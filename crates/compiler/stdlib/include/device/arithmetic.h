@@ -2,6 +2,9 @@
 #pragma once
 #include <math.h>
 
+// Marks a function that a GPU has an instruction for, so that it is costed as that.
+#define __SL_NATIVE(kind) __attribute__((native(kind)))
+
 #define __SL_MIN_MAX(Result, A, B)                                                         \
     constexpr Result min(A a, B b) { return (Result)b < (Result)a ? (Result)b : (Result)a; } \
     constexpr Result max(A a, B b) { return (Result)a < (Result)b ? (Result)b : (Result)a; }
@@ -51,23 +54,27 @@ inline float norm3df(float x, float y, float z) { return hypot(hypot(x, y), z); 
 inline float rnorm3df(float x, float y, float z) { return 1 / norm3df(x, y, z); }
 inline void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 inline void sincospif(float x, float *sine, float *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-__SL_UNARY_FORMS(rsqrt, 1 / sqrt(x))
+__SL_NATIVE(special) constexpr double rsqrt(double x) { return 1 / sqrt(x); }
+__SL_NATIVE(special) constexpr float rsqrtf(float x) { return 1 / sqrt(x); }
+constexpr float rsqrt(float x) { return rsqrtf(x); }
+template <class T> constexpr typename __sl_number<T>::real rsqrt(T x) { return rsqrt((double)x); }
 __SL_UNARY_FORMS(rcbrt, 1 / cbrt(x))
 
-inline float __sinf(float x) { return sin(x); }
-inline float __cosf(float x) { return cos(x); }
-inline float __tanf(float x) { return tan(x); }
-inline float __expf(float x) { return exp(x); }
-inline float __exp10f(float x) { return exp10(x); }
-inline float __logf(float x) { return log(x); }
-inline float __log2f(float x) { return log2(x); }
-inline float __log10f(float x) { return log10(x); }
-inline float __powf(float x, float y) { return exp2(y * log2(x)); }
-inline void __sincosf(float x, float *sine, float *cosine) { sincos(x, sine, cosine); }
-inline float __fdividef(float x, float y) { return x / y; }
+__SL_NATIVE(special) inline float __sinf(float x) { return sin(x); }
+__SL_NATIVE(special) inline float __cosf(float x) { return cos(x); }
+__SL_NATIVE(special) inline float __tanf(float x) { return tan(x); }
+__SL_NATIVE(special) inline float __expf(float x) { return exp(x); }
+__SL_NATIVE(special) inline float __exp10f(float x) { return exp10(x); }
+__SL_NATIVE(special) inline float __logf(float x) { return log(x); }
+__SL_NATIVE(special) inline float __log2f(float x) { return log2(x); }
+__SL_NATIVE(special) inline float __log10f(float x) { return log10(x); }
+__SL_NATIVE(special) inline float __sl_fast_exp2(float x) { return exp2(x); }
+inline float __powf(float x, float y) { return __sl_fast_exp2(y * __log2f(x)); }
+inline void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
+__SL_NATIVE(special) inline float __fdividef(float x, float y) { return x / y; }
 inline float fdividef(float x, float y) { return x / y; }
-inline float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
-inline float __frsqrt_rn(float x) { return rsqrt((double)x); }
+__SL_NATIVE(simple) inline float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
+__SL_NATIVE(special) inline float __frsqrt_rn(float x) { return rsqrt((double)x); }
 inline float __fmaf_rn(float x, float y, float z) { return fma(x, y, z); }
 inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }
 
@@ -119,29 +126,29 @@ inline int __mulhi(int a, int b) { return __sl_mulhi(a, b); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return __sl_umulhi((int)a, (int)b); }
 inline long long __mul64hi(long long a, long long b) { return __sl_mulhi(a, b); }
 inline unsigned long long __umul64hi(long long a, long long b) { return __sl_umulhi(a, b); }
-inline int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
-inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
-inline unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
-inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
+__SL_NATIVE(simple) inline int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
+__SL_NATIVE(simple) inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+__SL_NATIVE(simple) inline unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
+__SL_NATIVE(simple) inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 inline int __hadd(int a, int b) { return ((long)a + b) >> 1; }
 inline int __rhadd(int a, int b) { return ((long)a + b + 1) >> 1; }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+__SL_NATIVE(simple) inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
     return __sl_join(high, low) << (by & 31) >> 32;
 }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return __sl_join(high, low) >> (by & 31); }
+__SL_NATIVE(simple) inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return __sl_join(high, low) >> (by & 31); }
 
-inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+__SL_NATIVE(simple) inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     unsigned result = 0;
     for (int i = 0; i < 4; i++) result |= (__sl_join(high, low) >> 8 * (selectors >> 4 * i & 7) & 255) << 8 * i;
     return result;
 }
 
-inline int __dp4a(int a, int b, int sum) {
+__SL_NATIVE(simple) inline int __dp4a(int a, int b, int sum) {
     for (int i = 0; i < 32; i += 8) sum += (signed char)(a >> i) * (signed char)(b >> i);
     return sum;
 }
 
-inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+__SL_NATIVE(simple) inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
     for (int i = 0; i < 32; i += 8) sum += (a >> i & 255) * (b >> i & 255);
     return sum;
 }

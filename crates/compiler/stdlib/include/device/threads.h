@@ -41,21 +41,25 @@ inline __device__ int __uni_sync(unsigned mask, int predicate) {
     return __all_sync(mask, predicate) | !__any_sync(mask, predicate);
 }
 
-template <class T> __device__ T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+template <class T>
+__SL_NATIVE(free) __device__ T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
     return (T)__sl_shuffle(mask, value, (__sl_lane() & -width) | (source & (width - 1)));
 }
 
-template <class T> __device__ T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+template <class T>
+__SL_NATIVE(free) __device__ T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
     int lane = __sl_lane(), step = delta & 31;
     return (T)__sl_shuffle(mask, value, (lane & (width - 1)) >= step ? lane - step : lane);
 }
 
-template <class T> __device__ T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+template <class T>
+__SL_NATIVE(free) __device__ T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
     int lane = __sl_lane(), step = delta & 31;
     return (T)__sl_shuffle(mask, value, (lane & (width - 1)) + step < width ? lane + step : lane);
 }
 
-template <class T> __device__ T __shfl_xor_sync(unsigned mask, T value, int flip, int width = 32) {
+template <class T>
+__SL_NATIVE(free) __device__ T __shfl_xor_sync(unsigned mask, T value, int flip, int width = 32) {
     int lane = __sl_lane(), source = lane ^ (flip & 31);
     return (T)__sl_shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }

@@ -4,14 +4,14 @@
 struct __sl_binary16 {
     static constexpr unsigned infinity = 0x7c00;
 
-    static float widen(unsigned bits) {
+    __SL_NATIVE(free) static float widen(unsigned bits) {
         unsigned size = (bits & 0x7fff) << 13;
         // The product moves the exponent, and makes subnormal numbers normal.
         unsigned finite = __float_as_uint(__uint_as_float(size) * 0x1p112f);
         return __uint_as_float((size >= infinity << 13 ? size | 0x7f800000 : finite) | (bits & 0x8000) << 16);
     }
 
-    static unsigned short nearest(float value) {
+    __SL_NATIVE(simple) static unsigned short nearest(float value) {
         unsigned bits = __float_as_uint(value), size = bits & 0x7fffffff;
         unsigned normal = min((size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13, infinity);
         // Beside one half, a float's last bit is worth that of a subnormal number.
@@ -23,9 +23,9 @@ struct __sl_binary16 {
 struct __sl_brain16 {
     static constexpr unsigned infinity = 0x7f80;
 
-    static float widen(unsigned bits) { return __uint_as_float(bits << 16); }
+    __SL_NATIVE(free) static float widen(unsigned bits) { return __uint_as_float(bits << 16); }
 
-    static unsigned short nearest(float value) {
+    __SL_NATIVE(simple) static unsigned short nearest(float value) {
         unsigned bits = __float_as_uint(value);
         return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }

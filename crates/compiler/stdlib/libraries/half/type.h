@@ -81,12 +81,14 @@ inline __SL_TWO __lowhigh2highlow(__SL_TWO a) { return {a.y, a.x}; }
     }                                                           \
     inline __SL_TWO two(__SL_TWO a) { return {one(a.x), one(a.y)}; }
 #define __SL_OF_TWO(one, two, result)                           \
+    __SL_NATIVE(paired)                                         \
     inline __SL_ONE one(__SL_ONE left, __SL_ONE right) {        \
         float a = left, b = right;                              \
         return result;                                          \
     }                                                           \
     inline __SL_TWO two(__SL_TWO a, __SL_TWO b) { return {one(a.x, b.x), one(a.y, b.y)}; }
 #define __SL_OF_THREE(one, two, result)                         \
+    __SL_NATIVE(paired)                                         \
     inline __SL_ONE one(__SL_ONE a, __SL_ONE b, __SL_ONE c) {   \
         float sum = __sl_odd_fma(a, b, c);                      \
         return result;                                          \
