@@ -191,7 +191,7 @@ pub fn kernel(grid: [i64; 3], block: [i64; 3], shared_bytes: i64, registers: i64
     let [grid, block] = [grid, block].map(|sides| sides.map(|side| count(side).max(1)));
     let threads = block.iter().fold(1, |threads: u32, &side| threads.saturating_mul(side));
     let shape = BlockShape { threads, shared_bytes: count(shared_bytes), registers: count(registers) };
-    Work::Kernel(Kernel { grid, block, shape, cooperative: false, runs: Vec::new() })
+    Work::Kernel(Kernel { grid, block, shape, cooperative: false, runs: Vec::new(), waits: None })
 }
 
 /// `is_pageable` is about the end that is on the host.

@@ -4,6 +4,9 @@ use crate::Time;
 use serde::{Deserialize, Serialize};
 
 mod built_in;
+mod kernel_figures;
+
+pub use kernel_figures::KernelFigures;
 
 /// Stored in links as a custom profile, so a field's name never changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +79,8 @@ pub struct Profile {
     pub start_latency: Time,
     /// What a copy takes beyond moving its bytes.
     pub copy_latency: Time,
+    #[serde(default)]
+    pub kernels: KernelFigures,
 }
 
 /// How far a profile's timings can be trusted.
@@ -164,7 +169,13 @@ impl Profile {
             ("start_latency", self.start_latency as f64, 0.0, 1e9),
             ("copy_latency", self.copy_latency as f64, 0.0, 1e9),
         ];
-        match figures.iter().find(|(_, value, least, most)| !(*least..=*most).contains(value)) {
+        let of_kernels =
+            self.kernels.iter().flat_map(KernelFigures::named).map(|(name, value)| (name, value, 1e-4, 1e6));
+        match figures
+            .into_iter()
+            .chain(of_kernels)
+            .find(|(_, value, least, most)| !(*least..=*most).contains(value))
+        {
             Some((name, value, least, most)) => {
                 Err(format!("the GPU's `{name}` is {value}, but must be from {least} to {most}"))
             }

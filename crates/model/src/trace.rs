@@ -204,6 +204,9 @@ pub enum OperationKind {
         block: [u32; 3],
         shared_bytes: u32,
         waves: Vec<Wave>,
+        /// `None` if its length was stated or measured, or it waited for a clock or a flag.
+        #[serde(default)]
+        account: Option<Box<crate::KernelAccount>>,
     },
     /// `event` counts events in the order of their creation.
     Record {

@@ -2,9 +2,11 @@
 
 mod blocks;
 mod calls;
+mod counts;
 
-pub use blocks::{BlockRun, BlockShape, Chain, Counts, Latency, Pace};
+pub use blocks::{BlockRun, BlockShape, Latency, Loss, Waits};
 pub use calls::{Call, Request, Scope, Step, Thread};
+pub use counts::{Chain, Counts, Pace, SECTOR_BYTES};
 
 use crate::{
     Buffer, BufferId, BufferRange, Dependency, Direction, MemoryKind, NamedRange, OperationId,
@@ -154,6 +156,8 @@ pub struct Kernel {
     pub cooperative: bool,
     /// What its blocks did. Empty if only the command's `length` is known.
     pub runs: Vec<BlockRun>,
+    /// `None` if its code did not run, or waited for a clock or a flag.
+    pub waits: Option<Waits>,
 }
 
 impl Kernel {

@@ -235,7 +235,7 @@ impl Rebuilder<'_> {
                 region: self.moved(&operation.writes, *bytes, MemoryKind::Device, gpu),
                 value: 0,
             },
-            OperationKind::Kernel { grid, block, shared_bytes, waves } => {
+            OperationKind::Kernel { grid, block, shared_bytes, waves, .. } => {
                 let kernel =
                     Kernel::timed(time, self.regions(&operation.reads), self.regions(&operation.writes));
                 Action::Kernel(Kernel { shape: shape(*grid, *block, *shared_bytes, waves), ..kernel })

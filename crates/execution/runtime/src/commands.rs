@@ -130,8 +130,14 @@ impl Machine {
                 }
                 let Launch { grid, block, kernel, .. } = launch.launch;
                 let KernelLaunch { shape, cooperative, length, .. } = **launch;
-                let work =
-                    Work::Kernel(workload::Kernel { grid, block, shape, cooperative, runs: Vec::new() });
+                let work = Work::Kernel(workload::Kernel {
+                    grid,
+                    block,
+                    shape,
+                    cooperative,
+                    runs: Vec::new(),
+                    waits: None,
+                });
                 let label = launch.label.as_deref().map_or_else(|| self.function_label(kernel), String::from);
                 workload::Command { length, ..self.plan(call, place, work, label) }
             }

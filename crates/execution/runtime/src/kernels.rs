@@ -20,9 +20,9 @@ use crate::repeats::Reach;
 use std::ops::Range;
 use std::rc::Rc;
 use streamlanes_ir::{FunctionId, LocationId};
-use streamlanes_model::workload::{BlockRun, Dependence, Latency};
+use streamlanes_model::workload::{BlockRun, Dependence, Latency, Loss, Waits};
 use streamlanes_model::{Ending, Fact, OperationId, Time};
-use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, Part, PartEnd, Print};
+use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, LineWaste, Part, PartEnd, Print};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
@@ -37,6 +37,9 @@ pub(crate) struct RunningKernel {
     function: FunctionId,
     device: u32,
     shows_pace: bool,
+    has_waited: bool,
+    /// Set once it has been told to its end from a recording.
+    told_waits: Option<Waits>,
     /// How many blocks have become resident, and how many have run. Some run ahead of being resident.
     placed: u64,
     finished: u64,
@@ -107,6 +110,8 @@ impl Machine {
             device: launch.launch.device,
             function: launch.launch.kernel,
             shows_pace: self.executable.shows_pace(launch.launch.kernel),
+            has_waited: false,
+            told_waits: None,
             placed: 0,
             finished: 0,
             wake: None,
@@ -263,6 +268,7 @@ impl Machine {
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.finished += blocks.end - blocks.start;
         self.fuel.used += (blocks.end - blocks.start) * BLOCK_FUEL;
+        kernel.has_waited |= waited;
         let mut latency = Latency::Chain(chain);
         if kernel.shows_pace || waited {
             let placed = self.driver.placed_at(id, blocks.start).unwrap_or(now);
@@ -272,9 +278,22 @@ impl Machine {
         }
         if kernel.finished == kernel.blocks {
             let (reach, has_skipped) = (kernel.take_reach(), kernel.has_skipped);
-            self.conclude_recording(id, &reach, has_skipped);
+            let waits = kernel.told_waits.take().or_else(|| self.conclude_waits(id));
+            self.conclude_recording(id, &reach, has_skipped, &waits);
+            waits.into_iter().for_each(|waits| self.driver.set_waits(id, waits));
         }
         self.driver.add_blocks(id, BlockRun { blocks, counts, latency });
+    }
+
+    /// Where the time of a kernel went whose last block has been executed, unless it waited.
+    fn conclude_waits(&mut self, id: OperationId) -> Option<Waits> {
+        let kernel = self.gpu.kernels.get_mut(&id)?;
+        let (chain, wastes) = Some(kernel.grid.conclude(&self.executable)).filter(|_| !kernel.has_waited)?;
+        let losses = wastes.into_iter().map(|LineWaste { location, waste, counts, chain }| {
+            let frames = self.user_frames(&[location]);
+            Loss { stack: self.recorder.stack(self.executable.program(), &frames), waste, counts, chain }
+        });
+        Some(Waits { chain, losses: losses.collect() })
     }
 
     pub fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {

@@ -119,6 +119,7 @@ impl Machine {
             shape: BlockShape { threads: THREADS, ..BlockShape::default() },
             cooperative: false,
             runs: vec![BlockRun { blocks: 0..blocks, counts, latency: Latency::Chain(chain) }],
+            waits: None,
         };
         // Until it starts, it may touch all that it was given.
         let given: Vec<_> =

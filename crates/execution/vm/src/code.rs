@@ -12,6 +12,7 @@ use streamlanes_ir::{
     Type, UnaryOp, eval,
 };
 
+pub(crate) use cost::{Action, Place, Plan, Round, STEP, Site, WIDEST, piece_of};
 pub(crate) use cost::{Cost, FRACTION, TICKS_PER_NANOSECOND};
 pub(crate) use loops::{Bound, Counted, Loop};
 pub(crate) use lower::lower;
@@ -28,6 +29,8 @@ pub(crate) const SCRATCH: [Register; 2] = [2, 3];
 pub(crate) struct Code {
     pub segments: Vec<Segment>,
     pub loops: Vec<Loop>,
+    /// What device code costs.
+    pub plan: Plan,
     /// The first registers' values on entry: the fixed ones, constants and loop counters.
     pub presets: Vec<u64>,
     /// For each register, whether it has 64 bits.
@@ -81,7 +84,7 @@ pub(crate) enum Kind {
     Effect(Effect),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pure {
     Move,
     Unary(UnaryOp, Type, Type),

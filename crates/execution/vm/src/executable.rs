@@ -7,7 +7,7 @@ use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, I
 use streamlanes_ir::{Collective, LocationId, Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
-use crate::device::{EvenLaunches, SharedLayout};
+use crate::device::{EvenLaunches, ProbedLaunches, SharedLayout};
 use crate::load_uses::{LoadUse, load_uses};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
 use crate::scalar::QuickCode;
@@ -49,6 +49,7 @@ pub(crate) struct DeviceHeap {
 #[derive(Default)]
 struct Prepared {
     even_launches: RefCell<EvenLaunches>,
+    probed_launches: RefCell<ProbedLaunches>,
     code: OnceCell<Code>,
     quick: OnceCell<QuickCode>,
     shared: OnceCell<SharedLayout>,
@@ -202,6 +203,15 @@ impl Executable {
 
     pub(crate) fn even_launches(&self, kernel: FunctionId) -> &RefCell<EvenLaunches> {
         &self.prepared[kernel.index()].even_launches
+    }
+
+    pub(crate) fn probed_launches(&self, kernel: FunctionId) -> &RefCell<ProbedLaunches> {
+        &self.prepared[kernel.index()].probed_launches
+    }
+
+    /// About how many `nvcc` would give each thread of a kernel. 0 for one that waits.
+    pub fn estimated_registers(&self, kernel: FunctionId) -> u32 {
+        self.code(kernel).plan.registers
     }
 
     pub(crate) fn is_skippable(&self, id: ExternId) -> bool {

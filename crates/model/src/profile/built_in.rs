@@ -2,7 +2,7 @@
 
 mod recent;
 
-use super::{Evidence, Profile};
+use super::{Evidence, KernelFigures, Profile};
 use recent::{h200, l4, rtx3060, rtx4060_laptop, rtx5090};
 
 const KIB: u32 = 1024;
@@ -65,6 +65,8 @@ fn g80() -> Profile {
         call_cost: 5_000,
         start_latency: 4_000,
         copy_latency: 6_000,
+        // Before Kepler, an atomic operation held its address for much longer.
+        kernels: KernelFigures { atomic_cycles: 9.0, ..KernelFigures::default() },
     }
 }
 
@@ -179,6 +181,7 @@ fn k20c() -> Profile {
         double_slowdown: 3,
         arithmetic_latency: 9,
         memory_latency: 300,
+        kernels: KernelFigures::default(),
         threads_per_sm: 2048,
         blocks_per_sm: 16,
         registers_per_sm: 64 * KIB,
@@ -320,7 +323,7 @@ fn h100() -> Profile {
         sms: 132,
         cores_per_sm: 128,
         clock_khz: 1_980_000,
-        memory_latency: 480,
+        memory_latency: 560,
         shared_per_sm: 228 * KIB,
         memory_bytes: 81_079 * MIB,
         memory_clock_khz: 2_619_000,

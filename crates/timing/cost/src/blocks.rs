@@ -1,23 +1,16 @@
-//! From what blocks did to the time that they keep each unit busy: a roofline with several roofs.
+//! From what blocks did to how long they take.
 
 use crate::Costs;
-use crate::transfers::MEMORY_EFFICIENCY;
+use crate::demand::{Crowd, SHARED_UNITS};
 use streamlanes_model::workload::{Chain, Counts, Pace};
 use streamlanes_model::{Time, UNIT};
 
-const SECTOR_BYTES: f64 = 32.0;
-const WARP: f64 = 32.0;
-/// Four schedulers each issue one warp instruction a cycle, however many cores there are.
-const MOST_WARPS_PER_CYCLE: f64 = 4.0;
-/// A load that the cache answers takes one part in this many of the latency of memory.
-const CACHE_SPEEDUP: u64 = 12;
 /// In ideal units a kernel's waits end on multiples of this, which hides its own few cycles.
 const IDEAL_GRAIN: Time = UNIT / 200;
-/// Starting and retiring a block takes one part in this many of an operation's start latency.
-const BLOCK_LATENCY_PART: Time = 4;
-
-/// Decides which of a block's chains counts as its longest, so that the choice is the same for every GPU.
-pub const NOMINAL_PACE: Pace = Pace { arithmetic: 4, hit: 480 / CACHE_SPEEDUP, miss: 480 };
+/// Starting and retiring a block takes one part in this many of an operation's start latency: in the
+/// first wave, whose SMs have yet to fetch the code, and later.
+const FIRST_BLOCK_PART: Time = 4;
+const LATER_BLOCK_PART: Time = 8;
 
 /// What a run of neighbouring blocks took.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,8 +19,8 @@ pub struct BlockCost {
     pub earliest_end: Time,
     /// Nanoseconds that all of them together keep an SM's units busy.
     pub sm: f64,
-    /// Likewise for what the whole GPU shares: its memory, its atomic unit and its link.
-    pub shared: [f64; 3],
+    /// Likewise for what the whole GPU shares.
+    pub shared: [f64; SHARED_UNITS],
 }
 
 impl BlockCost {
@@ -39,8 +32,13 @@ impl BlockCost {
 
 impl Costs {
     pub fn pace(&self) -> Pace {
-        let miss = u64::from(self.profile.memory_latency);
-        Pace { arithmetic: self.profile.arithmetic_latency.into(), hit: miss / CACHE_SPEEDUP, miss }
+        Pace {
+            arithmetic: self.profile.arithmetic_latency.into(),
+            hit: self.kernels.l1_latency as u64,
+            l2_hit: self.kernels.l2_latency as u64,
+            miss: self.profile.memory_latency.into(),
+            l2_bytes: self.profile.l2_bytes.into(),
+        }
     }
 
     pub fn cycle_at(&self, time: Time) -> u64 {
@@ -60,33 +58,38 @@ impl Costs {
         if self.ideal_units { (time + IDEAL_GRAIN / 2) / IDEAL_GRAIN * IDEAL_GRAIN } else { time }
     }
 
-    pub fn chain_time(&self, chain: &Chain) -> Time {
-        self.time_of(chain.length(self.pace()).div_ceil(Chain::ONE))
+    pub fn chain_time(&self, chain: &Chain, working_set: u64) -> Time {
+        self.time_of(chain.length(self.pace().with(working_set)).div_ceil(Chain::ONE))
     }
 
-    /// Of blocks with these counts whose last instruction would end at `end`.
+    pub(crate) fn block_latency(&self, is_first_wave: bool) -> Time {
+        self.profile.start_latency / if is_first_wave { FIRST_BLOCK_PART } else { LATER_BLOCK_PART }
+    }
+
+    /// Of blocks with these counts whose last instruction ends at `end`, however busy the GPU is.
     pub fn blocks(&self, counts: &Counts, end: Time) -> BlockCost {
-        let profile = &self.profile;
-        let cycle = 1e6 / f64::from(profile.clock_khz);
-        let warps_per_cycle = f64::from(profile.cores_per_sm) / WARP;
-        let special_units = (f64::from(profile.cores_per_sm) / 8.0).max(2.0);
-        let memory_port = (counts.shared + counts.global_requests.max(counts.sectors / 4)) as f64;
-        let sm_cycles = [
-            counts.issue as f64 / warps_per_cycle.min(MOST_WARPS_PER_CYCLE),
-            counts.double as f64 * f64::from(profile.double_slowdown) / warps_per_cycle,
-            counts.special as f64 * WARP / special_units,
-            memory_port / warps_per_cycle.min(1.0),
-        ];
-        let from_memory = if profile.l2_bytes == 0 { counts.sectors } else { counts.new_sectors };
-        let memory = from_memory as f64 * SECTOR_BYTES / (profile.memory_speed * MEMORY_EFFICIENCY);
-        let atomics = counts.atomic_conflicts as f64 * f64::from(profile.arithmetic_latency) * cycle;
-        let link = SECTOR_BYTES
-            * (counts.host_sectors as f64 / profile.upload_speed
-                + counts.peer_sectors as f64 / self.peer_speed());
+        let demand = self.demand(counts.map(|count| count as f64), 0.0);
+        BlockCost { earliest_end: end + self.block_latency(true), sm: demand.on_sm(), shared: demand.shared }
+    }
+
+    /// Of `blocks` blocks that start at `start` and would each take `length` on an empty GPU.
+    pub fn crowded_blocks(
+        &self,
+        counts: &Counts,
+        blocks: u64,
+        start: Time,
+        length: Time,
+        crowd: Crowd,
+    ) -> BlockCost {
+        let length = (length + self.block_latency(crowd.is_first_wave)) as f64;
+        let demand = self.demand(counts.map(|count| count as f64), blocks as f64);
+        let (busiest, in_company) = demand.wave_time(blocks as f64, length, crowd);
+        // The scheduler goes by the busiest unit alone, so what queues add is spread over all.
+        let queueing = in_company / busiest.max(f64::MIN_POSITIVE);
         BlockCost {
-            earliest_end: end + profile.start_latency / BLOCK_LATENCY_PART,
-            sm: sm_cycles.into_iter().fold(0.0, f64::max) * cycle,
-            shared: [memory, atomics, link],
+            earliest_end: start + ((length * queueing) as Time).min(Time::MAX / 4),
+            sm: demand.on_sm() * queueing,
+            shared: demand.shared.map(|work| work * queueing),
         }
     }
 }

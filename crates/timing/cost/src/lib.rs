@@ -1,17 +1,22 @@
 //! How long things take on a GPU that does nothing else. All use of a profile's speeds is here.
 
+mod account;
 mod blocks;
 mod calls;
+mod demand;
 mod transfers;
 
-pub use blocks::{BlockCost, NOMINAL_PACE};
+pub use account::Totals;
+pub use blocks::BlockCost;
+pub use demand::{Crowd, SHARED_UNITS};
 
-use streamlanes_model::{PeerLink, Profile, Time};
+use streamlanes_model::{KernelFigures, PeerLink, Profile, Time};
 
 /// A GPU's figures, ready to be asked.
 #[derive(Clone, Debug)]
 pub struct Costs {
     profile: Profile,
+    kernels: KernelFigures,
     peer_link: PeerLink,
     ideal_units: bool,
 }
@@ -25,7 +30,7 @@ impl Costs {
             profile.copy_latency = 0;
             profile.duplex = 1.0;
         }
-        Self { profile, peer_link, ideal_units }
+        Self { kernels: profile.kernel_figures(), profile, peer_link, ideal_units }
     }
 
     pub fn profile(&self) -> &Profile {

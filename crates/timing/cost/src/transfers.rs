@@ -5,7 +5,7 @@ use streamlanes_model::workload::Migration;
 use streamlanes_model::{Direction, PeerLink, Time};
 
 /// The part of the peak memory speed that real accesses reach.
-pub(crate) const MEMORY_EFFICIENCY: f64 = 0.85;
+const MEMORY_EFFICIENCY: f64 = 0.85;
 /// How fast the host copies its own memory, in GB/s.
 const HOST_SPEED: f64 = 10.0;
 /// The part of the link's speed that migration by page faults reaches.

@@ -1,9 +1,10 @@
 //! Matching the blocks that the scheduler has placed with what they did, and telling it their cost.
 
 use crate::Driver;
+use crate::account::Account;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use streamlanes_cost::{BlockCost, Costs};
+use streamlanes_cost::{BlockCost, Costs, Crowd};
 use streamlanes_model::workload::{BlockRun, Chain, Counts, Kernel, Latency};
 use streamlanes_model::{OperationId, Profile, Time};
 use streamlanes_scheduler::blocks_per_sm;
@@ -22,6 +23,7 @@ pub(crate) struct Grid {
     resident: BTreeMap<u64, (u64, Time)>,
     /// What blocks did, with how many of each run have yet to be costed.
     known: BTreeMap<u64, (BlockRun, u64)>,
+    pub account: Account,
 }
 
 /// Neighbouring blocks that were placed together and take about as long.
@@ -42,6 +44,7 @@ impl Grid {
             length,
             resident: BTreeMap::new(),
             known: BTreeMap::new(),
+            account: Account::new(&kernel, profile),
         };
         kernel.runs.into_iter().for_each(|run| grid.add(run));
         grid
@@ -72,7 +75,9 @@ impl Grid {
                 let blocks = start..run.blocks.end.min(end);
                 start = blocks.end;
                 let (length, known_at, waited) = match run.latency {
-                    Latency::Chain(chain) => (costs.chain_time(&chain), placed, false),
+                    Latency::Chain(chain) => {
+                        (costs.chain_time(&chain, run.counts.working_set), placed, false)
+                    }
                     Latency::Clocked { length, known_after, waited } => {
                         (length, placed + known_after, waited)
                     }
@@ -104,7 +109,11 @@ impl Grid {
     fn cost(&self, group: &Group, now: Time, costs: &Costs) -> BlockCost {
         let end = group.placed + group.length;
         match self.length {
-            None => costs.blocks(&group.counts, end),
+            None if group.waited => costs.blocks(&group.counts, end),
+            None => {
+                let crowd = Crowd { is_first_wave: group.blocks.start < self.capacity, ..self.account.crowd };
+                costs.crowded_blocks(&group.counts, group.len(), group.placed, group.length, crowd)
+            }
             Some(_) if group.waited => BlockCost::until(end),
             Some(length) => BlockCost::until(now + self.share_of(length, group.blocks.start)),
         }
@@ -129,6 +138,7 @@ impl Group {
         let is_alike = self.blocks.end == next.blocks.start
             && self.placed == next.placed
             && self.waited == next.waited
+            && self.counts.working_set == next.counts.working_set
             && (if self.waited { self.length == next.length } else { are_close(self.length, next.length) })
             && are_close(instructions(self), instructions(next));
         if is_alike {
@@ -177,6 +187,9 @@ impl Driver {
         let grid = self.grids.get_mut(&id)?;
         let (groups, next_known) = grid.take_known(now, &self.costs);
         for group in groups {
+            if grid.length.is_none() {
+                grid.account.add(group.len(), group.counts, group.length);
+            }
             let cost = grid.cost(&group, now, &self.costs);
             self.scheduler.finish_blocks(id, group.blocks, cost);
         }

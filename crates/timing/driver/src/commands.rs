@@ -130,6 +130,7 @@ fn operation_kind(work: &Work) -> OperationKind {
             block: kernel.block,
             shared_bytes: kernel.shape.shared_bytes,
             waves: Vec::new(),
+            account: None,
         },
         Work::Record { event } => OperationKind::Record { event },
         Work::Wait { event, record } => OperationKind::Wait { event, record },

@@ -178,7 +178,9 @@ impl Driver {
             Notice::Blocks(id, blocks) => self.blocks_placed(*id, blocks.clone()),
             Notice::HostFunction(_) | Notice::Held(_) => {}
             Notice::Ended(id) => {
-                self.grids.remove(id);
+                if let Some(grid) = self.grids.remove(id) {
+                    self.close_account(*id, grid.account);
+                }
                 if let Some(buffer) = self.frees.remove(id) {
                     self.buffers[buffer as usize].freed = Some(self.now());
                 }

@@ -3,6 +3,7 @@
 //! A [`Driver`] is fed call by call. A running program feeds it as it goes, and leaves a workload behind;
 //! [`simulate`] feeds it from one. Both go through the same rules, so they give the same timeline.
 
+mod account;
 mod blocks;
 mod calls;
 mod commands;

@@ -6,9 +6,9 @@ use crate::throughput::Unit;
 use crate::{Notice, Scheduler, Work};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use streamlanes_cost::BlockCost;
+use streamlanes_cost::{BlockCost, SHARED_UNITS};
 use streamlanes_model::workload::BlockShape;
-use streamlanes_model::{Cause, Operation, OperationId, OperationKind, Profile, Time, Wave};
+use streamlanes_model::{Cause, KernelAccount, Operation, OperationId, OperationKind, Profile, Time, Wave};
 
 /// Past this many waves, a kernel's changes in residency are no longer told apart.
 const DETAILED_WAVES: usize = 48;
@@ -16,7 +16,7 @@ const DETAILED_WAVES: usize = 48;
 pub(crate) struct Compute {
     sms: Sms,
     sm_units: Vec<Unit>,
-    shared_units: [Unit; 3],
+    shared_units: [Unit; SHARED_UNITS],
     /// Kernels and fills that have started and not ended. A fill has no state.
     running: BTreeMap<OperationId, Option<Kernel>>,
     /// Blocks whose end is known, found through a timer; `spare` lists the unused entries.
@@ -38,7 +38,7 @@ struct Kernel {
     block_time: f64,
     longest_block: Time,
     /// The work that it gave the SMs, then each shared unit.
-    work: [f64; 4],
+    work: [f64; 1 + SHARED_UNITS],
 }
 
 struct Batch {
@@ -163,6 +163,12 @@ impl Scheduler {
         }
     }
 
+    pub fn set_account(&mut self, id: OperationId, given: KernelAccount) {
+        if let OperationKind::Kernel { account, .. } = &mut self.operations[id as usize].kind {
+            *account = Some(Box::new(given));
+        }
+    }
+
     /// After a fault: the kernel places no more blocks.
     pub fn abandon_blocks(&mut self, id: OperationId) {
         let device = self.pending[id as usize].device as usize;
@@ -237,7 +243,7 @@ impl Scheduler {
                     batches: BTreeMap::new(),
                     block_time: 0.0,
                     longest_block: 0,
-                    work: [0.0; 4],
+                    work: Default::default(),
                 })
             }
             _ => {

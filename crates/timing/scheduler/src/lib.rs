@@ -27,5 +27,5 @@ mod waits;
 
 pub use nesting::LaunchAttributes;
 pub use request::{Config, Notice, Request, Share, Work};
-pub use residency::blocks_per_sm;
+pub use residency::{blocks_per_sm, occupancy};
 pub use scheduler::Scheduler;

@@ -1,7 +1,7 @@
 //! Room on the SMs, and which SM each block goes to.
 
 use streamlanes_model::workload::BlockShape;
-use streamlanes_model::{Profile, Resource};
+use streamlanes_model::{Occupancy, Profile, Resource};
 
 const WARP: u32 = 32;
 /// Registers are handed to a warp, and shared memory to a block, in multiples of these.
@@ -54,6 +54,22 @@ impl Amounts {
 /// How many such blocks an empty SM holds.
 pub fn blocks_per_sm(profile: &Profile, shape: BlockShape) -> u32 {
     Amounts::of_sm(profile).holds(Amounts::of_block(profile, shape))
+}
+
+/// How full a grid of such blocks makes the empty GPU.
+pub fn occupancy(profile: &Profile, shape: BlockShape, blocks: u64) -> Occupancy {
+    let (whole, block) = (Amounts::of_sm(profile), Amounts::of_block(profile, shape));
+    let (room, wanted) = (whole.holds(block), blocks.div_ceil(profile.sms.into()));
+    let scarcest =
+        (0..RESOURCES.len()).find(|&index| whole.0[index].checked_div(block.0[index]) == Some(room));
+    Occupancy {
+        warps: wanted.min(room.into()) as u32 * block.warps(),
+        most_warps: whole.warps(),
+        limit: scarcest.filter(|_| wanted >= room.into()).map(|index| RESOURCES[index]),
+        registers: shape.registers,
+        busy_sms: blocks.min(profile.sms.into()) as u32,
+        sms: profile.sms,
+    }
 }
 
 pub(crate) struct Sms {

@@ -149,7 +149,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             max_threads: attributes.max_threads,
             registers: attributes.registers,
             is_restricted: attributes.global
-                && (at..self.compiler().tokens[at + 1].closer).any(|at| self.compiler().word_at(at) == "__restrict__"),
+                && (at..self.compiler().tokens[at + 1].closer)
+                    .any(|at| self.compiler().word_at(at) == "__restrict__"),
         };
         for (index, &ty) in signature.parameters.iter().enumerate() {
             let (memory, layout) = (self.compiler().memory_type(ty), self.compiler().layout(ty));

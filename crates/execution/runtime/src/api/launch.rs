@@ -4,11 +4,10 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, KernelLaunch};
 use crate::machine::Machine;
 use std::rc::Rc;
-use streamlanes_cost::NOMINAL_PACE;
 use streamlanes_driver::{LaunchAttributes, blocks_per_sm};
 use streamlanes_ir::{FunctionId, Kernel, KernelParameter};
 use streamlanes_model::Rule;
-use streamlanes_model::workload::{BlockShape, Dependence, Request};
+use streamlanes_model::workload::{BlockShape, Dependence, Pace, Request};
 use streamlanes_vm::Launch;
 
 /// The numbers of `cudaFuncAttribute`.
@@ -18,6 +17,8 @@ const MAX_DYNAMIC_SHARED: i32 = 8;
 const CARVEOUT: i32 = 9;
 /// What `cudaFuncGetAttributes` reports for a kernel that states no count of registers.
 const TYPICAL_REGISTERS: u32 = 32;
+/// `__launch_bounds__` keeps a block within these.
+const MOST_REGISTERS_PER_BLOCK: u32 = 65_536;
 
 entries! {
     "__sl_cudaLaunchKernel" Stream(Launch) => |machine, call| launch(machine, call, false),
@@ -119,7 +120,24 @@ impl Machine {
 
     fn shape(&self, id: FunctionId, kernel: &Kernel, threads: u32, dynamic_shared: u32) -> BlockShape {
         let shared_bytes = dynamic_shared.saturating_add(self.executable.static_shared_bytes(id) as u32);
-        BlockShape { threads, shared_bytes, registers: kernel.registers.unwrap_or(0) }
+        let shape = BlockShape { threads, shared_bytes, registers: self.registers(id, kernel) };
+        // A guess must not make a launch fail.
+        let is_too_many = kernel.registers.is_none() && blocks_per_sm(self.driver.profile(), shape) == 0;
+        BlockShape {
+            registers: if is_too_many {
+                self.driver.profile().registers_per_sm / threads.next_multiple_of(32) / 8 * 8
+            } else {
+                shape.registers
+            },
+            ..shape
+        }
+    }
+
+    /// For each thread: as stated, or else as estimated.
+    fn registers(&self, id: FunctionId, kernel: &Kernel) -> u32 {
+        let within_bounds =
+            kernel.max_threads.map_or(u32::MAX, |threads| MOST_REGISTERS_PER_BLOCK / threads.max(1));
+        kernel.registers.unwrap_or_else(|| self.executable.estimated_registers(id).min(within_bounds))
     }
 
     /// Reads a `__sl_launch_attributes`.
@@ -160,7 +178,13 @@ impl Machine {
                 0,
             ));
         }
-        let shape = self.shape(id, &kernel, threads, configuration.shared as u32);
+        let mut shape = self.shape(id, &kernel, threads, configuration.shared as u32);
+        if shape.registers != self.registers(id, &kernel) {
+            self.driver.depends_on(Dependence::Gpu);
+        }
+        if configuration.cooperative {
+            shape.registers = kernel.registers.unwrap_or(0);
+        }
         let resident = u64::from(blocks_per_sm(self.driver.profile(), shape) * self.driver.profile().sms);
         require(resident > 0, Error::LaunchOutOfResources)?;
 
@@ -211,7 +235,7 @@ impl Machine {
                 device,
                 heap_bytes: self.cuda.devices[device as usize].heap_bytes(),
                 clock_khz: self.driver.profile().clock_khz,
-                pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { NOMINAL_PACE },
+                pace: if self.executable.shows_pace(id) { self.driver.costs().pace() } else { Pace::NOMINAL },
             },
             shape: self.shape(id, kernel, block.iter().product(), dynamic_shared),
             cooperative: false,
@@ -283,7 +307,8 @@ fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (major, minor) = machine.driver.profile().compute_capability;
     let version = major.saturating_mul(10).saturating_add(minor);
     let sizes = [machine.executable.static_shared_bytes(id), 0, 0];
-    let registers = kernel.registers.unwrap_or(TYPICAL_REGISTERS);
+    let registers =
+        Some(machine.registers(id, &kernel)).filter(|&count| count > 0).unwrap_or(TYPICAL_REGISTERS);
     let counts = [
         machine.max_threads(&kernel),
         registers,

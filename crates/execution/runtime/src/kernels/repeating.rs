@@ -16,6 +16,7 @@ use crate::repeats::{Attempt, Key, Plan, Reach, Recording, Repeats};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use streamlanes_model::OperationId;
+use streamlanes_model::workload::Waits;
 use streamlanes_vm::{Accessor, Budget, GridStop};
 
 /// An estimate goes on computing small launches for this much fuel.
@@ -199,6 +200,7 @@ impl Machine {
         let mut stop = GridStop::Idle;
         if teller.cursor.blocks == kernel.blocks {
             kernel.reach = Some(teller.reach.clone());
+            kernel.told_waits.clone_from(&teller.transcript.waits);
             if let Some(Err(fault)) = teller.recording.as_ref().map(|it| it.apply(&mut self.memory)) {
                 stop = GridStop::Fault(fault);
             }
@@ -228,13 +230,16 @@ impl Machine {
     }
 
     /// Call it when the last block of a kernel has been executed.
-    pub(super) fn conclude_recording(&mut self, id: OperationId, reach: &Rc<Reach>, has_skipped: bool) {
+    pub(super) fn conclude_recording(&mut self, id: OperationId, reach: &Rc<Reach>, has_skipped: bool, waits: &Option<Waits>) {
         let (Some(Course::Recorded(recorder)), Some(launch)) =
             (self.gpu.repetition.courses.remove(&id), self.gpu.launch(id))
         else {
             return;
         };
-        let transcript = recorder.transcript.map(Rc::new);
+        let transcript = recorder.transcript.map(|mut transcript| {
+            transcript.waits.clone_from(waits);
+            Rc::new(transcript)
+        });
         if let Some(transcript) = transcript.clone().filter(|_| self.fuel.is_estimating()) {
             let extents = self.touched_ranges(reach.all(), true);
             self.gpu.repetition.lending.add(Sample {

@@ -1,6 +1,6 @@
 //! What a launch reported as its blocks ran, kept so that it can be told again for any placement of them.
 
-use streamlanes_model::workload::Counts;
+use streamlanes_model::workload::{Counts, Waits};
 use streamlanes_vm::{Finished, Stretch};
 
 /// About a hundred megabytes.
@@ -14,6 +14,7 @@ pub(crate) struct Transcript {
     accesses: Vec<(u64, Vec<Stretch>)>,
     /// The cycles that its slowest block takes.
     pub longest: u64,
+    pub waits: Option<Waits>,
 }
 
 /// Its `end` counts from when its blocks become resident.

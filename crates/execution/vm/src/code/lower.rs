@@ -55,7 +55,7 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
     addressing::fold(&mut draft);
     registers::remove_unused(&mut draft);
     let mut loops = loops::find(&mut draft, executable);
-    cost::assign(&mut draft, &loops, executable, function.side);
+    let plan = cost::assign(&mut draft, &loops, executable, function);
     let (presets, wide, first_temporary) = registers::pack(&mut draft, &mut loops);
     if function.side == Side::Device {
         registers::find_live(&mut draft.segments, wide.len());
@@ -63,6 +63,7 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
     Code {
         segments: draft.segments,
         loops,
+        plan,
         presets,
         wide,
         first_temporary,

@@ -3,11 +3,10 @@
 
 use super::linear::Linear;
 use super::mask::{WARP, bits};
-use super::meter::Use;
 use super::moves::{Listed, gather, read_rows, scatter, write_rows};
 use super::pools::Lane;
 use super::thread_races::ThreadAccessKind::{Read, Volatile, Write};
-use super::traffic::{Addresses, Home, Request};
+use super::traffic::{Addresses, Home, Request, Use};
 use super::{Kernel, Run, indexed};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Reader, Writer, offset_of, window_base, window_of};

@@ -6,14 +6,12 @@ use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::Lane;
+use super::probe::is_large_angle;
+use super::rates::SLOW_SINE;
 use super::simd::zero_lanes;
 use super::sweep::{Sweep, select};
-use crate::code::{Op, Pure, Register};
+use crate::code::{FRACTION, Op, Pure, Register};
 use crate::{Fault, FaultKind};
-
-/// Past this, a GPU reduces the argument of a sine the slow way, with this many more instructions.
-const LARGE_ANGLE: f64 = 105_615.0;
-const SLOW_REDUCTION: u64 = 210;
 
 impl Run<'_> {
     #[inline(always)]
@@ -76,25 +74,25 @@ impl Run<'_> {
     #[inline(never)]
     fn compute_each(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         let (geometry, mask) = (self.geometry, &self.mask);
-        let (mut by_zero, mut slow_warps) = (None, 0);
+        let (mut by_zero, mut is_slow) = (None, false);
         let [a, b, c] = op.inputs();
         self.registers.set_warps(op.result, mask, geometry, |registers, warp| {
             let mut results = [0; WARP];
-            let mut is_slow = false;
             for lane in bits(mask.in_warp(warp)) {
                 let input = |register| registers.lane(register, warp * WARP + lane, geometry);
-                is_slow |= is_large_angle(pure, input(a));
+                is_slow |= matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Tan, ty) if is_large_angle(ty, input(a)));
                 // A GPU gives all ones for a division by zero, and goes on.
                 results[lane] = pure.evaluate([input(a), input(b), input(c)]).unwrap_or_else(|| {
                     by_zero = Some(warp * WARP + lane);
                     u64::MAX
                 });
             }
-            slow_warps += u64::from(is_slow);
             results
         });
         self.burn(15 * u64::from(self.lane_count));
-        self.charge_instructions(slow_warps, SLOW_REDUCTION);
+        self.time += u64::from(is_slow) * SLOW_SINE as u64 / 2
+            * u64::from(FRACTION)
+            * self.kernel.launch.pace.arithmetic;
         by_zero.map_or(Ok(()), |lane| self.report_division_by_zero(lane))
     }
 
@@ -114,10 +112,4 @@ impl Run<'_> {
         }
         holding
     }
-}
-
-#[inline(always)]
-fn is_large_angle(pure: Pure, angle: u64) -> bool {
-    matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Tan, ty)
-        if f64::from_bits(eval::unary(UnaryOp::ConvertSigned, ty, Type::F64, angle)).abs() > LARGE_ANGLE)
 }

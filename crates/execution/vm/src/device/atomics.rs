@@ -6,11 +6,10 @@ use streamlanes_ir::{Atomic, Type, eval};
 
 use super::Run;
 use super::mask::{Mask, WARP, bits};
-use super::meter::Use;
 use super::moves::{decode, encode};
 use super::pools::Lane;
 use super::thread_races::ThreadAccessKind;
-use super::traffic::{Addresses, Home, Request};
+use super::traffic::{Addresses, Home, Request, Use};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};
 use crate::{AccessKind, Fault};
@@ -25,18 +24,13 @@ impl Run<'_> {
         op: &Op,
     ) -> Result<(), Fault> {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], true);
-        let extent = self.count(&request, ty.size().into(), Use::Write, true);
+        self.count(&request, ty.size().into(), Use::Write, true);
         self.note_write(request.home, true);
         self.watch(&request, ty.size().into(), AccessKind::of(op));
         let kind = ThreadAccessKind::Atomic { adds: operation == Atomic::Add, returns: op.result != ZERO };
         self.check_threads(&request, ty.size() as u8, kind, ZERO);
         if let Home::Global(_) | Home::Doubtful = request.home {
             self.reach_lanes(&request.addresses, None, ty.size().into(), false);
-            // The compiler combines a warp's integer operations on one address into one.
-            let combined = extent[0] == extent[1] && !ty.is_float() && operation != Atomic::CompareAndSwap;
-            let serial = if combined { self.mask.warp_count() } else { self.lane_count };
-            self.block.meter.counts.atomics += u64::from(self.lane_count);
-            self.block.meter.record(Use::Atomic(ty.size() as u8), serial.into(), extent);
         }
         self.burn(self.lane_count.into());
         self.list(&request.addresses);

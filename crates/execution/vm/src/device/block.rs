@@ -5,6 +5,7 @@ use streamlanes_ir::{FunctionId, LocationId};
 use super::collective::{Meeting, Offer};
 use super::mask::{Mask, Warp};
 use super::meter::Meter;
+use super::probe::Probe;
 use super::registers::Registers;
 use super::waiting::Parked;
 use crate::estimate::Sampler;
@@ -28,6 +29,7 @@ pub(super) struct Block {
     /// What each lane brought to the collective operation at which it waits.
     pub offers: Vec<Offer>,
     pub meter: Meter,
+    pub probe: Option<Box<Probe>>,
     pub sampler: Sampler<(Meter, u64)>,
     /// The fuel used so far, and the things done that an estimate must not skip.
     pub work: u64,

@@ -2,8 +2,8 @@
 
 use super::Run;
 use super::linear::Linear;
-use super::meter::Use;
 use super::thread_races::ThreadAccessKind;
+use super::traffic::Use;
 use crate::code::{Addressing, Kind, Op, Register, SCRATCH, ZERO};
 use crate::{AccessKind, Fault};
 

@@ -16,6 +16,7 @@ impl Run<'_> {
     #[inline(never)]
     pub(super) fn effect(&mut self, effect: Effect, op: &Op) -> Result<(), Fault> {
         let first = self.mask.first_lane();
+        self.block.meter.is_clocked |= matches!(effect, Effect::Clock | Effect::Printf);
         match effect {
             Effect::Clock => {
                 self.block.disturbances += 1;
@@ -26,8 +27,7 @@ impl Run<'_> {
                 self.time += self.sleep_duration(longest.unwrap_or(0));
                 self.block.waited = true;
             }
-            Effect::Fence => self.missed = true,
-            Effect::Step | Effect::Show => {}
+            Effect::Fence | Effect::Step | Effect::Show => {}
             Effect::Trap => {
                 return Err(self.locate(first, Fault::fatal(FaultKind::Trap, "the kernel called a trap")));
             }

@@ -6,16 +6,17 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use streamlanes_ir::LocationId;
+use streamlanes_model::workload::Chain;
 
 use super::block::{Block, State};
+use super::ledger::{Ledger, LineWaste};
 use super::linear::Geometry;
-use super::meter::Footprint;
 use super::run::{BlockStop, Run};
 use super::sampling::{BlockSampler, FEWEST_SAMPLES, Sample, representative};
 use super::thread_races::{ThreadCheck, ThreadRaces, ThreadReport};
 use super::{Finished, GridStop, Kernel, Launch, Print, fits_in_block};
 use crate::code::FRACTION;
-use crate::estimate::{allowance, scale};
+use crate::estimate::allowance;
 use crate::{Budget, Executable, Fault, Memory};
 
 pub use parts::{Part, PartEnd, Readiness};
@@ -47,7 +48,7 @@ pub struct Grid {
     in_parts: BTreeMap<u32, Box<Block>>,
     /// A block that has ended, for the sake of its memory.
     spare: Option<Box<Block>>,
-    footprint: Footprint,
+    ledger: Ledger,
     sampler: BlockSampler,
     finished: Vec<Finished>,
     fault: Option<Fault>,
@@ -73,6 +74,7 @@ impl Grid {
     pub fn new(executable: &Executable, memory: &mut Memory, launch: Launch) -> Self {
         let geometry = Geometry::new(if fits_in_block(launch.block) { launch.block } else { [1; 3] });
         let runs_ahead = !executable.shows_pace(launch.kernel);
+        let ledger = Ledger::new(executable, &launch);
         let mut kernel = Kernel::new(launch, geometry.warps);
         Self {
             fault: kernel.prepare(executable, memory).err(),
@@ -88,7 +90,7 @@ impl Grid {
             at_barrier: Vec::new(),
             in_parts: BTreeMap::new(),
             spare: None,
-            footprint: Footprint::default(),
+            ledger,
             sampler: BlockSampler::default(),
             finished: Vec::new(),
         }
@@ -123,6 +125,11 @@ impl Grid {
 
     pub fn take_finished(&mut self) -> Vec<Finished> {
         std::mem::take(&mut self.finished)
+    }
+
+    /// Once all blocks have ended: the sum of their chains, and the lines that waste most.
+    pub fn conclude(&mut self, executable: &Executable) -> (Chain, Vec<LineWaste>) {
+        self.ledger.conclude(executable, &self.kernel.launch)
     }
 
     pub fn take_prints(&mut self) -> Vec<Print> {
@@ -248,6 +255,7 @@ impl Grid {
         let mut block = self.spare.take().unwrap_or_default();
         block.index = [number % width, number / width % height, number / width / height].map(|it| it as u32);
         (block.number, block.start) = (number, ticks(cycle));
+        block.probe = self.ledger.probe_for(number, &self.kernel);
         self.with(world, &mut block).begin()?;
         Ok(Some((block, role)))
     }
@@ -316,7 +324,7 @@ impl Grid {
         match (stop?, role) {
             (BlockStop::OutOfFuel, role) => self.interrupted = Some((block, role)),
             (BlockStop::Finished, role) => {
-                if self.retire(block, role) == total {
+                if self.retire(world.executable, block, role) == total {
                     let earlier = world.executable.even_launches(self.kernel.launch.kernel);
                     self.sampler.conclude(total, &mut earlier.borrow_mut());
                 }
@@ -341,6 +349,7 @@ impl Grid {
             self.pollers += usize::from(polling);
             self.waiting.insert((wake.unwrap_or(NEVER), block.number), (block, polling));
         } else {
+            block.meter.is_clocked = true;
             self.at_barrier.push(*block);
         }
     }
@@ -355,8 +364,8 @@ impl Grid {
     }
 
     /// Gives the end of the blocks that it stood for.
-    fn retire(&mut self, block: Box<Block>, role: Role) -> u64 {
-        let (start, end, waited) = (cycles(block.start), cycles(block.latest), block.waited);
+    fn retire(&mut self, executable: &Executable, mut block: Box<Block>, role: Role) -> u64 {
+        let (start, waited) = (cycles(block.start), block.waited);
         self.sampler.measure(block.work);
         let mut blocks = block.number..block.number + 1;
         match &role {
@@ -371,14 +380,11 @@ impl Grid {
             }
             _ => {}
         }
-        let counts = self.footprint.settle(&block.meter, blocks.end - blocks.start, 1);
-        // Its groups of lanes ran side by side, so together they took longer than the block did.
-        let (chains, took) = (block.meter.chains, block.latest - block.start);
-        let together = chains.length(self.kernel.launch.pace);
-        let chain = if together == took {
-            chains
-        } else {
-            chains.zip(chains, |links, _| scale(links, took, together))
+        let (counts, chain) =
+            self.ledger.settle(executable, &self.kernel, &mut block, blocks.end - blocks.start);
+        let end = match waited || block.meter.is_clocked {
+            true => cycles(block.latest),
+            false => start + cycles(chain.length(self.kernel.launch.pace.with(counts.working_set))),
         };
         let last = blocks.end;
         if let Role::Sample(_) = role {

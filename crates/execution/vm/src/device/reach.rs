@@ -3,6 +3,7 @@
 //! What one place of the program touches in one block counts as one range, from its least address to its
 //! greatest. That costs little for each access, and leaves out no byte.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rangemap::RangeSet;
@@ -57,6 +58,19 @@ impl Reach {
         if !range.is_empty() {
             self.sets[usize::from(write)].insert(range);
         }
+    }
+
+    /// For each window, the bytes from the first address touched to the last.
+    pub fn extents(&self) -> BTreeMap<u32, u64> {
+        let mut extents = BTreeMap::<u32, Range<u64>>::new();
+        let settled = self.sets.iter().flat_map(|set| set.iter().cloned());
+        for range in
+            settled.chain(self.slots.iter().map(|slot| slot.start..slot.end)).filter(|it| !it.is_empty())
+        {
+            let extent = extents.entry(window_of(range.start)).or_insert(range.clone());
+            *extent = extent.start.min(range.start)..extent.end.max(range.end);
+        }
+        extents.into_iter().map(|(window, extent)| (window, extent.end - extent.start)).collect()
     }
 
     /// The addresses read, and those written, in order.

@@ -3,8 +3,7 @@
 //! Lanes that took different branches form groups. The group at the earliest segment runs, and
 //! groups that reach the same segment merge, so lanes come together again after each branch and loop.
 
-use streamlanes_ir::{Effect, Index, LocationId};
-use streamlanes_model::workload::Chain;
+use streamlanes_ir::{Effect, FunctionId, Index, LocationId};
 
 use super::Kernel;
 use super::block::{Block, Group, State};
@@ -13,7 +12,7 @@ use super::mask::Mask;
 use super::registers::Registers;
 use super::shared::SharedLayout;
 use super::traffic::Home;
-use crate::code::{Code, Cost, Exit, FRACTION, Kind, Op, Pure, Register, Segment};
+use crate::code::{Code, Cost, Exit, Kind, Op, Pure, Register, Segment};
 use crate::{Budget, Executable, Fault, Memory};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,10 +156,6 @@ impl<'a> Run<'a> {
         self.is_probed() || self.is_observed()
     }
 
-    pub(super) fn is_probed(&self) -> bool {
-        false
-    }
-
     /// Sets the running lanes aside, to go on at segment `at`.
     pub(super) fn stop(&mut self, at: usize, state: State) {
         let frame = &mut self.block.frames[self.block.current];
@@ -185,8 +180,11 @@ impl<'a> Run<'a> {
             if self.is_observed() {
                 self.operate_observed(segment)?;
             } else {
-                for op in &segment.ops {
+                for (index, op) in segment.ops.iter().enumerate() {
                     self.location = op.location;
+                    if self.is_probed() {
+                        self.probe(index, op);
+                    }
                     self.operate(op)?;
                 }
             }
@@ -277,42 +275,32 @@ impl<'a> Run<'a> {
 
     #[inline]
     fn charge(&mut self, segment: &Segment) {
-        let (warps, cost) = (u64::from(self.mask.warp_count()), &segment.cost);
-        if self.block.current == 0 {
-            let visits = &mut self.block.meter.visits[self.at * self.geometry.warps..];
-            self.mask.warps().for_each(|warp| visits[warp] += 1);
-        }
-        let counts = &mut self.block.meter.counts;
-        counts.issue += u64::from(cost.issue) * warps;
-        counts.double += u64::from(cost.double) * warps;
-        counts.special += u64::from(cost.special) * warps;
+        self.count_visits(self.block.frames[self.block.current].function, self.at, 1);
         let missed = std::mem::take(&mut self.missed);
-        self.extend_chain(self.chain(cost, missed));
-        self.burn((segment.ops.len() as u64 + 1) * (15 + 4 * warps));
+        self.time += self.duration(&segment.cost, missed);
+        self.burn((segment.ops.len() as u64 + 1) * (15 + 4 * u64::from(self.mask.warp_count())));
     }
 
-    /// Charges instructions that only some values need.
-    pub(super) fn charge_instructions(&mut self, warps: u64, instructions: u64) {
-        self.block.meter.counts.issue += warps * instructions * u64::from(FRACTION);
-        // About every other one depends on the one before.
-        let arithmetic = warps.min(1) * instructions * Chain::ONE / 2;
-        self.extend_chain(Chain { arithmetic, ..Chain::default() });
-    }
-
+    /// Counts visits of the running warps to a segment.
     #[inline]
-    fn extend_chain(&mut self, chain: Chain) {
-        self.time += chain.length(self.kernel.launch.pace);
-        self.block.meter.chains = self.block.meter.chains.zip(chain, u64::wrapping_add);
+    pub(super) fn count_visits(&mut self, function: FunctionId, at: usize, times: u64) {
+        let (meter, warps) = (&mut self.block.meter, self.geometry.warps);
+        let table = if function == self.kernel.launch.kernel {
+            &mut meter.visits
+        } else {
+            let segments = self.executable.code(function).segments.len();
+            meter.called.entry(function).or_insert_with(|| vec![0; segments * warps])
+        };
+        let visits = &mut table[at * warps..];
+        self.mask.warps().for_each(|warp| visits[warp] = visits[warp].saturating_add(times));
     }
 
-    /// What a warp waits for in a segment, if it has an SM to itself.
+    /// What a segment adds to the block's own clock.
     #[inline]
-    pub(super) fn chain(&self, cost: &Cost, missed: bool) -> Chain {
-        let loads = u64::from(cost.path.loads);
-        let (hits, misses) = if missed { (0, loads) } else { (loads, 0) };
-        let dependent = Chain { arithmetic: cost.path.steps.into(), hits, misses, unhidden: 0 };
-        let unhidden = u64::from(cost.issue).saturating_sub(dependent.length(self.kernel.launch.pace));
-        Chain { unhidden, ..dependent }
+    pub(super) fn duration(&self, cost: &Cost, missed: bool) -> u64 {
+        let pace = &self.kernel.launch.pace;
+        u64::from(cost.steps) * pace.arithmetic
+            + u64::from(cost.loads) * if missed { pace.miss } else { pace.hit }
     }
 
     #[inline]

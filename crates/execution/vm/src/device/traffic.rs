@@ -1,19 +1,22 @@
-//! The addresses of an access by many lanes, and what it costs the memory system.
+//! The addresses of an access by many lanes.
 
 use streamlanes_ir::Type;
 
 use super::Run;
 use super::indexed::Indexed;
 use super::linear::Linear;
-use super::mask::{WARP, Warp, bits};
-use super::meter::{SECTOR, Use};
+use super::mask::{WARP, Warp};
 use super::pools::Lane;
 use super::registers::{self};
 use crate::Space;
 use crate::code::{Addressing, Register};
 use crate::memory::{LOCAL_WINDOW, window_of};
 
-const BANKS: u64 = 32;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Read,
+    Write,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Addresses {
@@ -140,19 +143,12 @@ impl Run<'_> {
         }
     }
 
-    /// Counts an access of `size` bytes by each running lane. Gives its first and last address.
+    /// Notes the bytes that an access of `size` by each running lane reaches.
     #[inline]
-    pub(super) fn count(&mut self, request: &Request, size: u64, kind: Use, volatile: bool) -> [u64; 2] {
-        let warps = u64::from(self.mask.warp_count());
-        let space = match request.home {
-            Home::Local => return [request.first; 2],
-            Home::Shared(..) => {
-                self.block.meter.counts.shared += warps * self.bank_conflicts(&request.addresses, size);
-                return [request.first; 2];
-            }
-            Home::Global(space) => space,
-            Home::Doubtful => self.memory.find(request.first).map_or(Space::Pinned, |region| region.space),
-        };
+    pub(super) fn count(&mut self, request: &Request, size: u64, kind: Use, volatile: bool) {
+        if let Home::Local | Home::Shared(..) = request.home {
+            return;
+        }
         let whole = match &request.addresses {
             Addresses::Linear(linear) if self.is_whole_block() => {
                 linear.span(Type::I64, false, self.geometry)
@@ -160,76 +156,8 @@ impl Run<'_> {
             _ => None,
         };
         let whole = whole.map(|span| span.map(|address| address as u64));
-        self.reach_lanes(&request.addresses, whole, size, kind != Use::Read);
-        let (sectors, extent) = match &request.addresses {
-            Addresses::Linear(linear) => self.linear_sectors(linear, request, whole, size),
-            listed => self.listed_sectors(listed, size),
-        };
-        let meter = &mut self.block.meter;
-        meter.counts.global_requests += warps;
-        meter.counts.sectors += sectors;
-        self.missed |= volatile || (kind == Use::Read && meter.misses(request.first));
-        match space {
-            Space::Pinned => meter.counts.host_sectors += sectors,
-            Space::Device(device) if device != self.kernel.launch.device => {
-                meter.counts.peer_sectors += sectors
-            }
-            _ => meter.record(kind, sectors, [extent[0], extent[1].wrapping_add(size - 1)]),
-        }
-        extent
-    }
-
-    /// How many times a warp's request to shared memory is repeated.
-    fn bank_conflicts(&self, addresses: &Addresses, size: u64) -> u64 {
-        let words = size.div_ceil(4);
-        match addresses {
-            Addresses::Linear(linear) if linear.steps[0] != 0 => {
-                let ways = 1 << (linear.steps[0].trailing_zeros().saturating_sub(2)).min(BANKS.ilog2());
-                let lanes = self.lane_count.min(self.geometry.dimensions[0]);
-                (ways * u64::from(lanes.min(WARP as u32)) / BANKS).max(words)
-            }
-            Addresses::Linear(_) => 1,
-            Addresses::Indexed(_) | Addresses::Listed => words,
-        }
-    }
-
-    fn linear_sectors(
-        &self,
-        linear: &Linear,
-        request: &Request,
-        whole: Option<[u64; 2]>,
-        size: u64,
-    ) -> (u64, [u64; 2]) {
-        let (lanes, warps) = (u64::from(self.lane_count), u64::from(self.mask.warp_count()));
-        let last = self.address(&request.addresses, self.mask.last_lane());
-        let extent = whole.unwrap_or([request.first.min(last), request.first.max(last)]);
-        let (width, [across, down, _]) =
-            (u64::from(self.geometry.dimensions[0]), linear.steps.map(i64::unsigned_abs));
-        let in_row = |lanes: u64| (lanes * across.min(SECTOR.max(size))).max(size).div_ceil(SECTOR);
-        let sectors = if width >= WARP as u64 || down == across.wrapping_mul(width) {
-            in_row(lanes)
-        } else if down == 0 {
-            in_row(width) * warps
-        } else {
-            in_row(width) * lanes.div_ceil(width)
-        };
-        (sectors.max(warps), extent)
-    }
-
-    /// Looks at the first warp only, which costs little and is seldom unlike the rest.
-    fn listed_sectors(&self, addresses: &Addresses, size: u64) -> (u64, [u64; 2]) {
-        let warp = self.mask.first_lane() / WARP;
-        let lanes = self.mask.in_warp(warp);
-        let (mut least, mut greatest, mut changes, mut previous) = (u64::MAX, 0, 0, u64::MAX);
-        for address in bits(lanes).map(|lane| self.address(addresses, warp * WARP + lane)) {
-            (least, greatest) = (least.min(address), greatest.max(address));
-            changes += u64::from(address / SECTOR != previous);
-            previous = address / SECTOR;
-        }
-        let sectors = changes.min(greatest / SECTOR - least / SECTOR + 1) * size.div_ceil(SECTOR);
-        let last = self.address(addresses, self.mask.last_lane());
-        let all = sectors * u64::from(self.lane_count) / u64::from(lanes.count_ones());
-        (all.max(self.mask.warp_count().into()), [least.min(last), greatest.max(last)])
+        self.reach_lanes(&request.addresses, whole, size, kind == Use::Write);
+        self.missed |= volatile || (kind == Use::Read && self.block.meter.misses(request.first));
     }
 }
 

@@ -11,13 +11,12 @@ use super::mask::Mask;
 use super::meter::Meter;
 use super::run::BlockStop;
 use super::traffic::Home;
-use crate::code::{Cost, FRACTION, Kind, Op, Register, Segment};
+use crate::code::{FRACTION, Kind, Op, Register, Segment};
 use crate::estimate::{LoopRunner, scale};
 use crate::loop_check::LoopCheck;
 use crate::memory::{LOCAL_WINDOW, window_of};
 use crate::wait::{self, Place, Poller, Trip, Wait};
 use crate::{Fault, Space};
-use streamlanes_model::workload::Counts;
 
 /// The waits of a group: one for all of its lanes, or one for each.
 pub(super) struct Parked {
@@ -145,17 +144,12 @@ impl Run<'_> {
         Some(Parked { waits, trip, location: self.location })
     }
 
-    /// Counts skipped trips of work. They touch what the trip before them did, so a cache answers.
+    /// Counts skipped trips of work.
     fn count_trips(&mut self, trip: &Trip, trips: u64) {
-        let (warps, counts) = (u64::from(self.mask.warp_count()), &mut self.block.meter.counts);
-        let Cost { issue, double, special, .. } = trip.cost;
-        let [issue, double, special] = [issue, double, special].map(u64::from);
-        let each = Counts { issue, double, special, global_requests: trip.accesses, ..Counts::default() };
-        *counts =
-            counts.zip(each.scaled(trips.saturating_mul(warps), 1), |old, new| (old + new).min(1 << 62));
-        let steps = trips.saturating_mul(trip.duration) / self.kernel.launch.pace.arithmetic;
-        let chains = &mut self.block.meter.chains;
-        chains.arithmetic = chains.arithmetic.saturating_add(steps).min(1 << 62);
+        let own = self.block.frames[self.block.current].function;
+        for &(function, at) in &trip.segments {
+            self.count_visits(function.unwrap_or(own), at, trips);
+        }
     }
 
     /// Gives the time at which the lanes go on.
@@ -303,7 +297,7 @@ impl Poller for LanePoller<'_, '_> {
     }
 
     fn duration(&self, segment: &Segment, polled: bool) -> u64 {
-        self.run.chain(&segment.cost, polled).length(self.run.kernel.launch.pace)
+        self.run.duration(&segment.cost, polled)
     }
 
     fn clock_duration(&self) -> u64 {

@@ -1,11 +1,11 @@
 //! Runs one trip of a loop on the side, and records how each value came about.
 
 use rustc_hash::FxHashMap;
-use streamlanes_ir::{BinaryOp, Collective, Effect, MemoryType, Type, UnaryOp, eval};
+use streamlanes_ir::{BinaryOp, Collective, Effect, FunctionId, MemoryType, Type, UnaryOp, eval};
 
 use super::{Place, Poller};
 use crate::Executable;
-use crate::code::{Addressing, Code, Cost, Exit, FRAME, Kind, Op, Pure, Register, Target, ZERO};
+use crate::code::{Addressing, Code, Exit, FRAME, Kind, Op, Pure, Register, Target, ZERO};
 
 /// A trip that takes more is doing work, whatever else it does.
 const MOST_STEPS: usize = 2000;
@@ -56,12 +56,12 @@ pub(crate) struct Trip {
     pub(super) cells: Vec<Cell>,
     pub(super) sleeps: bool,
     pub duration: u64,
-    /// The sum of its segments' costs, and its accesses to memory that is not the thread's own.
-    pub cost: Cost,
-    pub accesses: u64,
+    /// Those that it ran, each with its function unless that is the loop's own.
+    pub segments: Vec<(Option<FunctionId>, usize)>,
 }
 
 struct Call<'a> {
+    function: Option<FunctionId>,
     code: &'a Code,
     at: usize,
     registers: FxHashMap<Register, NodeId>,
@@ -85,12 +85,13 @@ impl<'a, P: Poller> Tracer<'a, P> {
     pub fn trace(mut self, code: &'a Code, head: usize) -> Option<Trip> {
         let body = &code.loops[code.segments[head].heads?].segments;
         let stack_top = self.poller.stack_top();
-        self.calls.push(Call { code, at: head, registers: FxHashMap::default(), stack_top });
+        self.calls.push(Call { function: None, code, at: head, registers: FxHashMap::default(), stack_top });
         self.constant(0);
         let mut steps = 0;
         loop {
             let call = self.calls.last()?;
             let segment = &call.code.segments[call.at];
+            self.trip.segments.push((call.function, call.at));
             steps += segment.ops.len() + 1;
             if steps > MOST_STEPS || !body.contains(&self.calls[0].at) {
                 return None;
@@ -100,7 +101,6 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 self.set(op.result, result);
             }
             self.trip.duration += self.poller.duration(segment, std::mem::take(&mut self.polled));
-            self.trip.cost.add_instructions(&segment.cost);
             self.leave(&segment.exit)?;
             if self.calls.len() == 1 && self.calls[0].at == head {
                 // What the callees left on the stack is dead.
@@ -129,7 +129,13 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 let mut registers: FxHashMap<_, _> =
                     parameters.map(|(&to, &from)| (to, self.get(from))).collect();
                 registers.insert(FRAME, self.constant(frame));
-                self.calls.push(Call { code, at: 0, registers, stack_top: frame + code.frame_bytes });
+                self.calls.push(Call {
+                    function: Some(id),
+                    code,
+                    at: 0,
+                    registers,
+                    stack_top: frame + code.frame_bytes,
+                });
             }
             Exit::Return(value) => {
                 let value = self.get(*value);
@@ -234,9 +240,7 @@ impl<'a, P: Poller> Tracer<'a, P> {
         }
     }
 
-    fn count_access(&mut self, address: u64) {
-        self.trip.accesses += u64::from(!self.poller.is_private(address));
-    }
+    fn count_access(&mut self, address: u64) {}
 
     fn load(&mut self, address: u64, access: Addressing) -> Option<NodeId> {
         self.count_access(address);

@@ -144,7 +144,7 @@ impl Machine {
             device: 0,
             heap_bytes: 8 << 20,
             clock_khz: 1_000_000,
-            pace: Pace { arithmetic: 4, hit: (MEMORY_LATENCY / 12).into(), miss: MEMORY_LATENCY.into() },
+            pace: Pace { miss: MEMORY_LATENCY.into(), ..Pace::NOMINAL },
         };
         let mut grid = Grid::new(&self.executable, &mut self.memory, launch);
         grid.start(0..blocks.into(), 0);

@@ -20,10 +20,11 @@ pub fn apply(workload: &mut Workload, context: &Context, text: &str, factor: f64
             measured.holds = scaled(measured.holds).max(1);
         }
         let Work::Kernel(kernel) = &mut command.work else { continue };
+        kernel.waits = None;
         for run in &mut kernel.runs {
-            run.counts = run.counts.zip(run.counts, |count, _| scaled(count));
+            run.counts = run.counts.map(scaled);
             match &mut run.latency {
-                Latency::Chain(chain) => *chain = chain.zip(*chain, |count, _| scaled(count)),
+                Latency::Chain(chain) => *chain = chain.map(scaled),
                 Latency::Clocked { length, known_after, .. } => {
                     (*length, *known_after) = (scaled(*length), scaled(*known_after))
                 }

@@ -29,8 +29,13 @@ fn trace(kernel_name: &str) -> Trace {
     };
     let stream =
         |name: &str| Stream { name: name.into(), device: 0, kind: StreamKind::Blocking, priority: 0 };
-    let kernel =
-        OperationKind::Kernel { grid: [4, 1, 1], block: [64, 1, 1], shared_bytes: 0, waves: Vec::new() };
+    let kernel = OperationKind::Kernel {
+        grid: [4, 1, 1],
+        block: [64, 1, 1],
+        shared_bytes: 0,
+        waves: Vec::new(),
+        account: None,
+    };
     let upload = OperationKind::Copy { direction: Direction::Upload, bytes: 1024, pageable: false };
     Trace {
         end: 3 * UNIT,

@@ -122,7 +122,7 @@ impl Grid {
         let mut end = run.run_part(warp)?;
         world.memory.touch();
         if block.live.is_empty() {
-            self.retire(block, Role::Itself);
+            self.retire(world.executable, block, Role::Itself);
             return Ok(end);
         }
         self.in_parts.insert(number, block);
