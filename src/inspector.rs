@@ -7,6 +7,7 @@ mod findings;
 mod hazards;
 mod input;
 mod insight;
+mod kernel;
 pub mod links;
 mod output;
 mod overview;

@@ -1,6 +1,6 @@
 //! The selection's details, and what held it up, in plain sentences.
 
-use super::{Insight, chain, links, overview};
+use super::{Insight, chain, kernel, links, overview};
 use crate::state::{Highlight, State};
 use leptos::prelude::*;
 use streamlanes_analysis::{Analysis, Gap, Item, Sentence, Track};
@@ -52,8 +52,9 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
     let (state, trace) = (insight.state, &*analysis.trace);
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
+    let bound = streamlanes_present::kernel::account(operation).map(|it| kernel::section(state, trace, it));
     let rest =
-        (chain::order(insight), chain::chain(insight, analysis), listed(facts(state, trace, operation)));
+        (bound, chain::order(insight), chain::chain(insight, analysis), listed(facts(state, trace, operation)));
     card(
         operation.label.clone(),
         hues(trace)[operation.stream as usize],

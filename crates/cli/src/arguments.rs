@@ -15,6 +15,7 @@ Examples:
   streamlanes check overlap.cu --json            list mistakes for a script
   streamlanes fix overlap.cu --write             mend the mistakes in the file itself
   streamlanes what-if trace.json.gz pin          what pinned memory would gain in a capture
+  streamlanes kernels transpose.cu               why each kernel takes as long as it does
   streamlanes outputs printers.cu                every output that CUDA allows
   streamlanes link overlap.cu                    a link that opens it in the app";
 
@@ -84,6 +85,16 @@ pub enum Command {
         /// Change only the operations whose names hold this
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Run a program and say what bounds each kernel, and which lines lose most
+    Kernels {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         input: Input,
         #[command(flatten)]

@@ -10,6 +10,7 @@ mod devices;
 mod execute;
 mod fix;
 mod input;
+mod kernels;
 mod link;
 mod mark;
 mod memory;
@@ -69,6 +70,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::WhatIf { input, limits, only, json } => {
             what_if::what_if(input, &limits, only.as_deref(), json)
         }
+        Command::Kernels { input, limits, json } => kernels::kernels(&input, &limits, json),
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => link::link(&input, &base_url),
         Command::Devices { json } => devices::devices(json),

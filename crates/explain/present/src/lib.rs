@@ -6,6 +6,7 @@ pub mod drawing;
 pub mod estimate;
 pub mod export;
 pub mod findings;
+pub mod kernel;
 pub mod stage;
 pub mod steps;
 pub mod timeline;
