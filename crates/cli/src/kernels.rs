@@ -30,7 +30,9 @@ pub fn kernels(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Fail
         print(&printable(&launches.iter().map(|it| as_text(&trace, it)).collect::<Vec<_>>().join("\n")))?;
     }
     if launches.is_empty() {
-        report::note("no kernel ran that computes; one that waits or has a stated length has nothing to explain");
+        report::note(
+            "no kernel ran that computes; one that waits or has a stated length has nothing to explain",
+        );
     }
     report::outcome(&trace);
     Ok(if matches!(trace.ending, Ending::Deadlock | Ending::Stopped { .. }) { REFUSED } else { 0 })
@@ -53,9 +55,12 @@ fn run_quietly(input: &Input, limits: &Limits) -> Result<Trace, Failure> {
 fn launches(trace: &Trace) -> Vec<Launches<'_>> {
     let (mut all, mut numbers) = (Vec::<Launches>::new(), HashMap::new());
     for operation in &trace.operations {
-        let OperationKind::Kernel { grid, block, account: Some(account), .. } = &operation.kind else { continue };
+        let OperationKind::Kernel { grid, block, account: Some(account), .. } = &operation.kind else {
+            continue;
+        };
         let bound = account.limits.first().map(|it| std::mem::discriminant(&it.0));
-        let number = *numbers.entry((&operation.label, operation.stack, grid, block, bound)).or_insert(all.len());
+        let number =
+            *numbers.entry((&operation.label, operation.stack, grid, block, bound)).or_insert(all.len());
         let count = all.get(number).map_or(0, |known| known.count) + 1;
         match all.get_mut(number) {
             Some(known) if known.longest.alone >= operation.alone => known.count = count,
@@ -73,7 +78,10 @@ fn place<'a>(trace: &'a Trace, loss: &LineLoss) -> Option<&'a SourceLocation> {
 fn as_text(trace: &Trace, &Launches { longest, account, count }: &Launches) -> String {
     let length = Clock::new(trace).length(longest.alone);
     let times = if count > 1 { format!(", the longest of {count} launches") } else { String::new() };
-    let limits = account.limits.iter().map(|&(limit, share)| format!("{} {:.0}%", kernel::limit(limit), 100.0 * share));
+    let limits = account
+        .limits
+        .iter()
+        .map(|&(limit, share)| format!("{} {:.0}%", kernel::limit(limit), 100.0 * share));
     let mut rows = vec![
         ["  Limits".into(), limits.collect::<Vec<_>>().join(", ")],
         ["  Occupancy".into(), kernel::occupancy(&account.occupancy)],
@@ -91,7 +99,9 @@ fn as_value(trace: &Trace, &Launches { longest, account, count }: &Launches) -> 
     let losses = account.losses.iter().filter_map(|loss| {
         let SourceLocation { file, line } = place(trace, loss)?;
         let message = format!("Line {line} {}", kernel::loss(loss));
-        Some(json!({"file": file, "line": line, "waste": loss.waste, "share": loss.share, "message": message}))
+        Some(
+            json!({"file": file, "line": line, "waste": loss.waste, "share": loss.share, "message": message}),
+        )
     });
     json!({
         "name": longest.label,

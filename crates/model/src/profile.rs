@@ -169,11 +169,9 @@ impl Profile {
             ("start_latency", self.start_latency as f64, 0.0, 1e9),
             ("copy_latency", self.copy_latency as f64, 0.0, 1e9),
         ];
-        let of_kernels =
-            self.kernels.iter().flat_map(KernelFigures::named).map(|(name, value)| (name, value, 1e-4, 1e6));
         match figures
             .into_iter()
-            .chain(of_kernels)
+            .chain(self.kernels.ranges())
             .find(|(_, value, least, most)| !(*least..=*most).contains(value))
         {
             Some((name, value, least, most)) => {

@@ -3,7 +3,9 @@
 pub mod roofline;
 
 use crate::timeline::words::{decimal, percent};
-use streamlanes_model::{KernelAccount, Limit, LineLoss, Occupancy, Operation, OperationKind, Resource, Waste};
+use streamlanes_model::{
+    KernelAccount, Limit, LineLoss, Occupancy, Operation, OperationKind, Resource, Waste,
+};
 
 /// A unit that is busy for less of the time than this does not bound the kernel alone.
 const CLEAR_SHARE: f32 = 0.5;
@@ -70,7 +72,10 @@ pub fn occupancy(occupancy: &Occupancy) -> String {
         Some(Resource::SharedMemory) => "; shared memory allows no more".into(),
         Some(Resource::Registers) => format!("; about {registers} registers a thread allow no more"),
     };
-    format!("{}, or {warps} of {most_warps} warps on an SM{reason}", percent(f64::from(warps) / f64::from(most_warps)))
+    format!(
+        "{}, or {warps} of {most_warps} warps on an SM{reason}",
+        percent(f64::from(warps) / f64::from(most_warps))
+    )
 }
 
 /// What follows "Line 9".
@@ -82,7 +87,11 @@ pub fn loss(loss: &LineLoss) -> String {
             format!("{verb} {} sectors a warp, where {} would do", number(sectors), number(needed))
         }
         Waste::BankConflicts { passes, needed } => {
-            format!("has bank conflicts: it takes {} turns a warp, where {} would do", number(passes), number(needed))
+            format!(
+                "has bank conflicts: it takes {} turns a warp, where {} would do",
+                number(passes),
+                number(needed)
+            )
         }
         Waste::Contention => "has atomics that take turns at the same few addresses".into(),
         Waste::Divergence { threads } => format!("runs in only {} of a warp's 32 threads", number(threads)),

@@ -323,7 +323,7 @@ fn h100() -> Profile {
         sms: 132,
         cores_per_sm: 128,
         clock_khz: 1_980_000,
-        memory_latency: 560,
+        memory_latency: 683,
         shared_per_sm: 228 * KIB,
         memory_bytes: 81_079 * MIB,
         memory_clock_khz: 2_619_000,

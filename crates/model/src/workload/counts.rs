@@ -137,7 +137,7 @@ const STAYS_AT_RANDOM: f64 = 0.48;
 
 impl Pace {
     /// Decides which of a block's chains counts as its longest, so that the choice is the same for every GPU.
-    pub const NOMINAL: Self = Self { arithmetic: 4, hit: 32, l2_hit: 270, miss: 560, l2_bytes: 0 };
+    pub const NOMINAL: Self = Self { arithmetic: 4, hit: 32, l2_hit: 276, miss: 683, l2_bytes: 0 };
 
     /// The parts of a launch's [`Counts::new_sectors`] and [`Counts::scattered_sectors`] that go to DRAM. What
     /// fits is taken to be in the L2 cache already, from the copy or the kernel before.

@@ -12,6 +12,7 @@ const PARTS: &[(&str, &str)] = &[
     ("device", include_str!("../program/device.cu")),
     ("copies", include_str!("../program/copies.cu")),
     ("calls", include_str!("../program/calls.cu")),
+    ("kernels", include_str!("../program/kernels.cu")),
 ];
 
 pub fn program() -> String {

@@ -102,7 +102,10 @@ impl Costs {
             };
         let is_cached = self.pace().uncached(counts.working_set)[0] < 0.5;
         let (bytes, peak_speed) = match is_cached {
-            true => ((counts.l2_reads + counts.l2_writes) * SECTOR_BYTES as f64, self.kernels.l2_read_speed),
+            true => (
+                (counts.l2_reads + counts.l2_writes) * SECTOR_BYTES as f64,
+                profile.kernels.l2_read_bytes * sm_cycles,
+            ),
             false => (self.memory_bytes(counts), profile.memory_speed),
         };
         let [rate, peak_rate, speed, peak_speed] =

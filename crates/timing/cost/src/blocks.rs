@@ -7,10 +7,10 @@ use streamlanes_model::{Time, UNIT};
 
 /// In ideal units a kernel's waits end on multiples of this, which hides its own few cycles.
 const IDEAL_GRAIN: Time = UNIT / 200;
-/// Starting and retiring a block takes one part in this many of an operation's start latency: in the
-/// first wave, whose SMs have yet to fetch the code, and later.
+/// Starting and retiring a block takes one part in this many of an operation's start latency. After the
+/// first wave, whose SMs have yet to fetch the code, it takes so many cycles.
 const FIRST_BLOCK_PART: Time = 4;
-const LATER_BLOCK_PART: Time = 8;
+const LATER_BLOCK_CYCLES: u64 = 420;
 
 /// What a run of neighbouring blocks took.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,12 +32,13 @@ impl BlockCost {
 
 impl Costs {
     pub fn pace(&self) -> Pace {
+        let (profile, miss) = (&self.profile, u64::from(self.profile.memory_latency));
         Pace {
-            arithmetic: self.profile.arithmetic_latency.into(),
-            hit: self.kernels.l1_latency as u64,
-            l2_hit: self.kernels.l2_latency as u64,
-            miss: self.profile.memory_latency.into(),
-            l2_bytes: self.profile.l2_bytes.into(),
+            arithmetic: profile.arithmetic_latency.into(),
+            hit: profile.kernels.l1_latency as u64,
+            l2_hit: if profile.l2_bytes == 0 { miss } else { miss.min(profile.kernels.l2_latency as u64) },
+            miss,
+            l2_bytes: profile.l2_bytes.into(),
         }
     }
 
@@ -63,7 +64,11 @@ impl Costs {
     }
 
     pub(crate) fn block_latency(&self, is_first_wave: bool) -> Time {
-        self.profile.start_latency / if is_first_wave { FIRST_BLOCK_PART } else { LATER_BLOCK_PART }
+        if is_first_wave {
+            self.profile.start_latency / FIRST_BLOCK_PART
+        } else {
+            self.overhead(self.time_of(LATER_BLOCK_CYCLES))
+        }
     }
 
     /// Of blocks with these counts whose last instruction ends at `end`, however busy the GPU is.

@@ -83,7 +83,7 @@ impl Costs {
     }
 
     pub(crate) fn demand(&self, counts: Counts<f64>, blocks: f64) -> Demand {
-        let (profile, figures) = (&self.profile, &self.kernels);
+        let (profile, figures) = (&self.profile, &self.profile.kernels);
         let (cores, issued) = (f64::from(profile.cores_per_sm), self.issued_per_cycle());
         let special_units = if profile.compute_capability >= (7, 0) { 16.0 } else { (cores / 8.0).max(2.0) };
         let sm_cycles = [
@@ -93,21 +93,23 @@ impl Costs {
             counts.passes * PASS_CYCLES / issued.min(1.0),
             (counts.l2_requests + counts.l2_writes).max(counts.l2_reads / SECTORS_PER_CYCLE),
         ];
-        // The speed of reading whole lines has their requests in it.
-        let sector_read =
-            (SECTOR / figures.l2_read_speed - figures.request_interval / SECTORS_PER_LINE).max(0.0);
-        let l2 = counts.l2_requests * figures.request_interval
-            + counts.l2_reads * sector_read
-            + counts.l2_writes * SECTOR / figures.l2_write_speed;
+        // A request for one sector and one for a whole line give the price of each further sector.
+        let line = SECTORS_PER_LINE * SECTOR / figures.l2_read_bytes;
+        let further =
+            ((line - figures.request_cycles) / (SECTORS_PER_LINE - 1.0)).clamp(0.0, figures.request_cycles);
+        let l2_cycles = counts.l2_requests * (figures.request_cycles - further)
+            + counts.l2_reads * further
+            + counts.l2_writes * SECTOR / figures.l2_write_bytes;
+        let l2 = if profile.l2_bytes == 0 { 0.0 } else { l2_cycles * self.cycle() / f64::from(profile.sms) };
         let link = counts.host_sectors / profile.upload_speed + counts.peer_sectors / self.peer_speed();
         Demand {
             sm: sm_cycles.map(|cycles| cycles * self.cycle()),
             shared: [
-                self.memory_bytes(&counts) / figures.stream_speed,
+                self.memory_bytes(&counts) / (profile.memory_speed * figures.memory_efficiency),
                 l2,
-                counts.atomic_conflicts * figures.atomic_interval,
+                counts.atomic_conflicts * figures.atomic_cycles * self.cycle(),
                 link * SECTOR,
-                blocks * if self.ideal_units { 0.0 } else { figures.block_interval },
+                blocks * if self.ideal_units { 0.0 } else { figures.block_cycles * self.cycle() },
             ],
         }
     }

@@ -10,13 +10,12 @@ pub use account::Totals;
 pub use blocks::BlockCost;
 pub use demand::{Crowd, SHARED_UNITS};
 
-use streamlanes_model::{KernelFigures, PeerLink, Profile, Time};
+use streamlanes_model::{PeerLink, Profile, Time};
 
 /// A GPU's figures, ready to be asked.
 #[derive(Clone, Debug)]
 pub struct Costs {
     profile: Profile,
-    kernels: KernelFigures,
     peer_link: PeerLink,
     ideal_units: bool,
 }
@@ -30,7 +29,7 @@ impl Costs {
             profile.copy_latency = 0;
             profile.duplex = 1.0;
         }
-        Self { kernels: profile.kernel_figures(), profile, peer_link, ideal_units }
+        Self { profile, peer_link, ideal_units }
     }
 
     pub fn profile(&self) -> &Profile {

@@ -1,16 +1,14 @@
 //! Pure operations on many lanes: on formulas if they can be, else by vector loops, else lane by lane.
 
-use streamlanes_ir::{BinaryOp, Math, Type, UnaryOp, eval};
+use streamlanes_ir::{BinaryOp, Math};
 
 use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::Lane;
-use super::probe::is_large_angle;
-use super::rates::SLOW_SINE;
 use super::simd::zero_lanes;
 use super::sweep::{Sweep, select};
-use crate::code::{FRACTION, Op, Pure, Register};
+use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
 
 impl Run<'_> {
@@ -27,7 +25,7 @@ impl Run<'_> {
     pub(super) fn linear_result(&self, pure: Pure, op: &Op) -> Option<Linear> {
         let (registers, geometry, [a, b, c]) = (&self.registers, self.geometry, op.inputs());
         match (registers.linear(a), registers.linear(b)) {
-            (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() && !is_large_angle(pure, a.base) => {
+            (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() => {
                 registers.uniform(c).and_then(|c| pure.evaluate([a.base, b.base, c])).map(Linear::uniform)
             }
             (Some(a), Some(b)) => Linear::apply(pure, a, b, geometry),
@@ -74,13 +72,12 @@ impl Run<'_> {
     #[inline(never)]
     fn compute_each(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         let (geometry, mask) = (self.geometry, &self.mask);
-        let (mut by_zero, mut is_slow) = (None, false);
+        let mut by_zero = None;
         let [a, b, c] = op.inputs();
         self.registers.set_warps(op.result, mask, geometry, |registers, warp| {
             let mut results = [0; WARP];
             for lane in bits(mask.in_warp(warp)) {
                 let input = |register| registers.lane(register, warp * WARP + lane, geometry);
-                is_slow |= matches!(pure, Pure::Math(Math::Sin | Math::Cos | Math::Tan, ty) if is_large_angle(ty, input(a)));
                 // A GPU gives all ones for a division by zero, and goes on.
                 results[lane] = pure.evaluate([input(a), input(b), input(c)]).unwrap_or_else(|| {
                     by_zero = Some(warp * WARP + lane);
@@ -90,9 +87,6 @@ impl Run<'_> {
             results
         });
         self.burn(15 * u64::from(self.lane_count));
-        self.time += u64::from(is_slow) * SLOW_SINE as u64 / 2
-            * u64::from(FRACTION)
-            * self.kernel.launch.pace.arithmetic;
         by_zero.map_or(Ok(()), |lane| self.report_division_by_zero(lane))
     }
 

@@ -239,7 +239,7 @@ impl Run<'_> {
     }
 }
 
-pub(super) fn is_large_angle(ty: Type, angle: u64) -> bool {
+fn is_large_angle(ty: Type, angle: u64) -> bool {
     f64::from_bits(eval::unary(UnaryOp::ConvertSigned, ty, Type::F64, angle)).abs() > LARGE_ANGLE
 }
 

@@ -12,7 +12,7 @@ use super::probe::{Learned, Remote, Tally};
 use crate::code::{Action, Code, Place, Round, STEP, Site};
 
 /// The instructions of the slow paths of a sine and of a 64-bit division. About every other one waits for the last.
-pub(super) const SLOW_SINE: f64 = 210.0;
+const SLOW_SINE: f64 = 210.0;
 const SLOW_DIVISION: f64 = 100.0;
 /// Sectors' worth of DRAM's time to read a line at random, and to write a part of one.
 const RANDOM_READ: f64 = 3.0;

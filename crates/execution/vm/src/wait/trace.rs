@@ -240,10 +240,8 @@ impl<'a, P: Poller> Tracer<'a, P> {
         }
     }
 
-    fn count_access(&mut self, address: u64) {}
 
     fn load(&mut self, address: u64, access: Addressing) -> Option<NodeId> {
-        self.count_access(address);
         self.polled |= access.volatile && !self.poller.is_private(address);
         if let Some(index) = self.cell_at(address, access.size)? {
             return Some(self.trip.cells[index].output);
@@ -253,7 +251,6 @@ impl<'a, P: Poller> Tracer<'a, P> {
     }
 
     fn store(&mut self, address: u64, access: Addressing, value: NodeId) -> Option<NodeId> {
-        self.count_access(address);
         let initial = self.poller.load(address, access.size, true)?;
         let narrow = |ty| Pure::Unary(UnaryOp::Narrow(ty), Type::I32, Type::I32);
         let output = match access.size {

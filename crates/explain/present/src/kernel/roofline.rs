@@ -49,14 +49,16 @@ pub fn chart(roofline: &Roofline) -> Chart {
     let (peak, slope, rate) = (power(roofline.peak_rate), power(roofline.peak_speed), power(roofline.rate));
     let ridge = peak - slope;
     // A kernel that moves nothing stands at the right edge.
-    let intensity = (rate - power(roofline.speed)).clamp(ridge - MOST_DECADES / 2.0, ridge + MOST_DECADES / 2.0);
+    let intensity =
+        (rate - power(roofline.speed)).clamp(ridge - MOST_DECADES / 2.0, ridge + MOST_DECADES / 2.0);
     let across = [(intensity - 0.3).min(ridge - 2.0).floor(), (intensity + 0.3).max(ridge + 1.0).ceil()];
     let top = peak + 0.6;
     let up = [(rate - 0.3).clamp(top - MOST_DECADES, top - FEWEST_DECADES).floor(), top];
     let along = |[low, high]: [f64; 2], power: f64| ((power - low) / (high - low)).clamp(0.0, 1.0);
     let place = |x: f64, y: f64| [along(across, x), along(up, y)];
     let marks = |axis: [f64; 2]| {
-        let powers = (axis[0] as i32..=axis[1].floor() as i32).step_by(if axis[1] - axis[0] > 5.5 { 2 } else { 1 });
+        let powers =
+            (axis[0] as i32..=axis[1].floor() as i32).step_by(if axis[1] - axis[0] > 5.5 { 2 } else { 1 });
         powers.map(|power| (along(axis, power.into()), power_of_ten(power))).collect()
     };
     let (start, [rate_unit, operation]) = (across[0].max(up[0] - slope), units(roofline.operation));

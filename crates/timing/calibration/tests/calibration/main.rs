@@ -55,6 +55,15 @@ fn the_h100_profile_has_the_overheads_that_the_program_printed_on_one() {
 }
 
 #[test]
+fn the_h100_profile_has_the_kernel_figures_that_the_program_printed_on_one() {
+    let printed =
+        include_str!("../../../../../tests/conformance/calibrated/h100/calibration_with_kernels.txt");
+    let figures = |it: Profile| (it.kernels, it.memory_latency);
+    assert_eq!(figures(read(printed).unwrap()), figures(built_in("h100")));
+    assert_eq!(read(&printed.replace("l2_latency 276", "l2_latency 200")).unwrap().kernels.l2_latency, 200.0);
+}
+
+#[test]
 fn what_surrounds_a_calibration_does_not_matter() {
     let shown = format!("\u{feff}$ ./calibrate\n{}\n$ exit", H200.replace('\n', " \r\n\r\n    "));
     assert_eq!(read(&shown), read(H200));

@@ -163,7 +163,7 @@ impl<'a> Cutter<'a> {
         let exits = each.segments.clone().filter(|&at| self.leaves(at, each)).count();
         let bound = each.counted.as_ref().and_then(|counted| counted.bounds.first()).filter(|_| exits == 1);
         let is_fixed = bound.is_some_and(|bound| {
-            let constant = |side| self.facts.draft.constants[side].is_some();
+            let constant = |side: usize| self.facts.draft.constants[side].is_some();
             bound.sides.into_iter().any(constant)
                 && bound.sides.iter().all(|&side| !self.facts.registers[side].varies)
         });
