@@ -3,7 +3,7 @@
 use crate::queues::QueueKey;
 use crate::scheduler::Pending;
 use crate::{Request, Scheduler, Work};
-use streamlanes_model::{Cause, Engine, EngineKind, Operation, OperationId};
+use streamlanes_model::{Cause, Engine, EngineKind, Operation, OperationId, OperationKind};
 
 impl Scheduler {
     pub fn issue(&mut self, request: Request) -> OperationId {
@@ -35,6 +35,10 @@ impl Scheduler {
             self.pending[on as usize].dependants.push((id, cause));
         }
 
+        // Taking an event's time holds up a kernel that is queued behind it, for as long as a start does.
+        let is_pending_record =
+            |id| !self.has_ended(id) && matches!(self.operation(id).kind, OperationKind::Record { .. });
+        let follows_record = matches!(work, Work::Kernel { .. }) && previous.is_some_and(is_pending_record);
         let engine = self.engine_for(work, device);
         self.operations.push(Operation {
             kind: request.kind,
@@ -62,7 +66,7 @@ impl Scheduler {
         self.pending.push(Pending {
             work,
             device,
-            latency: request.latency,
+            latency: request.latency * if follows_record { 2 } else { 1 },
             earliest: self.now + request.transit,
             promises,
             obstacles: obstacles.len() as u32 + u32::from(is_batched),

@@ -19,11 +19,11 @@ pub fn as_recorded() -> Settings {
     Settings { environment: vec!["CUDA_MODULE_LOADING=EAGER".into()], ..Settings::default() }
 }
 
-/// The program may include "probe.h", "show.h" and "try.h".
+/// The program may include "probe.h", "show.h", "try.h" and "timed.h".
 pub fn job(text: &str, settings: Settings) -> Job {
-    let [probe, show, attempt] = ["probe.h", "edges/show.h", "edges/try.h"]
+    let [probe, show, attempt, timed] = ["probe.h", "edges/show.h", "edges/try.h", "kernels/timed.h"]
         .map(|path| std::fs::read_to_string(fixtures().join("conformance").join(path)).unwrap());
-    let files = [("main.cu", text.to_owned()), ("probe.h", probe), ("show.h", show), ("try.h", attempt)];
+    let files = [("main.cu", text.to_owned()), ("probe.h", probe), ("show.h", show), ("try.h", attempt), ("timed.h", timed)];
     Job {
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
         settings,

@@ -7,6 +7,7 @@ mod estimates;
 mod faults;
 mod hardware;
 mod harness;
+mod kernel_times;
 mod libraries;
 mod locals;
 mod properties;

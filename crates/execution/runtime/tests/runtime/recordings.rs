@@ -36,7 +36,7 @@ struct Comparison {
     errors: Vec<f64>,
 }
 
-fn figure(line: &str) -> Option<(&str, f64)> {
+pub fn figure(line: &str) -> Option<(&str, f64)> {
     let (label, value) = line.rsplit_once(": ")?;
     Some((label, value.split(' ').next()?.parse().ok()?))
 }

@@ -41,7 +41,7 @@ pub(super) struct Probe {
     left: Allowance,
     /// The lines of the L1 cache that are this block's share.
     cache_lines: u32,
-    /// Counts the lines fetched, which is the cache's clock, and the operations looked at.
+    /// Counts the halves of lines fetched, which is the cache's clock, and the operations looked at.
     fetches: u32,
     step: u32,
     lines: FxHashMap<u64, Line>,
@@ -81,10 +81,13 @@ impl Probe {
         let (mut sectors, mut missed, mut missed_lines, mut waits) = (0, 0, 0, false);
         for touch in request.lines() {
             let line = self.lines.entry(touch.line).or_default();
-            if self.fetches - line.used_at > self.cache_lines {
+            if self.fetches - line.used_at > 2 * self.cache_lines {
                 line.cached = 0;
             }
-            self.fetches += u32::from(line.cached == 0);
+            self.fetches += (touch.sectors & !line.cached)
+                .count_ones()
+                .div_ceil(2)
+                .saturating_sub(u32::from(line.cached != 0));
             line.used_at = self.fetches;
             sectors += touch.sectors.count_ones();
             let absent = if action == Action::Read { touch.sectors & !line.cached } else { touch.sectors };

@@ -19,6 +19,8 @@ const RANDOM_READ: f64 = 3.0;
 const RANDOM_WRITE: f64 = 7.0;
 /// A load over the link takes as long as so many from DRAM.
 const REMOTE_LATENCY: f64 = 4.0;
+/// The cycles that each further load of new data adds to a wait.
+const FURTHER_MISS: f64 = 4.0;
 /// A line is named for wasting only if it takes this many times what it needs.
 const WASTEFUL: f64 = 1.45;
 
@@ -97,7 +99,7 @@ impl FunctionRates {
             let work = visit.instructions;
             let counts = Counts {
                 issue: work.issue,
-                integer: work.logic.max(work.multiply),
+                integer: visit.integer,
                 double: work.double,
                 special: work.special,
                 passes: work.passes,
@@ -205,7 +207,9 @@ fn wait_for(round: &Round, sites: &[SiteRate]) -> Rate {
     let waits = loads().map(|load| load.waits).sum::<f64>().min(1.0);
     let slowest = loads().map(|load| load.misses).fold(waits, f64::max);
     let misses = loads().map(|load| load.misses).sum::<f64>().min(slowest);
-    let chain = Chain { hits: 1.0 - waits, l2_hits: (waits - misses).max(0.0), misses, ..Chain::default() };
+    let unhidden = FURTHER_MISS * (loads().map(|load| load.misses).sum::<f64>() - misses);
+    let chain =
+        Chain { hits: 1.0 - waits, l2_hits: (waits - misses).max(0.0), misses, unhidden, arithmetic: 0.0 };
     Rate { chain, counts: Counts::default() }
 }
 

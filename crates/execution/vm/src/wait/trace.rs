@@ -240,7 +240,6 @@ impl<'a, P: Poller> Tracer<'a, P> {
         }
     }
 
-
     fn load(&mut self, address: u64, access: Addressing) -> Option<NodeId> {
         self.polled |= access.volatile && !self.poller.is_private(address);
         if let Some(index) = self.cell_at(address, access.size)? {

@@ -11,8 +11,9 @@ use crate::code::{Addressing, Kind, Op, ZERO};
 
 /// The bytes that one instruction can move for a thread.
 pub(crate) const WIDEST: u32 = 16;
-/// The registers that a compiler gives to loads in flight.
+/// The registers that a compiler gives to loads in flight, and in a loop that needs some for other things.
 const MOST_IN_FLIGHT: u32 = 16;
+const IN_FLIGHT_IN_LOOP: u32 = 12;
 /// Cycles for a load from shared memory. A wait for global memory stands for as long, until it is known where
 /// the data is.
 pub(super) const NEAR_LOAD: f64 = 26.0;
@@ -67,22 +68,24 @@ impl Accesses {
         self.requests.clear();
         self.rounds.clear();
     }
-
-    /// Puts a load in the first wait that it can join.
-    fn wait(&mut self, place: [usize; 2], start: Moment, registers: u32) -> Moment {
-        let has_room =
-            |round: &usize| self.rounds.get(*round).is_none_or(|it| it.1 + registers <= MOST_IN_FLIGHT);
-        let round = (start.round..).find(has_room).unwrap_or(start.round);
-        if self.rounds.len() <= round {
-            self.rounds.resize(round + 1, Default::default());
-        }
-        self.rounds[round].0.push(place);
-        self.rounds[round].1 += registers;
-        Moment { round: round + 1, cycle: start.cycle.max(round as f64 * NEAR_LOAD) + NEAR_LOAD }
-    }
 }
 
 impl Schedule<'_> {
+    /// Puts a load in the first wait that it can join.
+    fn wait(&mut self, place: [usize; 2], start: Moment, registers: u32) -> Moment {
+        let most =
+            if self.repeated.is_some_and(|it| !it.is_tiny) { IN_FLIGHT_IN_LOOP } else { MOST_IN_FLIGHT };
+        let rounds = &mut self.accesses.rounds;
+        let has_room = |round: &usize| rounds.get(*round).is_none_or(|it| it.1 + registers <= most);
+        let round = (start.round..).find(has_room).unwrap_or(start.round);
+        if rounds.len() <= round {
+            rounds.resize(round + 1, Default::default());
+        }
+        rounds[round].0.push(place);
+        rounds[round].1 += registers;
+        Moment { round: round + 1, cycle: start.cycle.max(round as f64 * NEAR_LOAD) + NEAR_LOAD }
+    }
+
     pub(super) fn access(&mut self, op: &Op, place: [usize; 2], [base, index, stored]: [Value; 3]) -> Value {
         let Some(addressing) = op.addressing() else { return self.copy(op, place, [base, index]) };
         let origin = self.facts.registers[op.arguments[0]].origin;
@@ -163,7 +166,7 @@ impl Schedule<'_> {
         let start = self.pay(Price::new(1.0, 0.0), start);
         let end = match access.origin.place {
             _ if op.result == ZERO => start,
-            Place::Global => self.accesses.wait(place, start, width.div_ceil(4)),
+            Place::Global => self.wait(place, start, width.div_ceil(4)),
             _ => start.after(NEAR_LOAD),
         };
         self.accesses.wide.insert(group, (place, end));
@@ -179,11 +182,8 @@ impl Schedule<'_> {
         if op.kind == Kind::Copy && matches!(source, Place::Global | Place::Shared) {
             end = self.pay(Price::new(pieces, 0.0), end);
             let registers = bytes.div_ceil(4).min(MOST_IN_FLIGHT.into()) as u32;
-            end = if source == Place::Global {
-                self.accesses.wait(place, end, registers)
-            } else {
-                end.after(NEAR_LOAD)
-            };
+            end =
+                if source == Place::Global { self.wait(place, end, registers) } else { end.after(NEAR_LOAD) };
         }
         self.pay(Price::new(if target == Place::Local { 0.0 } else { pieces }, 0.0), end);
         let requests = self.accesses.requests.entry(place).or_default();

@@ -18,6 +18,8 @@ const LOAD_INTERVAL: f64 = 4.0;
 /// The instructions that choose how many trips of an unrolled loop are left over, and that count its trips.
 const UNROLLED_ENTRY: (f64, f64) = (10.0, 50.0);
 const UNROLLED_COUNTING: f64 = 3.0;
+/// The copies of an unrolled loop whose arithmetic is under way together.
+const INTERLEAVED: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -34,6 +36,8 @@ pub(crate) struct Plan {
 #[derive(Clone, Default)]
 pub(crate) struct Visit {
     pub instructions: Instructions,
+    /// Those for the busier of the two kinds of integer unit.
+    pub integer: f64,
     /// Of one thread, in single and double precision.
     pub flops: [f64; 2],
     /// Along the longest chain, apart from its waits for global memory.
@@ -159,7 +163,7 @@ impl Plan {
         if copies > 1 && !is_fixed && body > head {
             // A trip that is left over overlaps with none.
             schedule.pay(Price::new(UNROLLED_ENTRY.0, UNROLLED_ENTRY.1), schedule.end);
-            self.charge_entry(&schedule, head, body, 0.75);
+            self.charge_entry(&schedule, head, body, 1.1);
         } else if copies == 1 && body > head {
             let mut tests = Schedule::new(facts, None);
             run(&mut tests, region, body - 1);
@@ -167,9 +171,15 @@ impl Plan {
             self.charge_entry(&tests, head, body, 1.0);
         }
         schedule.restart();
-        (0..copies).for_each(|_| run(&mut schedule, region, last));
+        let mut ends = Vec::new();
+        for copy in 0..copies as usize {
+            let earlier = copy.checked_sub(INTERLEAVED).map_or(0.0, |earlier| ends[earlier]);
+            schedule.floor.cycle = schedule.floor.cycle.max(earlier);
+            run(&mut schedule, region, last);
+            ends.push(schedule.end.cycle);
+        }
         if copies > 1 {
-            schedule.pay(Price::new(UNROLLED_COUNTING, BRANCH / 2.0), schedule.end);
+            schedule.pay(Price::new(UNROLLED_COUNTING, BRANCH / 3.0), schedule.end);
         } else {
             end_with_exit(&mut schedule, if body > head { body - 1 } else { last });
         }
@@ -201,6 +211,7 @@ impl Plan {
         let starts = schedule.instructions.cycles() + LOAD_INTERVAL * loads as f64;
         let visit = &mut self.segments[payer];
         visit.instructions.add(schedule.instructions, share);
+        visit.integer += share * schedule.instructions.logic.max(schedule.instructions.multiply);
         // A warp starts its instructions in order, so neither hides the other in full.
         visit.cycles += share * (chain * chain + starts * starts).sqrt();
         visit.rounds.extend(rounds);

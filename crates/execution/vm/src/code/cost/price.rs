@@ -133,7 +133,7 @@ fn division(operator: BinaryOp, ty: Type, divisor: Operand) -> Price {
         (Type::F64, Operand::Constant(bits)) if bits.trailing_zeros() >= 52 => {
             Price::double(1.0, 1.0, 2.0 * STEP)
         }
-        (Type::F32, _) => Price::special(12.0, 1.5, 58.0).branching(),
+        (Type::F32, _) => Price::special(13.0, 1.9, 57.0).branching(),
         (Type::F64, _) => Price::double(24.0, 9.0, 118.0).branching(),
         (_, Operand::Constant(bits)) if bits.is_power_of_two() => {
             let steps = 1.0 + signed * (1.0 + remainder);
@@ -144,10 +144,10 @@ fn division(operator: BinaryOp, ty: Type, divisor: Operand) -> Price {
                 .with(|it| it.issue += 2.0 + signed)
         }
         (Type::I32, Operand::Familiar) => {
-            Price::new(9.0 + 5.0 * signed, 50.0 + 8.0 * signed).with(|it| it.logic = 5.0 + 3.0 * signed)
+            Price::new(13.0 + 6.0 * signed, 50.0 + 8.0 * signed).with(|it| it.logic = 5.0 + 3.0 * signed)
         }
         (Type::I32, _) => {
-            Price::special(18.0 + 5.0 * signed, 3.0, 118.0).with(|it| it.logic = 7.0 + 4.0 * signed)
+            Price::special(22.0 + 7.0 * signed, 3.0, 118.0).with(|it| it.logic = 7.0 + 4.0 * signed)
         }
         // This is for operands that fit in 32 bits. The probe sees how often they do not.
         _ => Price::special(24.0, 3.0, 140.0).branching(),
@@ -162,7 +162,7 @@ pub(super) fn of_math(function: Math, ty: Type) -> Price {
         Round => return Price::special(3.0, 1.0, CONVERSION + 2.0 * STEP),
         Exp2 => Price::special(4.0, 1.0, 38.0),
         Exp | Exp10 => Price::special(9.0, 1.0, 43.0),
-        Sqrt => Price::special(11.0, 1.0, 56.0).branching(),
+        Sqrt => Price::special(12.0, 1.0, 56.0).branching(),
         Tanh | Sinh | Cosh | Expm1 | Cbrt | NextAfter | Hypot => Price::special(18.0, 2.0, 60.0),
         Erf => Price::special(27.0, 1.0, 62.0),
         Log | Log2 | Log10 | Log1p => Price::new(27.0, 80.0),

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use streamlanes_ir::{BinaryOp, Collective};
+use streamlanes_ir::{BinaryOp, Collective, Effect};
 
 use super::facts::{Facts, Place};
 use super::price::{self, Operand};
@@ -15,6 +15,8 @@ const MOST_IN_TEST: f64 = 4.0;
 /// Loops are unrolled four times up to so many instructions a trip, and further if they are small and load.
 const LARGEST_UNROLLED: f64 = 120.0;
 const LARGEST_UNROLLED_FURTHER: f64 = 24.0;
+/// A loop this small is unrolled further even if it does not load, and has registers to spare.
+const TINY: f64 = 6.0;
 
 pub(super) struct Region<'a> {
     pub segments: RangeInclusive<usize>,
@@ -33,6 +35,7 @@ pub(super) struct Repeated<'a> {
     pub copies: u32,
     /// Its number of trips is known beforehand, so that none is left over.
     pub is_fixed: bool,
+    pub is_tiny: bool,
 }
 
 struct Cutter<'a> {
@@ -80,8 +83,12 @@ impl<'a> Cutter<'a> {
         self.segments[at].ops.iter().map(size).sum()
     }
 
+    /// Whether the segment can be part of a region that starts at `first`. Time passes between regions, so
+    /// one starts wherever a kernel shows the time.
     fn is_entered_from(&self, at: usize, first: usize) -> bool {
+        let shows_time = |op: &Op| matches!(op.kind, Kind::Effect(Effect::Clock | Effect::Printf));
         self.entries.get(at).is_some_and(|&[earliest, latest]| earliest >= first && latest < at)
+            && !self.segments[at].ops.first().is_some_and(shows_time)
     }
 
     /// The targets of a segment that ends in nothing but a jump or a branch.
@@ -167,11 +174,15 @@ impl<'a> Cutter<'a> {
             bound.sides.into_iter().any(constant)
                 && bound.sides.iter().all(|&side| !self.facts.registers[side].varies)
         });
-        let copies = if bound.is_some() { self.copies(each, &region, is_fixed) } else { 1 };
-        Some(Region { repeated: Some(Repeated { each, body, copies, is_fixed }), ..region })
+        let size: f64 = each.segments.clone().map(|at| self.size(at)).sum();
+        let copies = if bound.is_some() { self.copies(each, &region, size, is_fixed) } else { 1 };
+        Some(Region {
+            repeated: Some(Repeated { each, body, copies, is_fixed, is_tiny: size <= TINY }),
+            ..region
+        })
     }
 
-    fn copies(&self, each: &Loop, region: &Region, is_fixed: bool) -> u32 {
+    fn copies(&self, each: &Loop, region: &Region, size: f64, is_fixed: bool) -> u32 {
         let facts = self.facts;
         let ops = || self.segments[each.segments.clone()].iter().flat_map(|segment| &segment.ops);
         let is_linear = |register| each.counted.iter().flat_map(|it| &it.linear).any(|it| it.0 == register);
@@ -185,7 +196,6 @@ impl<'a> Cutter<'a> {
         });
         let steps: Vec<_> =
             counters.flat_map(|op| &op.arguments[..2]).filter(|&&it| !is_linear(it)).collect();
-        let size: f64 = each.segments.clone().map(|at| self.size(at)).sum();
         let loads = ops().any(|op| {
             matches!(op.kind, Kind::Load(_)) && facts.registers[op.arguments[0]].origin.place == Place::Global
         });
@@ -196,7 +206,7 @@ impl<'a> Cutter<'a> {
         {
             1
         } else if is_plain
-            && (loads || is_fixed)
+            && (loads || is_fixed || size <= TINY)
             && size <= LARGEST_UNROLLED_FURTHER
             && !region.predicated.contains(&true)
         {

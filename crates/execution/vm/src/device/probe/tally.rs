@@ -137,6 +137,11 @@ fn read_time(sectors: u8) -> f64 {
     }
 }
 
+/// It also has to turn its bus round, and back again.
+fn write_time(sectors: u8) -> f64 {
+    (read_time(sectors) * 1.12).max(3.7)
+}
+
 impl Learned {
     pub fn take_in(&mut self, mut probe: Probe, is_only_block: bool) {
         // Whole numbers are summed, so that the map's order cannot show.
@@ -157,7 +162,7 @@ impl Learned {
             if let Some(writer) = line.writer {
                 let [lines, _, writes, fills, bytes] = sums.entry(writer).or_default();
                 *lines += u64::from(line.reader.is_none());
-                *writes += tenths(read_time(written));
+                *writes += tenths(write_time(written));
                 *fills += tenths(read_time(partly & !line.read));
                 *bytes += u64::from(line.written.count_ones());
             }

@@ -1,0 +1,159 @@
+//! The times of kernels that compute against an H100's, and the reasons that are given for them.
+//!
+//! The ignored tests take minutes. With `--nocapture` they print the figures of docs/accuracy.md.
+
+use crate::harness::{as_recorded, fixtures, on, run, run_main};
+use crate::recordings::figure;
+use streamlanes_model::{KernelAccount, Limit, OperationKind, Resource, Trace, Waste};
+
+/// Simulated over recorded, for each steady figure of the programs whose paths start with `prefix`.
+fn ratios(prefix: &str) -> Vec<f64> {
+    let (folder, start) = prefix.split_once('/').unwrap();
+    let entries = fixtures().join("conformance").join(folder).read_dir().unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| {
+        path.file_name()
+            .unwrap()
+            .to_str()
+            .is_some_and(|name| name.starts_with(start) && name.ends_with(".cu"))
+    });
+    paths.sort();
+    let mut ratios = Vec::new();
+    for path in paths {
+        let simulated = run(&std::fs::read_to_string(&path).unwrap(), as_recorded()).stdout();
+        let recorded = std::fs::read_to_string(path.with_extension("out")).unwrap();
+        assert_eq!(simulated.lines().count(), recorded.lines().count(), "{simulated}");
+        for (got, expected) in simulated.lines().zip(recorded.lines()).filter(|it| it.1.starts_with('~')) {
+            let ((label, got), (same_label, expected)) = (figure(got).unwrap(), figure(expected).unwrap());
+            assert_eq!(label, same_label);
+            println!("{label}: {got} for {expected}");
+            ratios.push(got / expected);
+        }
+    }
+    ratios
+}
+
+/// Asserts the most that the median error may be, the least part within 25%, and the most off by a factor of two.
+fn assert_accuracy(prefixes: &[&str], most_median: f64, least_close: f64, most_far: f64) {
+    let ratios: Vec<_> = prefixes.iter().flat_map(|prefix| ratios(prefix)).collect();
+    let mut errors: Vec<_> = ratios.iter().map(|ratio| (ratio - 1.0).abs()).collect();
+    errors.sort_by(f64::total_cmp);
+    let part = |count: usize| count as f64 / ratios.len() as f64;
+    let (median, close) = (errors[errors.len() / 2], part(errors.partition_point(|&error| error <= 0.25)));
+    let far = part(ratios.iter().filter(|ratio| !(0.5..=2.0).contains(*ratio)).count());
+    println!(
+        "{prefixes:?}: {} figures, median error {median:.3}, {close:.3} close, {far:.3} far",
+        ratios.len()
+    );
+    assert!(median <= most_median && close >= least_close && far <= most_far);
+}
+
+#[test]
+fn the_quicker_recordings_of_kernels_hold() {
+    assert_accuracy(&["kernels/reductions", "mechanisms/loops"], 0.10, 0.85, 0.0);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn all_the_classic_kernels_hold() {
+    assert_accuracy(&["kernels/"], 0.10, 0.85, 0.0);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn kernels_that_nothing_was_fitted_to_hold() {
+    assert_accuracy(&["held_out/"], 0.15, 0.70, 0.06);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_kernels_that_the_rules_came_from_hold() {
+    assert_accuracy(&["mechanisms/", "practice/"], 0.15, 0.70, 0.06);
+}
+
+/// Of the first kernel. Its body is on line 3, and has `i`, `in` and `out`.
+fn launch(body: &str, configuration: &str) -> (Trace, Option<KernelAccount>) {
+    let kernel = format!(
+        "__global__ void kernel(const float *in, float *out) {{ int i = blockIdx.x * blockDim.x + threadIdx.x;\n{body} }}"
+    );
+    let main = format!(
+        "kernel<<<{configuration}>>>((float *)on_device(64 * MB), (float *)on_device(64 * MB)); cudaDeviceSynchronize();"
+    );
+    let trace = run_main(&kernel, &main, on("h100"));
+    let account = trace.operations.iter().find_map(|operation| match &operation.kind {
+        OperationKind::Kernel { account, .. } => account.as_deref().cloned(),
+        _ => None,
+    });
+    (trace, account)
+}
+
+fn account(body: &str, configuration: &str) -> KernelAccount {
+    launch(body, configuration).1.unwrap()
+}
+
+#[test]
+fn the_line_that_loses_most_is_named_with_its_waste() {
+    let (trace, scattered) = launch("out[i % 512 * 512 + i / 512] = in[i];", "1024, 256");
+    let loss = scattered.unwrap().losses[0];
+    assert_eq!(loss.waste, Waste::Uncoalesced { writes: true, sectors: 32.0, needed: 4.0 });
+    assert_eq!(trace.stacks[loss.stack as usize][0].line, 3);
+    assert!(loss.share > 0.5, "{loss:?}");
+
+    let column = "__shared__ float tile[32 * 32]; for (int k = 0; k < 4; k++) tile[threadIdx.x + 256 * k] = k; __syncthreads();
+        float sum = 0; for (int k = 0; k < 16; k++) sum += tile[i % 32 * 32 + 2 * k % 31 * 5 % 32]; out[i] = sum;";
+    assert!(matches!(account(column, "528, 256").losses[0].waste, Waste::BankConflicts { passes: 32.0, .. }));
+    assert_eq!(account("atomicAdd(out, in[i]);", "64, 256").losses[0].waste, Waste::Contention);
+    assert_eq!(account("out[i] = in[i];", "1024, 256").losses, []);
+}
+
+#[test]
+fn each_kind_of_kernel_is_bound_by_its_own_limit() {
+    for (body, configuration, limit) in [
+        ("((float4 *)out)[i] = ((float4 *)in)[i];", "8192, 256", Limit::Memory),
+        ("out[i] = 1;", "20000, 32", Limit::BlockStarts),
+        ("atomicAdd(out, 1.0f);", "64, 256", Limit::Atomics),
+        (
+            "float x = i; for (int k = 0; k < 2000; k++) x = x * x + 1; out[i] = x;",
+            "1, 32",
+            Limit::ArithmeticLatency,
+        ),
+        (
+            "double x = i; for (int k = 0; k < 100; k++) x = x * x + 1; out[i] = x;",
+            "1056, 256",
+            Limit::DoublePrecision,
+        ),
+        ("for (int k = i; k < 100000; k += blockDim.x) out[k] = in[k];", "1, 256", Limit::MemoryLatency),
+    ] {
+        assert_eq!(account(body, configuration).limits[0].0, limit, "{body}");
+    }
+    assert_eq!(launch("long long t = clock64(); while (clock64() - t < 9999) {}", "1, 32").1, None);
+}
+
+#[test]
+fn many_live_values_lower_the_occupancy_but_never_fail_a_launch() {
+    let body = "float v[7][7] = {}; for (int k = 0; k < in[i] + 2; k++) for (int a = 0; a < 7; a++)
+        for (int b = 0; b < 7; b++) v[a][b] += in[k + a] * in[i + b];
+        for (int a = 0; a < 7; a++) for (int b = 0; b < 7; b++) out[i + 256 * (7 * a + b)] = v[a][b];";
+    let occupancy = account(body, "1056, 256").occupancy;
+    assert_eq!(occupancy.limit, Some(Resource::Registers));
+    assert!((56..=96).contains(&occupancy.registers) && occupancy.warps <= 32, "{occupancy:?}");
+    assert_eq!(account(body, "1, 1024").occupancy.warps, 32);
+    assert_eq!(account("out[i] = in[i];", "1056, 256").occupancy.warps, 64);
+}
+
+#[test]
+fn arithmetic_on_16_bit_numbers_costs_no_more_than_on_floats() {
+    let time = |ty: &str| {
+        let program = format!(
+            "#include <cuda_fp16.h>
+            __global__ void kernel({ty} *data) {{
+                {ty} x = data[threadIdx.x], y = data[0];
+                for (int k = 0; k < 1000; k++) x = x * y + y;
+                data[threadIdx.x] = x;
+            }}
+            int main() {{ {ty} *data; cudaMalloc(&data, 4096); kernel<<<1, 1024>>>(data); cudaDeviceSynchronize(); }}"
+        );
+        run(&program, on("h100")).operations.last().unwrap().alone
+    };
+    assert!(time("__half") <= time("float") * 3 / 2, "{} {}", time("__half"), time("float"));
+}
