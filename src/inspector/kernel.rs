@@ -31,7 +31,8 @@ pub fn section(state: State, trace: &Trace, account: &KernelAccount) -> AnyView 
 
 fn line(state: State, trace: &Trace, loss: &LineLoss) -> Option<AnyView> {
     let place = trace.stacks[loss.stack as usize].first()?.clone();
-    let link = button("link", format!("Line {}", place.line), move || state.reveal.set(Some((place.clone(), 1))));
+    let link =
+        button("link", format!("Line {}", place.line), move || state.reveal.set(Some((place.clone(), 1))));
     Some(view! { <p class="loss">{link}" "{kernel::loss(loss)}</p> }.into_any())
 }
 

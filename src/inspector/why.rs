@@ -53,8 +53,12 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
     let bound = streamlanes_present::kernel::account(operation).map(|it| kernel::section(state, trace, it));
-    let rest =
-        (bound, chain::order(insight), chain::chain(insight, analysis), listed(facts(state, trace, operation)));
+    let rest = (
+        bound,
+        chain::order(insight),
+        chain::chain(insight, analysis),
+        listed(facts(state, trace, operation)),
+    );
     card(
         operation.label.clone(),
         hues(trace)[operation.stream as usize],
