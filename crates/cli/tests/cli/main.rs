@@ -5,6 +5,7 @@ mod course;
 mod findings;
 mod fix;
 mod input;
+mod kernels;
 #[cfg(target_os = "linux")]
 mod limits;
 mod nested;

@@ -230,7 +230,13 @@ impl Machine {
     }
 
     /// Call it when the last block of a kernel has been executed.
-    pub(super) fn conclude_recording(&mut self, id: OperationId, reach: &Rc<Reach>, has_skipped: bool, waits: &Option<Waits>) {
+    pub(super) fn conclude_recording(
+        &mut self,
+        id: OperationId,
+        reach: &Rc<Reach>,
+        has_skipped: bool,
+        waits: &Option<Waits>,
+    ) {
         let (Some(Course::Recorded(recorder)), Some(launch)) =
             (self.gpu.repetition.courses.remove(&id), self.gpu.launch(id))
         else {

@@ -23,7 +23,13 @@ pub fn as_recorded() -> Settings {
 pub fn job(text: &str, settings: Settings) -> Job {
     let [probe, show, attempt, timed] = ["probe.h", "edges/show.h", "edges/try.h", "kernels/timed.h"]
         .map(|path| std::fs::read_to_string(fixtures().join("conformance").join(path)).unwrap());
-    let files = [("main.cu", text.to_owned()), ("probe.h", probe), ("show.h", show), ("try.h", attempt), ("timed.h", timed)];
+    let files = [
+        ("main.cu", text.to_owned()),
+        ("probe.h", probe),
+        ("show.h", show),
+        ("try.h", attempt),
+        ("timed.h", timed),
+    ];
     Job {
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),
         settings,
