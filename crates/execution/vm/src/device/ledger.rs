@@ -1,6 +1,7 @@
 //! Turns the visits of each block of a launch into its counts and its chain, and chooses the blocks to probe.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use streamlanes_ir::{FunctionId, LocationId};
@@ -122,7 +123,7 @@ impl Ledger {
             let is_new_function =
                 meter.tables(function).any(|(it, _)| !self.rates.functions.contains_key(&it));
             if revises || is_new_function {
-                self.revise(executable, kernel, meter, block.number);
+                self.revise(executable, kernel, meter, block.number..block.number + blocks);
             }
             let (counts, chain) = self.price(executable, function, meter);
             self.latest = Some((latest, counts, chain));
@@ -146,7 +147,8 @@ impl Ledger {
         Some(meter)
     }
 
-    fn revise(&mut self, executable: &Executable, kernel: &Kernel, meter: &Meter, number: u64) {
+    fn revise(&mut self, executable: &Executable, kernel: &Kernel, meter: &Meter, blocks: Range<u64>) {
+        let number = blocks.start;
         let tables = || meter.tables(kernel.launch.kernel);
         if let Some(history) = &self.inherited {
             let later = history.partition_point(|(first, _)| *first <= number).max(1);
@@ -170,7 +172,9 @@ impl Ledger {
             });
             (own + self.visits.get(&function).map_or(0.0, |visits| visits[at])) / (self.blocks + 1) as f64
         };
-        let footprint = Footprint::new(&self.learned, mean_visits, &self.extents, self.total);
+        // Nothing is known yet of the blocks after the first, and all that it touches is new.
+        let foreseen = if blocks.end == 1 { 1 } else { self.total };
+        let footprint = Footprint::new(&self.learned, mean_visits, &self.extents, foreseen);
         let functions = tables()
             .map(|table| table.0)
             .chain(self.visits.keys().copied().filter(|it| tables().all(|table| table.0 != *it)));

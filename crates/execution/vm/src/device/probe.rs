@@ -128,7 +128,8 @@ impl Run<'_> {
 
     /// Looks at an operation of the present segment that the running lanes are about to carry out.
     #[inline(never)]
-    pub(super) fn probe(&mut self, index: usize, op: &Op) {
+    pub(super) fn probe(&mut self, op: &Op) {
+        let Some(index) = self.code.segments[self.at].ops.element_offset(op) else { return };
         let Some(mut probe) = self.block.probe.take() else { return };
         let (function, plan) = (self.block.frames[self.block.current].function, &self.code.plan);
         let warps = self.mask.warp_count();

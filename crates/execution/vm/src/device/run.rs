@@ -180,11 +180,8 @@ impl<'a> Run<'a> {
             if self.is_observed() {
                 self.operate_observed(segment)?;
             } else {
-                for (index, op) in segment.ops.iter().enumerate() {
+                for op in &segment.ops {
                     self.location = op.location;
-                    if self.is_probed() {
-                        self.probe(index, op);
-                    }
                     self.operate(op)?;
                 }
             }
@@ -219,6 +216,9 @@ impl<'a> Run<'a> {
 
     #[inline(always)]
     pub(super) fn operate(&mut self, op: &Op) -> Result<(), Fault> {
+        if self.is_probed() {
+            self.probe(op);
+        }
         match op.kind {
             Kind::Pure(Pure::Move) => {
                 self.registers.copy(op.result, op.arguments[0], &self.mask, self.geometry)

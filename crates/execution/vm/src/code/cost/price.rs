@@ -215,7 +215,7 @@ pub(super) fn of_effect(effect: Effect) -> Price {
     match effect {
         Effect::DeviceMalloc | Effect::DeviceFree => Price::new(50.0, 2000.0),
         Effect::Printf => Price::new(500.0, 20_000.0),
-        Effect::DeclareRead | Effect::DeclareWrite => Price::default(),
+        Effect::DeclareRead | Effect::DeclareWrite | Effect::Step | Effect::Show => Price::default(),
         Effect::Fence => Price::new(1.0, 500.0).branching(),
         _ => Price::new(1.0, STEP),
     }
