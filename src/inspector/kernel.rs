@@ -3,14 +3,14 @@
 use crate::state::State;
 use crate::widgets::button;
 use leptos::prelude::*;
-use streamlanes_model::{KernelAccount, LineLoss, Roofline, Trace};
+use streamlanes_model::{KernelAccount, LineLoss, Roofline};
 use streamlanes_present::kernel::{self, roofline};
 
 /// The plot's left, top, width and height in the picture.
 const PLOT: [f64; 4] = [36.0, 18.0, 250.0, 100.0];
 
-pub fn section(state: State, trace: &Trace, account: &KernelAccount) -> AnyView {
-    let losses = account.losses.iter().filter_map(|loss| line(state, trace, loss));
+pub fn section(state: State, account: &KernelAccount) -> AnyView {
+    let losses = account.losses.iter().map(|loss| line(state, loss));
     let limits = account.limits.iter().map(|&(limit, share)| {
         let percent = format!("{:.0}%", 100.0 * share);
         let width = percent.clone();
@@ -29,11 +29,11 @@ pub fn section(state: State, trace: &Trace, account: &KernelAccount) -> AnyView 
     .into_any()
 }
 
-fn line(state: State, trace: &Trace, loss: &LineLoss) -> Option<AnyView> {
-    let place = trace.stacks[loss.stack as usize].first()?.clone();
+fn line(state: State, loss: &LineLoss) -> AnyView {
+    let place = loss.place.clone();
     let link =
         button("link", format!("Line {}", place.line), move || state.reveal.set(Some((place.clone(), 1))));
-    Some(view! { <p class="loss">{link}" "{kernel::loss(loss)}</p> }.into_any())
+    view! { <p class="loss">{link}" "{kernel::loss(loss)}</p> }.into_any()
 }
 
 fn chart(roofline: &Roofline) -> AnyView {

@@ -52,7 +52,7 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
     let (state, trace) = (insight.state, &*analysis.trace);
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
-    let bound = streamlanes_present::kernel::account(operation).map(|it| kernel::section(state, trace, it));
+    let bound = streamlanes_present::kernel::account(operation).map(|it| kernel::section(state, it));
     let rest = (
         bound,
         chain::order(insight),

@@ -79,6 +79,28 @@ test("a chain of causes is walked by key, and drawn", async ({ app }) => {
   await expect(why.getByRole("heading", { level: 3 })).toHaveText("Work");
 });
 
+test("a selected kernel says what bounds it, and leads to the line that loses most", async ({ app }) => {
+  await app.run(`__global__ void scatter(float *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i % 512 * 512 + i / 512] = i;
+}
+int main() {
+    float *out;
+    cudaMalloc(&out, 1 << 20);
+    scatter<<<1024, 256>>>(out);
+    cudaDeviceSynchronize();
+}`);
+  const why = await tab(app, "Why");
+  await app.page.keyboard.press("y");
+  const bound = why.getByRole("region", { name: "What bounds it" });
+  await expect(bound).toContainText("bound by the traffic between its SMs and the L2 cache");
+  await expect(bound).toContainText("Line 3 writes 32 sectors a warp, where 4 would do.");
+  await expect(bound).toContainText("Occupancy 100%");
+  await expect(bound.getByRole("img", { name: "Roofline" })).toBeVisible();
+  await bound.getByRole("button", { name: "Line 3" }).click();
+  await expect(app.editor.locator(".cm-activeLine")).toContainText("i % 512");
+});
+
 test("a click on a gap says why the engine was idle", async ({ app }) => {
   await open(app, TURNS);
   const lane = await app.timeline.locator(".lane-title", { hasText: "Compute" }).boundingBox();

@@ -7,7 +7,7 @@ use crate::{Failure, REFUSED, capture, input, report};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use streamlanes_engine::Run;
-use streamlanes_model::{Ending, KernelAccount, LineLoss, Operation, OperationKind, SourceLocation, Trace};
+use streamlanes_model::{Ending, KernelAccount, Operation, OperationKind, SourceLocation, Trace};
 use streamlanes_present::kernel::{self, roofline};
 use streamlanes_present::timeline::{Clock, words};
 
@@ -25,7 +25,7 @@ pub fn kernels(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Fail
     let trace = run_quietly(input, limits)?;
     let launches = launches(&trace);
     if as_json {
-        print_json(&launches.iter().map(|it| as_value(&trace, it)).collect())?;
+        print_json(&launches.iter().map(as_value).collect())?;
     } else {
         print(&printable(&launches.iter().map(|it| as_text(&trace, it)).collect::<Vec<_>>().join("\n")))?;
     }
@@ -71,10 +71,6 @@ fn launches(trace: &Trace) -> Vec<Launches<'_>> {
     all
 }
 
-fn place<'a>(trace: &'a Trace, loss: &LineLoss) -> Option<&'a SourceLocation> {
-    trace.stacks[loss.stack as usize].first()
-}
-
 fn as_text(trace: &Trace, &Launches { longest, account, count }: &Launches) -> String {
     let length = Clock::new(trace).length(longest.alone);
     let times = if count > 1 { format!(", the longest of {count} launches") } else { String::new() };
@@ -87,21 +83,19 @@ fn as_text(trace: &Trace, &Launches { longest, account, count }: &Launches) -> S
         ["  Occupancy".into(), kernel::occupancy(&account.occupancy)],
         ["  Roofline".into(), roofline::sentence(&account.roofline)],
     ];
-    rows.extend(account.losses.iter().filter_map(|loss| {
-        place(trace, loss).map(|place| [format!("  {}:{}", place.file, place.line), kernel::loss(loss)])
-    }));
+    rows.extend(
+        account.losses.iter().map(|it| [format!("  {}:{}", it.place.file, it.place.line), kernel::loss(it)]),
+    );
     let (about, bound) = (words::operation(longest), kernel::bound(account));
     format!("{}: {length}{times}\n  {about}\n  {bound}\n{}", longest.label, aligned(&rows))
 }
 
-fn as_value(trace: &Trace, &Launches { longest, account, count }: &Launches) -> Value {
+fn as_value(&Launches { longest, account, count }: &Launches) -> Value {
     let limits = account.limits.iter().map(|(limit, share)| json!({"limit": limit, "share": share}));
-    let losses = account.losses.iter().filter_map(|loss| {
-        let SourceLocation { file, line } = place(trace, loss)?;
+    let losses = account.losses.iter().map(|loss| {
+        let SourceLocation { file, line } = &loss.place;
         let message = format!("Line {line} {}", kernel::loss(loss));
-        Some(
-            json!({"file": file, "line": line, "waste": loss.waste, "share": loss.share, "message": message}),
-        )
+        json!({"file": file, "line": line, "waste": loss.waste, "share": loss.share, "message": message})
     });
     json!({
         "name": longest.label,

@@ -1,6 +1,6 @@
 //! Why a kernel takes as long as it does.
 
-use crate::{Resource, StackId};
+use crate::{Resource, SourceLocation};
 use serde::{Deserialize, Serialize};
 
 /// Of a kernel that has the GPU to itself.
@@ -68,9 +68,9 @@ pub enum Operations {
     Instructions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineLoss {
-    pub stack: StackId,
+    pub place: SourceLocation,
     pub waste: Waste,
     /// The part of the kernel's time that would go with it.
     pub share: f32,

@@ -16,6 +16,7 @@ use crate::call::Error;
 use crate::commands::Command;
 use crate::journal::Agent;
 use crate::machine::Machine;
+use crate::recorder::source_location;
 use crate::repeats::Reach;
 use std::ops::Range;
 use std::rc::Rc;
@@ -289,9 +290,9 @@ impl Machine {
     fn conclude_waits(&mut self, id: OperationId) -> Option<Waits> {
         let kernel = self.gpu.kernels.get_mut(&id)?;
         let (chain, wastes) = Some(kernel.grid.conclude(&self.executable)).filter(|_| !kernel.has_waited)?;
-        let losses = wastes.into_iter().map(|LineWaste { location, waste, counts, chain }| {
-            let frames = self.user_frames(&[location]);
-            Loss { stack: self.recorder.stack(self.executable.program(), &frames), waste, counts, chain }
+        let losses = wastes.into_iter().filter_map(|LineWaste { location, waste, counts, chain }| {
+            let place = source_location(self.executable.program(), self.user_frames(&[location]).first()?);
+            Some(Loss { place, waste, counts, chain })
         });
         Some(Waits { chain, losses: losses.collect() })
     }

@@ -1,7 +1,7 @@
 //! What a kernel's blocks did, in counts that no GPU's figures have touched.
 
 use super::{Chain, Counts};
-use crate::{StackId, Time, Waste};
+use crate::{SourceLocation, Time, Waste};
 use std::ops::Range;
 
 /// What one block holds on its SM.
@@ -47,7 +47,7 @@ pub struct Waits {
 /// Work that one line does, and time that it waits, for no good reason.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loss {
-    pub stack: StackId,
+    pub place: SourceLocation,
     pub waste: Waste,
     /// What all the blocks together would save.
     pub counts: Counts,

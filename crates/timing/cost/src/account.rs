@@ -40,7 +40,7 @@ impl Costs {
                 let saved = self.chain_time(&loss.chain, counts.working_set) as f64;
                 let without = Totals { counts, lengths: (totals.lengths - saved).max(0.0), ..*totals };
                 let share = (whole - self.even_time(&without, crowd)) / whole.max(took);
-                LineLoss { stack: loss.stack, waste: loss.waste, share: share as f32 }
+                LineLoss { place: loss.place.clone(), waste: loss.waste, share: share as f32 }
             })
             .filter(|loss| f64::from(loss.share) >= LEAST_SHARE)
             .collect();

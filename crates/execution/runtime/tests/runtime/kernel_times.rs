@@ -4,7 +4,7 @@
 
 use crate::harness::{as_recorded, fixtures, on, run, run_main};
 use crate::recordings::figure;
-use streamlanes_model::{KernelAccount, Limit, OperationKind, Resource, Trace, Waste};
+use streamlanes_model::{KernelAccount, Limit, OperationKind, Resource, Waste};
 
 /// Simulated over recorded, for each steady figure of the programs whose paths start with `prefix`.
 fn ratios(prefix: &str) -> Vec<f64> {
@@ -72,7 +72,7 @@ fn the_kernels_that_the_rules_came_from_hold() {
 }
 
 /// Of the first kernel. Its body is on line 3, and has `i`, `in` and `out`.
-fn launch(body: &str, configuration: &str) -> (Trace, Option<KernelAccount>) {
+fn launch(body: &str, configuration: &str) -> Option<KernelAccount> {
     let kernel = format!(
         "__global__ void kernel(const float *in, float *out) {{ int i = blockIdx.x * blockDim.x + threadIdx.x;\n{body} }}"
     );
@@ -80,23 +80,22 @@ fn launch(body: &str, configuration: &str) -> (Trace, Option<KernelAccount>) {
         "kernel<<<{configuration}>>>((float *)on_device(64 * MB), (float *)on_device(64 * MB)); cudaDeviceSynchronize();"
     );
     let trace = run_main(&kernel, &main, on("h100"));
-    let account = trace.operations.iter().find_map(|operation| match &operation.kind {
+    trace.operations.iter().find_map(|operation| match &operation.kind {
         OperationKind::Kernel { account, .. } => account.as_deref().cloned(),
         _ => None,
-    });
-    (trace, account)
+    })
 }
 
 fn account(body: &str, configuration: &str) -> KernelAccount {
-    launch(body, configuration).1.unwrap()
+    launch(body, configuration).unwrap()
 }
 
 #[test]
 fn the_line_that_loses_most_is_named_with_its_waste() {
-    let (trace, scattered) = launch("out[i % 512 * 512 + i / 512] = in[i];", "1024, 256");
-    let loss = scattered.unwrap().losses[0];
+    let scattered = account("out[i % 512 * 512 + i / 512] = in[i];", "1024, 256");
+    let loss = &scattered.losses[0];
     assert_eq!(loss.waste, Waste::Uncoalesced { writes: true, sectors: 32.0, needed: 4.0 });
-    assert_eq!(trace.stacks[loss.stack as usize][0].line, 3);
+    assert_eq!(loss.place.line, 3);
     assert!(loss.share > 0.5, "{loss:?}");
 
     let column = "__shared__ float tile[32 * 32]; for (int k = 0; k < 4; k++) tile[threadIdx.x + 256 * k] = k; __syncthreads();
@@ -126,7 +125,7 @@ fn each_kind_of_kernel_is_bound_by_its_own_limit() {
     ] {
         assert_eq!(account(body, configuration).limits[0].0, limit, "{body}");
     }
-    assert_eq!(launch("long long t = clock64(); while (clock64() - t < 9999) {}", "1, 32").1, None);
+    assert_eq!(launch("long long t = clock64(); while (clock64() - t < 9999) {}", "1, 32"), None);
 }
 
 #[test]

@@ -12,7 +12,7 @@ const KNOWN_MISSES: [(&str, f64); 5] = [
     ("timing/one_hardware_queue.cu: pipeline, breadth first", 0.2),
     ("timing/pipeline.cu: 4 chunks, breadth first", 0.2),
     ("scenarios/mix_20.cu: operation 1 ends", 0.2),
-    ("libraries/library_times.cu: a scan", 2.7),
+    ("libraries/library_times.cu: a scan", 1.4),
 ];
 
 /// The programs that commit an error on purpose, to see what CUDA returns, with that error's kind.

@@ -1,9 +1,9 @@
 //! About how many registers `nvcc` gives a thread.
 
-use streamlanes_ir::{Collective, Effect, Type};
+use streamlanes_ir::{Collective, Effect, Function, KernelParameter, Type};
 
-use super::facts::Facts;
-use super::plan::Plan;
+use super::facts::{Facts, Place};
+use super::plan::{Plan, Site};
 use crate::code::{Exit, Kind, Loop, Pure, Register};
 
 /// Those that any kernel has.
@@ -14,7 +14,7 @@ const UNLIMITING: u32 = 32;
 const MOST: u32 = 255;
 
 /// 0 for a kernel that waits. Its blocks may rely on being resident together, which no guess must prevent.
-pub(super) fn estimate(facts: &Facts, loops: &[Loop], plan: &Plan) -> u32 {
+pub(super) fn estimate(facts: &Facts, loops: &[Loop], plan: &Plan, function: &Function) -> u32 {
     let draft = facts.draft;
     let ops = || draft.segments.iter().flat_map(|segment| &segment.ops);
     let waits = |kind| {
@@ -30,10 +30,28 @@ pub(super) fn estimate(facts: &Facts, loops: &[Loop], plan: &Plan) -> u32 {
         Kind::Pure(Pure::Binary(operator, ty)) if operator.is_division() && ty != Type::I32 => ty.size(),
         _ => 0,
     });
-    let kept = BASE + most_live(facts, loops) + in_library.max().unwrap_or(0);
+    let kept =
+        BASE + most_live(facts, loops) + in_arrays(facts, plan, function) + in_library.max().unwrap_or(0);
     let rounds = plan.segments.iter().flat_map(|visit| &visit.rounds);
     let in_flight = rounds.map(|round| round.sites.len() as u32).max().unwrap_or(0);
     kept.max((kept + 3 * in_flight / 2).min(UNLIMITING)).min(MOST)
+}
+
+/// Local arrays are kept in registers if unrolling fixes every index.
+fn in_arrays(facts: &Facts, plan: &Plan, function: &Function) -> u32 {
+    let is_indexed = |site: &Site| {
+        let is_single = facts.draft.segments[site.segment].ops[site.op].addressing().is_some();
+        site.place == Place::Local && is_single && site.requests.narrow > 0.0
+    };
+    // A struct that is a parameter has a slot here, but stays in constant memory on a GPU.
+    let parameters =
+        function.kernel.iter().flat_map(|kernel| &kernel.parameters).map(|parameter| match parameter {
+            KernelParameter::Aggregate { size, .. } => u64::from(*size),
+            KernelParameter::Scalar(_) => 0,
+        });
+    let bytes = function.slots.iter().fold(0, |sum: u64, slot| sum.saturating_add(slot.size));
+    let words = bytes.saturating_sub(parameters.sum()) / 4;
+    if plan.sites.iter().any(is_indexed) || words > MOST.into() { 0 } else { words as u32 }
 }
 
 /// Counts only values that differ among lanes, since the others have registers of their own. A value lives from

@@ -2,7 +2,7 @@
 //! fuse, and each starts as soon as its operands are there.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use streamlanes_ir::{BinaryOp, Index, Type, UnaryOp};
+use streamlanes_ir::{BinaryOp, Index, MemoryType, Type, UnaryOp};
 
 use super::accesses::Accesses;
 use super::facts::Facts;
@@ -158,7 +158,8 @@ impl<'a> Schedule<'a> {
                 self.plain(Price::new(0.5, 0.0), inputs)
             }
         };
-        let is_variable = self.facts.registers[op.result].writes > 1;
+        let is_variable =
+            self.facts.registers[op.result].writes > 1 && self.facts.native(op.location).is_none();
         if let Some(predicate) = self.predicate.filter(|_| is_variable) {
             let (before, is_free) =
                 (self.value(op.result), op.kind == Kind::Pure(Pure::Move) || value.offset != 0);
@@ -208,7 +209,11 @@ impl<'a> Schedule<'a> {
         }
         let (inputs, offset) = Self::without_offsets(pure, inputs);
         match pure {
-            Pure::Move => return inputs[0],
+            // Instructions take 16-bit operands as they are.
+            Pure::Move | Pure::Unary(UnaryOp::Narrow(MemoryType::U16), ..) => return inputs[0],
+            Pure::Binary(BinaryOp::And, Type::I32) if inputs[1] == (Value { node: 0, offset: 0xffff }) => {
+                return inputs[0];
+            }
             Pure::Unary(UnaryOp::ConvertSigned | UnaryOp::ConvertUnsigned, from, to)
                 if !from.is_float() && !to.is_float() =>
             {
