@@ -7,8 +7,7 @@ use streamlanes_model::{Ending, Severity, Trace};
 use streamlanes_runtime::Effort;
 
 /// The only figures that may be beyond their tolerance, each with the largest relative error that it may have.
-const KNOWN_MISSES: [(&str, f64); 5] = [
-    ("timing/kernel_kinds.cu: gather, 4M", 0.55),
+const KNOWN_MISSES: [(&str, f64); 4] = [
     ("timing/one_hardware_queue.cu: pipeline, breadth first", 0.2),
     ("timing/pipeline.cu: 4 chunks, breadth first", 0.2),
     ("scenarios/mix_20.cu: operation 1 ends", 0.2),
