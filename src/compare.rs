@@ -150,7 +150,8 @@ impl Comparison {
     pub fn covering(self, own: &Trace) -> Summary {
         let summary = Summary::new(own);
         let Some((other, shift)) = self.beside(own) else { return summary };
-        let end = Summary::new(&other).work.to + shift;
+        let end =
+            other.busy_span().filter(|_| !other.ideal_units).map_or(other.end, |(_, end)| end) as f64 + shift;
         let widened = |window: Window| Window { to: window.to.max(end), ..window };
         Summary { work: widened(summary.work), whole: widened(summary.whole), ..summary }
     }

@@ -8,6 +8,7 @@ mod editing;
 mod geometry;
 mod keys;
 mod lettering;
+mod limit;
 mod lit;
 mod overlays;
 mod paint;
@@ -40,6 +41,7 @@ pub fn Timeline() -> impl IntoView {
             aria-busy=move || running().to_string()
         >
             {controls::header(viewer, runner)}
+            {limit::limit(viewer.state)}
             {status::banners(viewer.state, runner)}
             {controls::sentence(viewer)}
             {canvas::lanes(viewer, as_table)}

@@ -77,9 +77,8 @@ impl Captures {
     fn totals(self) -> Option<AnyView> {
         let (replay, before) = (self.state.capture.get()?, self.baseline.get()?);
         let length = |time| Clock::default().length(time);
-        let (replayed, predicted) = (before.total(), replay.trace.total());
-        let is_changed = self.plan.with_untracked(|plan| !plan.changes.is_empty() || plan.link.is_some());
-        let prediction = is_changed.then(|| {
+        let replayed = before.total();
+        let prediction = self.total.get().map(|predicted| {
             view! { <span class="predicted">"Predicted "<b>{length(predicted)}</b>", "{words::speedup(replayed, predicted)}</span> }
         });
         let totals = view! {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use streamlanes_analysis::Assessment;
 use streamlanes_changes::what_if::{Gain, Plan};
 use streamlanes_model::capture::{HEAD_BYTES, RecordedStep, is_capture};
-use streamlanes_model::{Settings, Trace};
+use streamlanes_model::{Settings, Time, Trace};
 use streamlanes_protocol::capture::{CaptureNews, CaptureQuestion, Predicted};
 use streamlanes_protocol::{JobId, News, Reply};
 use streamlanes_scenario::{Content, Document, Scenario, file};
@@ -61,6 +61,8 @@ pub struct Captures {
     pub(super) baseline: RwSignal<Option<Arc<Trace>>>,
     /// `None` until they have been simulated.
     pub(super) gains: RwSignal<Option<Vec<Gain>>>,
+    /// With the changes of `plan`. It comes ahead of their timeline.
+    pub(super) total: RwSignal<Option<Time>>,
     pub(super) is_waiting: RwSignal<bool>,
     link: StoredValue<Link, LocalStorage>,
 }
@@ -95,6 +97,7 @@ impl Captures {
             plan: RwSignal::default(),
             baseline: RwSignal::default(),
             gains: RwSignal::default(),
+            total: RwSignal::default(),
             is_waiting: RwSignal::default(),
             link: StoredValue::new_local(Link::default()),
         };
@@ -183,6 +186,10 @@ impl Captures {
         self.ask(plan);
     }
 
+    fn is_changed(self) -> bool {
+        self.plan.with_untracked(|plan| !plan.changes.is_empty() || plan.link.is_some())
+    }
+
     fn ask(self, plan: Plan) {
         self.plan.set(plan.clone());
         self.is_waiting.set(true);
@@ -226,6 +233,9 @@ impl Captures {
             News::Capture(CaptureNews::Opened { steps, step }) => {
                 self.link.write_value().steps = Some((steps, step))
             }
+            News::Capture(CaptureNews::Total(total)) if !is_incoming => {
+                self.total.set(Some(total).filter(|_| self.is_changed()))
+            }
             News::Capture(CaptureNews::Predicted(predicted)) => {
                 self.link.write_value().predicted = Some(*predicted)
             }
@@ -266,6 +276,7 @@ impl Captures {
         self.opened.set(Some(Arc::new(Opened { name, steps })));
         self.step.set(step);
         self.plan.set(Plan::default());
+        self.total.set(None);
         self.baseline.set(None);
         self.gains.set(None);
     }
@@ -275,8 +286,7 @@ impl Captures {
             self.baseline.set(Some(replay.trace.clone()));
             self.put_beneath(&replay, is_new_file);
         }
-        let is_changed = self.plan.with_untracked(|plan| !plan.changes.is_empty() || plan.link.is_some());
-        self.comparison.with_recording(self.baseline.get_untracked().filter(|_| is_changed));
+        self.comparison.with_recording(self.baseline.get_untracked().filter(|_| self.is_changed()));
         self.state.capture.set(Some(Arc::new(replay)));
         self.is_waiting.set(false);
     }

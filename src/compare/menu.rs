@@ -20,7 +20,7 @@ pub fn menu() -> AnyView {
         }
         view! {
             {choice("Before and after", "Keep this run under the timeline, then change something", open, move || comparison.keep())}
-            {(!comparison.state.locked.get()).then(|| choice("Sweep…", "Plot the total time against chunks, streams or GPUs", open, move || sweeping.set(true)))}
+            {(!comparison.state.locked.get()).then(|| choice("Sweep…", "Plot the total time against chunks, streams, any constant or GPUs", open, move || sweeping.set(true)))}
             {(!comparison.state.locked.get()).then(|| choice("What if…", "List changes by what they would gain", open, move || asking.set(true)))}
             <h2>"The same on another GPU"</h2>
             {Profile::all().into_iter().map(device).collect_view()}

@@ -3,10 +3,9 @@
 use super::{Comparison, Rival};
 use crate::widgets::{icon_button, icons};
 use leptos::prelude::*;
+use streamlanes_analysis::Split;
 use streamlanes_model::{Ending, Trace};
-use streamlanes_present::timeline::{
-    Clock, Grouping, Item, Lane, LaneKind, Layout, Summary, Window, hues, words,
-};
+use streamlanes_present::timeline::{Clock, Grouping, Item, Lane, LaneKind, Window, gpu_lanes, hues, words};
 
 /// Bars narrower than one part in this many of the window are thinned out.
 const RESOLUTION: f64 = 300.0;
@@ -18,7 +17,7 @@ pub fn strip(window: Signal<Window>, grouping: Signal<Grouping>, plot: Signal<(f
     let state = comparison.state;
     let lanes = move || {
         let (other, shift) = comparison.beside(&*state.trace.get()?)?;
-        let mut lanes = Layout::new(&other, grouping.get()).lanes;
+        let mut lanes = gpu_lanes(&other, grouping.get(), &[]);
         lanes.retain(|lane| matches!(lane.kind, LaneKind::Engine(_) | LaneKind::Stream(_)));
         let titles = lanes.iter().map(|lane| view! { <span>{lane.title.clone()}</span> }).collect_view();
         let bars = move || {
@@ -48,6 +47,7 @@ pub fn strip(window: Signal<Window>, grouping: Signal<Grouping>, plot: Signal<(f
                     <span role="status">{move || verdict(comparison)}</span>
                     {icon_button(icons::CLOSE, "Stop comparing", move || comparison.end())}
                 </header>
+                {move || causes(comparison).map(|text| view! { <p class="causes">{text}</p> })}
                 {lanes}
             </section>
         }
@@ -67,7 +67,7 @@ fn verdict(comparison: Comparison) -> String {
     if own.unknown.total || other.unknown.total {
         return "The time of one run depends on values that were not computed.".into();
     }
-    let [ours, theirs] = [&own, &other].map(|trace| Summary::new(trace).total);
+    let [ours, theirs] = [&own, &other].map(|trace| trace.total());
     let length =
         format!("{}{}.", if other.estimated { "About " } else { "" }, Clock::new(&other).length(theirs));
     let times = |ratio: f64| words::decimal(ratio, 2);
@@ -79,6 +79,17 @@ fn verdict(comparison: Comparison) -> String {
         _ => "The run above takes as long.".into(),
     };
     format!("{length} {remark}")
+}
+
+/// From the run without the change to the run with it.
+fn causes(comparison: Comparison) -> Option<String> {
+    let own = comparison.state.trace.get()?;
+    let (other, _) = comparison.beside(&own)?;
+    let split = match comparison.rival.get()? {
+        Rival::Changed(_) => Split::new(&own, &other),
+        _ => Split::new(&other, &own),
+    };
+    Some(split?.words(Clock::new(&own)))
 }
 
 fn bars(trace: &Trace, lane: &Lane, window: Window) -> AnyView {

@@ -2,7 +2,7 @@
 
 use super::{Insight, links, placeholder};
 use leptos::prelude::*;
-use streamlanes_analysis::{Bound, Item};
+use streamlanes_analysis::{Account, Bottleneck, Item};
 use streamlanes_model::{Time, Trace};
 use streamlanes_present::timeline::{Clock, words};
 
@@ -25,17 +25,22 @@ pub fn overview(insight: Insight, trace: &Trace) -> AnyView {
         let width = format!("{}%", 100.0 * time as f64 / total.max(1) as f64);
         view! { <li><span>{name}</span><span class="meter"><span style:width=width /></span><span>{clock.length(time)}</span></li> }
     };
-    let bound = assessment.bound.map(|bound| {
+    let account = assessment.account.as_ref().map(|account| {
+        let sentences = account.sentences(trace).into_iter().map(|text| view! { <p>{text}</p> });
+        view! { <section aria-label="What limits it">{sentences.collect_view()}</section> }
+    });
+    let bound = assessment.account.as_ref().map(|account| {
         view! {
             <section aria-label="Lower bound">
-                <header><h4>"Lower bound"</h4><b>{clock.length(bound.time())}</b></header>
-                <p>{explain(trace, bound, total)}</p>
+                <header><h4>"Lower bound"</h4><b>{clock.length(account.bound.time())}</b></header>
+                <p>{explain(trace, account)}</p>
             </section>
         }
     });
     view! {
         <div class="why">
             <p class="hint">{HINT}</p>
+            {account}
             <section aria-label="Critical path">
                 <header>
                     <h4>"Critical path"</h4>
@@ -53,16 +58,21 @@ pub fn overview(insight: Insight, trace: &Trace) -> AnyView {
     .into_any()
 }
 
-fn explain(trace: &Trace, bound: Bound, total: Time) -> String {
+fn explain(trace: &Trace, &Account { total, bound, .. }: &Account) -> String {
     let clock = Clock::new(trace);
     let (engine, busy) = bound.busiest;
     let engine =
         format!("{}, the busiest engine, has {} of work", words::engine(trace, engine), clock.length(busy));
-    let reason = match bound.chain > busy {
-        true => {
-            format!("The program's own order puts {} of work in a row. {engine}.", clock.length(bound.chain))
+    let [chain, rest] = [bound.chain.length, bound.time() - busy].map(|time| clock.length(time));
+    let reason = match bound.bottleneck() {
+        Bottleneck::Engine(_) if (bound.time() - busy) * 50 <= total => {
+            format!("{engine}, which no order can shorten.")
         }
-        false => format!("{engine}, which no order can shorten."),
+        Bottleneck::Engine(_) => format!("{engine}, and {rest} of other work cannot run beside that."),
+        Bottleneck::Host => {
+            format!("The host's own time, with the work that waits for it, comes to {chain}. {engine}.")
+        }
+        Bottleneck::Order => format!("The program's own order puts {chain} of work in a row. {engine}."),
     };
     match total - bound.time() {
         above if above * 50 <= total => format!("{reason} This run reaches the bound."),

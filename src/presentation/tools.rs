@@ -53,7 +53,7 @@ pub fn tools(marker: Marker) -> AnyView {
             {tool("Spotlight", Tool::Spotlight)}
             {tool("Pen", Tool::Pen)}
             {move || marker.has_ink().then(|| button("", "Erase", move || marker.erase()))}
-            {button("", "QR code", move || qr_open.set(true))}
+            {button("", "QR code", move || qr_open.set(documents.has_link()))}
         </div>
         {qr_dialog(documents, qr_open)}
     }

@@ -190,9 +190,10 @@ impl Documents {
         }
     }
 
-    /// The link to the document as it is now. `query` is empty or starts with `?`.
+    /// The link to the document as it is now, or to what is shown of a capture. `query` is empty or starts with `?`.
     pub fn url(self, query: &str) -> String {
-        let document = self.state.document.get_untracked();
+        let shown = self.state.capture.get_untracked().and_then(|replay| replay.scenario().ok());
+        let document = shown.map_or_else(|| self.state.document.get_untracked(), Into::into);
         // An ordinary link would drop a lesson's question, and show its answer.
         let lesson =
             self.lesson.get_untracked().filter(|_| self.given.read_untracked().as_ref() == Some(&*document));
@@ -200,14 +201,18 @@ impl Documents {
         format!("{}{query}#{fragment}", page_address())
     }
 
+    /// Tells the user why not: a capture may be too long for one.
+    pub fn has_link(self) -> bool {
+        let refusal = self.state.capture.get_untracked().and_then(|replay| replay.scenario().err());
+        refusal.map(|reason| self.state.complain(reason)).is_none()
+    }
+
     /// Puts the link in the address bar and, if the browser allows, on the clipboard.
     pub fn share(self) {
-        let state = self.state;
-        let url = match state.capture.get_untracked().map(|replay| replay.scenario()) {
-            Some(Ok(document)) => format!("{}#{}", page_address(), link::encode(&document)),
-            Some(Err(reason)) => return state.complain(reason),
-            None => self.url(""),
-        };
+        if !self.has_link() {
+            return;
+        }
+        let (state, url) = (self.state, self.url(""));
         if window().location().href().ok().as_ref() != Some(&url) && !history::push_link(&url) {
             return state.complain("This is too large for a link. Save it as a file instead.");
         }

@@ -59,11 +59,13 @@ for (const megabytes of [50, 200]) {
       await pane.getByText("Replayed").waitFor(SLOW);
     });
     report(`Opening a capture of ${megabytes} MB`, `${opening}, ${(await peakMegabytes(browser)).toFixed(0)} MB`, "10 s, 1 GB");
-    const change = () =>
-      seconds(async () => {
+    const change = async () => {
+      const answer = await seconds(async () => {
         await pane.getByLabel("Pin host memory", { exact: true }).check();
         await pane.getByText("Predicted").waitFor(SLOW);
       });
+      return `${answer}, and ${await seconds(() => app.region("Comparison").waitFor(SLOW))} more for its timeline`;
+    };
     report("A change to the part that it opens on", await change(), "1 s");
     await pane.getByLabel("Step").selectOption({ index: 0 });
     await pane.getByText("Predicted").waitFor({ state: "hidden", ...SLOW });

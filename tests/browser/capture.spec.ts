@@ -113,3 +113,31 @@ test("a program's changes are listed by gain, and drawn under it", async ({ app,
   await page.getByRole("group", { name: "Changes by gain" }).getByRole("button").first().click();
   await expect(app.region("Comparison")).toContainText("1.33 ms");
 });
+
+test("a dropped capture is stepped on the stage, and Present passes on what it shows", async ({ app, page }) => {
+  await app.visit();
+  const dataTransfer = await page.evaluateHandle((bytes) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([new Uint8Array(bytes)], "trace.json.gz"));
+    return transfer;
+  }, Array.from(recorded("training")));
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+  const pane = app.region("What if");
+  await pane.getByLabel("Step").selectOption({ index: 2 });
+  await expect(app.total).toHaveText("22.1 ms");
+  await app.button("Present").click();
+  await expect(app.button(/^GPU: /)).toBeHidden();
+  const code = async () => {
+    await app.button("QR code").click();
+    const path = await page.getByRole("img", { name: "QR code of the link" }).locator("path").getAttribute("d");
+    await app.button("Close").click();
+    return path;
+  };
+  const unchanged = await code();
+  await pane.getByLabel("Pin host memory", { exact: true }).check();
+  await expect(pane).toHaveAttribute("aria-busy", "false");
+  expect(await code()).not.toBe(unchanged);
+  await app.button("Stage").click();
+  await page.keyboard.press("PageDown");
+  await expect(page.locator(".stage-frame > div")).toContainText("Upload");
+});

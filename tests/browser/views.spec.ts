@@ -66,3 +66,41 @@ test("a sweep plots the chunk counts, and a row becomes the document", async ({ 
   await app.button("Undo").click();
   await expect(app.total).toHaveText(before ?? "");
 });
+
+test("a comparison splits its gain, and is the only speed-up on screen", async ({ app, page }) => {
+  const program = (allocate: string) => `#define BYTES (1 << 26)
+    int main() {
+      char *h, *d;
+      ${allocate};
+      cudaMalloc(&d, BYTES);
+      for (size_t at = 0; at < BYTES; at += BYTES / 4) {
+        cudaStream_t s;
+        cudaStreamCreate(&s);
+        cudaMemcpyAsync(d + at, h + at, BYTES / 4, cudaMemcpyHostToDevice, s);
+        cudaMemcpyAsync(h + at, d + at, BYTES / 4, cudaMemcpyDeviceToHost, s);
+      }
+      cudaDeviceSynchronize();
+    }`;
+  await app.visit();
+  await app.run(program("h = (char *)calloc(BYTES, 1)"));
+  await expect(app.timeline.getByText(/^Limited by the program's order.* 4 rounds: one ends every/)).toBeVisible();
+  await app.button("Compare").click();
+  await app.button(/^Before and after/).click();
+  await app.paste(program("cudaMallocHost(&h, BYTES)"));
+  await expect(app.region("Comparison")).toContainText(/ms → pinned [\d.]+ ms → overlapped [\d.]+ ms/);
+  await expect(app.timeline.getByText("faster than serial")).toBeHidden();
+  await app.button("Stop comparing").click();
+  await expect(app.timeline.getByText("faster than serial")).toBeVisible();
+
+  await app.button("Compare").click();
+  await app.button(/^Sweep/).click();
+  const dialog = page.getByRole("dialog", { name: "Sweep" });
+  await dialog.getByLabel("Or a constant").selectOption("BYTES");
+  await dialog.getByLabel("Values").fill("1 << 20, many");
+  await page.keyboard.press("Enter");
+  await expect(dialog.getByRole("alert")).toContainText("`many` is not a whole number");
+  await dialog.getByLabel("Values").fill("1 << 20, 4096");
+  await page.keyboard.press("Enter");
+  await dialog.getByRole("button", { name: /^4096.*fastest/ }).click();
+  await expect(app.editor).toContainText("#define BYTES 4096");
+});

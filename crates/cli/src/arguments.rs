@@ -100,6 +100,33 @@ pub enum Command {
         #[command(flatten)]
         limits: Limits,
     },
+    /// Compare two runs, and split the difference by its causes
+    #[command(override_usage = "streamlanes compare [OPTIONS] <BEFORE> [AFTER]")]
+    Compare {
+        /// Print the totals as JSON, in microseconds
+        #[arg(long)]
+        json: bool,
+        /// The GPU of the second run, which is of the same input if there is only one
+        #[arg(long, value_name = "ID|FILE", value_parser = DeviceParser, ignore_case = true)]
+        to_device: Option<Profile>,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Print the total time for each value of a constant, or list what can be varied
+    Sweep {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+        /// A whole-number constant of the program, a scenario's Chunks or Streams, or GPU
+        #[arg(long, value_name = "NAME[=1,2,...]")]
+        vary: Option<String>,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        limits: Limits,
+    },
     /// List every output that CUDA's guarantees allow, whatever the GPU
     #[command(
         after_help = "The exit status is 0, or 2 if the program was refused. With --is-possible it is 0 for yes, \
@@ -153,7 +180,7 @@ pub enum Command {
 }
 
 /// An option that is given replaces the setting in a scenario file or link.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Program")]
 pub struct Input {
     /// Source files (`-` reads standard input), board notation, a scenario file, a link, `lesson:ID` or a capture

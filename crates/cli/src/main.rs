@@ -4,6 +4,7 @@
 mod arguments;
 mod capture;
 mod check;
+mod compare;
 mod course;
 mod destination;
 mod devices;
@@ -22,6 +23,7 @@ mod run;
 mod saved_file;
 mod session;
 mod sources;
+mod sweep;
 mod terminal;
 mod what_if;
 
@@ -71,6 +73,10 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
             what_if::what_if(input, &limits, only.as_deref(), json)
         }
         Command::Kernels { input, limits, json } => kernels::kernels(&input, &limits, json),
+        Command::Compare { input, limits, to_device, json } => {
+            compare::compare(&input, &limits, to_device, json)
+        }
+        Command::Sweep { input, limits, vary, json } => sweep::sweep(&input, &limits, vary.as_deref(), json),
         Command::Outputs { input, search, json } => outputs::outputs(&input, &search, json),
         Command::Link { input, base_url } => link::link(&input, &base_url),
         Command::Devices { json } => devices::devices(json),

@@ -5,7 +5,9 @@ use crate::execute::execute;
 use crate::print::{aligned, print, printable};
 use crate::{Failure, REFUSED, capture, destination, input, report};
 use std::path::Path;
-use streamlanes_model::{Ending, Names, Trace};
+use streamlanes_analysis::Analysis;
+use streamlanes_engine::analyse;
+use streamlanes_model::{Ending, Names};
 use streamlanes_present::export::View;
 use streamlanes_present::findings::Statement;
 use streamlanes_present::timeline::{Grouping, words};
@@ -21,7 +23,7 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
             timeline: pictures.timeline || pictures.svg.is_none() && pictures.trace.is_none(),
             ..pictures.clone()
         };
-        return draw(&capture.replay()?.analysis.trace, capture.title(), &pictures).map(|()| 0);
+        return draw(&capture.replay()?.analysis, true, capture.title(), &pictures).map(|()| 0);
     }
     let (document, origin) = input::open(input)?;
     if let Some(table) = document.textbook() {
@@ -38,8 +40,9 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     }
     let gpu = job.settings.profile().map(|profile| profile.name).unwrap_or_default();
     let title = if document.title.is_empty() { gpu } else { format!("{} on {gpu}", document.title) };
-    draw(&trace, title, pictures)?;
-    Ok(match trace.ending {
+    let analysis = analyse(trace, &job.settings);
+    draw(&analysis, job.settings.schedule.is_none(), title, pictures)?;
+    Ok(match analysis.trace.ending {
         Ending::Exited(status) | Ending::Crashed { status, .. } => status as u8,
         Ending::Deadlock | Ending::Stopped { .. } => REFUSED,
         // The estimate that was asked for has been made, and a warning says that it has no status.
@@ -47,7 +50,9 @@ pub fn run(input: &Input, limits: &Limits, pictures: &Pictures) -> Result<u8, Fa
     })
 }
 
-fn draw(trace: &Trace, title: String, pictures: &Pictures) -> Result<(), Failure> {
+/// A run that follows a chosen schedule does not show the GPU's speed.
+fn draw(analysis: &Analysis, shows_speed: bool, title: String, pictures: &Pictures) -> Result<(), Failure> {
+    let trace = &*analysis.trace;
     let view = View {
         title,
         grouping: if pictures.by_stream { Grouping::Streams } else { Grouping::Engines },
@@ -57,6 +62,8 @@ fn draw(trace: &Trace, title: String, pictures: &Pictures) -> Result<(), Failure
         let columns =
             console::Term::stderr().size_checked().map_or(COLUMNS_WITHOUT_TERMINAL, |size| size.1.into());
         report::to_stderr(&streamlanes_present::export::text(trace, &view, columns));
+        let sentences = analysis.account().filter(|_| shows_speed).map(|account| account.sentences(trace));
+        sentences.into_iter().flatten().for_each(|sentence| report::to_stderr(&(sentence + "\n")));
     }
     report::outcome(trace);
     if let Some(path) = &pictures.svg {

@@ -117,6 +117,21 @@ impl<'a, T: Work> Session<'a, T> {
     }
 }
 
+/// For a command that shows nothing of a run but its times.
+pub fn finished_run(document: Document, limits: &Limits) -> Result<Run, Failure> {
+    let mut session = Session::begin(document, limits, Run::new)?;
+    while session.step()? != Course::Ended {
+        let Session { work: run, terminal, .. } = &mut session;
+        if let Some(reason) = terminal.reason_to_stop() {
+            terminal.clear();
+            return Err(format!("the program was stopped, because {reason}").into());
+        }
+        terminal.progress(|| run.progress());
+    }
+    session.terminal.clear();
+    Ok(session.work)
+}
+
 fn compile<T>(start: &Start<T>, job: &Job) -> Result<T, Failure> {
     start(job).map_err(|diagnostics| {
         report::diagnostics(&diagnostics, &job.files);

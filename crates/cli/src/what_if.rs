@@ -3,12 +3,13 @@
 use crate::arguments::{Input, Limits};
 use crate::capture::{self, Capture};
 use crate::print::{aligned, print, print_json, printable};
-use crate::session::{Course, Session};
+use crate::session::finished_run;
 use crate::{Failure, input, report};
 use serde_json::json;
 use std::path::Path;
+use streamlanes_analysis::Split;
 use streamlanes_changes::what_if::{Change, ChangeError, Gain, Plan, is_named};
-use streamlanes_engine::{Run, Subject};
+use streamlanes_engine::Subject;
 use streamlanes_model::{Time, Trace};
 use streamlanes_present::capture::assumed_link;
 use streamlanes_present::timeline::{Clock, words};
@@ -33,7 +34,7 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
 
     let predict = |plan: &Plan| subject.predict(plan).map_err(|error| error.to_string());
     let replay = predict(&Plan::default())?.analysis.trace;
-    let mut predicted = replay.total();
+    let (mut predicted, mut split) = (replay.total(), None);
     if !plan.changes.is_empty() || plan.link.is_some() {
         let prediction = predict(&plan)?;
         for change in &prediction.idle {
@@ -44,6 +45,7 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
             }
         }
         predicted = prediction.analysis.trace.total();
+        split = Split::new(&replay, &prediction.analysis.trace);
     }
     let recorded = capture.as_ref().map(|capture| capture.summary.span);
     if as_json {
@@ -54,6 +56,7 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
         return print_json(&totals);
     }
     let mut text = totals(capture.as_ref(), &replay, &plan, predicted);
+    text.extend(split.map(|split| split.words(Clock::new(&replay)) + "\n"));
     if plan.changes.is_empty() {
         text +=
             &listing(subject, &replay, &subject.gains(&plan).map_err(|error| error.to_string())?, predicted);
@@ -70,17 +73,8 @@ fn take_changes(words: &mut Vec<String>) -> Result<Vec<Change>, ChangeError> {
 }
 
 fn run_program(input: &Input, limits: &Limits) -> Result<Subject, Failure> {
-    let mut session = Session::begin(input::open(input)?.0, limits, Run::new)?;
-    while session.step()? != Course::Ended {
-        let Session { work: run, terminal, .. } = &mut session;
-        if let Some(reason) = terminal.reason_to_stop() {
-            terminal.clear();
-            return Err(format!("the program was stopped, because {reason}").into());
-        }
-        terminal.progress(|| run.progress());
-    }
-    session.terminal.clear();
-    let subject = Subject::of_run(session.work).map_err(|error| error.to_string())?;
+    let run = finished_run(input::open(input)?.0, limits)?;
+    let subject = Subject::of_run(run).map_err(|error| error.to_string())?;
     if subject.may_take_another_course() {
         report::note("the program polls or has threads; a prediction assumes that it issues the same work");
     }

@@ -3,7 +3,7 @@
 use crate::Run;
 use crate::savings::{Savings, has_overhead};
 use std::sync::Arc;
-use streamlanes_analysis::{Analysis, Assessment};
+use streamlanes_analysis::{Analysis, Assessment, Grouping};
 use streamlanes_model::{Settings, Trace};
 
 /// `settings` are those that the trace was made with.
@@ -14,7 +14,8 @@ pub fn analyse(trace: Trace, settings: &Settings) -> Analysis {
 /// The run's trace so far, with what is said of it. One that is not its last gets no advice.
 pub fn explain(run: &Run, is_last: bool) -> (Trace, Assessment) {
     let analysis = analyse(run.snapshot(), run.settings());
-    let mut assessment = analysis.assess(is_last && shows_speed(run.settings()));
+    let mut assessment =
+        analysis.assess(is_last && shows_speed(run.settings()), &[Grouping::Engines, Grouping::Streams]);
     let mut trace = Arc::unwrap_or_clone(analysis.trace);
     if has_overhead(&trace, &assessment.advice)
         && let Some(savings) = Savings::new(run.workload(), run.settings())

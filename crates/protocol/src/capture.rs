@@ -3,10 +3,10 @@
 use crate::JobId;
 use serde::{Deserialize, Serialize};
 use streamlanes_changes::what_if::{Change, Gain, Language, Plan};
-use streamlanes_model::Profile;
 use streamlanes_model::capture::{RecordedStep, Summary};
+use streamlanes_model::{Profile, Time};
 
-/// Answered by [`CaptureNews::Predicted`], and then the trace as [`crate::News::Shown`].
+/// Answered by [`CaptureNews::Total`], [`CaptureNews::Predicted`], and then the trace as [`crate::News::Shown`].
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaptureQuestion {
     pub id: JobId,
@@ -26,6 +26,8 @@ pub enum CaptureNews {
         steps: Vec<RecordedStep>,
         step: Option<u32>,
     },
+    /// The answer itself. A long timeline takes longer to lay out and send than to simulate.
+    Total(Time),
     Predicted(Box<Predicted>),
     /// These follow the first answer about a step.
     Gains {

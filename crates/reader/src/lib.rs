@@ -113,6 +113,7 @@ impl Reader {
             Ok(prediction) => prediction,
             Err(error) => return self.tell(id, CaptureNews::Refused(error.to_string())),
         };
+        send(&self.send, id, News::Capture(CaptureNews::Total(analysis.trace.total())));
         if is_replay {
             let untried = part.subject.candidates(&analysis.trace).into_iter();
             part.search = Some(GainSearch { before: analysis.trace.total(), untried, gains: Vec::new() });
@@ -125,7 +126,8 @@ impl Reader {
             scenario: Document::from_capture(&analysis.trace, analysis.profile()).map(|it| file::write(&it)),
         };
         self.tell(id, CaptureNews::Predicted(Box::new(predicted)));
-        let assessment = analysis.assess(true);
+        // The page lays it out by streams itself, if it is asked to.
+        let assessment = analysis.assess(true, &[Default::default()]);
         let trace = Box::new(Arc::unwrap_or_clone(analysis.trace));
         send(&self.send, id, News::Shown { trace, assessment, is_last: true });
     }

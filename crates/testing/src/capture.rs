@@ -22,7 +22,7 @@ pub fn check(bytes: &[u8]) {
             let analysis = subject.predict(plan).expect("a capture's workload can be timed").analysis;
             let ended = analysis.trace.operations.iter().filter(|operation| operation.ended.is_some());
             assert_eq!(ended.count(), summary.operations as usize);
-            analysis.assess(true);
+            analysis.assess(true, &[Default::default()]);
             text(&analysis.trace, &View::default(), 80);
             Document::from_capture(&analysis.trace, analysis.profile()).ok();
         }

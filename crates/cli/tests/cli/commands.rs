@@ -76,7 +76,7 @@ fn a_file_gives_the_same_output_however_it_was_saved() {
 fn bad_input_is_refused_by_name() {
     let folder = Folder::with(&[("a.cu", KERNEL), ("b.json", "{\"streamlanes\": 1,\n\"scenario\": 3}")]);
     folder.streamlanes("run none.cu").is(2, "").says("cannot read none.cu");
-    folder.streamlanes("run a.cu --device h200").is(2, "").says("h100");
+    folder.streamlanes("run a.cu --device h300").is(2, "").says("h100");
     folder.streamlanes("run b.json").is(2, "").says("b.json: Line 2");
     folder.streamlanes("run #v1.500.AAAA").is(2, "").says("cut off");
     folder.streamlanes("run a.cu --svg a.cu").is(2, "").says("one of the inputs");

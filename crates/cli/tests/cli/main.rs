@@ -1,5 +1,6 @@
 //! Drives the built command, as a user does.
 
+mod account;
 mod commands;
 mod course;
 mod findings;

@@ -5,7 +5,7 @@
 mod constants;
 mod kernels;
 
-pub use constants::{IntegerConstant, integer_constants};
+pub use constants::{IntegerConstant, integer_constants, integer_value};
 pub use kernels::{KernelDeclaration, ParameterDeclaration, last_kernel};
 
 use crate::lexer::lex;

@@ -1,6 +1,6 @@
 //! What is said of a run as a whole, as plain data. It takes too long to work out on a page's own thread.
 
-use crate::{Advice, Analysis, Bound};
+use crate::{Account, Advice, Analysis};
 use serde::{Deserialize, Serialize};
 use streamlanes_model::{Engine, OperationId, Time};
 use streamlanes_present::timeline::{Grouping, Layout};
@@ -9,7 +9,7 @@ use streamlanes_present::timeline::{Grouping, Layout};
 pub struct Assessment {
     /// `None` if the GPU had nothing to do.
     pub limit: Option<Limit>,
-    pub bound: Option<Bound>,
+    pub account: Option<Account>,
     pub advice: Vec<Advice>,
     /// Only of a long run.
     pub layouts: Vec<(Grouping, Layout)>,
@@ -39,20 +39,16 @@ impl Limit {
 }
 
 impl Analysis {
-    /// There is a bound and advice only if the run is `telling` of the GPU's speed: not one that is still
-    /// under way, or that follows a chosen schedule.
-    pub fn assess(&self, telling: bool) -> Assessment {
-        let limit =
-            self.critical_path().map(|it| Limit { last: it.last, engines: it.engines, between: it.between });
-        let trace = &*self.trace;
-        let layouts = if trace.operations.len() + trace.host.len() > SHORT_RUN {
-            [Grouping::Engines, Grouping::Streams].map(|it| (it, Layout::new(trace, it))).into()
-        } else {
-            Vec::new()
-        };
-        if !telling {
-            return Assessment { limit, layouts, ..Assessment::default() };
+    /// There is an account and advice only if the run is `telling` of the GPU's speed: not one that is still
+    /// under way, or that follows a chosen schedule. A long run is laid out in each of the `groupings`.
+    pub fn assess(&self, telling: bool, groupings: &[Grouping]) -> Assessment {
+        let (trace, path) = (&*self.trace, self.critical_path());
+        let is_long = trace.operations.len() + trace.host.len() > SHORT_RUN;
+        Assessment {
+            account: path.as_ref().filter(|_| telling).and_then(|path| self.account_along(path)),
+            limit: path.map(|it| Limit { last: it.last, engines: it.engines, between: it.between }),
+            advice: if telling { self.advice() } else { Vec::new() },
+            layouts: groupings.iter().filter(|_| is_long).map(|&it| (it, Layout::new(trace, it))).collect(),
         }
-        Assessment { limit, bound: self.lower_bound(), advice: self.advice(), layouts }
     }
 }

@@ -2,9 +2,12 @@
 //!
 //! Nothing here runs a program, and everything takes time about in proportion to the trace.
 
+mod account;
 mod advice;
 mod assessment;
+mod bound;
 mod cause;
+mod gain;
 mod gap;
 mod load;
 pub mod manual;
@@ -13,14 +16,17 @@ mod path;
 mod sentence;
 mod story;
 
+pub use account::{Account, Bottleneck, HoldUp, Rounds};
 pub use advice::{Advice, AdviceKind, Remedy};
 pub use assessment::{Assessment, Limit};
+pub use bound::{Bound, Chain};
 pub use cause::Link;
+pub use gain::{Reason, Split};
 pub use gap::Gap;
 pub use order::Relation;
-pub use path::{Bound, CriticalPath};
+pub use path::CriticalPath;
 pub use sentence::{Piece, Sentence, name};
-pub use streamlanes_present::timeline::{Item, Track};
+pub use streamlanes_present::timeline::{Grouping, Item, Track};
 
 use std::sync::{Arc, OnceLock};
 use streamlanes_model::{HostSpan, Operation, OperationId, Profile, Time, Trace};

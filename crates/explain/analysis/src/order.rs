@@ -1,7 +1,7 @@
 //! What CUDA promises about order, whatever the GPU: streams, events and the host's own waits.
 
 use crate::Analysis;
-use streamlanes_model::{OperationId, Time};
+use streamlanes_model::OperationId;
 
 /// How another operation stands to a chosen one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum Relation {
 
 /// A graph whose nodes are the operations and then the ends of the host spans.
 pub(crate) struct Order {
-    nodes: usize,
+    pub nodes: usize,
     forward: Edges,
     backward: Edges,
 }
@@ -66,10 +66,31 @@ impl Order {
         let backward = Edges::new(nodes, forward.iter().map(|&(earlier, later)| (later, earlier)));
         Self { nodes, forward: Edges::new(nodes, forward.iter().copied()), backward }
     }
+
+    /// The nodes that directly follow this one.
+    pub fn after(&self, node: u32) -> &[u32] {
+        self.forward.from(node)
+    }
+
+    /// Each node comes after all that it follows.
+    pub fn sorted(&self) -> Vec<u32> {
+        let mut unmet = vec![0u32; self.nodes];
+        self.forward.targets.iter().for_each(|&later| unmet[later as usize] += 1);
+        let mut sorted: Vec<u32> = (0..self.nodes as u32).filter(|&node| unmet[node as usize] == 0).collect();
+        let mut next = 0;
+        while let Some(&node) = sorted.get(next) {
+            for &later in self.after(node) {
+                unmet[later as usize] -= 1;
+                sorted.extend((unmet[later as usize] == 0).then_some(later));
+            }
+            next += 1;
+        }
+        sorted
+    }
 }
 
 impl Analysis {
-    fn order(&self) -> &Order {
+    pub(crate) fn order(&self) -> &Order {
         self.order.get_or_init(|| Order::new(self))
     }
 
@@ -92,25 +113,5 @@ impl Analysis {
         }
         relations.truncate(self.trace.operations.len());
         relations
-    }
-
-    /// The length of the longest line of work that must run one after another.
-    pub(crate) fn longest_chain(&self) -> Time {
-        let order = self.order();
-        let mut unmet = vec![0u32; order.nodes];
-        order.forward.targets.iter().for_each(|&later| unmet[later as usize] += 1);
-        let mut ready: Vec<u32> = (0..order.nodes as u32).filter(|&node| unmet[node as usize] == 0).collect();
-        let mut ends = vec![0; order.nodes];
-        while let Some(node) = ready.pop() {
-            if self.trace.operations.get(node as usize).is_some_and(|it| it.engine.is_some()) {
-                ends[node as usize] += self.length_of(node);
-            }
-            for &later in order.forward.from(node) {
-                ends[later as usize] = ends[node as usize].max(ends[later as usize]);
-                unmet[later as usize] -= 1;
-                ready.extend((unmet[later as usize] == 0).then_some(later));
-            }
-        }
-        ends.into_iter().max().unwrap_or(0)
     }
 }

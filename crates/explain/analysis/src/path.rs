@@ -1,9 +1,8 @@
-//! What set the total time, and how short it could be.
+//! What set the total time.
 
 use crate::{Analysis, Item, Link};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use streamlanes_model::{Engine, EngineKind, OperationId, Time};
+use streamlanes_model::{Engine, OperationId, Time};
 
 /// The chain of causes of the operation that ended last.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,21 +14,6 @@ pub struct CriticalPath {
     pub engines: Vec<(Engine, Time)>,
     /// The rest of the total: host code, calls and launch delays.
     pub between: Time,
-}
-
-/// No schedule of this work can be shorter than either figure.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bound {
-    /// The engine with the most to do, and how long that takes it.
-    pub busiest: (Engine, Time),
-    /// The longest line of work that streams, events and host waits put in order.
-    pub chain: Time,
-}
-
-impl Bound {
-    pub fn time(self) -> Time {
-        self.chain.max(self.busiest.1)
-    }
 }
 
 impl Analysis {
@@ -51,22 +35,5 @@ impl Analysis {
         engines.retain(|_, time| *time > 0);
         let between = end - start - engines.values().sum::<Time>();
         Some(CriticalPath { last, links, engines: engines.into_iter().collect(), between })
-    }
-
-    /// `None` unless the program ran to its end.
-    pub fn lower_bound(&self) -> Option<Bound> {
-        let (start, end) = self.trace.busy_span().filter(|_| self.trace.is_whole())?;
-        let mut sums = BTreeMap::<Engine, f64>::new();
-        for (id, operation) in self.work() {
-            let Some(engine) = operation.engine else { continue };
-            let share = if engine.kind == EngineKind::Compute { self.mean_share(id) } else { 1.0 };
-            *sums.entry(engine).or_default() += self.length_of(id) as f64 * share;
-        }
-        // Kernels that need different resources of an SM can add up to more than the whole.
-        let times = sums.into_iter().map(|(engine, sum)| (engine, (sum.round() as Time).min(end - start)));
-        Some(Bound {
-            busiest: times.max_by_key(|&(_, time)| time)?,
-            chain: self.longest_chain().min(end - start),
-        })
     }
 }

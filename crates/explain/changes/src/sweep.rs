@@ -1,21 +1,21 @@
 //! The variants of a document that differ in one thing, to plot their times against it.
 
-use std::collections::HashSet;
-use std::ops::Range;
-use streamlanes_model::Profile;
-use streamlanes_preprocessor::outline::integer_constants;
-use streamlanes_scenario::{Action, Content, Document, StepId};
+mod constants;
+
+use streamlanes_model::{Ending, Profile, Severity, Time, Trace};
+use streamlanes_preprocessor::outline::integer_value;
+use streamlanes_present::timeline::words;
+use streamlanes_scenario::{Action, Content, Document, StepId, limits};
 
 /// What a sweep varies.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Axis {
     Chunks(Groups),
     Streams(Groups),
-    /// A whole number that a program's source gives a name: the file's index and the digits' place.
+    /// A whole number that a program gives a name.
     Constant {
         name: String,
-        file: usize,
-        digits: Range<usize>,
+        value: u64,
     },
     Devices,
 }
@@ -38,14 +38,23 @@ impl Groups {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Point {
     pub label: String,
-    pub document: Document,
+    /// Or why there is none with this value.
+    pub document: Result<Document, &'static str>,
 }
 
-const CHUNK_COUNTS: [u32; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
-const STREAM_COUNTS: [u32; 6] = [1, 2, 3, 4, 6, 8];
-const CONSTANT_VALUES: [u32; 6] = [1, 2, 4, 8, 16, 32];
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ValuesError {
+    #[error("`{0}` is not a whole number")]
+    NotWhole(String),
+    #[error("a sweep takes from 1 to {MOST_VALUES} values, with commas between them")]
+    Count,
+}
 
-/// What can be varied in this document, the likeliest first.
+const CHUNK_COUNTS: [u64; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
+const STREAM_COUNTS: [u64; 6] = [1, 2, 3, 4, 6, 8];
+const MOST_VALUES: usize = 40;
+
+/// What is most often varied in a document like this, the likeliest first.
 pub fn axes(document: &Document) -> Vec<Axis> {
     let mut axes = match &document.content {
         Content::Scenario(scenario) => {
@@ -56,28 +65,49 @@ pub fn axes(document: &Document) -> Vec<Axis> {
             let choices = all.into_iter().chain(alone.filter(|_| ids.len() > 1));
             choices.flat_map(|groups| [Axis::Chunks(groups.clone()), Axis::Streams(groups)]).collect()
         }
-        Content::Program(files) => {
-            files.iter().enumerate().flat_map(|(index, file)| constants(index, &file.text)).collect()
-        }
-        Content::Textbook(_) => Vec::new(),
+        _ => constant_axes(document, true),
     };
     axes.push(Axis::Devices);
     axes
 }
 
-/// Finds `#define NSTREAMS 4` and `const int blockSize = 256, nChunks = 8;`, by their names.
-fn constants(file: usize, text: &str) -> Vec<Axis> {
-    let mut found = integer_constants(text);
-    let mut seen = HashSet::new();
-    found.retain(|constant| counts_streams_or_chunks(&constant.name) && seen.insert(constant.name.clone()));
-    found.into_iter().map(|it| Axis::Constant { name: it.name, file, digits: it.digits }).collect()
+/// The rest of a program's constants.
+pub fn other_axes(document: &Document) -> Vec<Axis> {
+    constant_axes(document, false)
 }
 
-fn counts_streams_or_chunks(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    has(&["stream", "chunk", "batches", "segments", "pieces", "slices"])
-        && !has(&["size", "bytes", "len", "elem", "per"])
+fn constant_axes(document: &Document, are_likely: bool) -> Vec<Axis> {
+    let found = constants::find(document).into_iter();
+    let wanted = found.filter(|(name, _)| constants::counts_streams_or_chunks(name) == are_likely);
+    wanted.map(|(name, value)| Axis::Constant { name, value }).collect()
+}
+
+/// Reads "1, 2, 1 << 20".
+pub fn read_values(text: &str) -> Result<Vec<u64>, ValuesError> {
+    let words: Vec<&str> = text.split(',').map(str::trim).filter(|word| !word.is_empty()).collect();
+    if !(1..=MOST_VALUES).contains(&words.len()) {
+        return Err(ValuesError::Count);
+    }
+    words
+        .into_iter()
+        .map(|word| integer_value(word).ok_or_else(|| ValuesError::NotWhole(word.into())))
+        .collect()
+}
+
+/// A run's total time and whether that is estimated, or a sentence on why it is not worth comparing.
+pub fn total(trace: &Trace) -> Result<(Time, bool), String> {
+    let fault = trace.findings.iter().find(|finding| finding.severity == Severity::Error);
+    if trace.unknown.total {
+        return Err("Its time depends on values that an estimate does not compute.".into());
+    }
+    // An estimate may not know the exit status, which says nothing about its time.
+    let excused = trace.ending == Ending::Unknown;
+    match (words::ending(&trace.ending).filter(|_| !excused), fault) {
+        (Some(ending), _) => Err(ending),
+        (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind())),
+        (None, None) if trace.busy_span().is_none() => Err("The GPU did no work.".into()),
+        (None, None) => Ok((trace.total(), trace.estimated)),
+    }
 }
 
 impl Axis {
@@ -90,63 +120,59 @@ impl Axis {
         }
     }
 
-    /// The document's own value is among them.
+    /// At its usual values, and the document's own.
     pub fn points(&self, document: &Document) -> Vec<Point> {
         let chunks = |groups: &Groups| document.scenario()?.step(groups.ids[0])?.chunks();
-        let (usual, own): (&[u32], Option<u32>) = match (self, &document.content) {
-            (Self::Devices, _) => {
-                return Profile::all().into_iter().map(|profile| on_device(document, profile)).collect();
+        let (mut values, own): (Vec<u64>, _) = match self {
+            Self::Devices => {
+                let gpus = Profile::all().into_iter().chain(document.settings.custom.as_deref().cloned());
+                return gpus.map(|profile| on_device(document, profile)).collect();
             }
-            (Self::Chunks(groups), _) => (&CHUNK_COUNTS, chunks(groups).map(|chunks| chunks.count)),
-            (Self::Streams(groups), _) => {
-                (&STREAM_COUNTS, chunks(groups).map(|chunks| chunks.streams.len() as u32))
-            }
-            (Self::Constant { file, digits, .. }, Content::Program(files)) => {
-                (&CONSTANT_VALUES, files[*file].text[digits.clone()].parse().ok())
-            }
-            (Self::Constant { .. }, _) => return Vec::new(),
+            Self::Chunks(groups) => (CHUNK_COUNTS.into(), chunks(groups).map(|it| it.count.into())),
+            Self::Streams(groups) => (STREAM_COUNTS.into(), chunks(groups).map(|it| it.streams.len() as u64)),
+            Self::Constant { value, .. } => (constants::usual_values(*value), Some(*value)),
         };
-        let mut values: Vec<u32> = usual.iter().copied().chain(own).collect();
+        values.extend(own);
         values.sort_unstable();
         values.dedup();
-        let point = |value: u32| Point {
-            label: value.to_string(),
-            document: self.with_value(document.clone(), value),
-        };
-        // A step that cannot be cut so finely would be left out, and its time with it.
-        let problems = |document: &Document| {
-            document.scenario().map(|it| it.problems().len() + usize::from(it.check().is_err()))
-        };
-        values
-            .into_iter()
-            .map(point)
-            .filter(|point| problems(&point.document) <= problems(document))
-            .collect()
+        self.points_at(document, &values).into_iter().filter(|point| point.document.is_ok()).collect()
     }
 
-    fn with_value(&self, mut document: Document, value: u32) -> Document {
+    pub fn points_at(&self, document: &Document, values: &[u64]) -> Vec<Point> {
+        // A step that cannot be cut so finely would be left out, and its time with it.
+        let problems = |document: &Document| {
+            document.scenario().map(|it| if it.check().is_ok() { it.problems().len() } else { usize::MAX })
+        };
+        let point = |&value: &u64| {
+            let variant =
+                self.with_value(document.clone(), value).filter(|it| problems(it) <= problems(document));
+            Point { label: value.to_string(), document: variant.ok_or("The scenario cannot have that many.") }
+        };
+        values.iter().map(point).collect()
+    }
+
+    fn with_value(&self, mut document: Document, value: u64) -> Option<Document> {
         match (self, &mut document.content) {
             (Self::Chunks(groups), Content::Scenario(scenario)) => {
                 for &id in &groups.ids {
                     if let Some(Action::Chunks(chunks)) = scenario.step_mut(id).map(|step| &mut step.action) {
-                        chunks.count = value;
+                        chunks.count = value.try_into().ok()?;
                     }
                 }
             }
             (Self::Streams(groups), Content::Scenario(scenario)) => {
-                groups.ids.iter().for_each(|&id| scenario.set_chunk_streams(id, value as usize))
+                let count = value.try_into().ok().filter(|count| (1..=limits::STREAMS).contains(count))?;
+                groups.ids.iter().for_each(|&id| scenario.set_chunk_streams(id, count))
             }
-            (Self::Constant { file, digits, .. }, Content::Program(files)) => {
-                files[*file].text.replace_range(digits.clone(), &value.to_string());
-            }
-            _ => {}
+            (Self::Constant { name, .. }, _) => constants::set(&mut document, name, value),
+            _ => return None,
         }
-        document
+        Some(document)
     }
 }
 
 fn on_device(document: &Document, profile: Profile) -> Point {
-    let mut document = document.clone();
-    (document.settings.device, document.settings.custom) = (profile.id, None);
-    Point { label: profile.name, document }
+    let (label, mut document) = (profile.name.clone(), document.clone());
+    document.settings.set_gpu(profile);
+    Point { label, document: Ok(document) }
 }

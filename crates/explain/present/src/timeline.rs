@@ -11,7 +11,7 @@ pub mod words;
 
 pub use arrows::Arrow;
 pub use clock::Clock;
-pub use layout::{Grouping, Lane, LaneKind, Layout, Place, Track, hues};
+pub use layout::{Grouping, Lane, LaneKind, Layout, Place, Track, gpu_lanes, hues};
 pub use row::{Bar, Item, Row};
 pub use summary::Summary;
 pub use window::Window;

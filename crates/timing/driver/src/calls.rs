@@ -262,14 +262,13 @@ impl Driver {
             span.awaited.clone_from(&call.awaited);
             span.status = status;
         }
-        let requests = std::mem::take(&mut call.call.requests);
-        // Polls that never got their answer keep the time that they took.
-        let cost = if status == NOT_READY { Some(now - call.start) } else { call.call.cost };
-        self.recording.add_step(
-            call.thread,
-            Step::Call(Call { requests, status, cost, ..call.call.clone() }),
-            now,
-        );
+        if self.recording.is_on() {
+            let requests = std::mem::take(&mut call.call.requests);
+            // Polls that never got their answer keep the time that they took.
+            let cost = if status == NOT_READY { Some(now - call.start) } else { call.call.cost };
+            let step = Step::Call(Call { requests, status, cost, ..call.call.clone() });
+            self.recording.add_step(call.thread, step, now);
+        }
         self.host.begin_work(call.thread, now);
     }
 

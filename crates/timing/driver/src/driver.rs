@@ -214,6 +214,16 @@ impl Driver {
 
     /// The timeline so far. What the program computed is not the driver's to know.
     pub fn trace(&self) -> Trace {
+        self.trace_with(self.host.clone())
+    }
+
+    /// As [`Self::trace`], without a copy of the host's lanes.
+    pub fn into_trace(mut self) -> Trace {
+        let host = std::mem::take(&mut self.host);
+        self.trace_with(host)
+    }
+
+    fn trace_with(&self, host: Host) -> Trace {
         let mut trace = Trace {
             end: self.now(),
             ideal_units: self.costs.ideal_units(),
@@ -224,7 +234,7 @@ impl Driver {
             operations: self.scheduler.operations(),
             ..Trace::default()
         };
-        self.host.fill(&mut trace);
+        host.fill(&mut trace);
         trace
     }
 

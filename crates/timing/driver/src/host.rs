@@ -21,7 +21,7 @@ const MAX_RANGES: usize = 1_000_000;
 /// Indexes the spans in the order in which they were opened.
 pub(crate) type SpanId = u32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Host {
     lanes: Vec<Lane>,
     spans: Vec<HostSpan>,
@@ -31,6 +31,7 @@ pub(crate) struct Host {
     ranges: Vec<NamedRange>,
 }
 
+#[derive(Clone)]
 struct Lane {
     name: String,
     last_span: Option<SpanId>,
@@ -120,26 +121,26 @@ impl Host {
         }
     }
 
-    pub fn fill(&self, trace: &mut Trace) {
+    pub fn fill(self, trace: &mut Trace) {
         trace.threads = self.thread_names().map(|name| HostThread { name }).collect();
-        trace.clock_reads = self.clock_reads.clone();
-        trace.ranges = self.ranges.clone();
+        trace.clock_reads = self.clock_reads;
+        trace.ranges = self.ranges;
         trace.ranges.iter_mut().for_each(|range| range.end = range.end.min(trace.end));
 
-        let unfinished: Vec<HostSpan> = (0..)
+        let unfinished = (0..)
             .zip(&self.lanes)
             .filter_map(|(thread, lane)| lane.work.map(|stretch| (thread, stretch)))
             .filter(|(_, stretch)| stretch.start.saturating_add(VISIBLE_WORK) <= trace.end)
-            .map(|(thread, stretch)| span(thread, &work(stretch.stack), stretch.start))
-            .collect();
+            .map(|(thread, stretch)| span(thread, &work(stretch.stack), stretch.start));
+        let mut spans = self.spans;
+        spans.extend(unfinished);
         // Work is added when it ends, after other threads' spans that started later.
-        let mut spans: Vec<(usize, &HostSpan)> = self.spans.iter().chain(&unfinished).enumerate().collect();
-        spans.sort_by_key(|(_, span)| span.start);
+        let mut order: Vec<usize> = (0..spans.len()).collect();
+        order.sort_by_key(|&id| spans[id].start);
         let mut positions = vec![0; spans.len()];
-        for (position, &(id, _)) in spans.iter().enumerate() {
-            positions[id] = position as u32;
-        }
-        trace.host = spans.into_iter().map(|(_, span)| span.clone()).collect();
+        (0..).zip(order).for_each(|(position, id)| positions[id] = position);
+        spans.sort_by_cached_key(|span| span.start);
+        trace.host = spans;
         for span in &mut trace.host {
             span.end = span.end.min(trace.end).max(span.start);
             span.blocked = span.blocked.map(|(from, to)| (from, to.min(trace.end)));

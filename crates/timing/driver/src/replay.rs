@@ -30,7 +30,7 @@ pub fn simulate(workload: &Workload, hardware: Hardware) -> Result<Trace, Simula
         return Err(SimulationError::Stuck);
     }
     let ending = Ending::Exited(workload.exit_status);
-    Ok(Trace { ending, stacks: workload.stacks.clone(), ..replay.driver.trace() })
+    Ok(Trace { ending, stacks: workload.stacks.clone(), ..replay.driver.into_trace() })
 }
 
 /// Whether the program, if it has no race, would do on this GPU just what the workload says.

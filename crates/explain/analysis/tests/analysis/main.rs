@@ -1,5 +1,6 @@
 //! Each kind of advice: what brings each of its remedies, and what only looks like a fault.
 
+mod account;
 mod default_stream;
 mod device_full;
 mod early_sync;

@@ -80,6 +80,9 @@ impl Change {
             Self::NoWaits => "Wait only at the end".into(),
             Self::UploadStream => "Upload in a stream of its own".into(),
             Self::Graph => "Launch as one graph".into(),
+            Self::Scale { text, factor } if text.is_empty() => {
+                format!("Make every kernel take {factor}× as long")
+            }
             Self::Scale { text, factor } => format!("Make {text} take {factor}× as long"),
         }
     }

@@ -54,7 +54,7 @@ fn a_stalled_queue_is_on_the_critical_path_but_not_in_the_bound() {
     assert_eq!(path.links.len(), 11);
     assert_eq!(path.engines.iter().map(|(_, time)| time / UNIT).collect::<Vec<_>>(), [8, 4]);
     let bound = analysis.lower_bound().unwrap();
-    assert_eq!((bound.time() / UNIT, bound.chain / UNIT), (8, 3));
+    assert_eq!((bound.time() / UNIT, bound.chain.length / UNIT), (8, 3));
 }
 
 #[test]

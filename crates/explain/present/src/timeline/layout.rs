@@ -92,10 +92,7 @@ impl Layout {
     /// The `kept` streams get lanes even if they are idle, so that work can be dropped there.
     pub fn with_streams(trace: &Trace, grouping: Grouping, kept: &[StreamId]) -> Self {
         let mut lanes = host_lanes(trace);
-        lanes.extend(match grouping {
-            Grouping::Engines => engine_lanes(trace),
-            Grouping::Streams => stream_lanes(trace, kept),
-        });
+        lanes.extend(gpu_lanes(trace, grouping, kept));
         lanes.extend((0..trace.gpus).filter_map(|device| memory_lane(trace, device)));
 
         let (mut operations, mut host_spans) =
@@ -132,6 +129,14 @@ impl Layout {
 
     pub fn bar(&self, place: Place) -> Option<&Bar> {
         self.lanes.get(place.lane as usize)?.rows.get(place.row as usize)?.0.get(place.index as usize)
+    }
+}
+
+/// The lanes of a [`Layout`] that hold operations.
+pub fn gpu_lanes(trace: &Trace, grouping: Grouping, kept: &[StreamId]) -> Vec<Lane> {
+    match grouping {
+        Grouping::Engines => engine_lanes(trace),
+        Grouping::Streams => stream_lanes(trace, kept),
     }
 }
 

@@ -1,5 +1,5 @@
 use crate::runs::{program, run, two_streams};
-use streamlanes_changes::sweep::{Axis, axes};
+use streamlanes_changes::sweep::{Axis, axes, other_axes};
 use streamlanes_model::*;
 use streamlanes_present::views::memory::strips;
 use streamlanes_present::views::sms;
@@ -36,10 +36,12 @@ fn at_every_moment_of_the_examples_no_sm_overflows() {
 fn a_sweep_over_chunks_finds_the_gain_of_a_pipeline() {
     let pipeline = &examples()[0].document;
     let points = axes(pipeline)[0].points(pipeline);
-    assert!(points.iter().any(|point| point.document == *pipeline));
+    assert!(points.iter().any(|point| point.document.as_ref() == Ok(pipeline)));
     let total = |label: &str| {
         let (from, to) =
-            run(&points.iter().find(|point| point.label == label).unwrap().document).busy_span().unwrap();
+            run(points.iter().find(|point| point.label == label).unwrap().document.as_ref().unwrap())
+                .busy_span()
+                .unwrap();
         to - from
     };
     assert!(total("8") * 3 < total("1") * 2);
@@ -51,9 +53,13 @@ fn a_sweep_rewrites_the_constants_that_count_streams_or_chunks() {
     let document = program(text, Settings::default());
     let found = axes(&document);
     assert_eq!(found.iter().map(Axis::title).collect::<Vec<_>>(), ["NUM_CHUNKS", "nStreams", "GPU"]);
-    let last = found[1].points(&document).pop().unwrap().document;
+    let last = found[1].points(&document).pop().unwrap().document.unwrap();
     assert_eq!(last, program(&text.replace("nStreams = 4", "nStreams = 32"), Settings::default()));
     assert!(found[0].points(&document).iter().any(|point| point.label == "12"));
+    let others = other_axes(&document);
+    assert_eq!(others.iter().map(Axis::title).collect::<Vec<_>>(), ["size", "streamSize"]);
+    let sizes: Vec<_> = others[0].points(&document).into_iter().map(|point| point.label).collect();
+    assert_eq!(sizes, ["32", "64", "128", "256", "512", "1024"]);
 }
 
 #[test]
@@ -62,7 +68,7 @@ fn the_groups_of_two_gpus_are_swept_together_or_alone() {
     let axes = axes(&document);
     let first_counts = |title: &str| {
         let point = axes.iter().find(|axis| axis.title() == title).unwrap().points(&document).remove(0);
-        let groups = &point.document.scenario().unwrap().steps;
+        let groups = &point.document.as_ref().unwrap().scenario().unwrap().steps;
         groups.iter().map(|group| group.chunks().unwrap().count).collect::<Vec<_>>()
     };
     assert_eq!(first_counts("Chunks"), [1, 1]);
