@@ -55,7 +55,7 @@ impl Footprint {
             sum.fresh_writes += times * tally.fresh_writes;
             sum.fills += times * tally.fills;
             sum.written_bytes += times * tally.written_bytes;
-            sum.l2_sectors += times * tally.l2_sectors;
+            sum.misses += times * tally.misses;
         }
         let mut footprint = Self::default();
         for ((window, size), sum) in sums {
@@ -66,7 +66,7 @@ impl Footprint {
             let bytes =
                 (reached as f64 + grown as f64 * to_come).min(size as f64).min(sum.lines * LINE).max(SECTOR);
             let part = |sectors: f64| (bytes / SECTOR / sectors).min(1.0);
-            let first_on_each_sm = part(sum.l2_sectors / blocks.min(NOMINAL_SMS) as f64);
+            let first_on_each_sm = part(sum.misses / blocks.min(NOMINAL_SMS) as f64);
             let is_written_whole = sum.written_bytes >= 0.9 * bytes;
             let reuse = Reuse {
                 new_reads: part(sum.fresh_reads),

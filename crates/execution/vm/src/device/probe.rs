@@ -115,6 +115,7 @@ impl Probe {
         tally.needed_sectors += times * request.bytes().div_ceil(SECTOR_BYTES) as f64;
         tally.l2_sectors += times * f64::from(missed);
         tally.l2_requests += times * f64::from(missed_lines);
+        tally.misses += if action == Action::Read { times * f64::from(missed) } else { 0.0 };
         tally.waits += f64::from(waits);
     }
 }

@@ -40,6 +40,8 @@ pub(in crate::device) struct Tally {
     pub l2_requests: f64,
     pub l2_sectors: f64,
     pub waits: f64,
+    /// Of those sectors, the ones that the L1 cache might have had.
+    pub misses: f64,
     /// For the lines that this site was the first of its block to touch: how many, and the sectors' worth of time
     /// that DRAM would take to read them, to write them, and to read what is only partly written.
     pub lines: f64,
@@ -62,7 +64,7 @@ impl Tally {
             ($($field:ident)*) => { Self { $($field: self.$field + EARLIER * earlier.$field,)* ..self } };
         }
         let sum = sums!(requests instructions extra_instructions passes needed_passes sectors needed_sectors l2_requests
-            l2_sectors waits lines fresh_reads fresh_writes fills written_bytes irregular);
+            l2_sectors waits misses lines fresh_reads fresh_writes fills written_bytes irregular);
         // Operands often grow with the block's number, so the latest block has the last word on them.
         Self { slow: self.slow / self.requests * sum.requests, ..sum }
     }
