@@ -1,14 +1,14 @@
-//! Links the WebAssembly that the engine generates into its own instance.
+//! Links the WebAssembly that the engine compiles to the engine's own memory.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::WebAssembly::{Instance, Module, Table};
 use js_sys::{Object, Reflect, Uint8Array};
-use streamlanes_vm::{Generation, Linker};
+use std::cell::RefCell;
+use streamlanes_vm::{Compile, Linker, Routine};
 use wasm_bindgen::prelude::*;
 
-/// When the engine generates code. Tests compare the three.
+/// When the engine compiles. Tests compare the three.
 #[wasm_bindgen]
 #[derive(Clone, Copy, PartialEq)]
 pub enum Generate {
@@ -19,49 +19,58 @@ pub enum Generate {
 
 #[wasm_bindgen]
 pub fn generate_code(when: Generate) {
-    let generation = Generation { linker: LINKER.with(Rc::clone), eager: when == Generate::AtOnce };
-    streamlanes_vm::set_generation((when != Generate::Never).then_some(generation));
+    streamlanes_vm::set_linker(Rc::new(TableLinker));
+    streamlanes_vm::set_compile(match when {
+        Generate::Never => Compile::Never,
+        Generate::WhenHot => Compile::WhenHot,
+        Generate::AtOnce => Compile::AtOnce,
+    });
 }
 
 /// How many modules have been linked, and how many the browser has refused.
 #[wasm_bindgen]
 pub fn generated_modules() -> Vec<u32> {
-    LINKER.with(|linker| linker.outcomes.borrow().to_vec())
+    streamlanes_vm::linked_modules().to_vec()
 }
 
-thread_local!(static LINKER: Rc<TableLinker> = Rc::default());
+// Places in the function table that routines have left.
+thread_local!(static FREE: RefCell<Vec<u32>> = RefCell::default());
 
-#[derive(Default)]
-struct TableLinker {
-    /// Places in the table that routines have left.
-    free: RefCell<Vec<u32>>,
-    outcomes: RefCell<[u32; 2]>,
+/// In WebAssembly, a function pointer is an index in the function table.
+struct TableLinker;
+
+struct TableEntry(u32);
+
+fn instantiate(module: &[u8]) -> Result<TableEntry, JsValue> {
+    let table: Table = wasm_bindgen::function_table().unchecked_into();
+    let (imports, engine) = (Object::new(), Object::new());
+    let serve = table.get((streamlanes_vm::serve as *const ()).addr() as u32)?;
+    Reflect::set(&engine, &"memory".into(), &wasm_bindgen::memory())?;
+    Reflect::set(&engine, &"serve".into(), &serve)?;
+    Reflect::set(&imports, &"engine".into(), &engine)?;
+    let instance = Instance::new(&Module::new(&Uint8Array::from(module))?, &imports)?;
+    let run = Reflect::get(&instance.exports(), &"run".into())?;
+    let entry = TableEntry(FREE.with_borrow_mut(Vec::pop).map_or_else(|| table.grow(1), Ok)?);
+    table.set(entry.0, run.unchecked_ref()).map(|()| entry)
 }
 
-impl TableLinker {
-    fn instantiate(&self, module: &[u8]) -> Result<u32, JsValue> {
-        let table: Table = wasm_bindgen::function_table().unchecked_into();
-        let (imports, engine) = (Object::new(), Object::new());
-        Reflect::set(&engine, &"memory".into(), &wasm_bindgen::memory())?;
-        Reflect::set(&engine, &"table".into(), &table)?;
-        Reflect::set(&imports, &"engine".into(), &engine)?;
-        let instance = Instance::new(&Module::new(&Uint8Array::from(module))?, &imports)?;
-        let run = Reflect::get(&instance.exports(), &"run".into())?;
-        let index = self.free.borrow_mut().pop().map_or_else(|| table.grow(1), Ok)?;
-        table.set(index, run.unchecked_ref()).map(|()| index)
+impl Linker for TableLinker {
+    fn link(&self, module: &[u8]) -> Option<Box<dyn Routine>> {
+        Some(Box::new(instantiate(module).ok()?))
     }
 }
 
-// SAFETY: an index is given out again only after it has been unlinked.
-unsafe impl Linker for TableLinker {
-    /// If the browser refuses, the engine goes on interpreting.
-    fn link(&self, module: &[u8]) -> Option<usize> {
-        let index = self.instantiate(module).ok();
-        self.outcomes.borrow_mut()[usize::from(index.is_none())] += 1;
-        index.map(|index| index as usize)
+impl Routine for TableEntry {
+    unsafe fn run(&mut self, [a, b, c, d]: [usize; 4]) -> u32 {
+        // SAFETY: the entry holds a function until it is dropped, and the call checks its type.
+        let run: extern "C" fn(usize, usize, usize, usize) -> u32 =
+            unsafe { std::mem::transmute(self.0 as usize) };
+        run(a, b, c, d)
     }
+}
 
-    fn unlink(&self, index: usize) {
-        self.free.borrow_mut().push(index as u32);
+impl Drop for TableEntry {
+    fn drop(&mut self) {
+        FREE.with_borrow_mut(|free| free.push(self.0));
     }
 }

@@ -35,6 +35,19 @@ pub fn series(function: Math, x: f32) -> f32 {
     result as f32
 }
 
+/// `a * b + c`, rounded once.
+#[inline(always)]
+pub fn multiply_add(a: f32, b: f32, c: f32) -> f32 {
+    // The product of two floats is an exact double. Rounding the sum to an odd double keeps the second rounding right.
+    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
+    let sum = product + addend;
+    let added = sum - product;
+    let error = (product - (sum - added)) + (addend - added);
+    let is_inexact = u64::from(error.abs() > 0.0);
+    let is_too_large = (error.to_bits() ^ sum.to_bits()) >> 63 & is_inexact;
+    f64::from_bits((sum.to_bits() - is_too_large) | is_inexact) as f32
+}
+
 /// `sin(x + shift * π)`, given the nearest number of half turns plus [`ROUNDER`].
 #[inline(always)]
 fn shifted_sine(x: f64, rounded: f64, shift: f64) -> f64 {
@@ -87,6 +100,18 @@ const fn inverse_factorials<const TERMS: usize>(first: usize, step: usize) -> [f
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_multiply_add_rounds_once() {
+        // Few bits in each operand make ties common, which is where rounding twice goes wrong.
+        let spread = |n: u32| f32::from_bits(n.wrapping_mul(0x9e37_79b9) & 0xff80_0803);
+        let ties = (1..200_000).map(|n| [spread(n), spread(n * 7), spread(n * 13)]);
+        let twice_rounded = [1.0 + 2_f32.powi(-12), 1.0 + 2_f32.powi(-12), 2_f32.powi(-60)];
+        for [a, b, c] in ties.chain([twice_rounded]) {
+            let (found, exact) = (multiply_add(a, b, c), libm::fmaf(a, b, c));
+            assert!(found.to_bits() == exact.to_bits() || found.is_nan() && exact.is_nan(), "{a} {b} {c}");
+        }
+    }
 
     #[test]
     fn each_series_rounds_as_the_exact_value_nearly_always_does() {

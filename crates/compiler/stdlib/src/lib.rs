@@ -47,7 +47,7 @@ impl Native {
 
     /// Whether it only gives the next random number.
     pub fn is_generator(self) -> bool {
-        ["rand", "lrand48", "drand48"].contains(&self.0.0)
+        random::Generator::named(self.0.0).is_some()
     }
 
     /// Whether an estimate may leave out calls in a loop, because only values depend on them.
@@ -115,6 +115,21 @@ impl CLibrary {
     /// What was printed since the last call, in order. `true` marks standard error.
     pub fn take_output(&mut self) -> Vec<(bool, Vec<u8>)> {
         self.files.take_output()
+    }
+
+    /// Gives a generator's next values, and the nanoseconds that each takes.
+    pub fn draw(&mut self, generator: Native, values: &mut [u64]) -> u64 {
+        if let Some(generator) = random::Generator::named(generator.0.0) {
+            values.fill_with(|| self.random.draw(generator));
+        }
+        generator.0.1
+    }
+
+    /// Takes back a generator's latest values.
+    pub fn put_back(&mut self, generator: Native, count: usize) {
+        if let Some(generator) = random::Generator::named(generator.0.0) {
+            (0..count).for_each(|_| self.random.put_back(generator));
+        }
     }
 
     /// An `Err` is a fault that stops the program.

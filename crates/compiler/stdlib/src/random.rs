@@ -5,6 +5,31 @@ use crate::call::{Call, Function, Outcome};
 const LONG_LAG: usize = 31;
 const SHORT_LAG: usize = 3;
 
+/// Of the 48-bit generator.
+const MULTIPLIER: u64 = 0x5_deec_e66d;
+const INVERSE_MULTIPLIER: u64 = 0xdfe0_5bcb_1365;
+const INCREMENT: u64 = 11;
+const MODULUS: u64 = 1 << 48;
+
+/// The functions that only give the next number.
+#[derive(Clone, Copy)]
+pub enum Generator {
+    Rand,
+    Integer48,
+    Fraction48,
+}
+
+impl Generator {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "rand" => Some(Self::Rand),
+            "lrand48" => Some(Self::Integer48),
+            "drand48" => Some(Self::Fraction48),
+            _ => None,
+        }
+    }
+}
+
 pub struct Generators {
     /// `rand` adds the values 31 and 3 steps back; `oldest` is where the former is.
     history: [u32; LONG_LAG],
@@ -31,23 +56,45 @@ impl Generators {
         }
     }
 
+    /// The value three steps back.
+    fn recent(&self) -> u32 {
+        self.history[self.oldest.checked_sub(SHORT_LAG).unwrap_or(self.oldest + LONG_LAG - SHORT_LAG)]
+    }
+
     fn next(&mut self) -> u32 {
-        let wrapped = |place: usize| if place < LONG_LAG { place } else { place - LONG_LAG };
-        let recent = self.history[wrapped(self.oldest + LONG_LAG - SHORT_LAG)];
-        let value = self.history[self.oldest].wrapping_add(recent);
+        let value = self.history[self.oldest].wrapping_add(self.recent());
         self.history[self.oldest] = value;
-        self.oldest = wrapped(self.oldest + 1);
+        self.oldest = if self.oldest + 1 == LONG_LAG { 0 } else { self.oldest + 1 };
         value >> 1
     }
 
     fn next48(&mut self) -> u64 {
-        self.state48 = self.state48.wrapping_mul(0x5_deec_e66d).wrapping_add(11) & ((1 << 48) - 1);
+        self.state48 = self.state48.wrapping_mul(MULTIPLIER).wrapping_add(INCREMENT) % MODULUS;
         self.state48
+    }
+
+    #[inline]
+    pub fn draw(&mut self, generator: Generator) -> u64 {
+        match generator {
+            Generator::Rand => self.next().into(),
+            Generator::Integer48 => self.next48() >> 17,
+            Generator::Fraction48 => (self.next48() as f64 / MODULUS as f64).to_bits(),
+        }
+    }
+
+    /// Undoes a draw.
+    pub fn put_back(&mut self, generator: Generator) {
+        if let Generator::Rand = generator {
+            self.oldest = (self.oldest + LONG_LAG - 1) % LONG_LAG;
+            self.history[self.oldest] = self.history[self.oldest].wrapping_sub(self.recent());
+        } else {
+            self.state48 = self.state48.wrapping_sub(INCREMENT).wrapping_mul(INVERSE_MULTIPLIER) % MODULUS;
+        }
     }
 }
 
 pub const FUNCTIONS: &[Function] = &[
-    ("rand", 8, |call| Ok(call.library.random.next().into())),
+    ("rand", 8, |call| Ok(call.library.random.draw(Generator::Rand))),
     ("srand", 700, |call| {
         call.library.random.seed(call.int(0));
         Ok(0)
@@ -57,8 +104,8 @@ pub const FUNCTIONS: &[Function] = &[
         call.library.random.state48 = u64::from(call.argument(0) as u32) << 16 | 0x330e;
         Ok(0)
     }),
-    ("lrand48", 5, |call| Ok(call.library.random.next48() >> 17)),
-    ("drand48", 5, |call| Ok((call.library.random.next48() as f64 / (1u64 << 48) as f64).to_bits())),
+    ("lrand48", 5, |call| Ok(call.library.random.draw(Generator::Integer48))),
+    ("drand48", 5, |call| Ok(call.library.random.draw(Generator::Fraction48))),
 ];
 
 fn rand_r(call: &mut Call) -> Outcome {

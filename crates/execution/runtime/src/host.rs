@@ -4,6 +4,7 @@ mod calls;
 mod deadlock;
 mod failures;
 mod inspection;
+mod natives;
 mod polling;
 mod turns;
 
@@ -12,11 +13,11 @@ use crate::call::{Call, Error};
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use streamlanes_ir::{ExternId, FunctionId};
+use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::Dependence;
 use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_stdlib::Returned;
-use streamlanes_vm::{Fault, FaultKind, Memory, Thread, ThreadStop};
+use streamlanes_vm::{Fault, FaultKind, Thread, ThreadStop};
 
 /// A thread may run this far past the next event, so that dense events do not chop it up.
 const QUANTUM: Time = 2_000;
@@ -186,21 +187,9 @@ impl Machine {
         let start = if was_polling { thread.code.now() } else { now };
         thread.code.advance_to(now);
 
-        let (library, callables) = (&mut self.library, &self.callables);
-        let answered = &mut thread.answered;
-        let mut natives = |id: ExternId, arguments: &[u64], memory: &mut Memory| match callables[id.index()] {
-            Callable::Native { native, prints: false } => {
-                let returned = library.call(native, arguments, memory);
-                if returned.as_ref().is_ok_and(|done| done.silent_fault.is_some()) {
-                    *answered = Some(returned);
-                    return None;
-                }
-                Some(returned.map(|done| (done.value, if ideal { 0 } else { done.nanoseconds })))
-            }
-            Callable::Runtime(entry) => fruitless.answer(entry, arguments).map(Ok),
-            Callable::Native { .. } => None,
-        };
-        let stop = thread.code.run_with(&self.executable, &mut self.memory, &mut budget, &mut natives);
+        let (library, callables, answered) = (&mut self.library, &self.callables[..], &mut thread.answered);
+        let mut natives = natives::Library { library, callables, answered, fruitless: &mut fruitless, is_free: ideal };
+        let stop = thread.code.run(&self.executable, &mut self.memory, &mut budget, &mut natives);
         budget.fuel = fuel.min(budget.fuel + fruitless.unused_fuel());
         let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());
         let clock_reads = thread.code.take_clock_reads();

@@ -137,6 +137,23 @@ pub(crate) enum Target {
 }
 
 impl Code {
+    /// Whether a kernel may read its clock, print, or wait for other lanes or blocks. Any that calls a function may.
+    pub fn needs_clock(&self) -> bool {
+        use {Collective::SyncGrid, Effect::*};
+        let tells_time =
+            |op: &Op| matches!(op.kind, Kind::Effect(Clock | Sleep | Printf) | Kind::Collective(SyncGrid));
+        self.loops.iter().any(|each| each.may_wait)
+            || self
+                .segments
+                .iter()
+                .any(|it| matches!(it.exit, Exit::Call { .. }) || it.ops.iter().any(tells_time))
+    }
+
+    /// The registers that the program writes, and that outlive a segment.
+    pub fn variables(&self) -> std::ops::Range<Register> {
+        self.presets.len()..self.first_temporary
+    }
+
     /// The value of a register that never changes.
     pub fn constant(&self, register: Register) -> Option<u64> {
         let changes = register == FRAME || self.loops.iter().any(|each| each.counter == register);
@@ -145,6 +162,28 @@ impl Code {
 }
 
 impl Pure {
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Move | Self::Unary(..) => 1,
+            Self::Binary(..) => 2,
+            Self::Select => 3,
+            Self::Math(function, _) => function.arity(),
+            Self::Bits(function, _) => function.arity(),
+        }
+    }
+
+    /// `None` if it only passes a value on.
+    pub fn operand_type(self) -> Option<Type> {
+        match self {
+            Self::Move | Self::Select => None,
+            Self::Unary(_, ty, _) | Self::Binary(_, ty) | Self::Math(_, ty) | Self::Bits(_, ty) => Some(ty),
+        }
+    }
+
+    pub fn is_integer_division(self) -> bool {
+        matches!(self, Self::Binary(operator, ty) if operator.is_division() && !ty.is_float())
+    }
+
     /// Gives `None` only for an integer division by zero.
     pub fn evaluate(self, [a, b, c]: [u64; 3]) -> Option<u64> {
         Some(match self {
@@ -227,15 +266,9 @@ impl Exit {
 }
 
 impl Segment {
-    /// Whether the operations from a place on, or the exit, may read the value that a temporary has there.
-    pub fn needs(&self, temporary: Register, place: usize) -> bool {
-        match self.ops[place..].iter().find(|op| op.arguments.contains(&temporary) || op.result == temporary)
-        {
-            Some(op) => op.arguments.contains(&temporary),
-            None => {
-                matches!(self.exit, Exit::Call { .. } | Exit::Return(_)) || self.exit.selector() == temporary
-            }
-        }
+    /// In device code, whether the register's value is needed on entry.
+    pub fn needs(&self, register: Register) -> bool {
+        self.live.get(register / 64).is_some_and(|word| word >> (register % 64) & 1 != 0)
     }
 
     /// Visits each register in the order of execution, saying whether it is written.

@@ -6,6 +6,7 @@ mod atomics;
 mod block;
 mod checked;
 mod collective;
+mod compiled;
 mod copies;
 mod effects;
 mod flow;
@@ -41,6 +42,7 @@ use std::ops::Range;
 use streamlanes_ir::{FunctionId, KernelParameter, eval};
 use streamlanes_model::workload::{Chain, Counts, Pace};
 
+pub(crate) use compiled::Variants;
 pub use grid::{Grid, Part, PartEnd, Readiness};
 pub use ledger::LineWaste;
 pub(crate) use ledger::ProbedLaunches;
@@ -55,7 +57,8 @@ use crate::fault::FaultLog;
 use crate::memory::little_endian;
 use crate::{Executable, Fault, FaultKind, Memory, Space};
 use linear::Row;
-use mask::{MOST_WARPS, WARP, Warp};
+use mask::Warp;
+pub(crate) use mask::{MOST_WARPS, WARP, bits};
 use run::Run;
 
 /// Far more than any GPU gives a block.
@@ -75,6 +78,12 @@ pub struct Launch {
     pub clock_khz: u32,
     /// How fast its clock runs against its instructions.
     pub pace: Pace,
+}
+
+impl Launch {
+    fn blocks(&self) -> u64 {
+        self.grid.into_iter().fold(1, |total: u64, size| total.saturating_mul(size.into()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,15 +132,22 @@ struct Kernel {
     /// waiting for after `in_step_until`.
     horizon: u64,
     in_step_until: u64,
+    /// Whether those matter: its pace can show, and someone else may be there to see it.
+    keeps_in_step: bool,
     /// The time of the latest such write.
     latest_write: u64,
     /// The fuel that a loop may need and still be run in full by an estimate.
     loop_allowance: u64,
     skipped_work: bool,
+    /// The fuel that the last block took, if the next will have to run too.
+    work_per_block: u64,
+    course: compiled::Course,
     faults: FaultLog,
     prints: Vec<Print>,
     /// While warps take turns: whether this turn has had its one print.
     has_printed: Option<bool>,
+    /// Whether the caller runs it part by part.
+    takes_turns: bool,
     reach: reach::Reach,
     thread_races: Option<Box<thread_races::ThreadRaces>>,
     /// Under a watch: the blocks that have read a flag.
@@ -153,12 +169,16 @@ impl Kernel {
             shared_bytes: 0,
             horizon: 0,
             in_step_until: 0,
+            keeps_in_step: false,
             latest_write: 0,
             loop_allowance: 0,
             skipped_work: false,
+            work_per_block: 0,
+            course: compiled::Course::default(),
             faults: FaultLog::default(),
             prints: Vec::new(),
             has_printed: None,
+            takes_turns: false,
             reach: reach::Reach::default(),
             thread_races: None,
             informed_blocks: Default::default(),

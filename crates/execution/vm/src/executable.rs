@@ -4,12 +4,14 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
-use streamlanes_ir::{Collective, LocationId, Program, Side, Storage, Symbol};
+use streamlanes_ir::{LocationId, Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
-use crate::device::{EvenLaunches, ProbedLaunches, SharedLayout};
+use crate::device::{EvenLaunches, ProbedLaunches, SharedLayout, Variants};
+use crate::host::HotLoops;
 use crate::load_uses::{LoadUse, load_uses};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
+use crate::pace::showing_pace;
 use crate::scalar::QuickCode;
 use crate::{Fault, FaultKind, Memory, Space};
 
@@ -52,6 +54,9 @@ struct Prepared {
     probed_launches: RefCell<ProbedLaunches>,
     code: OnceCell<Code>,
     quick: OnceCell<QuickCode>,
+    hot_loops: OnceCell<HotLoops>,
+    variants: RefCell<Variants>,
+    needs_clock: OnceCell<bool>,
     shared: OnceCell<SharedLayout>,
 }
 
@@ -214,6 +219,18 @@ impl Executable {
         self.code(kernel).plan.registers
     }
 
+    pub(crate) fn variants(&self, kernel: FunctionId) -> &RefCell<Variants> {
+        &self.prepared[kernel.index()].variants
+    }
+
+    pub(crate) fn hot_loops(&self, id: FunctionId) -> &HotLoops {
+        self.prepared[id.index()].hot_loops.get_or_init(|| HotLoops::new(self.code(id)))
+    }
+
+    pub(crate) fn is_generator(&self, id: ExternId) -> bool {
+        self.generators.contains(&id)
+    }
+
     pub(crate) fn is_skippable(&self, id: ExternId) -> bool {
         self.skippable[id.index()]
     }
@@ -227,9 +244,7 @@ impl Executable {
     }
 
     pub(crate) fn quick_code(&self, id: FunctionId) -> &QuickCode {
-        self.prepared[id.index()]
-            .quick
-            .get_or_init(|| QuickCode::new(self.code(id), 0..=usize::MAX, &self.generators))
+        self.prepared[id.index()].quick.get_or_init(|| QuickCode::new(self.code(id), &self.generators))
     }
 
     pub(crate) fn shared_layout(&self, kernel: FunctionId) -> &SharedLayout {
@@ -265,6 +280,11 @@ impl Executable {
             Target::Pointer(_) => true,
             Target::Extern(_) => false,
         }
+    }
+
+    /// As [`Code::needs_clock`].
+    pub(crate) fn needs_clock(&self, kernel: FunctionId) -> bool {
+        *self.prepared[kernel.index()].needs_clock.get_or_init(|| self.code(kernel).needs_clock())
     }
 
     /// What the program does with the bytes that it reads at this place.
@@ -303,19 +323,7 @@ impl Executable {
 
     /// Whether the speed of a kernel can show before it ends: to itself, to other work, or on the terminal.
     pub fn shows_pace(&self, kernel: FunctionId) -> bool {
-        use {Collective::*, Effect::*};
-        let shows = |operation: &Operation| match *operation {
-            Operation::Load { volatile, .. } | Operation::Store { volatile, .. } => volatile,
-            Operation::Call { callee: Callee::Intrinsic(intrinsic), .. } => matches!(
-                intrinsic,
-                Intrinsic::Collective(SyncGrid)
-                    | Intrinsic::Effect(Clock | Sleep | Printf)
-                    | Intrinsic::Atomic(_)
-            ),
-            Operation::Call { callee, .. } => matches!(callee, Callee::Pointer(_)),
-            _ => false,
-        };
-        self.showing_pace.get_or_init(|| self.functions_reaching(shows))[kernel.index()]
+        self.showing_pace.get_or_init(|| self.with_callers(showing_pace(self)))[kernel.index()]
     }
 
     /// Whether a call may reach an extern that must not be skipped.
@@ -332,14 +340,18 @@ impl Executable {
 
     /// For each function, whether it or one that it calls directly has such an operation.
     fn functions_reaching(&self, matches: impl Fn(&Operation) -> bool) -> Vec<bool> {
-        let count = self.program.functions.len();
-        let (mut callers, mut found) = (vec![Vec::new(); count], Vec::new());
+        self.with_callers(self.program.functions.iter().map(|it| operations(it).any(&matches)).collect())
+    }
+
+    /// Marks the functions that call a marked one, directly or not.
+    fn with_callers(&self, marked: Vec<bool>) -> Vec<bool> {
+        let count = marked.len();
+        let (mut callers, mut found) =
+            (vec![Vec::new(); count], Vec::from_iter((0..count).filter(|&it| marked[it])));
         for (index, function) in self.program.functions.iter().enumerate() {
             for operation in operations(function) {
-                match operation {
-                    Operation::Call { callee: Callee::Function(id), .. } => callers[id.index()].push(index),
-                    _ if matches(operation) => found.push(index),
-                    _ => {}
+                if let Operation::Call { callee: Callee::Function(id), .. } = operation {
+                    callers[id.index()].push(index);
                 }
             }
         }

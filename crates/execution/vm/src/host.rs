@@ -1,6 +1,6 @@
 //! Host threads.
 
-mod bus;
+mod compiled;
 mod general;
 mod inspection;
 mod locals;
@@ -12,10 +12,10 @@ use streamlanes_ir::{ExternId, FunctionId, GlobalId, LocationId};
 use crate::code::{Cost, FRACTION, Register, TICKS_PER_NANOSECOND, ZERO};
 use crate::estimate::Sampler;
 use crate::fault::FaultLog;
-use crate::scalar::{self, Pause};
+use crate::scalar::{self, Bus, Pause};
 use crate::wait::Wait;
 use crate::{Accessor, Budget, Executable, Fault, Memory};
-use bus::HostBus;
+pub(crate) use compiled::HotLoops;
 pub use locals::Local;
 
 /// As Linux gives a thread.
@@ -40,8 +40,22 @@ pub enum ThreadStop {
     Fault(Fault),
 }
 
-/// Answers a call of an extern with its result and the nanoseconds that it took, or declines it.
-pub type Natives<'a> = dyn FnMut(ExternId, &[u64], &mut Memory) -> Option<Result<(u64, u64), Fault>> + 'a;
+/// The externs that a thread can call without stopping.
+pub trait Natives {
+    /// Gives the result and the nanoseconds that it took, or declines the call.
+    fn call(
+        &mut self,
+        id: ExternId,
+        arguments: &[u64],
+        memory: &mut Memory,
+    ) -> Option<Result<(u64, u64), Fault>>;
+
+    /// Gives the next values of an [`Executable::set_generator`], and the nanoseconds that each takes.
+    fn draw(&mut self, generator: ExternId, values: &mut [u64]) -> u64;
+
+    /// Takes back its latest values, so that it gives them again.
+    fn put_back(&mut self, generator: ExternId, count: usize);
+}
 
 struct Call {
     function: FunctionId,
@@ -212,24 +226,21 @@ impl Thread {
         self.end.get_or_insert(ThreadStop::Finished(0));
     }
 
-    pub fn run(&mut self, executable: &Executable, memory: &mut Memory, budget: &mut Budget) -> ThreadStop {
-        self.run_with(executable, memory, budget, &mut |_, _, _| None)
-    }
-
-    /// As [`Self::run`], but stops only for the externs that `natives` declines.
-    pub fn run_with(
+    /// Stops for the externs that `natives` declines.
+    pub fn run(
         &mut self,
         executable: &Executable,
         memory: &mut Memory,
         budget: &mut Budget,
-        natives: &mut Natives,
+        natives: &mut dyn Natives,
     ) -> ThreadStop {
         if let Some(end) = &self.end {
             return end.clone();
         }
         let work = self.work;
-        let mut running = Running { executable, memory, budget, thread: self };
+        let mut running = Running { executable, memory, budget, thread: self, holders: Vec::new() };
         let stop = running.run(natives).unwrap_or_else(|fault| ThreadStop::Fault(running.locate(fault)));
+        running.let_go();
         if self.work != work {
             memory.touch();
         }
@@ -240,7 +251,7 @@ impl Thread {
     }
 }
 
-fn ticks(nanoseconds: u64) -> u64 {
+pub(crate) fn ticks(nanoseconds: u64) -> u64 {
     nanoseconds.min(1 << 59) * TICKS_PER_NANOSECOND
 }
 
@@ -250,10 +261,12 @@ struct Running<'a> {
     memory: &'a mut Memory,
     budget: &'a mut Budget,
     thread: &'a mut Thread,
+    /// The compiled loops that know where pages are: their functions, and their numbers in those.
+    holders: Vec<(FunctionId, usize)>,
 }
 
 impl Running<'_> {
-    fn run(&mut self, natives: &mut Natives) -> Result<ThreadStop, Fault> {
+    fn run(&mut self, natives: &mut dyn Natives) -> Result<ThreadStop, Fault> {
         if let Some(stop) = self.go_on_waiting()? {
             return Ok(stop);
         }
@@ -261,33 +274,36 @@ impl Running<'_> {
             self.shorten_countdowns();
         }
         let horizon = ticks(self.budget.horizon.saturating_add(1));
+        // Compiled code that has handed back must not be entered again before the interpreter has got further.
+        let mut may_enter = true;
+        let mut credited = self.thread.work;
         loop {
             let thread = &mut *self.thread;
             let in_time =
                 if thread.free_instructions { u64::MAX } else { horizon.saturating_sub(thread.clock) };
             let allowed = in_time.min(self.budget.fuel).min(1 << 40) as i64;
-            let Some((call, callers)) = thread.calls.split_last_mut() else {
+            let Some((call, callers)) = thread.calls.split_last() else {
                 return Ok(ThreadStop::Finished(0));
             };
-            let mut watch = self.memory.watch.take();
-            if let Some(watch) = &mut watch {
+            if let Some(watch) = &mut self.memory.watch {
                 watch.set_callers(callers.iter().rev().map(|caller| caller.location));
             }
-            let (code, quick) =
-                (self.executable.code(call.function), self.executable.quick_code(call.function));
-            let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
-            let mut left = allowed;
-            let mut bus = HostBus { memory: self.memory, natives, drawn_ticks: 0, drawn_fuel: 0 };
-            let pause =
-                scalar::run((code, quick), window, (&mut bus, watch.as_deref_mut()), &mut call.at, &mut left);
-            let HostBus { drawn_ticks, drawn_fuel, .. } = bus;
-            self.memory.watch = watch;
-            let (function, (segment, place)) = (call.function, quick.origins[call.at]);
-            self.spend((allowed - left) as u64 - drawn_ticks, &code.segments[segment as usize].cost);
-            self.charge(drawn_ticks, drawn_fuel);
+            let function = call.function;
+            let compiled = if may_enter { self.run_compiled(allowed, natives)? } else { None };
+            may_enter = compiled != Some(Pause::Handover);
+            let pause = compiled.unwrap_or_else(|| self.interpret(allowed, natives));
+            let (segment, place) = self.executable.quick_code(function).origins[self.thread.call().at];
             let stop = match pause {
                 Pause::General => self.step(function, segment as usize, place as usize, natives)?,
-                Pause::Repeat => self.repeat(function, segment as usize)?,
+                Pause::Repeat => {
+                    self.warm(
+                        function,
+                        segment as usize,
+                        self.thread.work - std::mem::replace(&mut credited, self.thread.work),
+                    );
+                    self.repeat(function, segment as usize)?
+                }
+                Pause::Handover => continue,
             };
             self.memory.attend_to_watch(|_| self.thread.stack());
             match stop {
@@ -297,6 +313,22 @@ impl Running<'_> {
                 None => {}
             }
         }
+    }
+
+    fn interpret(&mut self, allowed: i64, natives: &mut dyn Natives) -> Pause {
+        let thread = &mut *self.thread;
+        let call = thread.calls.last_mut().expect("a running thread has a call");
+        let (code, quick) = (self.executable.code(call.function), self.executable.quick_code(call.function));
+        let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
+        let (mut watch, mut left) = (self.memory.watch.take(), allowed);
+        let mut bus = Bus { memory: self.memory, natives, drawn_ticks: 0, drawn_fuel: 0 };
+        let pause = scalar::run(quick, window, (&mut bus, watch.as_deref_mut()), &mut call.at, &mut left);
+        let Bus { drawn_ticks, drawn_fuel, .. } = bus;
+        self.memory.watch = watch;
+        let segment = &code.segments[quick.origins[call.at].0 as usize];
+        self.spend((allowed - left) as u64 - drawn_ticks, &segment.cost);
+        self.charge(drawn_ticks, drawn_fuel);
+        pause
     }
 
     /// Accounts for instructions.

@@ -2,19 +2,20 @@
 //!
 //! Both executors run the same prepared form of the IR: `host` one value at a time (`scalar`), and
 //! `device` all the lanes of a block at once. Both skip loops that only wait (`wait`), and in an
-//! estimate most trips of long ones (`estimate`). In a browser, both hand hot code to
-//! WebAssembly that they generate (`generated`).
+//! estimate most trips of long ones (`estimate`). Both hand hot code to the `compiler`.
 
 mod code;
+mod compiler;
 mod device;
 mod estimate;
 mod executable;
 mod fault;
-mod generated;
 mod host;
+mod linking;
 mod load_uses;
 mod loop_check;
 mod memory;
+mod pace;
 mod scalar;
 mod wait;
 mod watch;
@@ -24,8 +25,8 @@ pub use device::{Follower, Listener, ThreadEvent, ThreadView};
 pub use device::{ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead};
 pub use executable::Executable;
 pub use fault::{Fault, FaultKind};
-pub use generated::{Generation, Linker, set_generation};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
+pub use linking::{Compile, Linker, Routine, linked_modules, serve, set_compile, set_linker};
 pub use load_uses::LoadUse;
 pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space, Withheld};
 pub use memory::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};

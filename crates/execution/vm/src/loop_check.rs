@@ -25,6 +25,11 @@ impl LoopCheck {
         self.looks.is_power_of_two() && (running.may_wait || long)
     }
 
+    /// Handing a block to compiled code takes time too, and may fail.
+    pub fn may_hand_over(&self) -> bool {
+        self.looks.is_power_of_two()
+    }
+
     /// Whether lanes have polled for so long that others should get a turn.
     pub fn should_yield(&self, running: &Loop) -> bool {
         running.may_wait && self.looks.is_multiple_of(LOOKS_PER_TURN)

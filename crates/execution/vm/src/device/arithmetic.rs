@@ -1,13 +1,14 @@
 //! Pure operations on many lanes: on formulas if they can be, else by vector loops, else lane by lane.
 
-use streamlanes_ir::{BinaryOp, Math};
+use streamlanes_ir::{BinaryOp, Math, Type};
 
 use super::Run;
 use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
-use super::pools::Lane;
+use super::pools::{Lane, Pools};
+use super::registers::Source;
 use super::simd::zero_lanes;
-use super::sweep::{Sweep, select};
+use super::sweep::{Sweep, multiply_add, select};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
 
@@ -16,6 +17,7 @@ impl Run<'_> {
     pub(super) fn compute(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         match self.linear_result(pure, op) {
             Some(linear) => self.registers.set_linear(op.result, linear, &self.mask, self.geometry),
+            None if pure == Pure::Math(Math::Fma, Type::F32) => self.sweep_three(multiply_add, op),
             None => self.compute_lanes(pure, op)?,
         }
         Ok(())
@@ -60,12 +62,15 @@ impl Run<'_> {
         if let Some(condition) = registers.uniform(a) {
             return registers.copy(op.result, if condition != 0 { b } else { c }, mask, geometry);
         }
-        let sources =
-            [registers.source(a, geometry), registers.source(b, geometry), registers.source(c, geometry)];
-        let (select, row) =
-            (if registers.is_wide(b) { select::<u64> } else { select::<u32> }, registers.target(op.result));
-        select(&mut registers.pools, mask, sources, row);
-        registers.commit(op.result, mask, geometry);
+        let select = if registers.is_wide(b) { select::<u64> } else { select::<u32> };
+        self.sweep_three(select, op);
+    }
+
+    fn sweep_three(&mut self, sweep: fn(&mut Pools, &Mask, [Source; 3], usize), op: &Op) {
+        let sources = op.inputs().map(|input| self.registers.source(input, self.geometry));
+        let row = self.registers.target(op.result);
+        sweep(&mut self.registers.pools, &self.mask, sources, row);
+        self.registers.commit(op.result, &self.mask, self.geometry);
     }
 
     /// The operations that are too rare or too costly to be done for lanes that are not running.
@@ -80,7 +85,7 @@ impl Run<'_> {
                 let input = |register| registers.lane(register, warp * WARP + lane, geometry);
                 // A GPU gives all ones for a division by zero, and goes on.
                 results[lane] = pure.evaluate([input(a), input(b), input(c)]).unwrap_or_else(|| {
-                    by_zero = Some(warp * WARP + lane);
+                    by_zero = Some(by_zero.unwrap_or(usize::MAX).min(warp * WARP + lane));
                     u64::MAX
                 });
             }

@@ -15,6 +15,8 @@ use crate::estimate::Sampler;
 pub(super) struct Block {
     pub number: u64,
     pub index: [u32; 3],
+    /// How many blocks before it did just what their predecessor did, and have yet to be retired.
+    pub repeats: u64,
     /// When it became resident, and the latest time that any of its lanes has reached.
     pub start: u64,
     pub latest: u64,

@@ -5,6 +5,8 @@ use streamlanes_ir::{Collective, LocationId};
 use super::Run;
 use super::block::State;
 use super::mask::{Mask, WARP, Warp, bits};
+use super::pools::each;
+use super::registers::blend_warp;
 use crate::code::{Op, Register, ZERO};
 use crate::{Fault, FaultKind};
 
@@ -20,7 +22,7 @@ pub(super) struct Meeting {
 pub(super) struct Offer {
     members: Warp<u32>,
     values: Warp<u64>,
-    sources: Warp<u8>,
+    sources: Warp<u32>,
 }
 
 impl Meeting {
@@ -34,13 +36,8 @@ impl Run<'_> {
     #[inline(never)]
     pub(super) fn meet(&mut self, collective: Collective, op: &Op, next: usize) {
         let meeting = Meeting { collective, location: op.location, result: op.result };
-        let (mask, [a, b, c]) = (self.mask, op.inputs());
-        match collective {
-            Collective::SyncThreads | Collective::ActiveMask => {}
-            Collective::SyncGrid => self.block.disturbances += 1,
-            Collective::SyncThreadsCount => self.offer([ZERO, a, ZERO]),
-            Collective::SyncWarp | Collective::Shuffle | Collective::Ballot => self.offer([a, b, c]),
-        }
+        let mask = self.mask;
+        self.offer_operands(collective, op);
         let complete = match collective {
             Collective::ActiveMask => true,
             Collective::SyncGrid => false,
@@ -51,25 +48,41 @@ impl Run<'_> {
             return self.stop(next, State::Meeting(meeting));
         }
         self.check_meeting(collective, &mask);
-        if op.result != ZERO {
-            self.list_results(collective, &mask, &mask);
-            self.set_from_list(op.result, &mask);
-        }
+        self.exchange(collective, op.result);
         self.at = next;
         if next >= self.next_ready {
             self.stop(next, State::Ready);
         }
     }
 
+    pub(super) fn offer_operands(&mut self, collective: Collective, op: &Op) {
+        let [a, b, c] = op.inputs();
+        match collective {
+            Collective::SyncThreads | Collective::ActiveMask => {}
+            Collective::SyncGrid => self.block.disturbances += 1,
+            Collective::SyncThreadsCount => self.offer([ZERO, a, ZERO]),
+            Collective::SyncWarp | Collective::Shuffle | Collective::Ballot => self.offer([a, b, c]),
+        }
+    }
+
+    /// Gives the running lanes their results, if they are all who take part.
+    pub(super) fn exchange(&mut self, collective: Collective, result: Register) {
+        if result != ZERO {
+            let mask = self.mask;
+            self.list_results(collective, &mask, &mask);
+            self.set_from_list(result, &mask);
+        }
+    }
+
     fn offer(&mut self, operands: [Register; 3]) {
         self.block.offers.resize(self.geometry.warps, Offer::default());
         for warp in self.mask.warps() {
-            let [members, values, sources] = operands.map(|it| self.registers.warp(it, warp, self.geometry));
-            let offer = &mut self.block.offers[warp];
-            for lane in bits(self.mask.in_warp(warp)) {
-                (offer.members[lane], offer.values[lane]) = (members[lane] as u32, values[lane]);
-                offer.sources[lane] = sources[lane] as u8;
-            }
+            let mut lanes_of = |index: usize| self.registers.warp(operands[index], warp, self.geometry);
+            let (members, values, sources) = (lanes_of(0), lanes_of(1), lanes_of(2));
+            let (offer, lanes) = (&mut self.block.offers[warp], self.mask.in_warp(warp));
+            blend_warp(&mut offer.members, &each(&members, |members| members as u32), lanes);
+            blend_warp(&mut offer.values, &values, lanes);
+            blend_warp(&mut offer.sources, &each(&sources, |source| source as u32), lanes);
         }
         self.burn(3 * u64::from(self.lane_count));
     }
@@ -95,11 +108,14 @@ impl Run<'_> {
         for warp in lanes.warps() {
             self.kernel.addresses[warp] = match collective {
                 Collective::Shuffle => {
-                    offers[warp].sources.map(|source| offers[warp].values[usize::from(source) % WARP])
+                    // A lane that takes no part has no value. CUDA leaves that undefined.
+                    let takes_part = |lane: usize| present.in_warp(warp) >> lane & 1 != 0;
+                    let value = |lane| if takes_part(lane) { offers[warp].values[lane] } else { 0 };
+                    each(&offers[warp].sources, |source| value(source as usize % WARP))
                 }
                 Collective::Ballot => {
                     let votes = votes(warp);
-                    offers[warp].members.map(|members| (votes & members).into())
+                    each(&offers[warp].members, |members| (votes & members).into())
                 }
                 Collective::ActiveMask => [lanes.in_warp(warp).into(); WARP],
                 _ => [count.into(); WARP],

@@ -197,7 +197,7 @@ impl Grid {
     }
 
     fn total_blocks(&self) -> u64 {
-        self.kernel.launch.grid.into_iter().fold(1, |total: u64, size| total.saturating_mul(size.into()))
+        self.kernel.launch.blocks()
     }
 
     fn run_blocks(&mut self, world: &mut World) -> Result<GridStop, Fault> {
@@ -310,6 +310,14 @@ impl Grid {
         if estimates {
             self.kernel.loop_allowance = allowance(world.executable) / total.clamp(1, FEWEST_SAMPLES);
         }
+        let kernel = self.kernel.launch.kernel;
+        let is_alone = (unordered || world.budget.horizon == NEVER) && !world.executable.needs_clock(kernel);
+        self.kernel.keeps_in_step = world.executable.shows_pace(kernel) && !is_alone;
+        // A watch tells apart the blocks that have read a flag.
+        let may_go_on = matches!(role, Role::Leader) && self.sampler.sample.is_none() && (self.runs_ahead || world.memory.watch.is_none());
+        let alike = self.end_of_alike(block.number + 1, cycles(block.start)).filter(|_| may_go_on);
+        self.kernel.course.until = alike.map_or(0, |end| end.min(self.ledger.steady_until()));
+        let work_per_block = self.kernel.work_per_block;
         let mut run = self.with(world, &mut block);
         run.enter_watch();
         let mut stop = run.run();
@@ -318,6 +326,9 @@ impl Grid {
             stop = if run.budget.fuel == 0 { Ok(BlockStop::OutOfFuel) } else { run.run() };
         }
         run.leave_watch();
+        if block.repeats > 0 {
+            self.retire_repeats(&mut block, work_per_block);
+        }
         if block.individual {
             world.memory.touch();
         }
@@ -361,6 +372,16 @@ impl Grid {
             self.with(world, &mut block).release_barrier(time);
             self.waiting.insert((world.now, block.number), (Box::new(block), false));
         }
+    }
+
+    fn retire_repeats(&mut self, block: &mut Block, work: u64) {
+        let repeats = std::mem::take(&mut block.repeats);
+        (0..repeats).for_each(|_| self.sampler.measure(work));
+        self.take_pending(block.number + 1);
+        let (blocks, (counts, chain)) = (block.number - repeats..block.number, self.ledger.repeat(repeats));
+        let end =
+            cycles(block.start) + cycles(chain.length(self.kernel.launch.pace.with(counts.working_set)));
+        self.finished.push(Finished { blocks, end, waited: false, chain, counts });
     }
 
     /// Gives the end of the blocks that it stood for.

@@ -83,7 +83,7 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub fn new(executable: &Executable, launch: &Launch) -> Self {
-        let total = launch.grid.into_iter().fold(1, |total: u64, size| total.saturating_mul(size.into()));
+        let total = launch.blocks();
         let inherited = executable.probed_launches(launch.kernel).borrow_mut().like(launch);
         Self { total, inherited, ..Self::default() }
     }
@@ -128,6 +128,16 @@ impl Ledger {
             let (counts, chain) = self.price(executable, function, meter);
             self.latest = Some((latest, counts, chain));
         }
+        self.repeat(blocks)
+    }
+
+    /// The first block that may cost other than the latest, even with the same visits.
+    pub fn steady_until(&self) -> u64 {
+        self.next_revised.min(if self.inherited.is_some() { u64::MAX } else { self.next_probed })
+    }
+
+    /// As [`Self::settle`], for blocks that had the visits of the latest.
+    pub fn repeat(&mut self, blocks: u64) -> (Counts, Chain) {
         self.repeats += blocks;
         self.latest.as_ref().map(|(_, counts, chain)| (counts.scaled(blocks, 1), *chain)).unwrap_or_default()
     }

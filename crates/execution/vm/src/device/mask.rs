@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::simd::{fill, zero_lanes};
 
-pub(super) const WARP: usize = 32;
+pub(crate) const WARP: usize = 32;
 /// A block has at most 1024 threads.
-pub(super) const MOST_WARPS: usize = 32;
+pub(crate) const MOST_WARPS: usize = 32;
 
 pub(super) type Warp<T> = [T; WARP];
 
@@ -19,7 +19,7 @@ pub(super) struct Mask {
 
 /// The numbers of the set bits, lowest first.
 #[inline(always)]
-pub(super) fn bits(mut word: u32) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn bits(mut word: u32) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize % WARP);
         word &= word.wrapping_sub(1);
@@ -51,6 +51,18 @@ impl Mask {
             mask.add(warp, u32::MAX >> (WARP - (count - warp * WARP).min(WARP)));
         }
         mask
+    }
+
+    /// From a word of lanes for each warp.
+    pub fn from_words(words: &[u32]) -> Self {
+        let mut mask = Self::default();
+        words.iter().enumerate().for_each(|(warp, &lanes)| mask.add(warp, lanes));
+        mask
+    }
+
+    /// A bit for each warp, and each one's word of lanes.
+    pub fn words(&self) -> (u32, &[u32; MOST_WARPS]) {
+        (self.warps, &self.lanes)
     }
 
     pub fn only(lane: usize) -> Self {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rangemap::RangeSet;
+use rustc_hash::FxHashMap;
 use streamlanes_ir::LocationId;
 
 use super::Run;
@@ -14,43 +15,46 @@ use super::mask::{WARP, bits};
 use super::traffic::{Addresses, Home};
 use crate::memory::{window_base, window_of};
 
-const SLOTS: usize = 64;
+const RECENT: usize = 32;
 
+/// A place in the program, whether it writes, and a window.
+type Use = (LocationId, bool, u32);
+
+#[derive(Default)]
 pub(super) struct Reach {
-    /// The range that each place touched last. Most accesses only lengthen it.
-    slots: Box<[Slot; SLOTS]>,
+    /// The range that each use touched last, and in which block. Most accesses only lengthen it.
+    latest: Vec<(Use, Range<u64>, u64)>,
+    /// Where each is in that list, and the same for recent ones by the low bits of their places.
+    numbers: FxHashMap<Use, usize>,
+    recent: [usize; RECENT],
     /// Reads, then writes.
     sets: [RangeSet<u64>; 2],
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    location: LocationId,
-    write: bool,
-    block: u64,
-    start: u64,
-    end: u64,
-}
-
-impl Default for Reach {
-    fn default() -> Self {
-        Self { slots: Box::new([Slot::default(); SLOTS]), sets: Default::default() }
-    }
-}
-
 impl Reach {
-    #[inline]
-    fn note(&mut self, next: Slot) {
-        let slot = &mut self.slots[(next.location.0 as usize * 2 + usize::from(next.write)) % SLOTS];
-        let is_same_use = slot.location == next.location
-            && slot.write == next.write
-            && window_of(slot.start) == window_of(next.start);
-        if is_same_use && (slot.block == next.block || next.start <= slot.end && slot.start <= next.end) {
-            *slot = Slot { start: slot.start.min(next.start), end: slot.end.max(next.end), ..next };
-        } else {
-            let earlier = std::mem::replace(slot, next);
-            self.add(earlier.start..earlier.end, earlier.write);
+    #[inline(always)]
+    pub fn note(&mut self, (location, write): (LocationId, bool), next: Range<u64>, block: u64) {
+        let key = (location, write, window_of(next.start));
+        let recent = (2 * location.index() + usize::from(write)) % RECENT;
+        if self.latest.get(self.recent[recent]).is_none_or(|latest| latest.0 != key) {
+            self.recent[recent] = self.number_of(key, &next, block);
         }
+        let (_, range, last_block) = &mut self.latest[self.recent[recent]];
+        if std::mem::replace(last_block, block) == block || next.start <= range.end && range.start <= next.end
+        {
+            *range = range.start.min(next.start)..range.end.max(next.end);
+        } else {
+            let earlier = std::mem::replace(range, next);
+            self.add(earlier, write);
+        }
+    }
+
+    #[inline(never)]
+    fn number_of(&mut self, key: Use, first: &Range<u64>, block: u64) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.latest.push((key, first.clone(), block));
+            self.latest.len() - 1
+        })
     }
 
     #[inline(never)]
@@ -64,9 +68,7 @@ impl Reach {
     pub fn extents(&self) -> BTreeMap<u32, u64> {
         let mut extents = BTreeMap::<u32, Range<u64>>::new();
         let settled = self.sets.iter().flat_map(|set| set.iter().cloned());
-        for range in
-            settled.chain(self.slots.iter().map(|slot| slot.start..slot.end)).filter(|it| !it.is_empty())
-        {
+        for range in settled.chain(self.latest.iter().map(|it| it.1.clone())).filter(|it| !it.is_empty()) {
             let extent = extents.entry(window_of(range.start)).or_insert(range.clone());
             *extent = extent.start.min(range.start)..extent.end.max(range.end);
         }
@@ -75,8 +77,9 @@ impl Reach {
 
     /// The addresses read, and those written, in order.
     pub fn take(&mut self) -> [Vec<Range<u64>>; 2] {
-        for slot in std::mem::replace(&mut *self.slots, [Slot::default(); SLOTS]) {
-            self.add(slot.start..slot.end, slot.write);
+        self.numbers.clear();
+        for ((_, write, _), range, _) in std::mem::take(&mut self.latest) {
+            self.add(range, write);
         }
         std::mem::take(&mut self.sets).map(Vec::from_iter)
     }
@@ -109,13 +112,7 @@ impl Run<'_> {
         if let Home::Global(_) | Home::Doubtful = self.home(window, write) {
             // A range that ran into the next window would be taken for a part of another buffer.
             let end = start.saturating_add(bytes).min(window_base(window.saturating_add(1)) - 1);
-            self.kernel.reach.note(Slot {
-                location: self.location,
-                write,
-                block: self.block.number,
-                start,
-                end,
-            });
+            self.kernel.reach.note((self.location, write), start..end, self.block.number);
         }
     }
 

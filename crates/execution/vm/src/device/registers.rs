@@ -245,6 +245,18 @@ impl Registers {
         self.mark_varying(register);
     }
 
+    /// The register's value in all warps.
+    pub fn rows<L: Lane>(&mut self, register: Register, geometry: &Geometry) -> &[Warp<L>] {
+        self.spread_to_all(register, geometry);
+        &L::pool(&self.pools)[self.shapes[register].row..][..geometry.warps]
+    }
+
+    /// Where to put a new value for all warps.
+    pub fn rows_to_fill<L: Lane>(&mut self, register: Register, geometry: &Geometry) -> &mut [Warp<L>] {
+        self.mark_varying(register);
+        &mut L::pool_mut(&mut self.pools)[self.shapes[register].row..][..geometry.warps]
+    }
+
     /// Sets the running warps of a result that may be absent, and is of either width.
     pub fn set_warps(
         &mut self,

@@ -53,6 +53,8 @@ pub(super) struct Run<'a> {
     pub stopped: bool,
     /// Fuel is looked at only in loops and calls, so that each run gets somewhere.
     pub out_of_fuel: bool,
+    /// Whether to offer the block to compiled code before the next lanes run.
+    pub may_hand_over: bool,
 }
 
 impl<'a> Run<'a> {
@@ -84,6 +86,7 @@ impl<'a> Run<'a> {
             missed: false,
             stopped: false,
             out_of_fuel: false,
+            may_hand_over: true,
         }
     }
 
@@ -96,6 +99,7 @@ impl<'a> Run<'a> {
                 }
             }
             if self.block.live.is_empty() {
+                self.warm();
                 return Ok(BlockStop::Finished);
             }
             if self.out_of_fuel {
@@ -151,9 +155,8 @@ impl<'a> Run<'a> {
     }
 
     /// Whether something needs to see each access or step of the block, which compiled code does not show.
-    #[expect(dead_code)]
     pub(super) fn must_interpret(&self) -> bool {
-        self.is_probed() || self.is_observed()
+        self.is_probed() || self.is_observed() || self.is_checked() || self.kernel.takes_turns
     }
 
     /// Sets the running lanes aside, to go on at segment `at`.
@@ -167,6 +170,9 @@ impl<'a> Run<'a> {
     }
 
     fn run_group(&mut self) -> Result<(), Fault> {
+        if std::mem::take(&mut self.may_hand_over) && self.run_compiled()? {
+            return Ok(());
+        }
         let code = self.code;
         while !self.stopped {
             let segment = &code.segments[self.at];

@@ -11,7 +11,7 @@ pub(crate) struct SharedLayout {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct SharedVariable {
+pub(crate) struct SharedVariable {
     pub id: GlobalId,
     window: u32,
     pub start: u64,
@@ -37,7 +37,7 @@ impl SharedLayout {
     }
 
     #[inline]
-    pub(super) fn find(&self, window: u32) -> Option<&SharedVariable> {
+    pub fn find(&self, window: u32) -> Option<&SharedVariable> {
         self.variables.iter().find(|variable| variable.window == window)
     }
 }

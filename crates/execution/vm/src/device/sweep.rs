@@ -39,6 +39,18 @@ pub(super) fn select<L: Lane>(pools: &mut Pools, mask: &Mask, [condition, a, b]:
     }
 }
 
+pub(super) fn multiply_add(pools: &mut Pools, mask: &Mask, sources: [Source; 3], row: usize) {
+    for warp in mask.warps_downwards() {
+        let [a, b, c] = sources.map(|source| &u32::pool(pools)[source.at(warp)]);
+        let mut result = [0; WARP];
+        for lane in 0..WARP {
+            let (a, b, c) = (f32::from_bits(a[lane]), f32::from_bits(b[lane]), f32::from_bits(c[lane]));
+            result[lane] = elementary::multiply_add(a, b, c).to_bits();
+        }
+        u32::pool_mut(pools)[row + warp] = result;
+    }
+}
+
 impl Sweep<'_> {
     #[inline(never)]
     fn map_one<A: Lane, R: Lane>(self, operation: impl Fn(u64) -> u64) {

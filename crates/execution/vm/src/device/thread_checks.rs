@@ -11,6 +11,11 @@ use crate::code::Register;
 use crate::memory::window_of;
 
 impl Run<'_> {
+    /// Whether the launch's accesses are still being checked against each other.
+    pub(super) fn is_checked(&self) -> bool {
+        self.kernel.thread_races.as_ref().is_some_and(|races| races.is_complete())
+    }
+
     /// `value` is the register that a store writes.
     #[inline(always)]
     pub(super) fn check_threads(

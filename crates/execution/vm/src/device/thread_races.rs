@@ -164,6 +164,10 @@ impl ThreadRaces {
         self.report.is_complete
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.report.is_complete
+    }
+
     pub fn note_gap(&mut self, block: u64) {
         if self.report.is_complete {
             self.with_gaps.insert(block);

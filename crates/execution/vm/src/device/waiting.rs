@@ -49,7 +49,7 @@ fn disturb_each_other(waits: &[(Mask, Wait)]) -> bool {
 impl Run<'_> {
     /// Whether an ordered access must wait until the rest of the simulation has come as far.
     pub(super) fn is_early(&self, op: &Op) -> bool {
-        if self.time <= self.kernel.in_step_until {
+        if self.time <= self.kernel.in_step_until || !self.kernel.keeps_in_step {
             return false;
         }
         let lane = self.mask.first_lane();
@@ -82,6 +82,7 @@ impl Run<'_> {
         let exact = check.should_trace(running).then(|| self.trace_wait(false)).flatten();
         let may_be_rough = self.budget.estimate && check.should_yield(running);
         if let Some(parked) = exact.or_else(|| may_be_rough.then(|| self.trace_wait(true)).flatten()) {
+            self.keep_interpreting();
             let is_work = parked.waits.iter().all(|(_, wait)| wait.is_work);
             self.block.disturbances += u64::from(!is_work);
             match parked.deadline().filter(|_| !parked.waits.iter().any(|(_, wait)| wait.polls())) {
@@ -108,12 +109,15 @@ impl Run<'_> {
         // It may be waiting in a way that cannot be proved, for lanes or blocks that have yet to run.
         if trips.is_none() && check.should_yield(running) {
             self.stop(self.at, State::Early);
+        } else if check.may_hand_over() {
+            self.may_hand_over = true;
+            self.stop(self.at, State::Ready);
         }
         Ok(check.counter(running, trips))
     }
 
     /// If it `is_rough`, a wait for the clock may lose whatever else its trips do.
-    fn trace_wait(&mut self, is_rough: bool) -> Option<Parked> {
+    pub(super) fn trace_wait(&mut self, is_rough: bool) -> Option<Parked> {
         let mut trips = Vec::new();
         for lane in self.mask.lanes() {
             let poller = LanePoller { run: self, lane, typical: Cell::new(trips.is_empty()) };

@@ -132,7 +132,7 @@ impl Run<'_> {
     }
 
     /// `None` for memory that nobody else can change or see.
-    fn watched_address(&self, watch: &Watch, address: u64) -> Option<u64> {
+    pub(super) fn watched_address(&self, watch: &Watch, address: u64) -> Option<u64> {
         match self.home(window_of(address), false) {
             Home::Local | Home::Global(Space::ReadOnly) => None,
             Home::Shared(start, _) => watch.shared_base.map(|base| base + start as u64 + offset_of(address)),

@@ -89,7 +89,7 @@ impl Running<'_> {
         function: FunctionId,
         at: usize,
         place: usize,
-        natives: &mut Natives,
+        natives: &mut dyn Natives,
     ) -> Result<Option<ThreadStop>, Fault> {
         let code = self.executable.code(function);
         let segment = &code.segments[at];
@@ -97,6 +97,7 @@ impl Running<'_> {
         self.thread.call().at += 1;
         if let Some(op) = segment.ops.get(place) {
             self.thread.call().location = op.location;
+            self.let_go();
             let result = self.operate(op)?;
             self.thread.set(op.result, result);
             return Ok(None);
@@ -133,7 +134,7 @@ impl Running<'_> {
         target: Target,
         arguments: &[Register],
         result: Register,
-        natives: &mut Natives,
+        natives: &mut dyn Natives,
     ) -> Result<Option<ThreadStop>, Fault> {
         let thread = &mut *self.thread;
         let call = thread.call();
@@ -149,12 +150,13 @@ impl Running<'_> {
         thread.enter(self.executable, callee).map(|()| None)
     }
 
-    fn call_extern(&mut self, id: ExternId, natives: &mut Natives) -> Result<Option<ThreadStop>, Fault> {
+    fn call_extern(&mut self, id: ExternId, natives: &mut dyn Natives) -> Result<Option<ThreadStop>, Fault> {
+        self.let_go();
         self.thread.disturbances += u64::from(!self.executable.is_skippable(id));
         if let Some(watch) = &mut self.memory.watch {
             watch.set_call(self.thread.call().location);
         }
-        let Some(answer) = natives(id, &self.thread.arguments, self.memory) else {
+        let Some(answer) = natives.call(id, &self.thread.arguments, self.memory) else {
             return Ok(Some(ThreadStop::Extern { id, arguments: self.thread.arguments.clone() }));
         };
         let (value, nanoseconds) = answer.or_else(|fault| self.tolerate(Err(fault)).map(|()| (0, 0)))?;
@@ -230,7 +232,7 @@ impl Running<'_> {
         done.or_else(|fault| if fault.fatal { Err(fault) } else { Ok(()) })
     }
 
-    fn admit(&mut self, address: u64, bytes: u64, kinds: &[AccessKind]) -> Result<(), Fault> {
+    pub(super) fn admit(&mut self, address: u64, bytes: u64, kinds: &[AccessKind]) -> Result<(), Fault> {
         if let Some(watch) = &mut self.memory.watch {
             kinds.iter().for_each(|&kind| watch.note(self.thread.call().location, kind, address, bytes));
         }

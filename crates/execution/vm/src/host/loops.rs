@@ -73,6 +73,7 @@ impl Running<'_> {
             }
         };
         let (time, written) = wait.end(time);
+        self.let_go();
         self.thread.wait = None;
         self.thread.clock = self.thread.clock.max(time);
         for (place, value) in written {

@@ -4,7 +4,6 @@
 use super::contents::Paged;
 use super::{Access, Accessor, Allocation, Memory, PAGE, Space, offset_of, window_of};
 use crate::Fault;
-use crate::scalar::Bus;
 
 /// The bytes of one allocation or shared variable, which may be read.
 #[derive(Clone, Copy)]
@@ -98,9 +97,9 @@ impl<'a> Writer<'a> {
 }
 
 /// Memory as host code sees it.
-impl Bus for Memory {
+impl Memory {
     #[inline(always)]
-    fn load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
+    pub(crate) fn load<const SIZE: usize>(&self, address: u64) -> Option<u64> {
         let allocation = self.allocations.get(window_of(address) as usize).filter(|it| it.open_to_host)?;
         let mut bytes = [0; 8];
         bytes[..SIZE].copy_from_slice(allocation.reader().element::<SIZE>(offset_of(address))?);
@@ -108,7 +107,7 @@ impl Bus for Memory {
     }
 
     #[inline(always)]
-    fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()> {
+    pub(crate) fn store<const SIZE: usize>(&mut self, address: u64, value: u64) -> Option<()> {
         let allocation = self.allocations.get_mut(window_of(address) as usize);
         let allocation = allocation.filter(|it| it.open_to_host && it.space != Space::ReadOnly)?;
         let mut writer = allocation.contents.writer();
@@ -116,10 +115,11 @@ impl Bus for Memory {
         Some(())
     }
 
-    fn page(&mut self, address: u64, write: bool) -> Option<(u64, *const [u8])> {
-        let allocation = self.allocations.get(window_of(address) as usize)?;
-        let open = allocation.open_to_host && !(write && allocation.space == Space::ReadOnly);
-        open.then(|| self.page_unchecked(address, write))
+    /// The size of the allocation in a window, if the host may touch all of it.
+    pub(crate) fn open_to_host(&self, window: u32, write: bool) -> Option<u64> {
+        let allocation = self.allocations.get(window as usize)?;
+        (allocation.open_to_host && !(write && allocation.space == Space::ReadOnly))
+            .then_some(allocation.bytes)
     }
 }
 
@@ -152,14 +152,12 @@ impl Memory {
         self.allocations[window as usize].contents.writer()
     }
 
-    /// As [`Bus::page`], for an allocation that is known to be open. It is empty if it cannot be had.
-    pub(crate) fn page_unchecked(&mut self, address: u64, write: bool) -> (u64, *const [u8]) {
-        let (window, start) = (window_of(address), address - address % PAGE);
-        let bytes = match write {
-            true => std::ptr::from_mut(self.writer(window).into_chunk(offset_of(start))).cast_const(),
-            false => self.reader(window).chunk(offset_of(start)),
-        };
-        (start, bytes)
+    /// The bytes from an address to the end of its page, in an allocation that is open.
+    pub(crate) fn page(&mut self, address: u64, write: bool) -> Option<*const [u8]> {
+        match write {
+            true => self.hold(address).ok().map(|bytes| std::ptr::from_mut(bytes).cast_const()),
+            false => Some(self.reader(window_of(address)).chunk(offset_of(address))),
+        }
     }
 
     /// Up to eight bytes at any address, with no checks.

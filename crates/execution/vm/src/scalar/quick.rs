@@ -1,10 +1,9 @@
 //! Code flattened for the scalar interpreter.
 
-use std::ops::RangeInclusive;
+use std::cell::Cell;
 
 use streamlanes_ir::{BinaryOp, ExternId, LocationId, Type};
 
-use super::hot::HotLoops;
 use super::opcode::{Opcode, count_opcode, jump_opcode, pure_opcode};
 use crate::AccessKind;
 use crate::code::{Code, Exit, Kind, Op, Pure, Register, Target, ZERO};
@@ -37,7 +36,8 @@ pub(crate) struct QuickCode {
     pub(super) pures: Vec<Pure>,
     /// For each operation that loads or stores, its place in the program and its kind.
     pub(super) accesses: Vec<(LocationId, AccessKind)>,
-    pub(super) hot: HotLoops,
+    /// For each operation, whether it is the head of a loop that has been compiled.
+    pub(super) entrances: Vec<Cell<bool>>,
 }
 
 const GENERAL: Quick =
@@ -63,16 +63,11 @@ struct Test {
 }
 
 impl QuickCode {
-    /// The interpreter pauses at the start of any segment that is not `within` the range.
-    pub fn new(code: &Code, within: RangeInclusive<usize>, generators: &[ExternId]) -> Self {
+    pub fn new(code: &Code, generators: &[ExternId]) -> Self {
         let (mut quick, mut jumps) = (Self::default(), Vec::new());
         for (at, segment) in code.segments.iter().enumerate() {
             quick.starts.push(quick.ops.len());
-            if !within.contains(&at) {
-                quick.push(GENERAL, at, 0);
-                continue;
-            }
-            let ending = repeat_with_test(code, at, *within.start())
+            let ending = repeat_with_test(code, at)
                 .or_else(|| ending(code, at))
                 .or_else(|| draw(code, at, generators))
                 .unwrap_or(Ending { jumps: vec![GENERAL], fused: false });
@@ -95,12 +90,21 @@ impl QuickCode {
         for jump in jumps {
             quick.ops[jump].d = quick.starts[quick.ops[jump].d as usize] as u32;
         }
-        quick.hot = HotLoops::new(code, &quick);
+        quick.entrances = vec![Cell::new(false); quick.ops.len()];
         quick
     }
 
+    /// The segment that starts with this operation, if compiled code is to take over there.
+    pub fn entrance(&self, at: usize) -> Option<usize> {
+        self.entrances[at].get().then(|| self.origins[at].0 as usize)
+    }
+
+    pub fn set_entrance(&self, segment: usize, is_open: bool) {
+        self.entrances[self.starts[segment]].set(is_open);
+    }
+
     /// The operation from which one was made, unless that is a segment's exit.
-    pub(super) fn source<'a>(&self, code: &'a Code, at: usize) -> Option<&'a Op> {
+    fn source<'a>(&self, code: &'a Code, at: usize) -> Option<&'a Op> {
         let (segment, place) = self.origins[at];
         code.segments[segment as usize].ops.get(place as usize)
     }
@@ -165,12 +169,12 @@ fn draw(code: &Code, at: usize, generators: &[ExternId]) -> Option<Ending> {
 
 /// Ends a trip of `for (...; i < n; i += step)` with one operation that counts, tests and goes
 /// straight to the body.
-fn repeat_with_test(code: &Code, at: usize, first_segment: usize) -> Option<Ending> {
+fn repeat_with_test(code: &Code, at: usize) -> Option<Ending> {
     let segment = &code.segments[at];
     let Exit::Jump(head) = segment.exit else { return None };
     let test =
         Test::of(code, head).filter(|test| code.segments[head].ops.len() == usize::from(test.fused))?;
-    let single = (first_segment..at).contains(&head) && ending(code, head)?.jumps.len() == 1;
+    let single = head < at && ending(code, head)?.jumps.len() == 1;
     let test = test.falling_to(head + 1).reversed();
     if !single || test.targets[1] <= at {
         return None;

@@ -1,6 +1,6 @@
 //! Compiles a snippet and runs its `kernel` or its host function `work`, with no runtime.
 
-use streamlanes_ir::FunctionId;
+use streamlanes_ir::{ExternId, FunctionId};
 use streamlanes_lang::{Options, Sources, compile};
 use streamlanes_model::workload::{Counts, Pace};
 use streamlanes_vm::*;
@@ -27,6 +27,22 @@ impl Sources for Snippet {
     }
 }
 
+/// Answers only for the extern with this number.
+struct Sevens(Option<usize>);
+
+impl Natives for Sevens {
+    fn call(&mut self, id: ExternId, _: &[u64], _: &mut Memory) -> Option<Result<(u64, u64), Fault>> {
+        (Some(id.index()) == self.0).then_some(Ok((7, 5)))
+    }
+
+    fn draw(&mut self, _: ExternId, values: &mut [u64]) -> u64 {
+        values.fill(7);
+        5
+    }
+
+    fn put_back(&mut self, _: ExternId, _: usize) {}
+}
+
 pub struct Machine {
     pub executable: Executable,
     pub memory: Memory,
@@ -46,6 +62,7 @@ pub struct Outcome {
     pub prints: Vec<Print>,
     pub skipped_work: bool,
     pub deadlocked: bool,
+    pub reach: [Vec<std::ops::Range<u64>>; 2],
 }
 
 impl Outcome {
@@ -78,7 +95,7 @@ impl Machine {
         let mut memory = Memory::new();
         let mut executable = Executable::load(program, &mut memory, 1).unwrap();
         if let Some(index) = rand {
-            executable.set_skippable(streamlanes_ir::ExternId(index as u32));
+            executable.set_skippable(ExternId(index as u32));
         }
         Self { executable, memory, estimate: false, slice: 1_000_000, fuel_used: 0 }
     }
@@ -115,12 +132,10 @@ impl Machine {
 
     /// Runs until the thread stops for anything but fuel. `rand` gives 7.
     pub fn run_thread(&mut self, thread: &mut Thread, horizon: u64) -> ThreadStop {
-        let externs = &self.executable.program().externs;
+        let rand = self.executable.program().externs.iter().position(|it| it.name == "rand");
         loop {
             let mut budget = Budget { fuel: self.slice, horizon, estimate: self.estimate };
-            let stop = thread.run_with(&self.executable, &mut self.memory, &mut budget, &mut |id, _, _| {
-                (externs[id.index()].name == "rand").then_some(Ok((7, 5)))
-            });
+            let stop = thread.run(&self.executable, &mut self.memory, &mut budget, &mut Sevens(rand));
             self.fuel_used += self.slice - budget.fuel;
             if stop != ThreadStop::OutOfFuel {
                 return stop;
@@ -186,6 +201,7 @@ impl Machine {
             faults,
             prints: grid.take_prints(),
             skipped_work: grid.skipped_work(),
+            reach: grid.take_reach(),
             deadlocked: matches!(stop, GridStop::Waiting { .. }),
         }
     }

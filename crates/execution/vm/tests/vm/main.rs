@@ -1,3 +1,4 @@
+mod compiled;
 mod estimates;
 mod faults;
 mod kernels;

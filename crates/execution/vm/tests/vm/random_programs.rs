@@ -104,13 +104,9 @@ impl Generator {
     }
 }
 
+/// `VM_CASES=2000` searches longer.
 #[test]
 fn lanes_agree_with_host_threads() {
-    compare_lanes_with_host_threads();
-}
-
-/// `VM_CASES=2000` searches longer.
-fn compare_lanes_with_host_threads() {
     let cases = std::env::var("VM_CASES").map_or(25, |cases| cases.parse().expect("a number"));
     let mut generator = Generator { rng: TestRng::deterministic_rng(RngAlgorithm::ChaCha), function: 0 };
     for case in 0..cases {

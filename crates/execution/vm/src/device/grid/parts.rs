@@ -90,6 +90,7 @@ impl Grid {
 
     fn begin_parts(&mut self, world: &mut World, by_warp: bool) -> Result<(), Fault> {
         (self.kernel.horizon, self.kernel.in_step_until) = (NEVER, NEVER);
+        self.kernel.takes_turns = true;
         while !self.pending.is_empty() {
             let Some((mut block, _)) = self.next_pending(world)? else { continue };
             let whole = block.frames[0].groups.pop().expect("a block begins as one group");

@@ -1,12 +1,12 @@
 //! The WebAssembly instructions for pure operations on single values.
 
-use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp};
+use streamlanes_ir::{BinaryOp, Bits, Math, MemoryType, Type, UnaryOp};
 use wasm_encoder::{InstructionSink, ValType};
 
-use super::Instruction;
+use super::assembler::{Instruction, at};
 use crate::code::Pure;
 
-pub(crate) fn value_type(ty: Type) -> ValType {
+pub(super) fn value_type(ty: Type) -> ValType {
     match ty {
         Type::I32 => ValType::I32,
         Type::I64 => ValType::I64,
@@ -15,31 +15,12 @@ pub(crate) fn value_type(ty: Type) -> ValType {
     }
 }
 
-pub(crate) fn bits_type(wide: bool) -> Type {
+pub(super) fn bits_type(wide: bool) -> Type {
     if wide { Type::I64 } else { Type::I32 }
 }
 
-/// The types in which an operation takes its operands. `moved` is that of values that it only passes on.
-pub(crate) fn operand_types(pure: Pure, moved: Type) -> Vec<Type> {
-    match pure {
-        Pure::Move => vec![moved],
-        Pure::Select => vec![Type::I32, moved, moved],
-        Pure::Unary(_, from, _) => vec![from],
-        Pure::Binary(_, ty) | Pure::Bits(_, ty) => vec![ty; 2],
-        Pure::Math(function, ty) => vec![ty; function.arity()],
-    }
-}
-
-pub(crate) fn result_type(pure: Pure, moved: Type) -> Type {
-    match pure {
-        Pure::Move | Pure::Select | Pure::Bits(..) => moved,
-        Pure::Binary(operator, _) if operator.is_comparison() => Type::I32,
-        Pure::Unary(_, _, ty) | Pure::Binary(_, ty) | Pure::Math(_, ty) => ty,
-    }
-}
-
 /// Gives the value on the stack another type, with the same low bits.
-pub(crate) fn reinterpret(code: &mut InstructionSink, from: Type, to: Type) {
+pub(super) fn reinterpret(code: &mut InstructionSink, from: Type, to: Type) {
     use Type::*;
     match (from, to) {
         _ if from == to => {}
@@ -54,22 +35,24 @@ pub(crate) fn reinterpret(code: &mut InstructionSink, from: Type, to: Type) {
 
 /// What turns the operands on the stack into the result, if WebAssembly has it. Integer division
 /// traps on a divisor of 0 or -1, so the caller must rule those out.
-pub(crate) fn scalar_instructions(pure: Pure) -> Option<Instruction> {
-    use Type::*;
-    Some(match pure {
-        Pure::Move => |code| code,
-        Pure::Binary(operator, ty) => return binary(operator, ty),
-        Pure::Unary(operator, from, to) => return unary(operator, from, to),
-        Pure::Math(Math::Abs, F32) => |code| code.f32_abs(),
-        Pure::Math(Math::Abs, F64) => |code| code.f64_abs(),
-        Pure::Math(Math::Floor, F32) => |code| code.f32_floor(),
-        Pure::Math(Math::Floor, F64) => |code| code.f64_floor(),
-        Pure::Math(Math::Ceil, F32) => |code| code.f32_ceil(),
-        Pure::Math(Math::Ceil, F64) => |code| code.f64_ceil(),
-        Pure::Math(Math::Sqrt, F32) => |code| code.f32_sqrt(),
-        Pure::Math(Math::Sqrt, F64) => |code| code.f64_sqrt(),
-        _ => return None,
-    })
+pub(super) fn scalar_instructions(pure: Pure) -> Option<Instruction> {
+    use {Bits::*, Math::*, Type::*};
+    match pure {
+        Pure::Binary(operator, ty) => binary(operator, ty),
+        Pure::Unary(operator, from, to) => unary(operator, from, to),
+        Pure::Math(function, ty) => instruction_table! { (function, ty);
+            (Abs, F32) => f32_abs, (Abs, F64) => f64_abs, (Sqrt, F32) => f32_sqrt, (Sqrt, F64) => f64_sqrt,
+            (Floor, F32) => f32_floor, (Floor, F64) => f64_floor, (Ceil, F32) => f32_ceil, (Ceil, F64) => f64_ceil,
+            (Trunc, F32) => f32_trunc, (Trunc, F64) => f64_trunc, (Rint, F32) => f32_nearest, (Rint, F64) => f64_nearest,
+            (CopySign, F32) => f32_copysign, (CopySign, F64) => f64_copysign,
+        },
+        Pure::Bits(function, ty) => instruction_table! { (function, ty);
+            (CountOnes, I32) => i32_popcnt, (CountOnes, I64) => i64_popcnt,
+            (LeadingZeros, I32) => i32_clz, (LeadingZeros, I64) => i64_clz,
+            (TrailingZeros, I32) => i32_ctz, (TrailingZeros, I64) => i64_ctz,
+        },
+        Pure::Move | Pure::Select => None,
+    }
 }
 
 fn binary(operator: BinaryOp, ty: Type) -> Option<Instruction> {
@@ -117,4 +100,27 @@ fn unary(operator: UnaryOp, from: Type, to: Type) -> Option<Instruction> {
         (ConvertSigned, F64, I32) => i32_trunc_sat_f64_s, (ConvertUnsigned, F64, I32) => i32_trunc_sat_f64_u,
         (ConvertSigned, F64, I64) => i64_trunc_sat_f64_s, (ConvertUnsigned, F64, I64) => i64_trunc_sat_f64_u,
     }
+}
+
+/// Loads `size` bytes at an offset from the address on the stack. Fewer than four are extended with zeros.
+pub(super) fn load(code: &mut InstructionSink, ty: Type, size: u8, offset: usize) {
+    match (size, ty) {
+        (1, _) => code.i32_load8_u(at(offset)),
+        (2, _) => code.i32_load16_u(at(offset)),
+        (_, Type::I32) => code.i32_load(at(offset)),
+        (_, Type::I64) => code.i64_load(at(offset)),
+        (_, Type::F32) => code.f32_load(at(offset)),
+        (_, Type::F64) => code.f64_load(at(offset)),
+    };
+}
+
+pub(super) fn store(code: &mut InstructionSink, ty: Type, size: u8, offset: usize) {
+    match (size, ty) {
+        (1, _) => code.i32_store8(at(offset)),
+        (2, _) => code.i32_store16(at(offset)),
+        (_, Type::I32) => code.i32_store(at(offset)),
+        (_, Type::I64) => code.i64_store(at(offset)),
+        (_, Type::F32) => code.f32_store(at(offset)),
+        (_, Type::F64) => code.f64_store(at(offset)),
+    };
 }

@@ -1,0 +1,200 @@
+//! Hands a block to compiled code once its kernel has proved hot, and takes it back.
+
+mod handover;
+mod service;
+
+use super::Run;
+use super::mask::WARP;
+use crate::Fault;
+use crate::compiler::{self, Compiled, Interpreter, Shape, Stop, Target};
+use crate::linking::{Compile, when_to_compile};
+
+/// An estimate lets compiled code use this part of a block's allowance, and then samples its loops.
+const ALLOWANCE_PART: u64 = 4;
+const NEXT_BLOCK_FUEL: u64 = 30;
+
+/// The visits of the block that compiled code ran last, from its start to its end.
+#[derive(Default)]
+pub(super) struct Course {
+    visits: Vec<u32>,
+    next_block: u64,
+    /// Blocks before this one that take the same course also cost the same, and need no look of their own.
+    pub until: u64,
+}
+
+/// What a kernel is compiled for: the size of its blocks, the GPU, and whether its accesses are watched.
+type Variant = ([u32; 3], u32, bool);
+
+/// The compiled forms of one kernel.
+#[derive(Default)]
+pub(crate) struct Variants(Vec<(Variant, Tier)>);
+
+enum Tier {
+    /// With the fuel that its blocks have used.
+    Cold(u64),
+    Hot(Box<CompiledKernel>),
+    Interpreted,
+}
+
+pub(super) struct CompiledKernel {
+    compiled: Compiled,
+    /// The uniform registers.
+    slots: Vec<u64>,
+}
+
+impl Run<'_> {
+    fn with_tier<T>(&mut self, work: impl FnOnce(&mut Self, &mut Tier) -> T) -> T {
+        let launch = &self.kernel.launch;
+        let variant = (launch.block, launch.device, self.memory.watch.is_some());
+        let variants = &mut self.executable.variants(launch.kernel).borrow_mut().0;
+        let index = variants.iter().position(|known| known.0 == variant).unwrap_or_else(|| {
+            variants.push((variant, if self.can_compile() { Tier::Cold(0) } else { Tier::Interpreted }));
+            variants.len() - 1
+        });
+        work(self, &mut variants[index].1)
+    }
+
+    fn can_compile(&self) -> bool {
+        let (kernel, code) = (self.kernel.launch.kernel, self.executable.code(self.kernel.launch.kernel));
+        // Compiled code has no clock, and never lets other lanes or blocks go first.
+        !self.executable.needs_clock(kernel)
+            && compiler::operations(code, 0..code.segments.len()) <= compiler::MOST_OPERATIONS
+    }
+
+    /// Credits the kernel with a block that has ended.
+    pub(super) fn warm(&mut self) {
+        let work = self.block.work;
+        self.kernel.work_per_block = if self.block.individual { work } else { 0 };
+        self.with_tier(|_, tier| {
+            if let Tier::Cold(spent) = tier {
+                *spent += work;
+            }
+        });
+    }
+
+    /// The interpreter skips loops that only wait, and compiled code would run them.
+    pub(super) fn keep_interpreting(&mut self) {
+        self.with_tier(|_, tier| *tier = Tier::Interpreted);
+    }
+
+    /// Runs the lanes that have just been picked and all others, as far as compiled code can take them.
+    /// Says whether it ran any.
+    pub(super) fn run_compiled(&mut self) -> Result<bool, Fault> {
+        let is_entry = self.at == 0 || self.code.segments[self.at].heads.is_some();
+        if when_to_compile() == Compile::Never
+            || self.block.current != 0
+            || !is_entry
+            || self.must_interpret()
+            || self.kernel.keeps_in_step
+        {
+            return Ok(false);
+        }
+        let mut fuel = self.budget.fuel;
+        if self.budget.estimate {
+            let allowed = (self.kernel.loop_allowance / ALLOWANCE_PART).checked_sub(self.block.work);
+            let Some(allowed) = allowed.filter(|_| self.block.sampler.is_idle()) else { return Ok(false) };
+            fuel = fuel.min(allowed);
+        }
+        self.with_tier(|run, tier| {
+            if let Tier::Cold(spent) = *tier
+                && run.is_hot(spent)
+            {
+                *tier = run.compile().map_or(Tier::Interpreted, Tier::Hot);
+            }
+            let Tier::Hot(kernel) = tier else { return Ok(false) };
+            if run.at != 0 && run.trace_wait(false).is_some() || !run.hand_over(kernel) {
+                return Ok(false);
+            }
+            kernel.compiled.state.lend_on_chip(&mut run.block.shared, &mut run.block.local);
+            let stop = run.run_blocks(kernel, fuel);
+            kernel.compiled.let_go();
+            run.take_back(kernel, stop?);
+            Ok(true)
+        })
+    }
+
+    fn is_hot(&self, spent: u64) -> bool {
+        let total = self.kernel.launch.blocks();
+        let expected = self.kernel.work_per_block.saturating_mul(total.saturating_sub(self.block.number));
+        let operations = compiler::operations(self.code, 0..self.code.segments.len());
+        when_to_compile() == Compile::AtOnce
+            || expected.saturating_add(spent + self.block.work) >= compiler::break_even(operations)
+    }
+
+    fn compile(&self) -> Option<Box<CompiledKernel>> {
+        let launch = &self.kernel.launch;
+        let mut compiled = Compiled::new(&Target {
+            executable: self.executable,
+            code: self.code,
+            segments: 0..self.code.segments.len(),
+            block: launch.block,
+            device: Some((launch.device, self.shared_layout)),
+            watches: self.memory.watch.is_some(),
+        })?;
+        for (axis, indices) in self.geometry.indices.iter().enumerate() {
+            compiled.state.thread_indices(axis).copy_from_slice(indices);
+        }
+        Some(Box::new(CompiledKernel { compiled, slots: vec![0; self.code.first_temporary] }))
+    }
+
+    /// Runs the block, and the next in its place for as long as each goes the way of the one before.
+    #[inline(never)]
+    fn run_blocks(&mut self, kernel: &mut CompiledKernel, fuel: u64) -> Result<Stop, Fault> {
+        let is_whole = self.at == 0 && self.block.meter.visits[0] == 0;
+        let mut stop = self.run_from(kernel, self.at, fuel)?;
+        while is_whole && stop == Stop::Finished {
+            let (visits, course) = (kernel.compiled.state.visits(), &mut self.kernel.course);
+            let follows = course.next_block == self.block.number && course.visits.len() == visits.len();
+            course.next_block = self.block.number + 1;
+            // Comparing slices would call `memcmp`, which WebAssembly does byte by byte.
+            if !follows || visits.iter().zip(&course.visits).fold(0, |differ, (a, b)| differ | a ^ b) != 0 {
+                course.visits.clear();
+                course.visits.extend_from_slice(visits);
+                break;
+            }
+            if course.next_block >= course.until || self.budget.fuel == 0 {
+                break;
+            }
+            self.begin_next_block(kernel);
+            stop = self.run_from(kernel, 0, fuel.min(self.budget.fuel))?;
+        }
+        Ok(stop)
+    }
+
+    fn begin_next_block(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel) {
+        let block = &mut *self.block;
+        (block.repeats, block.number, block.work) = (block.repeats + 1, block.number + 1, 0);
+        for (index, size) in block.index.iter_mut().zip(self.kernel.launch.grid) {
+            *index = if *index + 1 == size { 0 } else { *index + 1 };
+            if *index > 0 {
+                break;
+            }
+        }
+        if !block.shared.is_empty() {
+            block.shared.fill(0);
+        }
+        self.burn(NEXT_BLOCK_FUEL + self.kernel.shared_bytes as u64 / 32);
+        for (&parameter, &value) in self.code.parameters.iter().zip(&self.kernel.arguments) {
+            match compiled.divergence.shape(parameter) {
+                None | Some(Shape::Uniform) => slots[parameter] = value,
+                _ if self.code.wide[parameter] => compiled.state.register(parameter).fill([value; WARP]),
+                _ => compiled.state.register(parameter).fill([value as u32; WARP]),
+            }
+        }
+        let (warps, lanes) = self.geometry.all.words();
+        compiled.state.set_group(None, lanes, warps);
+        // For a short table, this is quicker in WebAssembly than the call that `fill` becomes.
+        let zero = std::hint::black_box(0);
+        compiled.state.visits().iter_mut().for_each(|visits| *visits = zero);
+    }
+
+    #[inline(always)]
+    fn run_from(&mut self, kernel: &mut CompiledKernel, at: usize, fuel: u64) -> Result<Stop, Fault> {
+        let (state, fuel) = (&mut kernel.compiled.state, fuel.min(1 << 30) as i64);
+        state.set_block_index(self.block.index);
+        *state.fuel() = fuel;
+        let stop = kernel.compiled.run(at, &mut kernel.slots, self);
+        self.burn((fuel - *kernel.compiled.state.fuel()) as u64);
+        stop
+    }
+}
