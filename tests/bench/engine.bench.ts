@@ -4,13 +4,12 @@ import { join } from "node:path";
 import { Engine, readSpeed, report, SPEED, speedFiles, timeNative } from "./measure.ts";
 import { LARGE, likeLaunches, LONG, manyOperations, THRUST, TRILLION, WRITTEN_BYTES } from "./programs.ts";
 
-const KERNELS = ["histogram", "mandelbrot", "saxpy", "tiled_matmul", "trigonometry"];
-const OTHER_KERNELS = ["gather", "one_thread", "particles", "stencil"];
+const KERNELS = ["gather", "histogram", "mandelbrot", "one_thread", "particles", "saxpy", "stencil", "tiled_matmul", "trigonometry"];
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
 const ratios = new Map<string, number>();
 
-for (const name of [...KERNELS, ...OTHER_KERNELS, "host_loops"]) {
+for (const name of [...KERNELS, "host_loops"]) {
   test(`${name} against g++`, async ({ browser, page }, info) => {
     const program = info.outputPath(name);
     execFileSync(process.env.CXX ?? "g++", ["-O2", "-x", "c++", join(SPEED, `${name}.cu`), "-o", program]);
@@ -20,15 +19,15 @@ for (const name of [...KERNELS, ...OTHER_KERNELS, "host_loops"]) {
     const native = timeNative(program);
     ratios.set(name, seconds / native);
     const figure = `${(seconds / native).toFixed(1)}x (${seconds.toFixed(2)} s against ${native.toFixed(2)} s)`;
-    report(name, figure, name === "host_loops" ? "6x" : "5x");
+    report(name, figure, name === "host_loops" ? "2x" : "2.5x");
     const checked = await engine.run(speedFiles(name), { races: true, runs: 2 });
-    report(`${name} with race checking, against without`, `${(checked.seconds / seconds).toFixed(1)}x`, "2x");
+    report(`${name} with race checking, against without`, `${(checked.seconds / seconds).toFixed(1)}x`, "3x");
   });
 }
 
 test("the mean of the kernels against g++", () => {
   const product = KERNELS.reduce((product, name) => product * (ratios.get(name) ?? NaN), 1);
-  report(`Geometric mean of ${KERNELS.join(", ")}`, `${(product ** (1 / KERNELS.length)).toFixed(1)}x`, "2x");
+  report(`Geometric mean of ${KERNELS.join(", ")}`, `${(product ** (1 / KERNELS.length)).toFixed(2)}x`, "1x");
 });
 
 test("compiling", async ({ browser, page }) => {

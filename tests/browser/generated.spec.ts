@@ -1,4 +1,4 @@
-// The code that the engine generates must give the same replies as its interpreters, byte for byte:
+// The code that the engine compiles must give the same replies as its interpreters, byte for byte:
 // output, faults, times and races. GENERATED_CASES=300 searches longer.
 
 import { expect, type Page, test } from "@playwright/test";
@@ -66,7 +66,9 @@ test("a host loop that draws random numbers", async ({ page }) => {
   const { reply, linked } = await compare(page, `int main() {
       double sum = 0;
       for (int i = 0; i < 50000; i++) sum += rand() % 7 + drand48() * (lrand48() & 3);
-      printf("next %d, sum %f\\n", rand(), sum);
+      for (int i = 0; i < 50000; i++) sum += rand() & 0;
+      for (int i = 0; i < 50000; i++) sum += drand48() > 2;
+      printf("next %d, sum %f, %ld\\n", rand(), sum, lrand48());
   }`);
   expect(reply).toMatch(/next \d+, sum 18\d{4}\./);
   expect(linked).toBeGreaterThan(0);
@@ -87,15 +89,20 @@ const FAULTS = {
 } as const;
 
 for (const [name, [statement, message]] of Object.entries(FAULTS)) {
-  for (const call of ["work(data, 0, 1)", "kernel<<<1, 1>>>(data)", "kernel<<<1, 512>>>(data)"]) {
+  for (const call of ["work(data, 0, 1)", "kernel<<<3, 1>>>(data)", "kernel<<<3, 512>>>(data)"]) {
     test(`${name} late in the loop of ${call}`, async ({ page }) => {
       const source = `__host__ __device__ void work(int *data, int first, int step) {
             int sum = 0;
             for (int i = first; i < 5010; i += step) { sum = sum * 3 + i; ${statement} }
-            if (first == 0) printf("sum %d\\n", sum);
+            if (first == 0) data[2] = sum;
         }
-        __global__ void kernel(int *data) { work(data, threadIdx.x, blockDim.x); }
-        int main() { int *data; cudaMallocHost(&data, 20000); data[0] = 0; data[1] = 1; ${call}; cudaDeviceSynchronize(); }`;
+        // The first two blocks are probed for their cost, and so interpreted.
+        __global__ void kernel(int *data) { if (blockIdx.x == 2) work(data, threadIdx.x, blockDim.x); }
+        int main() {
+            int *data; cudaMallocHost(&data, 20000); data[0] = 0; data[1] = 1;
+            ${call}; cudaDeviceSynchronize();
+            printf("sum %d\\n", data[2]);
+        }`;
       const { reply, linked } = await compare(page, source);
       if (name === "a misaligned read" && call.startsWith("work")) {
         expect(reply).toContain(`sum ${sumOfMisalignedReads()}\n`);

@@ -83,10 +83,10 @@ int main() {
     cudaMallocHost(&floats, 4 * size), cudaMallocHost(&doubles, 8 * size);
     for (int i = 0; i < size; i++) table[i] = i * i / 7, floats[i] = i * 0.25f, doubles[i] = 100.0 / (i + 1);
     kernel<<<70, 64>>>(out, table, floats, doubles, 11, 2);
-    kernel<<<2, 333>>>(out, table, floats, doubles, 12, 3);
-    kernel<<<3, dim3(32, 4)>>>(out, table, floats, doubles, 13, 2);
-    kernel<<<3, dim3(16, 6)>>>(out, table, floats, doubles, 14, 2);
-    kernel<<<1, 1>>>(out, table, floats, doubles, 15, 3000);
+    kernel<<<5, 333>>>(out, table, floats, doubles, 12, 3);
+    kernel<<<9, dim3(32, 4)>>>(out, table, floats, doubles, 13, 2);
+    kernel<<<9, dim3(16, 6)>>>(out, table, floats, doubles, 14, 2);
+    kernel<<<3, 1>>>(out, table, floats, doubles, 15, 1000);
     printf("%s\\n", cudaGetErrorName(cudaDeviceSynchronize()));
     for (int x = 0; x < 3; x++) host(out, table, floats, doubles, 16, 600, x * 1000);
     for (int i = 0; i < size; i++) sum = sum * 31 + out[i] + 7 * table[i];
