@@ -12,7 +12,6 @@ mod effects;
 mod flow;
 mod footprint;
 mod grid;
-mod indexed;
 mod ledger;
 mod linear;
 mod local;
@@ -28,7 +27,6 @@ mod registers;
 mod run;
 mod sampling;
 mod shared;
-mod simd;
 mod sweep;
 mod thread_checks;
 mod thread_order;
@@ -154,7 +152,6 @@ struct Kernel {
     informed_blocks: rustc_hash::FxHashSet<u64>,
     /// Room for one address or other value of each lane, and for the rows of the running lanes.
     addresses: Vec<Warp<u64>>,
-    offsets: Vec<Warp<u32>>,
     rows: Vec<Row>,
     /// The lanes that an access has left to the checked path.
     left: Vec<usize>,
@@ -183,7 +180,6 @@ impl Kernel {
             thread_races: None,
             informed_blocks: Default::default(),
             addresses: vec![[0; WARP]; warps],
-            offsets: vec![[0; WARP]; warps],
             rows: Vec::new(),
             left: Vec::new(),
         }

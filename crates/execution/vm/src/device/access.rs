@@ -2,12 +2,12 @@
 //! the checked path.
 
 use super::linear::Linear;
-use super::mask::{WARP, bits};
+use super::mask::WARP;
 use super::moves::{Listed, gather, read_rows, scatter, write_rows};
 use super::pools::Lane;
 use super::thread_races::ThreadAccessKind::{Read, Volatile, Write};
 use super::traffic::{Addresses, Home, Request, Use};
-use super::{Kernel, Run, indexed};
+use super::{Kernel, Run};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Reader, Writer, offset_of, window_base, window_of};
 use crate::{AccessKind, Fault};
@@ -18,20 +18,13 @@ const SHORTEST_ROWS: usize = 4;
 impl Run<'_> {
     #[inline(never)]
     pub(super) fn load(&mut self, addressing: Addressing, op: &Op) -> Result<(), Fault> {
-        let request = self.request_load(addressing, op);
-        self.load_into(op.result, &request, addressing.size)
-    }
-
-    /// All of a load but the moving of its values.
-    #[inline(always)]
-    pub(super) fn request_load(&mut self, addressing: Addressing, op: &Op) -> Request {
         let request = self.request(addressing, op.arguments[0], op.arguments[1], false);
         self.count(&request, addressing.size.into(), Use::Read, addressing.volatile);
         self.block.disturbances += u64::from(addressing.volatile && matches!(request.home, Home::Global(_)));
         self.watch(&request, addressing.size.into(), AccessKind::of(op));
         let kind = if addressing.volatile { Volatile { write: false } } else { Read };
         self.check_threads(&request, addressing.size, kind, ZERO);
-        request
+        self.load_into(op.result, &request, addressing.size)
     }
 
     #[inline(never)]
@@ -130,17 +123,14 @@ impl Run<'_> {
                 _ => self.memory.reader(window),
             };
             let values = &mut L::pool_mut(&mut self.registers.pools)[row..row + self.geometry.warps];
-            let Kernel { rows, addresses, offsets: indexed_offsets, left, .. } = &mut *self.kernel;
+            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
             let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
-            match (offsets, request.addresses) {
-                (Some(offsets), _) => {
+            match offsets {
+                Some(offsets) => {
                     let rows = if whole { self.geometry.rows_for(&offsets) } else { rows };
                     read_rows::<L, SIZE>(reader, &offsets, rows, values.as_flattened_mut(), left);
                 }
-                (_, Addresses::Indexed(it)) => {
-                    indexed::gather::<L, SIZE>(reader, (it, indexed_offsets), &self.mask, values)
-                }
-                _ => gather::<L, SIZE>(reader, listed, values, left),
+                None => gather::<L, SIZE>(reader, listed, values, left),
             }
         }
         for index in 0..self.kernel.left.len() {
@@ -174,31 +164,19 @@ impl Run<'_> {
                 _ => self.memory.writer(window),
             };
             let values = (L::pool(&self.registers.pools), source);
-            let Kernel { rows, addresses, offsets: indexed_offsets, left, .. } = &mut *self.kernel;
+            let Kernel { rows, addresses, left, .. } = &mut *self.kernel;
             let listed = Listed { mask: &self.mask, addresses, base: window_base(window) };
             if writer.chunk(offset_of(request.first)).is_empty() && matches!(request.home, Home::Global(_)) {
                 // Otherwise each lane would find for itself that the page has yet to be written.
                 _ = self.memory.hold(request.first);
                 writer = self.memory.writer(window);
             }
-            match (offsets, request.addresses) {
-                (Some(offsets), _) => {
-                    write_rows::<L, SIZE>(
-                        writer,
-                        &offsets,
-                        if whole { self.geometry.rows_for(&offsets) } else { rows },
-                        values,
-                        left,
-                    );
+            match offsets {
+                Some(offsets) => {
+                    let rows = if whole { self.geometry.rows_for(&offsets) } else { rows };
+                    write_rows::<L, SIZE>(writer, &offsets, rows, values, left);
                 }
-                (_, Addresses::Indexed(it)) => {
-                    for warp in self.mask.warps() {
-                        let (lanes, values) = (self.mask.in_warp(warp), &values.0[source.at(warp)]);
-                        let failed = writer.scatter::<L, SIZE>(lanes, (it, &indexed_offsets[warp]), values);
-                        left.extend(bits(failed).map(|lane| warp * WARP + lane));
-                    }
-                }
-                _ => scatter::<L, SIZE>(writer, listed, values, left),
+                None => scatter::<L, SIZE>(writer, listed, values, left),
             }
         }
         for index in 0..self.kernel.left.len() {

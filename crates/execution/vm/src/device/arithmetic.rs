@@ -7,8 +7,7 @@ use super::linear::Linear;
 use super::mask::{Mask, WARP, bits};
 use super::pools::{Lane, Pools};
 use super::registers::Source;
-use super::simd::zero_lanes;
-use super::sweep::{Sweep, multiply_add, select};
+use super::sweep::{Sweep, multiply_add, passing, select};
 use crate::code::{Op, Pure, Register};
 use crate::{Fault, FaultKind};
 
@@ -106,8 +105,7 @@ impl Run<'_> {
         let (pool, mut holding) = (u32::pool(&self.registers.pools), Mask::default());
         for warp in self.mask.warps() {
             let values = &pool[source.at(warp)];
-            holding
-                .add(warp, (zero_lanes(values) ^ u32::from(truth).wrapping_neg()) & self.mask.in_warp(warp));
+            holding.add(warp, passing(values, |value| (value != 0) == truth) & self.mask.in_warp(warp));
         }
         holding
     }

@@ -9,7 +9,7 @@ use super::mask::{Mask, WARP, bits};
 use super::moves::{decode, encode};
 use super::pools::Lane;
 use super::thread_races::ThreadAccessKind;
-use super::traffic::{Addresses, Home, Request, Use};
+use super::traffic::{Home, Request, Use};
 use crate::code::{Addressing, Op, Register, ZERO};
 use crate::memory::{Writer, window_base, window_of};
 use crate::{AccessKind, Fault};
@@ -77,15 +77,9 @@ impl Run<'_> {
                 *element = encode(L::truncate(update(old, values[lane].into(), expected[lane].into())));
                 old
             };
-            let (lanes, offsets) = (mask.in_warp(warp), &self.kernel.offsets[warp]);
-            let keep = |lane: usize, element: &mut [u8; SIZE]| found[lane].set(apply(lane, element));
-            let left = match request.addresses {
-                Addresses::Indexed(it) if op.result == ZERO => {
-                    writer.each_indexed(lanes, (it, offsets), |lane, element| _ = apply(lane, element))
-                }
-                Addresses::Indexed(it) => writer.each_indexed(lanes, (it, offsets), keep),
-                _ => writer.each_element(lanes, offset, keep),
-            };
+            let left = writer.each_element(mask.in_warp(warp), offset, |lane, element| {
+                found[lane].set(apply(lane, element))
+            });
             for lane in bits(left) {
                 let thread = warp * WARP + lane;
                 let address = self.address(&request.addresses, thread);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::simd::{fill, zero_lanes};
+use super::sweep::passing;
 
 pub(crate) const WARP: usize = 32;
 /// A block has at most 1024 threads.
@@ -82,8 +82,7 @@ impl Mask {
     }
 
     pub fn clear(&mut self) {
-        fill(&mut self.lanes, 0);
-        self.warps = 0;
+        *self = Self::default();
     }
 
     pub fn unite(&mut self, other: &Self) {
@@ -93,7 +92,7 @@ impl Mask {
 
     pub fn remove(&mut self, other: &Self) {
         self.lanes.iter_mut().zip(&other.lanes).for_each(|(lanes, fewer)| *lanes &= !fewer);
-        self.warps = !zero_lanes(&self.lanes);
+        self.warps = passing(&self.lanes, |lanes| lanes != 0);
     }
 
     pub fn contains(&self, lane: usize) -> bool {

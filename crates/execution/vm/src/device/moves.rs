@@ -1,17 +1,10 @@
 //! The inner loops of loads and stores. Each adds to `left` the lanes that it could not do.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
-
 use super::linear::{Linear, Row};
 use super::mask::{Mask, WARP, Warp, bits};
 use super::pools::Lane;
 use super::registers::Source;
-use super::simd;
 use crate::memory::{Reader, Writer};
-
-/// Rows are moved in pieces of this many lanes, unless they are so long that `memcpy` is quicker.
-const PIECE: usize = 8;
-const LONG_ROW: usize = 256;
 
 #[inline(always)]
 pub(super) fn decode<L: Lane, const SIZE: usize>(bytes: &[u8; SIZE]) -> L {
@@ -29,41 +22,19 @@ pub(super) fn encode<L: Lane, const SIZE: usize>(value: L) -> [u8; SIZE] {
 
 /// Each moves as many elements as both sides have, and gives their number.
 #[inline(always)]
-pub(super) fn read<L: Lane, const SIZE: usize>(values: &mut [L], elements: &[[u8; SIZE]]) -> usize {
+fn read<L: Lane, const SIZE: usize>(values: &mut [L], elements: &[[u8; SIZE]]) -> usize {
     convert(values, elements, decode)
 }
 
 #[inline(always)]
-pub(super) fn write<L: Lane, const SIZE: usize>(elements: &mut [[u8; SIZE]], values: &[L]) -> usize {
+fn write<L: Lane, const SIZE: usize>(elements: &mut [[u8; SIZE]], values: &[L]) -> usize {
     convert(elements, values, |&value| encode(value))
 }
 
 #[inline(always)]
-fn convert<A: Pod, B: Pod>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
-    let length = to.len().min(from.len());
-    if length < PIECE {
-        to.iter_mut().zip(from).for_each(|(to, from)| *to = step(from));
-        return length;
-    }
-    let is_plain_copy = cfg!(target_endian = "little") && size_of::<A>() == size_of::<B>();
-    if is_plain_copy && length >= LONG_ROW {
-        cast_slice_mut::<A, u8>(&mut to[..length]).copy_from_slice(cast_slice(&from[..length]));
-        return length;
-    }
-    // The last piece overlaps the one before, which spares a loop for what remains.
-    let mut start = 0;
-    loop {
-        let (to, from) = (&mut to[start..][..PIECE], &from[start..][..PIECE]);
-        if is_plain_copy {
-            simd::copy(cast_slice_mut(to), cast_slice(from));
-        } else {
-            (0..PIECE).for_each(|index| to[index] = step(&from[index]));
-        }
-        if start + PIECE == length {
-            return length;
-        }
-        start = (start + PIECE).min(length - PIECE);
-    }
+fn convert<A, B>(to: &mut [A], from: &[B], step: impl Fn(&B) -> A) -> usize {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = step(from));
+    to.len().min(from.len())
 }
 
 /// A step in elements. One that does not go forwards leaves the chunk at once.
@@ -101,31 +72,6 @@ fn leave(left: &mut Vec<usize>, lane: usize) {
     left.push(lane);
 }
 
-/// Reads the rows of a tiled kernel, up to the last that runs, if each is contiguous or all one element.
-#[inline(always)]
-fn read_tile<L: Lane, const SIZE: usize, const WIDTH: usize>(
-    bytes: &[u8],
-    offsets: &Linear,
-    &Row { lane, index: [x, y, z], .. }: &Row,
-    values: &mut [L],
-) -> Option<()> {
-    if y == 0 || z != 0 || lane != WIDTH * y as usize + x as usize {
-        return None;
-    }
-    let small = |value: i64| u16::try_from(value).ok().map(|value| usize::from(value) / SIZE);
-    let (across, down) = (small(offsets.steps[0]).filter(|&across| across <= 1)?, small(offsets.steps[1])?);
-    let mut elements = bytes.as_chunks::<SIZE>().0.get(small(offsets.base as i64)?..)?;
-    for row in values.as_chunks_mut::<WIDTH>().0.get_mut(..=y as usize)? {
-        if across == 0 {
-            simd::fill(row, decode(elements.first()?));
-        } else {
-            read(row, elements.first_chunk::<WIDTH>()?);
-        }
-        elements = elements.get(down..).unwrap_or_default();
-    }
-    Some(())
-}
-
 #[inline(never)]
 pub(super) fn read_rows<L: Lane, const SIZE: usize>(
     reader: Reader,
@@ -135,13 +81,6 @@ pub(super) fn read_rows<L: Lane, const SIZE: usize>(
     left: &mut Vec<usize>,
 ) {
     let elements = |offset| reader.chunk(offset).as_chunks::<SIZE>().0;
-    if let (Reader::Flat(bytes), Some(last)) = (reader, rows.last())
-        && (read_tile::<L, SIZE, 16>(bytes, offsets, last, values))
-            .or_else(|| read_tile::<L, SIZE, 8>(bytes, offsets, last, values))
-            .is_some()
-    {
-        return;
-    }
     match offsets.steps[0] {
         0 => each_row(offsets, rows, left, |offset, lane, end| {
             let Some(value) = reader.element::<SIZE>(offset).map(decode::<L, SIZE>) else { return 0 };

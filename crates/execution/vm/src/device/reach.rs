@@ -120,7 +120,6 @@ impl Run<'_> {
         let widen = |[least, greatest]: [u64; 2], address: u64| [least.min(address), greatest.max(address)];
         let none = [u64::MAX, 0];
         match addresses {
-            Addresses::Indexed(indexed) => indexed.extent.map(|offset| indexed.base + u64::from(offset)),
             Addresses::Linear(linear) if linear.is_uniform() => [linear.base; 2],
             Addresses::Linear(linear) => {
                 self.find_rows();

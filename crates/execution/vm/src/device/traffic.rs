@@ -3,7 +3,6 @@
 use streamlanes_ir::Type;
 
 use super::Run;
-use super::indexed::Indexed;
 use super::linear::Linear;
 use super::mask::{WARP, Warp};
 use super::pools::Lane;
@@ -21,7 +20,6 @@ pub(super) enum Use {
 #[derive(Clone, Copy)]
 pub(super) enum Addresses {
     Linear(Linear),
-    Indexed(Indexed),
     /// They are in [`super::Kernel::addresses`].
     Listed,
 }
@@ -57,9 +55,6 @@ impl Run<'_> {
         let linear = self.linear_address(addressing, base, index);
         if linear.is_none() {
             self.burn(2 * u64::from(self.lane_count));
-            if let Some(request) = self.request_indexed(addressing, [base, index], write) {
-                return request;
-            }
             self.list_addresses(addressing, base, index);
         }
         let addresses = linear.map_or(Addresses::Listed, Addresses::Linear);
@@ -72,7 +67,6 @@ impl Run<'_> {
         match addresses {
             Addresses::Linear(linear) if lane == 0 => linear.base,
             Addresses::Linear(linear) => linear.at(self.geometry.index(lane)),
-            Addresses::Indexed(it) => it.base + u64::from(self.kernel.offsets[lane / WARP][lane % WARP]),
             Addresses::Listed => self.kernel.addresses[lane / WARP][lane % WARP],
         }
     }

@@ -1,8 +1,7 @@
 //! Telling the [`crate::Watch`] which bytes the running lanes touch.
 
 use super::Run;
-use super::mask::{WARP, bits};
-use super::simd::follow_on;
+use super::mask::bits;
 use super::traffic::{Addresses, Home, Request};
 use crate::memory::{offset_of, window_of};
 use crate::{AccessKind, Space, Watch};
@@ -51,23 +50,7 @@ impl Run<'_> {
             let first = run.watched_address(watch, request.first);
             for &kind in kinds {
                 match (request.addresses, first) {
-                    (Addresses::Linear(_) | Addresses::Indexed(_), None) => {}
-                    (Addresses::Indexed(indexed), Some(first)) => {
-                        let base = first - offset_of(request.first);
-                        let [least, greatest] = indexed.extent.map(|offset| base + u64::from(offset));
-                        let bytes = watch.bytes_of(run.location, kind, first, size);
-                        if bytes.covers(least, greatest + size) {
-                            continue;
-                        }
-                        for warp in run.mask.warps() {
-                            let (offsets, lanes) = (&run.kernel.offsets[warp], run.mask.in_warp(warp));
-                            if lanes == u32::MAX && follow_on(offsets, size as u32) {
-                                bytes.insert(base + u64::from(offsets[0]), size * WARP as u64);
-                            } else {
-                                bytes.insert_aligned(base, bits(lanes).map(|lane| offsets[lane]), size);
-                            }
-                        }
-                    }
+                    (Addresses::Linear(_), None) => {}
                     (Addresses::Linear(linear), Some(first)) => {
                         run.find_rows();
                         let rows = if run.is_whole_block() {

@@ -186,18 +186,6 @@ impl ByteSet {
         }
     }
 
-    /// As [`Self::insert_each`] for elements of a buffer that are aligned to their size, of at most 64 bytes.
-    #[inline]
-    pub fn insert_aligned(&mut self, base: u64, offsets: impl Iterator<Item = u32>, bytes: u64) {
-        if self.ranges.len() < FEW_RANGES || !base.is_multiple_of(bytes) || base >= u64::MAX / 4 {
-            return self.insert_each(offsets.map(|offset| base + u64::from(offset)), bytes);
-        }
-        let element = u64::MAX >> (64 - bytes);
-        for start in offsets.map(|offset| base + u64::from(offset)) {
-            self.mask(start).0[start as usize / 64 % WORDS] |= element << (start % 64);
-        }
-    }
-
     /// As [`Self::insert_each`] for `count` elements that lie `step` apart.
     pub fn insert_spaced(&mut self, mut start: u64, step: u64, mut count: u64, bytes: u64) {
         let in_words = bytes.is_power_of_two() && bytes <= 64 && (start | step).is_multiple_of(bytes);
