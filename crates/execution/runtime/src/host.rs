@@ -188,7 +188,8 @@ impl Machine {
         thread.code.advance_to(now);
 
         let (library, callables, answered) = (&mut self.library, &self.callables[..], &mut thread.answered);
-        let mut natives = natives::Library { library, callables, answered, fruitless: &mut fruitless, is_free: ideal };
+        let mut natives =
+            natives::Library { library, callables, answered, fruitless: &mut fruitless, is_free: ideal };
         let stop = thread.code.run(&self.executable, &mut self.memory, &mut budget, &mut natives);
         budget.fuel = fuel.min(budget.fuel + fruitless.unused_fuel());
         let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());

@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use contents::{PAGE, Paged};
+pub(crate) use contents::PAGE;
 pub(crate) use direct::{Reader, Writer, little_endian};
 pub(crate) use inspection::overlap;
 pub use inspection::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};

@@ -6,7 +6,7 @@ mod service;
 use super::Run;
 use super::mask::WARP;
 use crate::Fault;
-use crate::compiler::{self, Compiled, Interpreter, Shape, Stop, Target};
+use crate::compiler::{self, Compiled, Shape, Stop, Target};
 use crate::linking::{Compile, when_to_compile};
 
 /// An estimate lets compiled code use this part of a block's allowance, and then samples its loops.

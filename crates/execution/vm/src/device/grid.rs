@@ -314,7 +314,9 @@ impl Grid {
         let is_alone = (unordered || world.budget.horizon == NEVER) && !world.executable.needs_clock(kernel);
         self.kernel.keeps_in_step = world.executable.shows_pace(kernel) && !is_alone;
         // A watch tells apart the blocks that have read a flag.
-        let may_go_on = matches!(role, Role::Leader) && self.sampler.sample.is_none() && (self.runs_ahead || world.memory.watch.is_none());
+        let may_go_on = matches!(role, Role::Leader)
+            && self.sampler.sample.is_none()
+            && (self.runs_ahead || world.memory.watch.is_none());
         let alike = self.end_of_alike(block.number + 1, cycles(block.start)).filter(|_| may_go_on);
         self.kernel.course.until = alike.map_or(0, |end| end.min(self.ledger.steady_until()));
         let work_per_block = self.kernel.work_per_block;

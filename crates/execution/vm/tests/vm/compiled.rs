@@ -214,7 +214,9 @@ fn observe(source: &str, shape: Option<[u32; 3]>, watches: bool, (when, slice): 
         }
     };
     let mut watched = BTreeMap::<_, Vec<_>>::new();
-    for touch in machine.memory.watch.take().iter_mut().flat_map(|watch| watch.take()).flatten() {
+    for touch in
+        machine.memory.watch.take().iter_mut().flat_map(|watch| watch.take()).flat_map(|it| it.touches)
+    {
         let runs = touch.spans.iter().flat_map(Span::runs);
         watched.entry(format!("{:?} {:?}", touch.kind, touch.site)).or_default().extend(runs);
     }

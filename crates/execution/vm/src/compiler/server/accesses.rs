@@ -34,7 +34,7 @@ impl<I: Interpreter> Service<'_, I> {
         Some([(head, first), (rest, bytes - first)])
     }
 
-    pub fn locate(&mut self, number: usize, operands: [u64; 2], lanes: u64) -> Result<usize, Fault> {
+    pub(super) fn locate(&mut self, number: usize, operands: [u64; 2], lanes: u64) -> Result<usize, Fault> {
         self.empty_log();
         let (lanes, site, last) = (self.lanes(lanes), &mut self.sites[number], self.state.strip() - 1);
         let (op, step, size, writes) = (site.op, site.step, usize::from(site.addressing.size), site.writes());
@@ -85,7 +85,7 @@ impl<I: Interpreter> Service<'_, I> {
         Ok(linking::real(self.sites[number].copy.as_mut_ptr()))
     }
 
-    pub fn flush(&mut self) -> Result<(), Fault> {
+    pub(super) fn flush(&mut self) -> Result<(), Fault> {
         self.empty_log();
         *self.state.at::<u32>(STORE_DUE) = 0;
         match self.due.take() {
@@ -111,7 +111,7 @@ impl<I: Interpreter> Service<'_, I> {
         self.interpreter.access(&site.op, lane, address, value)
     }
 
-    pub fn access_lanes(&mut self, number: usize, base: u64, lanes: Lanes) -> Result<(), Fault> {
+    pub(super) fn access_lanes(&mut self, number: usize, base: u64, lanes: Lanes) -> Result<(), Fault> {
         self.empty_log();
         let Site { op, addressing, has_wide_index, rows, result, .. } = self.sites[number];
         for lane in bits(lanes.mask).map(|lane| lanes.first + lane) {

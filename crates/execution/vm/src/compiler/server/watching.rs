@@ -6,7 +6,7 @@ use crate::compiler::state::{LOG_ENTRY_BYTES, LOGGED};
 use crate::device::{WARP, bits};
 
 impl<I: Interpreter> Service<'_, I> {
-    pub fn watch_lanes(&mut self, number: usize, base: u64, lanes: Lanes) {
+    pub(super) fn watch_lanes(&mut self, number: usize, base: u64, lanes: Lanes) {
         self.empty_log();
         let Site { op, addressing, has_wide_index, rows, .. } = self.sites[number];
         let (mut addresses, mut count) = ([0; WARP], 0);
@@ -23,7 +23,7 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     #[inline(always)]
-    pub fn empty_log(&mut self) {
+    pub(super) fn empty_log(&mut self) {
         if *self.state.at::<u32>(LOGGED) != 0 {
             self.watch_logged();
         }
@@ -38,7 +38,7 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     #[inline]
-    pub fn watch_span(&mut self, site: usize, address: u64, mask: u32) {
+    pub(super) fn watch_span(&mut self, site: usize, address: u64, mask: u32) {
         let site = &self.sites[site];
         let Some(watch) = self.interpreter.watch(address) else { return };
         let (location, kind) = (site.op.location, AccessKind::of(&site.op)[0]);
