@@ -98,7 +98,7 @@ impl Machine {
         // Napping while a kernel spins, and nothing else is due, is polling too.
         let naps = matches!(class, Class::Sleep | Class::Yield);
         let naps_in_vain =
-            naps && self.gpu.kernels.values().any(|it| it.is_polling()) && self.next_event().is_none();
+            naps && self.gpu.kernels.values().any(|it| it.is_polling()) && self.only_pollers_are_left();
         if class.is_query() && call.value == Error::NotReady as u64 {
             let query = Query {
                 entry: call.entry,
@@ -121,11 +121,21 @@ impl Machine {
         if rounds <= patience && !is_spent {
             return 0;
         }
-        let next = self.next_event();
-        if next.is_none() && rounds > HOPELESS_ROUNDS {
+        if rounds > HOPELESS_ROUNDS && self.only_pollers_are_left() && !self.has_disturbed_kernel() {
             self.come_to_rest();
         }
-        next.map_or(0, |time| time.saturating_sub(now))
+        self.next_event().map_or(0, |time| time.saturating_sub(now))
+    }
+
+    /// Any host code wakes the kernels that poll, so their being due does not show that something will happen.
+    fn only_pollers_are_left(&self) -> bool {
+        self.driver.scheduler().next_time().is_none()
+            && self.next_thread().is_none()
+            && self.gpu.kernels.values().all(|kernel| !kernel.goes_on_by_itself())
+    }
+
+    fn has_disturbed_kernel(&mut self) -> bool {
+        self.gpu.kernels.values_mut().any(|kernel| kernel.is_disturbed(&self.executable, &mut self.memory))
     }
 
     /// For a thread that is about to run until the next event.
@@ -133,7 +143,7 @@ impl Machine {
         let thread = &self.host.live[&key];
         let is_plain_run =
             self.guide.is_none() && !self.fuel.is_estimating() && !self.driver.costs().ideal_units();
-        if !(thread.polling.may_answer() && is_plain_run && self.next_event().is_some()) {
+        if !(thread.polling.may_answer() && is_plain_run) || self.only_pollers_are_left() {
             return Fruitless::default();
         }
         let is_fruitless = |query: &&Query| {

@@ -14,6 +14,15 @@ impl RunningKernel {
         self.grid.polled()
     }
 
+    pub fn goes_on_by_itself(&self) -> bool {
+        self.wake.is_some()
+    }
+
+    /// Whether memory has changed under some of its polling lanes.
+    pub fn is_disturbed(&mut self, executable: &Executable, memory: &mut Memory) -> bool {
+        self.grid.is_disturbed(executable, memory)
+    }
+
     /// How many of its blocks have not been resident yet.
     pub fn unplaced(&self) -> u64 {
         self.blocks - self.placed

@@ -90,7 +90,7 @@ impl Run<'_> {
             return Ok(false);
         }
         let mut fuel = self.budget.fuel;
-        if self.budget.estimate {
+        if self.budget.estimate && self.code.loops.iter().any(|each| each.counted.is_some()) {
             let allowed = (self.kernel.loop_allowance / ALLOWANCE_PART).checked_sub(self.block.work);
             let Some(allowed) = allowed.filter(|_| self.block.sampler.is_idle()) else { return Ok(false) };
             fuel = fuel.min(allowed);
