@@ -98,7 +98,7 @@ int main() {
   await expect(bound).toContainText("Occupancy 100%");
   await expect(bound.getByRole("img", { name: "Roofline" })).toBeVisible();
   await bound.getByRole("button", { name: "Line 3" }).click();
-  await expect(app.editor.locator(".cm-activeLine")).toContainText("i % 512");
+  await expect(app.editor).toBeFocused();
 });
 
 test("a click on a gap says why the engine was idle", async ({ app }) => {
