@@ -28,6 +28,8 @@ pub struct Line {
     /// Where that is declared, and where its body ends.
     pub function_bounds: [LocationId; 2],
     pub side: Side,
+    /// It is a further trip of a loop that is written on one line.
+    pub is_repeat: bool,
     /// Those in scope, innermost first.
     pub variables: Vec<usize>,
 }

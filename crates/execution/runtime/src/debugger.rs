@@ -3,6 +3,7 @@
 
 mod allowance;
 mod catalogue;
+mod goal;
 mod host_steps;
 mod instrument;
 mod lines;

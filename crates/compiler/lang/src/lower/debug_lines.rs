@@ -37,9 +37,16 @@ impl Builder<'_, '_> {
         variables.extend(self.note_this(&mut notes));
         let (location, number) = (self.linker.location(at), int(notes.info.lines.len() as u32));
         let end = self.linker.location(self.body.as_ref().map_or(at, |body| body.end));
+        let is_repeat = notes.latest.replace(self.line_key(at)) == Some(self.line_key(at));
         let (function, function_bounds) = (self.output.name.clone(), [self.output.location, end]);
-        notes.info.lines.push(ir::Line { location, function, function_bounds, side: self.side, variables });
-        notes.latest = Some(self.line_key(at));
+        notes.info.lines.push(ir::Line {
+            location,
+            function,
+            function_bounds,
+            side: self.side,
+            is_repeat,
+            variables,
+        });
         self.linker.notes = Some(notes);
 
         let callee = ir::Callee::Intrinsic(Intrinsic::Effect(Effect::Step));

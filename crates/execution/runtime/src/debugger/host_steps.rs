@@ -1,7 +1,7 @@
 //! Stepping the host.
 
+use super::goal::{Goal, Others};
 use super::lines::{at_breakpoints, frames, on_stack};
-use super::pacing::{Goal, Others};
 use super::playback::{Kind, Playback};
 use super::text::Describer;
 use super::{Debugger, Outcome};

@@ -169,7 +169,9 @@ fn count_lines(function: &mut Function, info: &DebugInfo, state: Symbol, stop: C
             writer.end_block(Terminator::Jump(goes_on));
 
             writer.store(state, record + LAST_RUN, count);
-            writer.emit(Some(previous), Operation::Move(count));
+            if !info.lines[line].is_repeat {
+                writer.emit(Some(previous), Operation::Move(count));
+            }
         }
         terminator.for_each_successor_mut(|target| *target = starts[target.index()]);
         writer.location = location;

@@ -1,7 +1,7 @@
 //! Which of the lines at which stepping stops are meant by a breakpoint or a call stack.
 
 use rustc_hash::FxHashMap;
-use streamlanes_ir::{DebugInfo, Location, LocationId, Program, Side};
+use streamlanes_ir::{DebugInfo, Line, Location, LocationId, Program, Side};
 use streamlanes_model::SourceLocation;
 
 /// All the calls of a stack, with those that were inlined.
@@ -35,7 +35,7 @@ pub(super) fn at_breakpoints(
     found
 }
 
-/// The lines of the functions on a stack, and maybe a few more.
+/// The lines of the functions on a stack, and maybe a few more, but for those that only repeat.
 pub(super) fn on_stack(program: &Program, info: &DebugInfo, stack: &[LocationId]) -> Vec<usize> {
     let place = |id: LocationId| program.locations[id.index()];
     let mut first_lines = FxHashMap::<[LocationId; 2], u32>::default();
@@ -49,7 +49,6 @@ pub(super) fn on_stack(program: &Program, info: &DebugInfo, stack: &[LocationId]
         let first = if declared.file == end.file { declared.line.min(first) } else { first };
         frames.iter().any(|frame| frame.file == end.file && (first..=end.line).contains(&frame.line))
     });
-    (0..info.lines.len())
-        .filter(|&number| first_lines.contains_key(&info.lines[number].function_bounds))
-        .collect()
+    let counts = |line: &Line| !line.is_repeat && first_lines.contains_key(&line.function_bounds);
+    (0..info.lines.len()).filter(|&number| counts(&info.lines[number])).collect()
 }

@@ -3,8 +3,8 @@
 //! Such code is slower, so its instructions take no time. Instead each call, and each reading of the clock, is
 //! held until the moment at which the ordinary run makes it. The GPU therefore does just what it did there.
 
+use super::goal::{Goal, Others};
 use super::instrument::{COUNT_BYTES, LAST_RUN, RECORD_BYTES};
-use super::lines::frames;
 use super::reference::{Errand, Reference};
 use crate::api::Callable;
 use crate::api::stepping::{CLOCK, STOP};
@@ -25,35 +25,6 @@ const LAST_TICKS: u32 = 8;
 /// Between readings of the clock that the ordinary run does not make.
 const CLOCK_GAP: Time = 1_000;
 const STOP_FUEL: u64 = 500;
-
-/// Where to stop next.
-#[derive(Default)]
-pub(super) struct Goal {
-    /// No earlier step counts.
-    pub first: u64,
-    pub breakpoints: Vec<usize>,
-    pub others: Others,
-}
-
-/// The lines besides breakpoints that count.
-#[derive(Default)]
-pub(super) enum Others {
-    #[default]
-    None,
-    All,
-    /// Those of one thread that lie no deeper than this. No others can than those listed.
-    Within {
-        thread: u32,
-        depth: usize,
-        lines: Vec<usize>,
-    },
-}
-
-impl Goal {
-    pub fn step(step: u64) -> Self {
-        Self { first: step, breakpoints: Vec::new(), others: Others::All }
-    }
-}
 
 /// A thread that stands before a line.
 pub(super) struct Pause {
@@ -150,15 +121,7 @@ impl Pacing {
     }
 
     fn arm(&self, machine: &mut Machine) {
-        let mut first_stops = vec![self.next_tick; self.lines];
-        let first = self.goal.first.min(self.next_tick);
-        match &self.goal.others {
-            Others::None => {}
-            Others::All => first_stops.fill(first),
-            Others::Within { lines, .. } => lines.iter().for_each(|&line| first_stops[line] = first),
-        }
-        self.goal.breakpoints.iter().for_each(|&line| first_stops[line] = first);
-        for (line, first_stop) in first_stops.into_iter().enumerate() {
+        for (line, first_stop) in self.goal.first_stops(self.lines, self.next_tick).into_iter().enumerate() {
             machine.write_word(self.record(line), first_stop).ok();
         }
     }
@@ -214,7 +177,10 @@ impl Pacing {
     }
 
     fn at_errand(&mut self, machine: &mut Machine, key: u32, errand: Errand) -> Option<()> {
-        let is_query = |id: ExternId| matches!(machine.callables[id.index()], Callable::Runtime(it) if it.class.is_query());
+        let is_query = |id: ExternId| match machine.callables[id.index()] {
+            Callable::Runtime(entry) => entry.class.is_query(),
+            Callable::Native { .. } => false,
+        };
         let progress = self.threads.get_mut(&key)?;
         if progress.polls > 0 && matches!(errand, Errand::Call(id) if is_query(id)) {
             progress.polls -= 1;
@@ -238,7 +204,7 @@ impl Pacing {
                 machine.host.live.get_mut(&key)?.delay_until(time);
                 return Some(());
             }
-            // The ordinary run skips trips of a loop that waits on the clock, and so may read it more or less often.
+            // The ordinary run skips trips of a loop on the clock, and so may read it more or less often.
             Some((Errand::Clock, _)) => {
                 progress.errands += 1;
                 return Some(());
@@ -248,14 +214,10 @@ impl Pacing {
             }
             // The ordinary run ended before this thread came so far.
             None if !self.has_strayed => {
-                machine.ending = self
-                    .reference
-                    .borrow()
-                    .machine()
-                    .ending
-                    .clone()
-                    .filter(|it| !matches!(it, Ending::Exited(_)));
-                self.reference.borrow().machine().now() + 1
+                let reference = self.reference.borrow();
+                let ordinary = reference.machine();
+                machine.ending = ordinary.ending.clone().filter(|_| now > ordinary.now());
+                ordinary.now() + 1
             }
             _ => {
                 self.has_strayed = true;
@@ -274,7 +236,7 @@ impl Pacing {
 
     fn at_line(&mut self, machine: &mut Machine, key: u32, arguments: &[u64]) -> Option<()> {
         let &[line, step, previous, ref values @ ..] = arguments else { return Some(()) };
-        if self.is_goal(machine, key, line as usize, step) {
+        if self.goal.is_met(machine, key, line as usize, step) {
             self.pause =
                 Some(Pause { thread: key, line: line as usize, step, previous, values: values.to_vec() });
             return Some(());
@@ -284,17 +246,6 @@ impl Pacing {
         }
         machine.host.live.get_mut(&key)?.answer(0);
         Some(())
-    }
-
-    fn is_goal(&self, machine: &Machine, key: u32, line: usize, step: u64) -> bool {
-        let own_depth =
-            || frames(machine.executable.program(), &machine.host.live[&key].code().stack()).count();
-        let is_other = || match self.goal.others {
-            Others::None => false,
-            Others::All => true,
-            Others::Within { thread, depth, .. } => thread == key && own_depth() <= depth,
-        };
-        step >= self.goal.first && (self.goal.breakpoints.contains(&line) || is_other())
     }
 
     /// Ticks go by the count of lines, so that they fall alike wherever the run is paused.

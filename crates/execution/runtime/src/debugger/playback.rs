@@ -2,7 +2,8 @@
 
 use super::Outcome;
 use super::catalogue::{Catalogue, Entry};
-use super::pacing::{Goal, Pacing};
+use super::goal::Goal;
+use super::pacing::Pacing;
 use super::programs::{Programs, Twins};
 use super::reference::Reference;
 use crate::compile::Compiled;

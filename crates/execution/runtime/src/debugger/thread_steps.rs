@@ -125,6 +125,7 @@ impl Debugger {
             at_breakpoints(&programs.ordinary.program, &programs.info, Side::Device, &wanted.breakpoints);
         let from = if wanted.motion == Motion::Start { 0 } else { (wanted.from as usize).min(steps.len()) };
         let depth = from.checked_sub(1).map_or(usize::MAX, |index| steps[index].depth);
+        let is_new = |step: &Step| !programs.info.lines[step.line].is_repeat;
         let breaks = |step: &Step| breakpoints.contains(&step.line);
         let later = |ends: &dyn Fn(&Step) -> bool| {
             steps[from..].iter().position(|step| breaks(step) || ends(step)).map(|index| from + index + 1)
@@ -138,11 +139,11 @@ impl Debugger {
         let last = (steps.len(), Some(if is_cut { Shortfall::TooLong } else { Shortfall::LastLine }));
         let (found, otherwise) = match wanted.motion {
             Motion::Start => (later(&|_| false), no_breakpoint),
-            Motion::Over => (later(&|step| step.depth <= depth), last),
+            Motion::Over => (later(&|step| is_new(step) && step.depth <= depth), last),
             Motion::Into => (later(&|_| true), last),
-            Motion::Out => (later(&|step| step.depth < depth), last),
+            Motion::Out => (later(&|step| is_new(step) && step.depth < depth), last),
             Motion::Continue => (later(&|_| false), last),
-            Motion::Back => (earlier(&|step| step.depth <= depth), (first, None)),
+            Motion::Back => (earlier(&|step| is_new(step) && step.depth <= depth), (first, None)),
             Motion::Rewind => (earlier(&breaks), no_breakpoint),
             Motion::ToWrite(range) => {
                 let catalogue = self.playbacks.catalogue(Kind::Full).borrow();

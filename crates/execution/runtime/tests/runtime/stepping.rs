@@ -161,6 +161,27 @@ int main() {
 }
 
 #[test]
+fn a_loop_on_one_line_is_stepped_over_whole_and_into_by_trips() {
+    let text = r#"
+__host__ __device__ int sum(int n) {
+    int total = 0;
+    for (int i = 0; i < n; i++) total += i;
+    return total;
+}
+__global__ void add(int *out) { *out = sum(100); }
+int main() { int *out; cudaMalloc(&out, 4); add<<<1, 1>>>(out); return sum(100) < 0; }"#;
+    debug(text, |session| {
+        let moves =
+            [(Start, "int total"), (Over, "for ("), (Into, "for ("), (Over, "return total"), (Back, "for (")];
+        for subject in [Host, thread(session, "add", 0, 0)] {
+            let stops = walk(session, subject, &["int total"], &moves);
+            assert_eq!([value(&stops[2], "i"), value(&stops[3], "total")], ["0", "4950"]);
+            assert_eq!(stops[4], stops[1]);
+        }
+    });
+}
+
+#[test]
 fn a_crash_ends_at_its_line() {
     debug("int main() {\n int zero = 0, *volatile none = 0;\n none[zero] = 1;\n return 0;\n}", |session| {
         let stops = walk(session, Host, &[], &[(Start, "int zero"), (Continue, "none[zero]")]);

@@ -240,8 +240,8 @@ impl Running<'_> {
         let verdict = self.memory.check(Access { by: Accessor::Host, address, bytes, write });
         self.tolerate(verdict)?;
         self.memory.note_host_use(address, bytes);
-        if write {
-            self.memory.note_write(address, bytes);
+        if write && let Some(record) = self.memory.note_write(address, bytes) {
+            record.stack = Some(self.thread.stack());
         }
         Ok(())
     }
