@@ -19,10 +19,11 @@ const MOTIONS: [(Motion, &str, &str); 6] = [
     (Motion::Continue, "Continue", "To the next breakpoint, or to the end"),
 ];
 
+/// It stays while stepping, or a second click would land on the button that removes a file.
 pub fn start_button() -> AnyView {
     let debugger = expect_context::<Debugger>();
     let start = move || debugger.step_through(Subject::Host, Motion::Start);
-    let is_offered = Memo::new(move |_| debugger.subject.read().is_none() && !debugger.state.concealed.get());
+    let is_offered = Memo::new(move |_| !debugger.state.concealed.get());
     let offer = move || {
         view! { <button class="quiet step-through" disabled=move || !debugger.is_ready.get() on:click=move |_| start()>"Step through"</button> }
     };
