@@ -2,6 +2,7 @@
 
 pub mod gpu_menu;
 mod help;
+mod open_in_builder;
 pub mod own_gpu;
 mod panes;
 mod profile_editor;

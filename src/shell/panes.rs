@@ -1,5 +1,6 @@
 //! Which panes are shown, and the buttons that choose them.
 
+use super::open_in_builder::open_in_builder;
 use crate::{
     inspector::{self, Insight},
     notation::Notation,
@@ -10,7 +11,7 @@ use crate::{
     views::Views,
 };
 use leptos::prelude::*;
-use streamlanes_scenario::{Content, Scenario};
+use streamlanes_scenario::Content;
 
 /// The panes that the user last chose beside a scenario's builder and timeline, by name.
 const KEY: &str = "streamlanes.panes";
@@ -152,22 +153,4 @@ impl Panes {
         }
         .into_any()
     }
-}
-
-fn open_in_builder(state: State, runner: Runner) -> AnyView {
-    let has_run = move || {
-        runner.status.get() == Status::Finished
-            && state.trace.get().is_some_and(|it| !it.operations.is_empty())
-    };
-    let rebuild = move |_| match state.trace.get_untracked().map(|trace| Scenario::from_trace(&trace)) {
-        Some(Ok(rebuilt)) => {
-            state.convert(|document| document.content = Content::Scenario(rebuilt.scenario));
-            state.say(format!("{} Undo brings the program back.", rebuilt.notes.join(" ")));
-        }
-        Some(Err(reason)) => state.complain(reason),
-        None => {}
-    };
-    let title = "Turn this program's run into steps that you can drag between streams and reorder";
-    view! { <button title=title disabled=move || !has_run() || state.locked.get() on:click=rebuild>"Open in builder"</button> }
-        .into_any()
 }

@@ -179,8 +179,11 @@ test("Apply alone takes a serial pipeline to full overlap, and it is still that 
     .replace("h = (float *)malloc(N", "cudaMallocHost(&h, N")
     .replace("<<<C / 256, 256>>>", "<<<C / 256, 256, 0, s[k]>>>");
   expect(await app.editor.locator(".cm-line").allTextContents()).toEqual(edited.split("\n"));
-  const work = (await app.table()).filter((row) => row[2]);
-  expect(work).toEqual([]);
+  // The busiest engine never rests, but for one chunk that fills the pipeline and drains it.
+  const microseconds = (text: string | null | undefined) => parseFloat(text ?? "") * (text?.endsWith("ms") ? 1000 : 1);
+  const stages = (await app.table()).slice(-3).map((row) => microseconds(row[6]));
+  const least = stages.reduce((sum, length) => sum + length) + 3 * Math.max(...stages);
+  expect(microseconds(await app.total.textContent())).toBeLessThan(1.12 * least);
 });
 
 test("every possible output is listed, played and shared, and a typed one is judged", async ({ app }) => {

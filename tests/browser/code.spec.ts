@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 // Programs: pasting, files, errors and settings.
 
 import { expect, test } from "./app.ts";
@@ -91,6 +92,14 @@ test("a run opens in the builder with the same operations", async ({ app }) => {
   await app.button("Open in builder").click();
   await expect(app.button("Edit as a program")).toBeVisible();
   expect(await engines()).toEqual(["Upload", "Compute", "Download"]);
+});
+
+test("a pipeline opens in the builder as a loop, with its own kernel and what that computes", async ({ app }) => {
+  const text = readFileSync(new URL("../verdicts/sound_pipeline.cu", import.meta.url), "utf8");
+  await app.run(text.replace("1 << 22", "1 << 16"));
+  await app.button("Open in builder").click();
+  await expect(app.region("Builder")).toContainText(/for each chunk/i);
+  await expect(await app.output()).toContainText("9 9 9 9 ... 9");
 });
 
 test("Undo shows the file that it changes, and the focus never falls to the page", async ({ app, page }) => {

@@ -7,6 +7,7 @@
 //! | What would mend that | [`RepairSearch`], from the report |
 //! | What a change would gain, for a job or a capture | [`Subject`] |
 //! | What a buffer holds, who wrote it, and each step of a thread | [`Debugger`] |
+//! | The same work as a scenario | [`Rebuild`] |
 //! | What else it may print | [`OutputSearch`] and [`Question`] |
 //!
 //! Each is taken in steps, with fuel, so that its caller can show progress and stop it. The traces of a
@@ -14,6 +15,7 @@
 
 mod check;
 mod explain;
+mod rebuild;
 mod relabel;
 mod repair;
 mod run;
@@ -23,6 +25,7 @@ mod what_if;
 
 pub use check::{Check, Entry, Report};
 pub use explain::{analyse, explain};
+pub use rebuild::Rebuild;
 pub use repair::RepairSearch;
 pub use run::Run;
 pub use stack::with_stack;

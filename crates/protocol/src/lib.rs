@@ -51,6 +51,8 @@ pub enum Inquiry {
     Gains,
     /// Its timeline after these changes.
     WhatIf(Vec<Change>),
+    /// The program as a scenario.
+    Rebuild,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -59,9 +61,18 @@ pub enum Answer {
     Repairs(Vec<Repair>),
     Outputs(Outputs),
     Verdict(Verdict),
-    /// The error of these two is a sentence.
+    /// The error of these three is a sentence.
     Gains(Result<Vec<Gain>, String>),
     WhatIf(Result<Box<Trace>, String>),
+    Rebuilt(Result<Box<Opened>, String>),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Opened {
+    #[serde(with = "streamlanes_scenario::as_text")]
+    pub document: Document,
+    /// How it differs from the program, in sentences.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -4,17 +4,18 @@ use crate::effort;
 use std::sync::Arc;
 use streamlanes_changes::what_if::Plan;
 use streamlanes_engine::{
-    Check, Effort, OutputSearch, Question, RepairSearch, Report, Run, Subject, WhatIfError,
+    Check, Effort, OutputSearch, Question, Rebuild, RepairSearch, Report, Run, Subject, WhatIfError,
 };
 use streamlanes_model::{Diagnostic, Job, capitalized};
-use streamlanes_protocol::{Answer, Inquiry};
-use streamlanes_scenario::Document;
+use streamlanes_protocol::{Answer, Inquiry, Opened};
+use streamlanes_scenario::{Content, Document, Rebuilt};
 
 pub enum Search {
     Hazards(Check),
     /// The check that repairs start from, where the page has not asked for one.
     BeforeRepairs(Check, Document),
     Repairs(RepairSearch),
+    Rebuild(Rebuild),
     Outputs(OutputSearch),
     Question(Question),
     /// The run whose workload is then changed.
@@ -40,6 +41,7 @@ impl Search {
             },
             Inquiry::Gains => Self::Gains(Run::new(job, Effort::Automatic)?),
             Inquiry::WhatIf(changes) => Self::WhatIf(Run::new(job, Effort::Automatic)?, Plan::of(&changes)),
+            Inquiry::Rebuild => Self::Rebuild(Rebuild::new(job)?),
             Inquiry::Outputs(options) => Self::Outputs(OutputSearch::new(job, options)?),
             Inquiry::Question(options, text) => Self::Question(Question::new(job, options, &text)?),
         })
@@ -50,6 +52,7 @@ impl Search {
             Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.step(fuel),
             Self::Repairs(search) => search.step(fuel),
             Self::Gains(run) | Self::WhatIf(run, _) => run.step(fuel),
+            Self::Rebuild(rebuild) => rebuild.step(fuel),
             Self::Outputs(search) => search.step(fuel),
             Self::Question(search) => search.step(fuel),
         };
@@ -62,6 +65,7 @@ impl Search {
             Self::Hazards(check) | Self::BeforeRepairs(check, _) => check.stop(reason),
             Self::Repairs(search) => search.stop(),
             Self::Gains(run) | Self::WhatIf(run, _) => run.stop(reason),
+            Self::Rebuild(rebuild) => rebuild.stop(reason),
             Self::Outputs(search) => search.stop(reason),
             Self::Question(search) => search.stop(reason),
         }
@@ -88,10 +92,17 @@ impl Search {
                 let trace = prediction.map(|it| Box::new(Arc::unwrap_or_clone(it.analysis.trace)));
                 answered(Answer::WhatIf(trace.map_err(sentence)))
             }
+            Self::Rebuild(rebuild) => answered(Answer::Rebuilt(rebuild.finish().map(opened))),
             Self::Outputs(search) => answered(Answer::Outputs(search.finish())),
             Self::Question(search) => answered(Answer::Verdict(search.finish())),
         }
     }
+}
+
+fn opened(Rebuilt { scenario, notes }: Rebuilt) -> Box<Opened> {
+    let document =
+        Document { title: String::new(), settings: Default::default(), content: Content::Scenario(scenario) };
+    Box::new(Opened { document, notes })
 }
 
 fn sentence(error: WhatIfError) -> String {

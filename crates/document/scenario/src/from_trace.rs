@@ -1,5 +1,10 @@
 //! "Open in builder": a run's operations as a scenario to rearrange.
 
+mod fold;
+mod own_kernels;
+
+pub use own_kernels::{Given, OwnKernel, Values};
+
 use crate::{
     Action, BufferId, Duration, Kernel, Lane, MemoryKind, Region, Scenario, Shape, Size, Step, StepId,
     StreamId, StreamKind, limits,
@@ -29,11 +34,29 @@ struct Rebuilder<'a> {
     records: HashMap<OperationId, StepId>,
     /// Operations that a graph's edge leaves for another stream.
     branching: HashSet<OperationId>,
+    values: &'a Values,
+    /// The call that each step came from.
+    origins: Vec<model::StackId>,
 }
 
 impl Scenario {
     /// Kernels become lengths of time, so the timeline stays and the values go.
     pub fn from_trace(trace: &Trace) -> Result<Rebuilt, String> {
+        Self::rebuild(trace, &Values::default()).map(|(rebuilt, _)| rebuilt)
+    }
+
+    /// As [`Self::from_trace`], but with the code and values that are given, and regular loops become chunk groups.
+    pub fn from_program(trace: &Trace, values: &Values) -> Result<Rebuilt, String> {
+        let (mut rebuilt, origins) = Self::rebuild(trace, values)?;
+        let folded =
+            Self { steps: fold::fold(&rebuilt.scenario.steps, &origins), ..rebuilt.scenario.clone() };
+        if folded.check().is_ok() && folded.problems().len() <= rebuilt.scenario.problems().len() {
+            rebuilt.scenario = folded;
+        }
+        Ok(rebuilt)
+    }
+
+    fn rebuild(trace: &Trace, values: &Values) -> Result<(Rebuilt, Vec<model::StackId>), String> {
         let issues = |span: &HostSpan| !span.issued.is_empty() && span.kind != HostSpanKind::Setup;
         let (first, last) = (trace.host.iter().position(issues), trace.host.iter().rposition(issues));
         let (first, last) =
@@ -51,12 +74,15 @@ impl Scenario {
             buffers: HashMap::new(),
             records: HashMap::new(),
             branching: trace.operations.iter().flat_map(|operation| graph_edges(trace, operation)).collect(),
+            values,
+            origins: Vec::new(),
         };
         let used: HashSet<_> = trace.operations.iter().map(|operation| operation.stream).collect();
         for id in (0..trace.streams.len() as u32).filter(|id| used.contains(id)) {
             rebuilder.add_stream(id);
         }
         rebuilder.enable_peer_access();
+        rebuilder.origins.resize(rebuilder.scenario.steps.len(), 0);
         let spans = &trace.host[first..=last];
         let one_thread = spans.iter().filter(|span| issues(span)).all(|span| span.thread == spans[0].thread);
         for span in spans {
@@ -64,13 +90,22 @@ impl Scenario {
             if one_thread && span.thread == spans[0].thread {
                 rebuilder.add_host_step(span);
             }
+            rebuilder.origins.resize(rebuilder.scenario.steps.len(), span.stack);
         }
-        let scenario = rebuilder.scenario;
+        if !values.kernels.is_empty() {
+            rebuilder.keep_values();
+        }
+        let Rebuilder { scenario, origins, .. } = rebuilder;
+        let (timed, own): (Vec<_>, Vec<_>) = scenario
+            .all_steps()
+            .filter(|step| step.kernel().is_some())
+            .partition(|step| step.kernel().and_then(Kernel::source).is_none());
         scenario.check().map_err(|reason| format!("This run does not fit the builder: {reason}."))?;
         let notes = [
+            (!timed.is_empty() && own.is_empty(), "Kernels keep their length, but compute nothing."),
             (
-                scenario.all_steps().any(|step| step.kernel().is_some()),
-                "Kernels keep their length, but compute nothing.",
+                !timed.is_empty() && !own.is_empty(),
+                "Those that the builder cannot launch keep only their length.",
             ),
             (
                 !one_thread,
@@ -85,10 +120,8 @@ impl Scenario {
                 "The run ended early, so some lengths are guesses.",
             ),
         ];
-        Ok(Rebuilt {
-            scenario,
-            notes: notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect(),
-        })
+        let notes = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_string()).collect();
+        Ok((Rebuilt { scenario, notes }, origins))
     }
 }
 
@@ -190,7 +223,7 @@ impl Rebuilder<'_> {
                 self.push(stream, Action::Wait { record: Some(record), chunks_back: 0 });
             }
             let last = second_hop.map_or(operation, |hop| &trace.operations[*hop as usize]);
-            if let Some(action) = self.action(operation, last) {
+            if let Some(action) = self.action(id, last) {
                 let is_plain = matches!(
                     span.call,
                     CallKind::Copy { blocking: true } | CallKind::Memset { blocking: true }
@@ -211,7 +244,11 @@ impl Rebuilder<'_> {
     }
 
     /// `last` is the operation itself, or the second hop of its copy.
-    fn action(&mut self, operation: &Operation, last: &Operation) -> Option<Action> {
+    fn action(&mut self, id: OperationId, last: &Operation) -> Option<Action> {
+        let (operation, own) = (&self.trace.operations[id as usize], self.values.kernels.get(&id));
+        if let Some(kernel) = own.and_then(|own| self.own_kernel(operation, own)) {
+            return Some(Action::Kernel(kernel));
+        }
         let gpu = self.trace.streams[operation.stream as usize].device;
         let time = Duration(operation.alone).min(Duration::MAX);
         Some(match &operation.kind {
@@ -233,7 +270,7 @@ impl Rebuilder<'_> {
             }
             OperationKind::Memset { bytes } => Action::Memset {
                 region: self.moved(&operation.writes, *bytes, MemoryKind::Device, gpu),
-                value: 0,
+                value: self.values.written.get(&id).map_or(0, |words| words[0].1 as u8),
             },
             OperationKind::Kernel { grid, block, shared_bytes, waves, .. } => {
                 let kernel =

@@ -8,6 +8,7 @@ use super::printed::{Printed, slowed};
 use crate::{Check, Report, Run};
 use std::collections::VecDeque;
 use std::rc::Rc;
+use streamlanes_analysis::AdviceKind;
 use streamlanes_changes::{Purpose, Repair};
 use streamlanes_model::{Job, Progress, SourceFile, Time};
 use streamlanes_rewrite::{Proposal, Stage, Subject};
@@ -26,8 +27,8 @@ const STRIDE: u64 = 20_000_000;
 /// How much time a change may add, if its gain is still hidden by other faults, or comes with the next step.
 const NO_SLOWER: f64 = 1.02;
 const NOT_MUCH_SLOWER: f64 = 1.3;
-/// A change that no finding asks for must leave this part of the time, or less.
-const WORTH_TRYING: f64 = 0.97;
+/// Moving a wait that no finding blames must leave this part of the time, or less.
+const WORTH_TRYING: f64 = 0.95;
 
 pub struct ProgramSearch {
     document: Document,
@@ -98,10 +99,13 @@ fn goals(report: &Report, outcome: &Outcome) -> VecDeque<Goal> {
     {
         purposes.extend(Some(Purpose::Advice(advice.kind)).filter(|it| !purposes.contains(it)));
     }
-    let is_sound = purposes.is_empty() && report.trace().is_whole();
-    let idea = is_sound.then(|| subject.towards_pipeline()).flatten();
+    let has_mistake = purposes.iter().any(|&it| !outcome.is_about_speed(it));
+    let is_advised =
+        [AdviceKind::DefaultStream, AdviceKind::EarlySync].iter().any(|&kind| outcome.cases(kind) > 0);
+    let wants_ideas = !has_mistake && !is_advised && report.trace().is_whole();
+    let ideas = if wants_ideas { subject.towards_pipeline() } else { Vec::new() };
     let mending = purposes.into_iter().map(|it| goal(it, None, proposals(&subject, report, outcome, it)));
-    mending.chain(idea.map(|(stage, proposal)| goal(Purpose::Speed, Some(stage), vec![proposal]))).collect()
+    mending.chain(ideas.into_iter().map(|(stage, it)| goal(Purpose::Speed, Some(stage), vec![it]))).collect()
 }
 
 impl ProgramSearch {
@@ -116,7 +120,7 @@ impl ProgramSearch {
     }
 
     pub fn skip_pipelines(&mut self) {
-        self.goals.retain(|goal| goal.stage.is_none_or(|stage| stage == Stage::ForgottenStream));
+        self.goals.retain(|goal| !matches!(goal.stage, Some(Stage::Pin | Stage::Chunks | Stage::Streams)));
     }
 
     pub fn progress(&self) -> Progress {
@@ -161,6 +165,7 @@ impl ProgramSearch {
         let Some(goal) = self.goals.front_mut() else { return false };
         let Some(attempt) = goal.attempts.pop_front().filter(|_| goal.runs < MOST_RUNS) else {
             self.goals.pop_front();
+            self.goals.retain(|goal| self.found.iter().all(|found| found.repair.purpose != goal.purpose));
             return !self.wants_one || self.found.is_empty();
         };
         goal.runs += 1;
@@ -197,7 +202,7 @@ impl ProgramSearch {
         let helps = match purpose {
             Purpose::Hazard(_) | Purpose::Fault(_) => true,
             Purpose::Speed if stage == Some(Stage::Chunks) => within(NOT_MUCH_SLOWER),
-            Purpose::Speed if stage == Some(Stage::ForgottenStream) => within(WORTH_TRYING),
+            Purpose::Speed if stage == Some(Stage::WaitInLoop) => within(WORTH_TRYING),
             Purpose::Speed => repair.is_faster(),
             Purpose::Advice(kind) if outcome.cases(kind) == 0 => !is_about_speed || within(NO_SLOWER),
             Purpose::Advice(kind) => {
@@ -215,7 +220,7 @@ impl ProgramSearch {
         self.trial = run.map(|run| Trial::Slowed(Box::new((Found { repair, report }, outcome, run))));
     }
 
-    /// The other single edits go first, since they are smaller. After that each chain is followed to its end.
+    /// For speed, the other single edits go first, since they are smaller. Otherwise each chain is followed to its end.
     fn follow_up(&mut self, attempt: &Attempt, report: &Report, outcome: &Rc<Outcome>, next: Purpose) {
         let Some(syntax) = read_syntax(&report.job).filter(|_| attempt.edits < MOST_EDITS) else { return };
         let further = proposals(&Subject::new(&syntax, report.trace()), report, outcome, next)
@@ -226,8 +231,8 @@ impl ProgramSearch {
                 last_step: Some((outcome.clone(), next)),
                 ..Attempt::new(&attempt.files, it)
             });
-        let attempts = &mut self.goals[0].attempts;
-        if attempt.edits == 1 {
+        let Goal { attempts, purpose, .. } = &mut self.goals[0];
+        if attempt.edits == 1 && self.baseline.is_about_speed(*purpose) {
             attempts.extend(further);
         } else {
             further.rev().for_each(|it| attempts.push_front(it));

@@ -2,6 +2,7 @@
 
 mod labels;
 mod names;
+mod rebuilding;
 mod reports;
 
 use streamlanes_engine::{Check, Effort, Report, Run, with_stack};

@@ -227,7 +227,7 @@ impl Machine {
         self.note_end(id);
         self.memory.set_agent(crate::Agent::Operation(id));
         if let Some(Issued { command, staged, .. }) = self.gpu.issued.get(&id).cloned() {
-            match command {
+            match command.clone() {
                 Command::Kernel(_) => self.kernel_ended(id),
                 Command::Routine(_) => drop(self.gpu.routines.footprints.remove(&id)),
                 Command::Copy(copy) if self.cuda.fault.is_none() => {
@@ -239,6 +239,7 @@ impl Machine {
                 _ => {}
             }
             self.gpu.issued.remove(&id);
+            self.log_work(id, &command);
             staged.into_iter().for_each(|address| self.free_memory(address));
         }
         self.nested_work_ended(id);

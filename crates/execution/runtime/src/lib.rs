@@ -30,6 +30,7 @@ mod routines;
 mod run;
 mod unknown;
 mod unset_variables;
+mod work_log;
 
 pub use compile::{check, read_syntax};
 pub use debugger::{Answering, Debugger};
@@ -37,3 +38,4 @@ pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
 pub use recording::{Place, Prepared};
 pub use run::{Effort, Run};
 pub use streamlanes_lang::{STACK_BYTES, set_stack_probe};
+pub use work_log::{LoggedLaunch, Passed, WorkLog};

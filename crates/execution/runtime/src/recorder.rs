@@ -22,6 +22,8 @@ pub(crate) struct Recorder {
     pub locals: LocalBuffers,
     /// One for each buffer.
     pub histories: Vec<History>,
+    /// Set if a caller has asked for it.
+    pub work_log: Option<crate::WorkLog>,
     pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
     stacks: Vec<Vec<SourceLocation>>,
     stack_ids: FxHashMap<Vec<LocationId>, StackId>,
@@ -49,6 +51,7 @@ impl Recorder {
             buffer_ids: FxHashMap::default(),
             locals: LocalBuffers::default(),
             histories: Vec::new(),
+            work_log: None,
             library_calls: Default::default(),
             stacks: vec![Vec::new()],
             stack_ids: FxHashMap::from_iter([(Vec::new(), 0)]),

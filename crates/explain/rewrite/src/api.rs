@@ -123,6 +123,10 @@ pub fn is_blocking(call: Node) -> bool {
     built_in(call).is_some_and(|name| BLOCKING.contains(&name))
 }
 
+pub fn waits_for_device(call: Node) -> bool {
+    Verb::of(call) == Some(Verb::Synchronize) && call.arguments().is_empty()
+}
+
 /// A call of the runtime, which returns an error code.
 pub fn is_runtime_call(call: Node) -> bool {
     built_in(call).is_some_and(|name| name.starts_with("cuda") && !name.starts_with("cudaGetError"))

@@ -8,17 +8,28 @@ mod loading;
 mod loops;
 mod pin;
 mod pipeline;
+mod register;
+mod slips;
 mod small;
 mod streams;
 mod waits;
 mod zero;
 
-pub use pipeline::Stage;
-
 use crate::subject::operations;
 use crate::{Proposal, Subject};
 use streamlanes_analysis::{Advice, Remedy};
-use streamlanes_model::{Fact, Finding, Rule};
+use streamlanes_model::{Fact, Finding, Rule, StreamKind};
+
+/// A step towards a pipeline. The first three are for a program that has no streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Pin,
+    /// This gains nothing yet.
+    Chunks,
+    Streams,
+    ForgottenStream,
+    WaitInLoop,
+}
 
 /// The most modest first. An edit that does not fit the code is `None`.
 type Proposals = Vec<Option<Proposal>>;
@@ -59,7 +70,7 @@ impl Subject<'_> {
     pub fn for_finding(&self, finding: &Finding) -> Vec<Proposal> {
         distinct(match &finding.fact {
             Fact::Race(race) => waits::proposals(self, race),
-            Fact::KernelRace(race) => barrier::proposals(self, race),
+            Fact::KernelRace(race) if !race.relies_on_lockstep => barrier::proposals(self, race),
             Fact::UninitializedRead(read) => vec![zero::proposal(self, finding, read)],
             Fact::EscapedCapture { begun, .. } => {
                 vec![begun.as_ref().and_then(|begun| streams::join_capture(self, finding, begun))]
@@ -71,9 +82,12 @@ impl Subject<'_> {
         })
     }
 
-    /// The next step from a serial program to a pipeline.
-    pub fn towards_pipeline(&self) -> Option<(Stage, Proposal)> {
-        pipeline::next_step(self)
+    /// Ways to take the next step towards a pipeline, which no finding asks for.
+    pub fn towards_pipeline(&self) -> Vec<(Stage, Proposal)> {
+        if self.work().any(|id| self.stream_kind(id) != StreamKind::Legacy) {
+            return slips::proposals(self);
+        }
+        Vec::from_iter(pipeline::next_step(self))
     }
 }
 

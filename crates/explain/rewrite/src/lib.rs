@@ -6,6 +6,7 @@
 
 mod api;
 mod edits;
+mod excerpt;
 mod origins;
 mod patch;
 mod site;
@@ -13,6 +14,7 @@ mod style;
 mod subject;
 
 pub use edits::Stage;
+pub use excerpt::kernel_sources;
 pub use subject::Subject;
 
 use streamlanes_model::SourceFile;

@@ -89,8 +89,14 @@ pub fn checker(place: Node<'_>) -> Option<(&str, &str)> {
         let count = |one: &(&str, &str)| all.iter().filter(|other| one == *other).count();
         all.iter().copied().max_by_key(|one| (count(one), !one.0.is_empty()))
     };
-    commonest(&mut place.body()?.descendants())
-        .or_else(|| commonest(&mut in_file(place).filter(|it| it.precedes(place))))
+    // A macro that returns fits only the function that it was written for.
+    let returns =
+        |call: Node| call.statement().is_some_and(|it| it.descendants().any(|it| it.form() == Form::Return));
+    commonest(&mut place.body()?.descendants()).or_else(|| {
+        commonest(
+            &mut in_file(place).filter(|&it| it.precedes(place) && api::is_runtime_call(it) && !returns(it)),
+        )
+    })
 }
 
 /// The first argument of an allocation: `&h`, with a cast if the user writes one or C needs it.

@@ -64,6 +64,10 @@ impl<'a> Subject<'a> {
         (0..self.trace.operations.len() as u32).filter(|&id| self.operation(id).kind.is_work())
     }
 
+    pub(crate) fn all_sites(&self) -> impl Iterator<Item = &Site<'a>> {
+        self.sites.iter().flatten()
+    }
+
     pub(crate) fn site_at(&self, stack: StackId) -> Option<&Site<'a>> {
         self.sites[stack as usize].as_ref()
     }

@@ -15,8 +15,12 @@ pub fn proposals(subject: &Subject, race: &KernelRace) -> Proposals {
     let (Some(&one), Some(&other)) = (one.first(), other.last()) else { return Vec::new() };
     let mut proposals = Vec::new();
     if race.accesses[0].block == race.accesses[1].block {
-        let (first, second) = if other.precedes(one) { (other, one) } else { (one, other) };
-        proposals.extend([between(subject, first, second), after_each_turn(subject, first, second)]);
+        let (ones, others) = (with_callers(one), with_callers(other));
+        let pairs = ones.iter().flat_map(|&one| others.iter().map(move |&other| (one, other)));
+        for (one, other) in pairs.filter(|(one, other)| one.body() == other.body()) {
+            let (first, second) = if other.precedes(one) { (other, one) } else { (one, other) };
+            proposals.extend([between(subject, first, second), after_each_turn(subject, first, second)]);
+        }
     }
     if race.accesses[0].location == race.accesses[1].location {
         proposals.insert(0, atomic(subject, other));
@@ -24,11 +28,30 @@ pub fn proposals(subject: &Subject, race: &KernelRace) -> Proposals {
     proposals
 }
 
+/// A statement, and those that lead to it from a kernel.
+fn with_callers(statement: Node<'_>) -> Vec<Node<'_>> {
+    const MOST: usize = 16;
+    let mut found = vec![statement];
+    for next in 0..MOST {
+        let Some(function) = found.get(next).and_then(|it| it.function()) else { break };
+        found.extend(statement.syntax.calls_of(function).filter_map(Node::statement).take(MOST));
+    }
+    found
+}
+
 /// A barrier that only some threads reach is a fault of its own, even where this run happens to have all of them.
 fn is_reached_by_all(statement: Node) -> bool {
+    let choices = statement.statements().skip(1).filter(|it| matches!(it.form(), Form::If | Form::Loop));
     let conditions =
-        statement.statements().skip(1).filter(|it| it.form() == Form::If).filter_map(|it| it.child(0));
+        choices.filter(|&it| !is_guard(it)).flat_map(Node::children).filter(|it| !it.form().is_statement());
     !{ conditions }.any(|condition| depends_on_thread(condition, 0))
+}
+
+/// An `if` around all the rest of a kernel. The threads that skip it have ended, and no barrier waits for those.
+fn is_guard(choice: Node) -> bool {
+    let is_in_kernel = choice.function().is_some_and(|id| choice.syntax.function(id).is_kernel);
+    let is_last = choice.following().next().is_none() && choice.parent() == choice.statements().last();
+    choice.form() == Form::If && choice.children().count() == 2 && is_last && is_in_kernel
 }
 
 fn depends_on_thread(expression: Node, depth: u32) -> bool {
@@ -53,8 +76,8 @@ fn between(subject: &Subject, first: Node, second: Node) -> Option<Proposal> {
     let (earlier, later) = (first.within(block)?, second.within(block)?);
     let mut patch = subject.patch();
     let has_one = earlier.following().take_while(|&it| it != later).any(is_barrier);
-    (earlier != later && !has_one && is_reached_by_all(later)).then(|| patch.after(earlier, BARRIER))?;
-    patch.propose(format!("Add a barrier after line {}", earlier.lines().end - 1))
+    (earlier != later && !has_one && is_reached_by_all(later)).then(|| patch.before(later, BARRIER))?;
+    patch.propose(format!("Add a barrier before line {}", later.lines().start))
 }
 
 /// For a race between one turn of a loop and the next.

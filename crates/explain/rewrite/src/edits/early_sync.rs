@@ -1,7 +1,7 @@
 //! Moves a wait of the host's behind the work that it held up.
 
 use super::{Proposals, loops};
-use crate::api::{self, Verb};
+use crate::api;
 use crate::patch::{Patch, lifted};
 use crate::site::Site;
 use crate::{Proposal, Subject};
@@ -55,8 +55,5 @@ fn wait_later(subject: &Subject, patch: &mut Patch, wait: &Site, held: &[&Site])
 }
 
 fn waits_for_all(statement: Node) -> bool {
-    statement.form() == Form::Statement
-        && Verb::Synchronize
-            .calls_in(statement)
-            .any(|call| api::built_in(call) == Some("cudaDeviceSynchronize"))
+    statement.form() == Form::Statement && statement.descendants().any(api::waits_for_device)
 }

@@ -144,17 +144,11 @@ impl<'a> Lifetime<'a> {
             style::address_of(round, &own),
             size.text()
         );
-        let (call, step) = (patch.call(round, &call), style::indent_step(round));
+        let call = patch.call(round, &call);
         let earlier: Vec<Node> =
             loops::statements(round).into_iter().filter(|it| it.precedes(allocation)).collect();
-        let needed: String =
-            loops::needed_declarations(&earlier, &[size]).into_iter().map(|it| lifted(it) + "\n").collect();
-        let body = if needed.is_empty() {
-            call
-        } else {
-            format!("{{\n{}}}", style::indented(&(needed + &call), step))
-        };
-        patch.before(round, &format!("{element} *{table}[{}];\n{header} {body}", bound.text()));
+        let each = loops::repeated(header, &loops::needed_declarations(&earlier, &[size]), &call);
+        patch.before(round, &format!("{element} *{table}[{}];\n{each}", bound.text()));
         patch.replace(allocation, format!("{name} = {own};"))?;
         patch.remove(free);
         let free = patch.call(round, &format!("{}({own})", api::built_in(self.free)?));

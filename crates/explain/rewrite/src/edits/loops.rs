@@ -63,6 +63,13 @@ pub fn needed_declarations<'a>(earlier: &[Node<'a>], users: &[Node<'a>]) -> Vec<
     needed
 }
 
+/// A loop of one statement, with the declarations that it needs.
+pub fn repeated(header: &str, declarations: &[Node], statement: &str) -> String {
+    let Some(&first) = declarations.first() else { return format!("{header} {statement}") };
+    let body: String = declarations.iter().map(|&it| lifted(it) + "\n").collect();
+    format!("{header} {{\n{}}}", style::indented(&(body + statement), style::indent_step(first)))
+}
+
 /// Has the host wait for the GPU after a loop, unless its next calls do that.
 pub fn wait_after(patch: &mut Patch, round: Node) {
     let is_plain_call =

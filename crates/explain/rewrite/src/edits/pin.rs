@@ -2,17 +2,13 @@
 //! registering it.
 
 use super::Proposals;
+use super::register::{extent, from_other_file, is_plain_member, register, register_each};
 use crate::api::{self, HeapCall};
 use crate::origins::{Origin, is_table, origins};
 use crate::patch::Patch;
-use crate::site::Site;
 use crate::{Subject, style};
-use streamlanes_model::{Direction, OperationId, OperationKind};
-use streamlanes_syntax::{Form, Function, Home, Node, Type, VariableId};
-
-/// After any of these, a vector's elements may be somewhere else.
-const REALLOCATING: [&str; 7] =
-    ["resize", "reserve", "assign", "push_back", "emplace_back", "insert", "swap"];
+use streamlanes_model::{BufferId, Direction, MemoryKind, OperationId, OperationKind};
+use streamlanes_syntax::{Form, Node, VariableId};
 
 pub fn proposals(subject: &Subject, copies: impl Iterator<Item = OperationId>) -> Proposals {
     let copies = subject.one_for_each_site(copies);
@@ -24,6 +20,7 @@ pub fn proposals(subject: &Subject, copies: impl Iterator<Item = OperationId>) -
 /// Pins what it can of these copies' pageable memory, and gives the names of that.
 pub fn pin<'a>(subject: &Subject<'a>, patch: &mut Patch<'a>, copies: &[OperationId]) -> Vec<String> {
     let (mut names, mut heap, mut objects) = (Vec::new(), Vec::new(), Vec::new());
+    let mut buffers = Vec::new();
     for &id in copies {
         let Some((site, pointer)) = subject.site(id).zip(host_pointer(subject, id)) else { continue };
         let (_, pointer) = *site.trace_out(0, pointer.root()).last().expect("the pointer itself");
@@ -37,7 +34,20 @@ pub fn pin<'a>(subject: &Subject<'a>, patch: &mut Patch<'a>, copies: &[Operation
             }
             continue;
         }
-        for origin in origins(pointer) {
+        let origins = origins(pointer);
+        let is_out_of_reach = |origin: &Origin| matches!(*origin, Origin::Object(object) if extent(pointer, object).is_none() || is_plain_member(pointer, object));
+        if origins.iter().all(is_out_of_reach) {
+            let whole = whole_host_buffer(subject, id).filter(|buffer| !buffers.contains(buffer));
+            let written = host_pointer(subject, id).filter(|_| whole.is_some());
+            names.extend(
+                written
+                    .and_then(|it| register_each(patch, site.call(), it))
+                    .map(|()| pointer.root().text().to_owned()),
+            );
+            buffers.extend(whole);
+            continue;
+        }
+        for origin in origins {
             match origin {
                 Origin::Heap(call) if !heap.contains(&call) => {
                     heap.push(call);
@@ -80,14 +90,12 @@ fn host_pointer<'a>(subject: &Subject<'a>, id: OperationId) -> Option<Node<'a>> 
     }
 }
 
-/// A pointer that another file's helper has allocated, with its size. That helper may serve other programs too.
-fn from_other_file(pointer: Node) -> Option<(VariableId, String)> {
-    let variable = pointer.root().variable()?;
-    let call = pointer.syntax.declarator(variable)?.children().last()?.bare();
-    let [Origin::Heap(allocation)] = origins(pointer)[..] else { return None };
-    let size = allocation.argument(0).filter(|_| api::built_in(allocation) == Some("malloc"))?;
-    let is_helpers = call.form() == Form::Call(allocation.function()) && call.file() != allocation.file();
-    Some((variable, call.argument(size.parameter_place().filter(|_| is_helpers)?)?.text().into()))
+/// The pageable buffer of a copy that moves all of one.
+fn whole_host_buffer(subject: &Subject, id: OperationId) -> Option<BufferId> {
+    let mut ranges = subject.operation(id).reads.iter().chain(&subject.operation(id).writes);
+    let range =
+        ranges.find(|range| subject.trace.buffers[range.buffer as usize].kind == MemoryKind::Pageable)?;
+    (range.bytes == subject.trace.buffers[range.buffer as usize].bytes).then_some(range.buffer)
 }
 
 /// The call, if it may free one of these allocations, with the others that it may free.
@@ -167,78 +175,4 @@ fn free_pinned<'a>(patch: &mut Patch<'a>, call: Node<'a>) -> Option<()> {
     let free = format!("cudaFreeHost({})", api::released(call)?.text());
     let free = if call.parent() == call.statement() { patch.checked(call, &free) } else { free };
     patch.replace(call, free)
-}
-
-/// Expressions for the address and the size of an object's elements.
-fn extent(place: Node, id: VariableId) -> Option<(String, String)> {
-    let (name, ty) = (&place.syntax.variable(id).name, &place.syntax.variable(id).ty);
-    let times_element = |count: &str| format!("{count} * sizeof({name}[0])");
-    let Type::Class { name: class, .. } = ty else {
-        return matches!(ty, Type::Array(..)).then(|| (name.clone(), format!("sizeof({name})")));
-    };
-    match class.split_once('<')? {
-        ("std::unique_ptr", _) => {
-            let mut inside = place.syntax.declarator(id)?.descendants();
-            let count = inside.find_map(|it| match it.form() {
-                Form::NewArray { .. } => it.children().last(),
-                _ => it.argument(0).filter(|_| api::built_in(it) == Some("make_unique")),
-            })?;
-            Some((format!("{name}.get()"), times_element(&count.factor_text())))
-        }
-        ("std::vector" | "std::array" | "thrust::host_vector", element) if !element.starts_with("std::") => {
-            Some((format!("{name}.data()"), times_element(&format!("{name}.size()"))))
-        }
-        _ => None,
-    }
-}
-
-fn register<'a>(
-    patch: &mut Patch<'a>,
-    id: VariableId,
-    (address, bytes): (String, String),
-    site: &Site<'a>,
-) -> Option<()> {
-    let syntax = site.call().syntax;
-    let registration = format!("cudaHostRegister({address}, {bytes}, cudaHostRegisterDefault)");
-    let release = format!("cudaHostUnregister({address})");
-    if let Home::Class(class) = &syntax.variable(id).home {
-        let block_of = |is_wanted: fn(&Function) -> bool| {
-            let is_own = |function: &Function| function.scope == *class && is_wanted(function);
-            syntax
-                .nodes()
-                .find(|it| matches!(it.form(), Form::Body(id) if is_own(syntax.function(id))))?
-                .children()
-                .last()
-        };
-        let (made, destroyed) = (block_of(|it| it.is_constructor)?, block_of(|it| it.is_destructor)?);
-        let (registration, release) = (patch.call(made, &registration), patch.call(destroyed, &release));
-        patch.at_end_of(made, &registration)?;
-        return patch.at_end_of(destroyed, &release);
-    }
-    let declaration = syntax.declarator(id).and_then(Node::statement);
-    let block = declaration.map_or_else(|| site.outermost().statements().last(), Node::parent)?;
-    let first_use = site.0.iter().find_map(|call| call.within(block))?;
-    let (registration, release) = (patch.call(first_use, &registration), patch.call(first_use, &release));
-    // The last statement that may move the elements, or give an empty vector some.
-    let moves = |statement: &Node| {
-        statement.descendants().any(|it| match api::built_in(it) {
-            Some(name) => REALLOCATING.contains(&name) && it.mentions(id),
-            None => it.form() == Form::Assignment("=") && it.child(0).and_then(Node::variable) == Some(id),
-        })
-    };
-    let is_sized = syntax.declarator(id).is_some_and(|it| it.child(0).is_some());
-    let settled = block.children().filter(|it| it.precedes(first_use)).filter(moves).last();
-    match settled.or(declaration.filter(|_| is_sized)) {
-        Some(statement) => patch.after(statement, &registration),
-        None => patch.before(first_use, &registration),
-    }
-    // A pointer's last mention may be its free.
-    let is_call = |it: &Node| matches!(it.form(), Form::Call(_) | Form::Delete) && it.ty() == &Type::Other;
-    let last = first_use.following().filter(|it| it.mentions(id)).last();
-    match last.filter(|it| syntax.variable(id).ty.is_pointer() && it.child(0).is_some_and(|it| is_call(&it)))
-    {
-        Some(free) => patch.before(free, &release),
-        None => patch.at_end_of(block, &release)?,
-    }
-    Some(())
 }

@@ -4,10 +4,10 @@
 mod chunks;
 mod elementwise;
 
-use super::{loops, pin, streams};
+use super::{Stage, loops, pin, streams};
 use crate::api::Verb;
 use crate::{Proposal, Subject};
-use streamlanes_model::{Direction, OperationId, OperationKind, StreamKind, Time};
+use streamlanes_model::{Direction, OperationId, OperationKind, Time};
 use streamlanes_syntax::{Form, Node};
 
 /// As many as hide most of the copies, and few enough to follow on a timeline.
@@ -17,24 +17,12 @@ const WORTH_TRYING: f64 = 0.15;
 /// and this many nanoseconds, or the further calls would cost more.
 const LEAST_SAVING: Time = 100_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Pin,
-    /// This gains nothing yet.
-    Chunks,
-    Streams,
-    /// The loop has streams, and a part of its work is not in them.
-    ForgottenStream,
-}
-
 pub fn next_step(subject: &Subject) -> Option<(Stage, Proposal)> {
     let work: Vec<OperationId> = subject.work().collect();
-    if work.iter().any(|&id| subject.stream_kind(id) != StreamKind::Legacy) {
-        return streams::forgotten(subject).map(|proposal| (Stage::ForgottenStream, proposal));
-    }
     let firsts = subject.one_for_each_site(work.iter().copied());
     let (members, next) = match stream_for_each_turn(subject, &firsts) {
-        Some((members, proposal)) => (members, (Stage::Streams, proposal)),
+        Some((_, Stage::ForgottenStream, proposal)) => return Some((Stage::ForgottenStream, proposal)),
+        Some((members, stage, proposal)) => (members, (stage, proposal)),
         None => {
             chunks::cut(subject, &firsts).map(|(members, proposal)| (members, (Stage::Chunks, proposal)))?
         }
@@ -62,7 +50,10 @@ fn could_overlap(subject: &Subject, work: &[OperationId]) -> bool {
 }
 
 /// For a loop that copies and computes.
-fn stream_for_each_turn(subject: &Subject, firsts: &[OperationId]) -> Option<(Vec<OperationId>, Proposal)> {
+fn stream_for_each_turn(
+    subject: &Subject,
+    firsts: &[OperationId],
+) -> Option<(Vec<OperationId>, Stage, Proposal)> {
     let round_of = |id: OperationId| subject.site(id).and_then(loops::innermost);
     let members = |round| firsts.iter().copied().filter(move |&id| round_of(id) == Some(round));
     let has_both = |&round: &_| {
@@ -71,7 +62,9 @@ fn stream_for_each_turn(subject: &Subject, firsts: &[OperationId]) -> Option<(Ve
     let round = firsts.iter().filter_map(|&id| round_of(id)).find(has_both)?;
     let first = *loops::statements(round).first()?;
     let mut plan = streams::Plan::new(subject);
-    let stream = streams::idle_stream(first).filter(|it| it.ends_with(']')).or_else(|| {
+    let idle = streams::idle_stream(first).filter(|it| it.ends_with(']'));
+    let stage = if idle.is_some() { Stage::ForgottenStream } else { Stage::Streams };
+    let stream = idle.or_else(|| {
         let loops::Counting { counter, bound } = loops::Counting::of(round)?;
         let (streams, index) = (plan.patch.fresh_name("streams"), plan.patch.fresh_name("s"));
         let each = |call: String| format!("for (int {index} = 0; {index} < {CHUNKS}; {index}++) {call}");
@@ -96,5 +89,7 @@ fn stream_for_each_turn(subject: &Subject, firsts: &[OperationId]) -> Option<(Ve
     let is_wait = |it: &Node| it.form() == Form::Statement && Verb::Synchronize.is_in(*it);
     loops::statements(round).iter().filter(|it| is_wait(it)).for_each(|&wait| patch.remove(wait));
     loops::wait_after(&mut patch, round);
-    Some((members(round).collect(), patch.propose("Give each chunk a stream")?))
+    let members: Vec<OperationId> = members(round).collect();
+    pin::pin(subject, &mut patch, &members);
+    Some((members, stage, patch.propose("Give each chunk a stream")?))
 }

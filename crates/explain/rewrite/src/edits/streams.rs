@@ -16,7 +16,7 @@ use streamlanes_syntax::{Form, Function, Node, Type};
 const NEIGHBOURS: u32 = 24;
 
 #[derive(Clone, Copy)]
-enum Choice {
+pub enum Choice {
     /// That of the nearest work, if possible on the same data.
     Shared,
     /// One that has no other work.
@@ -48,20 +48,6 @@ pub fn proposals(subject: &Subject, blamed: &[Item]) -> Proposals {
         .collect()
 }
 
-/// Work in a loop that has no stream, though the work on its data has. Only a run shows what that costs,
-/// since each turn then waits for the last.
-pub fn forgotten(subject: &Subject) -> Option<Proposal> {
-    let round = |id| subject.site(id).and_then(loops::innermost);
-    let has_partner = |&id: &OperationId| {
-        round(id).is_some()
-            && neighbours(subject, id).iter().any(|&it| share_data(subject, id, it) && round(it) == round(id))
-    };
-    let mut work =
-        subject.one_for_each_site(subject.work().filter(|&id| subject.stream_kind(id) == StreamKind::Legacy));
-    work.retain(has_partner);
-    give_streams(subject, &work, Choice::Shared)
-}
-
 /// Gives a call the stream that is being captured since the line `begun`.
 pub fn join_capture(subject: &Subject, finding: &Finding, begun: &SourceLocation) -> Option<Proposal> {
     let begins = |call: &Node| api::built_in(*call) == Some("cudaStreamBeginCapture");
@@ -78,7 +64,7 @@ pub fn join_capture(subject: &Subject, finding: &Finding, begun: &SourceLocation
     plan.finish()?.propose(format!("Put {} in {}", site.name(), stream.text()))
 }
 
-fn share_data(subject: &Subject, one: OperationId, other: OperationId) -> bool {
+pub fn share_data(subject: &Subject, one: OperationId, other: OperationId) -> bool {
     let ranges = |id| subject.operation(id).reads.iter().chain(&subject.operation(id).writes);
     let meet = |a: &BufferRange, b: &BufferRange| {
         a.buffer == b.buffer && a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes
@@ -99,7 +85,7 @@ pub fn neighbours(subject: &Subject, id: OperationId) -> Vec<OperationId> {
     found
 }
 
-fn give_streams(subject: &Subject, work: &[OperationId], choice: Choice) -> Option<Proposal> {
+pub fn give_streams(subject: &Subject, work: &[OperationId], choice: Choice) -> Option<Proposal> {
     let mut plan = Plan::new(subject);
     let (mut names, mut streams) = (Vec::new(), Vec::new());
     for &id in work {

@@ -25,8 +25,9 @@ pub fn proposals(subject: &Subject, race: &Race) -> Proposals {
 
 pub fn before_clock(subject: &Subject, advice: &Advice) -> Proposals {
     let trace = subject.trace;
-    let reading = trace.clock_reads.iter().find(|reading| reading.time == advice.time);
-    let work = operations(&advice.victims).filter(|&id| subject.operation(id).issued <= advice.time).max();
+    let reading = trace.clock_reads.iter().rfind(|reading| reading.time == advice.time);
+    let work =
+        reading.and_then(|reading| operations(&advice.victims).filter(|&id| id < reading.issued).max());
     let Some((reading, work)) = reading.zip(work) else { return Vec::new() };
     let place = host_place(subject, work, &trace.stacks[reading.stack as usize]);
     vec![place.and_then(|place| synchronize(subject, place, None))]
@@ -66,7 +67,8 @@ fn between_streams(subject: &Subject, earlier: OperationId, later: OperationId) 
     } else {
         [event(false), event(true)]
     };
-    let blocks = api::is_blocking(subject.site(later)?.call());
+    let is_set_up = api::is_blocking(subject.site(earlier)?.call()) && first.loops().next().is_none();
+    let blocks = is_set_up || api::is_blocking(subject.site(later)?.call());
     Some(if blocks { on_host.into() } else { events.into_iter().chain(on_host).collect() })
 }
 
