@@ -118,3 +118,18 @@ fn rand_r(call: &mut Call) -> Outcome {
     call.write(call.argument(0), &state.to_le_bytes())?;
     Ok(value.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draws_that_are_put_back_come_again() {
+        for generator in [Generator::Rand, Generator::Integer48, Generator::Fraction48] {
+            let mut generators = Generators::new();
+            let first = [(); 100].map(|()| generators.draw(generator));
+            (0..70).for_each(|_| generators.put_back(generator));
+            assert_eq!([(); 70].map(|()| generators.draw(generator)), first[30..]);
+        }
+    }
+}

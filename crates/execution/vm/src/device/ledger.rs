@@ -22,7 +22,7 @@ const LATER_BLOCK: Allowance = Allowance { requests: 1024, operations: 20_000 };
 const DENSER_FROM: u64 = 300;
 /// So many launches of a kernel are all probed. After them, one that is like an earlier one takes its rates,
 /// except for one in `REFRESHED`. Past `MANY_LAUNCHES`, it need only have the same shape.
-const ALWAYS_PROBED: u64 = 32;
+const ALWAYS_PROBED: u64 = 4;
 const REFRESHED: u64 = 16;
 const MANY_LAUNCHES: u64 = 256;
 const LAUNCHES_KEPT: usize = 16;

@@ -55,8 +55,7 @@ pub(crate) fn memory_type() -> wasm_encoder::MemoryType {
 impl Linker for Wasmtime {
     fn link(&self, module: &[u8]) -> Option<Box<dyn Routine>> {
         let (engine, memory) = SHARED.as_ref().ok()?;
-        let linked = instantiate(engine, memory, module);
-        Some(Box::new(linked.inspect_err(|error| eprintln!("LINK {error:?}")).ok()?))
+        Some(Box::new(instantiate(engine, memory, module).ok()?))
     }
 }
 

@@ -22,7 +22,7 @@ fn an_estimated_kernel_has_the_counts_of_a_full_run() {
         (2, 200_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
         (
             1,
-            2200,
+            5000,
             "float v = y[i]; for (int a = 0; a < n; a++) for (int b = 0; b < a; b++) v = 1 - v * v * 1.9f; y[i] = v;",
         ),
     ];
@@ -96,13 +96,13 @@ fn later_launches_need_fewer_samples_only_if_the_blocks_are_even() {
             }}"
         ));
         let data = machine.buffer(64);
-        let full = machine.launch(16, 1024, &[data, 80_000]);
+        let full = machine.launch(16, 1024, &[data, 800_000]);
         let full_fuel = machine.fuel_used;
         // A launch of another kind in between must not make it forget.
         machine.launch(16, 1024, &[data, 8]);
         machine.fuel_used = 0;
         machine.estimate = true;
-        let again = machine.launch(16, 1024, &[data, 80_000]);
+        let again = machine.launch(16, 1024, &[data, 800_000]);
         assert_eq!(machine.fuel_used < full_fuel / 3, is_even, "{} of {full_fuel}", machine.fuel_used);
         assert_close(trips, again.end, full.end);
         assert_close(trips, again.total(|it| it.issue), full.total(|it| it.issue));

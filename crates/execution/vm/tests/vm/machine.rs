@@ -100,7 +100,7 @@ impl Machine {
         Self { executable, memory, estimate: false, slice: 1_000_000, fuel_used: 0 }
     }
 
-    fn function(&self, name: &str) -> FunctionId {
+    pub fn function(&self, name: &str) -> FunctionId {
         FunctionId(self.executable.program().functions.iter().position(|it| it.name == name).unwrap() as u32)
     }
 

@@ -186,3 +186,19 @@ fn a_delay_loop_is_skipped_as_work_and_takes_its_full_time() {
         }
     }
 }
+
+#[test]
+fn a_kernel_keeps_in_step_only_if_someone_can_see_its_pace() {
+    let watcher = "void work(volatile int *p) { while (*p < 9) {} }";
+    for (body, others, shows) in [
+        ("atomicAdd(p, 1);", "", false),
+        ("atomicAdd(p, 1);", watcher, true),
+        ("p[atomicAdd(p, 1)] = 1;", "", true),
+        ("*(volatile int *)p = 1;", "", true),
+        ("__shared__ volatile int s[2]; s[0] = *p; *p = s[1];", watcher, false),
+        ("__shared__ volatile int s[2]; while (s[1] == 0) s[0] = *p;", "", true),
+    ] {
+        let machine = Machine::new(&format!("__global__ void kernel(int *p) {{ {body} }} {others}"));
+        assert_eq!(machine.executable.shows_pace(machine.function("kernel")), shows, "{body} {others}");
+    }
+}
