@@ -87,11 +87,10 @@ impl SegmentCode<'_, '_> {
             .flat_map(|&id| &plan.values[id].inputs)
             .filter(|&&id| plan.shape(id).stride().is_none());
         let is_wide = ids.iter().chain(inputs).any(|&id| plan.values[id].ty.size() == 8);
-        let quads = match words {
-            0..3 if !is_wide => 8,
-            0..100 if !is_wide => 4,
-            0..3 => 4,
-            0..400 => 2,
+        let quads = match (words, is_wide) {
+            (0..3, false) => 8,
+            (0..3, true) | (3..100, false) => 4,
+            (3..400, _) => 2,
             _ => 1,
         };
         let (strip, width) = (self.strip(), self.function.layout.strip);
@@ -311,7 +310,7 @@ impl Stage<'_, '_, '_> {
         }
         self.each(size, |code, index| {
             let word = |word: usize| {
-                (((index * 16 + word * 4) / size) as i64 * stride >> (word * 4 % size * 8)) as u32
+                ((((index * 16 + word * 4) / size) as i64 * stride) >> (word * 4 % size * 8)) as u32
             };
             code.local_get(base).words(std::array::from_fn(word));
             if size == 8 {
