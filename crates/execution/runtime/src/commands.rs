@@ -2,6 +2,7 @@
 
 use crate::api::GraphNode;
 use crate::call::{Call, Outcome};
+use crate::condensed::Condensed;
 use crate::copy::{Copy, Fill};
 use crate::machine::Machine;
 use crate::nested::Conditional;
@@ -40,6 +41,8 @@ pub(crate) enum Command {
     Record(u64),
     Wait(u64),
     Graph(Rc<Vec<GraphNode>>),
+    /// An estimate of a whole launch of a graph.
+    Condensed(Rc<Condensed>),
     Conditional(Rc<Conditional>),
     Empty,
 }
@@ -142,6 +145,7 @@ impl Machine {
                 workload::Command { length, ..self.plan(call, place, work, label) }
             }
             Command::Routine(routine) => self.plan_routine(call, place, routine),
+            Command::Condensed(condensed) => self.plan_condensed(call, place, condensed),
             Command::Conditional(conditional) => self.plan_conditional(call, place, conditional),
             &Command::Record(event) => return self.enqueue_record(call, place, event),
             &Command::Wait(event) => return self.enqueue_wait(call, place, event),
@@ -235,6 +239,7 @@ impl Machine {
                     self.carry_out_copy(&rest, id);
                 }
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
+                Command::Condensed(graph) if self.cuda.fault.is_none() => self.carry_out_condensed(&graph),
                 Command::Free { address: Some(address), .. } => self.release(address),
                 _ => {}
             }

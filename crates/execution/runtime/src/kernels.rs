@@ -3,6 +3,7 @@
 mod accesses;
 mod in_flight;
 mod intruders;
+mod leaping;
 mod lending;
 mod repeating;
 mod transcript;
@@ -50,6 +51,8 @@ pub(crate) struct RunningKernel {
     polled: Option<u64>,
     last_run: Time,
     has_run: bool,
+    /// What executing it has taken so far.
+    fuel: u64,
     /// An estimate has left out some of its work.
     has_skipped: bool,
     /// Where its arguments that are structs lie, which is elsewhere for each launch.
@@ -102,7 +105,11 @@ impl Machine {
         if let Command::Routine(routine) = &issued.command {
             return self.routine_blocks_placed(id, &routine.clone());
         }
-        let Command::Kernel(launch) = &issued.command else { return };
+        let Command::Kernel(launch) = &issued.command else {
+            // All that its blocks do was known at its issue.
+            self.gpu.unsettled.insert(id);
+            return;
+        };
         let frontier = self.memory.frontier();
         let kernel = self.gpu.kernels.entry(id).or_insert_with(|| RunningKernel {
             grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
@@ -119,6 +126,7 @@ impl Machine {
             polled: None,
             last_run: now,
             has_run: false,
+            fuel: 0,
             has_skipped: false,
             reach: None,
         });
@@ -243,7 +251,12 @@ impl Machine {
             (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
         let (progress, before) = (Progress { stop, end, finished, prints, faults }, self.fuel.used);
         self.fuel.charge(&budget);
-        self.record_blocks(id, &progress, cycle, self.fuel.used - before);
+        kernel.fuel += self.fuel.used - before;
+        let done = progress.finished.iter().map(|run| run.blocks.end - run.blocks.start).sum::<u64>()
+            + kernel.finished;
+        // Blocks that wait have used fuel too, long before they are done.
+        self.fuel.foresee(kernel.fuel, if kernel.shows_pace { kernel.placed } else { done }, kernel.blocks);
+        self.record_blocks(id, &progress, cycle);
         Some(progress)
     }
 
@@ -278,9 +291,9 @@ impl Machine {
             self.driver.depends_on(Dependence::KernelPace);
         }
         if kernel.finished == kernel.blocks {
-            let (reach, has_skipped) = (kernel.take_reach(), kernel.has_skipped);
+            let (reach, fuel, has_skipped) = (kernel.take_reach(), kernel.fuel, kernel.has_skipped);
             let waits = kernel.told_waits.take().or_else(|| self.conclude_waits(id));
-            self.conclude_recording(id, &reach, has_skipped, &waits);
+            self.conclude_recording(id, &reach, fuel, has_skipped, &waits);
             waits.into_iter().for_each(|waits| self.driver.set_waits(id, waits));
         }
         self.driver.add_blocks(id, BlockRun { blocks, counts, latency });

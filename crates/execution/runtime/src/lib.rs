@@ -9,6 +9,7 @@ mod call;
 mod checks;
 mod commands;
 mod compile;
+mod condensed;
 mod copy;
 mod debugger;
 mod fuel;

@@ -66,7 +66,7 @@ impl Machine {
             journal: None,
             checks: None,
             console: Console::default(),
-            fuel: Fuel { used: 0, full: full_fuel },
+            fuel: Fuel::new(full_fuel),
             gpu: GpuWork::new(executable.program()),
             unknowns: Unknowns::default(),
             ending: None,

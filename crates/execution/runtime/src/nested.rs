@@ -45,6 +45,11 @@ impl Nested {
         }
     }
 
+    /// Whether any kernel of the program launches another.
+    pub fn has_children(&self) -> bool {
+        self.children.newest.is_some()
+    }
+
     /// Whether the runtime changes memory under running kernels, which no recording could follow.
     pub fn steers_kernels(&self) -> bool {
         self.dependent.is_used()

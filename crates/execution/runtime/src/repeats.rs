@@ -79,6 +79,10 @@ impl<T> Default for Repeats<T> {
 }
 
 impl<T> Recording<T> {
+    pub fn changes_memory(&self) -> bool {
+        self.after.is_some()
+    }
+
     pub fn apply(&self, memory: &mut Memory) -> Result<(), Fault> {
         self.after.as_ref().map_or(Ok(()), |after| memory.restore(after))
     }

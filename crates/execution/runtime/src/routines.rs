@@ -211,6 +211,7 @@ impl Machine {
         match computation.advance(&mut self.memory) {
             Ok(Some(more)) => {
                 self.fuel.used += more;
+                self.fuel.foresee(fuel + more, fuel + more, computation.fuel());
                 self.gpu.routines.computing = Some(Computing { id, computation, fuel: fuel + more, attempt });
             }
             Ok(None) => {
@@ -227,6 +228,6 @@ impl Machine {
 impl Command {
     /// Whether it runs on the SMs.
     pub fn is_kernel(&self) -> bool {
-        matches!(self, Self::Kernel(_) | Self::Routine(_))
+        matches!(self, Self::Kernel(_) | Self::Routine(_) | Self::Condensed(_))
     }
 }

@@ -15,10 +15,12 @@ use kernel_uses::{Buffers, KernelUses};
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, LocationId};
 use streamlanes_model::{Ending, FirstUse, OperationId, Trace, Unknown};
+use streamlanes_vm::Launch;
 
 /// While estimating, larger copies may move nothing; smaller ones may carry values that steer the host.
 const ALWAYS_COPIED_BYTES: u64 = 64 * 1024;
-/// A host that follows unknown values may never end. It gets the run's budget once more, and this.
+/// A host that follows unknown values may never end. It gets this, and the run's budget once more; or half of
+/// that, if the total is unknown already.
 const SPARE_FUEL: u64 = 50_000_000;
 
 #[derive(Default)]
@@ -104,7 +106,8 @@ impl Machine {
     }
 
     pub fn end_host_turn(&mut self) {
-        let allowed = self.fuel.full.saturating_add(SPARE_FUEL);
+        let budget = if self.unknowns.summary.total { self.fuel.full / 2 } else { self.fuel.full };
+        let allowed = budget.saturating_add(SPARE_FUEL);
         if self.notice_unknown_reads() && self.fuel.used - self.unknowns.fuel_before_doubt > allowed {
             self.unknowns.give_up_total();
             self.end(Ending::Unknown);
@@ -178,6 +181,17 @@ impl Machine {
             summary.kernel_prints |= uses.prints;
             kernel.is_misguided |= guiding.iter().any(|it| memory.has_unknown(it.base, it.bytes));
         }
+    }
+
+    /// The launch is not run at all.
+    pub fn leave_unknown(&mut self, launch: &Launch) {
+        let Unknowns { summary, uses, .. } = &mut self.unknowns;
+        let uses = uses
+            .entry(launch.kernel)
+            .or_insert_with(|| KernelUses::new(self.executable.program(), launch.kernel));
+        let Buffers { written, steering, .. } = uses.buffers(launch, &self.executable, &self.memory);
+        written.iter().for_each(|buffer| self.memory.mark_unknown(buffer.base, buffer.bytes));
+        summary.total |= steering.iter().any(|it| self.memory.has_unknown(it.base, it.bytes));
     }
 
     /// Charges fuel for the bytes that a copy really moves, or else leaves its target unknown and says so.

@@ -114,3 +114,22 @@ fn an_estimate_still_finds_races_on_known_data() {
     let found = with_stack(|| HazardSearch::new(&job, Effort::Estimate).unwrap().finish());
     assert!(found.limit.is_some() && found.hazards.len() == 1 && found.hazards[0].finding.race().is_some());
 }
+
+#[test]
+fn an_estimate_finds_races_of_sampled_kernels_unless_unknown_values_lead_to_them() {
+    let races = |place: &str| {
+        let kernel = format!(
+            "__global__ void heavy(int *to, int *index) {{
+                int i = blockIdx.x * 256 + threadIdx.x, x = i;
+                for (int k = 0; k < 200; k++) x = x * x + k;
+                to[{place}] = x, index[i] = i;
+            }}"
+        );
+        let body = "int *to = (int *)on_device(4 << 22), *one = (int *)on_device(4 << 22), *two = (int *)on_device(4 << 22);
+            heavy<<<1 << 14, 256, 0, a>>>(to, one), heavy<<<1 << 14, 256, 0, b>>>(to, two), cudaDeviceSynchronize();";
+        let job = program(&kernel, body);
+        let found = with_stack(|| HazardSearch::new(&job, Effort::Estimate).unwrap().finish());
+        found.hazards.iter().filter(|hazard| hazard.finding.race().is_some()).count()
+    };
+    assert_eq!([races("i"), races("index[i ^ 4096]")], [1, 0]);
+}

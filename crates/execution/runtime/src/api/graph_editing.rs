@@ -7,7 +7,6 @@ use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Command;
 use crate::copy::Area;
 use crate::machine::Machine;
-use std::rc::Rc;
 use streamlanes_model::{Buffer, MemoryKind};
 use streamlanes_vm::Space;
 
@@ -88,10 +87,7 @@ entries! {
 
 fn executable_node<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut GraphNode> {
     let graph = machine.cuda.graphs.executables.get(call.word(0)).map_err(|_| Error::InvalidValue)?;
-    Rc::make_mut(&mut graph.nodes)
-        .iter_mut()
-        .find(|node| node.handle == call.word(1))
-        .ok_or(Error::InvalidValue)
+    graph.node(call.word(1))
 }
 
 /// The call's third argument is a `cudaGraphNodeType`, and its fourth leads to the parameters of that type.

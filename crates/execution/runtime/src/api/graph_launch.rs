@@ -2,6 +2,7 @@
 
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
+use crate::condensed::Replays;
 use crate::machine::{MAX_OPERATIONS, Machine};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -27,8 +28,7 @@ entries! {
     "cudaGraphExecUpdate" Setup(5_000) => update,
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
         let command = machine.kernel_node(call, call.word(2))?;
-        let nodes = Rc::make_mut(&mut executable(machine, call)?.nodes);
-        nodes.iter_mut().find(|node| node.handle == call.word(1)).ok_or(Error::InvalidValue)?.replace(command)
+        executable(machine, call)?.node(call.word(1))?.replace(command)
     },
     "cudaGraphExecGetFlags" Lookup => |machine, call| {
         let flags = executable(machine, call)?.flags & !USE_NODE_PRIORITY;
@@ -58,11 +58,20 @@ pub(crate) struct GraphNode {
 pub(super) struct ExecutableGraph {
     /// The handle of the graph that it was made from.
     graph: u64,
-    pub nodes: Rc<Vec<GraphNode>>,
+    nodes: Rc<Vec<GraphNode>>,
+    replays: Replays,
     flags: u64,
     /// The conditions of its nodes, with the values that they start with.
     defaults: Vec<(u64, u32)>,
     last_launch: Option<OperationId>,
+}
+
+impl ExecutableGraph {
+    /// To be changed.
+    pub fn node(&mut self, handle: u64) -> Outcome<&mut GraphNode> {
+        self.replays = Replays::default();
+        Rc::make_mut(&mut self.nodes).iter_mut().find(|node| node.handle == handle).ok_or(Error::InvalidValue)
+    }
 }
 
 impl GraphNode {
@@ -73,7 +82,7 @@ impl GraphNode {
             Command::Copy(_) => 1,
             Command::Fill(_) => 2,
             Command::HostFunction { .. } => 3,
-            Command::Graph(_) => 4,
+            Command::Graph(_) | Command::Condensed(_) => 4,
             Command::Empty => 5,
             Command::Wait(_) => 6,
             Command::Record(_) => 7,
@@ -192,7 +201,14 @@ fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.cuda.graphs.executables.iter_mut().any(|executable| executable.graph == graph);
     require(!(has_executable && nodes.iter().any(GraphNode::is_unique)), Error::NotSupported)?;
     machine.request(call, Request::Instantiate { nodes: nodes.len() as u32 });
-    let executable = ExecutableGraph { graph, nodes: Rc::new(nodes), flags, defaults, last_launch: None };
+    let executable = ExecutableGraph {
+        graph,
+        nodes: Rc::new(nodes),
+        replays: Replays::default(),
+        flags,
+        defaults,
+        last_launch: None,
+    };
     let handle = machine.cuda.graphs.executables.add(executable);
     machine.cuda.user_objects.share(graph, handle);
     machine.write_word(call.word(0), handle)
@@ -209,9 +225,17 @@ fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.gpu.nested.defaults.insert(machine.driver.operation_count() as OperationId, defaults);
     }
     let place = Place { after, own_priorities: flags & USE_NODE_PRIORITY != 0, ..Place::end_of(stream) };
-    let id = machine.enqueue(call, place, &Command::Graph(nodes.clone()));
+    let mut replays = std::mem::take(&mut executable(machine, call)?.replays);
+    let (first, condensed) =
+        (machine.driver.operation_count() as OperationId, machine.condense(&mut replays, &nodes));
+    let id = machine.enqueue(call, place, condensed.as_ref().unwrap_or(&Command::Graph(nodes.clone())));
+    if condensed.is_none() {
+        replays.add_drawn(first..id + 1);
+    }
     machine.reserve_for_graph(&nodes, stream, id);
-    executable(machine, call)?.last_launch = Some(id);
+    let graph = executable(machine, call)?;
+    graph.last_launch = Some(id);
+    graph.replays = replays;
     machine.update_managed_access();
     Ok(())
 }
@@ -249,6 +273,7 @@ fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
                 .collect(),
         );
         graph.defaults = defaults;
+        graph.replays = Replays::default();
         machine.cuda.user_objects.share(call.word(1), call.word(0));
         0
     };

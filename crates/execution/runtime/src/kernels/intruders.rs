@@ -33,7 +33,9 @@ impl Intruder {
             Command::Kernel(_) if ends => {
                 Reach::new(gpu.kernels.get(&id)?.reach.as_ref()?.writes.clone(), Vec::new())
             }
-            Command::Routine(_) | Command::Free { .. } => return Some(Self::Anyone(Accessor::Runtime)),
+            Command::Routine(_) | Command::Condensed(_) | Command::Free { .. } => {
+                return Some(Self::Anyone(Accessor::Runtime));
+            }
             _ => return None,
         };
         Some(Self::Known(Rc::new(reach)))

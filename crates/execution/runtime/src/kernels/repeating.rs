@@ -44,7 +44,6 @@ struct Recorder {
     transcript: Option<Transcript>,
     /// `None` if there are too many.
     intruders: Option<Vec<Intruder>>,
-    fuel: u64,
 }
 
 struct Teller {
@@ -73,7 +72,9 @@ impl Repetition {
 
 fn key_of(launch: &KernelLaunch) -> Key {
     let configuration = launch.configuration().flat_map(u64::to_le_bytes);
-    configuration.chain(launch.launch.arguments.iter().flatten().copied()).collect()
+    let mut key = Vec::from_iter(configuration);
+    launch.launch.arguments.iter().for_each(|argument| key.extend_from_slice(argument));
+    key.into()
 }
 
 impl Machine {
@@ -156,8 +157,8 @@ impl Machine {
             Plan::Execute(attempt) => match lending.lend(&launch, is_affordable) {
                 Some(sample) => told(&sample.transcript, &sample.reach, None),
                 None => {
-                    let (transcript, intruders) = (Some(Transcript::default()), Some(Vec::new()));
-                    Course::Recorded(Recorder { attempt, transcript, intruders, fuel: 0 })
+                    let (transcript, intruders) = (Some(Transcript::of(id)), Some(Vec::new()));
+                    Course::Recorded(Recorder { attempt, transcript, intruders })
                 }
             },
         };
@@ -188,10 +189,33 @@ impl Machine {
         false
     }
 
+    /// Gives memory what a recording of the launch left there, and says whether that has changed it. `None` if no
+    /// recording holds for known values.
+    pub fn repeat_at_once(&mut self, launch: &KernelLaunch) -> Option<bool> {
+        let (key, by) = (key_of(launch), Accessor::Device(launch.launch.device));
+        let Plan::Repeat(recording) =
+            self.gpu.repetition.recordings.plan(key, &launch.pointers, by, &self.memory)
+        else {
+            return None;
+        };
+        self.fuel.used += recording.reach.fuel();
+        let is_known =
+            !recording.reach.all().iter().any(|it| self.memory.has_unknown(it.start, it.end - it.start));
+        (is_known && recording.apply(&mut self.memory).is_ok()).then(|| recording.changes_memory())
+    }
+
     /// What the resident blocks do, if the kernel is told.
     pub(super) fn tell_blocks(&mut self, id: OperationId, cycle: u64) -> Option<Progress> {
+        let Course::Told(teller) = self.gpu.repetition.courses.get(&id)? else { return None };
+        let leap = self.length_of_leap(id, &teller.transcript, teller.cursor.blocks);
         let Course::Told(teller) = self.gpu.repetition.courses.get_mut(&id)? else { return None };
         let kernel = self.gpu.kernels.get_mut(&id)?;
+        if let Some(length) = leap {
+            self.driver.abandon_blocks(id, length);
+            self.unknowns.estimated = true;
+            (kernel.placed, kernel.finished, teller.cursor.blocks) =
+                (kernel.blocks, kernel.blocks, kernel.blocks);
+        }
         let finished = teller.transcript.blocks(&mut teller.cursor, kernel.placed, cycle);
         kernel.has_skipped = teller.recording.is_none();
         if let Some(watch) = self.memory.watch.as_mut().filter(|_| !kernel.has_skipped) {
@@ -209,8 +233,8 @@ impl Machine {
         Some(Progress::plain(stop, finished))
     }
 
-    /// Blocks have been executed for `fuel`.
-    pub(super) fn record_blocks(&mut self, id: OperationId, progress: &Progress, cycle: u64, fuel: u64) {
+    /// Call it after each stretch of blocks that were executed.
+    pub(super) fn record_blocks(&mut self, id: OperationId, progress: &Progress, cycle: u64) {
         let (Some(Course::Recorded(recorder)), Some(kernel)) =
             (self.gpu.repetition.courses.get_mut(&id), self.gpu.kernels.get(&id))
         else {
@@ -219,7 +243,6 @@ impl Machine {
         let is_plain = matches!(progress.stop, GridStop::Idle | GridStop::OutOfFuel)
             && progress.prints.is_empty()
             && progress.faults.is_empty();
-        recorder.fuel += fuel;
         recorder.transcript = recorder.transcript.take().filter(|_| is_plain).and_then(|mut transcript| {
             progress.finished.iter().try_for_each(|finished| transcript.add(finished, cycle))?;
             if let Some(watch) = &mut self.memory.watch {
@@ -234,6 +257,7 @@ impl Machine {
         &mut self,
         id: OperationId,
         reach: &Rc<Reach>,
+        fuel: u64,
         has_skipped: bool,
         waits: &Option<Waits>,
     ) {
@@ -259,6 +283,6 @@ impl Machine {
         let is_undisturbed =
             |known: Vec<Intruder>| !known.iter().any(|it| it.may_change(reach, &self.memory));
         let result = transcript.filter(|_| !has_skipped && recorder.intruders.is_some_and(is_undisturbed));
-        self.gpu.repetition.recordings.conclude(recorder.attempt, reach, recorder.fuel, result, &self.memory);
+        self.gpu.repetition.recordings.conclude(recorder.attempt, reach, fuel, result, &self.memory);
     }
 }

@@ -1,5 +1,6 @@
 //! What a launch reported as its blocks ran, kept so that it can be told again for any placement of them.
 
+use streamlanes_model::OperationId;
 use streamlanes_model::workload::{Counts, Waits};
 use streamlanes_vm::{Finished, Stretch};
 
@@ -15,6 +16,8 @@ pub(crate) struct Transcript {
     /// The cycles that its slowest block takes.
     pub longest: u64,
     pub waits: Option<Waits>,
+    /// The launch that it was taken from.
+    pub source: OperationId,
 }
 
 /// Its `end` counts from when its blocks become resident.
@@ -39,6 +42,10 @@ impl Entry {
 }
 
 impl Transcript {
+    pub(super) fn of(source: OperationId) -> Self {
+        Self { source, ..Self::default() }
+    }
+
     /// Adds blocks that became resident at `cycle`. Fails unless they come next, and did not wait.
     pub(super) fn add(&mut self, finished: &Finished, cycle: u64) -> Option<()> {
         let blocks = finished.blocks.clone();

@@ -22,7 +22,7 @@ const MOST_LANES: usize = 128;
 
 pub(super) struct Children {
     /// `None` if no kernel of the program launches another.
-    newest: Option<GlobalId>,
+    pub newest: Option<GlobalId>,
     /// What each running kernel has launched so far.
     launched: FxHashMap<OperationId, Vec<Child>>,
 }

@@ -192,3 +192,66 @@ fn like_launches_on_unknown_values_borrow_their_counts() {
     assert!(length(400).abs_diff(length(3)) <= length(3) / 50);
     assert_eq!(trace.operations[400].writes, trace.operations[2].writes);
 }
+
+/// The trace of an estimate, whose total must be that of the full run.
+fn estimate_beside_full(text: &str) -> Trace {
+    let [full, estimated] =
+        [Effort::Full, Effort::Estimate].map(|effort| try_run(text, on("t4"), effort).unwrap());
+    assert!(
+        estimated.estimated && estimated.end.abs_diff(full.end) < full.end / 50,
+        "{} for {}",
+        estimated.end,
+        full.end
+    );
+    estimated
+}
+
+#[test]
+fn replays_of_a_graph_become_one_operation_each() {
+    let replays = |change: &str| {
+        estimate_beside_full(&format!(
+            "__global__ void work(int *to, const int *from) {{
+                int x = from[threadIdx.x];
+                for (int k = 0; k < 300; k++) x = x * x + k;
+                to[threadIdx.x] {change} x;
+            }}
+            int main() {{
+                int *a, *b;
+                cudaStream_t s; cudaGraph_t graph; cudaGraphExec_t exec;
+                cudaMallocHost(&a, 128), cudaMallocHost(&b, 128), cudaStreamCreate(&s);
+                cudaStreamBeginCapture(s);
+                for (int k = 0; k < 4; k++) work<<<1, 32, 0, s>>>(b, a);
+                cudaStreamEndCapture(s, &graph), cudaGraphInstantiate(&exec, graph);
+                for (int round = 0; round < 200; round++) cudaGraphLaunch(exec, s), cudaStreamSynchronize(s);
+                printf(\"%d\", *b != 0);
+            }}"
+        ))
+    };
+    let (same, growing) = (replays("="), replays("+="));
+    assert_eq!(same.operations.iter().filter(|it| it.label == "Graph of 4 kernels").count(), 136);
+    assert_eq!((same.stdout().as_str(), &same.ending), ("1", &Ending::Exited(0)));
+    assert_eq!((growing.stdout().as_str(), &growing.ending), ("", &Ending::Unknown));
+}
+
+#[test]
+fn the_waves_of_like_launches_are_taken_in_one_leap() {
+    let trace = estimate_beside_full(
+        "__global__ void number(int *to) { if (threadIdx.x == 0) to[blockIdx.x] = blockIdx.x; }
+        int main() {
+            int *to;
+            cudaMalloc(&to, 8000), cudaFuncSetAttribute(number, cudaFuncAttributeMaxDynamicSharedMemorySize, 40000);
+            for (int round = 0; round < 20; round++) number<<<1000, 32, 40000>>>(to);
+        }",
+    );
+    assert!(trace.operations.iter().all(|it| it.writes == trace.operations[0].writes));
+}
+
+#[test]
+fn a_kernel_that_cannot_end_within_the_budget_is_sampled_early() {
+    let text =
+        format!("{KERNELS} int main() {{ float *a; cudaMalloc(&a, N * 64); heavy<<<N / 16, 256>>>(a, a); }}");
+    with_stack(|| {
+        let mut run = Run::new(&job(&text, on("t4")), Effort::Automatic).unwrap();
+        assert!(run.step(300_000_000) && run.finish().estimated);
+    });
+}

@@ -36,6 +36,10 @@ impl Memory {
         !unknown.is_empty() && bytes > 0 && unknown.overlaps(&range(address, bytes))
     }
 
+    pub fn is_all_unknown(&self, address: u64, bytes: u64) -> bool {
+        self.unknown.addresses.gaps(&range(address, bytes)).next().is_none()
+    }
+
     /// Ends the tracking of all that is unknown now.
     pub fn forget_unknown(&mut self) {
         for known in std::mem::take(&mut self.unknown.addresses) {

@@ -1,0 +1,30 @@
+//! In an estimate, the waves of a large launch that is told are not placed one by one. One of them stays for as
+//! long as the rest took in the launch that it is told from.
+
+use super::transcript::Transcript;
+use crate::machine::Machine;
+use streamlanes_driver::blocks_per_sm;
+use streamlanes_model::{OperationId, Time};
+
+/// Fewer are as quickly placed.
+const FEWEST_WAVES: u64 = 8;
+/// A launch that took this much longer than it would alone was slowed by other work.
+const SLOWED: f64 = 1.25;
+
+impl Machine {
+    /// How long the blocks after those `told` take, if they can be taken in one leap now.
+    pub(super) fn length_of_leap(&self, id: OperationId, transcript: &Transcript, told: u64) -> Option<Time> {
+        let (kernel, profile) =
+            (self.gpu.kernels.get(&id).filter(|_| self.fuel.is_estimating())?, self.driver.profile());
+        let wave = u64::from(blocks_per_sm(profile, self.gpu.launch(id)?.shape) * profile.sms);
+        let fills_gpu = kernel.placed >= told + wave && kernel.blocks - told >= FEWEST_WAVES * wave;
+        // An urgent kernel would have got in between two waves.
+        if !fills_gpu || self.driver.scheduler().streams().iter().any(|stream| stream.priority != 0) {
+            return None;
+        }
+        let source = self.driver.operation(transcript.source);
+        let (took, alone) = ((source.ended? - source.started?) as f64, source.alone as f64);
+        let length = if took > SLOWED * alone { alone } else { took };
+        Some((length * (kernel.blocks - told) as f64 / kernel.blocks as f64) as Time)
+    }
+}
