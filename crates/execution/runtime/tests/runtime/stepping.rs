@@ -253,6 +253,23 @@ int main() {
 }
 
 #[test]
+fn a_thread_is_found_among_blocks_that_run_as_compiled_code() {
+    let text = r#"
+__global__ void fill(int *data) { data[(blockIdx.y * 128 + blockIdx.x) * 256 + threadIdx.x] += blockIdx.y; }
+int main() {
+    int *data;
+    cudaMalloc(&data, 4 << 22);
+    for (int round = 0; round < 8; round++) fill<<<dim3(128, 128), 256>>>(data);
+}"#;
+    debug(text, |session| {
+        let thread =
+            GpuThread { launch: session.operations("fill")[7], block: [77, 120, 0], thread: [9, 0, 0] };
+        let stop = session.go(Subject::Thread(thread), 0, Start, &[]);
+        assert_eq!((&*stop.accesses[1].value, stop.differs), ("960", false));
+    });
+}
+
+#[test]
 fn a_thread_that_reads_the_clock_is_said_to_differ() {
     let text = "__global__ void tick() {\n long long now = clock64();\n}\nint main() { tick<<<9, 1>>>(); }";
     debug(text, |session| assert!(session.go(thread(session, "tick", 8, 0), 0, Start, &[]).differs));

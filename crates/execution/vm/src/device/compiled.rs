@@ -152,7 +152,7 @@ impl Run<'_> {
                 course.visits.extend_from_slice(visits);
                 break;
             }
-            if course.next_block >= course.until || self.budget.fuel == 0 {
+            if course.next_block >= course.until || self.budget.fuel == 0 || self.precedes_followed_block() {
                 break;
             }
             self.begin_next_block(kernel);

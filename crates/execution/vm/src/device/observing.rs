@@ -119,6 +119,16 @@ impl Run<'_> {
         self.follower_of_launch().filter(|follower| follower.block == self.block.index)
     }
 
+    /// Compiled code must not go on from this block to the next.
+    #[inline]
+    pub(super) fn precedes_followed_block(&self) -> bool {
+        self.follower_of_launch().is_some_and(|follower| {
+            let [[x, y, z], [width, height, _]] =
+                [follower.block, self.kernel.launch.grid].map(|it| it.map(u64::from));
+            x + width * (y + height * z) == self.block.number + 1
+        })
+    }
+
     /// The function that this block runs for that one.
     pub(super) fn twin(&self, function: FunctionId) -> FunctionId {
         self.follower().and_then(|follower| follower.twins.get(&function)).copied().unwrap_or(function)
