@@ -38,6 +38,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Command {
     /// Run a program on a simulated GPU and print its output
     #[command(after_help = "The exit status is the program's, or 2 if it was refused or stopped.")]

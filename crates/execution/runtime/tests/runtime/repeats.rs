@@ -70,8 +70,11 @@ struct Outcome {
     trace: Trace,
     defects: Vec<Finding>,
     /// All that the check for races is told of each operation.
-    touched: Vec<(u32, bool, Vec<(u64, u64)>)>,
+    touched: Vec<Touched>,
 }
+
+/// An operation, whether it writes, and its ranges.
+type Touched = (u32, bool, Vec<(u64, u64)>);
 
 /// Also gives the fuel that it took.
 fn outcome(text: &str, settings: &Settings, repeats: bool) -> (Outcome, u64) {

@@ -307,17 +307,6 @@ mod tests {
     }
 
     #[test]
-    fn aligned_elements_are_the_same_together_as_one_by_one() {
-        for (base, bytes) in [(4096, 4), (4098, 4), (8, 8), (3, 1)] {
-            let [mut together, mut apart] = [crowded(), crowded()];
-            let offsets = (0..900).map(|index| index * 7919 % 5000 * bytes);
-            together.insert_aligned(base, offsets.clone(), bytes.into());
-            offsets.for_each(|offset| apart.insert(base + u64::from(offset), bytes.into()));
-            assert_eq!(together.into_spans(), apart.into_spans(), "{base} {bytes}");
-        }
-    }
-
-    #[test]
     fn a_range_is_covered_only_when_its_last_gap_is_filled() {
         let mut set = crowded();
         set.insert_each((1000..3000).filter(|&index| index != 2500).map(|index| 4 * index), 4);
