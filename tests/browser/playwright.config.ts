@@ -1,5 +1,13 @@
 import { defineConfig } from "@playwright/test";
 
+// Chromium draws parts of its own windows as web pages, which takes a fifth of a short test. This list replaces
+// Playwright's, so the later lines repeat that.
+const DISABLED_FEATURES = [
+  ...["InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup", "WebUIReloadButton"],
+  ...["AvoidUnnecessaryBeforeUnloadCheckSync", "HttpsUpgrades", "PaintHolding", "SuppressFullscreenFromUnfocusedView"],
+  ...["AimEnabled", "DestroyProfileOnBrowserClose", "LensOverlay", "MediaRouter", "OptimizationHints"],
+];
+
 export default defineConfig({
   globalSetup: "./server.ts",
   outputDir: "../../test-results",
@@ -16,6 +24,6 @@ export default defineConfig({
     // Only the tests of working offline need the site to copy itself.
     serviceWorkers: "block",
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.CHROMIUM },
+    launchOptions: { executablePath: process.env.CHROMIUM, args: [`--disable-features=${DISABLED_FEATURES.join()}`] },
   },
 });

@@ -171,6 +171,7 @@ fn every_example_in_the_help_works() {
     let folder = Folder::with(&[
         ("overlap.cu", KERNEL),
         ("big.cu", KERNEL),
+        ("transpose.cu", KERNEL),
         ("printers.cu", KERNEL),
         ("main.cu", "int main() {}"),
         ("util.cpp", ""),

@@ -72,7 +72,9 @@ fn changes_are_listed_by_gain_with_their_code() {
 fn a_change_to_a_program_gives_what_the_edited_program_does() {
     let folder = folder();
     let pinned = folder.predicted("rounds.cu -DTARGET=d -DPINNED");
-    assert_eq!(folder.predicted("rounds.cu pin -DTARGET=d"), pinned);
+    // Each of the four kernels spins for whole cycles, so its nanoseconds are rounded by when it starts.
+    let changed = folder.predicted("rounds.cu pin -DTARGET=d");
+    assert!(((changed - pinned) * 1000.0).round().abs() <= 4.0, "{changed} against {pinned}");
     assert_near(folder.predicted("rounds.cu pin scale:work=2 -DTARGET=d"), pinned + 4.0 * 1010.0);
     // Only an upload into memory that no kernel is using can run beside one.
     let overlapped =

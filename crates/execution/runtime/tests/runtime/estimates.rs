@@ -249,7 +249,7 @@ fn the_waves_of_like_launches_are_taken_in_one_leap() {
 #[test]
 fn a_kernel_that_cannot_end_within_the_budget_is_sampled_early() {
     let text =
-        format!("{KERNELS} int main() {{ float *a; cudaMalloc(&a, N * 64); heavy<<<N / 16, 256>>>(a, a); }}");
+        format!("{KERNELS} int main() {{ float *a; cudaMalloc(&a, N * 256); heavy<<<N / 4, 256>>>(a, a); }}");
     with_stack(|| {
         let mut run = Run::new(&job(&text, on("t4")), Effort::Automatic).unwrap();
         assert!(run.step(300_000_000) && run.finish().estimated);

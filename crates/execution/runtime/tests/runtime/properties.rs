@@ -141,13 +141,18 @@ fn assert_no_engine_is_overfilled(trace: &Trace, profile: &Profile) {
 
 /// The waits cover the time from issue to start, and what each blames was really in the way.
 fn assert_every_wait_has_a_cause(trace: &Trace, profile: &Profile) {
-    for operation in &trace.operations {
+    for (id, operation) in trace.operations.iter().enumerate() {
+        // A kernel that is queued behind an event's record also waits for the time to be taken.
+        let previous = trace.operations[..id].iter().rfind(|other| other.stream == operation.stream);
+        let follows_record = matches!(operation.kind, OperationKind::Kernel { .. })
+            && previous.is_some_and(|it| matches!(it.kind, OperationKind::Record { .. }));
         let mut time = operation.issued;
         for wait in &operation.waits {
             assert!(wait.from == time && wait.to > time, "{operation:?}");
             time = wait.to;
             let Some(other) = wait.on.map(|on| &trace.operations[on as usize]) else {
-                let is_latency = wait.cause == Cause::Latency && wait.to - wait.from <= profile.start_latency;
+                let longest = profile.start_latency * if follows_record { 2 } else { 1 };
+                let is_latency = wait.cause == Cause::Latency && wait.to - wait.from <= longest;
                 assert!(is_latency || wait.cause == Cause::Batched, "{operation:?}");
                 continue;
             };
