@@ -62,15 +62,16 @@ test("the conformance programs of the language", async ({ page }) => {
   expect(linked).toBeGreaterThan(20);
 });
 
+// The line shown for host work is a sample, taken where a slice of fuel ends, so these loops fit in one slice.
 test("a host loop that draws random numbers", async ({ page }) => {
   const { reply, linked } = await compare(page, `int main() {
       double sum = 0;
-      for (int i = 0; i < 50000; i++) sum += rand() % 7 + drand48() * (lrand48() & 3);
-      for (int i = 0; i < 50000; i++) sum += rand() & 0;
-      for (int i = 0; i < 50000; i++) sum += drand48() > 2;
+      for (int i = 0; i < 15000; i++) sum += rand() % 7 + drand48() * (lrand48() & 3);
+      for (int i = 0; i < 15000; i++) sum += rand() & 0;
+      for (int i = 0; i < 15000; i++) sum += drand48() > 2;
       printf("next %d, sum %f, %ld\\n", rand(), sum, lrand48());
   }`);
-  expect(reply).toMatch(/next \d+, sum 18\d{4}\./);
+  expect(reply).toMatch(/next \d+, sum 5[56]\d{3}\./);
   expect(linked).toBeGreaterThan(0);
 });
 

@@ -47,7 +47,7 @@ export function randomProgram(seed: number) {
       () => `${pick(INTEGERS)} += ${integer(3)};`,
       () => `${pick(REALS)} ${word("= +=")} ${real(3)};`,
       () => `((${pick(ELEMENTS)} *)${word("out table")})[${pick(INDICES)}] = ${integer(2)};`,
-      () => `${word("a+= ;")} ADD(out + (${integer(1)} & ${word("63 8191")}), b);`,
+      () => `ADD(out + (${integer(1)} & ${word("63 8191")}), b);`,
     ];
     if (depth === 0) return oneOf(...plain);
     return oneOf(
@@ -64,6 +64,7 @@ export function randomProgram(seed: number) {
     out[20000 + x] += a + b * 3 + c * 5 + w + (w >> 32) + u + (u >> 32) + (long)(f * 64) + (long)(d * 64);`;
   const parameters = "unsigned *out, int *table, float *floats, double *doubles, int n, int trips";
   return `#include <cstdio>
+// A loop that uses an atomic's result may be a wait, and is never compiled.
 #define ADD atomicAdd
 __global__ void kernel(${parameters}) {
     uint3 t = threadIdx;

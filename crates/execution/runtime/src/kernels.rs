@@ -13,6 +13,8 @@ pub(crate) use in_flight::InFlight;
 pub(crate) use intruders::Intruder;
 pub(crate) use repeating::Repetition;
 
+pub(crate) use accesses::Unnamed;
+
 use crate::call::Error;
 use crate::commands::Command;
 use crate::journal::Agent;
@@ -356,10 +358,7 @@ impl Machine {
             self.check_threads(id, kernel.function, report);
         }
         self.unknowns.kernel_ended(id);
-        let reach = kernel.take_reach();
-        let [reads, writes] =
-            [&reach.reads, &reach.writes].map(|it| self.touched_ranges(it, kernel.has_skipped));
-        self.driver.set_accesses(id, reads, writes);
+        self.record_accesses(id, kernel.take_reach(), kernel.has_skipped);
         let operation = self.driver.operation(id);
         if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)
         {

@@ -19,6 +19,7 @@ pub(crate) struct Recorder {
     pub names: Namer,
     /// By the id of the memory region.
     pub buffer_ids: FxHashMap<u32, BufferId>,
+    pub unnamed: crate::kernels::Unnamed,
     pub locals: LocalBuffers,
     /// One for each buffer.
     pub histories: Vec<History>,
@@ -49,6 +50,7 @@ impl Recorder {
         Self {
             names: Namer::new(labels),
             buffer_ids: FxHashMap::default(),
+            unnamed: Default::default(),
             locals: LocalBuffers::default(),
             histories: Vec::new(),
             work_log: None,

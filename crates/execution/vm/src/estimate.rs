@@ -83,10 +83,6 @@ impl<T> Default for Sampler<T> {
 }
 
 impl<T> Sampler<T> {
-    pub fn is_idle(&self) -> bool {
-        self.stretches.is_empty()
-    }
-
     /// Looks at a loop between two trips, and perhaps skips some. Gives the trips until the next
     /// look, if that matters, and whether any were skipped.
     pub fn look<L: LoopRunner<Tally = T>>(

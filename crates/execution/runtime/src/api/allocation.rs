@@ -223,6 +223,7 @@ impl Machine {
         } else if !self.recorder.buffer_ids.contains_key(&region.id) {
             let buffer = self.add_adopted(call, &region, argument);
             self.recorder.buffer_ids.insert(region.id, buffer);
+            self.record_earlier_accesses(region.id);
         }
     }
 

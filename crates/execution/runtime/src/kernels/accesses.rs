@@ -2,13 +2,47 @@
 
 use crate::commands::Command;
 use crate::machine::Machine;
+use crate::repeats::Reach;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::rc::Rc;
 use streamlanes_model::{BufferRange, OperationId};
 
 /// With more ranges than this in one buffer, the smallest gaps are closed.
 const MOST_RANGES: usize = 8;
+const MOST_UNNAMED: usize = 1000;
+
+/// Kernels that have touched a variable before any call made it a buffer, by the variable's region.
+pub(crate) type Unnamed = FxHashMap<u32, Vec<(OperationId, Rc<Reach>, bool)>>;
 
 impl Machine {
+    pub(super) fn record_accesses(&mut self, id: OperationId, reach: Rc<Reach>, is_sampled: bool) {
+        for range in reach.reads.iter().chain(&reach.writes) {
+            if self.executable.global_at(range.start).is_some()
+                && let Some(region) = self.memory.find(range.start)
+                && !self.recorder.buffer_ids.contains_key(&region.id)
+            {
+                let kernels = self.recorder.unnamed.entry(region.id).or_default();
+                if kernels.len() < MOST_UNNAMED && kernels.last().is_none_or(|last| last.0 != id) {
+                    kernels.push((id, reach.clone(), is_sampled));
+                }
+            }
+        }
+        self.set_accesses(id, &reach, is_sampled);
+    }
+
+    /// A variable has become a buffer. A kernel's ranges must not depend on whether it ended before that.
+    pub fn record_earlier_accesses(&mut self, region: u32) {
+        for (id, reach, is_sampled) in self.recorder.unnamed.remove(&region).unwrap_or_default() {
+            self.set_accesses(id, &reach, is_sampled);
+        }
+    }
+
+    fn set_accesses(&mut self, id: OperationId, reach: &Reach, is_sampled: bool) {
+        let [reads, writes] = [&reach.reads, &reach.writes].map(|it| self.touched_ranges(it, is_sampled));
+        self.driver.set_accesses(id, reads, writes);
+    }
+
     /// `addresses` are in order. Blocks that an estimate has skipped lie between those that it has run.
     pub fn touched_ranges(&self, addresses: &[Range<u64>], is_sampled: bool) -> Vec<BufferRange> {
         let ranges =

@@ -86,10 +86,10 @@ fn conformance_programs_give_on_a_second_gpu_what_a_live_run_gives() {
             }
         }
     }
-    // The others read the GPU's properties, or have threads, or atomics or prints in a kernel.
+    // The others read the GPU's properties, or have threads, or a kernel whose pace can show.
     exact.sort();
-    let expected = "c_strings_arguments divergent_control_flow grid_stride_saxpy iostream_iomanip std_containers \
-                    templates_and_functors tiled_matmul_transpose";
+    let expected = "c_strings_arguments constant_and_device_symbols divergent_control_flow grid_stride_saxpy \
+                    iostream_iomanip std_containers templates_and_functors tiled_matmul_transpose";
     assert_eq!(exact.join(" "), expected);
 }
 

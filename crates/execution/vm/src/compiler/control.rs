@@ -204,8 +204,16 @@ impl Function<'_> {
         }
         let mut code = SegmentCode::new(self, segment, plan);
         code.write_guards();
-        code.function.count(segment, plan);
+        // A branch changes which warps run, and a host thread that faults has not taken the segment's time.
+        let is_host = code.function.target.side() == Side::Host;
+        if !is_host {
+            code.function.count(segment, plan);
+        }
         let conditions = code.write_passes();
+        if is_host {
+            let (fuel, ticks) = (self.fuel, self.target.code.segments[segment].cost.issue);
+            self.assembler.code().local_get(fuel).i64_const(ticks.into()).i64_sub().local_set(fuel);
+        }
         let Some(default) = plan.default else {
             self.clear_group(RUNNING);
             return self.resume_waiting(segment, self.divergence.waiting[segment].iter().copied());

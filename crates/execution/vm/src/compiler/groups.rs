@@ -6,7 +6,6 @@ use super::plan::{Node, Plan, Value};
 use super::shapes::Shape;
 use super::state::{RUNNING, WARPS};
 use crate::device::WARP;
-use streamlanes_ir::Side;
 use wasm_encoder::ValType::I32;
 
 /// One warp's turn in a loop over warps.
@@ -36,11 +35,6 @@ fn weight(plan: &Plan, strips: usize) -> [usize; 2] {
 impl Function<'_> {
     pub fn count(&mut self, segment: usize, plan: &Plan) {
         let (fuel, warps) = (self.fuel, self.warps);
-        if self.target.side() == Side::Host {
-            let ticks = self.target.code.segments[segment].cost.issue;
-            self.assembler.code().local_get(fuel).i64_const(ticks.into()).i64_sub().local_set(fuel);
-            return;
-        }
         let [once, each] = weight(plan, WARP / self.layout.strip).map(|it| it as i32);
         let mut code = self.assembler.code();
         code.local_get(fuel)

@@ -91,8 +91,7 @@ impl Run<'_> {
         }
         let mut fuel = self.budget.fuel;
         if self.budget.estimate && self.code.loops.iter().any(|each| each.counted.is_some()) {
-            let allowed = (self.kernel.loop_allowance / ALLOWANCE_PART).checked_sub(self.block.work);
-            let Some(allowed) = allowed.filter(|_| self.block.sampler.is_idle()) else { return Ok(false) };
+            let Some(allowed) = self.fuel_before_sampling() else { return Ok(false) };
             fuel = fuel.min(allowed);
         }
         self.with_tier(|run, tier| {
@@ -111,6 +110,12 @@ impl Run<'_> {
             run.take_back(kernel, stop?);
             Ok(true)
         })
+    }
+
+    /// In an estimate, what the block may still use before the interpreter samples its loops.
+    pub(super) fn fuel_before_sampling(&self) -> Option<u64> {
+        let share = self.kernel.loop_allowance / ALLOWANCE_PART;
+        share.checked_sub(self.block.work).filter(|_| !self.executable.needs_clock(self.kernel.launch.kernel))
     }
 
     fn is_hot(&self, spent: u64) -> bool {

@@ -378,7 +378,7 @@ impl Grid {
 
     fn retire_repeats(&mut self, block: &mut Block, work: u64) {
         let repeats = std::mem::take(&mut block.repeats);
-        (0..repeats).for_each(|_| self.sampler.measure(work));
+        self.sampler.measure_repeats(repeats, work);
         self.take_pending(block.number + 1);
         let (blocks, (counts, chain)) = (block.number - repeats..block.number, self.ledger.repeat(repeats));
         let end =
@@ -389,7 +389,8 @@ impl Grid {
     /// Gives the end of the blocks that it stood for.
     fn retire(&mut self, executable: &Executable, mut block: Box<Block>, role: Role) -> u64 {
         let (start, waited) = (cycles(block.start), block.waited);
-        self.sampler.measure(block.work);
+        let visits = block.meter.tables(self.kernel.launch.kernel).flat_map(|(_, visits)| visits);
+        self.sampler.measure(block.work, visits.copied().fold(0, u64::saturating_add));
         let mut blocks = block.number..block.number + 1;
         match &role {
             Role::Sample(sampled) => blocks = sampled.clone(),

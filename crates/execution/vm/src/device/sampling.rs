@@ -17,20 +17,20 @@ pub(super) struct BlockSampler {
     /// The blocks that have been run to their end, and the fuel that they took.
     measured: u64,
     work: u64,
-    /// The least and the most for one block.
+    /// The fewest and the most visits of one block.
     extremes: Option<(u64, u64)>,
     /// Set once blocks have been seen to wait for something, which may be a block that is skipped.
     pub forbidden: bool,
     pub sample: Option<Sample>,
 }
 
-/// Launches of one kernel whose blocks all took about the same fuel: how many blocks, and that fuel.
+/// Launches of one kernel whose blocks all made about as many visits: how many blocks, and those visits.
 #[derive(Default)]
 pub(crate) struct EvenLaunches(Vec<(u64, u64)>);
 
 impl EvenLaunches {
-    fn include(&self, blocks: u64, work: u64) -> bool {
-        self.0.iter().any(|launch| launch.0 == blocks && are_close(launch.1, work))
+    fn include(&self, blocks: u64, visits: u64) -> bool {
+        self.0.iter().any(|launch| launch.0 == blocks && are_close(launch.1, visits))
     }
 }
 
@@ -45,19 +45,26 @@ pub(super) struct Sample {
 }
 
 impl BlockSampler {
-    pub fn measure(&mut self, work: u64) {
-        self.measured += 1;
-        self.work += work;
-        self.extremes =
-            Some(self.extremes.map_or((work, work), |(least, most)| (least.min(work), most.max(work))));
+    /// Fuel depends on whether a block was compiled, so its `visits` to segments say how even the blocks are.
+    pub fn measure(&mut self, work: u64, visits: u64) {
+        self.measure_repeats(1, work);
+        self.extremes = Some(
+            self.extremes.map_or((visits, visits), |(least, most)| (least.min(visits), most.max(visits))),
+        );
+    }
+
+    /// These blocks had the visits of the one before them.
+    pub fn measure_repeats(&mut self, blocks: u64, work: u64) {
+        self.measured += blocks;
+        self.work += blocks * work;
     }
 
     /// Adds what this launch shows about later ones, once its last block has run.
     pub fn conclude(&self, blocks: u64, earlier: &mut EvenLaunches) {
         match self.extremes {
             Some((least, most)) if !are_close(least, most) => earlier.0.clear(),
-            Some((work, _)) if self.measured >= FEWEST_SAMPLES / 2 && !earlier.include(blocks, work) => {
-                earlier.0.insert(0, (blocks, work));
+            Some((visits, _)) if self.measured >= FEWEST_SAMPLES / 2 && !earlier.include(blocks, visits) => {
+                earlier.0.insert(0, (blocks, visits));
                 earlier.0.truncate(LAUNCHES_KEPT);
             }
             _ => {}
@@ -68,7 +75,7 @@ impl BlockSampler {
     pub fn plan(&self, next: u64, total: u64, allowance: u64, earlier: &EvenLaunches) -> Option<Range<u64>> {
         // The first block often has duties of its own, so it stands for no other.
         let each = self.work.checked_div(self.measured).filter(|_| !self.forbidden)?.max(1);
-        let is_even = earlier.include(total, each);
+        let is_even = self.extremes.is_some_and(|(_, most)| earlier.include(total, most));
         let heavy = self.sample.is_some() || each.saturating_mul(total - next) > allowance;
         let samples = (allowance / 4 / each).clamp(if is_even { 1 } else { FEWEST_SAMPLES }, 256);
         // The last block runs itself, to show how far the grid reaches into its buffers.

@@ -98,7 +98,8 @@ impl Run<'_> {
             return Ok(LoopCheck::AFTER_WAIT);
         }
         let mut trips = None;
-        if let Some(counted) = running.counted.as_ref().filter(|_| self.budget.estimate) {
+        let samples = self.budget.estimate && self.fuel_before_sampling().is_none();
+        if let Some(counted) = running.counted.as_ref().filter(|_| samples) {
             let (mut sampler, allowance) =
                 (std::mem::take(&mut self.block.sampler), self.kernel.loop_allowance);
             let skipped;

@@ -19,7 +19,7 @@ fn an_estimated_kernel_has_the_counts_of_a_full_run() {
     let kernels = [
         (40_000, 200, "float v = y[i]; for (int k = 0; k < n; k++) v = 1 - v * v * 1.9f; y[i] = v;"),
         (4000, 1, "float v = y[i]; for (int k = 0; k < blockIdx.x / n; k++) v = 1 - v * v * 1.9f; y[i] = v;"),
-        (2, 200_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
+        (2, 1_000_000, "float v = 0; for (int k = 0; k < n; k++) v += y[k * 256 + threadIdx.x]; y[i] = v;"),
         (
             1,
             5000,
@@ -32,7 +32,10 @@ fn an_estimated_kernel_has_the_counts_of_a_full_run() {
         );
         let [(full, full_fuel), (estimated, fuel)] =
             [false, true].map(|it| launch(&source, blocks, argument, it));
-        assert!(estimated.skipped_work && !full.skipped_work && fuel < full_fuel / 2, "{body}");
+        assert!(
+            estimated.skipped_work && !full.skipped_work && fuel < full_fuel / 2,
+            "{fuel} of {full_fuel}: {body}"
+        );
         assert_eq!(
             estimated.finished.iter().map(|it| it.blocks.end - it.blocks.start).sum::<u64>(),
             blocks.into()
