@@ -131,6 +131,7 @@ test("a program sees none of the site's files, asks for nothing, and stores noth
 // Without the usual fixture, which fails a test for any breach of the policy.
 unchecked("the policy refuses inline scripts and styles, and the editor needs neither", async ({ page }) => {
   await page.goto("./");
+  await page.getByRole("button", { name: "Code", exact: true }).click();
   await expect(page.locator(".cm-scroller")).toHaveCSS("display", "flex");
   await expect(page.locator("style")).toHaveCount(0);
   const breaches = await page.evaluateHandle(() => {

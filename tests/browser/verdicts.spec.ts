@@ -30,7 +30,7 @@ test("an estimate withholds what it does not know, until the true run replaces i
   await app.run(`#include <cstdio>
 __global__ void churn(unsigned *values) {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x, x = i;
-    for (int k = 0; k < 2000; k++) x = x * 1664525u + 1013904223u;
+    for (int k = 0; k < 12000; k++) x = x * 1664525u + 1013904223u;
     values[i] = x | 1;
 }
 int main() {
