@@ -30,6 +30,7 @@ for (const [what, slide] of Object.entries(SLIDES)) {
     await app.visit(`./#deck:${slide}`);
     await app.button("Present").click();
     await expect(page.getByText("What will happen?")).toBeVisible();
+    await expect(page.locator(".stage-frame svg").first()).toBeVisible();
     let times: number[] = [];
     const { tasks, marks } = await recordTasks(page, async () => (times = await page.evaluate(stepThrough)));
     const ends = marks("frame ends");
