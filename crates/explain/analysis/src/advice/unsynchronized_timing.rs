@@ -7,7 +7,7 @@ use crate::load::merged;
 use crate::sentence::sentence;
 use crate::{Item, Sentence};
 use std::collections::HashMap;
-use streamlanes_model::{CallKind, ClockRead, OperationId, StackId, Time};
+use streamlanes_model::{CallKind, ClockRead, OperationId, OperationKind, StackId, Time};
 
 /// `cudaErrorNotReady`.
 const NOT_READY: u32 = 600;
@@ -27,7 +27,7 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             let firsts: Vec<usize> =
                 (0..).zip(&reads).map(|(index, read)| *firsts.entry(read.stack).or_insert(index)).collect();
             let stops = (1..reads.len()).filter(|&stop| firsts[stop] > firsts[stop - 1]);
-            cases.extend(stops.filter_map(|stop| host_timer(survey, &reads[stop - 1..], &work, &timed)));
+            cases.extend(stops.filter_map(|stop| host_timer(survey, &reads, stop - 1, &work, &timed)));
         }
     }
     cases
@@ -82,10 +82,11 @@ fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>)
     }
 }
 
-/// `reads` begins with the timer's start and stop; `work` is all that their thread issued.
+/// The timer starts at `reads[first]` and stops at the next; `work` is all that their thread issued.
 fn host_timer(
     survey: &Survey,
     reads: &[&ClockRead],
+    first: usize,
     work: &[OperationId],
     timed: &[(Time, Time)],
 ) -> Option<Case> {
@@ -93,7 +94,7 @@ fn host_timer(
     const LATER_READS: usize = 8;
     let analysis = survey.analysis;
     let issued_by = |read: &ClockRead| work.partition_point(|&id| id < read.issued);
-    let [start, stop, later @ ..] = reads else { return None };
+    let [start, stop, later @ ..] = &reads[first..] else { return None };
     let measured = &work[issued_by(start)..issued_by(stop)];
     // Readings from one place are time stamps, as in a log.
     let last = measured
@@ -111,7 +112,12 @@ fn host_timer(
     let by_clock = same_work().enumerate().any(|(index, read)| read.time >= end && is_stop(index));
     let around = timed.get(timed.partition_point(|&(_, to)| to < end));
     let by_events = around.is_some_and(|&(from, _)| from <= analysis.start_of(last));
-    if passes_time || by_clock || by_events {
+    // Clearing a buffer between two measurements is not itself measured.
+    let only_clears =
+        measured.iter().all(|&id| matches!(analysis.operation(id).kind, OperationKind::Memset { .. }));
+    let ends_last = reads[..first].last().is_some_and(|last| issued_by(last) < issued_by(start));
+    let starts_next = later.first().is_some_and(|next| issued_by(next) > issued_by(stop));
+    if passes_time || by_clock || by_events || (only_clears && ends_last && starts_next) {
         return None;
     }
     let sentence = sentence![
