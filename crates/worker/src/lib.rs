@@ -1,6 +1,8 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
 mod debugging;
+#[cfg(target_arch = "wasm32")]
+mod heap;
 mod inquiry;
 mod linker;
 mod marking;

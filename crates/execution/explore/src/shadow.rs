@@ -1,11 +1,16 @@
 //! For every byte, the earlier accesses that a new one may still conflict with.
 
 use rangemap::RangeMap;
+use std::cell::RefCell;
 use std::ops::Range;
 use streamlanes_vm::{MASK_BYTES, Span};
 
+/// A record that meets more cells than this inserts them anew, which joins those that have become equal.
+const MOST_CELLS_KEPT_APART: usize = 8;
+
 pub struct Shadow<A> {
-    cells: RangeMap<u64, Cell<A>>,
+    /// Changing a cell in place is several times quicker than inserting it anew.
+    cells: RangeMap<u64, RefCell<Cell<A>>>,
     /// How many records have been looked at, as a measure of work.
     pub work: u64,
 }
@@ -31,6 +36,7 @@ impl<A: Copy + PartialEq> Shadow<A> {
     /// Visits each access that is `wanted` and shares bytes with the span, with those bytes.
     pub fn visit(&mut self, span: &Span, wanted: impl Fn(&A) -> bool, mut visit: impl FnMut(&A, Span)) {
         for (bytes, cell) in self.cells.overlapping(span.start..span.end) {
+            let cell = cell.borrow();
             self.work += 1 + cell.records.len() as u64;
             let mut within = None;
             for (access, part) in cell.records.iter().filter(|(access, _)| wanted(access)) {
@@ -53,16 +59,30 @@ impl<A: Copy + PartialEq> Shadow<A> {
         if whole.is_empty() {
             return;
         }
-        let clipped = |bytes: &Range<u64>| bytes.start.max(whole.start)..bytes.end.min(whole.end);
-        let known = self.cells.overlapping(&whole).map(|(bytes, cell)| (clipped(bytes), cell.clone()));
-        let fresh = self.cells.gaps(&whole).map(|bytes| (bytes, Cell { records: Vec::new() }));
-        for (bytes, mut cell) in known.chain(fresh).collect::<Vec<_>>() {
+        let (mut changed, mut next) = (Vec::new(), whole.start);
+        let mut update = |cell: &mut Cell<A>, bytes: &Range<u64>| {
             self.work += 8 + cell.records.len() as u64;
-            cell.update(span_of(&bytes), span, access, &replaces);
+            cell.update(span_of(bytes), span, access, &replaces);
+        };
+        let fill_gap = |changed: &mut Vec<_>, gap: Range<u64>| {
+            changed.extend((!gap.is_empty()).then(|| (gap, Cell { records: Vec::new() })));
+        };
+        for (index, (bytes, cell)) in self.cells.overlapping(&whole).enumerate() {
+            fill_gap(&mut changed, std::mem::replace(&mut next, bytes.end)..bytes.start);
+            let clipped = bytes.start.max(whole.start)..bytes.end.min(whole.end);
+            if clipped == *bytes && index < MOST_CELLS_KEPT_APART && access.is_some() {
+                update(&mut cell.borrow_mut(), bytes);
+            } else {
+                changed.push((clipped, cell.borrow().clone()));
+            }
+        }
+        fill_gap(&mut changed, next..whole.end);
+        for (bytes, mut cell) in changed {
+            update(&mut cell, &bytes);
             if cell.records.is_empty() {
                 self.cells.remove(bytes);
             } else {
-                self.cells.insert(bytes, cell);
+                self.cells.insert(bytes, RefCell::new(cell));
             }
         }
     }

@@ -6,7 +6,7 @@
 //! - [`divergence`] finds where lanes may wait, and how each register differs between lanes.
 //! - [`plan`] cuts a segment into passes over the block, so that a store never overtakes another lane's load.
 //! - [`control`] writes the code between segments, [`passes`] that of each, [`lanes`] its vector loops, and
-//!   [`spans`] and [`scatter`] its accesses.
+//!   [`spans`] and [`scatter`] its accesses. [`settling`] spares later strips the checks of the first.
 //! - [`server`] does what the code asks for: finding pages, checking odd accesses, and rare operations.
 //!
 //! The function can be entered at its start and at the head of any loop, and hands back to the interpreter
@@ -32,11 +32,13 @@ mod numbers;
 mod pages;
 mod passes;
 mod plan;
+mod records;
 mod regions;
 mod requests;
 mod scalars;
 mod scatter;
 mod server;
+mod settling;
 mod shapes;
 mod spans;
 mod state;
@@ -54,8 +56,8 @@ use crate::code::Code;
 use crate::device::{SharedLayout, WARP};
 use crate::linking::{self, Routine};
 use crate::{Executable, Fault};
-use server::Site;
-use state::State;
+use server::{Service, Site};
+pub(crate) use state::State;
 
 /// Compiling takes about as long as this much fuel, and this much more for each operation.
 const FIXED_FUEL: u64 = 3_000_000;
@@ -160,24 +162,31 @@ impl Compiled {
 
     /// Runs from a segment, with the uniform registers in `slots`, until [`State::fuel`] is spent.
     ///
+    /// Each time that it finishes, `next_block` may prepare another block and have it run from the start.
     /// Nothing else may change the pages of memory until [`Self::let_go`] has been called.
     #[inline]
-    pub fn run(
+    pub fn run<I: Interpreter>(
         &mut self,
-        entry: usize,
+        mut entry: usize,
         slots: &mut [u64],
-        interpreter: &mut impl Interpreter,
+        interpreter: &mut I,
+        mut next_block: impl FnMut(&mut I, &mut State, &mut [u64]) -> bool,
     ) -> Result<Stop, Fault> {
         assert!(slots.len() >= self.divergence.registers.len());
-        let (state, slots) = (self.state.address(), linking::real(slots.as_mut_ptr()));
-        let mut service =
-            server::Service::new(&mut self.state, &mut self.sites, &mut self.pages, interpreter);
-        let mut answer = |request, arguments| service.answer(request, arguments);
-        let mut server: linking::Server = &mut answer;
-        // SAFETY: the code stays within its state and the slots, and within the bounds of the pages that
-        // it has been lent. Those stay where they are until it lets go of them.
-        let stop = unsafe { self.routine.run([state, slots, (&raw mut server).expose_provenance(), entry]) };
-        service.finish().map(|()| Stop::decode(stop))
+        let state = self.state.address();
+        let mut service = Service::new(&mut self.state, &mut self.sites, &mut self.pages, interpreter);
+        loop {
+            let mut answer = |request, arguments| service.answer(request, arguments);
+            let mut server: linking::Server = &mut answer;
+            let (server, registers) = ((&raw mut server).expose_provenance(), linking::real(slots.as_mut_ptr()));
+            // SAFETY: the code stays within its state and the slots, and within the bounds of the pages that
+            // it has been lent. Those stay where they are until it lets go of them.
+            let stop = Stop::decode(unsafe { self.routine.run([state, registers, server, entry]) });
+            if stop != Stop::Finished || !service.go_on(|interpreter, state| next_block(interpreter, state, slots)) {
+                return service.finish().map(|()| stop);
+            }
+            entry = 0;
+        }
     }
 
     pub fn let_go(&mut self) {

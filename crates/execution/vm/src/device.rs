@@ -140,6 +140,8 @@ struct Kernel {
     /// The fuel that the last block took, if the next will have to run too.
     work_per_block: u64,
     course: compiled::Course,
+    /// Whether its compiled code knows where some pages are.
+    holds_pages: bool,
     faults: FaultLog,
     prints: Vec<Print>,
     /// While warps take turns: whether this turn has had its one print.
@@ -172,6 +174,7 @@ impl Kernel {
             skipped_work: false,
             work_per_block: 0,
             course: compiled::Course::default(),
+            holds_pages: false,
             faults: FaultLog::default(),
             prints: Vec::new(),
             has_printed: None,

@@ -3,6 +3,8 @@
 mod bytes;
 mod parties;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{Atomic, LocationId, Type};
 
@@ -126,8 +128,6 @@ pub struct Watch {
     block: Option<parties::RunningBlock>,
     has_plain: bool,
     has_signalled: bool,
-    /// Set while accesses are recorded place by place, and not in the order in which they were made.
-    is_out_of_order: bool,
     pub allocations: Allocations,
 
     /// Each list of callers, innermost first. The first stands for no place at all.
@@ -154,7 +154,6 @@ impl Default for Watch {
             block: None,
             has_plain: false,
             has_signalled: false,
-            is_out_of_order: false,
             allocations: Allocations::default(),
             contexts: vec![Vec::new(), Vec::new()],
             context_numbers: FxHashMap::from_iter([(Vec::new(), 1)]),
@@ -263,28 +262,39 @@ impl Watch {
         &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].bytes
     }
 
-    /// As [`Self::note_each`], and quicker where the addresses follow one another or stay the same.
+    /// As [`Self::note_each`] for offsets from `start`, and quicker where they follow one another or stay the
+    /// same. Gives some of their bytes.
+    #[inline]
     pub(crate) fn note_list(
         &mut self,
         location: LocationId,
         kind: AccessKind,
-        addresses: &[u64],
+        start: u64,
+        offsets: &[u32],
         bytes: u64,
-    ) {
-        let [first, rest @ ..] = addresses else { return };
-        let step = rest.first().map_or(0, |second| second.wrapping_sub(*first));
-        let misfits = |all, (next, last): (&u64, &u64)| all | next.wrapping_sub(*last) ^ step;
-        self.is_out_of_order = true;
-        if step <= bytes && rest.iter().zip(addresses).fold(0, misfits) == 0 {
-            self.note(location, kind, *first, step * rest.len() as u64 + bytes);
-        } else {
-            let (least, greatest) = rest.iter().fold((*first, *first), |(a, b), &it| (a.min(it), b.max(it)));
-            let set = self.bytes_of(location, kind, *first, bytes);
-            if !set.covers(least, greatest + bytes) {
-                set.insert_each(rest.iter().copied(), bytes);
-            }
+    ) -> Range<u64> {
+        let [first, rest @ ..] = offsets else { return start..start };
+        let (address, step) = (start + u64::from(*first), rest.first().map_or(0, |it| it.wrapping_sub(*first)));
+        let misfits = |all, (next, last): (&u32, &u32)| all | next.wrapping_sub(*last) ^ step;
+        if u64::from(step) <= bytes && rest.iter().zip(offsets).fold(0, misfits) == 0 {
+            let length = u64::from(step) * rest.len() as u64 + bytes;
+            self.note(location, kind, address, length);
+            return address..address + length;
         }
-        self.is_out_of_order = false;
+        self.bytes_of(location, kind, address, bytes).insert_elements(start, offsets, bytes);
+        address..address + bytes
+    }
+
+    /// A range that holds these bytes, which have just been noted, and only others that the place has touched.
+    #[inline]
+    pub(crate) fn held_around(&mut self, location: LocationId, kind: AccessKind, bytes: Range<u64>) -> Range<u64> {
+        self.sets[self.slots[key(location, kind) as usize % SLOTS].set].bytes.held_around(bytes)
+    }
+
+    /// While this stays the same, an access that is like an earlier one may be noted late.
+    #[inline]
+    pub(crate) fn order(&self) -> (usize, bool, bool) {
+        (self.stretches.len(), self.has_plain, self.has_signalled)
     }
 
     #[inline(never)]
@@ -310,7 +320,6 @@ impl Watch {
         let in_slots = self.used_slots.iter().map(|&index| &self.slots[index]).filter(|slot| slot.tag != 0);
         let mut latest_writes = in_slots.filter(|slot| self.sets[slot.set].kind.writes());
         let is_untouched = kind != AccessKind::Write
-            && !self.is_out_of_order
             && !latest_writes
                 .any(|slot| slot.start < first.end && first.start < slot.start.saturating_add(slot.length))
             && !self.sets.iter().any(|set| set.kind.writes() && set.bytes.may_meet(&first));

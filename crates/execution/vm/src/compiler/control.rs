@@ -11,7 +11,6 @@ use super::passes::SegmentCode;
 use super::plan::{Node, Plan};
 use super::scalars::{bits_type, reinterpret, value_type};
 use super::server::Site;
-use super::shapes::Shape;
 use super::state::{FUEL, GROUP_BYTES, Layout, RUNNING, WARPS};
 use super::{Divergence, Stop, Target};
 use crate::code::Register;
@@ -27,7 +26,7 @@ pub(super) struct Function<'a> {
     pub sites: Vec<Site>,
     /// Rows for values that are kept within a segment: those of 32 bits, and those of 64.
     pub spare_rows: [Vec<usize>; 2],
-    /// Each uniform register is also held in a local.
+    /// Each register that is one number for the block is also held in a local.
     pub uniforms: FxHashMap<Register, (Local, Type)>,
     pub fuel: Local,
     /// A bit for each warp that has running lanes.
@@ -84,7 +83,7 @@ pub(super) fn assemble(
 
 fn lay_out(target: &Target, divergence: &Divergence, plans: &[Option<Plan>]) -> Layout {
     let code = target.code;
-    let mut layout = Layout::new(target.warps(), target.strip(), code.segments.len(), target.watches);
+    let mut layout = Layout::new(target.warps(), target.strip(), code.segments.len());
     let parted = plans
         .iter()
         .flatten()
@@ -104,7 +103,7 @@ fn lay_out(target: &Target, divergence: &Divergence, plans: &[Option<Plan>]) -> 
         layout.draws = layout.reserve(8 * layout.draws_at_once);
     }
     for register in 0..code.first_temporary {
-        let needs_row = divergence.shape(register).is_some_and(|shape| shape != Shape::Uniform);
+        let needs_row = !divergence.is_block_wide(register);
         let row = needs_row.then(|| layout.reserve_row(if code.wide[register] { 8 } else { 4 }));
         layout.rows.push(row);
     }
@@ -133,7 +132,7 @@ fn load_uniforms(
             }
         }
     }
-    types.retain(|&register, _| divergence.shape(register).is_none_or(|shape| shape == Shape::Uniform));
+    types.retain(|&register, _| divergence.is_block_wide(register));
     let load = |(register, ty): (Register, Type)| {
         reinterpret(assembler.code().local_get(SLOTS).i64_load(at(8 * register)), Type::I64, ty);
         (register, (assembler.keep(value_type(ty)), ty))

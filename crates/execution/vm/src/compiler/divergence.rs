@@ -24,6 +24,11 @@ impl Divergence {
         self.registers[register].map(|facts| facts.shape)
     }
 
+    /// Whether it is held as one number, and not in a row.
+    pub fn is_block_wide(&self, register: Register) -> bool {
+        self.registers[register].is_none_or(Facts::is_block_wide)
+    }
+
     /// Whether lanes that wait while a segment runs may still need the register.
     pub(super) fn protects(&self, code: &Code, at: usize, register: Register) -> bool {
         self.waiting[at].iter().any(|&other| code.segments[other].needs(register))

@@ -21,10 +21,10 @@ pub(super) struct WarpTurn {
 fn weight(plan: &Plan, strips: usize) -> [usize; 2] {
     let quarters = |value: &Value| match (value.facts.shape, value.node) {
         (Shape::Uniform, Node::Access(_)) => [4, 0],
-        (Shape::Uniform, _) => [1, 0],
+        _ if value.facts.is_block_wide() => [1, 0],
         _ if value.stands_apart() => [0, 4 * WARP],
         (_, Node::Access(_)) => [0, 6 * strips + 6],
-        (Shape::Strided(_), _) => [0, strips],
+        (Shape::Uniform | Shape::Strided(_), _) => [0, strips],
         (Shape::Varying, _) => [0, value.ty.size() as usize],
     };
     let values = plan.values.iter().filter(|value| value.is_used && !value.is_leaf());
@@ -37,13 +37,12 @@ impl Function<'_> {
         let (fuel, warps) = (self.fuel, self.warps);
         let [once, each] = weight(plan, WARP / self.layout.strip).map(|it| it as i32);
         let mut code = self.assembler.code();
-        code.local_get(fuel)
-            .local_get(warps)
-            .i32_popcnt()
-            .i32_const(each)
-            .i32_mul()
-            .i32_const(once)
-            .i32_add();
+        code.local_get(fuel);
+        match self.layout.warps {
+            1 => code.i32_const(1),
+            _ => code.local_get(warps).i32_popcnt(),
+        };
+        code.i32_const(each).i32_mul().i32_const(once).i32_add();
         code.i64_extend_i32_u().i64_sub().local_set(fuel);
 
         let visits = self.layout.visits_of(segment);

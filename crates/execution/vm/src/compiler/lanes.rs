@@ -11,8 +11,9 @@ use super::assembler::{Local, POINTER, STATE, Shorthand, at};
 use super::passes::SegmentCode;
 use super::plan::{Access, Condition, Id, Node, Route};
 use super::scalars::bits_type;
-use super::state::LANE_MASKS;
+use super::state::{LANE_MASKS, RUNNING};
 use crate::code::Register;
+use crate::device::WARP;
 
 /// The lanes of a vector of 32-bit values.
 const QUAD: usize = 4;
@@ -98,16 +99,18 @@ impl SegmentCode<'_, '_> {
         let assembler = &mut self.function.assembler;
         let scope = assembler.scope();
         let (mut mask, mut places, mut trips) = (strip.mask, strip.places, None);
-        if lanes < width {
+        if lanes < width || strip.length.is_some() {
             assembler.code().i32_const(0);
             let (first, repeat) = (assembler.keep(I32), assembler.repeat());
-            assembler
-                .code()
-                .local_get(strip.mask)
-                .local_get(first)
-                .i32_shr_u()
-                .i32_const((1 << lanes) - 1)
-                .i32_and();
+            let mut code = assembler.code();
+            if strip.length.is_some() {
+                code.local_get(STATE).local_get(strip.lane).local_get(first).i32_add();
+                code.i32_const(WARP.ilog2() as i32).i32_shr_u().i32_const(4).i32_mul();
+                code.pointer_from_i32().pointer_add().i32_load(at(RUNNING));
+            } else {
+                code.local_get(strip.mask);
+            }
+            code.local_get(first).i32_shr_u().i32_const((u32::MAX >> (WARP - lanes)) as i32).i32_and();
             mask = assembler.keep(I32);
             assembler.code().local_get(mask);
             assembler.when();
@@ -124,7 +127,12 @@ impl SegmentCode<'_, '_> {
         let assembler = &mut self.function.assembler;
         if let Some((first, repeat)) = trips {
             assembler.end();
-            assembler.code().increase(first, lanes).local_get(first).i32_const(width as i32).i32_ne();
+            let mut code = assembler.code();
+            code.increase(first, lanes).local_get(first);
+            match strip.length {
+                Some(length) => code.local_get(length).i32_ne(),
+                None => code.i32_const(width as i32).i32_ne(),
+            };
             assembler.jump_if(repeat);
             assembler.end();
         }

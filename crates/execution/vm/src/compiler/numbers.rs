@@ -5,7 +5,7 @@ use super::assembler::{Instruction, Local, STATE, Shorthand, at};
 use super::lanes::{extract, splat};
 use super::passes::SegmentCode;
 use super::plan::{Id, Node, Value};
-use super::scalars::{load, reinterpret, scalar_instructions, store, value_type};
+use super::scalars::{bits_type, load, reinterpret, scalar_instructions, store, value_type};
 use super::server::Request;
 use super::shapes::Guard;
 use super::state::{BLOCK_INDEX, DRAW_TICKS, DRAWS_LEFT, GRID_SIZE};
@@ -22,10 +22,12 @@ fn multiply_add_of(pure: Pure) -> Option<Instruction> {
 }
 
 impl SegmentCode<'_, '_> {
-    /// Puts a value that is one number on the stack. That of a strided one is its first lane's.
+    /// Puts a value that is one number on the stack. That of a strided one is the strip's first lane's,
+    /// or outside a strip lane 0's.
     pub fn get(&mut self, id: Id, wanted: Type) {
         let value = &self.plan.values[id];
-        let (row, mut ty) = (self.row(id), value.ty);
+        let is_block_wide = value.facts.is_block_wide();
+        let (row, mut ty) = (self.row(id).filter(|_| !is_block_wide), value.ty);
         let mut code = self.function.assembler.code();
         match (self.scalars[id], row, value.node) {
             (Some(local), ..) => _ = code.local_get(local),
@@ -41,12 +43,23 @@ impl SegmentCode<'_, '_> {
                 let held = self.function.uniforms[&register];
                 (_, ty) = (code.local_get(held.0), held.1);
             }
+            (.., Node::Index(Index::ThreadX)) => _ = code.i32_const(0),
             (.., Node::Index(index)) => {
                 let of_block = matches!(index, Index::BlockX | Index::BlockY | Index::BlockZ);
                 let start = if of_block { BLOCK_INDEX } else { GRID_SIZE };
                 code.local_get(STATE).i32_load(at(start + 4 * (index as usize % 3)));
             }
             _ => unreachable!("a value is computed before it is used"),
+        }
+        let stride = value.facts.shape.stride().filter(|&stride| is_block_wide && stride != 0);
+        if let Some((strip, stride)) = self.strip.zip(stride) {
+            let bits = bits_type(ty.size() == 8);
+            reinterpret(&mut code, std::mem::replace(&mut ty, bits), bits);
+            code.local_get(strip.lane).i32_const(stride as i32).i32_mul();
+            match bits {
+                Type::I64 => code.i64_extend_i32_s().i64_add(),
+                _ => code.i32_add(),
+            };
         }
         reinterpret(&mut code, ty, wanted);
     }
@@ -156,7 +169,8 @@ impl SegmentCode<'_, '_> {
     fn extend_strided(&mut self, pure: Pure, input: Id) {
         let stride = self.plan.shape(input).stride().unwrap_or(0) as i32;
         let is_signed = matches!(pure, Pure::Unary(UnaryOp::ConvertSigned, ..));
-        let [from_first, from_last] = self.strip().ends.map(|lane| {
+        let ends = self.strip.map_or_else(|| self.block_ends(), |strip| strip.ends);
+        let [from_first, from_last] = ends.map(|lane| {
             self.code().local_get(lane).i32_const(stride).i32_mul();
             let distance = self.function.assembler.keep(I32);
             self.get(input, Type::I32);

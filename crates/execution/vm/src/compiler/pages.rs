@@ -30,6 +30,9 @@ pub(super) struct View {
     /// to be noted.
     pub least: u32,
     pub greatest: u32,
+    /// The offsets of a range that the code need not tell a watch of.
+    pub watched_from: u32,
+    pub watched_to: u32,
 }
 
 impl View {
@@ -42,6 +45,8 @@ impl View {
         page: 0,
         least: u32::MAX,
         greatest: 0,
+        watched_from: u32::MAX,
+        watched_to: 0,
     };
 }
 

@@ -7,9 +7,9 @@ use wasm_encoder::ValType::I32;
 use super::assembler::{Local, POINTER, SLOTS, STATE, Shorthand, at};
 use super::control::Function;
 use super::groups::WarpTurn;
-use super::plan::{Access, Condition, GUARD_PASS, Id, Node, Plan, Route, Value};
+use super::plan::{Condition, GUARD_PASS, Id, Node, Plan, Route, Value};
 use super::scalars::{reinterpret, store};
-use super::shapes::{Origin, Shape};
+use super::shapes::Shape;
 use super::state::{RUNNING, WARPS};
 use crate::device::WARP;
 
@@ -26,6 +26,8 @@ pub(super) struct SegmentCode<'a, 'f> {
     pub settled: Vec<Option<Local>>,
     /// The last running lane of the block, if this pass needs it.
     pub last_lane: Option<Local>,
+    /// Under a watch: whether all lanes run from the first that does to the last.
+    pub has_no_gaps: Option<Local>,
     /// Set within the loop over strips.
     pub strip: Option<Strip>,
 }
@@ -39,6 +41,8 @@ pub(super) struct Strip {
     pub ends: [Local; 2],
     /// The state's address plus its place in a row of 32 bits, and in one of 64.
     pub places: [Local; 2],
+    /// How many lanes its stages go through, if they may go on to the end of the block.
+    pub length: Option<Local>,
 }
 
 impl<'a, 'f> SegmentCode<'a, 'f> {
@@ -53,6 +57,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             spans: vec![None; count],
             settled: vec![None; count],
             last_lane: None,
+            has_no_gaps: None,
             strip: None,
         }
     }
@@ -108,7 +113,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             self.rows[id] = Some(spare.unwrap_or_else(|| self.function.layout.reserve_row(size)));
         }
         let (whole, by_strips): (Vec<_>, Vec<_>) = ids.into_iter().partition(|&id| {
-            plan.shape(id) == Shape::Uniform || matches!(plan.values[id].node, Node::Interpreted(_))
+            plan.is_block_wide(id) || matches!(plan.values[id].node, Node::Interpreted(_))
         });
         whole.into_iter().for_each(|id| self.write_scalar(id));
         let is_last = pass == plan.last_pass;
@@ -119,7 +124,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             self.write_strips(&by_strips, is_last);
             self.function.assembler.release(scope);
             (0..plan.values.len())
-                .filter(|&id| plan.shape(id) != Shape::Uniform)
+                .filter(|&id| !plan.is_block_wide(id))
                 .for_each(|id| self.scalars[id] = None);
         }
         for (id, value) in plan.values.iter().enumerate().filter(|(_, value)| value.kept_until == Some(pass))
@@ -132,6 +137,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
         let (plan, width, full) = (self.plan, self.function.layout.strip, self.full_mask());
         let conditions = plan.branches.iter().filter(|_| is_last && plan.diverges());
         self.prepare_settling(ids);
+        let (can_lengthen, done) = (self.can_lengthen(ids, is_last), self.function.assembler.block());
         let turn = self.function.begin_warps();
         let assembler = &mut self.function.assembler;
         assembler.code().local_get(turn.word).i32_load(at(RUNNING));
@@ -156,9 +162,17 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
         });
         assembler.code().local_get(mask).i32_clz().i32_const(31).i32_xor().local_get(mask).i32_ctz();
         let ends = [(); 2].map(|()| assembler.keep(I32));
-        self.strip = Some(Strip { lane, mask, ends, places });
+        let length = can_lengthen.then(|| {
+            assembler.code().i32_const(width as i32);
+            assembler.keep(I32)
+        });
+        self.strip = Some(Strip { lane, mask, ends, places, length });
         self.write_strip(ids, is_last, &taken);
         self.strip = None;
+        if let Some(length) = length {
+            self.code().local_get(length).i32_const(width as i32).i32_ne();
+            self.function.assembler.jump_if(done);
+        }
         if let Some(repeat) = repeat {
             let assembler = &mut self.function.assembler;
             assembler.end();
@@ -176,45 +190,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             self.part_warp(&turn, &taken);
         }
         self.function.end_warps(turn);
-    }
-
-    /// What is affine in the whole block need be checked only for its first running lane and its last.
-    fn prepare_settling(&mut self, ids: &[Id]) {
-        let (plan, warps) = (self.plan, self.function.warps);
-        let may_settle = self.function.layout.warps > 1 && !self.function.target.watches;
-        let assembler = &mut self.function.assembler;
-        self.last_lane = None;
-        for &id in ids.iter().filter(|_| may_settle) {
-            let is_affine =
-                || plan.values[id].inputs[..2].iter().all(|&input| plan.values[input].facts.is_affine);
-            self.settled[id] = match plan.values[id].node {
-                // An index that wraps is then out of bounds at the first lane already.
-                Node::Access(Access { route: Route::Span(2..), origin: Origin::Unknown, .. })
-                    if is_affine() =>
-                {
-                    assembler.code().i32_const(0).pointer_from_i32();
-                    Some(assembler.keep(POINTER))
-                }
-                Node::LaneBits(..) if is_affine() => {
-                    assembler.code().i32_const(0);
-                    Some(assembler.keep(I32))
-                }
-                _ => continue,
-            };
-            self.last_lane.get_or_insert_with(|| {
-                assembler.code().local_get(warps).i32_clz().i32_const(31).i32_xor();
-                let warp = assembler.keep(I32);
-                let mut code = assembler.code();
-                code.local_get(STATE)
-                    .advance(warp, 4)
-                    .i32_load(at(RUNNING))
-                    .i32_clz()
-                    .i32_const(31)
-                    .i32_xor();
-                code.local_get(warp).i32_const(WARP as i32).i32_mul().i32_add();
-                assembler.keep(I32)
-            });
-        }
+        self.function.assembler.end();
     }
 
     fn write_strip(&mut self, ids: &[Id], is_last: bool, taken: &[(Condition, Local)]) {
@@ -226,13 +202,16 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
                 _ => {}
             }
         }
+        if let Some(length) = self.strip().length {
+            self.lengthen_strip(ids, is_last, length);
+        }
         let commits = plan
             .commits
             .iter()
-            .filter(|_| is_last)
+            .filter(|(register, _)| is_last && self.function.layout.rows[*register].is_some())
             .map(|&(register, id)| (self.function.divergence.shape(register), register, id));
         let (varying, strided): (Vec<_>, Vec<_>) =
-            commits.filter(|it| it.0 != Some(Shape::Uniform)).partition(|it| it.0 == Some(Shape::Varying));
+            commits.partition(|it| it.0 == Some(Shape::Varying));
         let varying: Vec<_> = varying.into_iter().map(|(_, register, id)| (register, id)).collect();
         let (by_vectors, by_strip): (Vec<_>, Vec<_>) =
             taken.iter().copied().partition(|it| plan.shape(it.0.id()).stride() != Some(0));

@@ -1,6 +1,6 @@
 //! A segment as a list of values, each with its shape and its turn.
 //!
-//! The block's lanes go through a segment in *passes*. A pass first does what is uniform, and then each
+//! The block's lanes go through a segment in *passes*. A pass first does what is one number for the block, and then each
 //! *strip* of neighbouring lanes in turn: what is one number for the strip, and then its *stages*, which are
 //! loops over vectors of lanes. A store has a pass to itself, as all lanes must load before any stores.
 
@@ -128,6 +128,10 @@ impl Plan {
         self.values[id].facts.shape
     }
 
+    pub fn is_block_wide(&self, id: Id) -> bool {
+        self.values[id].facts.is_block_wide()
+    }
+
     pub fn constant(&self, id: Id) -> Option<u64> {
         match self.values[id].node {
             Node::Constant(bits) => Some(bits),
@@ -139,8 +143,8 @@ impl Plan {
     fn need(&mut self, id: Id, pass: usize, stage: Option<usize>) {
         let value = &mut self.values[id];
         let is_at_hand = match value.facts.shape {
-            Shape::Uniform => true,
-            Shape::Strided(_) => value.pass == pass,
+            _ if value.facts.is_block_wide() => true,
+            Shape::Uniform | Shape::Strided(_) => value.pass == pass,
             Shape::Varying => Some(value.stage) == stage && !value.stands_apart(),
         };
         value.is_used = true;

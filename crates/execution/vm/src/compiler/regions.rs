@@ -143,24 +143,4 @@ impl SegmentCode<'_, '_> {
             }
         }
     }
-
-    /// Widens the view's range of offsets that a kernel has touched, to hold the elements at these.
-    pub fn note_reach(&mut self, view: usize, [least, greatest]: [Local; 2]) {
-        self.widen_reach(view + offset_of!(View, least), least, true);
-        self.widen_reach(view + offset_of!(View, greatest), greatest, false);
-    }
-
-    pub fn widen_reach(&mut self, field: usize, offset: Local, is_least: bool) {
-        let assembler = &mut self.function.assembler;
-        let mut code = assembler.code();
-        code.local_get(offset).local_get(STATE).i32_load(at(field));
-        if is_least {
-            code.i32_lt_u()
-        } else {
-            code.i32_gt_u()
-        };
-        assembler.when();
-        assembler.code().local_get(STATE).local_get(offset).i32_store(at(field));
-        assembler.end();
-    }
 }

@@ -82,7 +82,7 @@ impl SegmentCode<'_, '_> {
         if let Region::Viewed(view) = region {
             self.note_reach(view, [least, greatest]);
             if self.function.target.watches {
-                self.ask_for_lanes(Request::WatchLanes, site, base, mask);
+                self.watch_lanes((view, site), offsets, [least, greatest], size);
             }
             self.code().local_get(least).local_get(greatest).i32_xor().i32_const(PAGE as i32).i32_ge_u();
             self.function.assembler.when();
@@ -100,7 +100,7 @@ impl SegmentCode<'_, '_> {
         }
         self.function.assembler.jump(done);
         self.function.assembler.end();
-        self.ask_for_lanes(Request::AccessLanes, site, base, left);
+        self.ask_for_lanes(site, base, left);
         self.function.assembler.end();
         self.function.assembler.release(scope);
     }
@@ -142,9 +142,27 @@ impl SegmentCode<'_, '_> {
         assembler.release(scope);
     }
 
-    fn ask_for_lanes(&mut self, request: Request, site: usize, base: Id, lanes: Local) {
+    /// A table that is used at random is soon known to the watch in full.
+    fn watch_lanes(&mut self, (view, site): (usize, usize), offsets: Offsets, [least, greatest]: [Local; 2], size: usize) {
+        let mask = self.strip().mask;
+        self.code().local_get(greatest).i32_const(size as i32).i32_add();
+        let end = self.function.assembler.keep(I32);
+        self.push_is_watched(view, [least, end]);
+        self.code().i32_eqz();
+        self.function.assembler.when();
+        self.begin_request(Request::WatchLanes, site);
+        let mut code = self.code();
+        code.local_get(offsets.indices).pointer_to_i32().local_get(STATE).pointer_to_i32().i32_sub();
+        code.i64_extend_i32_u().local_get(offsets.origin).i64_extend_i32_u();
+        code.i64_const(i64::from(offsets.scale) << 32).i64_or().local_get(mask).i64_extend_i32_u();
+        self.end_request();
+        self.code().drop();
+        self.function.assembler.end();
+    }
+
+    fn ask_for_lanes(&mut self, site: usize, base: Id, lanes: Local) {
         let first = self.strip().lane;
-        self.begin_request(request, site);
+        self.begin_request(Request::AccessLanes, site);
         self.get(base, Type::I64);
         self.code().local_get(first).i64_extend_i32_u().local_get(lanes).i64_extend_i32_u();
         self.end_request();

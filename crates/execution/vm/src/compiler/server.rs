@@ -19,8 +19,9 @@ pub(crate) trait Interpreter {
     fn page(&mut self, address: u64, write: bool) -> Option<*const [u8]>;
     /// One lane's access, with every check and record. Gives what was there.
     fn access(&mut self, op: &Op, lane: usize, address: u64, value: u64) -> Result<u64, Fault>;
-    /// The watch, if there is one and it records accesses to this address.
-    fn watch(&mut self, address: u64) -> Option<&mut Watch>;
+    /// Says whether there is a watch that records accesses to this address, and readies it for the code's.
+    fn begin_watching(&mut self, address: u64) -> bool;
+    fn watch(&mut self) -> &mut Watch;
     /// Gives the result, unless that ends the run.
     fn divide_by_zero(&mut self, op: &Op, lane: usize) -> Result<u64, Fault>;
 
@@ -32,8 +33,8 @@ pub(crate) trait Interpreter {
     /// Takes back the latest draws.
     fn put_back(&mut self, _generator: ExternId, _count: usize) {}
 
-    /// A kernel's operation has touched bytes between these.
-    fn reach(&mut self, _op: &Op, _start: u64, _bytes: u64) {}
+    /// A kernel's operation has touched bytes between these. The site keeps `numbers` for the next call.
+    fn reach(&mut self, _op: &Op, _start: u64, _bytes: u64, _numbers: &mut [usize; 2]) {}
 
     /// Carries out a kernel's operation for the running lanes. Gives its fuel, and whether it copied a page.
     fn interpret(&mut self, _op: &Op, _operands: &mut Operands) -> Result<(u64, bool), Fault> {
@@ -74,21 +75,24 @@ pub(super) enum Request {
     Draw,
     /// The real address of a span, given the base, the index and the lanes.
     Locate,
-    /// Empties the log, and carries out a store that went to a copy.
+    /// Carries out a store that went to a copy.
     Flush,
-    /// An access by lanes, or only its record, given the base, the strip's first lane and the lanes.
+    /// An access by lanes, given the base, the strip's first lane and the lanes.
     AccessLanes,
+    /// Records a span, given its address, its last lane and the lanes. The last may be in a later strip.
+    WatchSpan,
     WatchLanes,
 }
 
 impl Request {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Evaluate,
         Self::Interpret,
         Self::Draw,
         Self::Locate,
         Self::Flush,
         Self::AccessLanes,
+        Self::WatchSpan,
         Self::WatchLanes,
     ];
 
@@ -109,6 +113,9 @@ pub(super) struct Site {
     pub view: Option<usize>,
     pub rows: [Option<usize>; 4],
     pub result: Option<usize>,
+    reach_numbers: [usize; 2],
+    /// While it has a grant: the offset up to which the watch has been told of its view's range.
+    passed_on: Option<u32>,
     /// Stands in for a span that does not lie in one page, or that breaks a rule.
     copy: Vec<u8>,
 }
@@ -124,6 +131,8 @@ impl Site {
             view: None,
             rows: [None; 4],
             result: None,
+            reach_numbers: [0; 2],
+            passed_on: None,
             copy: Vec::new(),
         }
     }
@@ -163,8 +172,10 @@ pub(super) struct Service<'a, I> {
     interpreter: &'a mut I,
     /// A store that went to its site's copy.
     due: Option<(usize, Due)>,
-    /// The one that was drawn from last.
-    generator: Option<ExternId>,
+    /// The sites that have a grant.
+    granted: Vec<usize>,
+    /// The one that was drawn from last, and how many numbers.
+    generator: Option<(ExternId, usize)>,
     fault: Option<Fault>,
 }
 
@@ -175,17 +186,24 @@ impl<'a, I: Interpreter> Service<'a, I> {
         pages: &'a mut Pages,
         interpreter: &'a mut I,
     ) -> Self {
-        Self { state, sites, pages, interpreter, due: None, generator: None, fault: None }
+        Self { state, sites, pages, interpreter, due: None, granted: Vec::new(), generator: None, fault: None }
+    }
+
+    /// Says whether `next_block` has prepared a block to follow the one that has finished.
+    #[inline(always)]
+    pub fn go_on(&mut self, next_block: impl FnOnce(&mut I, &mut State) -> bool) -> bool {
+        (0..self.sites.len()).for_each(|site| self.pass_on_reach(site));
+        self.fault.is_none() && next_block(self.interpreter, self.state)
     }
 
     #[inline]
-    pub fn finish(mut self) -> Result<(), Fault> {
-        self.empty_log();
+    pub fn finish(&mut self) -> Result<(), Fault> {
+        self.revoke_grants();
         (0..self.sites.len()).for_each(|site| self.pass_on_reach(site));
-        if let Some(generator) = self.generator {
+        if let Some((generator, _)) = self.generator {
             self.interpreter.put_back(generator, std::mem::take(self.state.at::<u32>(DRAWS_LEFT)) as usize);
         }
-        match self.fault {
+        match self.fault.take() {
             None => Ok(()),
             Some(fault) => {
                 [FAILED, STORE_DUE].into_iter().for_each(|flag| *self.state.at::<u32>(flag) = 0);
@@ -208,8 +226,12 @@ impl<'a, I: Interpreter> Service<'a, I> {
             Request::Locate => self.locate(site, [a, b], c).map(|real| real as u64),
             Request::Flush => self.flush().map(|()| 0),
             Request::AccessLanes => self.access_lanes(site, a, lanes).map(|()| 0),
+            Request::WatchSpan => {
+                self.watch_span(site, a, b, lanes.mask);
+                Ok(0)
+            }
             Request::WatchLanes => {
-                self.watch_lanes(site, a, lanes);
+                self.watch_lanes(site, a as usize, [b as u32, (b >> 32) as u32], lanes.mask);
                 Ok(0)
             }
         };
@@ -249,7 +271,9 @@ impl<'a, I: Interpreter> Service<'a, I> {
     }
 
     fn interpret(&mut self, site: usize) -> Result<u64, Fault> {
-        self.empty_log();
+        if !matches!(self.sites[site].op.kind, Kind::Pure(_) | Kind::Collective(_)) {
+            self.revoke_grants();
+        }
         let site = &self.sites[site];
         let (fuel, has_copied) =
             self.interpreter.interpret(&site.op, &mut Operands { state: self.state, site })?;
@@ -261,22 +285,24 @@ impl<'a, I: Interpreter> Service<'a, I> {
 
     #[inline(always)]
     fn pass_on_reach(&mut self, site: usize) {
-        let site = &self.sites[site];
+        let site = &mut self.sites[site];
         let Some(view) = site.view.map(|view| self.state.at::<View>(view)) else { return };
         if let Some(bytes) = view.greatest.checked_sub(view.least) {
             let start = view.start + u64::from(view.least);
-            self.interpreter.reach(&site.op, start, u64::from(bytes) + u64::from(site.addressing.size));
+            self.interpreter.reach(&site.op, start, u64::from(bytes) + u64::from(site.addressing.size), &mut site.reach_numbers);
             (view.least, view.greatest) = (u32::MAX, 0);
         }
     }
 
     fn draw(&mut self, generator: ExternId) {
-        let (place, count) = (self.state.layout.draws, self.state.layout.draws_at_once);
+        // What a short loop leaves unused has to be put back, so the first draws are few.
+        let count = self.generator.map_or(1, |(_, earlier)| 2 * earlier).min(self.state.layout.draws_at_once);
+        let place = self.state.layout.draws;
         let values = self.state.slice(place, count);
         let ticks = self.interpreter.draw(generator, values);
         values.reverse();
         (*self.state.at(DRAWS_LEFT), *self.state.at(DRAW_TICKS)) = (count as u32, ticks);
-        self.generator = Some(generator);
+        self.generator = Some((generator, count));
     }
 
     fn lane_of(&mut self, row: Option<usize>, is_wide: bool, lane: usize) -> u64 {

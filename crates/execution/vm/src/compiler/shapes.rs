@@ -40,7 +40,7 @@ pub(crate) struct Facts {
 /// What must be checked as the code runs, for a result to have its shape.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guard {
-    /// The operand does not wrap between the first running lane of a strip and the last.
+    /// The operand does not wrap between the first running lane and the last.
     NoWrap,
     NotNegative,
 }
@@ -79,6 +79,11 @@ impl Origin {
 impl Facts {
     pub(super) fn of(shape: Shape) -> Self {
         Self { shape, origin: Origin::Unknown, is_round: false, is_affine: shape == Shape::Uniform }
+    }
+
+    /// Whether one number, that of lane 0, stands for it in the whole block.
+    pub fn is_block_wide(self) -> bool {
+        self.shape == Shape::Uniform || self.is_affine && self.shape != Shape::Varying
     }
 
     pub(super) fn join(self, other: Self) -> Self {

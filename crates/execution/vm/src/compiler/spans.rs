@@ -13,8 +13,9 @@ use super::regions::Region;
 use super::scalars::{load, store};
 use super::server::Request;
 use super::shapes::Shape;
-use super::state::{LOG_BYTES, LOG_ENTRY_BYTES, LOGGED, STORE_DUE};
+use super::state::STORE_DUE;
 use crate::code::Addressing;
+use crate::device::WARP;
 use crate::memory::PAGE;
 
 impl SegmentCode<'_, '_> {
@@ -33,42 +34,6 @@ impl SegmentCode<'_, '_> {
         self.function.assembler.end();
     }
 
-    /// Sets `settled` to where lane 0 would have its element, if the block's last strip lies in the view's page too.
-    fn settle_span(&mut self, view: usize, [address, real, settled]: [Local; 3], step: usize, size: usize) {
-        let (lane, last_lane) = (self.strip().lane, self.last_lane.expect("this pass settles"));
-        let width = self.function.layout.strip as i32;
-        self.code().local_get(last_lane).local_get(lane).i32_sub();
-        let further = self.function.assembler.keep(I32);
-        let mut code = self.code();
-        code.local_get(further)
-            .i32_const(-width)
-            .i32_and()
-            .i32_const(step as i32)
-            .i32_mul()
-            .i64_extend_i32_u();
-        code.local_get(address)
-            .i64_add()
-            .local_get(STATE)
-            .i64_load(at(view + offset_of!(View, page_start)))
-            .i64_sub();
-        code.i64_const(size.ilog2().into()).i64_shr_u();
-        code.local_get(STATE).i64_load(at(view + offset_of!(View, page_room))).i64_lt_u();
-        self.function.assembler.when();
-        let mut code = self.code();
-        code.local_get(real)
-            .i32_const(0)
-            .local_get(lane)
-            .i32_const(step as i32)
-            .i32_mul()
-            .i32_sub()
-            .pointer_add_signed()
-            .local_set(settled);
-        code.local_get(address).i32_wrap_i64().local_get(further).i32_const(step as i32).i32_mul().i32_add();
-        let last = self.function.assembler.keep(I32);
-        self.widen_reach(view + offset_of!(View, greatest), last, false);
-        self.function.assembler.end();
-    }
-
     /// Sets `real` to the address of the first lane's element. For an odd access, the server gives a copy.
     fn locate_span(&mut self, id: Id, access: &Access, real: Local) {
         let (plan, addressing) = (self.plan, access.addressing);
@@ -83,7 +48,8 @@ impl SegmentCode<'_, '_> {
         let assembler = &mut self.function.assembler;
         let (scope, done, slow) = (assembler.scope(), assembler.block(), assembler.block());
 
-        self.check_index(index, addressing, slow);
+        let lanes = if self.settled[id].is_some() { self.function.layout.warps * WARP } else { last + 1 };
+        self.check_index(index, addressing, lanes, slow);
         self.get(base, Type::I64);
         self.get(index, if addressing.signed { Type::I32 } else { Type::I64 });
         let mut code = self.code();
@@ -98,29 +64,34 @@ impl SegmentCode<'_, '_> {
         let (address, extent) = (self.function.assembler.keep(I64), [last * step + size, size]);
         if let Region::Viewed(view) = region {
             self.find_in_view(view, address, extent, slow);
-            self.code().local_set(real);
-            if self.function.target.side() == Side::Device {
-                let extent = [0, 1].map(|end| {
-                    // Windows start at multiples of 2^32.
-                    self.code().local_get(address).i32_wrap_i64();
-                    if step > 0 {
-                        let lane = self.strip().ends[end];
-                        self.code().local_get(lane).i32_const(step as i32).i32_mul().i32_add();
-                    }
-                    self.function.assembler.keep(I32)
-                });
-                self.note_reach(view, extent);
-            }
-            if self.function.target.watches {
-                self.log(site, address);
-            }
-            if let Some(settled) = self.settled[id] {
-                self.settle_span(view, [address, real, settled], step, size);
-            }
         } else {
             let (offset, root) = (self.offset_in(region, address, extent, slow), self.load_root(region));
             self.push_real((region, root), offset, slow);
-            self.code().local_set(real);
+        }
+        self.code().local_set(real);
+        match self.strip {
+            Some(strip) => self.code().local_get(strip.ends[1]),
+            None => self.code().i32_const(0),
+        };
+        let last_lane = self.function.assembler.keep(I32);
+        if let (Some(settled), Route::Span(step)) = (self.settled[id], access.route) {
+            self.settle_span(region, [address, real, settled, last_lane], step, extent);
+        }
+        if let Region::Viewed(view) = region {
+            let [least, greatest] = [self.strip.map(|strip| strip.ends[0]), Some(last_lane)].map(|lane| {
+                // Windows start at multiples of 2^32.
+                self.code().local_get(address).i32_wrap_i64();
+                if let Some(lane) = lane.filter(|_| step > 0) {
+                    self.code().local_get(lane).i32_const(step as i32).i32_mul().i32_add();
+                }
+                self.function.assembler.keep(I32)
+            });
+            if self.function.target.side() == Side::Device {
+                self.note_reach(view, [least, greatest]);
+            }
+            if self.function.target.watches {
+                self.watch_span((view, site), [address, least, greatest, last_lane], [step, size]);
+            }
         }
         self.function.assembler.jump(done);
         self.function.assembler.end();
@@ -134,8 +105,8 @@ impl SegmentCode<'_, '_> {
         self.function.assembler.release(scope);
     }
 
-    /// Goes to `slow` if a 32-bit index wraps within the strip.
-    fn check_index(&mut self, index: Id, addressing: Addressing, slow: Label) {
+    /// Goes to `slow` if a 32-bit index wraps within so many lanes.
+    fn check_index(&mut self, index: Id, addressing: Addressing, lanes: usize, slow: Label) {
         let greatest = if addressing.signed { i32::MAX as u32 } else { u32::MAX };
         // With larger elements such an index is far out of bounds, which is found anyway.
         let could_fit = u64::from(greatest) * u64::from(addressing.scale) < 1 << 32;
@@ -143,7 +114,7 @@ impl SegmentCode<'_, '_> {
             && self.plan.values[index].ty.size() == 4
             && could_fit
         {
-            let reach = stride as u32 * (self.function.layout.strip as u32 - 1);
+            let reach = stride as u32 * (lanes as u32 - 1);
             self.get(index, Type::I32);
             let mut code = self.code();
             code.i32_const((greatest - reach) as i32);
@@ -208,27 +179,6 @@ impl SegmentCode<'_, '_> {
             .local_get(in_page)
             .pointer_from_i64()
             .pointer_add();
-    }
-
-    fn log(&mut self, site: usize, address: Local) {
-        let (log, mask) = (self.function.layout.log, self.strip.map(|strip| strip.mask));
-        let assembler = &mut self.function.assembler;
-        assembler.code().local_get(STATE).i32_load(at(LOGGED));
-        let logged = assembler.keep(I32);
-        assembler.code().local_get(STATE).advance(logged, 1);
-        let entry = assembler.keep(POINTER);
-        let mut code = assembler.code();
-        code.local_get(entry).i32_const(site as i32).i32_store(at(log)).local_get(entry);
-        match mask {
-            Some(mask) => code.local_get(mask),
-            None => code.i32_const(1),
-        };
-        code.i32_store(at(log + 4)).local_get(entry).local_get(address).i64_store(at(log + 8));
-        code.increase(logged, LOG_ENTRY_BYTES).local_get(STATE).local_get(logged).i32_store(at(LOGGED));
-        code.local_get(logged).i32_const(LOG_BYTES as i32).i32_eq();
-        assembler.when_rarely();
-        self.ask(Request::Flush, site);
-        self.function.assembler.end();
     }
 
     /// Makes a request that has no arguments and no answer.

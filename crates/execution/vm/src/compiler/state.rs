@@ -12,8 +12,6 @@ use crate::linking;
 pub(super) const FUEL: usize = 0;
 /// Set by the server after a fault that ends the run.
 pub(super) const FAILED: usize = 8;
-/// How many bytes of the log are in use.
-pub(super) const LOGGED: usize = 12;
 /// `blockIdx` and `gridDim`.
 pub(super) const BLOCK_INDEX: usize = 16;
 pub(super) const GRID_SIZE: usize = 28;
@@ -40,10 +38,6 @@ const HEADER_BYTES: usize = RUNNING + GROUP_BYTES;
 pub(super) const WARPS: usize = 4 * MOST_WARPS;
 pub(super) const GROUP_BYTES: usize = WARPS + 16;
 
-/// An entry of the log is a site, the running lanes of a strip, and the address of its first lane.
-pub(super) const LOG_ENTRY_BYTES: usize = 16;
-pub(super) const LOG_BYTES: usize = 512 * LOG_ENTRY_BYTES;
-
 const CACHE_LINE: usize = 64;
 
 /// Where things lie in the state.
@@ -53,19 +47,18 @@ pub(super) struct Layout {
     pub strip: usize,
     /// For each segment, the group that waits there, if any ever does.
     pub groups: Vec<Option<usize>>,
-    /// For each register that is not uniform, its lanes. One that is strided has a number in each strip's first.
+    /// For each register that is not one number for the block, its lanes. One that is strided has a number in each strip's first.
     pub rows: Vec<Option<usize>>,
     pub thread_indices: [usize; 3],
     /// For each segment, how often all warps have run it, and then how often each has without the others.
     pub visits: usize,
-    pub log: usize,
     /// Random numbers that have been drawn ahead, the next one last, and how many are drawn at once.
     pub draws: usize,
     pub draws_at_once: usize,
 }
 
 impl Layout {
-    pub fn new(warps: usize, strip: usize, segments: usize, watches: bool) -> Self {
+    pub fn new(warps: usize, strip: usize, segments: usize) -> Self {
         let (groups, rows) = (vec![None; segments], Vec::new());
         let mut layout = Self {
             bytes: HEADER_BYTES,
@@ -75,12 +68,10 @@ impl Layout {
             rows,
             thread_indices: [0; 3],
             visits: 0,
-            log: 0,
             draws: 0,
             draws_at_once: 0,
         };
-        layout.visits = layout.reserve(4 * segments * (warps + 1));
-        layout.log = layout.reserve(if watches { LOG_BYTES } else { 0 });
+        layout.visits = layout.reserve(16 * (segments * (warps + 1)).div_ceil(4));
         layout.thread_indices = [(); 3].map(|()| layout.reserve_row(4));
         layout
     }
@@ -131,6 +122,7 @@ impl State {
         state
     }
 
+    #[inline(always)]
     pub(super) fn address(&self) -> usize {
         linking::real(self.lines.as_ptr())
     }
@@ -158,6 +150,7 @@ impl State {
         self.at(FUEL)
     }
 
+    #[inline(always)]
     pub fn strip(&self) -> usize {
         self.layout.strip
     }
@@ -175,11 +168,12 @@ impl State {
         self.row(self.layout.thread_indices[axis])
     }
 
-    /// They must stay where they are until the code has let go of memory.
-    pub fn lend_on_chip(&mut self, shared: &mut [u8], local: &mut [[u32; WARP]]) {
-        *self.at(SHARED) = linking::real(shared.as_mut_ptr());
+    /// They must stay where they are while the code runs. Says whether the shared memory is where it was.
+    pub fn lend_on_chip(&mut self, shared: &mut [u8], local: &mut [[u32; WARP]]) -> bool {
+        let start = linking::real(shared.as_mut_ptr());
         *self.at(SHARED_BYTES) = shared.len() as u64;
         *self.at(LOCAL) = linking::real(local.as_mut_ptr());
+        std::mem::replace(self.at(SHARED), start) == start
     }
 
     /// The lanes of a register that is not uniform.
@@ -203,9 +197,9 @@ impl State {
         }
     }
 
-    /// As [`Layout::visits`].
+    /// As [`Layout::visits`], padded to whole vectors.
     #[inline(always)]
-    pub fn visits(&mut self) -> &mut [u32] {
-        self.slice(self.layout.visits, self.layout.groups.len() * (self.layout.warps + 1))
+    pub fn visits(&mut self) -> &mut [[u32; 4]] {
+        self.slice(self.layout.visits, (self.layout.groups.len() * (self.layout.warps + 1)).div_ceil(4))
     }
 }

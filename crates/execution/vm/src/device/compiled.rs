@@ -3,20 +3,22 @@
 mod handover;
 mod service;
 
-use super::Run;
+use super::{Kernel, Run};
 use super::mask::WARP;
-use crate::Fault;
-use crate::compiler::{self, Compiled, Shape, Stop, Target};
+use crate::{Executable, Fault};
+use crate::compiler::{self, Compiled, State, Stop, Target};
 use crate::linking::{Compile, when_to_compile};
 
 /// An estimate lets compiled code use this part of a block's allowance, and then samples its loops.
 const ALLOWANCE_PART: u64 = 4;
-const NEXT_BLOCK_FUEL: u64 = 30;
+const NEXT_BLOCK_FUEL: u64 = 60;
+/// Keeps the counts of visits within 32 bits.
+const MOST_FUEL: u64 = 1 << 30;
 
 /// The visits of the block that compiled code ran last, from its start to its end.
 #[derive(Default)]
 pub(super) struct Course {
-    visits: Vec<u32>,
+    visits: Vec<[u32; 4]>,
     next_block: u64,
     /// Blocks before this one that take the same course also cost the same, and need no look of their own.
     pub until: u64,
@@ -104,10 +106,12 @@ impl Run<'_> {
             if run.at != 0 && run.trace_wait(false).is_some() || !run.hand_over(kernel) {
                 return Ok(false);
             }
-            kernel.compiled.state.lend_on_chip(&mut run.block.shared, &mut run.block.local);
-            let stop = run.run_blocks(kernel, fuel);
-            kernel.compiled.let_go();
-            run.take_back(kernel, stop?);
+            if !kernel.compiled.state.lend_on_chip(&mut run.block.shared, &mut run.block.local) {
+                kernel.compiled.let_go();
+            }
+            run.kernel.holds_pages = true;
+            let stop = run.run_blocks(kernel, fuel)?;
+            run.take_back(kernel, stop);
             Ok(true)
         })
     }
@@ -144,29 +148,55 @@ impl Run<'_> {
 
     /// Runs the block, and the next in its place for as long as each goes the way of the one before.
     #[inline(never)]
-    fn run_blocks(&mut self, kernel: &mut CompiledKernel, fuel: u64) -> Result<Stop, Fault> {
+    fn run_blocks(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel, fuel: u64) -> Result<Stop, Fault> {
         let is_whole = self.at == 0 && self.block.meter.visits[0] == 0;
-        let mut stop = self.run_from(kernel, self.at, fuel)?;
-        while is_whole && stop == Stop::Finished {
-            let (visits, course) = (kernel.compiled.state.visits(), &mut self.kernel.course);
-            let follows = course.next_block == self.block.number && course.visits.len() == visits.len();
-            course.next_block = self.block.number + 1;
-            // Comparing slices would call `memcmp`, which WebAssembly does byte by byte.
-            if !follows || visits.iter().zip(&course.visits).fold(0, |differ, (a, b)| differ | a ^ b) != 0 {
-                course.visits.clear();
-                course.visits.extend_from_slice(visits);
-                break;
+        let parameters = self.code.parameters.iter().copied().zip(self.kernel.arguments.iter().copied());
+        let (numbers, rows): (Vec<_>, Vec<_>) = parameters.partition(|it| compiled.divergence.is_block_wide(it.0));
+        let mut given = fuel.min(MOST_FUEL) as i64;
+        compiled.state.set_block_index(self.block.index);
+        *compiled.state.fuel() = given;
+        let stop = compiled.run(self.at, slots, self, |run, state, slots| {
+            run.burn((std::mem::replace(&mut given, *state.fuel()) - given) as u64);
+            if !is_whole || !run.follows_course(state) {
+                return false;
             }
-            if course.next_block >= course.until || self.budget.fuel == 0 || self.precedes_followed_block() {
-                break;
+            run.begin_next_block(state);
+            numbers.iter().for_each(|&(parameter, value)| slots[parameter] = value);
+            for &(parameter, value) in &rows {
+                match run.code.wide[parameter] {
+                    true => state.register(parameter).fill([value; WARP]),
+                    false => state.register(parameter).fill([value as u32; WARP]),
+                }
             }
-            self.begin_next_block(kernel);
-            stop = self.run_from(kernel, 0, fuel.min(self.budget.fuel))?;
-        }
-        Ok(stop)
+            given = fuel.min(run.budget.fuel).min(MOST_FUEL) as i64;
+            *state.fuel() = given;
+            true
+        });
+        self.burn((given - *compiled.state.fuel()) as u64);
+        stop
     }
 
-    fn begin_next_block(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel) {
+    /// Says whether the next block may run at once, and if so clears the visits of the one that has finished.
+    #[inline(always)]
+    fn follows_course(&mut self, state: &mut State) -> bool {
+        let may_go_on = self.budget.fuel > 0 && !self.precedes_followed_block();
+        let (visits, course) = (state.visits(), &mut self.kernel.course);
+        let follows = course.next_block == self.block.number && course.visits.len() == visits.len();
+        course.next_block = self.block.number + 1;
+        if follows && may_go_on && course.next_block < course.until {
+            // One loop over vectors both compares and clears. Where they differ, a second undoes it.
+            if toggle(visits, &course.visits) == [0; 4] {
+                return true;
+            }
+            toggle(visits, &course.visits);
+        }
+        course.visits.clear();
+        course.visits.extend_from_slice(visits);
+        false
+    }
+
+    #[inline(always)]
+    fn begin_next_block(&mut self, state: &mut State) {
         let block = &mut *self.block;
         (block.repeats, block.number, block.work) = (block.repeats + 1, block.number + 1, 0);
         for (index, size) in block.index.iter_mut().zip(self.kernel.launch.grid) {
@@ -178,28 +208,33 @@ impl Run<'_> {
         if !block.shared.is_empty() {
             block.shared.fill(0);
         }
+        state.set_block_index(block.index);
         self.burn(NEXT_BLOCK_FUEL + self.kernel.shared_bytes as u64 / 32);
-        for (&parameter, &value) in self.code.parameters.iter().zip(&self.kernel.arguments) {
-            match compiled.divergence.shape(parameter) {
-                None | Some(Shape::Uniform) => slots[parameter] = value,
-                _ if self.code.wide[parameter] => compiled.state.register(parameter).fill([value; WARP]),
-                _ => compiled.state.register(parameter).fill([value as u32; WARP]),
+        let (warps, lanes) = self.geometry.all.words();
+        state.set_group(None, lanes, warps);
+    }
+}
+
+impl Kernel {
+    /// Has its compiled code forget where pages are, before anything else can move or share one.
+    #[inline]
+    pub(super) fn let_go(&mut self, executable: &Executable) {
+        if !std::mem::take(&mut self.holds_pages) {
+            return;
+        }
+        for (_, tier) in &mut executable.variants(self.launch.kernel).borrow_mut().0 {
+            if let Tier::Hot(kernel) = tier {
+                kernel.compiled.let_go();
             }
         }
-        let (warps, lanes) = self.geometry.all.words();
-        compiled.state.set_group(None, lanes, warps);
-        // For a short table, this is quicker in WebAssembly than the call that `fill` becomes.
-        let zero = std::hint::black_box(0);
-        compiled.state.visits().iter_mut().for_each(|visits| *visits = zero);
     }
+}
 
-    #[inline(always)]
-    fn run_from(&mut self, kernel: &mut CompiledKernel, at: usize, fuel: u64) -> Result<Stop, Fault> {
-        let (state, fuel) = (&mut kernel.compiled.state, fuel.min(1 << 30) as i64);
-        state.set_block_index(self.block.index);
-        *state.fuel() = fuel;
-        let stop = kernel.compiled.run(at, &mut kernel.slots, self);
-        self.burn((fuel - *kernel.compiled.state.fuel()) as u64);
-        stop
-    }
+/// Flips the bits that are set in `by`, and gives those that are then set anywhere.
+#[inline(always)]
+fn toggle(words: &mut [[u32; 4]], by: &[[u32; 4]]) -> [u32; 4] {
+    words.iter_mut().zip(by).fold([0; 4], |any, (words, by)| {
+        *words = std::array::from_fn(|at| words[at] ^ by[at]);
+        std::array::from_fn(|at| any[at] | words[at])
+    })
 }

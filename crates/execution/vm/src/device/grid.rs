@@ -115,7 +115,9 @@ impl Grid {
         budget: &mut Budget,
     ) -> GridStop {
         if self.fault.is_none() {
-            match self.run_blocks(&mut World { executable, memory, budget, now: ticks(now) }) {
+            let stop = self.run_blocks(&mut World { executable, memory, budget, now: ticks(now) });
+            self.kernel.let_go(executable);
+            match stop {
                 Ok(stop) => return stop,
                 Err(fault) => self.fault = Some(fault),
             }

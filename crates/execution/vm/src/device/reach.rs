@@ -34,12 +34,24 @@ pub(super) struct Reach {
 impl Reach {
     #[inline(always)]
     pub fn note(&mut self, (location, write): (LocationId, bool), next: Range<u64>, block: u64) {
-        let key = (location, write, window_of(next.start));
         let recent = (2 * location.index() + usize::from(write)) % RECENT;
-        if self.latest.get(self.recent[recent]).is_none_or(|latest| latest.0 != key) {
-            self.recent[recent] = self.number_of(key, &next, block);
+        self.recent[recent] = self.note_as(self.recent[recent], (location, write), next, block);
+    }
+
+    /// `number` is a guess at the use's place in the list. Gives the true one.
+    #[inline(always)]
+    pub fn note_as(
+        &mut self,
+        mut number: usize,
+        (location, write): (LocationId, bool),
+        next: Range<u64>,
+        block: u64,
+    ) -> usize {
+        let key = (location, write, window_of(next.start));
+        if self.latest.get(number).is_none_or(|latest| latest.0 != key) {
+            number = self.number_of(key, &next, block);
         }
-        let (_, range, last_block) = &mut self.latest[self.recent[recent]];
+        let (_, range, last_block) = &mut self.latest[number];
         if std::mem::replace(last_block, block) == block || next.start <= range.end && range.start <= next.end
         {
             *range = range.start.min(next.start)..range.end.max(next.end);
@@ -47,6 +59,7 @@ impl Reach {
             let earlier = std::mem::replace(range, next);
             self.add(earlier, write);
         }
+        number
     }
 
     #[inline(never)]

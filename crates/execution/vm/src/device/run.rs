@@ -173,6 +173,7 @@ impl<'a> Run<'a> {
         if std::mem::take(&mut self.may_hand_over) && self.run_compiled()? {
             return Ok(());
         }
+        self.kernel.let_go(self.executable);
         let code = self.code;
         while !self.stopped {
             let segment = &code.segments[self.at];

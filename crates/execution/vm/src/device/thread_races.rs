@@ -11,6 +11,8 @@ use streamlanes_ir::{Collective, LocationId};
 use super::mask::Mask;
 use super::thread_order::{Moment, ThreadOrder, Tick};
 
+const LINE: usize = 16;
+
 #[derive(Clone, Copy, Debug)]
 pub struct ThreadCheck {
     /// It stops after this many accesses of single threads.
@@ -72,7 +74,7 @@ pub struct ThreadReport {
 pub(super) struct ThreadRaces {
     check: ThreadCheck,
     tick: Tick,
-    cells: FxHashMap<Key, Cell>,
+    cells: Cells,
     order: ThreadOrder,
     /// The blocks some of whose writes went unseen.
     with_gaps: FxHashSet<u64>,
@@ -95,6 +97,35 @@ struct Cell {
     write: Option<Event>,
     value: u32,
     reads: [Option<Event>; 2],
+}
+
+/// The lanes of an access mostly touch neighbours, so cells are looked up a line at a time.
+#[derive(Default)]
+struct Cells {
+    line_numbers: FxHashMap<Key, usize>,
+    latest: Option<(Key, usize)>,
+    /// Each holds the numbers of its cells, counted from 1.
+    lines: Vec<[u32; LINE]>,
+    cells: Vec<Cell>,
+}
+
+impl Cells {
+    #[inline]
+    fn get(&mut self, key: Key) -> &mut Cell {
+        let index = if key.is_byte { key.address } else { key.address / 4 };
+        let line = Key { address: index / LINE as u64, ..key };
+        let number = self.latest.filter(|latest| latest.0 == line).map(|latest| latest.1).unwrap_or_else(|| {
+            let number = *self.line_numbers.entry(line).or_insert(self.lines.len());
+            self.lines.resize(self.line_numbers.len(), [0; LINE]);
+            self.latest.insert((line, number)).1
+        });
+        let cell = &mut self.lines[number][index as usize % LINE];
+        if *cell == 0 {
+            self.cells.push(Cell::default());
+            *cell = self.cells.len() as u32;
+        }
+        &mut self.cells[*cell as usize - 1]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -142,7 +173,7 @@ impl ThreadRaces {
         Self {
             check,
             tick: 0,
-            cells: FxHashMap::default(),
+            cells: Cells::default(),
             order: ThreadOrder::default(),
             with_gaps: FxHashSet::default(),
             guesses: FxHashSet::default(),
@@ -232,7 +263,7 @@ impl ThreadRaces {
 
     /// Gives an earlier access that races with this one, unless a race between their places is known.
     fn visit(&mut self, key: Key, event: Event, value: u32, volatile_is_plain: bool) -> Option<Event> {
-        let cell = self.cells.entry(key).or_default();
+        let cell = self.cells.get(key);
         let is_same_value = cell.value == value;
         let is_known = |earlier: &Event| {
             let places = self.report.races.iter().map(|known| known.accesses.map(|access| access.location));
@@ -263,9 +294,7 @@ impl ThreadRaces {
 
     fn check_written(&mut self, event: Event, addresses: Range<u64>) {
         let owner = Some(event.moment.block as u32);
-        let is_written = |address, is_byte| {
-            self.cells.get(&Key { address, owner, is_byte }).is_some_and(|it| it.write.is_some())
-        };
+        let mut is_written = |address, is_byte| self.cells.get(Key { address, owner, is_byte }).write.is_some();
         if is_written(addresses.start & !3, false) || is_written(addresses.start, true) {
             return;
         }

@@ -116,7 +116,7 @@ impl Running<'_> {
         *compiled.state.fuel() = allowed;
         let mut registers = std::mem::take(&mut self.thread.registers);
         let mut host = Host { running: self, natives, drawn_ticks: 0, ticks_per_draw: 0 };
-        let stop = compiled.run(head, &mut registers[base..], &mut host);
+        let stop = compiled.run(head, &mut registers[base..], &mut host, |_, _, _| false);
         let drawn_ticks = host.drawn_ticks;
         self.thread.registers = registers;
         let used = (allowed - *compiled.state.fuel()) as u64;
@@ -187,8 +187,12 @@ impl Interpreter for Host<'_, '_> {
         }
     }
 
-    fn watch(&mut self, _address: u64) -> Option<&mut Watch> {
-        self.running.memory.watch.as_deref_mut()
+    fn begin_watching(&mut self, _address: u64) -> bool {
+        self.running.memory.watch.is_some()
+    }
+
+    fn watch(&mut self) -> &mut Watch {
+        self.running.memory.watch.as_deref_mut().expect("watching has begun")
     }
 
     fn divide_by_zero(&mut self, op: &Op, _lane: usize) -> Result<u64, Fault> {

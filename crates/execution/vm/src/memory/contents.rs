@@ -11,8 +11,6 @@ pub(crate) const PAGE: u64 = 1 << 14;
 /// What a 4 GiB WebAssembly heap can spare. It holds natively too, so that runs agree.
 const MOST_HELD: u64 = 3 << 30;
 
-const LEAST_GROWTH: u64 = 4 << 20;
-
 /// Copies and fills share a page until one of its holders writes to it.
 pub(crate) type Page = Rc<[u8]>;
 
@@ -33,15 +31,19 @@ pub(crate) struct Paged {
 pub(super) struct Store {
     /// Snapshots share it, as one may be the last to hold a page.
     held: Rc<Cell<u64>>,
-    /// What can be held before the heap is grown again.
-    reserved: u64,
     /// For each byte value, the one page that is full of it.
     uniform: Vec<Option<Page>>,
 }
 
+/// As `==`, whose `memcmp` goes byte by byte in WebAssembly.
+pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    let differences = |(a, b): (&[u8], &[u8])| a.iter().zip(b).fold(0, |all, (a, b)| all | a ^ b);
+    a.len() == b.len() && a.chunks(1024).zip(b.chunks(1024)).all(|pair| differences(pair) == 0)
+}
+
 impl Store {
     pub(super) fn new() -> Self {
-        Self { held: Rc::default(), reserved: LEAST_GROWTH, uniform: vec![None; 256] }
+        Self { held: Rc::default(), uniform: vec![None; 256] }
     }
 
     pub(super) fn held(&self) -> u64 {
@@ -63,15 +65,6 @@ impl Store {
             return Err(Fault::fatal(FaultKind::MemoryLimit, message));
         }
         self.held.set(held);
-        if held > self.reserved {
-            // Growing a WebAssembly heap is slow, and the allocator does it in small steps. Taking a
-            // large block and giving it back makes it grow once for many pages.
-            let step = (held / 16).max(LEAST_GROWTH);
-            let mut block = Vec::<u8>::new();
-            _ = block.try_reserve_exact(step as usize);
-            std::hint::black_box(block);
-            self.reserved = held + step;
-        }
         Ok(())
     }
 

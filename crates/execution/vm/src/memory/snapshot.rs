@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
-use super::contents::Page;
+use super::contents::{Page, are_equal};
 use super::{Accessor, Memory, PAGE, offset_of, window_of};
 use crate::Fault;
 
@@ -72,7 +72,7 @@ impl Memory {
 
     pub(super) fn holds(&self, (address, page): &(u64, Page)) -> bool {
         let present = self.chunk(*address).get(..page.len());
-        present.is_some_and(|present| std::ptr::eq(present, &**page) || *present == **page)
+        present.is_some_and(|present| std::ptr::eq(present, &**page) || are_equal(present, page))
     }
 
     /// Writes it back as a kernel would, which leaves unknown bytes unknown.

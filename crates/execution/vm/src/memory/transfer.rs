@@ -2,6 +2,7 @@
 //!
 //! An `Err` whose fault is not fatal means that the operation was carried out all the same.
 
+use super::contents::are_equal;
 use super::{Access, Accessor, Allocation, Memory, PAGE, offset_of, window_of};
 use crate::Fault;
 
@@ -162,7 +163,7 @@ impl Memory {
                 if self.strays.insert(address, from[0]).is_none() {
                     self.store.claim(STRAY_COST)?;
                 }
-            } else if self.chunk(address)[..length] != from[..length] {
+            } else if !are_equal(&self.chunk(address)[..length], &from[..length]) {
                 let Allocation { contents, bytes, .. } = &mut self.allocations[window_of(address) as usize];
                 contents.chunk_mut(offset_of(address), *bytes, &mut self.store)?[..length]
                     .copy_from_slice(&from[..length]);

@@ -12,10 +12,18 @@ const WORDS: usize = MASK_BYTES as usize / 64;
 const FEW_RANGES: usize = 16;
 const SHORT: u64 = 512;
 const MOST_SEARCHED: usize = 256;
+const FEWEST_MISSES: u64 = 32;
 const RECENT_MASKS: usize = 4096;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct ByteMask([u64; WORDS]);
+
+/// The derived one calls `memcmp`, which goes byte by byte in WebAssembly.
+impl PartialEq for ByteMask {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |all, (a, b)| all | a ^ b) == 0
+    }
+}
 
 /// The bytes from `start` to `end`, or those of them that are in `mask`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,13 +86,15 @@ impl Span {
     /// Its unbroken ranges, in order.
     pub fn runs(&self) -> Vec<Range<u64>> {
         let Some(mask) = &self.mask else { return std::iter::once(self.start..self.end).collect() };
-        let holds = |address: &u64| mask.0[*address as usize / 64 % WORDS] >> (address % 64) & 1 != 0;
-        let mut runs: Vec<Range<u64>> = Vec::new();
-        for address in (self.start..self.end).filter(holds) {
+        let bits = |address: u64| mask.0[address as usize / 64 % WORDS] >> (address % 64);
+        let (mut runs, mut at) = (Vec::<Range<u64>>::new(), self.start);
+        while at < self.end {
+            let end = self.end.min(at + u64::from(bits(at).trailing_ones()));
             match runs.last_mut() {
-                Some(run) if run.end == address => run.end += 1,
-                _ => runs.push(address..address + 1),
+                Some(run) if run.end == at => run.end = end,
+                _ => runs.extend((at < end).then_some(at..end)),
             }
+            at = if at < end { end } else { at + u64::from(bits(at).trailing_zeros()).min(64 - at % 64) };
         }
         runs
     }
@@ -95,12 +105,17 @@ impl Span {
         match (&self.mask, &other.mask) {
             _ if start >= end => None,
             (None, None) => Some(Self { start, end, mask: None }),
+            (Some(_), None) if (start, end) == (self.start, self.end) => Some(self.clone()),
+            (None, Some(_)) if (start, end) == (other.start, other.end) => Some(other.clone()),
             _ => self.bits(start).combine(&other.bits(start), |a, b| a & b).into_span(start),
         }
     }
 
     /// Its bytes that `other` lacks. This span must lie within one block.
     pub fn without(&self, other: &Self) -> Option<Self> {
+        if self == other {
+            return None;
+        }
         self.bits(self.start).combine(&other.bits(self.start), |a, b| a & !b).into_span(self.start)
     }
 
@@ -131,8 +146,9 @@ pub(crate) struct ByteSet {
     mask_numbers: FxHashMap<u64, usize>,
     /// The masks that were last used, by the low bits of their block's number.
     recent: Vec<u32>,
-    /// A range that the masks are known to hold in full.
-    covered: Range<u64>,
+    /// A range that the masks are known to hold in full, and how often that has not served since it was found.
+    held: Range<u64>,
+    misses: u64,
 }
 
 impl ByteSet {
@@ -147,12 +163,18 @@ impl ByteSet {
                 if self.ranges.len() < FEW_RANGES || bytes >= SHORT {
                     return self.ranges.push((start, end));
                 }
-                let split = end.min((start / MASK_BYTES + 1) * MASK_BYTES);
-                self.mask(start).insert(start, split - start);
-                if split < end {
-                    self.mask(split).insert(split, end - split);
-                }
+                self.insert_in_masks(start, end);
             }
+        }
+    }
+
+    /// The range is shorter than a mask.
+    #[inline]
+    fn insert_in_masks(&mut self, start: u64, end: u64) {
+        let split = end.min((start / MASK_BYTES + 1) * MASK_BYTES);
+        self.mask(start).insert(start, split - start);
+        if split < end {
+            self.mask(split).insert(split, end - split);
         }
     }
 
@@ -204,21 +226,70 @@ impl ByteSet {
         }
     }
 
-    /// Whether its masks hold all bytes of a range, as they soon do for a table that is used at random.
-    pub fn covers(&mut self, start: u64, end: u64) -> bool {
-        if !(self.covered.start..=self.covered.end).contains(&start) {
-            self.covered = start..start;
+    /// As [`Self::insert_each`] for aligned elements at offsets from the start of an allocation.
+    pub fn insert_elements(&mut self, start: u64, offsets: &[u32], bytes: u64) {
+        // Lanes that lie side by side, but for a gap or two, make ranges.
+        let neighbours = offsets.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) == bytes as u32).count();
+        if self.ranges.len() < FEW_RANGES || neighbours + 3 >= offsets.len() {
+            return offsets.iter().for_each(|&offset| self.insert(start + u64::from(offset), bytes));
         }
-        while self.covered.end < end {
-            let at = self.covered.end;
-            let Some(&number) = self.mask_numbers.get(&(at / MASK_BYTES)) else { return false };
-            let held = (self.masks[number].1.0[at as usize / 64 % WORDS] >> (at % 64)).trailing_ones();
-            if held == 0 {
-                return false;
+        let (first_block, element) = (start / MASK_BYTES, u64::MAX >> (64 - bytes));
+        let mut left = offsets;
+        while let [next, ..] = left {
+            self.mask(start + u64::from(*next));
+            // With no call in it, this loop keeps all that it needs in registers.
+            let (Some(recent), masks) = (self.recent.first_chunk::<RECENT_MASKS>(), &mut self.masks[..]) else {
+                unreachable!("finding a mask fills the table")
+            };
+            while let [offset, rest @ ..] = left {
+                let block = first_block + u64::from(offset / MASK_BYTES as u32);
+                match masks.get_mut(recent[block as usize % RECENT_MASKS] as usize) {
+                    Some((found, mask)) if *found == block => {
+                        mask.0[*offset as usize / 64 % WORDS] |= element << (offset % 64);
+                    }
+                    _ => break,
+                }
+                left = rest;
             }
-            self.covered.end += u64::from(held);
         }
-        true
+    }
+
+    /// Widens a range by bytes that its masks hold, as they soon hold all of a table that is used at random.
+    #[inline]
+    pub fn held_around(&mut self, bytes: Range<u64>) -> Range<u64> {
+        let meets = |held: &Range<u64>| held.start <= bytes.end && bytes.start <= held.end;
+        self.misses += 1;
+        // A search is paid for by the misses before the next.
+        if self.misses >= FEWEST_MISSES + (self.held.end - self.held.start) / 64 {
+            (self.held, self.misses) = (self.run_at(bytes.start), 0);
+        }
+        if meets(&self.held) { self.held.start.min(bytes.start)..self.held.end.max(bytes.end) } else { bytes }
+    }
+
+    /// The bytes without a gap that its masks hold on both sides of an address.
+    #[inline(never)]
+    fn run_at(&mut self, address: u64) -> Range<u64> {
+        // The first few elements were kept as ranges.
+        for index in 0..FEW_RANGES * usize::from(!self.masks.is_empty()) {
+            let (start, end) = self.ranges[index];
+            if end - start < SHORT {
+                self.insert_in_masks(start, end);
+            }
+        }
+        let word = |at: u64| {
+            let number = self.mask_numbers.get(&(at / MASK_BYTES));
+            number.map_or(0, |&number| self.masks[number].1.0[at as usize / 64 % WORDS])
+        };
+        let mut run = address..address;
+        while let held @ 1.. = (word(run.end) >> (run.end % 64)).trailing_ones() {
+            run.end += u64::from(held);
+        }
+        while let Some(last) = run.start.checked_sub(1)
+            && let held @ 1.. = (word(last) << (63 - last % 64)).leading_ones()
+        {
+            run.start -= u64::from(held);
+        }
+        run
     }
 
     #[inline(always)]
@@ -307,12 +378,21 @@ mod tests {
     }
 
     #[test]
-    fn a_range_is_covered_only_when_its_last_gap_is_filled() {
+    fn elements_are_the_same_together_as_one_by_one() {
+        let offsets = Vec::from_iter((0..3000_u32).map(|lane| lane * lane * 62 % 20_000_003 / 4 * 4));
+        let [mut together, mut apart] = [crowded(), crowded()];
+        together.insert_elements(1 << 37, &offsets, 4);
+        offsets.iter().for_each(|&offset| apart.insert((1 << 37) + u64::from(offset), 4));
+        assert_eq!(together.into_spans(), apart.into_spans());
+    }
+
+    #[test]
+    fn what_is_held_around_a_range_ends_at_the_nearest_gaps() {
         let mut set = crowded();
         set.insert_each((1000..3000).filter(|&index| index != 2500).map(|index| 4 * index), 4);
-        assert!(set.covers(4000, 10_000) && set.covers(10_004, 12_000));
-        assert!(!set.covers(4000, 10_001) && !set.covers(3999, 5000) && !set.covers(11_000, 12_001));
-        set.insert(10_000, 4);
-        assert!(set.covers(4000, 12_000));
+        let mut around = |start| (0..1000).map(|_| set.held_around(start..start + 4)).last();
+        assert_eq!(around(5000), Some(4000..10_000));
+        assert_eq!(around(11_000), Some(10_004..12_000));
+        assert_eq!(around(20_000), Some(20_000..20_004));
     }
 }

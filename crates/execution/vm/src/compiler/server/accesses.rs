@@ -15,6 +15,7 @@ impl<I: Interpreter> Service<'_, I> {
         let view = *self.state.at::<View>(place);
         if view.size == 0 || window_of(view.start) != window_of(address) {
             self.pass_on_reach(site);
+            self.revoke_grants();
             self.pages.show(self.state.at(place), address, write, self.interpreter);
         }
         let is_aligned = address.is_multiple_of(self.sites[site].addressing.size.into());
@@ -35,7 +36,6 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     pub(super) fn locate(&mut self, number: usize, operands: [u64; 2], lanes: u64) -> Result<usize, Fault> {
-        self.empty_log();
         let (lanes, site, last) = (self.lanes(lanes), &mut self.sites[number], self.state.strip() - 1);
         let (op, step, size, writes) = (site.op, site.step, usize::from(site.addressing.size), site.writes());
         site.copy.resize(last * step + 8, 0);
@@ -48,8 +48,8 @@ impl<I: Interpreter> Service<'_, I> {
             return self.locate_by_lanes(number, operands, lanes);
         };
         let start = first.wrapping_sub(skipped as u64);
-        self.interpreter.reach(&op, first, bytes as u64);
-        self.watch_span(number, start, lanes.mask);
+        self.interpreter.reach(&op, first, bytes as u64, &mut self.sites[number].reach_numbers);
+        self.watch_span(number, start, ends[1] as u64, lanes.mask);
         if parts[1].1 == 0 && bytes == last * step + size {
             return Ok(parts[0].0);
         }
@@ -86,7 +86,6 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     pub(super) fn flush(&mut self) -> Result<(), Fault> {
-        self.empty_log();
         *self.state.at::<u32>(STORE_DUE) = 0;
         match self.due.take() {
             None => {}
@@ -103,6 +102,7 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     fn access(&mut self, site: usize, lane: usize, address: u64, value: u64) -> Result<u64, Fault> {
+        self.revoke_grants();
         let site = &self.sites[site];
         if site.writes() {
             self.pages.note_write(address);
@@ -112,7 +112,6 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     pub(super) fn access_lanes(&mut self, number: usize, base: u64, lanes: Lanes) -> Result<(), Fault> {
-        self.empty_log();
         let Site { op, addressing, has_wide_index, rows, result, .. } = self.sites[number];
         for lane in bits(lanes.mask).map(|lane| lanes.first + lane) {
             let address = addressing.address(base, self.lane_of(rows[1], has_wide_index, lane));

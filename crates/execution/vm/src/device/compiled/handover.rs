@@ -36,7 +36,7 @@ impl Run<'_> {
             }
         }
         compiled.state.set_grid_size(self.kernel.launch.grid);
-        compiled.state.visits().fill(0);
+        compiled.state.visits().fill([0; 4]);
         (0..self.code.segments.len()).for_each(|at| compiled.state.set_group(Some(at), &[0; MOST_WARPS], 0));
         for (index, (at, mask)) in self.all_groups().enumerate() {
             let (warps, lanes) = mask.words();
@@ -53,7 +53,7 @@ impl Run<'_> {
         lanes: &Mask,
     ) -> bool {
         let Some(facts) = compiled.divergence.registers[register] else { return false };
-        let strip = if facts.is_affine { MOST_WARPS * WARP } else { compiled.state.strip() };
+        let strip = if facts.is_block_wide() { MOST_WARPS * WARP } else { compiled.state.strip() };
         let Some(stride) = facts.shape.stride() else {
             compiled
                 .state
@@ -79,20 +79,9 @@ impl Run<'_> {
             }
         }
         for (lane, first) in firsts {
-            match facts.shape {
-                Shape::Uniform => slots[register] = first.into(),
-                _ => {
-                    let lanes = compiled
-                        .state
-                        .register::<L>(register)
-                        .as_flattened_mut()
-                        .iter_mut()
-                        .skip(lane)
-                        .take(strip);
-                    for (at, value) in lanes.enumerate().step_by(width) {
-                        *value = L::truncate(first.into().wrapping_add((stride * at as i64) as u64));
-                    }
-                }
+            match facts.is_block_wide() {
+                true => slots[register] = first.into(),
+                false => compiled.state.register::<L>(register).as_flattened_mut()[lane] = first,
             }
         }
         true
@@ -101,7 +90,7 @@ impl Run<'_> {
     /// Leaves all lanes ready where the code left them, with their registers and counts.
     pub(super) fn take_back(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel, stop: Stop) {
         let warps = self.geometry.warps;
-        let visits = compiled.state.visits().chunks(warps + 1);
+        let visits = compiled.state.visits().as_flattened().chunks(warps + 1);
         for ((counted, total), &is_individual) in
             visits.zip(self.block.meter.visits.chunks_mut(warps)).zip(&compiled.individual)
         {
@@ -131,18 +120,22 @@ impl Run<'_> {
                         self.registers.overwrite(register, Linear::uniform(slots[register]))
                     }
                     Some(shape) if self.code.wide[register] => {
-                        self.take_back_lanes::<u64>(compiled, register, shape)
+                        self.take_back_lanes::<u64>(compiled, slots, register, shape)
                     }
-                    Some(shape) => self.take_back_lanes::<u32>(compiled, register, shape),
+                    Some(shape) => self.take_back_lanes::<u32>(compiled, slots, register, shape),
                 }
             }
         }
     }
 
-    fn take_back_lanes<L: Lane>(&mut self, compiled: &mut Compiled, register: Register, shape: Shape) {
-        let (strip, rows) =
+    fn take_back_lanes<L: Lane>(&mut self, compiled: &mut Compiled, slots: &[u64], register: Register, shape: Shape) {
+        let (mut strip, rows) =
             (compiled.state.strip(), self.registers.rows_to_fill::<L>(register, self.geometry));
-        rows.copy_from_slice(compiled.state.register(register));
+        if compiled.divergence.is_block_wide(register) {
+            (rows[0][0], strip) = (L::truncate(slots[register]), MOST_WARPS * WARP);
+        } else {
+            rows.copy_from_slice(compiled.state.register(register));
+        }
         if let Shape::Strided(stride) = shape {
             for lanes in rows.as_flattened_mut().chunks_mut(strip) {
                 let first = lanes[0].into();

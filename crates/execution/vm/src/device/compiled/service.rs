@@ -54,11 +54,13 @@ impl Interpreter for Run<'_> {
         self.store_lane(lane, address, size, new).map(|()| old)
     }
 
-    fn watch(&mut self, address: u64) -> Option<&mut Watch> {
-        self.watched_address(self.memory.watch.as_ref()?, address)?;
-        let watch = self.memory.watch.as_deref_mut()?;
-        watch.set_callers(std::iter::empty());
-        Some(watch)
+    fn begin_watching(&mut self, address: u64) -> bool {
+        let watched = self.memory.watch.as_ref().and_then(|watch| self.watched_address(watch, address));
+        watched.inspect(|_| Interpreter::watch(self).set_callers(std::iter::empty())).is_some()
+    }
+
+    fn watch(&mut self) -> &mut Watch {
+        self.memory.watch.as_deref_mut().expect("watching has begun")
     }
 
     fn divide_by_zero(&mut self, op: &Op, lane: usize) -> Result<u64, Fault> {
@@ -67,10 +69,11 @@ impl Interpreter for Run<'_> {
     }
 
     #[inline(always)]
-    fn reach(&mut self, op: &Op, start: u64, bytes: u64) {
+    fn reach(&mut self, op: &Op, start: u64, bytes: u64, numbers: &mut [usize; 2]) {
         if self.shared_layout.find(window_of(start)).is_none() {
             for &write in reach_of(op) {
-                self.kernel.reach.note((op.location, write), start..start + bytes, self.block.number);
+                let number = &mut numbers[usize::from(write)];
+                *number = self.kernel.reach.note_as(*number, (op.location, write), start..start + bytes, self.block.number);
             }
         }
     }
