@@ -70,6 +70,8 @@ struct Link {
     stage: Stage,
     /// The pause before a run, or the patience for an answer.
     timer: Option<Timeout>,
+    /// The job that [`Runner::hurry`] has sent before the effect that follows jobs has seen it.
+    hurried: Option<Arc<Job>>,
 }
 
 /// How far the worker has come with the newest job.
@@ -110,8 +112,11 @@ impl Runner {
             // A copy's name is not in the code, but the trace shows it.
             state.generated.track();
             let opened = state.opened.get();
+            let hurried = runner.link.write_value().hurried.take();
             if last_opened != Some(opened) {
                 forget_run(state);
+            } else if hurried.is_some_and(|job| Arc::ptr_eq(&job, &state.job.read_untracked())) {
+                return opened;
             }
             let capture = state.capture.get();
             if let Some(replay) = &capture {
@@ -159,6 +164,17 @@ impl Runner {
     pub fn run(self) {
         self.begin();
         self.send_job();
+    }
+
+    /// Has the worker start on the scenario that `edit` leaves at once, and not after the page has redrawn.
+    pub fn hurry(self, edit: impl FnOnce()) {
+        let (state, before) = (self.state, self.state.job.get_untracked());
+        edit();
+        let job = state.job.get_untracked();
+        if state.generated.read_untracked().is_some() && job != before {
+            self.run();
+            self.link.write_value().hurried = Some(job);
+        }
     }
 
     /// Replaces the estimate that is shown with the true run, once that has been computed.
@@ -221,8 +237,8 @@ impl Runner {
         let is_loaded = self.loaded.get_untracked();
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
-        suspect::mark(&job);
         self.post(&Request::Show { id, job, compute_everything: false });
+        suspect::mark(&self.state.job.read_untracked());
         let notice = move || {
             if self.link.with_value(|link| link.id == id) && self.status.get_untracked() == Status::Running {
                 self.is_slow.set(true);

@@ -151,7 +151,7 @@ fn aim(editor: Editor) {
     let outcome = target.map(|target| drag.apply(&mut scenario, target));
     (drag.target, drag.refusal) = (target, outcome.clone().and_then(Result::err));
     let steps = outcome.and_then(Result::ok).filter(|_| scenario.check().is_ok());
-    editor.state.preview.set(steps.is_some().then_some(scenario));
+    editor.runner.hurry(|| editor.state.preview.set(steps.is_some().then_some(scenario)));
     if let Grip::Palette(_) = drag.grip {
         drag.steps = steps.unwrap_or_default();
     }

@@ -1,11 +1,12 @@
 //! What the builder's parts share: the scenario, the selection, and the way to change both.
 
 use super::{drag::Drag, layout::Layout, press::Press};
+use crate::runner::Runner;
 use crate::state::{Highlight, State};
 use leptos::{html, prelude::*};
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_model::{SourceLocation, Time};
-use streamlanes_scenario::{GENERATED_FILE, Scenario, Step, StepId, StreamId};
+use streamlanes_scenario::{Document, GENERATED_FILE, Scenario, Step, StepId, StreamId};
 
 /// What the inspector shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +19,7 @@ pub enum Panel {
 #[derive(Clone, Copy)]
 pub struct Editor {
     pub state: State,
+    pub runner: Runner,
     pub scenario: Memo<Arc<Scenario>>,
     /// Of the scenario as the board shows it, which while dragging is as a drop would leave it.
     pub layout: Memo<Layout>,
@@ -58,6 +60,7 @@ impl Editor {
         });
         let editor = Self {
             state,
+            runner: expect_context(),
             scenario,
             layout,
             selected: RwSignal::default(),
@@ -175,12 +178,13 @@ impl Editor {
         let mut scenario = (*self.scenario.get_untracked()).clone();
         let result = change(&mut scenario)?;
         scenario.check().map_err(|reason| format!("That cannot be done: {reason}."))?;
-        self.state.edit(|document| {
+        let store = |document: &mut Document| {
             document.settings.gpus = document.settings.gpus.max(scenario.gpus());
             if let Some(stored) = document.scenario_mut() {
                 *stored = scenario;
             }
-        });
+        };
+        self.runner.hurry(|| self.state.edit(store));
         Ok(result)
     }
 

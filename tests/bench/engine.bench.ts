@@ -7,6 +7,7 @@ import { LARGE, likeLaunches, LONG, manyOperations, THRUST, TRILLION, WRITTEN_BY
 const KERNELS = ["gather", "histogram", "mandelbrot", "one_thread", "particles", "saxpy", "stencil", "tiled_matmul", "trigonometry"];
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
+const percent = (part: number) => `${(100 * part).toFixed(0)}%`;
 const ratios = new Map<string, number>();
 
 for (const name of [...KERNELS, "host_loops"]) {
@@ -28,6 +29,25 @@ for (const name of [...KERNELS, "host_loops"]) {
 test("the mean of the kernels against g++", () => {
   const product = KERNELS.reduce((product, name) => product * (ratios.get(name) ?? NaN), 1);
   report(`Geometric mean of ${KERNELS.join(", ")}`, `${(product ** (1 / KERNELS.length)).toFixed(2)}x`, "1x");
+});
+
+test("counting for the kernel model", async ({ browser, page }) => {
+  const engine = await Engine.open(browser, page);
+  let product = 1;
+  for (const name of KERNELS) {
+    const times = { counted: Infinity, uncounted: Infinity };
+    // In turns, so that neither has the warmer engine.
+    for (let turn = 0; turn < 5; turn++) {
+      for (const side of ["counted", "uncounted"] as const) {
+        const { seconds, reply } = await engine.run(speedFiles(name), { runs: 1, counts: side === "counted" });
+        expect(reply).toContain(readSpeed(`${name}.out`));
+        times[side] = Math.min(times[side], seconds);
+      }
+    }
+    product *= times.uncounted / times.counted;
+    report(`The speed that counting takes from ${name}`, percent(1 - times.uncounted / times.counted), "20%");
+  }
+  report("The same in the geometric mean", percent(1 - product ** (1 / KERNELS.length)), "20%");
 });
 
 test("compiling", async ({ browser, page }) => {

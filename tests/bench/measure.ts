@@ -18,6 +18,7 @@ export interface Measurement {
 
 interface EngineModule {
   default(): Promise<{ memory: WebAssembly.Memory }>;
+  count_kernels(isCounting: boolean): void;
   Engine: new (
     send: (reply: Uint8Array) => void,
     died: (reason: string) => void,
@@ -74,7 +75,7 @@ export class Engine {
   }
 
   /** The best of `runs` measurements, each of which is the mean of `repeats` jobs. */
-  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false, settings = {} } = {}) {
+  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false, counts = true, settings = {} } = {}) {
     const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
     const request = JSON.stringify(
       races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : { Run: { id: 1, job, compute_everything: everything } },
@@ -82,7 +83,7 @@ export class Engine {
     const measurements: Measurement[] = [];
     for (let run = 0; run < runs; run++) {
       const start = await rendererSeconds(this.browser);
-      const outcome = await this.page.evaluate(runInPage, { request, repeats });
+      const outcome = await this.page.evaluate(runInPage, { request, repeats, counts });
       if (outcome.reply.charCodeAt(1) === REFUSED) throw new Error(`The program does not compile: ${outcome.reply}`);
       measurements.push({ ...outcome, seconds: ((await rendererSeconds(this.browser)) - start) / repeats });
     }
@@ -90,9 +91,10 @@ export class Engine {
   }
 }
 
-async function runInPage({ request, repeats }: { request: string; repeats: number }) {
+async function runInPage({ request, repeats, counts }: { request: string; repeats: number; counts: boolean }) {
   const module = (await import(new URL("engine.js", location.href).href)) as EngineModule;
   const { memory } = await module.default();
+  module.count_kernels(counts);
   let last: Uint8Array = new Uint8Array();
   const engine = new module.Engine((reply) => (last = reply), console.error);
   for (let repeat = 0; repeat < repeats; repeat++) {

@@ -27,6 +27,12 @@ pub fn generate_code(when: Generate) {
     });
 }
 
+/// For the benchmark of what counting costs.
+#[wasm_bindgen]
+pub fn count_kernels(is_counting: bool) {
+    streamlanes_vm::set_counting(is_counting);
+}
+
 /// How many modules have been linked, and how many the browser has refused.
 #[wasm_bindgen]
 pub fn generated_modules() -> Vec<u32> {

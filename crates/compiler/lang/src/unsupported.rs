@@ -1,5 +1,9 @@
 //! Telling a real name that cannot be run from one that was never declared.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::common::*;
 
 /// The names in the runtime's headers of CUDA 13 that the prelude lacks. Each is between spaces, without its `cuda`.
@@ -82,7 +86,9 @@ impl Compiler {
 
 /// Such a name is either in `runtime/rare.h` or not supported.
 pub fn is_rare_runtime_name(name: &str) -> bool {
-    name.strip_prefix("cuda").is_some_and(|rest| RARE_RUNTIME_NAMES.contains(&format!(" {rest} ")))
+    static NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| RARE_RUNTIME_NAMES.split_whitespace().collect());
+    name.strip_prefix("cuda").is_some_and(|rest| NAMES.contains(rest))
 }
 
 fn unsupported_feature(name: &str) -> Option<&'static str> {

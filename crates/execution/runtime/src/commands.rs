@@ -15,7 +15,7 @@ use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId,
 use streamlanes_vm::Launch;
 
 /// What issuing an operation costs in fuel.
-const ISSUE_FUEL: u64 = 1_000;
+const ISSUE_FUEL: u64 = 6_000;
 /// The longest that `UNITS` can make an operation.
 const MOST_UNITS: f64 = 1e6;
 

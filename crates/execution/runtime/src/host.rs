@@ -205,7 +205,9 @@ impl Machine {
         if has_skipped || self.memory.host_has_read_unknown() {
             self.put_host_in_doubt();
         }
-        self.unknowns.charge_host(fuel - budget.fuel);
+        let on_pages = self.memory.take_fuel();
+        self.unknowns.charge_host(fuel - budget.fuel + on_pages);
+        self.fuel.used += on_pages;
         self.has_run((agent, None), waits);
 
         self.fuel.charge(&budget);

@@ -30,8 +30,9 @@ use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, LineWaste, Part
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
-/// What placing and costing a block takes in fuel.
-const BLOCK_FUEL: u64 = 10;
+/// What placing and costing takes in fuel: for each run of like blocks, and for each block.
+const RUN_FUEL: u64 = 1_500;
+const BLOCK_FUEL: u64 = 15;
 /// Windows ends a kernel that holds the display's GPU for this long.
 const WATCHDOG: Time = 2_000_000_000;
 
@@ -283,7 +284,7 @@ impl Machine {
         let Finished { blocks, end, waited, chain, counts } = finished;
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
         kernel.finished += blocks.end - blocks.start;
-        self.fuel.used += (blocks.end - blocks.start) * BLOCK_FUEL;
+        self.fuel.used += RUN_FUEL + (blocks.end - blocks.start) * BLOCK_FUEL;
         kernel.has_waited |= waited;
         let mut latency = Latency::Chain(chain);
         if kernel.shows_pace || waited {

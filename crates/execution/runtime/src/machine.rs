@@ -119,7 +119,7 @@ impl Machine {
 
     /// Does the one thing that is due first.
     pub fn step(&mut self) {
-        self.fuel.used += TURN;
+        self.fuel.used += TURN + self.memory.take_fuel();
         let wave = self.gpu.in_flight.wave.take();
         self.gpu.yield_memory(&self.memory);
         if self.catch_up() || self.compute_routine() {

@@ -178,11 +178,14 @@ impl Compiled {
         loop {
             let mut answer = |request, arguments| service.answer(request, arguments);
             let mut server: linking::Server = &mut answer;
-            let (server, registers) = ((&raw mut server).expose_provenance(), linking::real(slots.as_mut_ptr()));
+            let (server, registers) =
+                ((&raw mut server).expose_provenance(), linking::real(slots.as_mut_ptr()));
             // SAFETY: the code stays within its state and the slots, and within the bounds of the pages that
             // it has been lent. Those stay where they are until it lets go of them.
             let stop = Stop::decode(unsafe { self.routine.run([state, registers, server, entry]) });
-            if stop != Stop::Finished || !service.go_on(|interpreter, state| next_block(interpreter, state, slots)) {
+            if stop != Stop::Finished
+                || !service.go_on(|interpreter, state| next_block(interpreter, state, slots))
+            {
                 return service.finish().map(|()| stop);
             }
             entry = 0;

@@ -42,8 +42,8 @@ use streamlanes_model::workload::{Chain, Counts, Pace};
 
 pub(crate) use compiled::Variants;
 pub use grid::{Grid, Part, PartEnd, Readiness};
-pub use ledger::LineWaste;
-pub(crate) use ledger::ProbedLaunches;
+pub use ledger::{LineWaste, set_counting};
+pub(crate) use ledger::{ProbedLaunches, is_counting};
 pub use observing::{Follower, Listener, ThreadEvent, ThreadView};
 pub(crate) use sampling::EvenLaunches;
 pub(crate) use shared::SharedLayout;

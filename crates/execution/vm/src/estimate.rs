@@ -18,7 +18,7 @@ const MARGIN: u64 = 2;
 pub(crate) fn allowance(executable: &Executable) -> u64 {
     const FIRST: u64 = 40_000_000;
     const LEAST: u64 = 100_000;
-    const HALVED_AFTER: u64 = 100_000_000;
+    const HALVED_AFTER: u64 = 50_000_000;
     (FIRST >> (executable.estimating_fuel.get() / HALVED_AFTER).min(63)).max(LEAST)
 }
 

@@ -20,7 +20,9 @@ mod scalar;
 mod wait;
 mod watch;
 
-pub use device::{Finished, Grid, GridStop, Launch, LineWaste, Part, PartEnd, Print, Readiness};
+pub use device::{
+    Finished, Grid, GridStop, Launch, LineWaste, Part, PartEnd, Print, Readiness, set_counting,
+};
 pub use device::{Follower, Listener, ThreadEvent, ThreadView};
 pub use device::{ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead};
 pub use executable::Executable;

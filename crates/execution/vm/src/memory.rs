@@ -256,6 +256,11 @@ impl Memory {
         self.store.held()
     }
 
+    /// The real work on pages that no budget has been charged with, since this was last called.
+    pub fn take_fuel(&mut self) -> u64 {
+        self.store.fuel.take()
+    }
+
     /// Tells parked pollers that a thread or a block has run.
     pub(crate) fn touch(&mut self) {
         self.version += 1;

@@ -274,7 +274,8 @@ impl Watch {
         bytes: u64,
     ) -> Range<u64> {
         let [first, rest @ ..] = offsets else { return start..start };
-        let (address, step) = (start + u64::from(*first), rest.first().map_or(0, |it| it.wrapping_sub(*first)));
+        let (address, step) =
+            (start + u64::from(*first), rest.first().map_or(0, |it| it.wrapping_sub(*first)));
         let misfits = |all, (next, last): (&u32, &u32)| all | next.wrapping_sub(*last) ^ step;
         if u64::from(step) <= bytes && rest.iter().zip(offsets).fold(0, misfits) == 0 {
             let length = u64::from(step) * rest.len() as u64 + bytes;
@@ -287,7 +288,12 @@ impl Watch {
 
     /// A range that holds these bytes, which have just been noted, and only others that the place has touched.
     #[inline]
-    pub(crate) fn held_around(&mut self, location: LocationId, kind: AccessKind, bytes: Range<u64>) -> Range<u64> {
+    pub(crate) fn held_around(
+        &mut self,
+        location: LocationId,
+        kind: AccessKind,
+        bytes: Range<u64>,
+    ) -> Range<u64> {
         self.sets[self.slots[key(location, kind) as usize % SLOTS].set].bytes.held_around(bytes)
     }
 

@@ -78,9 +78,12 @@ impl BlockRun {
         let mut is_same = self.blocks.end == next.blocks.start
             && self.latency == next.latency
             && self.counts.working_set == next.counts.working_set;
+        if !is_same {
+            return false;
+        }
         let (own, other) = (u128::from(self.len()), u128::from(next.len()));
         let counts = self.counts.zip(next.counts, |a, b| {
-            is_same &= u128::from(a) * other == u128::from(b) * own;
+            is_same = is_same && (a | b == 0 || u128::from(a) * other == u128::from(b) * own);
             a.saturating_add(b)
         });
         if is_same {

@@ -62,6 +62,10 @@ impl Counts {
             return self;
         }
         self.map(|count| {
+            // WebAssembly works out 128 bits in software.
+            if (count | numerator) < 1 << 31 {
+                return count * numerator / denominator.max(1);
+            }
             let scaled = u128::from(count) * u128::from(numerator) / u128::from(denominator.max(1));
             scaled.min(1 << 62) as u64
         })

@@ -110,12 +110,18 @@ impl Sms {
     /// Places up to `most` blocks and gives the SM of each. A block goes to the SM that could still
     /// hold the most of its kind, and to the lowest of those.
     pub fn place(&mut self, block: Amounts, most: u64) -> Vec<u16> {
-        let room: Vec<u32> = self.free.iter().map(|free| free.holds(block)).collect();
+        // Neighbours are mostly alike, which spares them the divisions.
+        let mut room = Vec::with_capacity(self.free.len());
+        for alike in self.free.chunk_by(|a, b| a == b) {
+            room.resize(room.len() + alike.len(), alike[0].holds(block));
+        }
         let levels = (1..=room.iter().copied().max().unwrap_or(0)).rev();
-        let room = &room;
-        let chosen =
-            levels.flat_map(|level| (0..room.len() as u16).filter(move |&sm| room[sm as usize] >= level));
-        let chosen: Vec<u16> = chosen.take(usize::try_from(most).unwrap_or(usize::MAX)).collect();
+        let wanted = most.min(room.iter().sum::<u32>().into()) as usize;
+        let mut chosen = Vec::with_capacity(wanted);
+        for level in levels {
+            let roomy = (0_u16..).zip(&room).filter(|(_, room)| **room >= level).map(|(sm, _)| sm);
+            chosen.extend(roomy.take(wanted - chosen.len()));
+        }
         for &sm in &chosen {
             self.free[sm as usize].0.iter_mut().zip(block.0).for_each(|(free, need)| *free -= need);
         }

@@ -5,7 +5,7 @@ use super::control::Function;
 use super::plan::{Node, Plan, Value};
 use super::shapes::Shape;
 use super::state::{RUNNING, WARPS};
-use crate::device::WARP;
+use crate::device::{WARP, is_counting};
 use wasm_encoder::ValType::I32;
 
 /// One warp's turn in a loop over warps.
@@ -19,7 +19,7 @@ pub(super) struct WarpTurn {
 
 /// About the nanoseconds that a segment takes, once and for each warp.
 fn weight(plan: &Plan, strips: usize) -> [usize; 2] {
-    let quarters = |value: &Value| match (value.facts.shape, value.node) {
+    let halves = |value: &Value| match (value.facts.shape, value.node) {
         (Shape::Uniform, Node::Access(_)) => [4, 0],
         _ if value.facts.is_block_wide() => [1, 0],
         _ if value.stands_apart() => [0, 4 * WARP],
@@ -28,8 +28,8 @@ fn weight(plan: &Plan, strips: usize) -> [usize; 2] {
         (Shape::Varying, _) => [0, value.ty.size() as usize],
     };
     let values = plan.values.iter().filter(|value| value.is_used && !value.is_leaf());
-    let [once, each] = values.map(quarters).fold([0, 0], |sum, more| [sum[0] + more[0], sum[1] + more[1]]);
-    [1 + once / 4, if each > 0 { each / 4 + 2 * plan.last_pass } else { 0 }]
+    let [once, each] = values.map(halves).fold([0, 0], |sum, more| [sum[0] + more[0], sum[1] + more[1]]);
+    [1 + once / 2, if each > 0 { each / 2 + 2 * plan.last_pass } else { 0 }]
 }
 
 impl Function<'_> {
@@ -45,6 +45,9 @@ impl Function<'_> {
         code.i32_const(each).i32_mul().i32_const(once).i32_add();
         code.i64_extend_i32_u().i64_sub().local_set(fuel);
 
+        if !is_counting() {
+            return;
+        }
         let visits = self.layout.visits_of(segment);
         let add_one = |assembler: &mut Assembler, base: Local, offset: usize| {
             assembler

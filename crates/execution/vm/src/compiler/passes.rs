@@ -112,9 +112,9 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             let spare = self.function.spare_rows[size / 8].pop();
             self.rows[id] = Some(spare.unwrap_or_else(|| self.function.layout.reserve_row(size)));
         }
-        let (whole, by_strips): (Vec<_>, Vec<_>) = ids.into_iter().partition(|&id| {
-            plan.is_block_wide(id) || matches!(plan.values[id].node, Node::Interpreted(_))
-        });
+        let (whole, by_strips): (Vec<_>, Vec<_>) = ids
+            .into_iter()
+            .partition(|&id| plan.is_block_wide(id) || matches!(plan.values[id].node, Node::Interpreted(_)));
         whole.into_iter().for_each(|id| self.write_scalar(id));
         let is_last = pass == plan.last_pass;
         let commits_rows =
@@ -210,8 +210,7 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             .iter()
             .filter(|(register, _)| is_last && self.function.layout.rows[*register].is_some())
             .map(|&(register, id)| (self.function.divergence.shape(register), register, id));
-        let (varying, strided): (Vec<_>, Vec<_>) =
-            commits.partition(|it| it.0 == Some(Shape::Varying));
+        let (varying, strided): (Vec<_>, Vec<_>) = commits.partition(|it| it.0 == Some(Shape::Varying));
         let varying: Vec<_> = varying.into_iter().map(|(_, register, id)| (register, id)).collect();
         let (by_vectors, by_strip): (Vec<_>, Vec<_>) =
             taken.iter().copied().partition(|it| plan.shape(it.0.id()).stride() != Some(0));

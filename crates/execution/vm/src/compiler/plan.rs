@@ -132,6 +132,12 @@ impl Plan {
         self.values[id].facts.is_block_wide()
     }
 
+    /// Whether it has been spread from one number for the strip.
+    pub fn is_one_number(&self, id: Id) -> bool {
+        let value = &self.values[id];
+        matches!(value.node, Node::Spread) && self.shape(value.inputs[0]).stride() == Some(0)
+    }
+
     pub fn constant(&self, id: Id) -> Option<u64> {
         match self.values[id].node {
             Node::Constant(bits) => Some(bits),

@@ -143,7 +143,13 @@ impl SegmentCode<'_, '_> {
     }
 
     /// A table that is used at random is soon known to the watch in full.
-    fn watch_lanes(&mut self, (view, site): (usize, usize), offsets: Offsets, [least, greatest]: [Local; 2], size: usize) {
+    fn watch_lanes(
+        &mut self,
+        (view, site): (usize, usize),
+        offsets: Offsets,
+        [least, greatest]: [Local; 2],
+        size: usize,
+    ) {
         let mask = self.strip().mask;
         self.code().local_get(greatest).i32_const(size as i32).i32_add();
         let end = self.function.assembler.keep(I32);
@@ -303,6 +309,11 @@ impl SegmentCode<'_, '_> {
         // The halves of a local variable lie a row apart.
         let is_local = matches!(mapping, Mapping::Each((Region::Local, _), _));
         let (piece, row) = (if is_local { size.min(4) } else { size }, 4 * self.function.layout.warps * WARP);
+        // Atomics on one element are summed in a register, in the lanes' order.
+        let is_summed = matches!(access.op.kind, Kind::Atomic(..))
+            && result.is_none()
+            && self.plan.is_one_number(self.plan.values[id].inputs[1]);
+        let (count, summed) = if is_summed && !is_local { (1, count) } else { (count, 1) };
         for lane in 0..count {
             let mut code = self.code();
             code.local_get(indices).i32_load(at(4 * lane)).i32_const(offsets.scale as i32).i32_mul();
@@ -328,8 +339,10 @@ impl SegmentCode<'_, '_> {
                 self.code().local_get(real);
                 if let Kind::Atomic(operation, ty, _) = access.op.kind {
                     load(self.code().local_get(real), ty, piece, element);
-                    load(self.code().local_get(place), ty, piece, own(value));
-                    self.apply(operator_of(operation), ty);
+                    for further in 0..summed {
+                        load(self.code().local_get(place), ty, piece, own(value) + held * further);
+                        self.apply(operator_of(operation), ty);
+                    }
                     store(&mut self.code(), ty, piece, element);
                 } else {
                     load(self.code().local_get(place), ty, kept, own(value));

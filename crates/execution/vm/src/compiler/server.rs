@@ -186,7 +186,16 @@ impl<'a, I: Interpreter> Service<'a, I> {
         pages: &'a mut Pages,
         interpreter: &'a mut I,
     ) -> Self {
-        Self { state, sites, pages, interpreter, due: None, granted: Vec::new(), generator: None, fault: None }
+        Self {
+            state,
+            sites,
+            pages,
+            interpreter,
+            due: None,
+            granted: Vec::new(),
+            generator: None,
+            fault: None,
+        }
     }
 
     /// Says whether `next_block` has prepared a block to follow the one that has finished.
@@ -289,7 +298,12 @@ impl<'a, I: Interpreter> Service<'a, I> {
         let Some(view) = site.view.map(|view| self.state.at::<View>(view)) else { return };
         if let Some(bytes) = view.greatest.checked_sub(view.least) {
             let start = view.start + u64::from(view.least);
-            self.interpreter.reach(&site.op, start, u64::from(bytes) + u64::from(site.addressing.size), &mut site.reach_numbers);
+            self.interpreter.reach(
+                &site.op,
+                start,
+                u64::from(bytes) + u64::from(site.addressing.size),
+                &mut site.reach_numbers,
+            );
             (view.least, view.greatest) = (u32::MAX, 0);
         }
     }

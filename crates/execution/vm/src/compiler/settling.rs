@@ -43,8 +43,7 @@ impl SegmentCode<'_, '_> {
             let is_affine = || plan.values[id].inputs[..2].iter().all(|&input| plan.is_block_wide(input));
             let assembler = &mut self.function.assembler;
             self.settled[id] = match plan.values[id].node {
-                Node::Access(Access { route: Route::Span(1..), .. }) if is_affine() =>
-                {
+                Node::Access(Access { route: Route::Span(1..), .. }) if is_affine() => {
                     assembler.code().i32_const(0).pointer_from_i32();
                     Some(assembler.keep(POINTER))
                 }

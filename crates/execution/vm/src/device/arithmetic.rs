@@ -16,7 +16,10 @@ impl Run<'_> {
     pub(super) fn compute(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         match self.linear_result(pure, op) {
             Some(linear) => self.registers.set_linear(op.result, linear, &self.mask, self.geometry),
-            None if pure == Pure::Math(Math::Fma, Type::F32) => self.sweep_three(multiply_add, op),
+            None if pure == Pure::Math(Math::Fma, Type::F32) => {
+                self.sweep_three(multiply_add, op);
+                self.burn(2 * u64::from(self.lane_count));
+            }
             None => self.compute_lanes(pure, op)?,
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::{Access, Accessor, Fault, FaultKind};
 
 /// A GPU does not notice an overrun of shared or local memory that is shorter than this.
 const ON_CHIP_SLACK: i64 = 1024;
-const LANE_FUEL: u64 = 10;
+const LANE_FUEL: u64 = 40;
 
 /// Where an allowed access goes.
 #[derive(Clone, Copy)]

@@ -3,11 +3,11 @@
 mod handover;
 mod service;
 
-use super::{Kernel, Run};
 use super::mask::WARP;
-use crate::{Executable, Fault};
+use super::{Kernel, Run};
 use crate::compiler::{self, Compiled, State, Stop, Target};
 use crate::linking::{Compile, when_to_compile};
+use crate::{Executable, Fault};
 
 /// An estimate lets compiled code use this part of a block's allowance, and then samples its loops.
 const ALLOWANCE_PART: u64 = 4;
@@ -148,10 +148,15 @@ impl Run<'_> {
 
     /// Runs the block, and the next in its place for as long as each goes the way of the one before.
     #[inline(never)]
-    fn run_blocks(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel, fuel: u64) -> Result<Stop, Fault> {
+    fn run_blocks(
+        &mut self,
+        CompiledKernel { compiled, slots }: &mut CompiledKernel,
+        fuel: u64,
+    ) -> Result<Stop, Fault> {
         let is_whole = self.at == 0 && self.block.meter.visits[0] == 0;
         let parameters = self.code.parameters.iter().copied().zip(self.kernel.arguments.iter().copied());
-        let (numbers, rows): (Vec<_>, Vec<_>) = parameters.partition(|it| compiled.divergence.is_block_wide(it.0));
+        let (numbers, rows): (Vec<_>, Vec<_>) =
+            parameters.partition(|it| compiled.divergence.is_block_wide(it.0));
         let mut given = fuel.min(MOST_FUEL) as i64;
         compiled.state.set_block_index(self.block.index);
         *compiled.state.fuel() = given;

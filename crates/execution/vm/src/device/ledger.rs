@@ -1,5 +1,6 @@
 //! Turns the visits of each block of a launch into its counts and its chain, and chooses the blocks to probe.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -27,6 +28,17 @@ const REFRESHED: u64 = 16;
 const MANY_LAUNCHES: u64 = 256;
 const LAUNCHES_KEPT: usize = 16;
 const MOST_LOSSES: usize = 8;
+
+thread_local!(static IS_COUNTING: Cell<bool> = const { Cell::new(true) });
+
+/// For the benchmark of what counting costs. Without it, kernels give their values and take no time.
+pub fn set_counting(is_counting: bool) {
+    IS_COUNTING.set(is_counting);
+}
+
+pub(crate) fn is_counting() -> bool {
+    IS_COUNTING.get()
+}
 
 /// The rates of a launch, each with the first block that it held for.
 type History = Rc<Vec<(u64, Rc<Rates>)>>;
@@ -85,7 +97,8 @@ impl Ledger {
     pub fn new(executable: &Executable, launch: &Launch) -> Self {
         let total = launch.blocks();
         let inherited = executable.probed_launches(launch.kernel).borrow_mut().like(launch);
-        Self { total, inherited, ..Self::default() }
+        let first = if is_counting() { 0 } else { u64::MAX };
+        Self { total, inherited, next_probed: first, next_revised: first, ..Self::default() }
     }
 
     /// For a block that is about to start.
@@ -109,6 +122,9 @@ impl Ledger {
         block: &mut Block,
         blocks: u64,
     ) -> (Counts, Chain) {
+        if !is_counting() {
+            return Default::default();
+        }
         let (function, meter) = (kernel.launch.kernel, &block.meter);
         let is_same =
             |(latest, ..): &(Meter, _, _)| latest.visits == meter.visits && latest.called == meter.called;

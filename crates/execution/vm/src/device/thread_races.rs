@@ -114,11 +114,12 @@ impl Cells {
     fn get(&mut self, key: Key) -> &mut Cell {
         let index = if key.is_byte { key.address } else { key.address / 4 };
         let line = Key { address: index / LINE as u64, ..key };
-        let number = self.latest.filter(|latest| latest.0 == line).map(|latest| latest.1).unwrap_or_else(|| {
-            let number = *self.line_numbers.entry(line).or_insert(self.lines.len());
-            self.lines.resize(self.line_numbers.len(), [0; LINE]);
-            self.latest.insert((line, number)).1
-        });
+        let number =
+            self.latest.filter(|latest| latest.0 == line).map(|latest| latest.1).unwrap_or_else(|| {
+                let number = *self.line_numbers.entry(line).or_insert(self.lines.len());
+                self.lines.resize(self.line_numbers.len(), [0; LINE]);
+                self.latest.insert((line, number)).1
+            });
         let cell = &mut self.lines[number][index as usize % LINE];
         if *cell == 0 {
             self.cells.push(Cell::default());
@@ -294,7 +295,8 @@ impl ThreadRaces {
 
     fn check_written(&mut self, event: Event, addresses: Range<u64>) {
         let owner = Some(event.moment.block as u32);
-        let mut is_written = |address, is_byte| self.cells.get(Key { address, owner, is_byte }).write.is_some();
+        let mut is_written =
+            |address, is_byte| self.cells.get(Key { address, owner, is_byte }).write.is_some();
         if is_written(addresses.start & !3, false) || is_written(addresses.start, true) {
             return;
         }

@@ -15,7 +15,7 @@ use crate::{AccessKind, Fault, FaultKind, Watch};
 /// Of the loops around a hot one, the largest with no more operations than this is compiled.
 const MOST_OPERATIONS: usize = 1500;
 /// Compiled code takes this part of the interpreter's fuel.
-const SPEEDUP: u64 = 4;
+const SPEEDUP: u64 = 3;
 /// A loop that keeps handing back sooner than this, as for a call on each trip, is quicker without.
 const FEWEST_TICKS: u64 = 60;
 const ENTRIES_JUDGED: u64 = 64;

@@ -15,7 +15,7 @@ const MOST_REGISTERS: usize = 1 << 25;
 /// `memcpy` and `memset` move about 16 bytes in a nanosecond.
 const BYTES_PER_TICK: u64 = 2;
 /// The fuel for leaving the inner loop.
-const STEP_FUEL: u64 = 20;
+const STEP_FUEL: u64 = 40;
 
 impl Thread {
     /// Calls a function with [`Self::arguments`].

@@ -11,6 +11,10 @@ pub(crate) const PAGE: u64 = 1 << 14;
 /// What a 4 GiB WebAssembly heap can spare. It holds natively too, so that runs agree.
 const MOST_HELD: u64 = 3 << 30;
 
+/// Bytes that are new to the process are slow: the system has to find and clear them.
+pub(super) const CLAIMED_PER_FUEL: usize = 2;
+pub(super) const COMPARED_PER_FUEL: usize = 8;
+
 /// Copies and fills share a page until one of its holders writes to it.
 pub(crate) type Page = Rc<[u8]>;
 
@@ -31,6 +35,8 @@ pub(crate) struct Paged {
 pub(super) struct Store {
     /// Snapshots share it, as one may be the last to hold a page.
     held: Rc<Cell<u64>>,
+    /// What claiming and comparing bytes has taken since it was last asked for.
+    pub fuel: Cell<u64>,
     /// For each byte value, the one page that is full of it.
     uniform: Vec<Option<Page>>,
 }
@@ -43,7 +49,7 @@ pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
 
 impl Store {
     pub(super) fn new() -> Self {
-        Self { held: Rc::default(), uniform: vec![None; 256] }
+        Self { held: Rc::default(), fuel: Cell::new(0), uniform: vec![None; 256] }
     }
 
     pub(super) fn held(&self) -> u64 {
@@ -58,6 +64,10 @@ impl Store {
         self.uniform[usize::from(byte)].get_or_insert_with(|| vec![byte; PAGE as usize].into()).clone()
     }
 
+    pub(super) fn charge(&self, fuel: usize) {
+        self.fuel.update(|sum| sum + fuel as u64);
+    }
+
     pub(super) fn claim(&mut self, bytes: usize) -> Result<(), Fault> {
         let held = self.held() + bytes as u64;
         if held > MOST_HELD {
@@ -65,6 +75,7 @@ impl Store {
             return Err(Fault::fatal(FaultKind::MemoryLimit, message));
         }
         self.held.set(held);
+        self.charge(bytes / CLAIMED_PER_FUEL);
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
-use super::contents::{Page, are_equal};
+use super::contents::{CLAIMED_PER_FUEL, COMPARED_PER_FUEL, Page, are_equal};
 use super::{Accessor, Memory, PAGE, offset_of, window_of};
 use crate::Fault;
 
@@ -58,6 +58,7 @@ impl Memory {
         let take = |(address, length): (u64, usize)| {
             let page = self.whole_page(address, length).cloned().unwrap_or_else(|| {
                 held.set(held.get() + length as u64);
+                self.store.charge(length / CLAIMED_PER_FUEL);
                 Rc::from(&self.chunk(address)[..length])
             });
             (address, page)
@@ -72,7 +73,11 @@ impl Memory {
 
     pub(super) fn holds(&self, (address, page): &(u64, Page)) -> bool {
         let present = self.chunk(*address).get(..page.len());
-        present.is_some_and(|present| std::ptr::eq(present, &**page) || are_equal(present, page))
+        if present.is_some_and(|present| std::ptr::eq(present, &**page)) {
+            return true;
+        }
+        self.store.charge(page.len() / COMPARED_PER_FUEL);
+        present.is_some_and(|present| are_equal(present, page))
     }
 
     /// Writes it back as a kernel would, which leaves unknown bytes unknown.

@@ -229,7 +229,8 @@ impl ByteSet {
     /// As [`Self::insert_each`] for aligned elements at offsets from the start of an allocation.
     pub fn insert_elements(&mut self, start: u64, offsets: &[u32], bytes: u64) {
         // Lanes that lie side by side, but for a gap or two, make ranges.
-        let neighbours = offsets.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) == bytes as u32).count();
+        let neighbours =
+            offsets.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) == bytes as u32).count();
         if self.ranges.len() < FEW_RANGES || neighbours + 3 >= offsets.len() {
             return offsets.iter().for_each(|&offset| self.insert(start + u64::from(offset), bytes));
         }
@@ -238,7 +239,8 @@ impl ByteSet {
         while let [next, ..] = left {
             self.mask(start + u64::from(*next));
             // With no call in it, this loop keeps all that it needs in registers.
-            let (Some(recent), masks) = (self.recent.first_chunk::<RECENT_MASKS>(), &mut self.masks[..]) else {
+            let (Some(recent), masks) = (self.recent.first_chunk::<RECENT_MASKS>(), &mut self.masks[..])
+            else {
                 unreachable!("finding a mask fills the table")
             };
             while let [offset, rest @ ..] = left {

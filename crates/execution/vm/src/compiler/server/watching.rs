@@ -29,7 +29,12 @@ impl<I: Interpreter> Service<'_, I> {
         }
         self.record(number, start, |watch, kind| {
             if step > size {
-                watch.bytes_of(op.location, kind, start, size).insert_spaced(start, step, last + 1 - first, size);
+                watch.bytes_of(op.location, kind, start, size).insert_spaced(
+                    start,
+                    step,
+                    last + 1 - first,
+                    size,
+                );
                 return start..start + size;
             }
             watch.note(op.location, kind, start, step * (last - first) + size);
@@ -38,7 +43,13 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     /// A strip's offsets in its view are `origin + index * scale`, with the indices at this place in the state.
-    pub(super) fn watch_lanes(&mut self, number: usize, indices: usize, [origin, scale]: [u32; 2], mask: u32) {
+    pub(super) fn watch_lanes(
+        &mut self,
+        number: usize,
+        indices: usize,
+        [origin, scale]: [u32; 2],
+        mask: u32,
+    ) {
         let Site { op, addressing, view: Some(view), .. } = self.sites[number] else { return };
         let (start, width) = (self.state.at::<View>(view).start, self.state.strip());
         let indices: &[u32] = self.state.slice(indices, width);
@@ -94,7 +105,9 @@ impl<I: Interpreter> Service<'_, I> {
 
     #[inline(always)]
     fn pass_on_watched(&mut self, number: usize) {
-        let Site { op, view: Some(view), passed_on: Some(told), .. } = &mut self.sites[number] else { return };
+        let Site { op, view: Some(view), passed_on: Some(told), .. } = &mut self.sites[number] else {
+            return;
+        };
         let View { start, watched_to, .. } = *self.state.at(*view);
         if watched_to > *told {
             let (address, bytes) = (start + u64::from(*told), u64::from(watched_to - *told));

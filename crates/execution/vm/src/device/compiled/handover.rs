@@ -3,11 +3,11 @@
 use super::CompiledKernel;
 use crate::code::Register;
 use crate::compiler::{Compiled, Shape, Stop};
-use crate::device::Run;
 use crate::device::block::State;
 use crate::device::linear::Linear;
 use crate::device::mask::{MOST_WARPS, Mask, WARP};
 use crate::device::pools::Lane;
+use crate::device::{Run, is_counting};
 
 impl Run<'_> {
     /// The running lanes and those that wait, with their segments.
@@ -98,7 +98,8 @@ impl Run<'_> {
                 .iter_mut()
                 .zip(&counted[1..])
                 .for_each(|(total, &alone)| *total += u64::from(counted[0] + alone));
-            self.block.individual |= is_individual && counted.iter().any(|&visits| visits > 0);
+            self.block.individual |=
+                is_individual && (!is_counting() || counted.iter().any(|&visits| visits > 0));
         }
         let frame = &mut self.block.frames[0];
         frame.groups.clear();
@@ -128,7 +129,13 @@ impl Run<'_> {
         }
     }
 
-    fn take_back_lanes<L: Lane>(&mut self, compiled: &mut Compiled, slots: &[u64], register: Register, shape: Shape) {
+    fn take_back_lanes<L: Lane>(
+        &mut self,
+        compiled: &mut Compiled,
+        slots: &[u64],
+        register: Register,
+        shape: Shape,
+    ) {
         let (mut strip, rows) =
             (compiled.state.strip(), self.registers.rows_to_fill::<L>(register, self.geometry));
         if compiled.divergence.is_block_wide(register) {

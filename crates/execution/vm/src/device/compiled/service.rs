@@ -73,7 +73,12 @@ impl Interpreter for Run<'_> {
         if self.shared_layout.find(window_of(start)).is_none() {
             for &write in reach_of(op) {
                 let number = &mut numbers[usize::from(write)];
-                *number = self.kernel.reach.note_as(*number, (op.location, write), start..start + bytes, self.block.number);
+                *number = self.kernel.reach.note_as(
+                    *number,
+                    (op.location, write),
+                    start..start + bytes,
+                    self.block.number,
+                );
             }
         }
     }
