@@ -21,8 +21,8 @@ for (const name of [...KERNELS, "host_loops"]) {
     ratios.set(name, seconds / native);
     const figure = `${(seconds / native).toFixed(1)}x (${seconds.toFixed(2)} s against ${native.toFixed(2)} s)`;
     report(name, figure, name === "host_loops" ? "2x" : "2.5x");
-    const checked = await engine.run(speedFiles(name), { races: true, runs: 2 });
-    report(`${name} with race checking, against without`, `${(checked.seconds / seconds).toFixed(1)}x`, "3x");
+    const [plain, checked] = await engine.inTurns(speedFiles(name), [{}, { races: true }]);
+    report(`${name} with all checks, against without`, `${(checked.seconds / plain.seconds).toFixed(1)}x`, "3x");
   });
 }
 
@@ -35,17 +35,10 @@ test("counting for the kernel model", async ({ browser, page }) => {
   const engine = await Engine.open(browser, page);
   let product = 1;
   for (const name of KERNELS) {
-    const times = { counted: Infinity, uncounted: Infinity };
-    // In turns, so that neither has the warmer engine.
-    for (let turn = 0; turn < 5; turn++) {
-      for (const side of ["counted", "uncounted"] as const) {
-        const { seconds, reply } = await engine.run(speedFiles(name), { runs: 1, counts: side === "counted" });
-        expect(reply).toContain(readSpeed(`${name}.out`));
-        times[side] = Math.min(times[side], seconds);
-      }
-    }
-    product *= times.uncounted / times.counted;
-    report(`The speed that counting takes from ${name}`, percent(1 - times.uncounted / times.counted), "20%");
+    const [counted, uncounted] = await engine.inTurns(speedFiles(name), [{}, { counts: false }]);
+    expect(uncounted.reply).toContain(readSpeed(`${name}.out`));
+    product *= uncounted.seconds / counted.seconds;
+    report(`The speed that counting takes from ${name}`, percent(1 - uncounted.seconds / counted.seconds), "20%");
   }
   report("The same in the geometric mean", percent(1 - product ** (1 / KERNELS.length)), "20%");
 });

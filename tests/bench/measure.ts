@@ -16,6 +16,17 @@ export interface Measurement {
   reply: string;
 }
 
+interface Options {
+  /** Nothing is estimated. */
+  everything?: boolean;
+  runs?: number;
+  repeats?: number;
+  races?: boolean;
+  /** Whether kernels are counted for the model of their times. */
+  counts?: boolean;
+  settings?: object;
+}
+
 interface EngineModule {
   default(): Promise<{ memory: WebAssembly.Memory }>;
   count_kernels(isCounting: boolean): void;
@@ -55,6 +66,10 @@ export function timeNative(...command: string[]) {
   return Math.min(...runs);
 }
 
+function quicker(a: Measurement, b: Measurement) {
+  return b.seconds < a.seconds ? b : a;
+}
+
 async function rendererSeconds(browser: Browser) {
   const session = await browser.newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
@@ -75,7 +90,8 @@ export class Engine {
   }
 
   /** The best of `runs` measurements, each of which is the mean of `repeats` jobs. */
-  async run(files: Record<string, string>, { everything = true, runs = 3, repeats = 1, races = false, counts = true, settings = {} } = {}) {
+  async run(files: Record<string, string>, options: Options = {}) {
+    const { everything = true, runs = 3, repeats = 1, races = false, counts = true, settings = {} } = options;
     const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
     const request = JSON.stringify(
       races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : { Run: { id: 1, job, compute_everything: everything } },
@@ -87,7 +103,17 @@ export class Engine {
       if (outcome.reply.charCodeAt(1) === REFUSED) throw new Error(`The program does not compile: ${outcome.reply}`);
       measurements.push({ ...outcome, seconds: ((await rendererSeconds(this.browser)) - start) / repeats });
     }
-    return measurements.reduce((best, next) => (next.seconds < best.seconds ? next : best));
+    return measurements.reduce(quicker);
+  }
+
+  /** The best of five measurements for each side, taken in turns so that neither has the warmer engine. */
+  async inTurns(files: Record<string, string>, [first, second]: [Options, Options]): Promise<[Measurement, Measurement]> {
+    const [firsts, seconds]: [Measurement[], Measurement[]] = [[], []];
+    for (let turn = 0; turn < 5; turn++) {
+      firsts.push(await this.run(files, { ...first, runs: 1 }));
+      seconds.push(await this.run(files, { ...second, runs: 1 }));
+    }
+    return [firsts.reduce(quicker), seconds.reduce(quicker)];
   }
 }
 

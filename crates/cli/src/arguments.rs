@@ -52,7 +52,7 @@ pub enum Command {
     },
     /// Run a program and list the mistakes found in it
     #[command(
-        after_help = "The exit status is 1 if there is an error, or else 2 if the program was refused or stopped."
+        after_help = "The exit status is 1 if there is an error, or else 2 if the program was refused or not checked in full."
     )]
     Check {
         /// Print the findings as JSON

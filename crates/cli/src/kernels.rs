@@ -2,11 +2,10 @@
 
 use crate::arguments::{Input, Limits};
 use crate::print::{aligned, print, print_json, printable};
-use crate::session::{Course, Session};
+use crate::session::run_quietly;
 use crate::{Failure, REFUSED, capture, input, report};
 use serde_json::{Value, json};
 use std::collections::HashMap;
-use streamlanes_engine::Run;
 use streamlanes_model::{Ending, KernelAccount, Operation, OperationKind, SourceLocation, Trace};
 use streamlanes_present::kernel::{self, roofline};
 use streamlanes_present::timeline::{Clock, words};
@@ -22,7 +21,7 @@ pub fn kernels(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Fail
     if capture::open(input)?.is_some() {
         return Err("a capture has its kernels' lengths, but not their code".to_owned().into());
     }
-    let trace = run_quietly(input, limits)?;
+    let trace = run_quietly(input::open(input)?.0, limits)?.0.finish();
     let launches = launches(&trace);
     if as_json {
         print_json(&launches.iter().map(as_value).collect())?;
@@ -36,20 +35,6 @@ pub fn kernels(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Fail
     }
     report::outcome(&trace);
     Ok(if matches!(trace.ending, Ending::Deadlock | Ending::Stopped { .. }) { REFUSED } else { 0 })
-}
-
-fn run_quietly(input: &Input, limits: &Limits) -> Result<Trace, Failure> {
-    let mut session = Session::begin(input::open(input)?.0, limits, Run::new)?;
-    while session.step()? != Course::Ended {
-        let Session { work: run, terminal, .. } = &mut session;
-        if let Some(reason) = terminal.reason_to_stop() {
-            run.stop(&reason);
-            break;
-        }
-        terminal.progress(|| run.progress());
-    }
-    session.terminal.clear();
-    Ok(session.work.finish())
 }
 
 fn launches(trace: &Trace) -> Vec<Launches<'_>> {

@@ -117,19 +117,22 @@ impl<'a, T: Work> Session<'a, T> {
     }
 }
 
+/// Runs to the end with none of the program's output. Also gives the reason, if the run had to be stopped.
+pub fn run_quietly(document: Document, limits: &Limits) -> Result<(Run, Option<String>), Failure> {
+    let (mut session, mut stopped) = (Session::begin(document, limits, Run::new)?, None);
+    session.run_to_end(|run, terminal| {
+        stopped = terminal.reason_to_stop().inspect(|reason| run.stop(reason));
+        terminal.progress(|| run.progress());
+    })?;
+    Ok((session.work, stopped))
+}
+
 /// For a command that shows nothing of a run but its times.
 pub fn finished_run(document: Document, limits: &Limits) -> Result<Run, Failure> {
-    let mut session = Session::begin(document, limits, Run::new)?;
-    while session.step()? != Course::Ended {
-        let Session { work: run, terminal, .. } = &mut session;
-        if let Some(reason) = terminal.reason_to_stop() {
-            terminal.clear();
-            return Err(format!("the program was stopped, because {reason}").into());
-        }
-        terminal.progress(|| run.progress());
+    match run_quietly(document, limits)? {
+        (run, None) => Ok(run),
+        (_, Some(reason)) => Err(format!("the program was stopped, because {reason}").into()),
     }
-    session.terminal.clear();
-    Ok(session.work)
 }
 
 fn compile<T>(start: &Start<T>, job: &Job) -> Result<T, Failure> {

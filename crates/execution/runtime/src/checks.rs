@@ -18,10 +18,10 @@ use streamlanes_vm::{
 };
 use uninitialized::{Place, Uninitialized, Use};
 
-/// Comparing threads costs some 50 ns an access, so a run may check this many accesses, and one more for
+/// Comparing threads costs 50 to 200 ns an access, so a run may check this many accesses, and one more for
 /// each so much fuel. Every kernel gets some at its first launch, and no launch gets more than the most.
 const FREE_ACCESSES: u64 = 400_000;
-const FUEL_PER_ACCESS: u64 = 150;
+const FUEL_PER_ACCESS: u64 = 500;
 const FIRST_LAUNCH_ACCESSES: u64 = 100_000;
 const MOST_LAUNCH_ACCESSES: u64 = 300_000;
 const MOST_DEFECTS: usize = 20;

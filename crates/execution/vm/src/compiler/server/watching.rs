@@ -53,10 +53,12 @@ impl<I: Interpreter> Service<'_, I> {
         let Site { op, addressing, view: Some(view), .. } = self.sites[number] else { return };
         let (start, width) = (self.state.at::<View>(view).start, self.state.strip());
         let indices: &[u32] = self.state.slice(indices, width);
-        let (mut offsets, mut count) = ([0; WARP], 0);
-        for (lane, index) in indices.iter().enumerate() {
-            offsets[count % WARP] = index.wrapping_mul(scale).wrapping_add(origin);
-            count += (mask >> lane & 1) as usize;
+        let (mut offsets, count) = ([0; WARP], mask.count_ones() as usize);
+        for (offset, index) in offsets.iter_mut().zip(indices) {
+            *offset = index.wrapping_mul(scale).wrapping_add(origin);
+        }
+        if mask.trailing_ones() as usize != count {
+            bits(mask).zip(0..count).for_each(|(lane, place)| offsets[place] = offsets[lane]);
         }
         self.record(number, start, |watch, kind| {
             watch.note_list(op.location, kind, start, &offsets[..count], addressing.size.into())
