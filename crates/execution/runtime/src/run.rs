@@ -6,7 +6,7 @@ use streamlanes_model::workload::Workload;
 use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
 
 /// The fuel after which [`Effort::Automatic`] estimates: one or two seconds of real work.
-const AUTOMATIC_FUEL: u64 = 1_400_000_000;
+const AUTOMATIC_FUEL: u64 = 1_100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {

@@ -81,9 +81,13 @@ impl BlockRun {
         if !is_same {
             return false;
         }
-        let (own, other) = (u128::from(self.len()), u128::from(next.len()));
+        let (own, other) = (self.len(), next.len());
         let counts = self.counts.zip(next.counts, |a, b| {
-            is_same = is_same && (a | b == 0 || u128::from(a) * other == u128::from(b) * own);
+            // WebAssembly works out 128 bits in software.
+            is_same &= match a | b < 1 << 40 && own | other < 1 << 24 {
+                true => a * other == b * own,
+                false => u128::from(a) * u128::from(other) == u128::from(b) * u128::from(own),
+            };
             a.saturating_add(b)
         });
         if is_same {

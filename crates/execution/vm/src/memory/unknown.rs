@@ -9,6 +9,8 @@ use rangemap::RangeSet;
 
 use super::{Memory, window_base, window_of};
 
+const MARKING_FUEL: usize = 200;
+
 #[derive(Default)]
 pub(super) struct UnknownBytes {
     addresses: RangeSet<u64>,
@@ -73,6 +75,7 @@ impl Memory {
 
     pub(super) fn mark_known(&mut self, address: u64, bytes: u64) {
         if self.has_unknown(address, bytes) {
+            self.store.charge(MARKING_FUEL);
             self.unknown.addresses.remove(range(address, bytes));
             self.reopen(window_of(address));
         }
