@@ -17,7 +17,7 @@ export interface Measurement {
 }
 
 interface Options {
-  /** Nothing is estimated. */
+  /** Without it, the result is the page's first timeline, in which heavy work is estimated. */
   everything?: boolean;
   runs?: number;
   repeats?: number;
@@ -93,9 +93,8 @@ export class Engine {
   async run(files: Record<string, string>, options: Options = {}) {
     const { everything = true, runs = 3, repeats = 1, races = false, counts = true, settings = {} } = options;
     const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
-    const request = JSON.stringify(
-      races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : { Run: { id: 1, job, compute_everything: everything } },
-    );
+    const plain = { [everything ? "Run" : "Show"]: { id: 1, job, compute_everything: everything } };
+    const request = JSON.stringify(races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : plain);
     const measurements: Measurement[] = [];
     for (let run = 0; run < runs; run++) {
       const start = await rendererSeconds(this.browser);

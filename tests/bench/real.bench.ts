@@ -17,6 +17,6 @@ for (const name of root ? readdirSync(root) : []) {
     const { seconds } = await engine.run(files, { everything: false, runs: 1, settings: JSON.parse(settings) as object });
     // Processor time also counts the threads on which the browser compiles the engine meanwhile.
     const waited = (performance.now() - start) / 1000;
-    report(`A timeline for ${name}`, `${waited.toFixed(1)} s, with ${seconds.toFixed(1)} s of processor time`, "5 s");
+    report(`A timeline for ${name}`, `${waited.toFixed(1)} s, with ${seconds.toFixed(1)} s of processor time`, "3 s");
   });
 }

@@ -150,7 +150,8 @@ impl Engine {
 
     fn accept(&mut self, id: JobId, job: Box<Job>, is_shown: bool, compute_everything: bool) {
         self.id = id;
-        self.task = Some(Task::Waiting(job, effort(compute_everything)));
+        let effort = if is_shown && !compute_everything { Effort::Quick } else { effort(compute_everything) };
+        self.task = Some(Task::Waiting(job, effort));
         self.is_shown = is_shown;
         self.reply(News::Accepted);
     }

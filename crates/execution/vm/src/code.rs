@@ -5,6 +5,7 @@ mod addressing;
 mod cost;
 mod loops;
 mod lower;
+mod polling;
 mod registers;
 
 use streamlanes_ir::{

@@ -9,7 +9,7 @@ use streamlanes_model::{Ending, Operation, Time, Trace, UNIT};
 use streamlanes_scenario::Document;
 
 fn run(document: &Document) -> Trace {
-    let mut run = Run::new(&document.job(), Effort::Automatic).unwrap();
+    let mut run = Run::new(&document.job(), Effort::Quick).unwrap();
     while !run.step(1 << 30) {}
     let trace = run.finish();
     assert_eq!((&trace.ending, &trace.findings[..]), (&Ending::Exited(0), &[][..]), "{}", document.title);

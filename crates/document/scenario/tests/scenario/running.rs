@@ -7,7 +7,7 @@ use streamlanes_scenario::{Template::*, *};
 
 fn run(job: Job) -> Trace {
     let work = move || {
-        let mut run = Run::new(&job, Effort::Automatic)
+        let mut run = Run::new(&job, Effort::Quick)
             .unwrap_or_else(|errors| panic!("{errors:?}\n{}", job.files[0].text));
         while !run.step(1 << 30) {}
         run.finish()

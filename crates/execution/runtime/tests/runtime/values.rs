@@ -194,7 +194,7 @@ int main() {
     heavy<<<1 << 14, 256>>>(data);
     cudaFree(data);
 }"#;
-    debug_at(text, Effort::Automatic, |session| {
+    debug_at(text, Effort::Quick, |session| {
         assert!(session.trace.estimated);
         let end = Moment::Time { time: u64::MAX, is_estimate: true };
         assert_eq!(session.values("data", 4_000_000, 1, end), "float: ?");

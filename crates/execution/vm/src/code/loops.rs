@@ -6,10 +6,11 @@
 use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use streamlanes_ir::{BinaryOp, Effect, Type, UnaryOp};
+use streamlanes_ir::{BinaryOp, Side, Type, UnaryOp};
 
 use super::lower::Draft;
-use super::{Exit, Kind, Op, Pure, Register, Segment, ZERO};
+use super::polling::Candidate;
+use super::{Exit, Kind, Op, Pure, Register, ZERO};
 use crate::Executable;
 
 /// Longer chains of definitions are not followed, which bounds the recursion.
@@ -41,7 +42,7 @@ pub(crate) struct Bound {
     pub signed: bool,
 }
 
-pub(super) fn find(draft: &mut Draft, executable: &Executable) -> Vec<Loop> {
+pub(super) fn find(draft: &mut Draft, executable: &Executable, side: Side) -> Vec<Loop> {
     let mut lasts = vec![None; draft.segments.len()];
     for (at, segment) in draft.segments.iter().enumerate() {
         for target in segment.exit.successors(at).into_iter().filter(|&target| target <= at) {
@@ -52,10 +53,18 @@ pub(super) fn find(draft: &mut Draft, executable: &Executable) -> Vec<Loop> {
     for head in (0..lasts.len()).rev() {
         lasts[head] = lasts[head].and_then(|last| lasts[head..=last].iter().copied().max()?);
     }
+    let ranges: Vec<_> = lasts.iter().enumerate().filter_map(|(head, last)| Some(head..=(*last)?)).collect();
+    // Where one loop waits, the others may give the signals that it waits for.
+    let waits = side == Side::Host
+        || ranges
+            .iter()
+            .map(|range| Candidate(&draft.segments, range))
+            .any(|it| it.polls(executable) && !it.only_works(executable));
     let mut loops = Vec::new();
-    for (head, last) in lasts.iter().enumerate().filter_map(|(head, last)| Some((head, (*last)?))) {
+    for range in ranges {
+        let (head, last) = (*range.start(), *range.end());
         let segments = &draft.segments[head..=last];
-        let may_wait = segments.iter().any(|segment| may_wait(segment, executable));
+        let may_wait = waits && Candidate(&draft.segments, &range).polls(executable);
         let innermost = lasts[head + 1..=last].iter().all(Option::is_none);
         let calls = segments.iter().any(|segment| matches!(segment.exit, Exit::Call { .. }));
         let interval = match (innermost, calls) {
@@ -63,21 +72,12 @@ pub(super) fn find(draft: &mut Draft, executable: &Executable) -> Vec<Loop> {
             (true, true) => 16,
             (true, false) => 256,
         };
-        let counted = Body::new(draft, head..=last, &lasts).counted(executable);
+        let counted = Body::new(draft, range.clone(), &lasts).counted(executable);
         let counter = draft.add_register(Type::I64, Some(if may_wait { 1 } else { interval.into() }));
         draft.segments[head].heads = Some(loops.len());
-        loops.push(Loop { segments: head..=last, counter, interval, may_wait, innermost, counted });
+        loops.push(Loop { segments: range, counter, interval, may_wait, innermost, counted });
     }
     loops
-}
-
-fn may_wait(segment: &Segment, executable: &Executable) -> bool {
-    let polls = |op: &Op| {
-        (op.is_ordered() && op.result != ZERO)
-            || matches!(op.kind, Kind::Effect(Effect::Clock | Effect::Sleep))
-    };
-    segment.ops.iter().any(polls)
-        || matches!(segment.exit, Exit::Call { target, .. } if executable.may_poll(target))
 }
 
 impl Loop {

@@ -54,7 +54,7 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
     let mut draft = lowering.draft;
     addressing::fold(&mut draft);
     registers::remove_unused(&mut draft);
-    let mut loops = loops::find(&mut draft, executable);
+    let mut loops = loops::find(&mut draft, executable, function.side);
     let plan = cost::assign(&mut draft, &loops, executable, function);
     let (presets, wide, first_temporary) = registers::pack(&mut draft, &mut loops);
     if function.side == Side::Device {

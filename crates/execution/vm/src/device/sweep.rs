@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use streamlanes_ir::{BinaryOp, Math, MemoryType, Type, UnaryOp, elementary, eval};
+use streamlanes_ir::{BinaryOp, Bits, Math, MemoryType, Type, UnaryOp, elementary, eval};
 
 use super::mask::{LANE_BITS, Mask, WARP, Warp};
 use super::pools::{Lane, Pools, each};
@@ -186,6 +186,12 @@ impl Sweep<'_> {
             }
             (Pure::Unary(UnaryOp::Narrow(MemoryType::I8), ..), _) => {
                 self.map_one::<u32, u32>(|a| eval::extend(MemoryType::I8, a))
+            }
+            (Pure::Bits(Bits::CountOnes, Type::I32), _) => {
+                self.map_one::<u32, u32>(|a| a.count_ones().into())
+            }
+            (Pure::Bits(function @ (Bits::LeadingZeros | Bits::TrailingZeros), Type::I32), _) => {
+                self.map_one::<u32, u32>(|a| eval::bits(function, Type::I32, a, 0))
             }
             (Pure::Math(Math::Sin, Type::F32), _) => series!(Sin),
             (Pure::Math(Math::Cos, Type::F32), _) => series!(Cos),

@@ -281,6 +281,52 @@ fn a_kernel_that_nobody_watches_takes_its_tickets_in_the_same_order() {
     assert_agree(source, Some(SHAPES[0]), false, 1_000_000);
 }
 
+/// With `i` as the thread's number.
+fn kernel_of(body: &str) -> String {
+    format!(
+        "__global__ void kernel(int *data, int *table) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}"
+    )
+}
+
+#[test]
+fn a_loop_that_only_works_with_atomics_or_volatile_memory_is_compiled() {
+    for body in [
+        "for (; i < 9000; i += 3840) if (table[i] & 1) {
+            int place = atomicAdd(table + 11000, 1) & 8191;
+            if (place < 5000) data[place] = i;
+        }",
+        "__shared__ int tile[512];
+        volatile int *own = tile + 256 + threadIdx.x;
+        *own = table[i];
+        for (int step = 1; step < blockDim.x; step *= 2) {
+            __syncthreads();
+            int sum = *own + own[-step];
+            __syncthreads();
+            *own = sum;
+        }
+        data[i] = *own;",
+    ] {
+        for (shape, watches) in [(SHAPES[0], false), (SHAPES[1], true)] {
+            assert_agree(&kernel_of(body), Some(shape), watches, 300);
+        }
+    }
+}
+
+#[test]
+fn a_loop_that_could_wait_for_others_is_left_to_the_interpreter() {
+    for body in [
+        "while (atomicAdd(data, 0) == 12345) {}",
+        "for (int k = 0; k < table[1] % 50; k++) if (atomicOr(data, 0) != 12345) break;",
+        "for (int left = 90; left > 0; left--) if (atomicOr(data, 0) != 12345) left -= table[left] & 7;",
+        "for (int k = 0; k < i; k++) if (*(volatile int *)data == 12345) table[k]++;",
+        "do data[i + 1] = atomicOr(data, 0); while (table[i] == 12345);",
+    ] {
+        let before = linked_modules();
+        observe(&kernel_of(body), Some(SHAPES[1]), false, (Compile::AtOnce, 1_000_000));
+        assert_eq!(linked_modules(), before, "{body}");
+    }
+}
+
 #[test]
 fn a_fault_in_a_late_block_names_the_same_thread() {
     for (statement, kind) in [
@@ -290,9 +336,7 @@ fn a_fault_in_a_late_block_names_the_same_thread() {
         ("data[i] = i % (1900 - i);", "DivideByZero"),
         ("data[i] = data[(unsigned)(1999 - i)];", "OutOfBounds"),
     ] {
-        let source = format!(
-            "__global__ void kernel(int *data, int *table) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {statement} }}"
-        );
+        let source = kernel_of(statement);
         let [expected, found] = [Compile::Never, Compile::AtOnce]
             .map(|when| observe(&source, Some(SHAPES[0]), false, (when, 1_000_000)));
         assert!(found.faults[0].contains(kind), "{statement}: {:?}", found.faults);
