@@ -64,6 +64,9 @@ pub(super) fn assign(
     let facts = facts::Facts::new(draft, executable, function);
     let regions = regions::cut(&facts, loops);
     let mut plan = Plan::new(&facts, &regions);
+    if function.kernel.is_none() {
+        plan.save_registers(&facts);
+    }
     plan.registers = pressure::estimate(&facts, loops, &plan, function);
     let mut times: Vec<_> = (plan.segments.iter())
         .map(|visit| [visit.cycles / STEP, visit.rounds.iter().map(|round| round.share).sum()])

@@ -217,12 +217,18 @@ impl Run<'_> {
                 false => request.atomic_passes(is_float, counts),
             },
             (Home::Shared(..), _) => request.bank_passes(),
-            _ if place == Place::Constant => f64::from(request.distinct() - 1) * 2.0,
+            _ if place == Place::Constant => request.constant_passes(),
             _ => request.cache_passes(),
         };
         tally.passes += instructions * passes;
         tally.needed_passes += instructions * passes.min(request.fewest_passes());
         tally.instructions += instructions;
+        // Stores to local memory go through to the L2 cache. At one index they may well be to a register.
+        if matches!((home, action), (Home::Local, Action::Write)) {
+            let further_lines = f64::from(request.distinct() - 1);
+            tally.l2_requests += instructions * further_lines;
+            tally.l2_sectors += instructions * further_lines;
+        }
         if matches!(home, Home::Local | Home::Shared(..)) || place == Place::Constant {
             return;
         }

@@ -21,6 +21,8 @@ const RANDOM_WRITE: f64 = 7.0;
 const REMOTE_LATENCY: f64 = 4.0;
 /// The cycles that each further load of new data adds to a wait.
 const FURTHER_MISS: f64 = 4.0;
+/// One word of local memory for each lane of a warp.
+const SECTORS_PER_ROW: f64 = 4.0;
 /// A line is named for wasting only if it takes this many times what it needs.
 const WASTEFUL: f64 = 1.45;
 
@@ -103,6 +105,7 @@ impl FunctionRates {
                 double: work.double,
                 special: work.special,
                 passes: work.passes,
+                l2_writes: visit.saved_words * SECTORS_PER_ROW,
                 ..Counts::default()
             };
             let mut rate =

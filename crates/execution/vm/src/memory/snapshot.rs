@@ -12,9 +12,9 @@ use super::contents::{CLAIMED_PER_FUEL, COMPARED_PER_FUEL, Page, are_equal};
 use super::{Accessor, Memory, PAGE, offset_of, window_of};
 use crate::Fault;
 
-/// How many words a fingerprint takes from each range, and from how many ranges.
+/// How many words a fingerprint takes from each allocation, and from how many allocations.
 const SAMPLED_WORDS: u64 = 16;
-const SAMPLED_RANGES: usize = 16;
+const SAMPLED_ALLOCATIONS: usize = 16;
 
 pub struct Snapshot {
     /// Each with its address. None crosses the end of a page.
@@ -98,9 +98,12 @@ impl Memory {
     /// A hash of a few words from all over the ranges. It only hints that they hold what they once did.
     pub fn fingerprint(&self, ranges: &[Range<u64>]) -> u64 {
         let mut hasher = FxHasher::default();
-        for range in ranges.iter().step_by(ranges.len() / SAMPLED_RANGES + 1) {
-            let bytes = range.end - range.start;
-            for index in 0..SAMPLED_WORDS.min(bytes.div_ceil(8)) {
+        // The many rows of one buffer must not crowd out another that is used in one piece.
+        let allocations = || ranges.chunk_by(|a, b| window_of(a.start) == window_of(b.start));
+        for parts in allocations().step_by(allocations().count() / SAMPLED_ALLOCATIONS + 1) {
+            for index in 0..SAMPLED_WORDS {
+                let range = &parts[index as usize * parts.len() / SAMPLED_WORDS as usize];
+                let bytes = range.end - range.start;
                 // Multiples of the golden ratio spread evenly, and miss the edges of a matrix.
                 let part = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
                 let offset = ((u128::from(part) * u128::from(bytes)) >> 64) as u64 & !7;
@@ -120,5 +123,23 @@ impl Memory {
     fn whole_page(&self, address: u64, length: usize) -> Option<&Page> {
         let paged = self.allocations[window_of(address) as usize].contents.paged()?;
         (length as u64 == PAGE).then(|| paged.page((offset_of(address) / PAGE) as usize))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Space;
+
+    #[test]
+    fn a_fingerprint_sees_one_long_range_among_many_short_ones() {
+        let mut memory = Memory::new();
+        let [before, whole, after] = [(); 3].map(|()| memory.allocate(1 << 16, Space::Pageable, "").unwrap());
+        let rows = |start: u64| (0..500).map(move |row| start + 128 * row..start + 128 * row + 100);
+        let ranges: Vec<_> =
+            rows(before).chain(std::iter::once(whole..whole + (1 << 16))).chain(rows(after)).collect();
+        let earlier = memory.fingerprint(&ranges);
+        memory.write(whole, &[1; 1 << 16]).unwrap();
+        assert_ne!(memory.fingerprint(&ranges), earlier);
     }
 }

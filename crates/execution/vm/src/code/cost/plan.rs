@@ -20,6 +20,8 @@ const UNROLLED_ENTRY: (f64, f64) = (10.0, 50.0);
 const UNROLLED_COUNTING: f64 = 3.0;
 /// The copies of an unrolled loop whose arithmetic is under way together.
 const INTERLEAVED: usize = 4;
+/// A function that calls another first saves its way back and a few registers.
+const SAVED_WORDS: f64 = 5.0;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -38,6 +40,8 @@ pub(crate) struct Visit {
     pub instructions: Instructions,
     /// Those for the busier of the two kinds of integer unit.
     pub integer: f64,
+    /// The words that each thread saves on its stack.
+    pub saved_words: f64,
     /// Of one thread, in single and double precision.
     pub flops: [f64; 2],
     /// Along the longest chain, apart from its waits for global memory.
@@ -101,6 +105,16 @@ impl Plan {
         }
         regions.iter().for_each(|region| plan.add_region(facts, region));
         plan
+    }
+
+    /// For a function that is no kernel.
+    pub(super) fn save_registers(&mut self, facts: &Facts) {
+        if facts.draft.segments.iter().any(|segment| matches!(segment.exit, Exit::Call { .. })) {
+            let entry = &mut self.segments[0];
+            entry.saved_words = SAVED_WORDS;
+            entry.instructions.issue += 2.0 * SAVED_WORDS;
+            entry.instructions.passes += 2.0 * SAVED_WORDS;
+        }
     }
 
     fn add_sites(&mut self, facts: &Facts, op: &Op, [segment, index]: [usize; 2]) {

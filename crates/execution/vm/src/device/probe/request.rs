@@ -115,6 +115,14 @@ impl Request {
         self.bank_passes().max(lines as f64 * PASSES_PER_LINE)
     }
 
+    /// The constant cache gives one address at a time, and less than a word a cycle.
+    pub fn constant_passes(&self) -> f64 {
+        const PASSES_PER_WORD: f64 = 1.3;
+        const PASSES_PER_FURTHER_ADDRESS: f64 = 2.0;
+        self.size.div_ceil(WORD) as f64 * PASSES_PER_WORD
+            + f64::from(self.distinct() - 1) * PASSES_PER_FURTHER_ADDRESS
+    }
+
     /// In shared memory. Lanes that only count are served together, and floats are added in a loop that
     /// each lane repeats until it is its turn.
     pub fn atomic_passes(&self, is_float: bool, counts: bool) -> f64 {
