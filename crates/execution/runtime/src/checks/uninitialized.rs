@@ -4,9 +4,10 @@
 //! only if its bytes were unwritten in any order, so some uses are missed and none is invented.
 
 use rangemap::RangeMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use streamlanes_model::StackId;
-use streamlanes_vm::{AccessKind, Executable, LoadUse, Site, Span, Touch};
+use streamlanes_vm::{AccessKind, Executable, LoadUse, MASK_BYTES, Site, Span, Touch};
 
 /// Past this many separate ranges, a write with gaps counts as filling them.
 const MOST_RANGES: usize = 20_000;
@@ -119,7 +120,7 @@ impl Uninitialized {
             uses.extend(self.use_in(read.site, read.first.as_slice(), 1));
         }
         let writes = || touches.iter().filter(|touch| touch.kind.writes());
-        writes().flat_map(|touch| &touch.spans).for_each(|span| self.write(span));
+        self.write_all(writes().flat_map(|touch| &touch.spans));
 
         let mut copies = Vec::new();
         for (read, load_use) in doubtful {
@@ -150,10 +151,21 @@ impl Uninitialized {
         uses
     }
 
-    fn write(&mut self, span: &Span) {
-        if !self.meets(&(span.start..span.end)) {
-            return;
+    /// Places that write the fields of one array fill each other's gaps, so their bytes are joined first.
+    fn write_all<'a>(&mut self, spans: impl Iterator<Item = &'a Span>) {
+        let mut with_gaps = BTreeMap::new();
+        for span in spans {
+            if span.mask.is_none() {
+                self.initialize(span.start..span.end);
+            } else if self.meets(&(span.start..span.end)) {
+                let joined = with_gaps.entry(span.start / MASK_BYTES);
+                joined.and_modify(|joined| *joined = span.union(joined)).or_insert_with(|| span.clone());
+            }
         }
+        with_gaps.values().for_each(|span| self.write(span));
+    }
+
+    fn write(&mut self, span: &Span) {
         match self.bytes.len() < MOST_RANGES {
             true => span.runs().into_iter().for_each(|run| self.initialize(run)),
             false => self.initialize(span.start..span.end),

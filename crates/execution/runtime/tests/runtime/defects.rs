@@ -210,6 +210,75 @@ fn a_heavy_kernel_is_checked_on_its_first_blocks_and_says_so() {
     assert_eq!((found.len(), sampled), (1, 1));
 }
 
+/// The kinds of defect in a kernel that is too heavy to be checked in full. `g` is zeroed, and `fresh` unwritten.
+fn kinds_when_heavy(body: &str) -> Vec<&'static str> {
+    let (found, sampled) = defects(&format!(
+        "const int N = 256 * 2048 - 100;
+        __global__ void k(int *g, int *fresh) {{
+            __shared__ int s[256];
+            int t = threadIdx.x, i = blockIdx.x * 256 + t;
+            {body}
+        }}
+        int main() {{
+            int *g, *fresh;
+            cudaMalloc(&g, 8 * N), cudaMalloc(&fresh, 9 * N), cudaMemset(g, 0, 8 * N);
+            k<<<2048, 256>>>(g, fresh), cudaDeviceSynchronize();
+        }}"
+    ));
+    assert_eq!(sampled, 1, "{body}");
+    found.iter().map(Finding::kind).collect()
+}
+
+#[test]
+fn the_last_block_of_a_heavy_kernel_is_checked_too() {
+    for (body, kind) in [
+        ("if (i < N) g[i] = g[N - 1 - i] + 1;", "kernel-race"),
+        ("g[min(i, N)] = i;", "kernel-race"),
+        ("if (i < N) s[t] = g[i]; __syncthreads(); g[i] = s[255 - t] + 1;", "uninitialized-read"),
+    ] {
+        assert_eq!(kinds_when_heavy(body), [kind], "{body}");
+    }
+}
+
+#[test]
+fn blocks_that_were_not_seen_may_order_the_last_one() {
+    for body in [
+        "g[1 + i] = i; __threadfence(); __syncthreads();
+        if (t == 0) s[0] = atomicAdd(g, 1) == 2047;
+        __syncthreads();
+        if (s[0]) for (int k = t; k < 2048; k += 256) g[N + 200 + t] += g[1 + 256 * k];",
+        "g[5000 + i] = i;
+        if (t == 0) {
+            while (atomicAdd(g + 1 + blockIdx.x, 0) == 0 && blockIdx.x > 0) {}
+            __threadfence(); g[0] += 1; __threadfence();
+            atomicExch(g + 2 + blockIdx.x, 1);
+        }",
+    ] {
+        assert_eq!(kinds_when_heavy(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn one_unwritten_field_is_found_among_many_that_two_lines_write() {
+    let kinds = |hole: &str| {
+        let (found, _) = defects(&format!(
+            "__global__ void fill(int *a) {{
+                int i = blockIdx.x * 256 + threadIdx.x;
+                if (i != {hole}) a[2 * i] = 1;
+                a[2 * i + 1] = 2;
+            }}
+            __global__ void add(int *a) {{ int i = blockIdx.x * 256 + threadIdx.x; a[2 * i + 1] += a[2 * i]; }}
+            int main() {{
+                int *a;
+                cudaMalloc(&a, 8 * 256 * 400);
+                fill<<<400, 256>>>(a), add<<<400, 256>>>(a), cudaDeviceSynchronize();
+            }}"
+        ));
+        found.iter().map(Finding::kind).collect::<Vec<_>>()
+    };
+    assert_eq!([kinds("-1"), kinds("70007")], [vec![], vec!["uninitialized-read"]]);
+}
+
 #[test]
 fn the_verdicts_are_those_of_compute_sanitizer() {
     /// It misses an atomic on unwritten memory, if the old value is not used.

@@ -150,7 +150,7 @@ impl Grid {
 
     /// Has the first accesses of its threads checked against each other. Call it before it runs.
     pub fn check_threads(&mut self, check: ThreadCheck) {
-        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(check)));
+        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(check, self.total_blocks())));
     }
 
     pub fn take_thread_report(&mut self) -> Option<ThreadReport> {
@@ -320,7 +320,10 @@ impl Grid {
             && self.sampler.sample.is_none()
             && (self.runs_ahead || world.memory.watch.is_none());
         let alike = self.end_of_alike(block.number + 1, cycles(block.start)).filter(|_| may_go_on);
-        self.kernel.course.until = alike.map_or(0, |end| end.min(self.ledger.steady_until()));
+        // Compiled code must not go on into a last block that is checked.
+        let is_last_checked = self.kernel.thread_races.as_ref().is_some_and(|races| races.sees(total - 1));
+        let unseen_until = self.ledger.steady_until().min(total - u64::from(is_last_checked));
+        self.kernel.course.until = alike.map_or(0, |end| end.min(unseen_until));
         let work_per_block = self.kernel.work_per_block;
         let mut run = self.with(world, &mut block);
         run.enter_watch();

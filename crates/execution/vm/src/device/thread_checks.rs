@@ -11,9 +11,9 @@ use crate::code::Register;
 use crate::memory::window_of;
 
 impl Run<'_> {
-    /// Whether the launch's accesses are still being checked against each other.
+    /// Whether the block's accesses are still being checked against those of other threads.
     pub(super) fn is_checked(&self) -> bool {
-        self.kernel.thread_races.as_ref().is_some_and(|races| races.is_complete())
+        self.kernel.thread_races.as_ref().is_some_and(|races| races.sees(self.block.number))
     }
 
     /// `value` is the register that a store writes.
@@ -27,7 +27,7 @@ impl Run<'_> {
     ) {
         if let Some(races) = &mut self.kernel.thread_races
             && !matches!(request.home, Home::Local | Home::Global(Space::ReadOnly))
-            && races.admits(self.lane_count)
+            && races.admits(self.block.number, self.lane_count)
         {
             self.check_lanes(request, size, kind, value);
         }

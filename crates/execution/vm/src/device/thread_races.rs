@@ -2,6 +2,8 @@
 //!
 //! Each word keeps its latest write and two reads. Where that is coarser than the truth it hides a race, and
 //! never invents one.
+//!
+//! Of a heavy launch it sees the first blocks, and the last, which has the ragged end of the data.
 
 use std::ops::Range;
 
@@ -12,6 +14,8 @@ use super::mask::Mask;
 use super::thread_order::{Moment, ThreadOrder, Tick};
 
 const LINE: usize = 16;
+/// The last block may take this part of the allowance, on top of it.
+const LAST_BLOCK_PART: u64 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ThreadCheck {
@@ -73,6 +77,7 @@ pub struct ThreadReport {
 
 pub(super) struct ThreadRaces {
     check: ThreadCheck,
+    last_block: LastBlock,
     tick: Tick,
     cells: Cells,
     order: ThreadOrder,
@@ -81,6 +86,14 @@ pub(super) struct ThreadRaces {
     /// The places of a plain read, and of the atomic that it only decides on, as in `if (n > 0) atomicSub(&n, 1)`.
     guesses: FxHashSet<[LocationId; 2]>,
     report: ThreadReport,
+}
+
+struct LastBlock {
+    number: u64,
+    /// What it may take once the allowance is used up. `None` when one of its accesses has gone unseen.
+    reserve: Option<u64>,
+    /// It has read a flag or met the grid, so blocks that were not seen may have ordered it after the first ones.
+    may_be_ordered: bool,
 }
 
 /// A word, or a byte that is accessed as such. Accesses of both sizes to one place are not compared.
@@ -170,9 +183,11 @@ impl ThreadAccessKind {
 }
 
 impl ThreadRaces {
-    pub fn new(check: ThreadCheck) -> Self {
+    pub fn new(check: ThreadCheck, blocks: u64) -> Self {
+        let reserve = Some(check.allowance / LAST_BLOCK_PART).filter(|&reserve| reserve > 0);
         Self {
             check,
+            last_block: LastBlock { number: blocks.saturating_sub(1), reserve, may_be_ordered: false },
             tick: 0,
             cells: Cells::default(),
             order: ThreadOrder::default(),
@@ -191,25 +206,32 @@ impl ThreadRaces {
 
     /// Says whether an access by this many lanes is to be checked.
     #[inline]
-    pub fn admits(&mut self, lanes: u32) -> bool {
+    pub fn admits(&mut self, block: u64, lanes: u32) -> bool {
         self.report.is_complete &= self.report.checked + u64::from(lanes) <= self.check.allowance;
-        self.report.is_complete
+        if !self.report.is_complete && block == self.last_block.number {
+            self.last_block.reserve = self.last_block.reserve.and_then(|left| left.checked_sub(lanes.into()));
+        }
+        self.sees(block)
     }
 
-    pub fn is_complete(&self) -> bool {
-        self.report.is_complete
+    /// Once this is false for a block, it stays so.
+    #[inline]
+    pub fn sees(&self, block: u64) -> bool {
+        self.report.is_complete || block == self.last_block.number && self.last_block.reserve.is_some()
     }
 
     pub fn note_gap(&mut self, block: u64) {
-        if self.report.is_complete {
+        if self.sees(block) {
             self.with_gaps.insert(block);
         }
     }
 
     /// These lanes have passed a collective operation together.
     pub fn note_meeting(&mut self, block: u64, collective: Collective, lanes: &Mask) {
-        if self.report.is_complete {
+        if self.sees(block) {
             self.tick += 1;
+            self.last_block.may_be_ordered |=
+                block == self.last_block.number && collective == Collective::SyncGrid;
             self.order.meet(block, collective, lanes, self.tick);
         }
     }
@@ -257,6 +279,7 @@ impl ThreadRaces {
                 self.order.release(moment, flag);
             }
             if acquires {
+                self.last_block.may_be_ordered |= block == self.last_block.number && !access.is_shared;
                 self.order.acquire(moment, flag);
             }
         }
@@ -271,8 +294,10 @@ impl ThreadRaces {
             let pair = [earlier.location, event.location];
             places.into_iter().any(|[first, second]| pair == [first, second] || pair == [second, first])
         };
+        let is_in_doubt = !self.report.is_complete && self.last_block.may_be_ordered;
         let racing = [cell.write, cell.reads[0], cell.reads[1]].into_iter().flatten().find(|earlier| {
             earlier.kind.conflicts_with(event.kind, is_same_value, volatile_is_plain)
+                && !is_in_doubt
                 && !self.order.have_met(earlier.moment, event.moment)
                 && !is_known(earlier)
                 && !self.order.is_signalled(earlier.moment, event.moment)
