@@ -4,17 +4,19 @@ mod flags;
 mod uninitialized;
 
 use crate::copy::{Area, Copy, Extent};
+use crate::kernel_uses::{Buffers, KernelUses};
 use crate::machine::Machine;
 use crate::recorder::source_location;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
-use streamlanes_ir::{FunctionId, LocationId, Program, Storage};
+use streamlanes_ir::{FunctionId, LocationId, Storage};
 use streamlanes_model::{
     Agent, Allocation, Fact, Finding, KernelRace, OperationId, Severity, SourceLocation, StackId,
     ThreadAccess, ThreadAction, UninitializedRead,
 };
 use streamlanes_vm::{
-    self as vm, Allocations, LoadUse, Stretch, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport,
+    self as vm, Allocations, Executable, Launch, LoadUse, Memory, Stretch, ThreadAccessKind, ThreadCheck,
+    ThreadRace, ThreadReport,
 };
 use uninitialized::{Place, Uninitialized, Use};
 
@@ -39,7 +41,7 @@ pub(crate) struct Checks {
     reported_origins: FxHashSet<u64>,
     accesses_checked: u64,
     /// The kernels that have been launched, with whether each may use volatile flags.
-    launched: FxHashMap<FunctionId, bool>,
+    launched: FxHashMap<FunctionId, (KernelUses, bool)>,
     sampled_kernels: FxHashSet<FunctionId>,
 }
 
@@ -49,12 +51,29 @@ impl Checks {
     }
 
     /// How a launch that is starting is checked.
-    pub fn plan(&mut self, program: &Program, kernel: FunctionId, fuel_used: u64) -> ThreadCheck {
+    pub fn plan(
+        &mut self,
+        launch: &Launch,
+        executable: &Executable,
+        memory: &Memory,
+        fuel_used: u64,
+    ) -> ThreadCheck {
+        let (program, kernel) = (executable.program(), launch.kernel);
         let left = (FREE_ACCESSES + fuel_used / FUEL_PER_ACCESS).saturating_sub(self.accesses_checked);
         let least = if self.launched.contains_key(&kernel) { 0 } else { FIRST_LAUNCH_ACCESSES };
-        let has_flags =
-            *self.launched.entry(kernel).or_insert_with(|| flags::has_volatile_flags(program, kernel));
-        ThreadCheck { allowance: left.clamp(least, MOST_LAUNCH_ACCESSES), has_volatile_flags: has_flags }
+        let learn = || (KernelUses::new(program, kernel), flags::has_volatile_flags(program, kernel));
+        let (uses, has_volatile_flags) = self.launched.entry(kernel).or_insert_with(learn);
+        let Buffers { reached, written, .. } = uses.buffers(launch, executable, memory);
+        let written: FxHashSet<_> = written.iter().map(|buffer| buffer.id).collect();
+        ThreadCheck {
+            allowance: left.clamp(least, MOST_LAUNCH_ACCESSES),
+            has_volatile_flags: *has_volatile_flags,
+            inputs: reached
+                .iter()
+                .filter(|it| !written.contains(&it.id))
+                .map(|it| it.base..it.base + it.bytes)
+                .collect(),
+        }
     }
 
     pub fn allocated(&mut self, address: u64, bytes: u64, stack: StackId) {

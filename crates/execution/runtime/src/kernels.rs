@@ -135,11 +135,8 @@ impl Machine {
         });
         let cycle = self.driver.costs().cycle_at(now);
         if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
-            kernel.grid.check_threads(checks.plan(
-                self.executable.program(),
-                kernel.function,
-                self.fuel.used,
-            ));
+            let check = checks.plan(&launch.launch, &self.executable, &self.memory, self.fuel.used);
+            kernel.grid.check_threads(check);
         }
         kernel.placed = blocks.end;
         if !self.gpu.repetition.is_told(id) {

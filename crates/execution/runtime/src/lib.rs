@@ -17,6 +17,7 @@ mod gpu_work;
 mod guide;
 mod host;
 mod journal;
+mod kernel_uses;
 mod kernels;
 mod limits;
 mod locals;

@@ -3,15 +3,14 @@
 //! A kernel that skips work, or is given unknown bytes, leaves the buffers that it may write unknown.
 //! Copies carry that along. Once host code has read such a byte, all that it does is in doubt.
 
-mod kernel_uses;
 mod later_work;
 
 use crate::api::Callable;
 use crate::commands::Command;
 use crate::copy::{Copy, Extent};
+use crate::kernel_uses::{Buffers, KernelUses};
 use crate::machine::Machine;
 use crate::recorder::source_location;
-use kernel_uses::{Buffers, KernelUses};
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, LocationId};
 use streamlanes_model::{Ending, FirstUse, OperationId, Trace, Unknown};

@@ -2,14 +2,14 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use streamlanes_ir::{Callee, Effect, ExternId, Function, FunctionId, GlobalId, Intrinsic, Operation};
 use streamlanes_ir::{LocationId, Program, Side, Storage, Symbol};
 
 use crate::code::{Code, Target, lower};
 use crate::device::{EvenLaunches, ProbedLaunches, SharedLayout, Variants};
 use crate::host::HotLoops;
-use crate::load_uses::{LoadUse, load_uses};
+use crate::load_uses::{LoadUse, load_uses, updates};
 use crate::memory::{FUNCTION_WINDOW, offset_of, window_base, window_of};
 use crate::pace::showing_pace;
 use crate::scalar::QuickCode;
@@ -34,6 +34,7 @@ pub struct Executable {
     printing: OnceCell<Vec<bool>>,
     allocating: OnceCell<Vec<bool>>,
     load_uses: OnceCell<FxHashMap<LocationId, LoadUse>>,
+    updates: OnceCell<FxHashSet<LocationId>>,
     calling_runtime: OnceCell<Vec<bool>>,
     /// One for each GPU.
     pub(crate) heaps: Vec<RefCell<DeviceHeap>>,
@@ -94,6 +95,7 @@ impl Executable {
             allocating: OnceCell::new(),
             heaps: (0..gpus.max(1)).map(|_| RefCell::default()).collect(),
             load_uses: OnceCell::new(),
+            updates: OnceCell::new(),
             calling_runtime: OnceCell::new(),
             estimating_fuel: Cell::new(0),
             program,
@@ -291,6 +293,11 @@ impl Executable {
     pub fn load_use(&self, location: LocationId) -> LoadUse {
         let uses = self.load_uses.get_or_init(|| load_uses(&self.program));
         uses.get(&location).copied().unwrap_or(LoadUse::Unused)
+    }
+
+    /// Whether the store at this place only ever follows a use of what it replaces.
+    pub fn is_update(&self, location: LocationId) -> bool {
+        self.updates.get_or_init(|| updates(&self.program)).contains(&location)
     }
 
     pub fn prints(&self, kernel: FunctionId) -> bool {

@@ -30,7 +30,7 @@ pub use fault::{Fault, FaultKind};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use linking::{Compile, Linker, Routine, linked_modules, serve, set_compile, set_linker};
 pub use load_uses::LoadUse;
-pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space, Withheld};
+pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space, Withheld, window_base, window_of};
 pub use memory::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
 pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Party, Site, Span, Stretch, Touch, Watch};
 

@@ -1,6 +1,6 @@
 //! What becomes of the value of each load: whether the program depends on it, or only moves it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use streamlanes_ir::UnaryOp::{ConvertSigned, ConvertUnsigned, Narrow, Reinterpret};
 use streamlanes_ir::{
     Atomic, BinaryOp, Callee, Collective, Function, Instruction, Intrinsic, LocationId, Operand, Operation,
@@ -34,6 +34,38 @@ pub(crate) fn load_uses(program: &Program) -> FxHashMap<LocationId, LoadUse> {
         }
     }
     uses
+}
+
+/// The places whose every store replaces a value that has just been loaded from there and used, as `+=` does.
+pub(crate) fn updates(program: &Program) -> FxHashSet<LocationId> {
+    let (mut updates, mut others) = (FxHashSet::default(), FxHashSet::default());
+    for function in &program.functions {
+        let flow = Flow::new(function);
+        for block in &function.blocks {
+            let mut loaded = FxHashMap::<_, Vec<_>>::default();
+            for instruction in &block.instructions {
+                match instruction.operation {
+                    Operation::Load { address: Operand::Register(address), offset, ty, .. }
+                        if flow.use_of(instruction) == Some(LoadUse::Used) =>
+                    {
+                        loaded.entry(address).or_default().push((offset, ty));
+                    }
+                    Operation::Store { address: Operand::Register(address), offset, ty, .. }
+                        if loaded.get(&address).is_some_and(|places| places.contains(&(offset, ty))) =>
+                    {
+                        updates.insert(instruction.location);
+                    }
+                    Operation::Store { .. }
+                    | Operation::CopyBytes { .. }
+                    | Operation::FillBytes { .. }
+                    | Operation::Call { .. } => _ = others.insert(instruction.location),
+                    _ => {}
+                }
+                instruction.result.iter().for_each(|result| _ = loaded.remove(result));
+            }
+        }
+    }
+    &updates - &others
 }
 
 fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {

@@ -42,7 +42,7 @@ pub(crate) const LOCAL_WINDOW: u32 = 2;
 const RESERVED_WINDOWS: u32 = 3;
 
 #[inline(always)]
-pub(crate) fn window_of(address: u64) -> u32 {
+pub fn window_of(address: u64) -> u32 {
     (address >> WINDOW_BITS) as u32
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn offset_of(address: u64) -> u64 {
     address & ((1 << WINDOW_BITS) - 1)
 }
 
-pub(crate) fn window_base(window: u32) -> u64 {
+pub fn window_base(window: u32) -> u64 {
     u64::from(window) << WINDOW_BITS
 }
 

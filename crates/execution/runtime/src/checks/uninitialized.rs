@@ -7,10 +7,13 @@ use rangemap::RangeMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use streamlanes_model::StackId;
-use streamlanes_vm::{AccessKind, Executable, LoadUse, MASK_BYTES, Site, Span, Touch};
+use streamlanes_vm::{
+    AccessKind, Executable, LoadUse, MASK_BYTES, Site, Span, Touch, window_base, window_of,
+};
 
-/// Past this many separate ranges, a write with gaps counts as filling them.
-const MOST_RANGES: usize = 20_000;
+/// Past this many separate ranges, in all or in its buffer, a write with gaps counts as filling them.
+const MOST_RANGES: usize = 40_000;
+const MOST_IN_BUFFER: usize = 2_000;
 /// A C function may well read a struct's padding, which is shorter than this.
 const LONGEST_PADDING: u64 = 16;
 /// A longer way is told by its start.
@@ -83,6 +86,7 @@ impl Uninitialized {
             true => self
                 .bytes
                 .overlapping(&from)
+                .take(2 * MOST_IN_BUFFER)
                 .map(|(range, &route)| (moved(range.start)..moved(range.end), route))
                 .collect(),
             false => Vec::new(),
@@ -120,7 +124,12 @@ impl Uninitialized {
             uses.extend(self.use_in(read.site, read.first.as_slice(), 1));
         }
         let writes = || touches.iter().filter(|touch| touch.kind.writes());
-        self.write_all(writes().flat_map(|touch| &touch.spans));
+        // An update reads before it writes, so it gives no value to what it reads.
+        let (updates, plain): (Vec<_>, Vec<_>) = writes().partition(|touch| match touch.kind {
+            AccessKind::Write => executable.is_update(touch.site.location()),
+            kind => matches!(kind, AccessKind::Add | AccessKind::Update),
+        });
+        self.write_all(&plain);
 
         let mut copies = Vec::new();
         for (read, load_use) in doubtful {
@@ -138,6 +147,7 @@ impl Uninitialized {
                 _ => {}
             }
         }
+        self.write_all(&updates);
         for Transfer { to, from, write, is_single } in copies {
             self.copy(to, from, Place::Code(write.site));
             // Places are listed in the order of their first accesses.
@@ -152,9 +162,9 @@ impl Uninitialized {
     }
 
     /// Places that write the fields of one array fill each other's gaps, so their bytes are joined first.
-    fn write_all<'a>(&mut self, spans: impl Iterator<Item = &'a Span>) {
+    fn write_all(&mut self, touches: &[&Touch]) {
         let mut with_gaps = BTreeMap::new();
-        for span in spans {
+        for span in touches.iter().flat_map(|touch| &touch.spans) {
             if span.mask.is_none() {
                 self.initialize(span.start..span.end);
             } else if self.meets(&(span.start..span.end)) {
@@ -162,13 +172,17 @@ impl Uninitialized {
                 joined.and_modify(|joined| *joined = span.union(joined)).or_insert_with(|| span.clone());
             }
         }
-        with_gaps.values().for_each(|span| self.write(span));
-    }
-
-    fn write(&mut self, span: &Span) {
-        match self.bytes.len() < MOST_RANGES {
-            true => span.runs().into_iter().for_each(|run| self.initialize(run)),
-            false => self.initialize(span.start..span.end),
+        let with_gaps = Vec::from_iter(with_gaps.into_values());
+        for spans in with_gaps.chunk_by(|a, b| window_of(a.start) == window_of(b.start)) {
+            let window = window_of(spans[0].start);
+            let in_buffer = self.bytes.overlapping(window_base(window)..window_base(window + 1)).count();
+            let most = MOST_RANGES.min(self.bytes.len() + MOST_IN_BUFFER.saturating_sub(in_buffer));
+            for span in spans {
+                match self.bytes.len() < most {
+                    true => span.runs().into_iter().for_each(|run| self.initialize(run)),
+                    false => self.initialize(span.start..span.end),
+                }
+            }
         }
     }
 

@@ -259,6 +259,66 @@ fn blocks_that_were_not_seen_may_order_the_last_one() {
 }
 
 #[test]
+fn a_long_loop_of_reads_does_not_hide_the_race_after_it() {
+    let kinds = |body: &str| {
+        let (found, _) = defects(&format!(
+            "const int N = 1 << 21;
+            __global__ void k(const int *in, int *out) {{ int sum = 0, i = blockIdx.x * 256 + threadIdx.x; {body} }}
+            int main() {{
+                int *in, *out;
+                cudaMalloc(&in, 4 * N), cudaMalloc(&out, 4 * N), cudaMemset(in, 0, 4 * N), cudaMemset(out, 0, 4 * N);
+                k<<<4, 256>>>(in, out), cudaDeviceSynchronize();
+            }}"
+        ));
+        found.iter().map(Finding::kind).collect::<Vec<_>>()
+    };
+    let over_input = "for (int j = i; j < N; j += 1024) sum += in[j];";
+    assert_eq!(kinds(&format!("{over_input} if (threadIdx.x == 0) *out += sum;")), ["kernel-race"]);
+    assert_eq!(kinds(&format!("{over_input} out[i] += sum;")), [""; 0]);
+    assert_eq!(kinds("for (int j = 0; j < 4096; j++) sum += out[j]; out[i] = sum + 1;"), ["kernel-race"]);
+}
+
+#[test]
+fn an_update_of_a_buffer_that_is_zeroed_only_in_part_is_found() {
+    for update in
+        ["bins[threadIdx.x + 256 * blockIdx.x] += 1;", "atomicAdd(bins + threadIdx.x + 256 * blockIdx.x, 1);"]
+    {
+        let kinds = [2048, 4096].map(|zeroed| {
+            let (found, _) = defects(&format!(
+                "__global__ void k(int *bins) {{ {update} }}
+                int main() {{
+                    int *bins;
+                    cudaMalloc(&bins, 4096), cudaMemset(bins, 0, {zeroed});
+                    k<<<4, 256>>>(bins), cudaDeviceSynchronize();
+                }}"
+            ));
+            found.iter().map(Finding::kind).collect::<Vec<_>>()
+        });
+        assert_eq!(kinds, [vec!["uninitialized-read"], vec![]], "{update}");
+    }
+}
+
+#[test]
+fn a_field_that_is_unwritten_in_all_of_a_large_array_travels_with_its_copy() {
+    let (found, _) = defects(
+        "struct Body { float x, speed, mass; };
+        __global__ void step(Body *bodies) { Body &own = bodies[blockIdx.x * 256 + threadIdx.x]; own.x += own.speed; }
+        int main() {
+            const int n = 256 * 400;
+            Body *host = (Body *)malloc(n * sizeof(Body)), *device;
+            for (int i = 0; i < n; i++) host[i].x = i, host[i].mass = 1;
+            cudaMalloc(&device, n * sizeof(Body));
+            cudaMemcpy(device, host, n * sizeof(Body), cudaMemcpyHostToDevice);
+            step<<<400, 256>>>(device), cudaDeviceSynchronize();
+        }",
+    );
+    assert!(
+        matches!(&found[..], [Finding { fact: Fact::UninitializedRead(read), .. }] if read.offset == 4),
+        "{found:#?}"
+    );
+}
+
+#[test]
 fn one_unwritten_field_is_found_among_many_that_two_lines_write() {
     let kinds = |hole: &str| {
         let (found, _) = defects(&format!(

@@ -17,12 +17,14 @@ const LINE: usize = 16;
 /// The last block may take this part of the allowance, on top of it.
 const LAST_BLOCK_PART: u64 = 4;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct ThreadCheck {
     /// It stops after this many accesses of single threads.
     pub allowance: u64,
     /// Without any, volatile accesses to shared memory count as plain ones.
     pub has_volatile_flags: bool,
+    /// The buffers that the kernel cannot write. Nothing races there.
+    pub inputs: Vec<Range<u64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ pub struct ThreadReport {
     /// One for each pair of places, and one for each place.
     pub races: Vec<ThreadRace>,
     pub unwritten: Vec<UnwrittenRead>,
-    /// How many accesses of single threads were checked, and whether those were all.
+    /// How much of the allowance was used, and whether that was enough for all accesses.
     pub checked: u64,
     pub is_complete: bool,
 }
@@ -204,13 +206,18 @@ impl ThreadRaces {
         self.report
     }
 
-    /// Says whether an access by this many lanes is to be checked.
+    pub fn is_input(&self, address: u64) -> bool {
+        self.check.inputs.iter().any(|input| input.contains(&address))
+    }
+
+    /// Says whether an access is to be checked that costs as much as those of so many threads.
     #[inline]
-    pub fn admits(&mut self, block: u64, lanes: u32) -> bool {
-        self.report.is_complete &= self.report.checked + u64::from(lanes) <= self.check.allowance;
+    pub fn admits(&mut self, block: u64, cost: u32) -> bool {
+        self.report.is_complete &= self.report.checked + u64::from(cost) <= self.check.allowance;
         if !self.report.is_complete && block == self.last_block.number {
-            self.last_block.reserve = self.last_block.reserve.and_then(|left| left.checked_sub(lanes.into()));
+            self.last_block.reserve = self.last_block.reserve.and_then(|left| left.checked_sub(cost.into()));
         }
+        self.report.checked += if self.sees(block) { cost.into() } else { 0 };
         self.sees(block)
     }
 
@@ -245,7 +252,6 @@ impl ThreadRaces {
         callers: impl Fn() -> Vec<LocationId>,
     ) {
         self.tick += 1;
-        self.report.checked += lanes.len() as u64;
         let (is_byte, step) = if size < 4 { (true, 1) } else { (false, 4) };
         for access in lanes {
             let moment = Moment { block, thread: access.lane as u16, tick: self.tick };

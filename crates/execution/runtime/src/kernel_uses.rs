@@ -1,6 +1,6 @@
 //! Which buffers a kernel may reach, write, or take the length of a loop from.
 //!
-//! Skipped blocks leave no record of their accesses, so this is read from the kernel's code.
+//! This is read from the kernel's code, for blocks that are skipped or have yet to run.
 
 use rustc_hash::FxHashSet;
 use streamlanes_ir::{
@@ -20,7 +20,7 @@ const PRIVATE: Places = 1 << 63;
 const ANYWHERE: Places = 1 << 62;
 
 #[derive(Default)]
-pub(super) struct KernelUses {
+pub(crate) struct KernelUses {
     pub prints: bool,
     written: Places,
     steering: Places,
@@ -29,7 +29,7 @@ pub(super) struct KernelUses {
     loads_pointers: bool,
 }
 
-pub(super) struct Buffers {
+pub(crate) struct Buffers {
     pub reached: Vec<Region>,
     pub written: Vec<Region>,
     /// Their values decide when a loop ends.
