@@ -3,7 +3,7 @@
 //! Accesses arrive in stretches, with no order among them but that of each place's first. A read counts
 //! only if its bytes were unwritten in any order, so some uses are missed and none is invented.
 
-use rangemap::RangeMap;
+use rangemap::{RangeMap, RangeSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use streamlanes_model::StackId;
@@ -48,13 +48,11 @@ pub(super) struct Use {
     pub route: Route,
 }
 
-/// A copy that the program's own code has made.
+/// A copy that the program's own code has made in one go, as by `memcpy`.
 struct Transfer<'a> {
     to: u64,
     from: Range<u64>,
     write: &'a Touch,
-    /// It was made in one go, as by `memcpy`.
-    is_single: bool,
 }
 
 impl Uninitialized {
@@ -131,7 +129,7 @@ impl Uninitialized {
         });
         self.write_all(&plain);
 
-        let mut copies = Vec::new();
+        let (mut copies, mut shuffles) = (Vec::new(), Vec::new());
         for (read, load_use) in doubtful {
             let target = match load_use {
                 LoadUse::CopiedAt(location) => writes().find(|write| write.site.location() == location),
@@ -139,7 +137,11 @@ impl Uninitialized {
                 LoadUse::Used | LoadUse::Unused => None,
             };
             match (load_use, target) {
-                (_, Some(write)) => copies.extend(self.as_copy(read, write, writes())),
+                (_, Some(write)) if is_overwritten(write, writes()) => {}
+                (_, Some(write)) => match as_copy(read, write) {
+                    Some(copy) => copies.push(copy),
+                    None => shuffles.extend(self.as_shuffle(read, write).map(|shuffle| (write, shuffle))),
+                },
                 (LoadUse::Used, _) => uses.extend(self.use_in(read.site, &read.spans, 1)),
                 (LoadUse::PassedToLibrary, _) => {
                     uses.extend(self.use_in(read.site, &read.spans, LONGEST_PADDING))
@@ -148,10 +150,15 @@ impl Uninitialized {
             }
         }
         self.write_all(&updates);
-        for Transfer { to, from, write, is_single } in copies {
+        for (write, (to, route)) in shuffles {
+            let route = self.extended(route, Place::Code(write.site));
+            let room = MOST_IN_BUFFER.min(MOST_RANGES.saturating_sub(self.bytes.len()));
+            to.into_iter().take(room).for_each(|run| self.bytes.insert(run, route));
+        }
+        for Transfer { to, from, write } in copies {
             self.copy(to, from, Place::Code(write.site));
             // Places are listed in the order of their first accesses.
-            let later = touches.iter().skip_while(|touch| !std::ptr::eq(*touch, write)).filter(|_| is_single);
+            let later = touches.iter().skip_while(|touch| !std::ptr::eq(*touch, write));
             for read in later.filter(|touch| touch.kind == AccessKind::Read) {
                 if executable.load_use(read.site.location()) == LoadUse::Used {
                     uses.extend(self.use_in(read.site, &read.spans, 1));
@@ -198,21 +205,34 @@ impl Uninitialized {
         })
     }
 
-    /// The two as a copy, if it is sure which byte of the one ends up with which of the other.
-    fn as_copy<'a>(
-        &self,
-        read: &Touch,
-        write: &'a Touch,
-        writes: impl Iterator<Item = &'a Touch>,
-    ) -> Option<Transfer<'a>> {
-        let ([from], [to]) = (&read.spans[..], &write.spans[..]) else { return None };
-        let source = from.start..from.end;
-        let is_whole = from.mask.is_none() && to.mask.is_none() && from.end - from.start == to.end - to.start;
-        // A loop may copy in any order, which matters unless all of its source is unwritten.
-        let is_single = read.first.as_ref() == Some(from) && read.site == write.site;
-        let mut others = writes.filter(|other| !std::ptr::eq(*other, write)).flat_map(|other| &other.spans);
-        let is_overwritten = others.any(|span| span.intersection(to).is_some());
-        let is_sure = is_whole && !is_overwritten && (is_single || self.bytes.gaps(&source).next().is_none());
-        is_sure.then_some(Transfer { to: to.start, from: source, write, is_single })
+    /// A loop may copy in any order, which matters unless all of its source is unwritten. If so, gives the
+    /// bytes that it has written, and the route.
+    fn as_shuffle(&self, read: &Touch, write: &Touch) -> Option<(RangeSet<u64>, usize)> {
+        let route = *self.bytes.get(&read.spans.first()?.start)?;
+        if runs(read).any(|run| self.bytes.gaps(&run).next().is_some()) {
+            return None;
+        }
+        let [from, to] = [read, write].map(|touch| RangeSet::from_iter(runs(touch)));
+        let bytes = |set: &RangeSet<u64>| set.iter().map(|run| run.end - run.start).sum::<u64>();
+        (bytes(&from) == bytes(&to)).then_some((to, route))
     }
+}
+
+fn runs(touch: &Touch) -> impl Iterator<Item = Range<u64>> {
+    touch.spans.iter().flat_map(Span::runs).filter(|run| !run.is_empty())
+}
+
+fn is_overwritten<'a>(write: &Touch, writes: impl Iterator<Item = &'a Touch>) -> bool {
+    let start = write.spans.iter().map(|span| span.start).min().unwrap_or(0);
+    let own = Span::new(start, write.spans.iter().map(|span| span.end - start).max().unwrap_or(0));
+    let mut others = writes.filter(|other| !std::ptr::eq(*other, write)).flat_map(|other| &other.spans);
+    others.any(|span| span.intersection(&own).is_some())
+}
+
+/// The two as a copy, if it is sure which byte of the one ends up with which of the other.
+fn as_copy<'a>(read: &Touch, write: &'a Touch) -> Option<Transfer<'a>> {
+    let ([from], [to]) = (&read.spans[..], &write.spans[..]) else { return None };
+    let is_whole = from.mask.is_none() && to.mask.is_none() && from.end - from.start == to.end - to.start;
+    let is_single = read.first.as_ref() == Some(from) && read.site == write.site;
+    (is_whole && is_single).then_some(Transfer { to: to.start, from: from.start..from.end, write })
 }

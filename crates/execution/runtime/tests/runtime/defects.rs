@@ -319,6 +319,27 @@ fn a_field_that_is_unwritten_in_all_of_a_large_array_travels_with_its_copy() {
 }
 
 #[test]
+fn a_transpose_carries_unwritten_bytes_along() {
+    let kinds = ["", "cudaMemset(in, 0, 1 << 20);"].map(|preparation| {
+        let (found, _) = defects(&format!(
+            "__global__ void turn(int *out, const int *in) {{
+                int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+                out[x * 512 + y] = in[y * 512 + x];
+            }}
+            int main() {{
+                int *in, *out, corner;
+                cudaMalloc(&in, 1 << 20), cudaMalloc(&out, 1 << 20); {preparation}
+                turn<<<dim3(32, 32), dim3(16, 16)>>>(out, in);
+                cudaMemcpy(&corner, out + 1, 4, cudaMemcpyDeviceToHost);
+                printf(\"%d\", corner);
+            }}"
+        ));
+        found.iter().map(Finding::kind).collect::<Vec<_>>()
+    });
+    assert_eq!(kinds, [vec!["uninitialized-read"], vec![]]);
+}
+
+#[test]
 fn one_unwritten_field_is_found_among_many_that_two_lines_write() {
     let kinds = |hole: &str| {
         let (found, _) = defects(&format!(
