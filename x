@@ -87,7 +87,8 @@ build_worker() {
     if [ "$1" = engine ]; then
         use_wasm_opt
         for module in "$ASSETS"/{engine,prose,reader}_bg.wasm; do
-            wasm-opt -O2 --reorder-functions-by-name --strip-debug \
+            # Inlining makes huge functions, which a browser optimizes late and badly.
+            wasm-opt -O2 --skip-pass=inlining-optimizing --reorder-functions-by-name --strip-debug \
                 --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd "$module" -o "$module"
         done
     fi

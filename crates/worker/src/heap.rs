@@ -36,20 +36,25 @@ fn reserve(bytes: usize) {
     }
 }
 
+// None is inlined. LLVM would take the allocator's look at the header before a block for a read out of bounds.
 // SAFETY: each call is passed on as it is.
 unsafe impl GlobalAlloc for Heap {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         with_room_to_spare(|| unsafe { System.alloc(layout) })
     }
 
+    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         with_room_to_spare(|| unsafe { System.alloc_zeroed(layout) })
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         with_room_to_spare(|| unsafe { System.realloc(block, layout, size) })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { System.dealloc(block, layout) }
     }

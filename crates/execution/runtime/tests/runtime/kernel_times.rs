@@ -54,6 +54,11 @@ fn the_quicker_recordings_of_kernels_hold() {
 }
 
 #[test]
+fn kernels_with_constants_local_arrays_and_recursion_hold() {
+    assert_accuracy(&["practice/idioms"], 0.15, 0.85, 0.07);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn all_the_classic_kernels_hold() {
     assert_accuracy(&["kernels/"], 0.10, 0.85, 0.0);
