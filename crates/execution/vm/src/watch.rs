@@ -243,14 +243,16 @@ impl Watch {
         &mut self,
         location: LocationId,
         kind: AccessKind,
-        mut addresses: impl Iterator<Item = u64>,
+        addresses: impl Iterator<Item = u64>,
         bytes: u64,
     ) {
-        let Some(first) = addresses.next() else { return };
+        let mut addresses = addresses.peekable();
+        let Some(&first) = addresses.peek() else { return };
         self.bytes_of(location, kind, first, bytes).insert_each(addresses, bytes);
     }
 
-    /// Records one access, and gives the set for the others that the same place makes with it.
+    /// The set for this access and the others that the same place makes with it.
+    #[inline]
     pub(crate) fn bytes_of(
         &mut self,
         location: LocationId,
@@ -258,8 +260,11 @@ impl Watch {
         address: u64,
         bytes: u64,
     ) -> &mut ByteSet {
-        self.note_elsewhere(location, kind, address, bytes);
-        &mut self.sets[self.slots[key(location, kind) as usize % SLOTS].set].bytes
+        let key = key(location, kind);
+        if kind.is_ordered() || self.slots[key as usize % SLOTS].tag != tag(self.quick_context, key) {
+            self.note_elsewhere(location, kind, address, bytes);
+        }
+        &mut self.sets[self.slots[key as usize % SLOTS].set].bytes
     }
 
     /// As [`Self::note_each`] for offsets from `start`, and quicker where they follow one another or stay the

@@ -148,9 +148,11 @@ impl Grid {
         self.kernel.reach.take()
     }
 
-    /// Has the first accesses of its threads checked against each other. Call it before it runs.
+    /// Has the accesses of its threads checked against each other. Call it before it runs.
     pub fn check_threads(&mut self, check: ThreadCheck) {
-        self.kernel.thread_races = Some(Box::new(ThreadRaces::new(check, self.total_blocks())));
+        let blocks = self.total_blocks();
+        let is_needed = blocks > 1 || self.kernel.launch.block != [1; 3] || self.kernel.shared_bytes > 0;
+        self.kernel.thread_races = is_needed.then(|| Box::new(ThreadRaces::new(check, blocks)));
     }
 
     pub fn take_thread_report(&mut self) -> Option<ThreadReport> {

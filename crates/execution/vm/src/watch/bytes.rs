@@ -12,7 +12,7 @@ const WORDS: usize = MASK_BYTES as usize / 64;
 const FEW_RANGES: usize = 16;
 const SHORT: u64 = 512;
 const MOST_SEARCHED: usize = 256;
-const FEWEST_MISSES: u64 = 32;
+const FEWEST_MISSES: u64 = 128;
 const RECENT_MASKS: usize = 4096;
 
 #[derive(Clone, Debug, Eq)]
@@ -30,7 +30,7 @@ impl PartialEq for ByteMask {
 pub struct Span {
     pub start: u64,
     pub end: u64,
-    /// A span with a mask lies within one aligned block of [`MASK_BYTES`].
+    /// A span with a mask lies within one aligned block of [`MASK_BYTES`], and has no bit outside its ends.
     pub mask: Option<Rc<ByteMask>>,
 }
 
@@ -129,12 +129,12 @@ impl Span {
     fn bits(&self, address: u64) -> ByteMask {
         let base = address - address % MASK_BYTES;
         let (start, end) = (self.start.max(base), self.end.min(base.saturating_add(MASK_BYTES)));
+        if let Some(mask) = self.mask.as_deref().filter(|_| start < end) {
+            return mask.clone();
+        }
         let mut bits = ByteMask::EMPTY;
         bits.insert(start, end.saturating_sub(start));
-        match &self.mask {
-            Some(mask) => bits.combine(mask, |a, b| a & b),
-            None => bits,
-        }
+        bits
     }
 }
 

@@ -20,8 +20,9 @@ impl<I: Interpreter> Service<'_, I> {
         let start = address.wrapping_add(step * first);
         if step > 0 && u64::from(mask.ilog2()) + 1 - first != count {
             let (mut offsets, window) = ([0; WARP], start - offset_of(start));
+            // Windows start at multiples of 2^32.
             for (offset, lane) in offsets.iter_mut().zip(bits(mask)) {
-                *offset = offset_of(address.wrapping_add(step * lane as u64)) as u32;
+                *offset = (address as u32).wrapping_add(step as u32 * lane as u32);
             }
             return self.record(number, start, |watch, kind| {
                 watch.note_list(op.location, kind, window, &offsets[..count as usize], size)
