@@ -7,12 +7,14 @@ use streamlanes_model::{Diagnostic, Ending, Job, Output, Progress, Trace};
 
 /// The fuel after which [`Effort::Automatic`] estimates: a few seconds of real work.
 const AUTOMATIC_FUEL: u64 = 2_200_000_000;
+/// Work that is done in a second and a half is not worth an estimate and a second run.
+const QUICK_FUEL: u64 = 1_400_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
     /// Computes in full up to a budget, and estimates what comes after.
     Automatic,
-    /// The same with half the budget, for a first timeline that a full run will replace.
+    /// The same with a smaller budget, for a first timeline that a full run will replace.
     Quick,
     /// Samples every large kernel and long loop.
     Estimate,
@@ -34,7 +36,7 @@ impl Run {
     pub(crate) fn start(job: &Job, compiled: Compiled, effort: Effort) -> Result<Self, Vec<Diagnostic>> {
         let full_fuel = match effort {
             Effort::Automatic => AUTOMATIC_FUEL,
-            Effort::Quick => AUTOMATIC_FUEL / 2,
+            Effort::Quick => QUICK_FUEL,
             Effort::Estimate => 0,
             Effort::Full => u64::MAX,
         };
