@@ -60,7 +60,7 @@ export function timeNative(...command: string[]) {
   const runs = [1, 2, 3].map(() => {
     const run = spawnSync("bash", ["-c", 'TIMEFORMAT="%U %S"; time "$0" "$@"', ...command], { encoding: "utf8" });
     if (run.status !== 0) throw new Error(`${command.join(" ")} failed: ${run.stderr}`);
-    const [user = NaN, system = NaN] = run.stderr.trim().split(" ").map(Number);
+    const [user = NaN, system = NaN] = (run.stderr.trim().split("\n").at(-1) ?? "").split(" ").map(Number);
     return user + system;
   });
   return Math.min(...runs);

@@ -180,7 +180,8 @@ test("a run that keeps issuing and printing", async ({ app }) => {
   await app.visit();
   await watchTasks(app, "while issuing and printing", async () => {
     await app.open({ "busy.cu": busy });
-    await stopAfter(app, 4000, "while issuing and printing");
+    // Any later, an estimate may have taken the place of the run.
+    await stopAfter(app, 1500, "while issuing and printing");
   });
   report("Operations by then", (await app.canvas.getAttribute("aria-label"))?.split(" ")[0] ?? "", "");
 });
