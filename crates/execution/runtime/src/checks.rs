@@ -4,7 +4,7 @@ mod flags;
 mod uninitialized;
 
 use crate::copy::{Area, Copy, Extent};
-use crate::kernel_uses::{Buffers, KernelUses};
+use crate::kernel_uses::KernelUses;
 use crate::machine::Machine;
 use crate::recorder::source_location;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,17 +63,11 @@ impl Checks {
         let least = if self.launched.contains_key(&kernel) { 0 } else { FIRST_LAUNCH_ACCESSES };
         let learn = || (KernelUses::new(program, kernel), flags::has_volatile_flags(program, kernel));
         let (uses, has_volatile_flags) = self.launched.entry(kernel).or_insert_with(learn);
-        let Buffers { reached, written, .. } = uses.buffers(launch, executable, memory);
-        let written: FxHashSet<_> = written.iter().map(|buffer| buffer.id).collect();
-        ThreadCheck {
-            allowance: left.clamp(least, MOST_LAUNCH_ACCESSES),
-            has_volatile_flags: *has_volatile_flags,
-            inputs: reached
-                .iter()
-                .filter(|it| !written.contains(&it.id))
-                .map(|it| it.base..it.base + it.bytes)
-                .collect(),
-        }
+        let allowance = left.clamp(least, MOST_LAUNCH_ACCESSES);
+        // Finding them may search each buffer for pointers, which a launch that goes unchecked is spared.
+        let inputs =
+            if allowance > 0 { uses.buffers(launch, executable, memory).inputs() } else { Vec::new() };
+        ThreadCheck { allowance, has_volatile_flags: *has_volatile_flags, inputs }
     }
 
     pub fn allocated(&mut self, address: u64, bytes: u64, stack: StackId) {

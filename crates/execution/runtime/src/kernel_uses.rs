@@ -3,6 +3,7 @@
 //! This is read from the kernel's code, for blocks that are skipped or have yet to run.
 
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 use streamlanes_ir::{
     Callee, Effect, Function, FunctionId, GlobalId, Instruction, Intrinsic, KernelParameter, MemoryType,
     Operand, Operation, Program, Storage, Symbol, Type,
@@ -36,6 +37,15 @@ pub(crate) struct Buffers {
     pub steering: Vec<Region>,
     /// Their values decide any branch or address.
     pub guiding: Vec<Region>,
+}
+
+impl Buffers {
+    /// The addresses of those that the kernel cannot write.
+    pub fn inputs(&self) -> Vec<Range<u64>> {
+        let written: FxHashSet<_> = self.written.iter().map(|buffer| buffer.id).collect();
+        let inputs = self.reached.iter().filter(|buffer| !written.contains(&buffer.id));
+        inputs.map(|buffer| buffer.base..buffer.base + buffer.bytes).collect()
+    }
 }
 
 impl KernelUses {

@@ -148,8 +148,7 @@ fn race(race: &Race, names: &Names) -> String {
         _ if race.allocation == Allocation::Stack => {
             format!("{bytes} byte{}", if bytes == 1 { "" } else { "s" })
         }
-        1 => format!("byte {offset}"),
-        _ => format!("bytes {offset} to {}", offset + bytes - 1),
+        _ => byte_range(offset, bytes),
     };
     let repeats = if count > 1 { format!(" This happens {count} times.") } else { String::new() };
     format!(
@@ -268,4 +267,8 @@ fn obstacle(cause: Option<Cause>) -> &'static str {
         Some(Cause::EngineBusy | Cause::KernelLimit) => "holds a GPU that cannot run both at once",
         _ => "has the GPU to itself in this schedule",
     }
+}
+
+fn byte_range(offset: u64, bytes: u64) -> String {
+    if bytes == 1 { format!("byte {offset}") } else { format!("bytes {offset} to {}", offset + bytes - 1) }
 }

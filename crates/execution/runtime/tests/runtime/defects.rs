@@ -210,19 +210,19 @@ fn a_heavy_kernel_is_checked_on_its_first_blocks_and_says_so() {
     assert_eq!((found.len(), sampled), (1, 1));
 }
 
-/// The kinds of defect in a kernel that is too heavy to be checked in full. `g` is zeroed, and `fresh` unwritten.
+/// The kinds of defect in a kernel that is too heavy to be checked in full. `g` is zeroed.
 fn kinds_when_heavy(body: &str) -> Vec<&'static str> {
     let (found, sampled) = defects(&format!(
         "const int N = 256 * 2048 - 100;
-        __global__ void k(int *g, int *fresh) {{
+        __global__ void k(int *g) {{
             __shared__ int s[256];
             int t = threadIdx.x, i = blockIdx.x * 256 + t;
             {body}
         }}
         int main() {{
-            int *g, *fresh;
-            cudaMalloc(&g, 8 * N), cudaMalloc(&fresh, 9 * N), cudaMemset(g, 0, 8 * N);
-            k<<<2048, 256>>>(g, fresh), cudaDeviceSynchronize();
+            int *g;
+            cudaMalloc(&g, 8 * N), cudaMemset(g, 0, 8 * N);
+            k<<<2048, 256>>>(g), cudaDeviceSynchronize();
         }}"
     ));
     assert_eq!(sampled, 1, "{body}");

@@ -53,8 +53,7 @@ pub(super) fn uninitialized_read(read: &UninitializedRead, names: &Names) -> Str
     let reader = read.reader.map_or("The host".into(), |id| capitalized(&names.operation(id).in_full));
     let range = match read.allocation {
         Allocation::Stack => format!("{} bytes", read.bytes),
-        _ if read.bytes == 1 => format!("byte {}", read.offset),
-        _ => format!("bytes {} to {}", read.offset, read.offset + read.bytes - 1),
+        _ => super::byte_range(read.offset, read.bytes),
     };
     let way = match &read.origin {
         None => "which nothing has written".into(),
