@@ -13,6 +13,7 @@ macro_rules! entries {
     };
 }
 
+mod adoption;
 mod advice;
 mod allocation;
 mod attributes;
@@ -23,6 +24,7 @@ mod copies;
 mod device;
 mod events;
 mod failures;
+mod functions;
 mod graph_editing;
 mod graph_launch;
 mod graph_memory;
@@ -39,7 +41,15 @@ mod symbols;
 mod threads;
 mod user_objects;
 
-pub(crate) use graph_launch::GraphNode;
+pub(crate) use allocation::{free_memory, release};
+pub(crate) use capture::check_for_escape;
+pub(crate) use events::{enqueue_record, enqueue_wait};
+pub(crate) use failures::blame;
+pub(crate) use functions::kernel_at;
+pub(crate) use graph_launch::{GraphNode, enqueue_graph};
+pub(crate) use launch::kernel_launch;
+pub(crate) use managed::migrate_for_kernel;
+pub(crate) use streams::stream_of;
 pub(crate) use threads::Locks;
 
 use crate::call::{Call, Entry, Error};
@@ -51,7 +61,7 @@ use streamlanes_driver::Driver;
 use streamlanes_ir::{ExternId, FunctionId, GlobalId};
 use streamlanes_model::workload::{Environment, Request};
 use streamlanes_model::{BufferId, Settings, StreamId};
-use streamlanes_stdlib::Native;
+use streamlanes_stdlib::{CLibrary, Native};
 use streamlanes_vm::Executable;
 
 /// Who supplies one of a program's externs.
@@ -77,6 +87,7 @@ impl Callable {
             copies::ENTRIES,
             device::ENTRIES,
             events::ENTRIES,
+            functions::ENTRIES,
             graph_editing::ENTRIES,
             graph_launch::ENTRIES,
             graph_memory::ENTRIES,
@@ -139,7 +150,7 @@ pub(crate) struct Cuda {
     fetched_symbols: BTreeSet<GlobalId>,
     advice: advice::Advice,
     pools: Handles<pools::Pool>,
-    kernel_settings: FxHashMap<FunctionId, launch::KernelSettings>,
+    kernel_settings: FxHashMap<FunctionId, functions::KernelSettings>,
     captures: capture::Captures,
     graphs: graphs::Graphs,
     user_objects: user_objects::UserObjects,
@@ -199,38 +210,39 @@ impl Cuda {
             open_ranges: FxHashMap::default(),
         }
     }
-}
 
-impl Machine {
     /// The driver reads its environment once, when the first call needs a context.
-    pub fn start_cuda(&mut self) {
-        if std::mem::replace(&mut self.cuda.started, true) {
+    pub fn start(&mut self, library: &CLibrary, driver: &mut Driver) {
+        if std::mem::replace(&mut self.started, true) {
             return;
         }
-        let number = |name| self.library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
-        self.driver.set_environment(Environment {
+        let number = |name| library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
+        driver.set_environment(Environment {
             launch_blocking: number("CUDA_LAUNCH_BLOCKING") == Some(1),
             connections: number("CUDA_DEVICE_MAX_CONNECTIONS"),
-            lazy_loading: match self.library.getenv("CUDA_MODULE_LOADING") {
+            lazy_loading: match library.getenv("CUDA_MODULE_LOADING") {
                 Some("LAZY") => Some(true),
                 Some("EAGER") => Some(false),
                 _ => None,
             },
         });
     }
+}
 
-    /// What follows any call that waits for the device or asks about it.
-    pub fn after_synchronizing(&mut self) {
-        self.cuda.sticky_error = self.cuda.fault;
-        self.trim_pools();
-        self.update_managed_access();
-    }
+/// What follows any call that waits for the device or asks about it.
+pub(crate) fn after_synchronizing(machine: &mut Machine) {
+    machine.cuda.sticky_error = machine.cuda.fault;
+    machine.cuda.trim_pools();
+    machine.cuda.update_managed_access(&machine.gpu, &mut machine.memory, &machine.driver);
+}
 
-    /// On older GPUs, allocations and the like keep streams apart.
-    fn synchronize_implicitly(&mut self, call: &mut Call) {
-        if self.driver.profile().implicit_sync {
-            self.note_implicit_sync(call.device);
-        }
-        self.request(call, Request::Separate { device: call.device });
+/// On older GPUs, allocations and the like keep streams apart.
+pub(crate) fn synchronize_implicitly(machine: &mut Machine, call: &mut Call) {
+    if machine.driver.profile().implicit_sync {
+        machine
+            .journal
+            .iter_mut()
+            .for_each(|journal| journal.note_implicit_sync(call.device, &machine.driver));
     }
+    machine.request(call, Request::Separate { device: call.device });
 }

@@ -5,6 +5,7 @@ use crate::machine::Machine;
 use streamlanes_driver::ActiveCall;
 use streamlanes_ir::LocationId;
 use streamlanes_model::{CallKind, Rule, StackId, ThreadId, Time, workload};
+use streamlanes_vm::Memory;
 
 /// A `cudaError_t` other than success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -205,19 +206,27 @@ impl Call {
     }
 }
 
-/// Reading and writing the values that a call's pointers lead to.
-impl Machine {
-    pub fn read_bytes<const N: usize>(&self, address: u64) -> Outcome<[u8; N]> {
+/// Reading the values that a call's pointers lead to.
+pub(crate) trait ReadValues {
+    fn read_bytes<const N: usize>(&self, address: u64) -> Outcome<[u8; N]>;
+    fn read_word(&self, address: u64) -> Outcome<u64>;
+    fn read_words<const N: usize>(&self, address: u64) -> Outcome<[u64; N]>;
+    fn read_unsigned(&self, address: u64) -> Outcome<u32>;
+    fn read_text(&self, address: u64) -> String;
+}
+
+impl ReadValues for Memory {
+    fn read_bytes<const N: usize>(&self, address: u64) -> Outcome<[u8; N]> {
         let mut bytes = [0; N];
-        require(!self.memory.read(address, &mut bytes).is_err_and(|fault| fault.fatal), Error::InvalidValue)?;
+        require(!self.read(address, &mut bytes).is_err_and(|fault| fault.fatal), Error::InvalidValue)?;
         Ok(bytes)
     }
 
-    pub fn read_word(&self, address: u64) -> Outcome<u64> {
+    fn read_word(&self, address: u64) -> Outcome<u64> {
         self.read_bytes(address).map(u64::from_le_bytes)
     }
 
-    pub fn read_words<const N: usize>(&self, address: u64) -> Outcome<[u64; N]> {
+    fn read_words<const N: usize>(&self, address: u64) -> Outcome<[u64; N]> {
         let mut words = [0; N];
         for (index, word) in words.iter_mut().enumerate() {
             *word = self.read_word(address.wrapping_add(8 * index as u64))?;
@@ -225,21 +234,24 @@ impl Machine {
         Ok(words)
     }
 
-    pub fn read_unsigned(&self, address: u64) -> Outcome<u32> {
+    fn read_unsigned(&self, address: u64) -> Outcome<u32> {
         self.read_bytes(address).map(u32::from_le_bytes)
     }
 
-    pub fn read_text(&self, address: u64) -> String {
+    fn read_text(&self, address: u64) -> String {
         // The trace keeps it, perhaps a million times.
         const LONGEST: usize = 500;
-        let text = self.memory.read_c_string(address).unwrap_or_default();
+        let text = self.read_c_string(address).unwrap_or_default();
         String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).into_owned()
     }
+}
 
+/// Storing a call's results.
+impl Machine {
     /// A small overrun goes unnoticed on a real machine, so it is carried out and only reported.
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Outcome {
         if address == 0 {
-            return Err(self.refuse(Error::InvalidValue, Rule::NullResult, 0));
+            return Err(self.cuda.refuse(Error::InvalidValue, Rule::NullResult, 0));
         }
         self.checks.iter_mut().for_each(|checks| checks.written(address, bytes.len() as u64));
         let Err(fault) = self.memory.write(address, bytes) else { return Ok(()) };

@@ -1,18 +1,23 @@
 //! Work for a stream or a graph node: issuing it to the driver, and its effect when it ends.
 
-use crate::api::GraphNode;
+use crate::api::{
+    GraphNode, check_for_escape, enqueue_graph, enqueue_record, enqueue_wait, free_memory,
+    migrate_for_kernel, release,
+};
 use crate::call::{Call, Outcome};
-use crate::condensed::Condensed;
-use crate::copy::{Copy, Fill};
+use crate::condensed::{Condensed, carry_out_condensed, plan_condensed};
+use crate::copy::{Copy, Fill, enqueue_copy};
+use crate::host::HostThreads;
 use crate::machine::Machine;
-use crate::nested::Conditional;
-use crate::routines::Routine;
+use crate::nested::{Conditional, plan_conditional};
+use crate::routines::{Routine, plan_routine};
+use crate::work_log::log_work;
 use std::rc::Rc;
-use streamlanes_driver::LaunchAttributes;
+use streamlanes_driver::{Driver, LaunchAttributes};
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{self, BlockShape, Work};
 use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId, StreamId, Time, UNIT};
-use streamlanes_vm::Launch;
+use streamlanes_vm::{Executable, Launch};
 
 /// What issuing an operation costs in fuel.
 const ISSUE_FUEL: u64 = 6_000;
@@ -111,11 +116,11 @@ impl Machine {
         stream: StreamId,
         command: Command,
     ) -> Outcome<Option<OperationId>> {
-        if self.capture(stream, &command, call)? {
+        if self.cuda.capture(stream, &command, call, &self.driver)? {
             return Ok(None);
         }
         let id = self.enqueue(call, Place::end_of(stream), &command);
-        self.check_for_escape(call, id);
+        check_for_escape(self, call, id);
         Ok(Some(id))
     }
 
@@ -123,10 +128,10 @@ impl Machine {
     pub fn enqueue(&mut self, call: &mut Call, place: Place, command: &Command) -> OperationId {
         let buffer_name = |buffer| &self.driver.buffer(buffer).name;
         let planned = match command {
-            Command::Graph(nodes) => return self.enqueue_graph(call, place, nodes),
-            Command::Copy(copy) => return self.enqueue_copy(call, place, copy),
+            Command::Graph(nodes) => return enqueue_graph(self, call, place, nodes),
+            Command::Copy(copy) => return enqueue_copy(self, call, place, copy),
             Command::Kernel(launch) => {
-                self.migrate_for_kernel(call, &place, &launch.pointers);
+                migrate_for_kernel(self, call, &place, &launch.pointers);
                 let priority = launch.attributes.priority.filter(|_| place.own_priorities);
                 if launch.attributes.overlaps || priority.is_some() {
                     self.driver.set_attributes(LaunchAttributes { priority, ..launch.attributes });
@@ -141,22 +146,25 @@ impl Machine {
                     runs: Vec::new(),
                     waits: None,
                 });
-                let label = launch.label.as_deref().map_or_else(|| self.function_label(kernel), String::from);
+                let label = launch
+                    .label
+                    .as_deref()
+                    .map_or_else(|| function_label(kernel, &self.executable), String::from);
                 workload::Command { length, ..self.plan(call, place, work, label) }
             }
-            Command::Routine(routine) => self.plan_routine(call, place, routine),
-            Command::Condensed(condensed) => self.plan_condensed(call, place, condensed),
-            Command::Conditional(conditional) => self.plan_conditional(call, place, conditional),
-            &Command::Record(event) => return self.enqueue_record(call, place, event),
-            &Command::Wait(event) => return self.enqueue_wait(call, place, event),
+            Command::Routine(routine) => plan_routine(self, call, place, routine),
+            Command::Condensed(condensed) => plan_condensed(self, call, place, condensed),
+            Command::Conditional(conditional) => plan_conditional(self, call, place, conditional),
+            &Command::Record(event) => return enqueue_record(self, call, place, event),
+            &Command::Wait(event) => return enqueue_wait(self, call, place, event),
             Command::Fill(fill) => {
-                let target = self.buffer_range(fill.to.address, fill.to.span(fill.extent));
+                let target = self.buffers.range(fill.to.address, fill.to.span(fill.extent), &self.memory);
                 let work = Work::Memset { bytes: fill.extent.bytes(), memory: fill.side.memory() };
                 let planned = self.plan(call, place, work, self.label("Memset", target));
                 workload::Command { length: fill.length, writes: Vec::from_iter(target), ..planned }
             }
             Command::HostFunction { function, .. } => {
-                self.plan(call, place, Work::HostFunction, self.function_label(*function))
+                self.plan(call, place, Work::HostFunction, function_label(*function, &self.executable))
             }
             &Command::Allocate(buffer) => {
                 self.plan(call, place, Work::Allocate { buffer }, format!("Allocate {}", buffer_name(buffer)))
@@ -169,7 +177,7 @@ impl Machine {
         let id = self.issue(call, planned);
         self.gpu.issued.insert(id, Issued::new(command.clone()));
         if matches!(command, Command::Kernel(launch) if launch.attributes.overlaps) {
-            self.follower_issued(id);
+            self.gpu.nested.dependent.follower_issued(id, &self.driver);
         }
         id
     }
@@ -196,19 +204,9 @@ impl Machine {
         self.driver.request(&mut call.timing, request);
     }
 
-    pub fn function_label(&self, function: FunctionId) -> String {
-        self.executable.program().functions[function.index()].name.clone()
-    }
-
     /// "Upload a", or just "Upload".
     pub fn label(&self, verb: &str, range: Option<BufferRange>) -> String {
         range.map_or(verb.into(), |range| format!("{verb} {}", self.driver.buffer(range.buffer).name))
-    }
-
-    /// In ideal units: the length of the caller's next operation, which `UNITS` may have given.
-    pub fn take_stated_length(&mut self, call: &Call) -> Option<Time> {
-        let units = self.caller(call).units.take().unwrap_or(1.0).clamp(0.0, MOST_UNITS);
-        self.driver.costs().ideal_units().then(|| (units * UNIT as f64).round() as Time)
     }
 
     pub fn start_host_function(&mut self, id: OperationId) {
@@ -224,7 +222,16 @@ impl Machine {
         }
         self.flush_prints();
         let arguments = callback.map_or(vec![data], |stream| vec![stream, status, data]);
-        self.spawn(function, &arguments, self.driver.operation(id).thread).host_function = Some(id);
+        self.host
+            .spawn(
+                function,
+                &arguments,
+                self.driver.operation(id).thread,
+                &self.executable,
+                &mut self.memory,
+                &self.driver,
+            )
+            .host_function = Some(id);
     }
 
     pub fn operation_ended(&mut self, id: OperationId) {
@@ -239,15 +246,27 @@ impl Machine {
                     self.carry_out_copy(&rest, id);
                 }
                 Command::Fill(fill) if self.cuda.fault.is_none() => self.carry_out_fill(&fill, id),
-                Command::Condensed(graph) if self.cuda.fault.is_none() => self.carry_out_condensed(&graph),
-                Command::Free { address: Some(address), .. } => self.release(address),
+                Command::Condensed(graph) if self.cuda.fault.is_none() => carry_out_condensed(self, &graph),
+                Command::Free { address: Some(address), .. } => release(self, address),
                 _ => {}
             }
             self.gpu.issued.remove(&id);
-            self.log_work(id, &command);
-            staged.into_iter().for_each(|address| self.free_memory(address));
+            log_work(self, id, &command);
+            staged.into_iter().for_each(|address| free_memory(self, address));
         }
         self.nested_work_ended(id);
-        self.release_threads(id);
+        self.host.release_threads(id, &mut self.driver);
     }
+}
+
+impl HostThreads {
+    /// In ideal units: the length of the caller's next operation, which `UNITS` may have given.
+    pub fn take_stated_length(&mut self, call: &Call, driver: &Driver) -> Option<Time> {
+        let units = self.caller(call).units.take().unwrap_or(1.0).clamp(0.0, MOST_UNITS);
+        driver.costs().ideal_units().then(|| (units * UNIT as f64).round() as Time)
+    }
+}
+
+pub(crate) fn function_label(function: FunctionId, executable: &Executable) -> String {
+    executable.program().functions[function.index()].name.clone()
 }

@@ -4,12 +4,14 @@
 use crate::api::GraphNode;
 use crate::call::Call;
 use crate::commands::{Command, KernelLaunch, Place};
+use crate::gpu_work::GpuWork;
 use crate::machine::Machine;
 use std::ops::Range;
 use std::rc::Rc;
-use streamlanes_driver::blocks_per_sm;
+use streamlanes_driver::{Driver, blocks_per_sm};
 use streamlanes_model::workload::{self, BlockRun, Chain, Counts, Kernel, Latency, Work};
 use streamlanes_model::{BufferRange, OperationId, Time};
+use streamlanes_vm::Executable;
 
 /// So many launches are drawn node by node first, and after that one in so many.
 const FIRST_LAUNCHES: usize = 64;
@@ -43,114 +45,122 @@ impl Replays {
     }
 }
 
-impl Machine {
-    /// What may stand for the next launch of these nodes.
-    pub fn condense(&mut self, replays: &mut Replays, nodes: &[GraphNode]) -> Option<Command> {
-        let is_long = self.fuel.is_limited() && self.driver.operation_count() > MOST_OPERATIONS;
-        let may_estimate =
-            (is_long || self.fuel.is_estimating()) && self.gpu.repeats_work && self.guide.is_none();
-        if !may_estimate || replays.drawn.len() < FIRST_LAUNCHES || replays.since_drawn >= SAMPLING {
-            return None;
-        }
-        replays.condensed =
-            replays.condensed.take().or_else(|| self.condensed_from(&replays.drawn, nodes).map(Rc::new));
-        let condensed = replays.condensed.clone()?;
-        replays.since_drawn += 1;
-        self.unknowns.estimated = true;
-        Some(Command::Condensed(condensed))
+/// What may stand for the next launch of these nodes.
+pub(crate) fn condense(machine: &mut Machine, replays: &mut Replays, nodes: &[GraphNode]) -> Option<Command> {
+    let is_long = machine.fuel.is_limited() && machine.driver.operation_count() > MOST_OPERATIONS;
+    let may_estimate =
+        (is_long || machine.fuel.is_estimating()) && machine.gpu.repeats_work && machine.guide.is_none();
+    if !may_estimate || replays.drawn.len() < FIRST_LAUNCHES || replays.since_drawn >= SAMPLING {
+        return None;
     }
+    replays.condensed = replays.condensed.take().or_else(|| {
+        condensed_from(&replays.drawn, nodes, &machine.gpu, &machine.executable, &machine.driver).map(Rc::new)
+    });
+    let condensed = replays.condensed.clone()?;
+    replays.since_drawn += 1;
+    machine.unknowns.estimated = true;
+    Some(Command::Condensed(condensed))
+}
 
-    fn condensed_from(&self, drawn: &[Range<OperationId>], nodes: &[GraphNode]) -> Option<Condensed> {
-        let ended = drawn.partition_point(|launch| self.driver.has_ended(launch.end - 1));
-        let [earlier, last] = drawn[..ended].last_chunk()?;
-        let length = |launch: &Range<OperationId>| {
-            Some(self.driver.operation(launch.end - 1).ended? - self.driver.operation(launch.start).ended?)
-        };
-        let (length, other) = (length(last)?, length(earlier)?);
-        if length.abs_diff(other) > length / ALIKE_PART || self.gpu.nested.has_children() {
-            return None;
-        }
-        let quiet_kernel = |node: &GraphNode| match &node.command {
-            Command::Kernel(it)
-                if self.executable.is_repeatable(it.launch.kernel)
-                    && !self.executable.prints(it.launch.kernel) =>
-            {
-                Some(it.clone())
-            }
-            _ => None,
-        };
-        let work = nodes.iter().filter(|node| node.is_enabled && !matches!(node.command, Command::Empty));
-        let kernels =
-            work.map(quiet_kernel).collect::<Option<Vec<_>>>().filter(|kernels| !kernels.is_empty())?;
-        let mut accesses: [Vec<BufferRange>; 2] = Default::default();
-        for operation in last.clone().map(|id| self.driver.operation(id)) {
-            accesses
-                .iter_mut()
-                .zip([&operation.reads, &operation.writes])
-                .for_each(|(all, more)| all.extend(more));
-        }
-        for ranges in &mut accesses {
-            ranges.sort_unstable_by_key(|range| (range.buffer, range.offset, range.bytes));
-            ranges.dedup();
-        }
-        Some(Condensed { kernels, length, accesses })
+fn condensed_from(
+    drawn: &[Range<OperationId>],
+    nodes: &[GraphNode],
+    gpu: &GpuWork,
+    executable: &Executable,
+    driver: &Driver,
+) -> Option<Condensed> {
+    let ended = drawn.partition_point(|launch| driver.has_ended(launch.end - 1));
+    let [earlier, last] = drawn[..ended].last_chunk()?;
+    let length = |launch: &Range<OperationId>| {
+        Some(driver.operation(launch.end - 1).ended? - driver.operation(launch.start).ended?)
+    };
+    let (length, other) = (length(last)?, length(earlier)?);
+    if length.abs_diff(other) > length / ALIKE_PART || gpu.nested.has_children() {
+        return None;
     }
-
-    /// It holds the room that a wave of its largest kernel does.
-    pub fn plan_condensed(&mut self, call: &Call, place: Place, condensed: &Condensed) -> workload::Command {
-        let largest =
-            condensed.kernels.iter().max_by_key(|it| it.blocks().saturating_mul(it.shape.threads.into()));
-        let largest = largest.expect("a condensed graph has a kernel");
-        let wave = blocks_per_sm(self.driver.profile(), largest.shape) * self.driver.profile().sms;
-        let blocks = largest.blocks().min(wave.into());
-        let kernel = Kernel {
-            grid: [blocks as u32, 1, 1],
-            block: largest.launch.block,
-            shape: largest.shape,
-            cooperative: false,
-            waits: None,
-            runs: vec![BlockRun {
-                blocks: 0..blocks,
-                counts: Counts::default(),
-                latency: Latency::Chain(Chain::default()),
-            }],
-        };
-        let label = format!("Graph of {} kernels", condensed.kernels.len());
-        let length = Some(condensed.length.saturating_sub(self.driver.costs().start_latency(true)));
-        let [reads, writes] = condensed.accesses.clone();
-        workload::Command {
-            length,
-            reads,
-            writes,
-            in_graph: true,
-            ..self.plan(call, place, Work::Kernel(kernel), label)
+    let quiet_kernel = |node: &GraphNode| match &node.command {
+        Command::Kernel(it)
+            if executable.is_repeatable(it.launch.kernel) && !executable.prints(it.launch.kernel) =>
+        {
+            Some(it.clone())
         }
+        _ => None,
+    };
+    let work = nodes.iter().filter(|node| node.is_enabled && !matches!(node.command, Command::Empty));
+    let kernels = work.map(quiet_kernel).collect::<Option<Vec<_>>>().filter(|kernels| !kernels.is_empty())?;
+    let mut accesses: [Vec<BufferRange>; 2] = Default::default();
+    for operation in last.clone().map(|id| driver.operation(id)) {
+        accesses
+            .iter_mut()
+            .zip([&operation.reads, &operation.writes])
+            .for_each(|(all, more)| all.extend(more));
     }
+    for ranges in &mut accesses {
+        ranges.sort_unstable_by_key(|range| (range.buffer, range.offset, range.bytes));
+        ranges.dedup();
+    }
+    Some(Condensed { kernels, length, accesses })
+}
 
-    pub fn carry_out_condensed(&mut self, condensed: &Condensed) {
-        let address =
-            |range: &BufferRange| self.recorder.histories[range.buffer as usize].address + range.offset;
-        let writes = &condensed.accesses[1];
-        let is_unknown = |range: &BufferRange| self.memory.is_all_unknown(address(range), range.bytes);
-        if self.unknowns.host_is_in_doubt() || !writes.is_empty() && writes.iter().all(is_unknown) {
-            return;
+/// It holds the room that a wave of its largest kernel does.
+pub(crate) fn plan_condensed(
+    machine: &mut Machine,
+    call: &Call,
+    place: Place,
+    condensed: &Condensed,
+) -> workload::Command {
+    let largest =
+        condensed.kernels.iter().max_by_key(|it| it.blocks().saturating_mul(it.shape.threads.into()));
+    let largest = largest.expect("a condensed graph has a kernel");
+    let wave = blocks_per_sm(machine.driver.profile(), largest.shape) * machine.driver.profile().sms;
+    let blocks = largest.blocks().min(wave.into());
+    let kernel = Kernel {
+        grid: [blocks as u32, 1, 1],
+        block: largest.launch.block,
+        shape: largest.shape,
+        cooperative: false,
+        waits: None,
+        runs: vec![BlockRun {
+            blocks: 0..blocks,
+            counts: Counts::default(),
+            latency: Latency::Chain(Chain::default()),
+        }],
+    };
+    let label = format!("Graph of {} kernels", condensed.kernels.len());
+    let length = Some(condensed.length.saturating_sub(machine.driver.costs().start_latency(true)));
+    let [reads, writes] = condensed.accesses.clone();
+    workload::Command {
+        length,
+        reads,
+        writes,
+        in_graph: true,
+        ..machine.plan(call, place, Work::Kernel(kernel), label)
+    }
+}
+
+pub(crate) fn carry_out_condensed(machine: &mut Machine, condensed: &Condensed) {
+    let address =
+        |range: &BufferRange| machine.buffers.histories[range.buffer as usize].address + range.offset;
+    let writes = &condensed.accesses[1];
+    let is_unknown = |range: &BufferRange| machine.memory.is_all_unknown(address(range), range.bytes);
+    if machine.unknowns.host_is_in_doubt() || !writes.is_empty() && writes.iter().all(is_unknown) {
+        return;
+    }
+    let mut idle: Option<&KernelLaunch> = None;
+    for (index, kernel) in condensed.kernels.iter().enumerate() {
+        // What changed nothing changes nothing the next time either.
+        if idle.is_some_and(|idle| {
+            idle.launch.arguments == kernel.launch.arguments
+                && idle.configuration().eq(kernel.configuration())
+        }) {
+            continue;
         }
-        let mut idle: Option<&KernelLaunch> = None;
-        for (index, kernel) in condensed.kernels.iter().enumerate() {
-            // What changed nothing changes nothing the next time either.
-            if idle.is_some_and(|idle| {
-                idle.launch.arguments == kernel.launch.arguments
-                    && idle.configuration().eq(kernel.configuration())
-            }) {
-                continue;
-            }
-            match self.repeat_at_once(kernel) {
-                Some(has_changed) => idle = (!has_changed).then_some(kernel),
-                None => {
-                    return condensed.kernels[index..]
-                        .iter()
-                        .for_each(|kernel| self.leave_unknown(&kernel.launch));
-                }
+        match machine.gpu.repeat_at_once(kernel, &mut machine.memory, &mut machine.fuel) {
+            Some(has_changed) => idle = (!has_changed).then_some(kernel),
+            None => {
+                return condensed.kernels[index..].iter().for_each(|kernel| {
+                    machine.unknowns.leave_unknown(&kernel.launch, &machine.executable, &mut machine.memory)
+                });
             }
         }
     }

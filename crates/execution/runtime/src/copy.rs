@@ -2,13 +2,14 @@
 
 use crate::call::Call;
 use crate::commands::{Command, Issued, Place};
+use crate::faults::report_fault;
 use crate::machine::Machine;
 use crate::repeats::{Plan, Reach, key_of};
 use std::ops::Range;
 use std::rc::Rc;
 use streamlanes_model::workload::{self, Work};
 use streamlanes_model::{Direction, Ending, MemoryKind, OperationId, Time};
-use streamlanes_vm::{Accessor, Fault, FaultKind};
+use streamlanes_vm::{Accessor, Fault, FaultKind, Memory};
 
 /// A shorter copy is as quickly made as looked up.
 const FEWEST_REPEATED_BYTES: u64 = 1 << 18;
@@ -116,79 +117,13 @@ impl Copy {
 }
 
 impl Machine {
-    pub fn enqueue_copy(&mut self, call: &mut Call, place: Place, copy: &Copy) -> OperationId {
-        let planned = match (copy.from_side.device(), copy.to_side.device()) {
-            (Some(from), Some(to)) if from == to => {
-                self.plan_hop(call, place, copy, Direction::WithinDevice, from)
-            }
-            (Some(from), Some(to)) if self.cuda.are_peers(from, to) => {
-                self.plan_hop(call, place, copy, Direction::Peer { from, to }, from)
-            }
-            (Some(from), Some(to)) => {
-                let mut second =
-                    self.plan_hop(call, Place { after: Vec::new(), ..place }, copy, Direction::Upload, to);
-                second.reads.clear();
-                second.label += " from the host";
-                if let Work::Copy { bytes, .. } = &mut second.work
-                    && *bytes > RELAYED_PIECE
-                    && !self.driver.costs().ideal_units()
-                {
-                    *bytes = RELAYED_PIECE;
-                    second.label += ", last piece";
-                }
-                let mut first = self.plan_hop(call, place, copy, Direction::Download, from);
-                first.writes.clear();
-                first.label += " to the host";
-                self.issue(call, first);
-                second
-            }
-            (Some(from), None) => self.plan_hop(call, place, copy, Direction::Download, from),
-            (None, Some(to)) => self.plan_hop(call, place, copy, Direction::Upload, to),
-            (None, None) => {
-                let device = self.driver.stream(place.stream).device;
-                self.plan_hop(call, place, copy, Direction::WithinHost, device)
-            }
-        };
-        let id = self.issue(call, planned);
-        self.gpu.in_flight.add_copy(id, copy);
-        self.gpu.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
-        id
-    }
-
-    fn plan_hop(
-        &self,
-        call: &Call,
-        place: Place,
-        copy: &Copy,
-        direction: Direction,
-        device: u32,
-    ) -> workload::Command {
-        let source = self.buffer_range(copy.from.address, copy.from.span(copy.extent));
-        let target = self.buffer_range(copy.to.address, copy.to.span(copy.extent));
-        let label = match direction {
-            Direction::Upload => self.label("Upload", source),
-            Direction::Download => self.label("Download", target),
-            Direction::WithinDevice | Direction::WithinHost => self.label("Copy", source),
-            Direction::Peer { .. } => self.label("Peer copy", source),
-        };
-        let (from, to) = (copy.from_side.memory(), copy.to_side.memory());
-        let work = Work::Copy { direction, bytes: copy.extent.bytes(), from, to };
-        workload::Command {
-            device,
-            length: copy.length,
-            reads: Vec::from_iter(source),
-            writes: Vec::from_iter(target),
-            ..self.plan(call, place, work, label)
-        }
-    }
-
     pub fn carry_out_copy(&mut self, copy: &Copy, id: OperationId) {
         self.checks.iter_mut().for_each(|checks| checks.copied(copy, self.driver.operation(id).stack));
         let Copy { to, from, extent, .. } = *copy;
         // A recording does not carry along which bytes are unknown.
         let may_repeat = self.gpu.repeats_work
             && !self.unknowns.estimated
-            && self.moved_by(copy) >= FEWEST_REPEATED_BYTES
+            && moved_by(copy, &self.memory) >= FEWEST_REPEATED_BYTES
             && !self.memory.watches(&to.range(extent));
         let plan = may_repeat.then(|| {
             let key = key_of(
@@ -203,7 +138,7 @@ impl Machine {
                 .unwrap_or_else(|fault| self.transfer_faulted(&fault, id));
         }
         let before = self.fuel.used;
-        if self.skips_copy(copy) {
+        if self.unknowns.skips_copy(copy, &mut self.memory, &mut self.fuel) {
             return;
         }
         for (to, from) in copy.to.rows(copy.extent).zip(copy.from.rows(copy.extent)) {
@@ -215,13 +150,6 @@ impl Machine {
             let reach = Rc::new(copy.reach());
             self.gpu.recordings.conclude(attempt, &reach, self.fuel.used - before, Some(()), &self.memory);
         }
-    }
-
-    /// About how many bytes have to be moved for it.
-    pub fn moved_by(&self, copy: &Copy) -> u64 {
-        let Extent([width, rows, slices]) = copy.extent;
-        let each = self.memory.moved_bytes(copy.to.address, copy.from.address, width);
-        Extent([each, rows, slices]).bytes()
     }
 
     pub fn carry_out_fill(&mut self, fill: &Fill, id: OperationId) {
@@ -245,9 +173,82 @@ impl Machine {
     }
 
     fn transfer_faulted(&mut self, fault: &Fault, id: OperationId) {
-        self.report_fault(fault, Some(id));
+        report_fault(self, fault, Some(id));
         if fault.kind == FaultKind::MemoryLimit {
             self.end(Ending::Stopped { reason: fault.message.clone() });
         }
     }
+}
+
+pub(crate) fn enqueue_copy(machine: &mut Machine, call: &mut Call, place: Place, copy: &Copy) -> OperationId {
+    let planned = match (copy.from_side.device(), copy.to_side.device()) {
+        (Some(from), Some(to)) if from == to => {
+            plan_hop(machine, call, place, copy, Direction::WithinDevice, from)
+        }
+        (Some(from), Some(to)) if machine.cuda.are_peers(from, to) => {
+            plan_hop(machine, call, place, copy, Direction::Peer { from, to }, from)
+        }
+        (Some(from), Some(to)) => {
+            let mut second =
+                plan_hop(machine, call, Place { after: Vec::new(), ..place }, copy, Direction::Upload, to);
+            second.reads.clear();
+            second.label += " from the host";
+            if let Work::Copy { bytes, .. } = &mut second.work
+                && *bytes > RELAYED_PIECE
+                && !machine.driver.costs().ideal_units()
+            {
+                *bytes = RELAYED_PIECE;
+                second.label += ", last piece";
+            }
+            let mut first = plan_hop(machine, call, place, copy, Direction::Download, from);
+            first.writes.clear();
+            first.label += " to the host";
+            machine.issue(call, first);
+            second
+        }
+        (Some(from), None) => plan_hop(machine, call, place, copy, Direction::Download, from),
+        (None, Some(to)) => plan_hop(machine, call, place, copy, Direction::Upload, to),
+        (None, None) => {
+            let device = machine.driver.stream(place.stream).device;
+            plan_hop(machine, call, place, copy, Direction::WithinHost, device)
+        }
+    };
+    let id = machine.issue(call, planned);
+    machine.gpu.in_flight.add_copy(id, copy);
+    machine.gpu.issued.insert(id, Issued::new(Command::Copy(copy.clone())));
+    id
+}
+
+fn plan_hop(
+    machine: &Machine,
+    call: &Call,
+    place: Place,
+    copy: &Copy,
+    direction: Direction,
+    device: u32,
+) -> workload::Command {
+    let source = machine.buffers.range(copy.from.address, copy.from.span(copy.extent), &machine.memory);
+    let target = machine.buffers.range(copy.to.address, copy.to.span(copy.extent), &machine.memory);
+    let label = match direction {
+        Direction::Upload => machine.label("Upload", source),
+        Direction::Download => machine.label("Download", target),
+        Direction::WithinDevice | Direction::WithinHost => machine.label("Copy", source),
+        Direction::Peer { .. } => machine.label("Peer copy", source),
+    };
+    let (from, to) = (copy.from_side.memory(), copy.to_side.memory());
+    let work = Work::Copy { direction, bytes: copy.extent.bytes(), from, to };
+    workload::Command {
+        device,
+        length: copy.length,
+        reads: Vec::from_iter(source),
+        writes: Vec::from_iter(target),
+        ..machine.plan(call, place, work, label)
+    }
+}
+
+/// About how many bytes have to be moved for it.
+pub(crate) fn moved_by(copy: &Copy, memory: &Memory) -> u64 {
+    let Extent([width, rows, slices]) = copy.extent;
+    let each = memory.moved_bytes(copy.to.address, copy.from.address, width);
+    Extent([each, rows, slices]).bytes()
 }

@@ -1,5 +1,6 @@
 //! What the GPUs have been given and have not finished.
 
+use crate::buffers::BufferTable;
 use crate::commands::{Command, Issued, KernelLaunch};
 use crate::kernels::{InFlight, Repetition, RunningKernel};
 use crate::nested::Nested;
@@ -8,9 +9,9 @@ use crate::routines::Routines;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use streamlanes_driver::Notice;
+use streamlanes_driver::{Driver, Notice};
 use streamlanes_ir::Program;
-use streamlanes_model::OperationId;
+use streamlanes_model::{BufferRange, OperationId};
 use streamlanes_vm::Memory;
 
 pub(crate) struct GpuWork {
@@ -53,6 +54,24 @@ impl GpuWork {
             Command::Kernel(launch) => Some(launch.clone()),
             _ => None,
         }
+    }
+
+    /// What an operation reads and writes. Until a kernel has ended, that is all that its arguments point to.
+    pub fn possible_accesses(
+        &self,
+        id: OperationId,
+        buffers: &BufferTable,
+        memory: &Memory,
+        driver: &Driver,
+    ) -> [Vec<BufferRange>; 2] {
+        if let Some(launch) = self.launch(id) {
+            let reachable =
+                launch.pointers.iter().filter_map(|&address| buffers.range(address, u64::MAX, memory));
+            let reachable: Vec<_> = reachable.collect();
+            return [reachable.clone(), reachable];
+        }
+        let operation = driver.operation(id);
+        [operation.reads.clone(), operation.writes.clone()]
     }
 
     pub fn yield_memory(&mut self, memory: &Memory) {

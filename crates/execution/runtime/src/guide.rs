@@ -6,14 +6,14 @@
 mod choosing;
 mod claims;
 
-pub(crate) use claims::Resource;
+pub(crate) use choosing::next_turn;
+pub(crate) use claims::{Resource, claims_of};
 
 use crate::call::{Call, Class, Error, ThreadCall};
-use crate::journal::{Agent, Entry, Worker};
-use crate::machine::Machine;
+use crate::journal::{Agent, Worker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use streamlanes_model::{Granularity, OperationId, Schedule, StackId, ThreadId};
-use streamlanes_vm::{Part, PartEnd};
+use streamlanes_vm::Part;
 
 /// A turn ends after this many stretches that read a flag, in case they are a wait in disguise.
 const MOST_LOOKS: u32 = 256;
@@ -75,126 +75,78 @@ impl Guide {
         self.split.contains(&id)
     }
 
+    pub fn may_run(&self, agent: Agent) -> bool {
+        match (self.active, agent) {
+            (Some((_, None)), Agent::Operation(id)) if self.is_split(id) => false,
+            (active, _) => active.is_some_and(|active| active.0 == agent),
+        }
+    }
+
+    /// Who has the turn, or has just had it.
+    pub fn latest(&self) -> Option<Agent> {
+        self.latest.map(|worker| worker.0)
+    }
+
+    /// The part of a kernel that has the turn, and whether that turn is only starting.
+    pub fn take_part(&mut self) -> Option<(Part, bool)> {
+        Some((self.active?.1?, std::mem::take(&mut self.part_starts)))
+    }
+
+    pub fn end_turn(&mut self) {
+        self.active = None;
+    }
+
+    pub fn give_way(&mut self) {
+        self.polled = true;
+        self.stalled.extend(self.active.take());
+    }
+
+    /// A thread or a kernel has run for a while. It may have `looked` at a flag, and now `waits` for one.
+    pub fn has_run(&mut self, worker: Worker, looked: bool, waits: bool) {
+        self.looks += u32::from(looked);
+        if waits {
+            self.end_turn();
+        } else if self.looks >= MOST_LOOKS && worker.1.is_none() {
+            self.give_way();
+        }
+    }
+
+    pub fn operation_issued(&mut self, thread: ThreadId) {
+        let count = self.issued_by.entry(thread).or_default();
+        self.numbers.push(*count);
+        *count += 1;
+    }
+
+    pub fn call_handled(&mut self, call: &Call) {
+        let class = call.entry.class;
+        let polls = match class {
+            Class::Threads(kind) => call.value != 0 && kind != ThreadCall::Wait,
+            Class::Sleep | Class::Yield => true,
+            _ => class.is_query() && call.value == Error::NotReady as u64,
+        };
+        let waits = call.timing.synchronizes() || !call.timing.blockers().is_empty();
+        let is_noticed =
+            !call.timing.issued().is_empty() || class.is_query() || matches!(class, Class::Threads(_));
+        if polls {
+            self.note_poll((call.agent, None), call.stack);
+        }
+        if polls || waits || is_noticed {
+            self.end_turn();
+        }
+    }
+
+    pub fn host_has_printed(&mut self) {
+        let is_atomic = self.schedule.granularity == Granularity::Operation
+            && !matches!(self.latest(), Some(Agent::Thread(_)));
+        if !is_atomic {
+            self.end_turn();
+        }
+    }
+
     fn note_poll(&mut self, worker: Worker, stack: StackId) {
         self.polled = true;
         if !self.polls.insert((worker, stack)) {
             self.stalled.insert(worker);
         }
-    }
-
-    fn give_way(&mut self) {
-        self.polled = true;
-        self.stalled.extend(self.active.take());
-    }
-}
-
-impl Machine {
-    pub fn may_run(&self, agent: Agent) -> bool {
-        self.guide.as_ref().is_none_or(|guide| match (guide.active, agent) {
-            (Some((_, None)), Agent::Operation(id)) if guide.is_split(id) => false,
-            (active, _) => active.is_some_and(|active| active.0 == agent),
-        })
-    }
-
-    /// The part of a kernel that has the turn, and whether that turn is only starting.
-    pub fn take_part(&mut self) -> Option<(Part, bool)> {
-        let guide = self.guide.as_mut()?;
-        Some((guide.active?.1?, std::mem::take(&mut guide.part_starts)))
-    }
-
-    pub fn end_turn(&mut self) {
-        self.guide.iter_mut().for_each(|guide| guide.active = None);
-    }
-
-    /// A thread or a kernel has run for a while, and perhaps now `waits` for memory to change.
-    pub fn has_run(&mut self, worker: Worker, waits: bool) {
-        let looked = self.note_accesses(worker);
-        let Some(guide) = &mut self.guide else { return };
-        guide.looks += u32::from(looked);
-        if waits {
-            guide.active = None;
-        } else if guide.looks >= MOST_LOOKS && worker.1.is_none() {
-            guide.give_way();
-        }
-    }
-
-    pub fn part_stopped(&mut self, agent: Agent, (block, _): Part, end: PartEnd) {
-        match (end, &mut self.guide, &mut self.journal) {
-            (PartEnd::Yielded, Some(guide), _) => guide.give_way(),
-            (PartEnd::OpenedBarrier { of_grid }, _, Some(journal)) => {
-                journal.meet(agent, |part| of_grid || part.0 == block);
-            }
-            _ => {}
-        }
-        self.end_turn();
-    }
-
-    pub fn operation_issued(&mut self, call: &Call, id: OperationId) {
-        self.note_issue(call.agent, id);
-        if let Some(guide) = &mut self.guide {
-            let count = guide.issued_by.entry(call.thread).or_default();
-            guide.numbers.push(*count);
-            *count += 1;
-        }
-    }
-
-    pub fn call_handled(&mut self, call: &Call) {
-        self.note_handled(call);
-        if self.guide.is_none() {
-            return;
-        }
-        self.claim_for_call(call);
-        let polls = match call.entry.class {
-            Class::Threads(kind) => call.value != 0 && kind != ThreadCall::Wait,
-            Class::Sleep | Class::Yield => true,
-            class => class.is_query() && call.value == Error::NotReady as u64,
-        };
-        let waits = call.timing.synchronizes() || !call.timing.blockers().is_empty();
-        let is_noticed = !call.timing.issued().is_empty()
-            || call.entry.class.is_query()
-            || matches!(call.entry.class, Class::Threads(_));
-        let Some(guide) = &mut self.guide else { return };
-        if polls {
-            guide.note_poll((call.agent, None), call.stack);
-        }
-        if polls || waits || is_noticed {
-            guide.active = None;
-        }
-    }
-
-    /// `kernel` printed into the device's buffer, or else the host to stdout.
-    pub fn has_printed(&mut self, text: &[u8], kernel: Option<OperationId>) {
-        let Some(guide) = &mut self.guide else { return };
-        let latest = guide.latest.map(|worker| worker.0);
-        let is_atomic =
-            guide.schedule.granularity == Granularity::Operation && !matches!(latest, Some(Agent::Thread(_)));
-        if kernel.is_none() && !is_atomic {
-            guide.active = None;
-        }
-        if self.journal.is_some() {
-            let stack = match kernel {
-                Some(id) => self.driver.operation(id).stack,
-                None => latest.map_or(0, |agent| self.stack_of(agent)),
-            };
-            let text = String::from_utf8_lossy(text).into_owned();
-            self.note_in_turn(Entry::Print { text, on_device: kernel.is_some(), stack });
-        }
-    }
-
-    pub fn note_in_turn(&mut self, entry: Entry) {
-        if let Some(journal) = self.journal.as_mut().filter(|_| self.guide.is_some()) {
-            journal.entries.push(entry);
-        }
-    }
-
-    /// With a schedule, a free follows only the work that names its buffer: the last of each stream.
-    pub fn work_on_buffer(&self, address: u64) -> Option<Vec<OperationId>> {
-        let buffer = self.guide.as_ref().and(self.buffer_range(address, 1))?.buffer;
-        let mut streams = FxHashSet::default();
-        let work = (0..self.driver.operation_count() as OperationId).rev().filter(|&id| {
-            self.possible_accesses(id).iter().flatten().any(|range| range.buffer == buffer)
-                && streams.insert(self.driver.operation(id).stream)
-        });
-        Some(work.collect())
     }
 }

@@ -8,16 +8,20 @@ mod natives;
 mod polling;
 mod turns;
 
+pub(crate) use deadlock::report_deadlock;
+
 use crate::api::Callable;
 use crate::call::{Call, Error};
+use crate::faults::report_fault;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use streamlanes_driver::Driver;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::Dependence;
 use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
 use streamlanes_stdlib::Returned;
-use streamlanes_vm::{Fault, FaultKind, Thread, ThreadStop};
+use streamlanes_vm::{Executable, Fault, FaultKind, Memory, Thread, ThreadStop};
 
 /// A thread may run this far past the next event, so that dense events do not chop it up.
 const QUANTUM: Time = 2_000;
@@ -28,7 +32,7 @@ const POLLED_QUANTUM: Time = 20_000;
 pub(crate) struct HostThreads {
     pub live: BTreeMap<u32, HostThread>,
     next_key: u32,
-    failures: failures::Failures,
+    pub failures: failures::Failures,
     pub locks: crate::api::Locks,
     /// The latest time at which host code that ran ahead may have written memory.
     pub written_until: Time,
@@ -75,33 +79,46 @@ impl HostThreads {
     pub fn is_empty(&self) -> bool {
         self.live.is_empty()
     }
-}
 
-impl Machine {
     /// The variable at this address, if it is on the stack of any thread.
-    pub(crate) fn local_at(&self, address: u64) -> Option<streamlanes_vm::Local> {
-        self.host.live.values().find_map(|thread| thread.code.local_at(&self.executable, address))
+    pub(crate) fn local_at(&self, address: u64, executable: &Executable) -> Option<streamlanes_vm::Local> {
+        self.live.values().find_map(|thread| thread.code.local_at(executable, address))
     }
 
     /// Starts a thread with a lane of its own.
-    pub fn spawn_thread(&mut self, function: FunctionId, arguments: &[u64]) -> &mut HostThread {
-        let name = match self.driver.thread_count() {
+    pub fn spawn_thread(
+        &mut self,
+        function: FunctionId,
+        arguments: &[u64],
+        executable: &Executable,
+        memory: &mut Memory,
+        driver: &mut Driver,
+    ) -> &mut HostThread {
+        let name = match driver.thread_count() {
             0 => "Host".into(),
             number => format!("Host thread {number}"),
         };
-        let id = self.driver.add_thread(name);
-        self.spawn(function, arguments, id)
+        let id = driver.add_thread(name);
+        self.spawn(function, arguments, id, executable, memory, driver)
     }
 
-    pub fn spawn(&mut self, function: FunctionId, arguments: &[u64], id: ThreadId) -> &mut HostThread {
-        let mut code = Thread::new(&self.executable, &mut self.memory, function, arguments);
-        code.set_free_instructions(self.driver.costs().ideal_units());
+    pub fn spawn(
+        &mut self,
+        function: FunctionId,
+        arguments: &[u64],
+        id: ThreadId,
+        executable: &Executable,
+        memory: &mut Memory,
+        driver: &Driver,
+    ) -> &mut HostThread {
+        let mut code = Thread::new(executable, memory, function, arguments);
+        code.set_free_instructions(driver.costs().ideal_units());
         let thread = HostThread {
             code,
             id,
             host_function: None,
             next: Next::Code,
-            wake: Some(self.now()),
+            wake: Some(driver.now()),
             polled: None,
             polling: polling::Polling::default(),
             answered: None,
@@ -110,8 +127,8 @@ impl Machine {
             units: None,
             streams: FxHashMap::default(),
         };
-        self.host.next_key += 1;
-        self.host.live.entry(self.host.next_key).or_insert(thread)
+        self.next_key += 1;
+        self.live.entry(self.next_key).or_insert(thread)
     }
 
     /// The thread that made a call. It stays live for as long as the call does.
@@ -120,9 +137,24 @@ impl Machine {
     }
 
     fn thread(&mut self, key: u32) -> &mut HostThread {
-        self.host.live.get_mut(&key).expect("a thread is removed only when it ends")
+        self.live.get_mut(&key).expect("a thread is removed only when it ends")
     }
 
+    fn schedule(&mut self, key: u32, wake: Option<Time>, next: Next) {
+        let thread = self.thread(key);
+        (thread.wake, thread.next) = (wake, next);
+    }
+
+    /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
+    pub fn exit(&mut self, status: i32, driver: &mut Driver) {
+        self.exit_status = Some(status);
+        driver.exit();
+        let running: Vec<_> = self.live.values().filter_map(|thread| thread.host_function).collect();
+        running.into_iter().for_each(|id| driver.finish_host_function(id));
+    }
+}
+
+impl Machine {
     /// The thread that is due first, and when.
     pub fn next_thread(&self) -> Option<(Time, u32)> {
         if self.host.exit_status.is_some() {
@@ -153,7 +185,7 @@ impl Machine {
     pub fn run_thread(&mut self, key: u32) {
         self.begin_host_turn(|machine| machine.host.live[&key].code.stack());
         self.memory.set_agent(self.host.live[&key].agent());
-        let thread = self.thread(key);
+        let thread = self.host.thread(key);
         thread.wake = None;
         let was_polling = thread.polled.take().is_some();
         match std::mem::replace(&mut thread.next, Next::Code) {
@@ -166,11 +198,6 @@ impl Machine {
         self.end_host_turn();
     }
 
-    fn schedule(&mut self, key: u32, wake: Option<Time>, next: Next) {
-        let thread = self.thread(key);
-        (thread.wake, thread.next) = (wake, next);
-    }
-
     fn run_code(&mut self, key: u32, was_polling: bool) {
         let now = self.now();
         let mut horizon = self.next_event().map_or(Time::MAX, |time| time.max(now) + QUANTUM);
@@ -179,7 +206,7 @@ impl Machine {
             horizon = horizon.min(now + POLLED_QUANTUM);
         }
         let mut budget = self.fuel.budget(horizon.min(self.host.runs_until.unwrap_or(Time::MAX)));
-        budget.estimate &= self.may_skip_host_code();
+        budget.estimate &= self.unknowns.may_skip_host_code(&self.fuel);
         let fuel = budget.fuel;
         let ideal = self.driver.costs().ideal_units();
         let mut fruitless = self.fruitless_queries(key);
@@ -211,29 +238,27 @@ impl Machine {
         self.has_run((agent, None), waits);
 
         self.fuel.charge(&budget);
-        self.count_answers(key, &fruitless, end);
-        faults.iter().for_each(|fault| self.report_fault(fault, None));
+        self.host.count_answers(key, &fruitless, end, &mut self.driver);
+        faults.iter().for_each(|fault| report_fault(self, fault, None));
         self.host.written_until = self.host.written_until.max(end);
-        let end = end + self.migrate_to_host();
+        let end = end + self.cuda.migrate_to_host(&mut self.memory, &self.driver);
         if !clock_reads.is_empty() {
             self.driver.depends_on(Dependence::Clock);
         }
         if let Some(lane) = lane {
-            let frames = self.user_frames(&stack);
-            let stack = self.recorder.stack(self.executable.program(), &frames);
+            let stack = self.recorder.user_stack(self.executable.program(), &stack);
             self.driver.locate_work(lane, end.saturating_sub(start), stack);
             for reading in clock_reads {
-                let frames = self.user_frames(&reading.stack);
-                let stack = self.recorder.stack(self.executable.program(), &frames);
+                let stack = self.recorder.user_stack(self.executable.program(), &reading.stack);
                 self.driver.read_clock(lane, reading.nanoseconds, stack, reading.repeated);
             }
         }
         match stop {
             ThreadStop::Parked { deadline } => {
-                self.schedule(key, deadline.map(|time| time.max(end)), Next::Code)
+                self.host.schedule(key, deadline.map(|time| time.max(end)), Next::Code)
             }
-            ThreadStop::Horizon | ThreadStop::OutOfFuel => self.schedule(key, Some(end), Next::Code),
-            stop => self.schedule(key, Some(end), Next::Stopped(stop)),
+            ThreadStop::Horizon | ThreadStop::OutOfFuel => self.host.schedule(key, Some(end), Next::Code),
+            stop => self.host.schedule(key, Some(end), Next::Stopped(stop)),
         }
     }
 
@@ -255,12 +280,16 @@ impl Machine {
                     let (value, cost) =
                         returned.as_ref().map_or((0, 0), |done| (done.value, done.nanoseconds));
                     if let Some(fault) = returned.map_or_else(Some, |done| done.silent_fault) {
-                        let fault = Fault { stack: self.thread(key).code.stack(), ..fault };
-                        if fault.fatal { self.crash(&fault) } else { self.report_fault(&fault, None) }
+                        let fault = Fault { stack: self.host.thread(key).code.stack(), ..fault };
+                        if fault.fatal { self.crash(&fault) } else { report_fault(self, &fault, None) }
                     }
                     self.fuel.used += cost;
-                    self.thread(key).code.resume(value);
-                    self.schedule(key, Some(self.now() + self.driver.costs().overhead(cost)), Next::Code);
+                    self.host.thread(key).code.resume(value);
+                    self.host.schedule(
+                        key,
+                        Some(self.now() + self.driver.costs().overhead(cost)),
+                        Next::Code,
+                    );
                 }
             },
             ThreadStop::Parked { .. } | ThreadStop::Horizon | ThreadStop::OutOfFuel => {}
@@ -272,12 +301,12 @@ impl Machine {
         thread.code.release(&mut self.memory);
         match thread.host_function {
             Some(id) => self.driver.finish_host_function(id),
-            None => self.thread_ended(thread.id, value),
+            None => self.host.thread_ended(thread.id, value, &mut self.driver),
         }
     }
 
     fn crash(&mut self, fault: &Fault) {
-        self.report_fault(fault, None);
+        report_fault(self, fault, None);
         let reason = fault.message.clone();
         self.end(match fault.kind {
             FaultKind::MemoryLimit => Ending::Stopped { reason },
@@ -285,14 +314,6 @@ impl Machine {
             FaultKind::Assert | FaultKind::Trap => Ending::Crashed { status: 134, reason },
             _ => Ending::Crashed { status: 139, reason },
         });
-    }
-
-    /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
-    pub fn exit(&mut self, status: i32) {
-        self.host.exit_status = Some(status);
-        self.driver.exit();
-        let running: Vec<_> = self.host.live.values().filter_map(|thread| thread.host_function).collect();
-        running.into_iter().for_each(|id| self.driver.finish_host_function(id));
     }
 }
 

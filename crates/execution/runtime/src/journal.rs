@@ -2,15 +2,13 @@
 
 mod calls;
 mod entry;
+mod operations;
 
 pub use entry::{Agent, Entry, Link, StepId, Turn, Why};
+pub(crate) use operations::Effect;
 
-use crate::commands::Command;
-use crate::copy::{Area, Extent};
-use crate::machine::Machine;
 use rustc_hash::FxHashMap;
-use streamlanes_ir::LocationId;
-use streamlanes_model::{OperationId, OperationKind};
+use streamlanes_model::{OperationId, Time};
 use streamlanes_vm::{AccessKind, Part, Party, Site, Span, Stretch, Touch};
 
 /// Each block that is kept apart lengthens the clocks of the race detector.
@@ -34,9 +32,11 @@ pub(crate) struct Journal {
     barriers: FxHashMap<u32, Vec<OperationId>>,
     /// For each kernel, how often its blocks have gone their own ways since they were last gathered.
     partings: FxHashMap<Agent, u32>,
+    /// The run follows a schedule.
+    is_guided: bool,
     turn_of: Option<Worker>,
     /// Values that an estimate never computed make false races, such as at an index read from memory.
-    is_blind: bool,
+    pub is_blind: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +53,29 @@ struct Cursor {
 }
 
 impl Journal {
+    pub fn new(is_guided: bool) -> Self {
+        Self { is_guided, ..Self::default() }
+    }
+
+    /// For the entries that only a run with a schedule has.
+    pub fn note_in_turn(&mut self, entry: Entry) {
+        if self.is_guided {
+            self.entries.push(entry);
+        }
+    }
+
+    /// Records what a thread or a kernel has just touched. Says whether it read a flag or a counter.
+    pub fn note_accesses(&mut self, worker: Worker, time: Time, stretches: Vec<Stretch>) -> bool {
+        let mut observed = false;
+        for Stretch { party, touches } in stretches {
+            // A schedule says for itself who takes turns.
+            let worker = if self.is_guided { worker } else { self.worker_for(worker.0, party) };
+            observed |= touches.iter().any(|touch| touch.kind == AccessKind::Observe);
+            self.touch(worker, time, touches, None);
+        }
+        observed
+    }
+
     fn cursor(&mut self, worker: Worker) -> &mut Cursor {
         self.cursors.entry(worker).or_default()
     }
@@ -150,131 +173,4 @@ impl Cursor {
 
 fn whole(kind: AccessKind, spans: Vec<Span>) -> Touch {
     Touch { kind, site: Site::default(), spans, first: None }
-}
-
-fn spans(area: Area, extent: Extent) -> Vec<Span> {
-    Span::covering(area.rows(extent).map(|start| (start, extent.0[0])))
-}
-
-impl Machine {
-    pub fn start_journal(&mut self) {
-        self.journal = Some(Journal::default());
-        self.memory.watch = Some(Box::default());
-    }
-
-    pub fn stack_at(&self, site: Site) -> Vec<LocationId> {
-        self.memory.watch.as_ref().map_or(Vec::new(), |watch| watch.stack(site))
-    }
-
-    /// Records what a thread or a kernel has just touched. Says whether it read a flag or a counter.
-    pub fn note_accesses(&mut self, worker: Worker) -> bool {
-        let time = self.now();
-        let (Some(journal), Some(watch)) = (&mut self.journal, &mut self.memory.watch) else { return false };
-        journal.is_blind = self.unknowns.host_is_in_doubt();
-        if matches!(worker.0, Agent::Operation(id) if self.unknowns.hides_accesses(id)) {
-            watch.take();
-        }
-        let (stretches, allocations) = (watch.take(), std::mem::take(&mut watch.allocations));
-        self.check_accesses(worker.0, &stretches, allocations);
-        let Some(journal) = &mut self.journal else { return false };
-        let mut observed = false;
-        for Stretch { party, touches } in stretches {
-            // A schedule says for itself who takes turns.
-            let worker = if self.guide.is_some() { worker } else { journal.worker_for(worker.0, party) };
-            observed |= touches.iter().any(|touch| touch.kind == AccessKind::Observe);
-            journal.touch(worker, time, touches, None);
-        }
-        observed
-    }
-
-    pub fn note_issue(&mut self, by: Agent, id: OperationId) {
-        let Some(journal) = &mut self.journal else { return };
-        let (worker, operation) = ((Agent::Operation(id), None), self.driver.operation(id));
-        let issue = journal.seal((by, None));
-        journal.link(worker, Some(issue), Why::Issue);
-        let mut awaited: Vec<_> =
-            operation.after.iter().map(|edge| (edge.on, Why::Promise(edge.reason))).collect();
-        let barrier = journal.barriers.get(&self.driver.stream(operation.stream).device);
-        awaited.extend(barrier.into_iter().flatten().map(|&on| (on, Why::ImplicitSync)));
-        journal.cursor(worker).awaited = awaited;
-    }
-
-    pub fn note_implicit_sync(&mut self, device: u32) {
-        if let Some(journal) = self.journal.as_mut().filter(|_| self.guide.is_some()) {
-            journal.barriers.insert(device, self.driver.scheduler().device_frontier(device, 0));
-        }
-    }
-
-    /// The call that issued this upload reads its source before it returns.
-    pub fn note_staging(&mut self, id: OperationId, from: Area, extent: Extent) {
-        self.journal.iter_mut().for_each(|journal| drop(journal.staged.insert(id, spans(from, extent))));
-    }
-
-    pub fn note_settled(&mut self, address: u64, bytes: u64) {
-        self.journal
-            .iter_mut()
-            .for_each(|journal| journal.entries.push(Entry::Settled(Span::new(address, bytes))));
-    }
-
-    /// What the kernel does from now on follows all that its blocks or warps did apart.
-    pub fn note_parts_done(&mut self, id: OperationId) {
-        let was_split = self.guide.as_ref().is_some_and(|guide| guide.is_split(id));
-        let agent = Agent::Operation(id);
-        if let Some(journal) = &mut self.journal
-            && (was_split || journal.partings.remove(&agent).is_some())
-        {
-            journal.gather(agent);
-        }
-    }
-
-    /// What an operation does from now on follows another, which has ended.
-    pub fn note_awaited(&mut self, id: OperationId, ended: OperationId) {
-        if let Some(journal) = &mut self.journal {
-            journal.cursor((Agent::Operation(id), None)).awaited.push((ended, Why::Barrier));
-        }
-    }
-
-    pub fn note_end(&mut self, id: OperationId) {
-        if self.journal.is_none() {
-            return;
-        }
-        let (touches, time) = (self.touches_at_end(id), self.now());
-        self.note_parts_done(id);
-        let Some(journal) = &mut self.journal else { return };
-        let worker = (Agent::Operation(id), None);
-        journal.touch(worker, time, touches, None);
-        let end = journal.seal(worker);
-        journal.ends.insert(id, end);
-        journal.cursors.remove(&worker);
-    }
-
-    /// Stream-ordered allocations and frees count as writes, since no use may overlap them.
-    fn touches_at_end(&self, id: OperationId) -> Vec<Touch> {
-        let command =
-            self.gpu.issued.get(&id).filter(|_| self.cuda.fault.is_none()).map(|issued| &issued.command);
-        let is_staged = self.journal.as_ref().is_some_and(|journal| journal.staged.contains_key(&id));
-        match (command, &self.driver.operation(id).kind) {
-            (Some(Command::Copy(copy)), _) => {
-                let read = (!is_staged).then(|| whole(AccessKind::Read, spans(copy.from, copy.extent)));
-                read.into_iter().chain([whole(AccessKind::Write, spans(copy.to, copy.extent))]).collect()
-            }
-            (Some(Command::Routine(_)), _) => {
-                let parts = self.gpu.routines.footprints.get(&id).into_iter().flatten();
-                let touch = |(parts, kind): (&Vec<(Area, Extent)>, _)| {
-                    let lines = parts
-                        .iter()
-                        .flat_map(|&(area, extent)| area.rows(extent).map(move |at| (at, extent.0[0])));
-                    whole(kind, Span::covering(lines))
-                };
-                parts.zip([AccessKind::Read, AccessKind::Write]).map(touch).collect()
-            }
-            (Some(Command::Fill(fill)), _) => vec![whole(AccessKind::Write, spans(fill.to, fill.extent))],
-            (Some(_), &(OperationKind::Allocate { buffer } | OperationKind::Free { buffer })) => {
-                let bytes = self.driver.buffer(buffer).bytes;
-                let span = self.cuda.address_of(buffer).map(|address| Span::new(address, bytes));
-                vec![whole(AccessKind::Write, Vec::from_iter(span))]
-            }
-            _ => Vec::new(),
-        }
-    }
 }

@@ -1,68 +1,40 @@
 //! Running the blocks that have become resident, and telling the driver what they did.
 
-mod accesses;
 mod in_flight;
 mod intruders;
 mod leaping;
 mod lending;
 mod repeating;
+mod running;
 mod transcript;
 mod turns;
 
 pub(crate) use in_flight::InFlight;
 pub(crate) use intruders::Intruder;
 pub(crate) use repeating::Repetition;
-
-pub(crate) use accesses::Unnamed;
+pub(crate) use running::RunningKernel;
 
 use crate::call::Error;
 use crate::commands::Command;
+use crate::faults::report_fault;
+use crate::guide::Guide;
 use crate::journal::Agent;
 use crate::machine::Machine;
-use crate::recorder::source_location;
-use crate::repeats::Reach;
+use crate::nested::collect_children;
 use std::ops::Range;
-use std::rc::Rc;
-use streamlanes_ir::{FunctionId, LocationId};
-use streamlanes_model::workload::{BlockRun, Dependence, Latency, Loss, Waits};
+use streamlanes_model::workload::{BlockRun, Dependence, Latency};
 use streamlanes_model::{Ending, Fact, OperationId, Time};
-use streamlanes_vm::{Fault, FaultKind, Finished, Grid, GridStop, LineWaste, Part, PartEnd, Print};
+use streamlanes_vm::{Fault, FaultKind, Finished, GridStop, Part, PartEnd, Print};
 
 /// How far a kernel's atomics may run ahead of everything else, at the least.
 const QUANTUM: Time = 1_000;
 /// What placing and costing takes in fuel: for each run of like blocks, and for each block.
 const RUN_FUEL: u64 = 1_500;
 const BLOCK_FUEL: u64 = 15;
+/// A kernel in which some blocks poll keeps its turn if others go on within this time.
+const BRIEF: Time = 200_000;
 /// Windows ends a kernel that holds the display's GPU for this long.
 const WATCHDOG: Time = 2_000_000_000;
-
-pub(crate) struct RunningKernel {
-    grid: Grid,
-    blocks: u64,
-    function: FunctionId,
-    device: u32,
-    shows_pace: bool,
-    has_waited: bool,
-    /// Set once it has been told to its end from a recording.
-    told_waits: Option<Waits>,
-    /// How many blocks have become resident, and how many have run. Some run ahead of being resident.
-    placed: u64,
-    finished: u64,
-    /// The cycle at which it goes on by itself.
-    wake: Option<u64>,
-    /// While blocks poll memory: the version that they last saw.
-    polled: Option<u64>,
-    last_run: Time,
-    has_run: bool,
-    /// What executing it has taken so far.
-    fuel: u64,
-    /// An estimate has left out some of its work.
-    has_skipped: bool,
-    /// Where its arguments that are structs lie, which is elsewhere for each launch.
-    arguments: Range<u64>,
-    /// Known once all its blocks have run.
-    reach: Option<Rc<Reach>>,
-}
 
 /// What a stretch of a kernel's work has given.
 struct Progress {
@@ -76,25 +48,6 @@ struct Progress {
 impl Progress {
     fn plain(stop: GridStop, finished: Vec<Finished>) -> Self {
         Self { stop, end: PartEnd::Plain, finished, prints: Vec::new(), faults: Vec::new() }
-    }
-}
-
-impl RunningKernel {
-    pub fn is_polling(&self) -> bool {
-        self.polled.is_some()
-    }
-
-    pub fn waiting_at(&self) -> Vec<LocationId> {
-        self.grid.waiting_at()
-    }
-
-    fn take_reach(&mut self) -> Rc<Reach> {
-        let reach = self.reach.get_or_insert_with(|| {
-            let [mut reads, writes] = self.grid.take_reach();
-            reads.retain(|range| !self.arguments.contains(&range.start));
-            Rc::new(Reach::new(reads, writes))
-        });
-        reach.clone()
     }
 }
 
@@ -113,26 +66,11 @@ impl Machine {
             self.gpu.unsettled.insert(id);
             return;
         };
-        let frontier = self.memory.frontier();
-        let kernel = self.gpu.kernels.entry(id).or_insert_with(|| RunningKernel {
-            grid: Grid::new(&self.executable, &mut self.memory, launch.launch.clone()),
-            arguments: frontier..self.memory.frontier(),
-            blocks: launch.blocks(),
-            device: launch.launch.device,
-            function: launch.launch.kernel,
-            shows_pace: self.executable.shows_pace(launch.launch.kernel),
-            has_waited: false,
-            told_waits: None,
-            placed: 0,
-            finished: 0,
-            wake: None,
-            polled: None,
-            last_run: now,
-            has_run: false,
-            fuel: 0,
-            has_skipped: false,
-            reach: None,
-        });
+        let kernel = self
+            .gpu
+            .kernels
+            .entry(id)
+            .or_insert_with(|| RunningKernel::new(launch, now, &self.executable, &mut self.memory));
         let cycle = self.driver.costs().cycle_at(now);
         if let Some(checks) = self.checks.as_mut().filter(|_| kernel.placed == 0) {
             let check = checks.plan(&launch.launch, &self.executable, &self.memory, self.fuel.used);
@@ -196,24 +134,44 @@ impl Machine {
         }
         (kernel.wake, kernel.last_run) = (None, now);
 
-        self.spread_unknown(id, false);
-        let part = self.take_part();
+        self.unknowns.spread(id, false, &self.gpu, &self.executable, &mut self.memory);
+        let part = self.guide.as_mut().and_then(Guide::take_part);
         let idle = is_done.then(|| Progress::plain(GridStop::Idle, Vec::new()));
-        let progress = idle.or_else(|| self.tell_blocks(id, cycle));
+        let progress = idle.or_else(|| {
+            self.gpu.tell_blocks(
+                id,
+                cycle,
+                &mut self.memory,
+                &mut self.driver,
+                &self.fuel,
+                &mut self.unknowns,
+            )
+        });
         let Some(progress) = progress.or_else(|| self.execute_blocks(id, cycle, horizon, part)) else {
             return;
         };
         let Progress { stop, end, finished, prints, faults } = progress;
-        self.spread_unknown(id, self.gpu.kernels[&id].has_skipped);
-        self.collect_triggers(id, device, blocks);
-        if self.collect_children(id, device) {
+        self.unknowns.spread(
+            id,
+            self.gpu.kernels[&id].has_skipped,
+            &self.gpu,
+            &self.executable,
+            &mut self.memory,
+        );
+        let dependent = &mut self.gpu.nested.dependent;
+        if let Some(cycle) =
+            dependent.collect_triggers(id, device, blocks, &self.executable, &mut self.memory)
+        {
+            self.driver.trigger(id, self.driver.costs().time_of(cycle));
+        }
+        if collect_children(self, id, device) {
             self.gpu.repetition.forget(id);
         }
         self.kernel_has_run(id, part.map(|(part, _)| part), &stop, end);
 
         // With a schedule, prints come in the order of the turns.
         self.pass_on_prints(id, prints, self.guide.is_some().then_some(now));
-        faults.iter().for_each(|fault| self.report_fault(fault, Some(id)));
+        faults.iter().for_each(|fault| report_fault(self, fault, Some(id)));
         finished.into_iter().for_each(|finished| self.blocks_finished(id, finished));
         // A wave is costed as a whole, however the fuel has cut it up.
         match stop {
@@ -233,7 +191,8 @@ impl Machine {
         horizon: u64,
         part: Option<(Part, bool)>,
     ) -> Option<Progress> {
-        self.show_primary(id, self.gpu.kernels.get(&id)?.device);
+        let device = self.gpu.kernels.get(&id)?.device;
+        self.gpu.nested.dependent.show_primary(id, device, &self.executable, &mut self.memory);
         let (kernel, mut budget) = (self.gpu.kernels.get_mut(&id)?, self.fuel.budget(horizon));
         let (stop, end) = match part {
             Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
@@ -256,8 +215,21 @@ impl Machine {
             + kernel.finished;
         // Blocks that wait have used fuel too, long before they are done.
         self.fuel.foresee(kernel.fuel, if kernel.shows_pace { kernel.placed } else { done }, kernel.blocks);
-        self.record_blocks(id, &progress, cycle);
+        self.gpu.record_blocks(id, &progress, cycle, &mut self.memory);
         Some(progress)
+    }
+
+    fn kernel_has_run(&mut self, id: OperationId, part: Option<Part>, stop: &GridStop, end: PartEnd) {
+        let waits = match *stop {
+            GridStop::Waiting { wake, polling } => {
+                polling && wake.is_none_or(|cycle| self.driver.costs().wake_time(cycle) > self.now() + BRIEF)
+            }
+            _ => false,
+        };
+        self.has_run((Agent::Operation(id), part), waits);
+        if let Some(part) = part.filter(|_| *stop != GridStop::OutOfFuel) {
+            self.part_stopped(Agent::Operation(id), part, end);
+        }
     }
 
     /// Each keeps its own time, unless `at` gives one for all.
@@ -292,30 +264,19 @@ impl Machine {
         }
         if kernel.finished == kernel.blocks {
             let (reach, fuel, has_skipped) = (kernel.take_reach(), kernel.fuel, kernel.has_skipped);
-            let waits = kernel.told_waits.take().or_else(|| self.conclude_waits(id));
+            let waits = kernel.told_waits.take().or_else(|| self.gpu.conclude_waits(id, &self.executable));
             self.conclude_recording(id, &reach, fuel, has_skipped, &waits);
             waits.into_iter().for_each(|waits| self.driver.set_waits(id, waits));
         }
         self.driver.add_blocks(id, BlockRun { blocks, counts, latency });
     }
 
-    /// Where the time of a kernel went whose last block has been executed, unless it waited.
-    fn conclude_waits(&mut self, id: OperationId) -> Option<Waits> {
-        let kernel = self.gpu.kernels.get_mut(&id)?;
-        let (chain, wastes) = Some(kernel.grid.conclude(&self.executable)).filter(|_| !kernel.has_waited)?;
-        let losses = wastes.into_iter().filter_map(|LineWaste { location, waste, counts, chain }| {
-            let place = source_location(self.executable.program(), self.user_frames(&[location]).first()?);
-            Some(Loss { place, waste, counts, chain })
-        });
-        Some(Waits { chain, losses: losses.collect() })
-    }
-
     pub fn kernel_faulted(&mut self, id: OperationId, fault: &Fault) {
         if self.unknowns.is_in_doubt(Some(id)) && fault.kind != FaultKind::MemoryLimit {
             self.unknowns.give_up_total();
-            return self.abandon_kernel(id);
+            return self.gpu.abandon_kernel(id, &mut self.driver);
         }
-        self.report_fault(fault, Some(id));
+        report_fault(self, fault, Some(id));
         let error = match fault.kind {
             FaultKind::MemoryLimit => return self.end(Ending::Stopped { reason: fault.message.clone() }),
             FaultKind::Assert => {
@@ -333,16 +294,9 @@ impl Machine {
     /// A fault ends every kernel, and all later work does nothing.
     fn fail_device(&mut self, error: Error) {
         self.cuda.fault.get_or_insert(error);
-        Vec::from_iter(self.gpu.kernels.keys().copied()).into_iter().for_each(|id| self.abandon_kernel(id));
-    }
-
-    fn abandon_kernel(&mut self, id: OperationId) {
-        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
-        kernel.wake = None;
-        kernel.polled = None;
-        kernel.finished = kernel.placed;
-        self.gpu.repetition.forget(id);
-        self.driver.abandon_blocks(id, self.driver.costs().wake_up());
+        Vec::from_iter(self.gpu.kernels.keys().copied())
+            .into_iter()
+            .for_each(|id| self.gpu.abandon_kernel(id, &mut self.driver));
     }
 
     pub fn kernel_ended(&mut self, id: OperationId) {
@@ -352,22 +306,24 @@ impl Machine {
         // Addresses may follow from values that were never computed.
         if let Some(report) =
             kernel.grid.take_thread_report().filter(|_| !self.unknowns.is_in_doubt(Some(id)))
+            && let Some((checks, reporter)) = self.checker()
         {
-            self.check_threads(id, kernel.function, report);
+            checks.kernel_ended(id, kernel.function, report, reporter);
         }
         self.unknowns.kernel_ended(id);
-        self.record_accesses(id, kernel.take_reach(), kernel.has_skipped);
+        self.buffers.record_accesses(
+            id,
+            kernel.take_reach(),
+            kernel.has_skipped,
+            &self.executable,
+            &self.memory,
+            &mut self.driver,
+        );
         let operation = self.driver.operation(id);
         if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)
         {
-            self.report(Fact::Watchdog { kernel: id }, &[], Some(id));
+            self.recorder.report(Fact::Watchdog { kernel: id }, 0, Some(id), &self.driver);
             self.fail_device(Error::LaunchTimeout);
         }
-    }
-
-    /// The name of the oldest running kernel, and the part of its blocks that is done.
-    pub fn kernel_progress(&self) -> Option<(String, f32)> {
-        let (&id, kernel) = self.gpu.kernels.iter().find(|(_, kernel)| kernel.finished < kernel.blocks)?;
-        Some((self.driver.operation(id).label.clone(), kernel.finished as f32 / kernel.blocks as f32))
     }
 }

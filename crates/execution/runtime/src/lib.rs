@@ -5,6 +5,7 @@
 //! due first. Nothing blocks: a call that waits is stored and taken up again later.
 
 mod api;
+mod buffers;
 mod call;
 mod checks;
 mod commands;
@@ -12,6 +13,9 @@ mod compile;
 mod condensed;
 mod copy;
 mod debugger;
+mod exploration;
+mod faults;
+mod frames;
 mod fuel;
 mod gpu_work;
 mod guide;
@@ -30,6 +34,7 @@ mod recording;
 mod repeats;
 mod routines;
 mod run;
+mod symbolizer;
 mod unknown;
 mod unset_variables;
 mod work_log;
@@ -37,7 +42,8 @@ mod work_log;
 pub use compile::{check, read_syntax};
 pub use debugger::{Answering, Debugger};
 pub use journal::{Agent, Entry, Link, StepId, Turn, Why};
-pub use recording::{Place, Prepared};
+pub use recording::Prepared;
 pub use run::{Effort, Run};
 pub use streamlanes_lang::{STACK_BYTES, set_stack_probe};
+pub use symbolizer::Place;
 pub use work_log::{LoggedLaunch, Passed, WorkLog};

@@ -1,12 +1,13 @@
 //! The whole simulated computer, and the loop that decides what happens next.
 
 use crate::api::{Callable, Cuda};
+use crate::buffers::BufferTable;
 use crate::checks::Checks;
 use crate::compile::Compiled;
 use crate::fuel::Fuel;
 use crate::gpu_work::GpuWork;
-use crate::guide::{Guide, Resource};
-use crate::host::HostThreads;
+use crate::guide::{Guide, Resource, next_turn};
+use crate::host::{HostThreads, report_deadlock};
 use crate::journal::Journal;
 use crate::kernels::Intruder;
 use crate::output::Console;
@@ -35,6 +36,7 @@ pub(crate) struct Machine {
     pub cuda: Cuda,
     pub gpu: GpuWork,
 
+    pub buffers: BufferTable,
     pub recorder: Recorder,
     /// Only in a run that follows a schedule, and in one that is checked for races.
     pub guide: Option<Guide>,
@@ -62,6 +64,7 @@ impl Machine {
             library: CLibrary::new(&settings.environment, &settings.input),
             recorder: Recorder::new(job.labels.clone(), diagnostics),
             host: HostThreads::default(),
+            buffers: BufferTable::default(),
             guide: settings.schedule.clone().map(Guide::new),
             journal: None,
             checks: None,
@@ -79,7 +82,13 @@ impl Machine {
         let arguments = machine
             .main_arguments(&settings.arguments)
             .ok_or("the program's arguments do not fit in memory")?;
-        machine.spawn_thread(machine.executable.program().entry, &arguments);
+        machine.host.spawn_thread(
+            machine.executable.program().entry,
+            &arguments,
+            &machine.executable,
+            &mut machine.memory,
+            &mut machine.driver,
+        );
         Ok(machine)
     }
 
@@ -107,7 +116,7 @@ impl Machine {
         if let Ending::Crashed { .. } = ending {
             self.claim(AccessKind::Write, Resource::Everything);
         }
-        self.report_failures(&ending);
+        std::mem::take(&mut self.host.failures).report(&ending, &mut self.recorder);
         let ending = self.known_ending(ending);
         self.ending.get_or_insert(ending);
     }
@@ -127,7 +136,8 @@ impl Machine {
         }
         let now = self.now();
         if let Some(notice) = self.gpu.postponed.take().or_else(|| self.driver.next_notice()) {
-            let must_wait = Intruder::of(&notice, &self.gpu).is_some_and(|it| self.must_wait(&it, None));
+            let must_wait = Intruder::of(&notice, &self.gpu)
+                .is_some_and(|it| self.gpu.must_wait(&it, None, &self.memory, &self.driver));
             match notice {
                 _ if must_wait => self.gpu.postponed = Some(notice),
                 Notice::Blocks(id, blocks) => self.blocks_placed(id, blocks),
@@ -148,14 +158,21 @@ impl Machine {
         let first = [kernel.map(|(time, _)| time), scheduled, thread.map(|(time, _)| time)];
         match (first.into_iter().flatten().min(), kernel, thread) {
             (None, ..) => {
-                if !self.next_turn() {
+                if !next_turn(self) {
                     self.come_to_rest();
                 }
             }
             (_, Some((time, id)), _) if time <= now => self.run_kernel_in_time(id, wave),
             (Some(time), ..) if time > now || scheduled == Some(now) => self.driver.advance(time),
             (_, _, Some((_, key))) => {
-                if !self.advance_copies() && !self.must_wait(&Intruder::Anyone(Accessor::Host), None) {
+                if !self.advance_copies()
+                    && !self.gpu.must_wait(
+                        &Intruder::Anyone(Accessor::Host),
+                        None,
+                        &self.memory,
+                        &self.driver,
+                    )
+                {
                     self.run_thread(key);
                 }
             }
@@ -171,7 +188,7 @@ impl Machine {
                 self.end(Ending::Exited(status));
             }
             None => {
-                self.report_deadlock();
+                report_deadlock(self);
                 self.end(Ending::Deadlock);
             }
         }
@@ -182,7 +199,7 @@ impl Machine {
         let mut trace = Trace {
             ending: self.ending.clone().unwrap_or(still_running),
             estimated: self.unknowns.estimated,
-            gpus_wanted: self.gpus_wanted(),
+            gpus_wanted: self.cuda.gpus_wanted(&self.host, &self.executable, &self.driver),
             reads_input: self.library.reads_input(),
             output: self.console.pieces().to_vec(),
             ..self.driver.trace()

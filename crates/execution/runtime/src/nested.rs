@@ -5,13 +5,18 @@ mod children;
 mod conditionals;
 mod dependent;
 
-pub(crate) use conditionals::{Conditional, ConditionalKind};
+pub(crate) use children::collect_children;
+pub(crate) use conditionals::{Conditional, ConditionalKind, plan_conditional};
+
+use children::issue_children;
+use conditionals::take_branch;
 
 use crate::call::{Call, Class, Entry};
 use crate::commands::{Command, Place};
 use crate::journal::Agent;
 use crate::machine::{MAX_OPERATIONS, Machine};
 use rustc_hash::FxHashMap;
+use streamlanes_driver::Driver;
 use streamlanes_ir::{GlobalId, Program};
 use streamlanes_model::{CallKind, Dependency, OperationId, Stream, StreamId, StreamKind};
 
@@ -23,7 +28,7 @@ static FROM_THE_GPU: Entry = Entry {
 
 pub(crate) struct Nested {
     children: children::Children,
-    dependent: dependent::DependentLaunches,
+    pub dependent: dependent::DependentLaunches,
     /// The values that conditions get when each launch of a graph starts, by its first operation.
     pub defaults: FxHashMap<OperationId, Vec<(u64, u32)>>,
     /// The operation that waits for each.
@@ -54,6 +59,21 @@ impl Nested {
     pub fn steers_kernels(&self) -> bool {
         self.dependent.is_used()
     }
+
+    /// A stream for what lies within an operation. `name` says what that is.
+    fn lane(&mut self, parent: OperationId, name: String, number: usize, driver: &mut Driver) -> StreamId {
+        let outer = driver.operation(parent).stream;
+        let Nested { lanes, lanes_named, .. } = self;
+        *lanes.entry((outer, name.clone(), number)).or_insert_with(|| {
+            let count = lanes_named.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let name = if *count > 1 { format!("{name} ({count})") } else { name };
+            driver.create_device_stream(Stream {
+                name,
+                kind: StreamKind::Graph,
+                ..driver.stream(outer).clone()
+            })
+        })
+    }
 }
 
 /// A variable of the built-in headers, if the program uses it.
@@ -62,21 +82,6 @@ fn variable(program: &Program, name: &str) -> Option<GlobalId> {
 }
 
 impl Machine {
-    /// A stream for what lies within an operation. `name` says what that is.
-    fn lane(&mut self, parent: OperationId, name: String, number: usize) -> StreamId {
-        let outer = self.driver.operation(parent).stream;
-        let Nested { lanes, lanes_named, .. } = &mut self.gpu.nested;
-        *lanes.entry((outer, name.clone(), number)).or_insert_with(|| {
-            let count = lanes_named.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
-            let name = if *count > 1 { format!("{name} ({count})") } else { name };
-            self.driver.create_device_stream(Stream {
-                name,
-                kind: StreamKind::Graph,
-                ..self.driver.stream(outer).clone()
-            })
-        })
-    }
-
     /// Issues a command that `parent` waits for. `None` past the limit on operations.
     fn issue_within(
         &mut self,
@@ -116,20 +121,24 @@ impl Machine {
     pub fn operation_held(&mut self, id: OperationId) {
         match self.gpu.issued.get(&id).map(|issued| issued.command.clone()) {
             Some(Command::Conditional(conditional)) => {
-                self.take_branch(id, &conditional);
+                take_branch(self, id, &conditional);
                 self.driver.release_end(id);
             }
             Some(Command::Kernel(_)) => {
                 self.note_parts_done(id);
                 self.kernel_ended(id);
-                self.issue_children(id);
+                issue_children(self, id);
             }
             _ => {}
         }
     }
 
     pub fn nested_work_ended(&mut self, id: OperationId) {
-        self.primary_ended(id);
+        let dependent = &mut self.gpu.nested.dependent;
+        if let Some(follower) = dependent.primary_ended(id, &self.executable, &mut self.memory, &self.driver)
+        {
+            self.note_awaited(follower, id);
+        }
         for (address, value) in self.gpu.nested.defaults.remove(&id).into_iter().flatten() {
             self.memory.write(address, &value.to_le_bytes()).ok();
         }
@@ -139,7 +148,7 @@ impl Machine {
             self.gpu.issued.get(&parent).map(|it| it.command.clone())
             && conditional.kind == ConditionalKind::While
         {
-            self.take_branch(parent, &conditional);
+            take_branch(self, parent, &conditional);
         }
         self.driver.release_end(parent);
     }

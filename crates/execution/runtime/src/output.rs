@@ -1,5 +1,6 @@
 //! What the terminal receives. A kernel's prints wait in a buffer until the host synchronizes.
 
+use crate::api::Cuda;
 use crate::journal::Entry;
 use crate::machine::Machine;
 use streamlanes_model::{Ending, Fact, OperationId, Output, Time};
@@ -68,24 +69,20 @@ impl Machine {
         self.has_printed(&text, Some(kernel));
         self.console.buffered_bytes += text.len();
         self.console.buffered.push((time, kernel, text));
-        if self.console.buffered.len() >= 2 * self.print_capacity() {
+        if self.console.buffered.len() >= 2 * self.cuda.print_capacity() {
             self.drop_oldest_prints();
         }
     }
 
-    fn print_capacity(&self) -> usize {
-        (self.cuda.printf_buffer_bytes() / RECORD_BYTES).clamp(1, 1 << 20) as usize
-    }
-
     fn drop_oldest_prints(&mut self) {
-        let capacity = self.print_capacity();
+        let capacity = self.cuda.print_capacity();
         let buffered = &mut self.console.buffered;
         buffered.sort_by_key(|(time, ..)| *time);
         let lost = buffered.drain(..buffered.len().saturating_sub(capacity)).next();
         self.console.buffered_bytes = buffered.iter().map(|(.., text)| text.len()).sum();
         if let Some((_, kernel, _)) = lost {
             self.note_in_turn(Entry::LostPrints);
-            self.report(Fact::PrintsOverwritten { capacity }, &[], Some(kernel));
+            self.recorder.report(Fact::PrintsOverwritten { capacity }, 0, Some(kernel), &self.driver);
         }
     }
 
@@ -106,7 +103,13 @@ impl Machine {
 
     pub fn report_unflushed_prints(&mut self) {
         if let Some(&(_, kernel, _)) = self.console.buffered.first() {
-            self.report(Fact::PrintsNeverFlushed { kernel }, &[], Some(kernel));
+            self.recorder.report(Fact::PrintsNeverFlushed { kernel }, 0, Some(kernel), &self.driver);
         }
+    }
+}
+
+impl Cuda {
+    fn print_capacity(&self) -> usize {
+        (self.printf_buffer_bytes() / RECORD_BYTES).clamp(1, 1 << 20) as usize
     }
 }

@@ -1,28 +1,16 @@
 //! The parts of the trace that the driver does not keep: stacks and findings.
 
-use crate::locals::LocalBuffers;
-use crate::machine::Machine;
+use crate::frames::{source_location, user_frames};
 use crate::names::Namer;
 use rustc_hash::FxHashMap;
+use streamlanes_driver::Driver;
 use streamlanes_ir::{LocationId, Program};
-use streamlanes_model::{
-    BufferHistory, BufferId, Diagnostic, Fact, Finding, Labels, MemoryKind, OperationId, SourceLocation,
-    StackId, ThreadId, Trace, Violation,
-};
-use streamlanes_vm::{Fault, FaultKind};
+use streamlanes_model::{Diagnostic, Fact, Finding, Labels, OperationId, SourceLocation, StackId, Trace};
 
 const MAX_FINDINGS: usize = 200;
-/// Deep recursion keeps its innermost frames.
-const MAX_FRAMES: usize = 32;
 
 pub(crate) struct Recorder {
     pub names: Namer,
-    /// By the id of the memory region.
-    pub buffer_ids: FxHashMap<u32, BufferId>,
-    pub unnamed: crate::kernels::Unnamed,
-    pub locals: LocalBuffers,
-    /// One for each buffer.
-    pub histories: Vec<History>,
     /// Set if a caller has asked for it.
     pub work_log: Option<crate::WorkLog>,
     pub library_calls: std::collections::BTreeMap<StackId, streamlanes_model::Library>,
@@ -32,27 +20,10 @@ pub(crate) struct Recorder {
     diagnostics: Vec<Diagnostic>,
 }
 
-/// What the trace does not say of a buffer.
-pub(crate) struct History {
-    pub address: u64,
-    /// The thread that allocated it, and the call that freed it.
-    pub thread: ThreadId,
-    pub freed: Option<StackId>,
-}
-
-pub fn source_location(program: &Program, frame: &LocationId) -> SourceLocation {
-    let location = program.locations[frame.index()];
-    SourceLocation { file: program.files[location.file as usize].name.clone(), line: location.line }
-}
-
 impl Recorder {
     pub fn new(labels: Option<Labels>, diagnostics: Vec<Diagnostic>) -> Self {
         Self {
             names: Namer::new(labels),
-            buffer_ids: FxHashMap::default(),
-            unnamed: Default::default(),
-            locals: LocalBuffers::default(),
-            histories: Vec::new(),
             work_log: None,
             library_calls: Default::default(),
             stacks: vec![Vec::new()],
@@ -75,9 +46,30 @@ impl Recorder {
         self.stacks.len() as StackId - 1
     }
 
+    /// As [`Self::stack`], for a stack that may lead through built-in code.
+    pub fn user_stack(&mut self, program: &Program, stack: &[LocationId]) -> StackId {
+        self.stack(program, &user_frames(program, stack))
+    }
+
     /// The places in these stacks, each once.
     pub fn locations(&self, stacks: &[StackId]) -> Vec<SourceLocation> {
         SourceLocation::distinct(stacks.iter().flat_map(|&stack| &self.stacks[stack as usize]))
+    }
+
+    /// A finding at `stack`, and at the call that issued the operation.
+    pub fn finding(
+        &self,
+        fact: Fact,
+        stack: StackId,
+        operation: Option<OperationId>,
+        driver: &Driver,
+    ) -> Finding {
+        let issued = operation.map_or(0, |id| driver.operation(id).stack);
+        Finding::new(fact, self.locations(&[stack, issued]), Vec::from_iter(operation), driver.now())
+    }
+
+    pub fn report(&mut self, fact: Fact, stack: StackId, operation: Option<OperationId>, driver: &Driver) {
+        self.add_finding(self.finding(fact, stack, operation, driver));
     }
 
     /// Keeps one finding of each kind for each place.
@@ -96,78 +88,5 @@ impl Recorder {
         trace.library_calls = Vec::from_iter(self.library_calls.clone());
         trace.findings = self.findings.clone();
         trace.diagnostics = self.diagnostics.clone();
-    }
-}
-
-impl Machine {
-    /// The frames of a stack that lie in the user's files, with inlined calls restored.
-    pub fn user_frames(&self, stack: &[LocationId]) -> Vec<LocationId> {
-        let program = self.executable.program();
-        let location = |id: &LocationId| program.locations.get(id.index());
-        let frames =
-            stack.iter().flat_map(|&id| std::iter::successors(Some(id), |id| location(id)?.inlined_at));
-        // The hidden function that calls `main` stands at its name, and is no call of the user's.
-        let start = location(&program.functions[program.entry.index()].location);
-        let is_users = |id: &LocationId| {
-            location(id).filter(|&at| Some(at) != start).is_some_and(|at| {
-                at.line > 0 && program.files.get(at.file as usize).is_some_and(|file| !file.built_in)
-            })
-        };
-        frames.filter(is_users).take(MAX_FRAMES).collect()
-    }
-
-    /// A finding at these frames, and at the call that issued the operation.
-    pub fn report(&mut self, fact: Fact, frames: &[LocationId], operation: Option<OperationId>) {
-        let finding = self.finding(fact, frames, operation);
-        self.recorder.add_finding(finding);
-    }
-
-    fn finding(&mut self, fact: Fact, frames: &[LocationId], operation: Option<OperationId>) -> Finding {
-        let mut stacks = vec![self.recorder.stack(self.executable.program(), frames)];
-        stacks.extend(operation.map(|id| self.driver.operation(id).stack));
-        let (locations, operations) = (self.recorder.locations(&stacks), Vec::from_iter(operation));
-        Finding::new(fact, locations, operations, self.now())
-    }
-
-    pub fn report_fault(&mut self, fault: &Fault, operation: Option<OperationId>) {
-        let kind = match fault.kind {
-            FaultKind::OutOfBounds => Violation::OutOfBounds,
-            FaultKind::UseAfterFree => Violation::UseAfterFree,
-            FaultKind::WrongMemorySpace => Violation::WrongMemorySpace,
-            FaultKind::Misaligned => Violation::MisalignedAccess,
-            FaultKind::BarrierDivergence => Violation::BarrierDivergence,
-            FaultKind::Assert => Violation::FailedAssertion,
-            FaultKind::Trap | FaultKind::BadCall => Violation::Trap,
-            FaultKind::StackOverflow => Violation::StackOverflow,
-            FaultKind::DivideByZero => Violation::DivideByZero,
-            FaultKind::MemoryLimit => return,
-        };
-        // Values that were never computed make false faults, such as an index read from memory.
-        if self.unknowns.is_in_doubt(operation) {
-            return;
-        }
-        let history = self.buffer_history(fault, operation);
-        let places =
-            history.iter().flat_map(|it| [&it.graph_launch, &it.allocated, &it.freed]).flatten().cloned();
-        let places: Vec<_> = places.collect();
-        let fact = Fact::Fault { kind, detail: fault.message.clone(), history: history.map(Box::new) };
-        let mut finding = self.finding(fact, &self.user_frames(&fault.stack), operation);
-        finding.locations = SourceLocation::distinct(finding.locations.iter().chain(&places));
-        self.recorder.add_finding(finding);
-    }
-
-    /// `None` if there is nothing to tell.
-    fn buffer_history(&self, fault: &Fault, operation: Option<OperationId>) -> Option<BufferHistory> {
-        let id = self.buffer_range(fault.allocation?, 1)?.buffer;
-        let (buffer, history) = (self.driver.buffer(id), &self.recorder.histories[id as usize]);
-        let place = |stack: Option<StackId>| self.recorder.stacks[stack? as usize].first().cloned();
-        let told = BufferHistory {
-            allocated: place(Some(buffer.stack)),
-            freed: place(history.freed),
-            thread: (self.driver.thread_count() > 1).then_some(history.thread),
-            gpu: (self.driver.gpus() > 1 && buffer.kind == MemoryKind::Device).then_some(buffer.device),
-            graph_launch: place(operation.and_then(|id| self.gpu.issued.get(&id)?.graph_launch)),
-        };
-        (told.allocated.is_some() || told.graph_launch.is_some()).then_some(told)
     }
 }

@@ -4,27 +4,18 @@ use crate::api::Callable;
 use crate::call::Class;
 use crate::checks::Checks;
 use crate::compile::{Compiled, compile};
-use crate::journal::Entry;
+use crate::journal::{Entry, Journal};
 use crate::machine::Machine;
+use crate::symbolizer::{Place, Symbolizer};
 use crate::{Effort, Run};
 use streamlanes_ir::{ExternId, Program};
-use streamlanes_model::{
-    Allocation, BufferId, Diagnostic, Finding, Job, Operation, OperationId, Schedule, SourceLocation,
-};
+use streamlanes_model::{Diagnostic, Finding, Job, Operation, OperationId, Schedule, SourceLocation};
 use streamlanes_vm::Site;
 
 /// A job that has been compiled, to be run many times.
 pub struct Prepared {
     job: Job,
     compiled: Compiled,
-}
-
-/// The allocation that an address lies in.
-pub struct Place {
-    pub allocation: Allocation,
-    pub base: u64,
-    pub buffer: Option<BufferId>,
-    pub is_errno: bool,
 }
 
 impl Prepared {
@@ -60,7 +51,8 @@ impl Prepared {
         let mut job = self.job.clone();
         job.settings.schedule = schedule;
         let mut run = Run::start(&job, self.compiled.clone(), effort)?;
-        run.machine.start_journal();
+        run.machine.journal = Some(Journal::new(job.settings.schedule.is_some()));
+        run.machine.memory.watch = Some(Box::default());
         Ok(run)
     }
 }
@@ -96,36 +88,19 @@ impl Run {
 
     /// The site and the calls that led to it, as far as they lie in the user's files.
     pub fn locations(&self, site: Site) -> Vec<SourceLocation> {
-        let program = self.machine.executable.program();
-        let frames = self.machine.user_frames(&self.machine.stack_at(site));
-        frames.iter().map(|frame| crate::recorder::source_location(program, frame)).collect()
+        self.symbolizer().locations(site)
     }
 
     pub fn is_built_in(&self, site: Site) -> bool {
-        let program = self.machine.executable.program();
-        let location = self.machine.stack_at(site).first().and_then(|id| program.locations.get(id.index()));
-        location.and_then(|at| program.files.get(at.file as usize)).is_some_and(|file| file.built_in)
+        self.symbolizer().is_built_in(site)
     }
 
     pub fn place(&self, address: u64) -> Place {
-        self.machine.place(address)
+        self.symbolizer().place(address)
     }
-}
 
-impl Machine {
-    pub fn place(&self, address: u64) -> Place {
-        let (machine, region) = (self, self.memory.find(address));
-        let range = machine.buffer_range(address, 1);
-        let buffer = range.map(|range| range.buffer);
-        let own_name = region.map_or("memory outside any buffer", |region| machine.memory.name(region.id));
-        let is_stack = region.is_some_and(|region| machine.memory.is_stack(region));
-        let allocation = match buffer {
-            _ if is_stack => Allocation::Stack,
-            Some(buffer) => Allocation::Buffer(buffer),
-            None => Allocation::Other(own_name.into()),
-        };
-        let base = range.map(|range| address - range.offset).or(region.map(|region| region.base));
-        let is_errno = region.is_some_and(|region| machine.library.errno() == Some(region.base));
-        Place { allocation, base: base.unwrap_or(address), buffer, is_errno }
+    fn symbolizer(&self) -> Symbolizer<'_> {
+        let Machine { executable, memory, buffers, library, .. } = &self.machine;
+        Symbolizer { executable, memory, buffers, library }
     }
 }

@@ -10,9 +10,11 @@ mod sorting;
 pub(crate) use product::Product;
 pub(crate) use sorting::Sorting;
 
+use crate::api::migrate_for_kernel;
 use crate::call::Call;
 use crate::commands::{Command, Place};
 use crate::copy::{Area, Extent};
+use crate::faults::report_fault;
 use crate::machine::Machine;
 use crate::repeats::{Attempt, Key, Plan, Reach};
 use rustc_hash::FxHashMap;
@@ -106,28 +108,6 @@ impl Task {
 }
 
 impl Machine {
-    pub fn plan_routine(&mut self, call: &mut Call, place: Place, routine: &Routine) -> workload::Command {
-        let pointers = routine.task.pointers();
-        self.migrate_for_kernel(call, &place, &pointers);
-        let Cost { blocks, counts, chain } = match &routine.task {
-            Task::Product(product) => product.cost(self.driver.profile()),
-            Task::Sorting(sorting) => sorting.cost(),
-        };
-        let kernel = Kernel {
-            grid: [blocks as u32, 1, 1],
-            block: [THREADS, 1, 1],
-            shape: BlockShape { threads: THREADS, ..BlockShape::default() },
-            cooperative: false,
-            runs: vec![BlockRun { blocks: 0..blocks, counts, latency: Latency::Chain(chain) }],
-            waits: None,
-        };
-        // Until it starts, it may touch all that it was given.
-        let given: Vec<_> =
-            pointers.iter().filter_map(|&address| self.buffer_range(address, u64::MAX)).collect();
-        let planned = self.plan(call, place, Work::Kernel(kernel), routine.label.to_string());
-        workload::Command { length: routine.length, reads: given.clone(), writes: given, ..planned }
-    }
-
     pub fn routine_blocks_placed(&mut self, id: OperationId, routine: &Routine) {
         if let Entry::Vacant(footprint) = self.gpu.routines.footprints.entry(id) {
             footprint.insert(Footprint::default());
@@ -148,7 +128,7 @@ impl Machine {
                 match self.memory.check(Access { by, address: area.address, bytes: area.span(extent), write })
                 {
                     Err(fault) if fault.fatal => return Err(named(fault)),
-                    Err(fault) => self.report_fault(&named(fault), Some(id)),
+                    Err(fault) => report_fault(self, &named(fault), Some(id)),
                     Ok(()) => {}
                 }
             }
@@ -160,7 +140,8 @@ impl Machine {
             .each_ref()
             .map(|parts| parts.iter().map(|&(area, extent)| area.range(extent)).collect());
         let reach = Rc::new(Reach::new(reads, writes));
-        let [reads, writes] = [&reach.reads, &reach.writes].map(|ranges| self.touched_ranges(ranges, false));
+        let [reads, writes] = [&reach.reads, &reach.writes]
+            .map(|ranges| self.buffers.touched_ranges(ranges, false, &self.memory));
         self.driver.set_accesses(id, reads, writes);
         let is_unknown =
             |&(area, extent): &(Area, Extent)| self.memory.has_unknown(area.address, area.span(extent));
@@ -223,6 +204,35 @@ impl Machine {
         }
         true
     }
+}
+
+pub(crate) fn plan_routine(
+    machine: &mut Machine,
+    call: &mut Call,
+    place: Place,
+    routine: &Routine,
+) -> workload::Command {
+    let pointers = routine.task.pointers();
+    migrate_for_kernel(machine, call, &place, &pointers);
+    let Cost { blocks, counts, chain } = match &routine.task {
+        Task::Product(product) => product.cost(machine.driver.profile()),
+        Task::Sorting(sorting) => sorting.cost(),
+    };
+    let kernel = Kernel {
+        grid: [blocks as u32, 1, 1],
+        block: [THREADS, 1, 1],
+        shape: BlockShape { threads: THREADS, ..BlockShape::default() },
+        cooperative: false,
+        runs: vec![BlockRun { blocks: 0..blocks, counts, latency: Latency::Chain(chain) }],
+        waits: None,
+    };
+    // Until it starts, it may touch all that it was given.
+    let given: Vec<_> = pointers
+        .iter()
+        .filter_map(|&address| machine.buffers.range(address, u64::MAX, &machine.memory))
+        .collect();
+    let planned = machine.plan(call, place, Work::Kernel(kernel), routine.label.to_string());
+    workload::Command { length: routine.length, reads: given.clone(), writes: given, ..planned }
 }
 
 impl Command {

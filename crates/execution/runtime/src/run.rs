@@ -61,7 +61,7 @@ impl Run {
     }
 
     pub fn progress(&self) -> Progress {
-        let kernel = self.machine.kernel_progress();
+        let kernel = self.machine.gpu.kernel_progress(&self.machine.driver);
         Progress {
             time: self.machine.now(),
             operations: self.machine.driver.operation_count(),

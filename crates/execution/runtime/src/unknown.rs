@@ -7,14 +7,16 @@ mod later_work;
 
 use crate::api::Callable;
 use crate::commands::Command;
-use crate::copy::{Copy, Extent};
+use crate::copy::{Copy, Extent, moved_by};
+use crate::frames::{source_location, user_frames};
+use crate::fuel::Fuel;
+use crate::gpu_work::GpuWork;
 use crate::kernel_uses::{Buffers, KernelUses};
 use crate::machine::Machine;
-use crate::recorder::source_location;
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, LocationId};
 use streamlanes_model::{Ending, FirstUse, OperationId, Trace, Unknown};
-use streamlanes_vm::Launch;
+use streamlanes_vm::{Executable, Launch, Memory};
 
 /// While estimating, larger copies may move nothing; smaller ones may carry values that steer the host.
 const ALWAYS_COPIED_BYTES: u64 = 64 * 1024;
@@ -88,13 +90,76 @@ impl Unknowns {
             trace.findings.retain(|finding| finding.time < first_use.time);
         }
     }
+
+    pub fn may_skip_host_code(&self, fuel: &Fuel) -> bool {
+        self.host_is_in_doubt() || self.host_fuel >= fuel.full
+    }
+
+    /// Call it before and after each stretch of a kernel's work.
+    pub fn spread(
+        &mut self,
+        id: OperationId,
+        has_skipped: bool,
+        gpu: &GpuWork,
+        executable: &Executable,
+        memory: &mut Memory,
+    ) {
+        self.estimated |= has_skipped;
+        if !self.estimated || self.host_is_in_doubt() {
+            return;
+        }
+        let Some(Command::Kernel(launch)) = gpu.issued.get(&id).map(|issued| &issued.command) else {
+            return;
+        };
+        let Unknowns { summary, uses, running, .. } = self;
+        let (executable, memory) = (executable, memory);
+        let function = launch.launch.kernel;
+        let uses = uses.entry(function).or_insert_with(|| KernelUses::new(executable.program(), function));
+        let kernel = running.entry(id).or_insert_with(|| {
+            let buffers = uses.buffers(&launch.launch, executable, memory);
+            summary.total |= buffers.steering.iter().any(|it| memory.has_unknown(it.base, it.bytes));
+            KernelData { buffers, is_unknown: false, is_misguided: false }
+        });
+        let Buffers { reached, written, guiding, .. } = &kernel.buffers;
+        kernel.is_unknown |= has_skipped || reached.iter().any(|it| memory.has_unknown(it.base, it.bytes));
+        if kernel.is_unknown {
+            written.iter().for_each(|buffer| memory.mark_unknown(buffer.base, buffer.bytes));
+            summary.kernel_prints |= uses.prints;
+            kernel.is_misguided |= guiding.iter().any(|it| memory.has_unknown(it.base, it.bytes));
+        }
+    }
+
+    /// The launch is not run at all.
+    pub fn leave_unknown(&mut self, launch: &Launch, executable: &Executable, memory: &mut Memory) {
+        let Unknowns { summary, uses, .. } = self;
+        let uses =
+            uses.entry(launch.kernel).or_insert_with(|| KernelUses::new(executable.program(), launch.kernel));
+        let Buffers { written, steering, .. } = uses.buffers(launch, executable, memory);
+        written.iter().for_each(|buffer| memory.mark_unknown(buffer.base, buffer.bytes));
+        summary.total |= steering.iter().any(|it| memory.has_unknown(it.base, it.bytes));
+    }
+
+    /// Charges fuel for the bytes that a copy really moves, or else leaves its target unknown and says so.
+    pub fn skips_copy(&mut self, copy: &Copy, memory: &mut Memory, fuel: &mut Fuel) -> bool {
+        let Extent([width, rows, slices]) = copy.extent;
+        let moved = moved_by(copy, memory);
+        let is_pointless = self.host_is_in_doubt() || memory.has_unknown(copy.from.address, width);
+        let is_too_much = self.copy_fuel >= fuel.full;
+        if fuel.is_estimating() && moved > ALWAYS_COPIED_BYTES && (is_pointless || is_too_much) {
+            self.estimated = true;
+            if !self.host_is_in_doubt() {
+                memory.mark_unknown(copy.to.address, copy.to.span(copy.extent));
+            }
+            return true;
+        }
+        let spent = moved / 8 + rows.saturating_mul(slices).saturating_mul(20);
+        fuel.used += spent;
+        self.copy_fuel += spent;
+        false
+    }
 }
 
 impl Machine {
-    pub fn may_skip_host_code(&self) -> bool {
-        self.unknowns.host_is_in_doubt() || self.unknowns.host_fuel >= self.fuel.full
-    }
-
     /// `stack` gives the place from which the thread goes on.
     pub fn begin_host_turn(&mut self, stack: impl FnOnce(&Self) -> Vec<LocationId>) {
         if self.fuel.is_estimating() && !self.unknowns.host_is_in_doubt() {
@@ -132,7 +197,9 @@ impl Machine {
         let idle = HostTurn { stack: Vec::new(), operations: self.driver.operation_count() };
         let HostTurn { stack, operations } = self.unknowns.turn.take().unwrap_or(idle);
         let program = self.executable.program();
-        let after = self.user_frames(&stack).first().map(|frame| source_location(program, frame));
+        let after = user_frames(self.executable.program(), &stack)
+            .first()
+            .map(|frame| source_location(program, frame));
         let issues = |id: ExternId| matches!(self.callables[id.index()], Callable::Runtime(entry) if entry.class.issues_work());
         // The value may as well keep the host from issuing work, as a failed check does.
         self.unknowns.summary.total |= later_work::may_follow(program, &stack, issues);
@@ -153,63 +220,5 @@ impl Machine {
         }
         self.unknowns.summary.total |= matches!(ending, Ending::Deadlock | Ending::Stopped { .. });
         Ending::Unknown
-    }
-
-    /// Call it before and after each stretch of a kernel's work.
-    pub fn spread_unknown(&mut self, id: OperationId, has_skipped: bool) {
-        self.unknowns.estimated |= has_skipped;
-        if !self.unknowns.estimated || self.unknowns.host_is_in_doubt() {
-            return;
-        }
-        let Some(Command::Kernel(launch)) = self.gpu.issued.get(&id).map(|issued| &issued.command) else {
-            return;
-        };
-        let Unknowns { summary, uses, running, .. } = &mut self.unknowns;
-        let (executable, memory) = (&self.executable, &mut self.memory);
-        let function = launch.launch.kernel;
-        let uses = uses.entry(function).or_insert_with(|| KernelUses::new(executable.program(), function));
-        let kernel = running.entry(id).or_insert_with(|| {
-            let buffers = uses.buffers(&launch.launch, executable, memory);
-            summary.total |= buffers.steering.iter().any(|it| memory.has_unknown(it.base, it.bytes));
-            KernelData { buffers, is_unknown: false, is_misguided: false }
-        });
-        let Buffers { reached, written, guiding, .. } = &kernel.buffers;
-        kernel.is_unknown |= has_skipped || reached.iter().any(|it| memory.has_unknown(it.base, it.bytes));
-        if kernel.is_unknown {
-            written.iter().for_each(|buffer| memory.mark_unknown(buffer.base, buffer.bytes));
-            summary.kernel_prints |= uses.prints;
-            kernel.is_misguided |= guiding.iter().any(|it| memory.has_unknown(it.base, it.bytes));
-        }
-    }
-
-    /// The launch is not run at all.
-    pub fn leave_unknown(&mut self, launch: &Launch) {
-        let Unknowns { summary, uses, .. } = &mut self.unknowns;
-        let uses = uses
-            .entry(launch.kernel)
-            .or_insert_with(|| KernelUses::new(self.executable.program(), launch.kernel));
-        let Buffers { written, steering, .. } = uses.buffers(launch, &self.executable, &self.memory);
-        written.iter().for_each(|buffer| self.memory.mark_unknown(buffer.base, buffer.bytes));
-        summary.total |= steering.iter().any(|it| self.memory.has_unknown(it.base, it.bytes));
-    }
-
-    /// Charges fuel for the bytes that a copy really moves, or else leaves its target unknown and says so.
-    pub fn skips_copy(&mut self, copy: &Copy) -> bool {
-        let Extent([width, rows, slices]) = copy.extent;
-        let moved = self.moved_by(copy);
-        let is_pointless =
-            self.unknowns.host_is_in_doubt() || self.memory.has_unknown(copy.from.address, width);
-        let is_too_much = self.unknowns.copy_fuel >= self.fuel.full;
-        if self.fuel.is_estimating() && moved > ALWAYS_COPIED_BYTES && (is_pointless || is_too_much) {
-            self.unknowns.estimated = true;
-            if !self.unknowns.host_is_in_doubt() {
-                self.memory.mark_unknown(copy.to.address, copy.to.span(copy.extent));
-            }
-            return true;
-        }
-        let fuel = moved / 8 + rows.saturating_mul(slices).saturating_mul(20);
-        self.fuel.used += fuel;
-        self.unknowns.copy_fuel += fuel;
-        false
     }
 }

@@ -42,48 +42,44 @@ impl Run {
     }
 }
 
-impl Machine {
-    /// Call it once the operation has had its effect.
-    pub fn log_work(&mut self, operation: OperationId, command: &Command) {
-        let Some(mut log) = self.recorder.work_log.take() else { return };
-        match command {
-            Command::Kernel(kernel) => log.launches.push(self.logged_launch(operation, kernel)),
-            _ => log.written.extend(self.written_words(operation).map(|words| (operation, words))),
+/// Call it once the operation has had its effect.
+pub(crate) fn log_work(machine: &mut Machine, operation: OperationId, command: &Command) {
+    let Some(mut log) = machine.recorder.work_log.take() else { return };
+    match command {
+        Command::Kernel(kernel) => log.launches.push(logged_launch(machine, operation, kernel)),
+        _ => log.written.extend(written_words(machine, operation).map(|words| (operation, words))),
+    }
+    machine.recorder.work_log = Some(log);
+}
+
+fn logged_launch(machine: &Machine, operation: OperationId, kernel: &KernelLaunch) -> LoggedLaunch {
+    let function = &machine.executable.program().functions[kernel.launch.kernel.index()];
+    let parameters = function.kernel.iter().flat_map(|kernel| &kernel.parameters);
+    let passed = |(parameter, bytes): (&KernelParameter, &Vec<u8>)| {
+        let KernelParameter::Scalar(kind) = *parameter else { return None };
+        let unused_bits = 64 - 8 * bytes.len();
+        let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let whole = (word << unused_bits) as i64 >> unused_bits;
+        match (kind, machine.buffers.range(word, u64::MAX, &machine.memory).filter(|_| unused_bits == 0)) {
+            (MemoryType::F32, _) => Some(Passed::Number(f32::from_bits(word as u32).into())),
+            (MemoryType::F64, _) => Some(Passed::Number(f64::from_bits(word))),
+            (_, Some(range)) => Some(Passed::Pointer(range)),
+            _ => (whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).then_some(Passed::Number(whole as f64)),
         }
-        self.recorder.work_log = Some(log);
-    }
+    };
+    let arguments = parameters.zip(&kernel.launch.arguments).map(passed).collect();
+    LoggedLaunch { operation, arguments, dynamic_shared: kernel.launch.dynamic_shared }
+}
 
-    fn logged_launch(&self, operation: OperationId, kernel: &KernelLaunch) -> LoggedLaunch {
-        let function = &self.executable.program().functions[kernel.launch.kernel.index()];
-        let parameters = function.kernel.iter().flat_map(|kernel| &kernel.parameters);
-        let passed = |(parameter, bytes): (&KernelParameter, &Vec<u8>)| {
-            let KernelParameter::Scalar(kind) = *parameter else { return None };
-            let unused_bits = 64 - 8 * bytes.len();
-            let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-            let whole = (word << unused_bits) as i64 >> unused_bits;
-            match (kind, self.buffer_range(word, u64::MAX).filter(|_| unused_bits == 0)) {
-                (MemoryType::F32, _) => Some(Passed::Number(f32::from_bits(word as u32).into())),
-                (MemoryType::F64, _) => Some(Passed::Number(f64::from_bits(word))),
-                (_, Some(range)) => Some(Passed::Pointer(range)),
-                _ => {
-                    (whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).then_some(Passed::Number(whole as f64))
-                }
-            }
-        };
-        let arguments = parameters.zip(&kernel.launch.arguments).map(passed).collect();
-        LoggedLaunch { operation, arguments, dynamic_shared: kernel.launch.dynamic_shared }
-    }
-
-    fn written_words(&self, operation: OperationId) -> Option<Vec<(u64, u32)>> {
-        let range = self.driver.operation(operation).writes.first()?;
-        let address = self.recorder.histories[range.buffer as usize].address + range.offset;
-        let is_known = !self.unknowns.host_is_in_doubt() && !self.memory.has_unknown(address, range.bytes);
-        let last = (range.bytes / WORD).checked_sub(1).filter(|_| is_known)?;
-        let word = |sample: u64| {
-            let (number, mut bytes) = (last * sample / (SAMPLED_WORDS - 1), [0; WORD as usize]);
-            self.memory.read(address + number * WORD, &mut bytes).ok()?;
-            Some((number, u32::from_le_bytes(bytes)))
-        };
-        (0..SAMPLED_WORDS).map(word).collect()
-    }
+fn written_words(machine: &Machine, operation: OperationId) -> Option<Vec<(u64, u32)>> {
+    let range = machine.driver.operation(operation).writes.first()?;
+    let address = machine.buffers.histories[range.buffer as usize].address + range.offset;
+    let is_known = !machine.unknowns.host_is_in_doubt() && !machine.memory.has_unknown(address, range.bytes);
+    let last = (range.bytes / WORD).checked_sub(1).filter(|_| is_known)?;
+    let word = |sample: u64| {
+        let (number, mut bytes) = (last * sample / (SAMPLED_WORDS - 1), [0; WORD as usize]);
+        machine.memory.read(address + number * WORD, &mut bytes).ok()?;
+        Some((number, u32::from_le_bytes(bytes)))
+    };
+    (0..SAMPLED_WORDS).map(word).collect()
 }

@@ -1,12 +1,16 @@
 //! Allocating, pinning and freeing memory, and telling what a pointer points to.
 
+use super::Cuda;
+use super::adoption::{add_buffer, adopt};
+use super::copies::refuse_pointer;
+use crate::api::synchronize_implicitly;
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
-use crate::recorder::History;
-use std::ops::Range;
+use rustc_hash::FxHashSet;
+use streamlanes_driver::Driver;
 use streamlanes_model::workload::{Dependence, Request, Scope};
-use streamlanes_model::{Buffer, BufferId, BufferRange, MemoryKind, Rule, StackId};
-use streamlanes_vm::{Region, Space};
+use streamlanes_model::{BufferId, MemoryKind, OperationId, Rule};
+use streamlanes_vm::{Memory, Region, Space};
 
 const PORTABLE: u32 = 1;
 const MAPPED: u32 = 2;
@@ -26,45 +30,45 @@ entries! {
     "cudaMallocHost" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, 0),
     "cudaHostAlloc" Allocate(60_000) => |machine, call| allocate_pinned(machine, call, call.unsigned(2)),
     "cudaMallocManaged" Allocate(20_000) => |machine, call| {
-        machine.check_flags(matches!(call.unsigned(2), 1 | 2))?;
+        machine.cuda.check_flags(matches!(call.unsigned(2), 1 | 2))?;
         let address = allocate_now(machine, call, call.word(1), MemoryKind::Managed)?;
-        machine.manage(address, call.word(1), call.unsigned(2));
+        machine.cuda.manage(address, call.word(1), call.unsigned(2), &mut machine.driver);
         Ok(())
     },
     "cudaFree" Free(40_000) => |machine, call| free(machine, call, [MemoryKind::Device, MemoryKind::Managed]),
     "cudaFreeHost" Free(40_000) => |machine, call| free(machine, call, [MemoryKind::Pinned, MemoryKind::Mapped]),
     "cudaHostRegister" Setup(60_000) => register,
     "cudaHostUnregister" Setup(40_000) => |machine, call| {
-        machine.forbid_unless_capture_is_relaxed(call)?;
-        let is_pageable = machine.live_region(call.word(0)).is_some_and(|region| region.space == Space::Pageable);
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
+        let is_pageable = live_region(call.word(0), &machine.memory).is_some_and(|region| region.space == Space::Pageable);
         let error = if is_pageable { Error::HostMemoryNotRegistered } else { Error::InvalidValue };
         require(machine.cuda.registered.contains_key(&call.word(0)), error)?;
         wait_for_device(machine, call, call.device);
         call.then = Some(|machine, call| {
             let bytes = machine.cuda.registered.remove(&call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
             machine.memory.set_space(call.word(0), bytes, Space::Pageable);
-            machine.note_settled(call.word(0), bytes);
+            machine.journal.iter_mut().for_each(|journal| journal.note_unpinning(call.word(0), bytes));
             Ok(())
         });
         Ok(())
     },
     "cudaHostGetDevicePointer" Lookup => |machine, call| {
-        let space = machine.live_region(call.word(1)).map(|region| region.space);
-        machine.check_flags(call.unsigned(2) == 0)?;
+        let space = live_region(call.word(1), &machine.memory).map(|region| region.space);
+        machine.cuda.check_flags(call.unsigned(2) == 0)?;
         if space != Some(Space::Pinned) {
-            return Err(machine.refuse_pointer(call.word(1)));
+            return Err(refuse_pointer(machine, call.word(1)));
         }
         machine.write_word(call.word(0), call.word(1))
     },
     "cudaHostGetFlags" Lookup => |machine, call| {
-        let region = machine.live_region(call.word(1)).filter(|region| region.space == Space::Pinned).ok_or(Error::InvalidValue)?;
+        let region = live_region(call.word(1), &machine.memory).filter(|region| region.space == Space::Pinned).ok_or(Error::InvalidValue)?;
         let flags = machine.cuda.allocations.get(&region.base).map_or(0, |allocation| allocation.flags);
         machine.write_int(call.word(0), (flags & !PORTABLE | MAPPED) as i32)
     },
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
         machine.driver.depends_on(Dependence::Gpu);
-        let (used, total) = (machine.used_bytes(call.device), machine.driver.profile().memory_bytes);
+        let (used, total) = (machine.cuda.used_bytes(call.device, &machine.driver), machine.driver.profile().memory_bytes);
         let wanted = [(call.word(0), total - used), (call.word(1), total)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
     },
@@ -99,169 +103,106 @@ impl Allocation {
     }
 }
 
-impl Machine {
-    /// Allocates, and stores the address through the call's first argument. No bytes give null.
-    pub(super) fn allocate(
-        &mut self,
-        call: &mut Call,
-        bytes: u64,
-        kind: MemoryKind,
-        device: u32,
-    ) -> Outcome<u64> {
-        self.write_word(call.word(0), 0)?;
-        if bytes == 0 {
-            return Ok(0);
-        }
-        let (space, room) = match kind {
-            MemoryKind::Device => (
-                Space::Device(device),
-                self.driver.profile().memory_bytes - self.cuda.devices[device as usize].used,
-            ),
-            MemoryKind::Managed => (Space::Managed, HOST_BYTES),
-            _ => (Space::Pinned, HOST_BYTES),
-        };
-        if bytes > room / GRAIN * GRAIN {
-            return Err(self.refuse(
-                Error::MemoryAllocation,
-                Rule::OutOfMemory { wanted: bytes, free: room },
-                0,
-            ));
-        }
-        let name = self
-            .library_buffer_name(call)
-            .or_else(|| self.recorder.names.created(self.executable.program(), &call.frames))
-            .unwrap_or_else(|| format!("buffer {}", self.driver.buffers().len() + 1));
-        let address = self
-            .memory
-            .allocate(bytes, space, &self.recorder.names.describe_buffer(&name))
-            .ok_or(Error::MemoryAllocation)?;
-        let region = self.memory.find(address).ok_or(Error::MemoryAllocation)?;
-        let buffer = self.add_buffer(call, &region, name, kind, device, call.stack);
-        self.recorder.buffer_ids.insert(region.id, buffer);
-        let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
-        self.cuda.devices[device as usize].used += room;
-        self.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
-        self.cuda.allocations.insert(
-            address,
-            Allocation { buffer, device, source: Source::Driver, doomed: false, room, flags: 0 },
-        );
-        self.write_word(call.word(0), address).map(|()| address)
-    }
-
-    /// Frees it as the call returns.
-    pub(super) fn release_in(&mut self, call: &mut Call, address: u64) {
-        if let Some(allocation) = self.cuda.allocations.get(&address) {
-            self.request(call, Request::Free(allocation.buffer));
-        }
-        self.release(address);
-    }
-
-    pub fn release(&mut self, address: u64) {
-        self.return_room(address);
-        if self.cuda.allocations.remove(&address).is_none() {
-            return;
-        }
-        self.cuda.managed.remove(&address);
-        self.free_memory(address);
-    }
-
-    pub fn free_memory(&mut self, address: u64) {
-        if let (Some(checks), Some(region)) = (&mut self.checks, self.memory.find(address)) {
-            checks.written(address, region.bytes);
-        }
-        self.memory.free(address);
-    }
-
+impl Cuda {
     pub(super) fn return_room(&mut self, address: u64) {
-        if let Some(allocation) = self.cuda.allocations.get_mut(&address) {
-            self.cuda.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.room);
+        if let Some(allocation) = self.allocations.get_mut(&address) {
+            self.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.room);
         }
     }
 
     /// With what the device's pools keep for later.
-    fn used_bytes(&mut self, device: u32) -> u64 {
-        let kept: u64 = self.cuda.pools.iter_mut().map(|pool| pool.spare_bytes_on(device)).sum();
-        (self.cuda.devices[device as usize].used + kept).min(self.driver.profile().memory_bytes)
-    }
-
-    pub(super) fn live_region(&self, address: u64) -> Option<Region> {
-        self.memory.find(address).filter(|region| region.live)
-    }
-
-    fn add_buffer(
-        &mut self,
-        call: &mut Call,
-        region: &Region,
-        name: String,
-        kind: MemoryKind,
-        device: u32,
-        stack: StackId,
-    ) -> BufferId {
-        let id = self.driver.add_buffer(Buffer {
-            name,
-            kind,
-            device,
-            bytes: region.bytes,
-            allocated: 0,
-            freed: None,
-            stack,
-        });
-        self.request(call, Request::Allocate(id));
-        self.recorder.histories.push(History { address: region.base, thread: call.thread, freed: None });
-        id
-    }
-
-    /// Makes memory that CUDA did not allocate a buffer, named after an argument of the call.
-    pub(super) fn adopt(&mut self, call: &mut Call, address: u64, argument: usize) {
-        let Some(region) = self.live_region(address) else { return };
-        if let Some(local) = self.local_at(address) {
-            let Range { start, end } = local.addresses;
-            let region = Region { base: start, bytes: end - start, ..region };
-            let buffer =
-                self.recorder.locals.id(&local).unwrap_or_else(|| self.add_adopted(call, &region, argument));
-            self.recorder.locals.note_use(local, buffer);
-        } else if !self.recorder.buffer_ids.contains_key(&region.id) {
-            let buffer = self.add_adopted(call, &region, argument);
-            self.recorder.buffer_ids.insert(region.id, buffer);
-            self.record_earlier_accesses(region.id);
-        }
-    }
-
-    fn add_adopted(&mut self, call: &mut Call, region: &Region, argument: usize) -> BufferId {
-        // A library's own arguments are not those on the user's line.
-        let argument = if self.library_call_name(call).is_some() { usize::MAX } else { argument };
-        let name = crate::names::argument_name(self.executable.program(), &call.frames, argument)
-            .unwrap_or_else(|| "data".into());
-        let (kind, device) = match region.space {
-            Space::Device(device) => (MemoryKind::Device, device),
-            Space::Managed => (MemoryKind::Managed, 0),
-            Space::Pinned => (MemoryKind::Pinned, 0),
-            Space::Pageable | Space::ReadOnly => (MemoryKind::Pageable, 0),
-        };
-        self.add_buffer(call, region, name, kind, device, 0)
-    }
-
-    /// The part of a known buffer that starts at `address`, cut at the buffer's end.
-    pub fn buffer_range(&self, address: u64, bytes: u64) -> Option<BufferRange> {
-        if let Some(range) = self.recorder.locals.range(address, bytes) {
-            return Some(range);
-        }
-        let region = self.memory.find(address)?;
-        let offset = address - region.base;
-        let buffer = *self.recorder.buffer_ids.get(&region.id)?;
-        Some(BufferRange { buffer, offset, bytes: bytes.min(region.bytes.saturating_sub(offset)) })
+    fn used_bytes(&mut self, device: u32, driver: &Driver) -> u64 {
+        let kept: u64 = self.pools.iter_mut().map(|pool| pool.spare_bytes_on(device)).sum();
+        (self.devices[device as usize].used + kept).min(driver.profile().memory_bytes)
     }
 }
 
+/// Allocates, and stores the address through the call's first argument. No bytes give null.
+pub(super) fn allocate_buffer(
+    machine: &mut Machine,
+    call: &mut Call,
+    bytes: u64,
+    kind: MemoryKind,
+    device: u32,
+) -> Outcome<u64> {
+    machine.write_word(call.word(0), 0)?;
+    if bytes == 0 {
+        return Ok(0);
+    }
+    let (space, room) = match kind {
+        MemoryKind::Device => (
+            Space::Device(device),
+            machine.driver.profile().memory_bytes - machine.cuda.devices[device as usize].used,
+        ),
+        MemoryKind::Managed => (Space::Managed, HOST_BYTES),
+        _ => (Space::Pinned, HOST_BYTES),
+    };
+    if bytes > room / GRAIN * GRAIN {
+        return Err(machine.cuda.refuse(
+            Error::MemoryAllocation,
+            Rule::OutOfMemory { wanted: bytes, free: room },
+            0,
+        ));
+    }
+    let name = machine
+        .cuda
+        .library_buffer_name(call, &machine.executable)
+        .or_else(|| machine.recorder.names.created(machine.executable.program(), &call.frames))
+        .unwrap_or_else(|| format!("buffer {}", machine.driver.buffers().len() + 1));
+    let address = machine
+        .memory
+        .allocate(bytes, space, &machine.recorder.names.describe_buffer(&name))
+        .ok_or(Error::MemoryAllocation)?;
+    let region = machine.memory.find(address).ok_or(Error::MemoryAllocation)?;
+    let buffer = add_buffer(machine, call, &region, name, kind, device, call.stack);
+    machine.buffers.ids.insert(region.id, buffer);
+    let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
+    machine.cuda.devices[device as usize].used += room;
+    machine.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
+    machine.cuda.allocations.insert(
+        address,
+        Allocation { buffer, device, source: Source::Driver, doomed: false, room, flags: 0 },
+    );
+    machine.write_word(call.word(0), address).map(|()| address)
+}
+
+/// Frees it as the call returns.
+pub(super) fn release_in(machine: &mut Machine, call: &mut Call, address: u64) {
+    if let Some(allocation) = machine.cuda.allocations.get(&address) {
+        machine.request(call, Request::Free(allocation.buffer));
+    }
+    release(machine, address);
+}
+
+pub(crate) fn release(machine: &mut Machine, address: u64) {
+    machine.cuda.return_room(address);
+    if machine.cuda.allocations.remove(&address).is_none() {
+        return;
+    }
+    machine.cuda.managed.remove(&address);
+    free_memory(machine, address);
+}
+
+pub(crate) fn free_memory(machine: &mut Machine, address: u64) {
+    if let (Some(checks), Some(region)) = (&mut machine.checks, machine.memory.find(address)) {
+        checks.written(address, region.bytes);
+    }
+    machine.memory.free(address);
+}
+
+pub(super) fn live_region(address: u64, memory: &Memory) -> Option<Region> {
+    memory.find(address).filter(|region| region.live)
+}
+
 fn allocate_now(machine: &mut Machine, call: &mut Call, bytes: u64, kind: MemoryKind) -> Outcome<u64> {
-    machine.forbid_unless_capture_is_relaxed(call)?;
-    let address = machine.allocate(call, bytes, kind, call.device)?;
-    machine.synchronize_implicitly(call);
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
+    let address = allocate_buffer(machine, call, bytes, kind, call.device)?;
+    synchronize_implicitly(machine, call);
     Ok(address)
 }
 
 fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
-    machine.check_flags(flags < 8)?;
+    machine.cuda.check_flags(flags < 8)?;
     let kind = if flags & MAPPED == 0 { MemoryKind::Pinned } else { MemoryKind::Mapped };
     let address = allocate_now(machine, call, call.word(1), kind)?;
     machine.cuda.allocations.entry(address).and_modify(|allocation| allocation.flags = flags);
@@ -271,12 +212,27 @@ fn allocate_pinned(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcom
 
 /// The driver waits, but CUDA does not promise that it does, so this orders nothing.
 fn wait_for_device(machine: &mut Machine, call: &mut Call, device: u32) {
-    let scope = machine.work_on_buffer(call.word(0)).map_or(Scope::Device(device), Scope::Commands);
+    let scope = work_on_buffer(machine, call.word(0)).map_or(Scope::Device(device), Scope::Commands);
     machine.request(call, Request::Drain(scope));
 }
 
+/// With a schedule, a free follows only the work that names its buffer: the last of each stream.
+fn work_on_buffer(machine: &Machine, address: u64) -> Option<Vec<OperationId>> {
+    let Machine { guide, gpu, buffers, memory, driver, .. } = machine;
+    let buffer = guide.as_ref().and(buffers.range(address, 1, memory))?.buffer;
+    let mut streams = FxHashSet::default();
+    let work = (0..driver.operation_count() as OperationId).rev().filter(|&id| {
+        gpu.possible_accesses(id, buffers, memory, driver)
+            .iter()
+            .flatten()
+            .any(|range| range.buffer == buffer)
+            && streams.insert(driver.operation(id).stream)
+    });
+    Some(work.collect())
+}
+
 fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outcome {
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     if call.word(0) == 0 {
         return Ok(());
     }
@@ -284,7 +240,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     let kind = machine.driver.buffer(allocation.buffer).kind;
     require(kinds.contains(&kind) && !allocation.doomed, Error::InvalidValue)?;
     allocation.doomed = true;
-    machine.recorder.histories[allocation.buffer as usize].freed = Some(call.stack);
+    machine.buffers.histories[allocation.buffer as usize].freed = Some(call.stack);
     let device = allocation.device;
     match allocation.source {
         Source::Driver => wait_for_device(machine, call, device),
@@ -294,8 +250,8 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     call.then = Some(|machine, call| {
         // With a schedule, a kernel that reaches the buffer through another may still be to come.
         match machine.guide.is_some() && !machine.gpu.issued.is_empty() {
-            true => machine.return_room(call.word(0)),
-            false => machine.release_in(call, call.word(0)),
+            true => machine.cuda.return_room(call.word(0)),
+            false => release_in(machine, call, call.word(0)),
         }
         Ok(())
     });
@@ -303,10 +259,10 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
 }
 
 fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     let (address, bytes) = (call.word(0), call.word(1));
-    let region = machine.live_region(address).ok_or(Error::InvalidValue)?;
-    machine.check_flags(call.unsigned(2) < 16)?;
+    let region = live_region(address, &machine.memory).ok_or(Error::InvalidValue)?;
+    machine.cuda.check_flags(call.unsigned(2) < 16)?;
     require(bytes > 0 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
     let bytes = bytes.min(region.base + region.bytes - address);
     let last_before_end = machine.cuda.registered.range(..address + bytes).next_back();
@@ -317,18 +273,18 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     require(region.space == Space::Pageable, Error::InvalidValue)?;
     machine.cuda.registered.insert(address, bytes);
     machine.memory.set_space(address, bytes, Space::Pinned);
-    machine.adopt(call, address, 0);
-    if let Some(range) = machine.buffer_range(address, bytes) {
+    adopt(machine, call, address, 0);
+    if let Some(range) = machine.buffers.range(address, bytes, &machine.memory) {
         machine.driver.buffer_mut(range.buffer).kind = MemoryKind::Pinned;
     }
-    machine.synchronize_implicitly(call);
+    synchronize_implicitly(machine, call);
     machine.request(call, Request::Pin { bytes });
     Ok(())
 }
 
 fn pointer_attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (to, pointer) = (call.word(0), call.word(1));
-    let region = machine.live_region(pointer);
+    let region = live_region(pointer, &machine.memory);
     let owner = region
         .and_then(|region| machine.cuda.allocations.get(&region.base))
         .map_or(0, |known| known.device as i32);

@@ -1,16 +1,17 @@
 //! What a GPU reports about itself, worked out from its profile.
 
+use super::device::device_number;
 use crate::call::Error;
 use streamlanes_driver::Hardware;
 
 entries! {
     "cudaDeviceGetAttribute" Property => |machine, call| {
-        let device = machine.device_number(call.int(2))?;
+        let device = device_number(machine, call.int(2))?;
         let value = attribute(machine.driver.hardware(), call.int(1), device).ok_or(Error::InvalidValue)?;
         machine.write_int(call.word(0), value as i32)
     },
     "__sl_cudaGetDeviceProperties" Property => |machine, call| {
-        machine.device_number(call.int(2))?;
+        device_number(machine, call.int(2))?;
         let name: Vec<u8> = machine.driver.profile().name.bytes().take(255).collect();
         machine.write_bytes(call.word(0), &name)?;
         machine.write_word(call.word(1), machine.driver.profile().memory_bytes)

@@ -1,11 +1,14 @@
 //! Stream capture: work becomes graph nodes, and calls that cannot be captured spoil the capture.
 
+use super::Cuda;
 use super::failures::Blame;
 use super::graphs::read_nodes;
-use crate::call::{Call, Error, Outcome, require};
+use super::streams::stream_of;
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use std::collections::BTreeMap;
+use streamlanes_driver::Driver;
 use streamlanes_model::{Fact, OperationId, Rule, StackId, StreamId, StreamKind};
 use streamlanes_vm::Space;
 
@@ -19,14 +22,14 @@ entries! {
     "cudaStreamBeginCapture" Stream(StreamSetting) => |machine, call| begin(machine, call, None, call.unsigned(1)),
     "__sl_cudaStreamBeginCaptureToGraph" Stream(StreamSetting) => |machine, call| {
         let graph = call.word(1);
-        machine.graph(graph)?;
+        machine.cuda.graphs.graph(graph)?;
         require(!machine.cuda.captures.builds(graph), Error::IllegalState)?;
         let last_nodes = read_nodes(machine, graph, call.word(2), call.word(3))?;
         begin(machine, call, Some(CapturePoint { graph, last_nodes }), call.unsigned(4))
     },
     "cudaStreamUpdateCaptureDependencies" Stream(StreamSetting) => update_dependencies,
     "cudaThreadExchangeStreamCaptureMode" Lookup => |machine, call| {
-        let mode = machine.read_unsigned(call.word(0))?;
+        let mode = machine.memory.read_unsigned(call.word(0))?;
         require(mode <= RELAXED, Error::InvalidValue)?;
         let old = machine.cuda.captures.thread_modes.insert(call.key, mode).unwrap_or(GLOBAL);
         machine.write_int(call.word(0), old as i32)
@@ -87,104 +90,114 @@ impl Captures {
     fn of(&mut self, stream: StreamId) -> Option<&mut Capture> {
         self.open.get_mut(&self.streams.get(&stream)?.graph)
     }
-}
 
-impl Machine {
     /// Where the stream stands in its capture, if it is in one.
-    pub(super) fn capture_point(&mut self, stream: StreamId) -> Outcome<Option<CapturePoint>> {
-        if self.cuda.captures.open.is_empty() {
+    pub(super) fn point(&mut self, stream: StreamId, driver: &Driver) -> Outcome<Option<CapturePoint>> {
+        if self.open.is_empty() {
             return Ok(None);
         }
-        if let Some(other) = self.capture_linked_to(stream) {
-            self.invalidate_capture(other, Error::CaptureImplicit)?;
+        if let Some(other) = self.linked_to(stream, driver) {
+            self.invalidate(other, Error::CaptureImplicit)?;
         }
-        require(
-            self.cuda.captures.of(stream).is_none_or(|capture| !capture.invalid),
-            Error::CaptureInvalidated,
-        )?;
-        Ok(self.cuda.captures.streams.get(&stream).cloned())
+        require(self.of(stream).is_none_or(|capture| !capture.invalid), Error::CaptureInvalidated)?;
+        Ok(self.streams.get(&stream).cloned())
     }
 
     /// For the legacy stream: a blocking stream that is being captured, and so would have to wait for it.
-    fn capture_linked_to(&self, stream: StreamId) -> Option<StreamId> {
-        let legacy = Some(self.driver.stream(stream)).filter(|stream| stream.kind == StreamKind::Legacy)?;
-        self.cuda.captures.streams.keys().copied().find(|&other| {
-            let other = self.driver.stream(other);
+    fn linked_to(&self, stream: StreamId, driver: &Driver) -> Option<StreamId> {
+        let legacy = Some(driver.stream(stream)).filter(|stream| stream.kind == StreamKind::Legacy)?;
+        self.streams.keys().copied().find(|&other| {
+            let other = driver.stream(other);
             other.device == legacy.device && other.kind != StreamKind::NonBlocking
         })
     }
 
-    /// Makes the command a node if the stream is being captured, and says whether it is.
-    pub fn capture(&mut self, stream: StreamId, command: &Command, call: &Call) -> Outcome<bool> {
-        let Some(CapturePoint { graph, last_nodes }) = self.capture_point(stream)? else { return Ok(false) };
-        let node = self.add_node(graph, command.clone(), last_nodes, call.stack)?;
-        self.cuda.captures.streams.insert(stream, CapturePoint { graph, last_nodes: vec![node] });
-        Ok(true)
-    }
-
-    /// The call has issued this operation to a stream that is not being captured.
-    pub fn check_for_escape(&mut self, call: &Call, operation: OperationId) {
-        let is_capturing = self.cuda.captures.open.values().any(|capture| capture.thread == call.key);
-        if is_capturing && self.driver.operation(operation).engine.is_some() {
-            let begun = self.recorder.locations(&[self.cuda.captures.begun]).into_iter().next();
-            self.report(Fact::EscapedCapture { operation, begun }, &[], Some(operation));
-        }
-    }
-
     /// The stream waits for an event that was recorded in a capture.
-    pub(super) fn join_capture(&mut self, stream: StreamId, mut point: CapturePoint) -> Outcome {
-        require(self.cuda.captures.open.contains_key(&point.graph), Error::InvalidValue)?;
-        require(self.driver.stream(stream).kind != StreamKind::Legacy, Error::CaptureImplicit)?;
-        if let Some(own) = self.capture_point(stream)? {
+    pub(super) fn join(&mut self, stream: StreamId, mut point: CapturePoint, driver: &Driver) -> Outcome {
+        require(self.open.contains_key(&point.graph), Error::InvalidValue)?;
+        require(driver.stream(stream).kind != StreamKind::Legacy, Error::CaptureImplicit)?;
+        if let Some(own) = self.point(stream, driver)? {
             if own.graph != point.graph {
-                return self.invalidate_capture(stream, Error::CaptureMerge);
+                return self.invalidate(stream, Error::CaptureMerge);
             }
             point.last_nodes.retain(|node| !own.last_nodes.contains(node));
             point.last_nodes.splice(0..0, own.last_nodes);
         }
-        self.cuda.captures.streams.insert(stream, point);
+        self.streams.insert(stream, point);
         Ok(())
     }
 
     /// Fails with `error` and spoils the stream's capture, if it is in one.
-    pub(super) fn invalidate_capture(&mut self, stream: StreamId, error: Error) -> Outcome {
-        let Some(capture) = self.cuda.captures.of(stream) else { return Ok(()) };
+    pub(super) fn invalidate(&mut self, stream: StreamId, error: Error) -> Outcome {
+        let Some(capture) = self.of(stream) else { return Ok(()) };
         capture.invalid = true;
         Err(error)
     }
 
-    pub(super) fn use_captured_event(&mut self, point: &CapturePoint) -> Error {
-        let Some(capture) = self.cuda.captures.open.get_mut(&point.graph) else { return Error::InvalidValue };
+    pub(super) fn use_event(&mut self, point: &CapturePoint) -> Error {
+        let Some(capture) = self.open.get_mut(&point.graph) else { return Error::InvalidValue };
         capture.invalid = true;
         Error::CapturedEvent
     }
 
-    pub(super) fn forbid_while_capturing(&mut self, stream: StreamId) -> Outcome {
-        self.capture_point(stream)?;
-        self.invalidate_capture(stream, Error::CaptureUnsupported)
+    pub(super) fn forbid_in(&mut self, stream: StreamId, driver: &Driver) -> Outcome {
+        self.point(stream, driver)?;
+        self.invalidate(stream, Error::CaptureUnsupported)
     }
 
-    pub(super) fn forbid_while_device_captures(&mut self, device: u32) -> Outcome {
-        let mut streams = self.cuda.captures.streams.keys().copied();
-        let stream = streams.find(|&stream| self.driver.stream(stream).device == device);
-        stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
+    pub(super) fn forbid_on_device(&mut self, device: u32, driver: &Driver) -> Outcome {
+        let mut streams = self.streams.keys().copied();
+        let stream = streams.find(|&stream| driver.stream(stream).device == device);
+        stream.map_or(Ok(()), |stream| self.invalidate(stream, Error::CaptureUnsupported))
     }
 
-    pub(super) fn forbid_unless_capture_is_relaxed(&mut self, call: &Call) -> Outcome {
-        let own_mode = self.cuda.captures.thread_modes.get(&call.key).copied().unwrap_or(GLOBAL);
+    pub(super) fn forbid_unless_relaxed(&mut self, call: &Call) -> Outcome {
+        let own_mode = self.thread_modes.get(&call.key).copied().unwrap_or(GLOBAL);
         let forbids = |capture: &&Capture| {
             let is_own = capture.mode != RELAXED && capture.thread == call.key;
             own_mode != RELAXED && (is_own || own_mode == GLOBAL && capture.mode == GLOBAL)
         };
-        let stream = self.cuda.captures.open.values().find(forbids).map(|capture| capture.origin);
-        stream.map_or(Ok(()), |stream| self.invalidate_capture(stream, Error::CaptureUnsupported))
+        let stream = self.open.values().find(forbids).map(|capture| capture.origin);
+        stream.map_or(Ok(()), |stream| self.invalidate(stream, Error::CaptureUnsupported))
+    }
+}
+
+impl Cuda {
+    /// Makes the command a node if the stream is being captured, and says whether it is.
+    pub fn capture(
+        &mut self,
+        stream: StreamId,
+        command: &Command,
+        call: &Call,
+        driver: &Driver,
+    ) -> Outcome<bool> {
+        let Some(CapturePoint { graph, last_nodes }) = self.captures.point(stream, driver)? else {
+            return Ok(false);
+        };
+        let node = self.graphs.add_node(graph, command.clone(), last_nodes, call.stack)?;
+        self.captures.streams.insert(stream, CapturePoint { graph, last_nodes: vec![node] });
+        Ok(true)
+    }
+}
+
+/// The call has issued this operation to a stream that is not being captured.
+pub(crate) fn check_for_escape(machine: &mut Machine, call: &Call, operation: OperationId) {
+    let is_capturing = machine.cuda.captures.open.values().any(|capture| capture.thread == call.key);
+    if is_capturing && machine.driver.operation(operation).engine.is_some() {
+        let begun = machine.recorder.locations(&[machine.cuda.captures.begun]).into_iter().next();
+        machine.recorder.report(
+            Fact::EscapedCapture { operation, begun },
+            0,
+            Some(operation),
+            &machine.driver,
+        );
     }
 }
 
 /// The graph's handle serves as the capture's id too.
 fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let stream = machine.stream(call, call.word(0))?;
-    require(machine.capture_linked_to(stream).is_none(), Error::CaptureImplicit)?;
+    let stream = stream_of(machine, call, call.word(0))?;
+    require(machine.cuda.captures.linked_to(stream, &machine.driver).is_none(), Error::CaptureImplicit)?;
     let status = machine.cuda.captures.of(stream).map_or(0, |capture| 1 + i32::from(capture.invalid));
     machine.write_int(call.word(1), status)?;
     let Some(CapturePoint { graph, last_nodes }) = machine.cuda.captures.streams.get(&stream).cloned() else {
@@ -192,7 +205,7 @@ fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
     };
     let mut list = 0;
     if call.word(4) != 0 {
-        let nodes = machine.graph(graph)?;
+        let nodes = machine.cuda.graphs.graph(graph)?;
         let handles = Vec::from_iter(last_nodes.iter().flat_map(|&node| nodes[node].handle.to_le_bytes()));
         let room = machine.memory.allocate(handles.len() as u64, Space::Pageable, "a capture's last nodes");
         list = room.ok_or(Error::MemoryAllocation)?;
@@ -203,8 +216,8 @@ fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn update_dependencies(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let stream = machine.stream(call, call.word(0))?;
-    let mut point = machine.capture_point(stream)?.ok_or(Error::IllegalState)?;
+    let stream = stream_of(machine, call, call.word(0))?;
+    let mut point = machine.cuda.captures.point(stream, &machine.driver)?.ok_or(Error::IllegalState)?;
     let given = read_nodes(machine, point.graph, call.word(1), call.word(2))?;
     point.last_nodes.retain(|node| call.unsigned(3) != SET_DEPENDENCIES && !given.contains(node));
     point.last_nodes.extend(given);
@@ -214,7 +227,7 @@ fn update_dependencies(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 /// Captures into a new graph, unless `start` names a place in one.
 fn begin(machine: &mut Machine, call: &Call, start: Option<CapturePoint>, mode: u32) -> Outcome {
-    let origin = machine.stream(call, call.word(0))?;
+    let origin = stream_of(machine, call, call.word(0))?;
     require(mode <= RELAXED, Error::InvalidValue)?;
     require(machine.driver.stream(origin).kind != StreamKind::Legacy, Error::CaptureUnsupported)?;
     require(!machine.cuda.captures.streams.contains_key(&origin), Error::IllegalState)?;
@@ -236,7 +249,7 @@ fn begin(machine: &mut Machine, call: &Call, start: Option<CapturePoint>, mode: 
 }
 
 fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let stream = machine.stream(call, call.word(0))?;
+    let stream = stream_of(machine, call, call.word(0))?;
     // A capture into a given graph needs no place for the result.
     let give = |machine: &mut Machine, graph| {
         if call.word(1) == 0 { Ok(()) } else { machine.write_word(call.word(1), graph) }
@@ -248,7 +261,7 @@ fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     let &mut Capture { origin, thread, mode, invalid, earlier_nodes } =
         captures.of(stream).ok_or(Error::IllegalState)?;
     if origin != stream {
-        return machine.invalidate_capture(stream, Error::CaptureUnmatched);
+        return machine.cuda.captures.invalidate(stream, Error::CaptureUnmatched);
     }
     require(mode == RELAXED || thread == call.key, Error::CaptureWrongThread)?;
     captures.open.remove(&graph);
@@ -262,7 +275,7 @@ fn end(machine: &mut Machine, call: &mut Call) -> Outcome {
     for (index, node) in nodes.iter().enumerate().skip(earlier_nodes).rev() {
         if !joined[index] {
             let stack = node.stack;
-            return Err(machine.refuse(Error::CaptureUnjoined, Rule::ForkNotJoined, stack));
+            return Err(machine.cuda.refuse(Error::CaptureUnjoined, Rule::ForkNotJoined, stack));
         }
         node.after.iter().for_each(|&earlier| joined[earlier] = true);
     }

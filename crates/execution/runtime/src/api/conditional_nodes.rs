@@ -1,8 +1,8 @@
 //! Making conditional nodes, and fixing their bodies when a graph is instantiated.
 
 use super::graph_launch::{GraphNode, MAX_DEPTH, in_order};
-use super::graphs::add;
-use crate::call::{Call, Error, Outcome, require};
+use super::graphs::{Graphs, add};
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use crate::nested::{Conditional, ConditionalKind};
@@ -30,7 +30,7 @@ pub(super) struct Condition {
 fn create_condition(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (graph, flags) = (call.word(1), call.unsigned(3));
     require(machine.driver.profile().toolkit >= FIRST_TOOLKIT, Error::NotSupported)?;
-    machine.graph(graph)?;
+    machine.cuda.graphs.graph(graph)?;
     require(flags <= ASSIGN_DEFAULT, Error::InvalidValue)?;
     let address = machine.memory.allocate(4, Space::Device(call.device), "the condition of a node");
     let address = address.ok_or(Error::MemoryAllocation)?;
@@ -41,7 +41,7 @@ fn create_condition(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 /// Reads a `cudaConditionalNodeParams`, and gives it the bodies.
 fn add_conditional(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let [condition, kind_and_size] = machine.read_words(call.word(4))?;
+    let [condition, kind_and_size] = machine.memory.read_words(call.word(4))?;
     let size = (kind_and_size >> 32) as u32;
     let kind = match (kind_and_size as u32, size) {
         (0, 1 | 2) => ConditionalKind::If,
@@ -65,7 +65,7 @@ fn add_conditional(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.write_word(call.word(4) + 16, list)
 }
 
-impl Machine {
+impl Graphs {
     /// A graph's nodes in order, with the bodies that its conditional nodes now have. `defaults` gets the
     /// values that their conditions start with.
     pub(super) fn fixed_nodes(
@@ -74,7 +74,7 @@ impl Machine {
         depth: u32,
         defaults: &mut Vec<(u64, u32)>,
     ) -> Outcome<Vec<GraphNode>> {
-        let conditions = &self.cuda.graphs.conditions;
+        let conditions = &self.conditions;
         require(conditions.values().all(|it| it.graph != graph || it.has_node), Error::InvalidValue)?;
         let mut nodes = in_order(self.graph(graph)?)?;
         require(
@@ -82,12 +82,12 @@ impl Machine {
             Error::InvalidValue,
         )?;
         for node in &mut nodes {
-            if let Some(&embedded) = self.cuda.graphs.embedded.get(&node.handle) {
+            if let Some(&embedded) = self.embedded.get(&node.handle) {
                 node.command = self.child_node(embedded)?;
             }
             let Command::Conditional(conditional) = &mut node.command else { continue };
             let Conditional { condition, graphs, bodies, .. } = Rc::make_mut(conditional);
-            defaults.extend(self.cuda.graphs.conditions[condition].default.map(|value| (*condition, value)));
+            defaults.extend(self.conditions[condition].default.map(|value| (*condition, value)));
             for &body in graphs.iter() {
                 bodies.push(Rc::new(self.fixed_nodes(body, depth + 1, defaults)?));
             }

@@ -1,5 +1,6 @@
 //! Functions that the headers carry out. They call here to fail, so that the error is kept and explained like any other.
 
+use super::device::device_number;
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
 
@@ -14,8 +15,8 @@ entries! {
     "__sl_cudaMemcpyBatchAsync" Lookup => holds,
     "__sl_cudaStreamGetAttribute" Lookup => holds,
     "__sl_cudaStreamSetAttribute" Lookup => holds,
-    "__sl_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" Lookup => |machine, call| machine.check_flags(call.unsigned(0) != 0),
-    "__sl_cudaInitDevice" Lookup => |machine, call| machine.device_number(call.int(0)).map(drop),
+    "__sl_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" Lookup => |machine, call| machine.cuda.check_flags(call.unsigned(0) != 0),
+    "__sl_cudaInitDevice" Lookup => |machine, call| device_number(machine, call.int(0)).map(drop),
     "__sl_cudaDeviceGetByPCIBusId" Lookup => |_, _| Err(Error::InvalidDevice),
 }
 

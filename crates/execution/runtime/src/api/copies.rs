@@ -1,13 +1,20 @@
 //! The copy and memset calls: what they accept, and what they issue.
 
-use crate::call::{Call, Error, Outcome, require};
+use super::Cuda;
+use super::adoption::adopt;
+use super::device::device_number;
+use super::failures::bad_pointer;
+use super::streams::stream_of;
+use super::symbols::symbol;
+use crate::api::synchronize_implicitly;
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::{Command, Issued, Place};
 use crate::copy::{Area, Copy, Extent, Fill, Side};
 use crate::machine::Machine;
 use streamlanes_driver::Staging;
 use streamlanes_model::workload::{Request, Scope, Work};
 use streamlanes_model::{Dependency, OperationId, Promise, Rule};
-use streamlanes_vm::Space;
+use streamlanes_vm::{Executable, Space};
 
 /// The values of `cudaMemcpyKind`.
 const HOST_TO_DEVICE: u32 = 1;
@@ -36,129 +43,135 @@ entries! {
     "cudaMemset2DAsync" Stream(Memset { blocking: false }) => |machine, call| fill_rows(machine, call, Some(call.word(5))),
 }
 
-impl Machine {
-    /// The driver checks the bounds of the memory that it knows; pageable memory it cannot check.
-    fn side(&mut self, call: &Call, area: Area, extent: Extent) -> Outcome<Side> {
-        require(extent.0[1] <= 1 || area.pitches[0] >= extent.0[0], Error::InvalidPitchValue)?;
-        let Some(region) = self.memory.find(area.address) else {
-            return Err(self.refuse_pointer(area.address));
-        };
-        let side = match region.space {
-            Space::Pageable | Space::ReadOnly => Side::Pageable,
-            Space::Pinned => Side::Pinned,
-            Space::Device(device) => Side::Device(device),
-            Space::Managed => Side::Managed(call.device),
-        };
-        let registered = self.cuda.registered.range(..=area.address).next_back();
-        let pinned_end = registered.map(|(start, bytes)| start + bytes).filter(|&end| end > area.address);
-        let room = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
-        let wanted = area.span(extent);
-        match side {
-            Side::Pageable if wanted < LONGEST_PAGEABLE => Ok(side),
-            _ if !region.live => Err(self.refuse_pointer(area.address)),
-            _ if wanted <= room => Ok(side),
-            _ => {
-                let allocated = self
-                    .buffer_range(area.address, 1)
-                    .map_or(0, |range| self.driver.buffer(range.buffer).stack);
-                Err(self.refuse(Error::InvalidValue, Rule::PastTheEnd { wanted, room }, allocated))
-            }
-        }
-    }
-
+impl Cuda {
     /// The error for a pointer that a call was given, if it only names a device variable.
-    fn forbid_dummy(&mut self, address: u64) -> Outcome {
-        let rule = self.dummy_at(address).map(Rule::SymbolAsPointer);
+    fn forbid_dummy(&mut self, address: u64, executable: &Executable) -> Outcome {
+        let rule = self.dummy_at(address, executable).map(Rule::SymbolAsPointer);
         rule.map_or(Ok(()), |rule| Err(self.refuse(Error::InvalidValue, rule, 0)))
     }
+}
 
-    pub(super) fn refuse_pointer(&mut self, address: u64) -> Error {
-        let (rule, other) = self.bad_pointer(address);
-        self.refuse(Error::InvalidValue, rule, other)
-    }
-
-    /// `named` gives the arguments of the call that name the target and the source.
-    pub(super) fn plan_copy(
-        &mut self,
-        call: &mut Call,
-        [to, from]: [Area; 2],
-        extent: Extent,
-        kind: u32,
-        named: [usize; 2],
-    ) -> Outcome<Copy> {
-        require(kind <= INFERRED, Error::InvalidMemcpyDirection)?;
-        let (to_side, from_side) = (self.side(call, to, extent)?, self.side(call, from, extent)?);
-        let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
-        let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
-        if wrong_target || wrong_source {
-            return Err(self.refuse(
-                Error::InvalidValue,
-                Rule::WrongDirection { is_target: wrong_target },
-                0,
-            ));
+/// The driver checks the bounds of the memory that it knows; pageable memory it cannot check.
+fn side(machine: &mut Machine, call: &Call, area: Area, extent: Extent) -> Outcome<Side> {
+    require(extent.0[1] <= 1 || area.pitches[0] >= extent.0[0], Error::InvalidPitchValue)?;
+    let Some(region) = machine.memory.find(area.address) else {
+        return Err(refuse_pointer(machine, area.address));
+    };
+    let side = match region.space {
+        Space::Pageable | Space::ReadOnly => Side::Pageable,
+        Space::Pinned => Side::Pinned,
+        Space::Device(device) => Side::Device(device),
+        Space::Managed => Side::Managed(call.device),
+    };
+    let registered = machine.cuda.registered.range(..=area.address).next_back();
+    let pinned_end = registered.map(|(start, bytes)| start + bytes).filter(|&end| end > area.address);
+    let room = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
+    let wanted = area.span(extent);
+    match side {
+        Side::Pageable if wanted < LONGEST_PAGEABLE => Ok(side),
+        _ if !region.live => Err(refuse_pointer(machine, area.address)),
+        _ if wanted <= room => Ok(side),
+        _ => {
+            let allocated = machine
+                .buffers
+                .range(area.address, 1, &machine.memory)
+                .map_or(0, |range| machine.driver.buffer(range.buffer).stack);
+            Err(machine.cuda.refuse(Error::InvalidValue, Rule::PastTheEnd { wanted, room }, allocated))
         }
-        self.adopt(call, to.address, named[0]);
-        self.adopt(call, from.address, named[1]);
-        Ok(Copy { to, from, extent, to_side, from_side, length: self.take_stated_length(call) })
     }
+}
 
-    /// Reads a `cudaMemcpy3DParms`.
-    pub(super) fn plan_3d_copy(&mut self, call: &mut Call, address: u64) -> Outcome<Copy> {
-        let words: [u64; 20] = self.read_words(address)?;
-        let extent = Extent([words[16], words[17], words[18]]);
-        let Extent([width, height, depth]) = extent;
-        for end in words[..16].chunks(8) {
-            let &[_, x, y, _, _, pitch, _, rows] = end else { continue };
-            let (has_rows, has_slices) = (height > 1 || depth > 1, depth > 1);
-            require(
-                (!has_rows || width <= pitch) && (!has_slices || height <= rows),
-                Error::InvalidPitchValue,
-            )?;
-            let fits = (!has_rows || x <= pitch - width) && (!has_slices || y <= rows - height);
-            require(fits, Error::InvalidValue)?;
-        }
-        let area = |words: &[u64]| {
-            let &[_, x, y, z, base, pitch, _, rows] = words else { return Area::at(0) };
-            let slice = pitch.wrapping_mul(rows);
-            let offset = x.wrapping_add(y.wrapping_mul(pitch)).wrapping_add(z.wrapping_mul(slice));
-            Area { address: base.wrapping_add(offset), pitches: [pitch, slice] }
-        };
-        self.plan_copy(
-            call,
-            [area(&words[8..16]), area(&words[..8])],
-            extent,
-            words[19] as u32,
-            [usize::MAX; 2],
-        )
-    }
+pub(super) fn refuse_pointer(machine: &mut Machine, address: u64) -> Error {
+    let (rule, other) = bad_pointer(machine, address);
+    machine.cuda.refuse(Error::InvalidValue, rule, other)
+}
 
-    pub(super) fn plan_fill(
-        &mut self,
-        call: &mut Call,
-        to: Area,
-        extent: Extent,
-        pattern: Vec<u8>,
-    ) -> Outcome<Fill> {
-        self.forbid_dummy(to.address)?;
-        require(extent.0[1] <= 1 || to.pitches[0] >= extent.0[0], Error::InvalidValue)?;
-        let side = self.side(call, to, extent)?;
-        if side == Side::Pageable {
-            return Err(self.refuse_pointer(to.address));
-        }
-        self.adopt(call, to.address, 0);
-        Ok(Fill { to, extent, pattern, side, length: self.take_stated_length(call) })
+/// `named` gives the arguments of the call that name the target and the source.
+pub(super) fn plan_copy(
+    machine: &mut Machine,
+    call: &mut Call,
+    [to, from]: [Area; 2],
+    extent: Extent,
+    kind: u32,
+    named: [usize; 2],
+) -> Outcome<Copy> {
+    require(kind <= INFERRED, Error::InvalidMemcpyDirection)?;
+    let (to_side, from_side) = (side(machine, call, to, extent)?, side(machine, call, from, extent)?);
+    let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
+    let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
+    if wrong_target || wrong_source {
+        return Err(machine.cuda.refuse(
+            Error::InvalidValue,
+            Rule::WrongDirection { is_target: wrong_target },
+            0,
+        ));
     }
+    adopt(machine, call, to.address, named[0]);
+    adopt(machine, call, from.address, named[1]);
+    Ok(Copy {
+        to,
+        from,
+        extent,
+        to_side,
+        from_side,
+        length: machine.host.take_stated_length(call, &machine.driver),
+    })
+}
+
+/// Reads a `cudaMemcpy3DParms`.
+pub(super) fn plan_3d_copy(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome<Copy> {
+    let words: [u64; 20] = machine.memory.read_words(address)?;
+    let extent = Extent([words[16], words[17], words[18]]);
+    let Extent([width, height, depth]) = extent;
+    for end in words[..16].chunks(8) {
+        let &[_, x, y, _, _, pitch, _, rows] = end else { continue };
+        let (has_rows, has_slices) = (height > 1 || depth > 1, depth > 1);
+        require((!has_rows || width <= pitch) && (!has_slices || height <= rows), Error::InvalidPitchValue)?;
+        let fits = (!has_rows || x <= pitch - width) && (!has_slices || y <= rows - height);
+        require(fits, Error::InvalidValue)?;
+    }
+    let area = |words: &[u64]| {
+        let &[_, x, y, z, base, pitch, _, rows] = words else { return Area::at(0) };
+        let slice = pitch.wrapping_mul(rows);
+        let offset = x.wrapping_add(y.wrapping_mul(pitch)).wrapping_add(z.wrapping_mul(slice));
+        Area { address: base.wrapping_add(offset), pitches: [pitch, slice] }
+    };
+    plan_copy(
+        machine,
+        call,
+        [area(&words[8..16]), area(&words[..8])],
+        extent,
+        words[19] as u32,
+        [usize::MAX; 2],
+    )
+}
+
+pub(super) fn plan_fill(
+    machine: &mut Machine,
+    call: &mut Call,
+    to: Area,
+    extent: Extent,
+    pattern: Vec<u8>,
+) -> Outcome<Fill> {
+    machine.cuda.forbid_dummy(to.address, &machine.executable)?;
+    require(extent.0[1] <= 1 || to.pitches[0] >= extent.0[0], Error::InvalidValue)?;
+    let side = side(machine, call, to, extent)?;
+    if side == Side::Pageable {
+        return Err(refuse_pointer(machine, to.address));
+    }
+    adopt(machine, call, to.address, 0);
+    Ok(Fill { to, extent, pattern, side, length: machine.host.take_stated_length(call, &machine.driver) })
 }
 
 fn copy_line(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let areas = [Area::at(call.word(0)), Area::at(call.word(1))];
-    areas.iter().try_for_each(|area| machine.forbid_dummy(area.address))?;
+    areas.iter().try_for_each(|area| machine.cuda.forbid_dummy(area.address, &machine.executable))?;
     copy(machine, call, areas, Extent::line(call.word(2)), call.unsigned(3), 1, stream)
 }
 
 fn copy_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let areas = [0, 2].map(|index| Area { address: call.word(index), pitches: [call.word(index + 1), 0] });
-    areas.iter().try_for_each(|area| machine.forbid_dummy(area.address))?;
+    areas.iter().try_for_each(|area| machine.cuda.forbid_dummy(area.address, &machine.executable))?;
     // One row needs no pitch, but must not have one that is too small.
     let is_too_small = |area: &Area| (1..call.word(4)).contains(&area.pitches[0]);
     require(call.word(5) != 1 || !areas.iter().any(is_too_small), Error::InvalidValue)?;
@@ -166,11 +179,11 @@ fn copy_rows(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Out
 }
 
 fn copy_slices(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
-    let [.., width, height, depth, _]: [u64; 20] = machine.read_words(call.word(0))?;
+    let [.., width, height, depth, _]: [u64; 20] = machine.memory.read_words(call.word(0))?;
     if Extent([width, height, depth]).bytes() == 0 {
         return Ok(());
     }
-    let copy = machine.plan_3d_copy(call, call.word(0))?;
+    let copy = plan_3d_copy(machine, call, call.word(0))?;
     start_copy(machine, call, copy, stream)
 }
 
@@ -179,7 +192,7 @@ fn copy_symbol(machine: &mut Machine, call: &mut Call, which: usize, stream: Opt
     if call.word(2) == 0 {
         return Ok(());
     }
-    let (_, address, size) = machine.symbol(call, call.word(which))?;
+    let (_, address, size) = symbol(call, call.word(which), &machine.executable)?;
     require(call.word(2).saturating_add(call.word(3)) <= size, Error::InvalidValue)?;
     let wrong_way = if which == 0 { DEVICE_TO_HOST } else { HOST_TO_DEVICE };
     require(![0, wrong_way].contains(&call.unsigned(4)), Error::InvalidMemcpyDirection)?;
@@ -200,23 +213,23 @@ fn copy(
     if extent.bytes() == 0 {
         return Ok(());
     }
-    let copy = machine.plan_copy(call, areas, extent, kind, [0, source_argument])?;
+    let copy = plan_copy(machine, call, areas, extent, kind, [0, source_argument])?;
     start_copy(machine, call, copy, stream)
 }
 
 /// `stream` is `None` for the calls without `Async`.
 fn start_copy(machine: &mut Machine, call: &mut Call, copy: Copy, stream: Option<u64>) -> Outcome {
     let is_blocking = stream.is_none();
-    let stream = machine.stream(call, stream.unwrap_or(0))?;
+    let stream = stream_of(machine, call, stream.unwrap_or(0))?;
     if is_blocking {
-        machine.forbid_while_capturing(stream)?;
+        machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     }
     if copy.to_side.device().is_some() && copy.to_side.device() == copy.from_side.device() {
-        machine.synchronize_implicitly(call);
+        synchronize_implicitly(machine, call);
     }
     let Some(id) = machine.submit(call, stream, Command::Copy(copy.clone()))? else { return Ok(()) };
     let Some(staging) = call.timing.staging() else { return Ok(()) };
-    machine.note_staging(id, copy.from, copy.extent);
+    machine.journal.iter_mut().for_each(|journal| journal.note_staging(id, &copy));
     match staging {
         Staging::AtOnce => return stage_upload(machine, call),
         Staging::AfterWaiting => call.then = Some(stage_upload),
@@ -253,14 +266,14 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
 /// Without `Async` it does not block the host, but is ordered against all work on the GPUs involved.
 fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let mut devices =
-        vec![call.device, machine.device_number(call.int(1))?, machine.device_number(call.int(3))?];
+        vec![call.device, device_number(machine, call.int(1))?, device_number(machine, call.int(3))?];
     let (areas, extent) = ([Area::at(call.word(0)), Area::at(call.word(2))], Extent::line(call.word(4)));
     if stream.is_some() || extent.bytes() == 0 {
         return copy(machine, call, areas, extent, DEVICE_TO_DEVICE, 2, stream);
     }
-    let copy = machine.plan_copy(call, areas, extent, DEVICE_TO_DEVICE, [0, 2])?;
-    let stream = machine.stream(call, 0)?;
-    machine.forbid_while_capturing(stream)?;
+    let copy = plan_copy(machine, call, areas, extent, DEVICE_TO_DEVICE, [0, 2])?;
+    let stream = stream_of(machine, call, 0)?;
+    machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     devices.sort_unstable();
     devices.dedup();
     devices.retain(|&device| device != call.device);
@@ -301,8 +314,8 @@ fn fill(
     if extent.bytes() == 0 {
         return Ok(());
     }
-    let fill = machine.plan_fill(call, to, extent, vec![byte])?;
-    let stream = machine.stream(call, stream.unwrap_or(0))?;
-    machine.synchronize_implicitly(call);
+    let fill = plan_fill(machine, call, to, extent, vec![byte])?;
+    let stream = stream_of(machine, call, stream.unwrap_or(0))?;
+    synchronize_implicitly(machine, call);
     machine.submit(call, stream, Command::Fill(fill)).map(drop)
 }

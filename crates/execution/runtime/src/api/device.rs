@@ -1,17 +1,20 @@
 //! Choosing, waiting for and resetting a GPU; its limits; peer access; and the last error.
 
 use super::Cuda;
-use super::allocation::Source;
+use super::allocation::{Source, release_in};
 use super::handles::Handles;
 use super::pools::Pool;
+use crate::api::synchronize_implicitly;
 use crate::call::{Call, Error, Outcome, require};
+use crate::host::HostThreads;
 use crate::machine::Machine;
 use std::collections::BTreeSet;
 use streamlanes_driver::Driver;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{MAX_GPUS, PeerLink, Profile, Rule, Stream, StreamId, StreamKind};
-use streamlanes_vm::Space;
+use streamlanes_stdlib::CLibrary;
+use streamlanes_vm::{Executable, Space};
 
 /// The numbers of `cudaLimit`.
 const STACK_LIMIT: usize = 0;
@@ -30,27 +33,27 @@ entries! {
     "cudaPeekAtLastError" LastError => |machine, call| last_error(machine, call, false),
     "cudaGetDeviceCount" Lookup => |machine, call| {
         machine.cuda.counted_gpus = true;
-        let count = machine.visible_gpus();
+        let count = machine.cuda.visible_gpus(&machine.library, &machine.driver);
         machine.write_int(call.word(0), count as i32)?;
         require(count > 0, Error::NoDevice)
     },
     "cudaGetDevice" Lookup => |machine, call| machine.write_int(call.word(0), call.device as i32),
     "cudaSetDevice" Lookup => |machine, call| {
-        machine.caller(call).device = machine.device_number(call.int(0))?;
+        machine.host.caller(call).device = device_number(machine, call.int(0))?;
         // Since CUDA 12 this call makes the context.
         if machine.driver.profile().toolkit >= 12000 {
-            machine.start_cuda();
+            machine.cuda.start(&machine.library, &mut machine.driver);
         }
         Ok(())
     },
     "cudaSetDeviceFlags" Lookup => |machine, call| {
-        machine.check_flags(call.unsigned(0) < 0x100 && (call.unsigned(0) & SCHEDULE_FLAGS).count_ones() <= 1)?;
-        machine.current(call).flags = call.int(0);
+        machine.cuda.check_flags(call.unsigned(0) < 0x100 && (call.unsigned(0) & SCHEDULE_FLAGS).count_ones() <= 1)?;
+        machine.cuda.current(call).flags = call.int(0);
         Ok(())
     },
     "cudaGetDeviceFlags" Lookup => |machine, call| {
         const MAP_HOST: i32 = 8;
-        let flags = machine.current(call).flags | MAP_HOST;
+        let flags = machine.cuda.current(call).flags | MAP_HOST;
         machine.write_int(call.word(0), flags)
     },
     "cudaRuntimeGetVersion" Property => |machine, call| machine.write_int(call.word(0), machine.driver.profile().toolkit as i32),
@@ -66,28 +69,28 @@ entries! {
     },
     "cudaDeviceSetCacheConfig" Setup(1_000) => |machine, call| {
         require(call.unsigned(0) < 4, Error::InvalidValue)?;
-        machine.forbid_unless_capture_is_relaxed(call)?;
-        machine.current(call).cache_config = call.int(0);
-        machine.synchronize_implicitly(call);
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
+        machine.cuda.current(call).cache_config = call.int(0);
+        synchronize_implicitly(machine, call);
         Ok(())
     },
     "cudaDeviceGetCacheConfig" Lookup => |machine, call| {
-        let config = machine.current(call).cache_config;
+        let config = machine.cuda.current(call).cache_config;
         machine.write_int(call.word(0), config)
     },
     "cudaDeviceCanAccessPeer" Property => |machine, call| {
-        let (device, peer) = (machine.device_number(call.int(1))?, machine.device_number(call.int(2))?);
+        let (device, peer) = (device_number(machine, call.int(1))?, device_number(machine, call.int(2))?);
         machine.write_int(call.word(0), can_access(machine, device, peer).into())
     },
     "cudaDeviceGetP2PAttribute" Property => |machine, call| {
         const ACCESS_SUPPORTED: u32 = 2;
-        let (device, peer) = (machine.device_number(call.int(2))?, machine.device_number(call.int(3))?);
+        let (device, peer) = (device_number(machine, call.int(2))?, device_number(machine, call.int(3))?);
         require(device != peer, Error::InvalidDevice)?;
         require((1..=4).contains(&call.unsigned(1)), Error::InvalidValue)?;
         machine.write_int(call.word(0), (call.unsigned(1) == ACCESS_SUPPORTED && can_access(machine, device, peer)).into())
     },
     "cudaDeviceEnablePeerAccess" Setup(50_000) => |machine, call| {
-        machine.check_flags(call.unsigned(1) == 0)?;
+        machine.cuda.check_flags(call.unsigned(1) == 0)?;
         set_peer_access(machine, call, true)
     },
     "cudaDeviceDisablePeerAccess" Setup(50_000) => |machine, call| set_peer_access(machine, call, false),
@@ -155,18 +158,16 @@ impl Cuda {
     pub fn printf_buffer_bytes(&self) -> u64 {
         self.devices.iter().map(|device| device.limits[PRINTF_LIMIT]).max().unwrap_or(0)
     }
-}
 
-impl Machine {
     pub(super) fn current(&mut self, call: &Call) -> &mut Device {
-        &mut self.cuda.devices[call.device as usize]
+        &mut self.devices[call.device as usize]
     }
 
     /// The driver reads `CUDA_VISIBLE_DEVICES` once. Its list ends at the first entry that names no GPU.
-    pub fn visible_gpus(&mut self) -> u32 {
-        *self.cuda.visible_gpus.get_or_insert_with(|| {
-            let gpus = self.driver.gpus();
-            let Some(list) = self.library.getenv("CUDA_VISIBLE_DEVICES") else { return gpus };
+    pub fn visible_gpus(&mut self, library: &CLibrary, driver: &Driver) -> u32 {
+        *self.visible_gpus.get_or_insert_with(|| {
+            let gpus = driver.gpus();
+            let Some(list) = library.getenv("CUDA_VISIBLE_DEVICES") else { return gpus };
             let numbers = list
                 .split(',')
                 .map_while(|entry| entry.trim().parse().ok().filter(|&number: &u32| number < gpus));
@@ -174,38 +175,36 @@ impl Machine {
         })
     }
 
-    pub(super) fn device_number(&mut self, number: i32) -> Outcome<u32> {
-        let number =
-            u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
-        self.cuda.gpus_used = self.cuda.gpus_used.max(number + 1);
-        let visible = self.visible_gpus();
-        require(visible > 0, Error::NoDevice)?;
-        if number >= visible {
-            return Err(self.refuse(Error::InvalidDevice, Rule::NoSuchGpu { gpus: visible }, 0));
-        }
-        Ok(number)
-    }
-
     /// A program wants more GPUs if it named one that is not there, or counted them and gave up.
-    pub fn gpus_wanted(&self) -> Option<u32> {
-        let gave_up =
-            self.cuda.counted_gpus && self.host.exit_status.is_some() && self.driver.operation_count() == 0;
-        let has_kernels =
-            self.executable.program().functions.iter().any(|function| function.kernel.is_some());
-        let wanted = self.cuda.gpus_used.max(if gave_up && has_kernels { 2 } else { 0 });
-        (wanted > self.driver.gpus()).then_some(wanted)
+    pub fn gpus_wanted(&self, host: &HostThreads, executable: &Executable, driver: &Driver) -> Option<u32> {
+        let gave_up = self.counted_gpus && host.exit_status.is_some() && driver.operation_count() == 0;
+        let has_kernels = executable.program().functions.iter().any(|function| function.kernel.is_some());
+        let wanted = self.gpus_used.max(if gave_up && has_kernels { 2 } else { 0 });
+        (wanted > driver.gpus()).then_some(wanted)
     }
 }
 
+pub(super) fn device_number(machine: &mut Machine, number: i32) -> Outcome<u32> {
+    let number =
+        u32::try_from(number).ok().filter(|&number| number < MAX_GPUS).ok_or(Error::InvalidDevice)?;
+    machine.cuda.gpus_used = machine.cuda.gpus_used.max(number + 1);
+    let visible = machine.cuda.visible_gpus(&machine.library, &machine.driver);
+    require(visible > 0, Error::NoDevice)?;
+    if number >= visible {
+        return Err(machine.cuda.refuse(Error::InvalidDevice, Rule::NoSuchGpu { gpus: visible }, 0));
+    }
+    Ok(number)
+}
+
 fn last_error(machine: &mut Machine, call: &mut Call, clear: bool) -> Outcome {
-    let thread = machine.caller(call);
+    let thread = machine.host.caller(call);
     let error = if clear { thread.last_error.take() } else { thread.last_error };
     call.value = error.map_or(0, |error| error as u64);
     Ok(())
 }
 
 fn synchronize(machine: &mut Machine, call: &mut Call) -> Outcome {
-    machine.forbid_while_device_captures(call.device)?;
+    machine.cuda.captures.forbid_on_device(call.device, &machine.driver)?;
     machine.request(call, Request::Synchronize(Scope::Device(call.device)));
     Ok(())
 }
@@ -219,7 +218,7 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
         .iter()
         .filter(|(_, allocation)| allocation.device == device && allocation.source == Source::Driver);
     let addresses: Vec<u64> = own.map(|(&address, _)| address).collect();
-    addresses.into_iter().for_each(|address| machine.release_in(call, address));
+    addresses.into_iter().for_each(|address| release_in(machine, call, address));
     machine.cuda.streams.remove_where(|&stream| machine.driver.stream(stream).device == device);
     machine.cuda.events.remove_where(|event| event.device == device);
     for (address, bytes) in std::mem::take(&mut machine.cuda.registered) {
@@ -234,18 +233,18 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn set_limit(machine: &mut Machine, call: &mut Call) -> Outcome {
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     let (value, cache_bytes) = (call.word(1), machine.driver.profile().l2_bytes);
     let (is_fixed, most, grain) = match call.unsigned(0) as usize {
         STACK_LIMIT => (false, MOST_STACK_BYTES, 16),
-        PRINTF_LIMIT => (machine.current(call).has_printed, u64::MAX, 1),
-        HEAP_LIMIT => (machine.current(call).has_allocated, u64::MAX, 1),
+        PRINTF_LIMIT => (machine.cuda.current(call).has_printed, u64::MAX, 1),
+        HEAP_LIMIT => (machine.cuda.current(call).has_allocated, u64::MAX, 1),
         FETCH_LIMIT => (false, MOST_FETCH_BYTES, 1),
         PERSISTING_LIMIT => (false, cache_bytes.into(), 1),
         _ => (false, u64::MAX, 1),
     };
     if is_fixed {
-        return Err(machine.refuse(Error::InvalidValue, Rule::LimitIsFixed, 0));
+        return Err(machine.cuda.refuse(Error::InvalidValue, Rule::LimitIsFixed, 0));
     }
     require(value <= most, Error::InvalidValue)?;
     *limit(machine, call, 0)? = value.next_multiple_of(grain);
@@ -259,7 +258,7 @@ fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<
         index != SYNC_DEPTH_LIMIT || machine.driver.profile().compute_capability.0 < 9,
         Error::UnsupportedLimit,
     )?;
-    machine.current(call).limits.get_mut(index).ok_or(Error::InvalidValue)
+    machine.cuda.current(call).limits.get_mut(index).ok_or(Error::InvalidValue)
 }
 
 fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {
@@ -269,10 +268,10 @@ fn can_access(machine: &Machine, device: u32, peer: u32) -> bool {
 }
 
 fn set_peer_access(machine: &mut Machine, call: &Call, enable: bool) -> Outcome {
-    let peer = machine.device_number(call.int(0))?;
+    let peer = device_number(machine, call.int(0))?;
     machine.driver.depends_on(Dependence::Gpu);
     require(!enable || can_access(machine, call.device, peer), Error::PeerAccessUnsupported)?;
-    let peers = &mut machine.current(call).peers;
+    let peers = &mut machine.cuda.current(call).peers;
     let unchanged = if enable { Error::PeerAccessAlreadyEnabled } else { Error::PeerAccessNotEnabled };
     require((*peers & 1 << peer != 0) != enable, unchanged)?;
     *peers ^= 1 << peer;

@@ -1,6 +1,7 @@
 //! Events: each stands for the record that was issued last.
 
 use super::capture::CapturePoint;
+use super::streams::{query, stream_of};
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
 use crate::machine::Machine;
@@ -21,14 +22,14 @@ entries! {
     "cudaStreamWaitEvent" Stream(StreamWait) => wait,
     "cudaEventSynchronize" Stream(Synchronize(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
-        machine.forbid_unless_capture_is_relaxed(call)?;
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
         machine.request(call, Request::Synchronize(Scope::Commands(Vec::from_iter(record))));
         Ok(())
     },
     "cudaEventQuery" Stream(Query(Awaited::Event)) => |machine, call| {
         let record = last_record(machine, call.word(0))?;
-        machine.forbid_unless_capture_is_relaxed(call)?;
-        machine.query(call, Scope::Commands(Vec::from_iter(record)))
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
+        query(machine, call, Scope::Commands(Vec::from_iter(record)))
     },
     "cudaEventElapsedTime" Stream(ElapsedTime) => elapsed_time,
 }
@@ -45,7 +46,7 @@ pub(super) struct Event {
 
 fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     let timed = flags & DISABLE_TIMING == 0;
-    machine.check_flags(flags < 8 && !(timed && flags & INTERPROCESS != 0))?;
+    machine.cuda.check_flags(flags < 8 && !(timed && flags & INTERPROCESS != 0))?;
     let name = machine
         .recorder
         .names
@@ -62,43 +63,51 @@ fn create(machine: &mut Machine, call: &Call, flags: u32) -> Outcome {
     machine.write_word(call.word(0), handle)
 }
 
-impl Machine {
-    /// A graph may outlive its event; the node then only orders the others.
-    pub fn enqueue_record(&mut self, call: &mut Call, place: Place, handle: u64) -> OperationId {
-        let (Ok(index), Ok(event)) = (self.cuda.events.index(handle), self.cuda.events.get(handle)) else {
-            return self.enqueue(call, place, &Command::Empty);
-        };
-        let label = format!("Record {}", event.name);
-        let command = self.plan(call, place, Work::Record { event: index as u32 }, label);
-        let id = self.issue(call, command);
-        if let Ok(event) = self.cuda.events.get(handle) {
-            event.record = Some(id);
-            event.captured = None;
-        }
-        id
+/// A graph may outlive its event; the node then only orders the others.
+pub(crate) fn enqueue_record(
+    machine: &mut Machine,
+    call: &mut Call,
+    place: Place,
+    handle: u64,
+) -> OperationId {
+    let (Ok(index), Ok(event)) = (machine.cuda.events.index(handle), machine.cuda.events.get(handle)) else {
+        return machine.enqueue(call, place, &Command::Empty);
+    };
+    let label = format!("Record {}", event.name);
+    let command = machine.plan(call, place, Work::Record { event: index as u32 }, label);
+    let id = machine.issue(call, command);
+    if let Ok(event) = machine.cuda.events.get(handle) {
+        event.record = Some(id);
+        event.captured = None;
     }
+    id
+}
 
-    pub fn enqueue_wait(&mut self, call: &mut Call, mut place: Place, handle: u64) -> OperationId {
-        let (Ok(index), Ok(event)) = (self.cuda.events.index(handle), self.cuda.events.get(handle)) else {
-            return self.enqueue(call, place, &Command::Empty);
-        };
-        let (record, label) = (event.record, format!("Wait for {}", event.name));
-        place.after.extend(record.map(|on| Dependency { on, reason: Promise::Event }));
-        let command = self.plan(call, place, Work::Wait { event: index as u32, record }, label);
-        self.issue(call, command)
-    }
+pub(crate) fn enqueue_wait(
+    machine: &mut Machine,
+    call: &mut Call,
+    mut place: Place,
+    handle: u64,
+) -> OperationId {
+    let (Ok(index), Ok(event)) = (machine.cuda.events.index(handle), machine.cuda.events.get(handle)) else {
+        return machine.enqueue(call, place, &Command::Empty);
+    };
+    let (record, label) = (event.record, format!("Wait for {}", event.name));
+    place.after.extend(record.map(|on| Dependency { on, reason: Promise::Event }));
+    let command = machine.plan(call, place, Work::Wait { event: index as u32, record }, label);
+    machine.issue(call, command)
 }
 
 fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
-    let (handle, stream) = (call.word(0), machine.stream(call, call.word(1))?);
+    let (handle, stream) = (call.word(0), stream_of(machine, call, call.word(1))?);
     check_external(machine, stream, flags)?;
     let &mut Event { device, created, .. } = machine.cuda.events.get(handle)?;
     let of_stream = machine.driver.stream(stream).device;
     if device != of_stream {
         let rule = Rule::EventOfOtherGpu { event: device, stream: of_stream };
-        return Err(machine.refuse(Error::InvalidResourceHandle, rule, created));
+        return Err(machine.cuda.refuse(Error::InvalidResourceHandle, rule, created));
     }
-    match machine.capture_point(stream)? {
+    match machine.cuda.captures.point(stream, &machine.driver)? {
         Some(point) if flags != EXTERNAL => {
             let event = machine.cuda.events.get(handle)?;
             event.record = None;
@@ -110,23 +119,23 @@ fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
 }
 
 fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (stream, handle, flags) = (machine.stream(call, call.word(0))?, call.word(1), call.unsigned(2));
+    let (stream, handle, flags) = (stream_of(machine, call, call.word(0))?, call.word(1), call.unsigned(2));
     check_external(machine, stream, flags)?;
     let event = machine.cuda.events.get(handle)?;
     let record = event.record;
     if let Some(point) = event.captured.clone().filter(|_| flags != EXTERNAL) {
-        return machine.join_capture(stream, point);
+        return machine.cuda.captures.join(stream, point, &machine.driver);
     }
-    if machine.capture_point(stream)?.is_some() && flags != EXTERNAL {
-        return record.map_or(Ok(()), |_| machine.invalidate_capture(stream, Error::CaptureIsolation));
+    if machine.cuda.captures.point(stream, &machine.driver)?.is_some() && flags != EXTERNAL {
+        return record.map_or(Ok(()), |_| machine.cuda.captures.invalidate(stream, Error::CaptureIsolation));
     }
     machine.submit(call, stream, Command::Wait(handle)).map(drop)
 }
 
 fn check_external(machine: &mut Machine, stream: StreamId, flags: u32) -> Outcome {
-    machine.check_flags(flags <= EXTERNAL)?;
-    if flags == EXTERNAL && machine.capture_point(stream)?.is_none() {
-        return Err(machine.refuse(Error::IllegalState, Rule::ExternalOutsideCapture, 0));
+    machine.cuda.check_flags(flags <= EXTERNAL)?;
+    if flags == EXTERNAL && machine.cuda.captures.point(stream, &machine.driver)?.is_none() {
+        return Err(machine.cuda.refuse(Error::IllegalState, Rule::ExternalOutsideCapture, 0));
     }
     Ok(())
 }
@@ -134,7 +143,7 @@ fn check_external(machine: &mut Machine, stream: StreamId, flags: u32) -> Outcom
 fn last_record(machine: &mut Machine, handle: u64) -> Outcome<Option<OperationId>> {
     let event = machine.cuda.events.get(handle)?;
     match event.captured.clone() {
-        Some(point) => Err(machine.use_captured_event(&point)),
+        Some(point) => Err(machine.cuda.captures.use_event(&point)),
         None => Ok(event.record),
     }
 }
@@ -148,7 +157,7 @@ fn elapsed_time(machine: &mut Machine, call: &mut Call) -> Outcome {
     let ((start, start_device), (end, end_device)) =
         (timed_record(call.word(1))?, timed_record(call.word(2))?);
     require(start_device == end_device, Error::InvalidResourceHandle)?;
-    machine.query(call, Scope::Commands(vec![start, end]))?;
+    query(machine, call, Scope::Commands(vec![start, end]))?;
     machine.note_in_turn(crate::Entry::Timed);
     let time = |id| machine.driver.operation(id).ended.unwrap_or(0) as f64;
     let milliseconds = ((time(end) - time(start)) / 1e6) as f32;

@@ -1,9 +1,11 @@
 //! Asking about a graph's nodes, changing them, and the nodes for events and memory.
 
-use super::allocation::{Allocation, Source};
+use super::allocation::{Allocation, Source, allocate_buffer};
+use super::copies::plan_3d_copy;
+use super::device::device_number;
 use super::graph_launch::GraphNode;
-use super::graphs::{add, read_nodes, write_list};
-use crate::call::{Call, Error, Outcome, require};
+use super::graphs::{add, host_node, kernel_node, memset_node, read_nodes, write_list};
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::Command;
 use crate::copy::Area;
 use crate::machine::Machine;
@@ -23,9 +25,9 @@ entries! {
         add(machine, call, Command::Wait(call.word(4)))
     },
     "__sl_cudaGraphAddMemAllocNode" Setup(10_000) => |machine, call| {
-        let device = machine.device_number(call.int(5))?;
+        let device = device_number(machine, call.int(5))?;
         require(call.word(4) > 0, Error::InvalidValue)?;
-        let address = machine.allocate(call, call.word(4), MemoryKind::Device, device)?;
+        let address = allocate_buffer(machine, call, call.word(4), MemoryKind::Device, device)?;
         machine.cuda.allocations.entry(address).and_modify(Allocation::give_to_graph);
         machine.write_word(call.word(6), address)?;
         add(machine, call, Command::Allocate(machine.cuda.allocations[&address].buffer))
@@ -37,7 +39,7 @@ entries! {
     },
     "__sl_cudaGraphNodeSetParams" Setup(1_000) => |machine, call| {
         let command = read_parameters(machine, call)?;
-        machine.node(call.word(1))?.replace(command)
+        machine.cuda.graphs.node(call.word(1))?.replace(command)
     },
     "__sl_cudaGraphExecNodeSetParams" Setup(1_000) => |machine, call| {
         let command = read_parameters(machine, call)?;
@@ -55,19 +57,19 @@ entries! {
         machine.write_int(call.word(2), is_enabled.into())
     },
     "cudaGraphNodeGetDependencies" Lookup => |machine, call| {
-        let (graph, index) = machine.node_place(call.word(0))?;
-        let nodes = machine.graph(graph)?;
+        let (graph, index) = machine.cuda.graphs.node_place(call.word(0))?;
+        let nodes = machine.cuda.graphs.graph(graph)?;
         let handles = nodes[index].after.iter().map(|&earlier| nodes[earlier].handle).collect();
         write_list(machine, call.word(1), call.word(2), handles)
     },
     "cudaGraphNodeGetDependentNodes" Lookup => |machine, call| {
-        let (graph, index) = machine.node_place(call.word(0))?;
-        let later = machine.graph(graph)?.iter().filter(|node| node.after.contains(&index));
+        let (graph, index) = machine.cuda.graphs.node_place(call.word(0))?;
+        let later = machine.cuda.graphs.graph(graph)?.iter().filter(|node| node.after.contains(&index));
         let handles = later.map(|node| node.handle).collect();
         write_list(machine, call.word(1), call.word(2), handles)
     },
     "cudaGraphNodeFindInClone" Lookup => |machine, call| {
-        let found = machine.graph(call.word(2))?.iter().find(|node| node.original == Some(call.word(1)));
+        let found = machine.cuda.graphs.graph(call.word(2))?.iter().find(|node| node.original == Some(call.word(1)));
         let handle = found.ok_or(Error::InvalidValue)?.handle;
         machine.write_word(call.word(0), handle)
     },
@@ -75,7 +77,7 @@ entries! {
         let graph = call.word(0);
         let from = read_nodes(machine, graph, call.word(1), call.word(3))?;
         let to = read_nodes(machine, graph, call.word(2), call.word(3))?;
-        let nodes = machine.graph(graph)?;
+        let nodes = machine.cuda.graphs.graph(graph)?;
         for (from, to) in from.into_iter().zip(to) {
             require(nodes[to].after.contains(&from), Error::InvalidValue)?;
             nodes[to].after.retain(|&earlier| earlier != from);
@@ -94,19 +96,19 @@ fn executable_node<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut
 fn read_parameters(machine: &mut Machine, call: &mut Call) -> Outcome<Command> {
     let address = call.word(3);
     Ok(match call.int(2) {
-        0 => machine.kernel_node(call, address)?,
-        1 => Command::Copy(machine.plan_3d_copy(call, address)?),
-        2 => machine.memset_node(call, address)?,
-        3 => machine.host_node(address)?,
-        4 => machine.child_node(machine.read_word(address)?)?,
-        6 => Command::Wait(machine.read_word(address)?),
-        7 => Command::Record(machine.read_word(address)?),
+        0 => kernel_node(machine, call, address)?,
+        1 => Command::Copy(plan_3d_copy(machine, call, address)?),
+        2 => memset_node(machine, call, address)?,
+        3 => host_node(machine, address)?,
+        4 => machine.cuda.graphs.child_node(machine.memory.read_word(address)?)?,
+        6 => Command::Wait(machine.memory.read_word(address)?),
+        7 => Command::Record(machine.memory.read_word(address)?),
         _ => return Err(Error::InvalidValue),
     })
 }
 
 fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let node = machine.node(call.word(0))?;
+    let node = machine.cuda.graphs.node(call.word(0))?;
     require(node.type_number() == call.int(1), Error::InvalidValue)?;
     let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
     let words = match node.command.clone() {
@@ -142,9 +144,9 @@ fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
         Command::Record(event) | Command::Wait(event) => vec![event],
         Command::Allocate(buffer) => {
             let Buffer { bytes, device, .. } = *machine.driver.buffer(buffer);
-            vec![machine.recorder.histories[buffer as usize].address, bytes, device.into()]
+            vec![machine.buffers.histories[buffer as usize].address, bytes, device.into()]
         }
-        Command::Free { buffer, .. } => vec![machine.recorder.histories[buffer as usize].address],
+        Command::Free { buffer, .. } => vec![machine.buffers.histories[buffer as usize].address],
         _ => return Err(Error::InvalidDeviceFunction),
     };
     machine.write_bytes(call.word(2), &Vec::from_iter(words.into_iter().flat_map(u64::to_le_bytes)))
@@ -162,10 +164,10 @@ fn lend_arguments(machine: &mut Machine, arguments: &[Vec<u8>]) -> Outcome<u64> 
 }
 
 fn destroy(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (graph, index) = machine.node_place(call.word(0))?;
+    let (graph, index) = machine.cuda.graphs.node_place(call.word(0))?;
     require(!machine.cuda.captures.builds(graph), Error::InvalidValue)?;
     machine.cuda.graphs.nodes.remove(call.word(0))?;
-    let nodes = machine.graph(graph)?;
+    let nodes = machine.cuda.graphs.graph(graph)?;
     nodes.remove(index);
     for node in nodes.iter_mut() {
         node.after.retain(|&earlier| earlier != index);

@@ -1,11 +1,15 @@
 //! Instantiating and launching graphs. Each branch runs in a stream of its own.
 
+use super::graphs::{Graphs, kernel_node};
+use super::streams::stream_of;
+use super::user_objects::release_objects;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
-use crate::condensed::Replays;
+use crate::condensed::{Replays, condense};
 use crate::machine::{MAX_OPERATIONS, Machine};
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use streamlanes_driver::Driver;
 use streamlanes_model::workload::{Request, Work};
 use streamlanes_model::{Dependency, OperationId, Promise, StackId, Stream, StreamId, StreamKind};
 
@@ -21,13 +25,13 @@ entries! {
     "cudaGraphLaunch" Stream(GraphLaunch) => launch,
     // Uploading only saves time on the first launch, which is not modelled.
     "cudaGraphUpload" Setup(1_000) => |machine, call| {
-        let stream = machine.stream(call, call.word(1))?;
-        machine.forbid_while_capturing(stream)?;
+        let stream = stream_of(machine, call, call.word(1))?;
+        machine.cuda.captures.forbid_in(stream, &machine.driver)?;
         executable(machine, call).map(drop)
     },
     "cudaGraphExecUpdate" Setup(5_000) => update,
     "cudaGraphExecKernelNodeSetParams" Setup(1_000) => |machine, call| {
-        let command = machine.kernel_node(call, call.word(2))?;
+        let command = kernel_node(machine, call, call.word(2))?;
         executable(machine, call)?.node(call.word(1))?.replace(command)
     },
     "cudaGraphExecGetFlags" Lookup => |machine, call| {
@@ -36,7 +40,7 @@ entries! {
     },
     "cudaGraphExecDestroy" Setup(5_000) => |machine, call| {
         let graph = machine.cuda.graphs.executables.remove(call.word(0)).map_err(|_| Error::InvalidValue)?;
-        machine.release_objects(call, call.word(0), graph.last_launch);
+        release_objects(machine, call, call.word(0), graph.last_launch);
         Ok(())
     },
 }
@@ -129,62 +133,71 @@ pub(super) fn in_order(nodes: &[GraphNode]) -> Outcome<Vec<GraphNode>> {
     require(ordered.len() == nodes.len(), Error::InvalidValue).map(|()| ordered)
 }
 
-impl Machine {
-    pub fn enqueue_graph(&mut self, call: &mut Call, place: Place, nodes: &[GraphNode]) -> OperationId {
-        let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
-        let own_priorities = place.own_priorities;
-        let edge = |on| Dependency { on, reason: Promise::Graph };
-        let marker = self.plan(call, place, Work::Marker, "Graph starts".into());
-        let start = self.issue(call, marker);
-        let mut operations: Vec<OperationId> = Vec::new();
-        // The last node of each branch. A node goes on where one that it follows left off.
-        let mut branches: Vec<usize> = Vec::new();
-        for (index, node) in nodes.iter().enumerate() {
-            if depth > MAX_DEPTH || self.driver.operation_count() > MAX_OPERATIONS {
-                break;
-            }
-            let branch = branches.iter().position(|last| node.after.contains(last)).unwrap_or_else(|| {
-                branches.push(index);
-                branches.len() - 1
-            });
-            branches[branch] = index;
-            let earlier = node.after.iter().map(|&earlier| operations[earlier]);
-            let after = earlier.chain(node.after.is_empty().then_some(start)).map(edge).collect();
-            let stream = self.branch_stream(stream, depth, branch, &node.command);
-            call.stack = node.stack;
-            let command = if node.is_enabled { &node.command } else { &Command::Empty };
-            let operation = self.enqueue(call, Place { stream, after, depth, own_priorities }, command);
-            self.gpu.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
-            operations.push(operation);
-        }
-        call.stack = launch_stack;
-        let after = branches.iter().map(|&last| edge(operations[last])).collect();
-        let marker = self.plan(
-            call,
-            Place { stream, after, depth, own_priorities },
-            Work::Marker,
-            "Graph ends".into(),
-        );
-        self.issue(call, marker)
-    }
-
+impl Graphs {
     /// The first branch stays in the launch's stream, unless it is a kernel for another GPU.
-    fn branch_stream(&mut self, stream: StreamId, depth: u32, branch: usize, command: &Command) -> StreamId {
-        let own = self.driver.stream(stream).clone();
+    fn branch_stream(
+        &mut self,
+        stream: StreamId,
+        depth: u32,
+        branch: usize,
+        command: &Command,
+        driver: &mut Driver,
+    ) -> StreamId {
+        let own = driver.stream(stream).clone();
         let device = if let Command::Kernel(kernel) = command { kernel.launch.device } else { own.device };
         if branch == 0 && device == own.device {
             return stream;
         }
         let key = (stream, depth, branch * streamlanes_model::MAX_GPUS as usize + device as usize);
-        *self.cuda.graphs.branches.entry(key).or_insert_with(|| {
+        *self.branches.entry(key).or_insert_with(|| {
             let name = format!("{}, branch {}", own.name, branch + 1);
             let branch = Stream { name, device, kind: StreamKind::Graph, ..own };
-            match self.driver.scheduler().is_fed_from_device(stream) {
-                true => self.driver.create_device_stream(branch),
-                false => self.driver.create_stream(branch),
+            match driver.scheduler().is_fed_from_device(stream) {
+                true => driver.create_device_stream(branch),
+                false => driver.create_stream(branch),
             }
         })
     }
+}
+
+pub(crate) fn enqueue_graph(
+    machine: &mut Machine,
+    call: &mut Call,
+    place: Place,
+    nodes: &[GraphNode],
+) -> OperationId {
+    let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
+    let own_priorities = place.own_priorities;
+    let edge = |on| Dependency { on, reason: Promise::Graph };
+    let marker = machine.plan(call, place, Work::Marker, "Graph starts".into());
+    let start = machine.issue(call, marker);
+    let mut operations: Vec<OperationId> = Vec::new();
+    // The last node of each branch. A node goes on where one that it follows left off.
+    let mut branches: Vec<usize> = Vec::new();
+    for (index, node) in nodes.iter().enumerate() {
+        if depth > MAX_DEPTH || machine.driver.operation_count() > MAX_OPERATIONS {
+            break;
+        }
+        let branch = branches.iter().position(|last| node.after.contains(last)).unwrap_or_else(|| {
+            branches.push(index);
+            branches.len() - 1
+        });
+        branches[branch] = index;
+        let earlier = node.after.iter().map(|&earlier| operations[earlier]);
+        let after = earlier.chain(node.after.is_empty().then_some(start)).map(edge).collect();
+        let stream =
+            machine.cuda.graphs.branch_stream(stream, depth, branch, &node.command, &mut machine.driver);
+        call.stack = node.stack;
+        let command = if node.is_enabled { &node.command } else { &Command::Empty };
+        let operation = machine.enqueue(call, Place { stream, after, depth, own_priorities }, command);
+        machine.gpu.issued.entry(operation).and_modify(|issued| issued.graph_launch = Some(launch_stack));
+        operations.push(operation);
+    }
+    call.stack = launch_stack;
+    let after = branches.iter().map(|&last| edge(operations[last])).collect();
+    let marker =
+        machine.plan(call, Place { stream, after, depth, own_priorities }, Work::Marker, "Graph ends".into());
+    machine.issue(call, marker)
 }
 
 fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut ExecutableGraph> {
@@ -193,10 +206,10 @@ fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut Exec
 
 fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (graph, flags) = (call.word(1), call.word(2));
-    machine.check_flags(flags & !INSTANTIATE_FLAGS == 0)?;
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    machine.cuda.check_flags(flags & !INSTANTIATE_FLAGS == 0)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     let mut defaults = Vec::new();
-    let nodes = machine.fixed_nodes(graph, 0, &mut defaults)?;
+    let nodes = machine.cuda.graphs.fixed_nodes(graph, 0, &mut defaults)?;
     let has_executable =
         machine.cuda.graphs.executables.iter_mut().any(|executable| executable.graph == graph);
     require(!(has_executable && nodes.iter().any(GraphNode::is_unique)), Error::NotSupported)?;
@@ -215,8 +228,8 @@ fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let stream = machine.stream(call, call.word(1))?;
-    machine.forbid_while_capturing(stream)?;
+    let stream = stream_of(machine, call, call.word(1))?;
+    machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     let graph = executable(machine, call)?;
     let after = Vec::from_iter(graph.last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
     let (nodes, flags, defaults) = (graph.nodes.clone(), graph.flags, graph.defaults.clone());
@@ -227,16 +240,16 @@ fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
     let place = Place { after, own_priorities: flags & USE_NODE_PRIORITY != 0, ..Place::end_of(stream) };
     let mut replays = std::mem::take(&mut executable(machine, call)?.replays);
     let (first, condensed) =
-        (machine.driver.operation_count() as OperationId, machine.condense(&mut replays, &nodes));
+        (machine.driver.operation_count() as OperationId, condense(machine, &mut replays, &nodes));
     let id = machine.enqueue(call, place, condensed.as_ref().unwrap_or(&Command::Graph(nodes.clone())));
     if condensed.is_none() {
         replays.add_drawn(first..id + 1);
     }
-    machine.reserve_for_graph(&nodes, stream, id);
+    machine.cuda.reserve_for_graph(&nodes, stream, id, &machine.driver);
     let graph = executable(machine, call)?;
     graph.last_launch = Some(id);
     graph.replays = replays;
-    machine.update_managed_access();
+    machine.cuda.update_managed_access(&machine.gpu, &mut machine.memory, &machine.driver);
     Ok(())
 }
 
@@ -248,7 +261,7 @@ fn renew_memory(machine: &mut Machine, nodes: &[GraphNode], frees_on_launch: boo
             Command::Free { buffer, .. } => (buffer, true),
             _ => continue,
         };
-        let address = machine.recorder.histories[buffer as usize].address;
+        let address = machine.buffers.histories[buffer as usize].address;
         let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
         require(is_free || allocation.doomed || frees_on_launch, Error::InvalidValue)?;
         allocation.doomed = is_free;
@@ -258,7 +271,7 @@ fn renew_memory(machine: &mut Machine, nodes: &[GraphNode], frees_on_launch: boo
 
 fn update(machine: &mut Machine, call: &mut Call) -> Outcome {
     let mut defaults = Vec::new();
-    let nodes = machine.fixed_nodes(call.word(1), 0, &mut defaults)?;
+    let nodes = machine.cuda.graphs.fixed_nodes(call.word(1), 0, &mut defaults)?;
     let graph = executable(machine, call)?;
     let pairs = || graph.nodes.iter().zip(&nodes);
     // The values of `cudaGraphExecUpdateResult`.

@@ -1,12 +1,15 @@
 //! How much of a GPU's memory its graphs hold. Launches in one stream share theirs, and so do those in streams
 //! that have gone idle.
 
+use super::Cuda;
 use super::allocation::Source;
+use super::device::device_number;
 use super::graph_launch::GraphNode;
-use crate::call::{Call, Error, Outcome, require};
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use std::collections::BTreeMap;
+use streamlanes_driver::Driver;
 use streamlanes_model::workload::Dependence;
 use streamlanes_model::{OperationId, StreamId};
 
@@ -22,14 +25,14 @@ entries! {
         machine.write_word(call.word(2), bytes)
     },
     "cudaDeviceSetGraphMemAttribute" Lookup => |machine, call| {
-        require(is_highest(call)? && machine.read_word(call.word(2))? == 0, Error::InvalidValue)?;
+        require(is_highest(call)? && machine.memory.read_word(call.word(2))? == 0, Error::InvalidValue)?;
         let memory = graph_memory(machine, call)?;
         memory.highest[call.unsigned(1) as usize / 2] = memory.reserved;
         Ok(())
     },
     "cudaDeviceGraphMemTrim" Setup(10_000) => |machine, call| {
-        let device = machine.device_number(call.int(0))?;
-        let needed = machine.needed_by_graphs(device);
+        let device = device_number(machine, call.int(0))?;
+        let needed = machine.cuda.needed_by_graphs(device, &machine.driver);
         graph_memory(machine, call).map(|memory| memory.reserved = needed.min(memory.reserved))
     },
 }
@@ -49,42 +52,47 @@ fn is_highest(call: &Call) -> Outcome<bool> {
 }
 
 fn graph_memory<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut GraphMemory> {
-    let device = machine.device_number(call.int(0))?;
+    let device = device_number(machine, call.int(0))?;
     Ok(machine.cuda.graphs.memory.entry(device).or_default())
 }
 
-impl Machine {
-    fn needed_by_graphs(&mut self, device: u32) -> u64 {
+impl Cuda {
+    fn needed_by_graphs(&mut self, device: u32, driver: &Driver) -> u64 {
         let kept = self
-            .cuda
             .allocations
             .values()
             .filter(|it| it.source == Source::Graph && it.device == device && !it.doomed);
-        let kept: u64 = kept.map(|allocation| self.driver.buffer(allocation.buffer).bytes).sum();
-        let passing = &mut self.cuda.graphs.memory.entry(device).or_default().passing;
-        passing.retain(|_, (launch, _)| !self.driver.has_ended(*launch));
+        let kept: u64 = kept.map(|allocation| driver.buffer(allocation.buffer).bytes).sum();
+        let passing = &mut self.graphs.memory.entry(device).or_default().passing;
+        passing.retain(|_, (launch, _)| !driver.has_ended(*launch));
         kept.next_multiple_of(PIECE) + passing.values().map(|(_, bytes)| bytes).sum::<u64>()
     }
 
     /// A launch of these nodes has been issued, and ends with `last`.
-    pub(super) fn reserve_for_graph(&mut self, nodes: &[GraphNode], stream: StreamId, last: OperationId) {
+    pub(super) fn reserve_for_graph(
+        &mut self,
+        nodes: &[GraphNode],
+        stream: StreamId,
+        last: OperationId,
+        driver: &Driver,
+    ) {
         if !nodes.iter().any(GraphNode::owns_memory) {
             return;
         }
         let (mut held, mut most) = (0_u64, 0);
         for node in nodes {
             match node.command {
-                Command::Allocate(buffer) => held += self.driver.buffer(buffer).bytes,
-                Command::Free { buffer, .. } => held = held.saturating_sub(self.driver.buffer(buffer).bytes),
+                Command::Allocate(buffer) => held += driver.buffer(buffer).bytes,
+                Command::Free { buffer, .. } => held = held.saturating_sub(driver.buffer(buffer).bytes),
                 _ => {}
             }
             most = most.max(held);
         }
-        let device = self.driver.stream(stream).device;
-        let passing = self.cuda.graphs.memory.entry(device).or_default().passing.entry(stream).or_default();
+        let device = driver.stream(stream).device;
+        let passing = self.graphs.memory.entry(device).or_default().passing.entry(stream).or_default();
         *passing = (last, passing.1.max((most - held).next_multiple_of(PIECE)));
-        let needed = self.needed_by_graphs(device);
-        let memory = self.cuda.graphs.memory.entry(device).or_default();
+        let needed = self.needed_by_graphs(device, driver);
+        let memory = self.graphs.memory.entry(device).or_default();
         memory.reserved = memory.reserved.max(needed);
         memory.highest = memory.highest.map(|highest| highest.max(memory.reserved));
     }

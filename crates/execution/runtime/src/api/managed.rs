@@ -3,14 +3,21 @@
 //! A buffer's written part moves as a whole: to a GPU before a kernel that is given a pointer into
 //! it, and back when the host next touches it. Real GPUs move pages one fault at a time.
 
+use super::Cuda;
 use super::advice::Topic;
+use super::allocation::live_region;
+use super::copies::refuse_pointer;
+use super::device::device_number;
+use super::streams::stream_of;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::Place;
+use crate::gpu_work::GpuWork;
 use crate::machine::Machine;
 use std::ops::{Range, RangeInclusive};
+use streamlanes_driver::Driver;
 use streamlanes_model::workload::{self, Dependence, Migration, Work};
 use streamlanes_model::{Direction, StreamId, StreamKind, Time};
-use streamlanes_vm::Space;
+use streamlanes_vm::{Memory, Space};
 
 const ATTACH_GLOBAL: u32 = 1;
 const ATTACH_HOST: u32 = 2;
@@ -39,21 +46,20 @@ pub(super) struct Managed {
     stream: StreamId,
 }
 
-impl Machine {
-    pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32) {
-        self.driver.depends_on(Dependence::Gpu);
+impl Cuda {
+    pub(super) fn manage(&mut self, address: u64, bytes: u64, attachment: u32, driver: &mut Driver) {
+        driver.depends_on(Dependence::Gpu);
         if address != 0 {
-            self.cuda
-                .managed
+            self.managed
                 .insert(address, Managed { bytes, on_host: 0..0, used_by_gpu: false, attachment, stream: 0 });
         }
     }
 
     /// Notes what host code has just touched, and gives the time that bringing it back took.
-    pub fn migrate_to_host(&mut self) -> Time {
+    pub fn migrate_to_host(&mut self, memory: &mut Memory, driver: &Driver) -> Time {
         let mut bytes = 0;
-        for (&address, managed) in &mut self.cuda.managed {
-            let Some(touched) = self.memory.take_host_use(address) else { continue };
+        for (&address, managed) in &mut self.managed {
+            let Some(touched) = memory.take_host_use(address) else { continue };
             let before = std::mem::replace(&mut managed.on_host, touched);
             if !before.is_empty() {
                 managed.on_host =
@@ -64,61 +70,61 @@ impl Machine {
                     (managed.on_host.end - managed.on_host.start) - before.end.saturating_sub(before.start);
             }
         }
-        self.driver.costs().host_page_faults(bytes)
-    }
-
-    pub fn migrate_for_kernel(&mut self, call: &mut Call, place: &Place, pointers: &[u64]) {
-        for &pointer in pointers {
-            let Ok(base) = managed_base(self, pointer) else { continue };
-            let Some(managed) = self.cuda.managed.get_mut(&base) else { continue };
-            managed.used_by_gpu = true;
-            let moved = std::mem::take(&mut managed.on_host);
-            let bytes = moved.end.saturating_sub(moved.start);
-            if bytes >= DRAWN_BYTES && !self.driver.costs().ideal_units() {
-                let place = Place { after: place.after.clone(), ..*place };
-                let migration =
-                    self.plan_migration(call, place, base, bytes, Direction::Upload, Migration::Demand);
-                self.issue(call, migration);
-            }
-        }
-    }
-
-    /// It changes no value, so it reads and writes nothing.
-    fn plan_migration(
-        &self,
-        call: &Call,
-        place: Place,
-        base: u64,
-        bytes: u64,
-        direction: Direction,
-        by: Migration,
-    ) -> workload::Command {
-        let verb = match by {
-            Migration::Prefetch => "Prefetch",
-            Migration::Demand => "Migrate",
-        };
-        let label = self.label(verb, self.buffer_range(base, bytes));
-        self.plan(call, place, Work::Migration { direction, bytes, by }, label)
+        driver.costs().host_page_faults(bytes)
     }
 
     /// Without concurrent access, the host may touch managed memory only while the GPU is idle.
-    pub(super) fn update_managed_access(&mut self) {
-        let has_managed_memory = self.driver.profile().compute_capability.0 >= 3;
-        if self.cuda.managed.is_empty() || self.driver.hardware().has_page_faults() || !has_managed_memory {
+    pub(super) fn update_managed_access(&mut self, gpu: &GpuWork, memory: &mut Memory, driver: &Driver) {
+        let has_managed_memory = driver.profile().compute_capability.0 >= 3;
+        if self.managed.is_empty() || driver.hardware().has_page_faults() || !has_managed_memory {
             return;
         }
-        let scheduler = self.driver.scheduler();
+        let scheduler = driver.scheduler();
         let is_busy = |work: Vec<_>| work.into_iter().any(|id| !scheduler.has_ended(id));
-        let any_kernel = self.gpu.issued.values().any(|issued| issued.command.is_kernel());
-        for (&address, managed) in &self.cuda.managed {
+        let any_kernel = gpu.issued.values().any(|issued| issued.command.is_kernel());
+        for (&address, managed) in &self.managed {
             let barred = match managed.attachment {
                 ATTACH_GLOBAL => any_kernel,
                 ATTACH_SINGLE => any_kernel && is_busy(scheduler.stream_frontier(managed.stream)),
                 _ => false,
             };
-            self.memory.set_host_barred(address, barred);
+            memory.set_host_barred(address, barred);
         }
     }
+}
+
+pub(crate) fn migrate_for_kernel(machine: &mut Machine, call: &mut Call, place: &Place, pointers: &[u64]) {
+    for &pointer in pointers {
+        let Ok(base) = managed_base(machine, pointer) else { continue };
+        let Some(managed) = machine.cuda.managed.get_mut(&base) else { continue };
+        managed.used_by_gpu = true;
+        let moved = std::mem::take(&mut managed.on_host);
+        let bytes = moved.end.saturating_sub(moved.start);
+        if bytes >= DRAWN_BYTES && !machine.driver.costs().ideal_units() {
+            let place = Place { after: place.after.clone(), ..*place };
+            let migration =
+                plan_migration(machine, call, place, base, bytes, Direction::Upload, Migration::Demand);
+            machine.issue(call, migration);
+        }
+    }
+}
+
+/// It changes no value, so it reads and writes nothing.
+fn plan_migration(
+    machine: &Machine,
+    call: &Call,
+    place: Place,
+    base: u64,
+    bytes: u64,
+    direction: Direction,
+    by: Migration,
+) -> workload::Command {
+    let verb = match by {
+        Migration::Prefetch => "Prefetch",
+        Migration::Demand => "Migrate",
+    };
+    let label = machine.label(verb, machine.buffers.range(base, bytes, &machine.memory));
+    machine.plan(call, place, Work::Migration { direction, bytes, by }, label)
 }
 
 fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
@@ -128,18 +134,18 @@ fn managed_base(machine: &Machine, pointer: u64) -> Outcome<u64> {
 
 /// The start of the allocation or `__managed__` variable that holds all of the range.
 pub(super) fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> Outcome<u64> {
-    let region = machine.live_region(pointer).filter(|region| region.space == Space::Managed);
-    let region = region.ok_or_else(|| machine.refuse_pointer(pointer))?;
+    let region = live_region(pointer, &machine.memory).filter(|region| region.space == Space::Managed);
+    let region = region.ok_or_else(|| refuse_pointer(machine, pointer))?;
     require(bytes <= region.base + region.bytes - pointer, Error::InvalidValue)?;
     if !machine.cuda.managed.contains_key(&region.base) {
-        machine.manage(region.base, region.bytes, ATTACH_GLOBAL);
+        machine.cuda.manage(region.base, region.bytes, ATTACH_GLOBAL, &mut machine.driver);
     }
     Ok(region.base)
 }
 
 fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (advice, device) = (call.int(2), call.int(3));
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     require(ADVICE.contains(&advice) && call.word(1) > 0, Error::InvalidValue)?;
     let names_place = ADVICE_WITH_PLACE.contains(&advice);
     require(!names_place || (HOST..machine.driver.gpus() as i32).contains(&device), Error::InvalidValue)?;
@@ -155,8 +161,8 @@ fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
 /// Only a whole allocation can be attached, and the legacy stream cannot have one to itself.
 fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
     let (stream, pointer, bytes, flags) =
-        (machine.stream(call, call.word(0))?, call.word(1), call.word(2), call.unsigned(3));
-    machine.forbid_while_capturing(stream)?;
+        (stream_of(machine, call, call.word(0))?, call.word(1), call.word(2), call.unsigned(3));
+    machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     let is_legacy = machine.driver.stream(stream).kind == StreamKind::Legacy;
     require(
         matches!(flags, ATTACH_GLOBAL | ATTACH_HOST) || flags == ATTACH_SINGLE && !is_legacy,
@@ -171,12 +177,12 @@ fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (pointer, bytes, stream) = (call.word(0), call.word(1), machine.stream(call, call.word(3))?);
+    let (pointer, bytes, stream) = (call.word(0), call.word(1), stream_of(machine, call, call.word(3))?);
     let base = managed_range(machine, pointer, bytes)?;
     require(bytes > 0, Error::InvalidValue)?;
-    let target = if call.int(2) == HOST { None } else { Some(machine.device_number(call.int(2))?) };
+    let target = if call.int(2) == HOST { None } else { Some(device_number(machine, call.int(2))?) };
     require(target.is_none() || machine.driver.hardware().has_page_faults(), Error::InvalidDevice)?;
-    machine.forbid_while_capturing(stream)?;
+    machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     machine.cuda.advice.set(Topic::Prefetched, pointer, bytes, Some(call.int(2)));
     let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
     let start = pointer - base;
@@ -192,8 +198,8 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     managed.used_by_gpu |= target.is_some();
     let direction = if target.is_some() { Direction::Upload } else { Direction::Download };
     let mut migration =
-        machine.plan_migration(call, Place::end_of(stream), base, bytes, direction, Migration::Prefetch);
-    migration.length = machine.take_stated_length(call);
+        plan_migration(machine, call, Place::end_of(stream), base, bytes, direction, Migration::Prefetch);
+    migration.length = machine.host.take_stated_length(call, &machine.driver);
     migration.device = target.unwrap_or(migration.device);
     machine.issue(call, migration);
     Ok(())

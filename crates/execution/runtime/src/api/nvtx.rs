@@ -1,6 +1,7 @@
 //! NVTX ranges and names.
 
-use crate::call::Call;
+use super::streams::stream_of;
+use crate::call::{Call, ReadValues};
 use crate::machine::Machine;
 
 entries! {
@@ -28,13 +29,13 @@ entries! {
         Ok(())
     },
     "nvtxNameCudaStreamA" Plain => |machine, call| {
-        let stream = machine.stream(call, call.word(0))?;
-        machine.driver.rename_stream(stream, machine.read_text(call.word(1)));
+        let stream = stream_of(machine, call, call.word(0))?;
+        machine.driver.rename_stream(stream, machine.memory.read_text(call.word(1)));
         Ok(())
     },
 }
 
 fn start(machine: &mut Machine, call: &Call) -> Option<u32> {
     let depth = machine.cuda.open_ranges.get(&call.key).map_or(0, |open| open.len() as u32);
-    machine.driver.start_range(call.thread, machine.read_text(call.word(0)), depth)
+    machine.driver.start_range(call.thread, machine.memory.read_text(call.word(0)), depth)
 }

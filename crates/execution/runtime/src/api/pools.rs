@@ -1,8 +1,10 @@
 //! Stream-ordered allocation, and the pools behind it.
 
 use super::Cuda;
-use super::allocation::Source;
-use crate::call::{Call, Error, Outcome, require};
+use super::allocation::{Source, allocate_buffer};
+use super::device::device_number;
+use super::streams::stream_of;
+use crate::call::{Call, Error, Outcome, ReadValues, require};
 use crate::commands::Command;
 use crate::machine::Machine;
 use streamlanes_model::workload::Request;
@@ -29,15 +31,15 @@ entries! {
     "cudaMallocFromPoolAsync" Stream(AllocateAsync) => |machine, call| allocate(machine, call, Some(call.word(2)), call.word(3)),
     "cudaFreeAsync" Stream(FreeAsync) => free,
     "cudaDeviceGetDefaultMemPool" Lookup => |machine, call| {
-        let device = machine.device_number(call.int(1))?;
+        let device = device_number(machine, call.int(1))?;
         machine.write_word(call.word(0), machine.cuda.devices[device as usize].default_pool)
     },
     "cudaDeviceGetMemPool" Lookup => |machine, call| {
-        let device = machine.device_number(call.int(1))?;
+        let device = device_number(machine, call.int(1))?;
         machine.write_word(call.word(0), machine.cuda.devices[device as usize].pool)
     },
     "cudaDeviceSetMemPool" Lookup => |machine, call| {
-        let device = machine.device_number(call.int(0))?;
+        let device = device_number(machine, call.int(0))?;
         require(machine.cuda.pool(call.word(1))?.device == device, Error::InvalidValue)?;
         machine.cuda.devices[device as usize].pool = call.word(1);
         Ok(())
@@ -56,7 +58,7 @@ entries! {
         let index = attribute_index(call)?;
         require(index != RESERVED && index != USED, Error::InvalidValue)?;
         let is_switch = index < RELEASE_THRESHOLD;
-        let value = if is_switch { machine.read_unsigned(call.word(2))?.into() } else { machine.read_word(call.word(2))? };
+        let value = if is_switch { machine.memory.read_unsigned(call.word(2))?.into() } else { machine.memory.read_word(call.word(2))? };
         // The highest values so far can only be reset.
         require(index <= RELEASE_THRESHOLD || value == 0, Error::InvalidValue)?;
         machine.cuda.pool(call.word(0))?.attributes[index] = value;
@@ -68,8 +70,8 @@ entries! {
         machine.write_bytes(call.word(2), &value[..if index < RELEASE_THRESHOLD { 4 } else { 8 }])
     },
     "__sl_cudaMemPoolSetAccess" Setup(10_000) => |machine, call| {
-        let (owner, peer) = (machine.cuda.pool(call.word(0))?.device, machine.device_number(call.int(1))?);
-        machine.check_flags(matches!(call.int(2), 0 | 1 | READ_AND_WRITE))?;
+        let (owner, peer) = (machine.cuda.pool(call.word(0))?.device, device_number(machine, call.int(1))?);
+        machine.cuda.check_flags(matches!(call.int(2), 0 | 1 | READ_AND_WRITE))?;
         require(peer != owner || call.int(2) == READ_AND_WRITE, Error::InvalidDevice)?;
         machine.cuda.pool(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;
         if peer != owner {
@@ -78,7 +80,7 @@ entries! {
         Ok(())
     },
     "__sl_cudaMemPoolGetAccess" Lookup => |machine, call| {
-        let peer = machine.device_number(call.int(2))?;
+        let peer = device_number(machine, call.int(2))?;
         let pool = machine.cuda.pool(call.word(1))?;
         let flags = if peer == pool.device || pool.reached_by[peer as usize] { READ_AND_WRITE } else { 0 };
         machine.write_int(call.word(0), flags)
@@ -145,12 +147,10 @@ impl Cuda {
     fn pool(&mut self, handle: u64) -> Outcome<&mut Pool> {
         self.pools.get(handle).map_err(|_| Error::InvalidValue)
     }
-}
 
-impl Machine {
     /// At a synchronization, pools give back what they hold beyond their thresholds.
     pub(super) fn trim_pools(&mut self) {
-        for pool in self.cuda.pools.iter_mut() {
+        for pool in self.pools.iter_mut() {
             let reserved = pool.attributes[RESERVED];
             pool.trim(pool.attributes[RELEASE_THRESHOLD]);
             pool.has_shrunk |= pool.attributes[RESERVED] < reserved;
@@ -164,12 +164,12 @@ fn attribute_index(call: &Call) -> Outcome<usize> {
 
 /// Reads a `cudaMemPoolProps`.
 fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let [kinds, location, _, max_bytes] = machine.read_words(call.word(1))?;
+    let [kinds, location, _, max_bytes] = machine.memory.read_words(call.word(1))?;
     require(kinds as u32 == PINNED_ALLOCATION, Error::InvalidValue)?;
     let (memory, device) = match location as u32 {
         ON_DEVICE => (
             MemoryKind::Device,
-            machine.device_number((location >> 32) as i32).map_err(|_| Error::InvalidValue)?,
+            device_number(machine, (location >> 32) as i32).map_err(|_| Error::InvalidValue)?,
         ),
         ON_HOST => (MemoryKind::Pinned, call.device),
         _ => return Err(Error::InvalidValue),
@@ -180,15 +180,15 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u64) -> Outcome {
-    let (stream, bytes) = (machine.stream(call, stream)?, call.word(1));
-    let is_captured = machine.capture_point(stream)?.is_some();
+    let (stream, bytes) = (stream_of(machine, call, stream)?, call.word(1));
+    let is_captured = machine.cuda.captures.point(stream, &machine.driver)?.is_some();
     if !is_captured {
-        machine.forbid_unless_capture_is_relaxed(call)?;
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
     }
     let pool = pool.unwrap_or(machine.cuda.devices[machine.driver.stream(stream).device as usize].pool);
     let &mut Pool { device, memory, max_bytes, attributes, .. } = machine.cuda.pool(pool)?;
     require(attributes[USED].saturating_add(bytes) <= max_bytes, Error::MemoryAllocation)?;
-    let address = machine.allocate(call, bytes, memory, device)?;
+    let address = allocate_buffer(machine, call, bytes, memory, device)?;
     let Some(allocation) = machine.cuda.allocations.get_mut(&address) else { return Ok(()) };
     let command = Command::Allocate(allocation.buffer);
     if is_captured {
@@ -200,7 +200,12 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
         let (grown, is_first_use) = pool.take(bytes);
         let cost = machine.driver.costs().pool_growth(grown, false);
         if pool.regrowths >= WASTEFUL_REGROWTHS && cost > 0 {
-            machine.report(Fact::PoolRelease { cost, saving: None }, &call.frames, None);
+            machine.recorder.report(
+                Fact::PoolRelease { cost, saving: None },
+                call.stack,
+                None,
+                &machine.driver,
+            );
         }
         machine
             .request(call, Request::GrowPool { bytes: grown, regained: grown.min(given_back), is_first_use });
@@ -209,13 +214,13 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
 }
 
 fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (address, stream) = (call.word(0), machine.stream(call, call.word(1))?);
+    let (address, stream) = (call.word(0), stream_of(machine, call, call.word(1))?);
     if address == 0 {
         return Ok(());
     }
-    let is_captured = machine.capture_point(stream)?.is_some();
+    let is_captured = machine.cuda.captures.point(stream, &machine.driver)?.is_some();
     if !is_captured {
-        machine.forbid_unless_capture_is_relaxed(call)?;
+        machine.cuda.captures.forbid_unless_relaxed(call)?;
     }
     let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
     let (buffer, source) = (allocation.buffer, allocation.source);
@@ -229,10 +234,10 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
             Error::InvalidValue,
         )?;
         allocation.doomed = true;
-        machine.recorder.histories[buffer as usize].freed = Some(call.stack);
+        machine.buffers.histories[buffer as usize].freed = Some(call.stack);
     }
     // Later work of the stream can reuse the memory, so it counts as free from now on.
-    machine.return_room(address);
+    machine.cuda.return_room(address);
     if let Source::Pool(pool) = source
         && let Ok(pool) = machine.cuda.pools.get(pool)
     {

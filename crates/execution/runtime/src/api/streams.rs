@@ -5,6 +5,7 @@ use crate::commands::Command;
 use crate::machine::Machine;
 use streamlanes_model::workload::{Request, Scope};
 use streamlanes_model::{Stream, StreamId, StreamKind};
+use streamlanes_vm::Executable;
 
 const LEGACY_HANDLE: u64 = 1;
 const PER_THREAD_HANDLE: u64 = 2;
@@ -19,7 +20,7 @@ entries! {
     "cudaStreamGetPriority" Property => |machine, call| describe(machine, call, |stream| stream.priority),
     "cudaStreamGetDevice" Lookup => |machine, call| describe(machine, call, |stream| stream.device as i32),
     "cudaStreamGetId" Lookup => |machine, call| {
-        let stream = machine.stream(call, call.word(0))?;
+        let stream = stream_of(machine, call, call.word(0))?;
         machine.write_word(call.word(1), stream.into())
     },
     "cudaDeviceGetStreamPriorityRange" Property => |machine, call| {
@@ -33,75 +34,68 @@ entries! {
     },
     "cudaStreamQuery" Stream(Query(Awaited::Stream)) => |machine, call| {
         let work = unfinished_work(machine, call)?;
-        machine.query(call, work)
+        query(machine, call, work)
     },
     "cudaLaunchHostFunc" Stream(HostFunction) => |machine, call| host_function(machine, call, None),
     "cudaStreamAddCallback" Stream(HostFunction) => |machine, call| {
-        machine.check_flags(call.unsigned(3) == 0)?;
-        let stream = machine.stream(call, call.word(0))?;
-        machine.forbid_while_capturing(stream)?;
+        machine.cuda.check_flags(call.unsigned(3) == 0)?;
+        let stream = stream_of(machine, call, call.word(0))?;
+        machine.cuda.captures.forbid_in(stream, &machine.driver)?;
         host_function(machine, call, Some(call.word(0)))
     },
     "__sl_units" Plain => |machine, call| {
-        machine.caller(call).units = Some(f64::from_bits(call.word(0)));
+        machine.host.caller(call).units = Some(f64::from_bits(call.word(0)));
         Ok(())
     },
 }
 
-impl Machine {
-    /// The stream that a handle means to this caller.
-    pub fn stream(&mut self, call: &Call, handle: u64) -> Outcome<StreamId> {
-        match handle {
-            0 if self.cuda.per_thread_default_stream => Ok(self.per_thread_stream(call)),
-            0 | LEGACY_HANDLE => Ok(self.current(call).legacy_stream),
-            PER_THREAD_HANDLE => Ok(self.per_thread_stream(call)),
-            _ => self.cuda.streams.get(handle).copied(),
-        }
-    }
-
-    fn per_thread_stream(&mut self, call: &Call) -> StreamId {
-        if let Some(&stream) = self.caller(call).streams.get(&call.device) {
-            return stream;
-        }
-        let name = if call.thread == 0 {
-            "Per-thread stream".into()
-        } else {
-            format!("Stream of thread {}", call.thread)
-        };
-        let stream = self.driver.create_stream(Stream {
-            name,
-            device: call.device,
-            kind: StreamKind::PerThread,
-            priority: 0,
-        });
-        self.caller(call).streams.insert(call.device, stream);
-        stream
-    }
-
-    pub(super) fn query(&mut self, call: &mut Call, scope: Scope) -> Outcome {
-        self.request(call, Request::Query(scope));
-        require(call.timing.is_answered(), Error::NotReady)
-    }
-
-    pub(super) fn host_function_command(
-        &self,
-        address: u64,
-        data: u64,
-        callback: Option<u64>,
-    ) -> Outcome<Command> {
-        let function = self.executable.function_at(address).ok_or(Error::InvalidValue)?;
-        let is_host_code =
-            self.executable.program().functions[function.index()].side == streamlanes_ir::Side::Host;
-        require(is_host_code, Error::InvalidValue).map(|()| Command::HostFunction {
-            function,
-            data,
-            callback,
-        })
+/// The stream that a handle means to this caller.
+pub(crate) fn stream_of(machine: &mut Machine, call: &Call, handle: u64) -> Outcome<StreamId> {
+    match handle {
+        0 if machine.cuda.per_thread_default_stream => Ok(per_thread_stream(machine, call)),
+        0 | LEGACY_HANDLE => Ok(machine.cuda.current(call).legacy_stream),
+        PER_THREAD_HANDLE => Ok(per_thread_stream(machine, call)),
+        _ => machine.cuda.streams.get(handle).copied(),
     }
 }
 
+fn per_thread_stream(machine: &mut Machine, call: &Call) -> StreamId {
+    if let Some(&stream) = machine.host.caller(call).streams.get(&call.device) {
+        return stream;
+    }
+    let name = if call.thread == 0 {
+        "Per-thread stream".into()
+    } else {
+        format!("Stream of thread {}", call.thread)
+    };
+    let stream = machine.driver.create_stream(Stream {
+        name,
+        device: call.device,
+        kind: StreamKind::PerThread,
+        priority: 0,
+    });
+    machine.host.caller(call).streams.insert(call.device, stream);
+    stream
+}
+
+pub(super) fn query(machine: &mut Machine, call: &mut Call, scope: Scope) -> Outcome {
+    machine.request(call, Request::Query(scope));
+    require(call.timing.is_answered(), Error::NotReady)
+}
+
+pub(super) fn host_function_command(
+    address: u64,
+    data: u64,
+    callback: Option<u64>,
+    executable: &Executable,
+) -> Outcome<Command> {
+    let function = executable.function_at(address).ok_or(Error::InvalidValue)?;
+    let is_host_code = executable.program().functions[function.index()].side == streamlanes_ir::Side::Host;
+    require(is_host_code, Error::InvalidValue).map(|()| Command::HostFunction { function, data, callback })
+}
+
 fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outcome {
-    machine.check_flags(flags <= NON_BLOCKING)?;
+    machine.cuda.check_flags(flags <= NON_BLOCKING)?;
     machine.write_word(call.word(0), 0)?;
     let label = machine.recorder.names.stream_label(machine.cuda.created_streams as usize);
     machine.cuda.created_streams += 1;
@@ -119,19 +113,19 @@ fn create(machine: &mut Machine, call: &Call, flags: u32, priority: i32) -> Outc
 }
 
 fn describe(machine: &mut Machine, call: &Call, property: fn(&Stream) -> i32) -> Outcome {
-    let stream = machine.stream(call, call.word(0))?;
+    let stream = stream_of(machine, call, call.word(0))?;
     machine.write_int(call.word(1), property(machine.driver.stream(stream)))
 }
 
 fn unfinished_work(machine: &mut Machine, call: &Call) -> Outcome<Scope> {
-    let stream = machine.stream(call, call.word(0))?;
-    machine.forbid_while_capturing(stream)?;
-    machine.forbid_unless_capture_is_relaxed(call)?;
+    let stream = stream_of(machine, call, call.word(0))?;
+    machine.cuda.captures.forbid_in(stream, &machine.driver)?;
+    machine.cuda.captures.forbid_unless_relaxed(call)?;
     Ok(Scope::Stream(stream))
 }
 
 fn host_function(machine: &mut Machine, call: &mut Call, callback: Option<u64>) -> Outcome {
-    let stream = machine.stream(call, call.word(0))?;
-    let command = machine.host_function_command(call.word(1), call.word(2), callback)?;
+    let stream = stream_of(machine, call, call.word(0))?;
+    let command = host_function_command(call.word(1), call.word(2), callback, &machine.executable)?;
     machine.submit(call, stream, command).map(drop)
 }

@@ -1,11 +1,12 @@
 //! The few calls on which the headers build all threads, locks, sleeping and exiting.
 
-use crate::call::{Call, Outcome};
+use crate::call::{Call, Outcome, ReadValues};
 use crate::host::HostThreads;
 use crate::journal::Agent;
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use streamlanes_driver::Driver;
 use streamlanes_model::workload::{self, Dependence, Request};
 use streamlanes_model::{CallKind, Ending, ThreadId, Time};
 
@@ -48,17 +49,17 @@ entries! {
     "sched_yield" Yield => |machine, call| pause(machine, call, YIELD),
     "__sl_host_sleep" Sleep => |machine, call| {
         let length = duration(call.word(0));
-        let total = machine.read_word(call.word(1))?.saturating_add(length);
+        let total = machine.memory.read_word(call.word(1))?.saturating_add(length);
         // A nap beside the loops that poll memory must not wake them, or it would hide a deadlock.
         _ = machine.memory.write_unnoticed(call.word(1), &total.to_le_bytes());
         pause(machine, call, length)
     },
     "__sl_exit" Exit => |machine, call| {
-        machine.exit(call.int(0) & 0xff);
+        machine.host.exit(call.int(0) & 0xff, &mut machine.driver);
         Ok(())
     },
     "__sl_abort" Plain => |machine, call| {
-        machine.end(Ending::Crashed { status: 134, reason: machine.read_text(call.word(0)) });
+        machine.end(Ending::Crashed { status: 134, reason: machine.memory.read_text(call.word(0)) });
         Ok(())
     },
 }
@@ -92,14 +93,13 @@ impl Locks {
     }
 }
 
-impl Machine {
-    pub fn thread_ended(&mut self, thread: ThreadId, value: u64) {
-        let span = self.driver.mark(thread, workload::Call::new("Thread ends", CallKind::Threads, 0), None);
-        self.driver.end_thread(thread);
-        self.host.locks.ended.insert(thread, (value, span));
-        let joiners: Vec<_> =
-            self.host.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
-        joiners.into_iter().for_each(|(_, key)| self.wake_thread(key, None, None));
+impl HostThreads {
+    pub fn thread_ended(&mut self, thread: ThreadId, value: u64, driver: &mut Driver) {
+        let span = driver.mark(thread, workload::Call::new("Thread ends", CallKind::Threads, 0), None);
+        driver.end_thread(thread);
+        self.locks.ended.insert(thread, (value, span));
+        let joiners: Vec<_> = self.locks.joiners.extract_if(.., |(awaited, _)| *awaited == thread).collect();
+        joiners.into_iter().for_each(|(_, key)| self.wake_thread(key, None, None, driver));
     }
 }
 
@@ -121,7 +121,16 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
     let function =
         machine.executable.function_at(call.word(2)).filter(|_| machine.host.live.len() < MAX_LIVE_THREADS);
     let Some(function) = function else { return give(call, TRY_AGAIN) };
-    let thread = machine.spawn_thread(function, &[call.word(3), call.word(4)]).id;
+    let thread = machine
+        .host
+        .spawn_thread(
+            function,
+            &[call.word(3), call.word(4)],
+            &machine.executable,
+            &mut machine.memory,
+            &mut machine.driver,
+        )
+        .id;
     machine.driver.mark(
         thread,
         workload::Call::new("Thread starts", CallKind::Threads, 0),
@@ -166,7 +175,7 @@ fn key_of(machine: &Machine, thread: ThreadId) -> Option<u32> {
 }
 
 fn try_lock(machine: &mut Machine, call: &Call, address: u64) -> bool {
-    let is_recursive = machine.read_word(address) == Ok(RECURSIVE);
+    let is_recursive = machine.memory.read_word(address) == Ok(RECURSIVE);
     let mutex = machine.host.locks.mutexes.entry(address).or_default();
     let (owner, count) = mutex.owner.get_or_insert((call.key, 0));
     if *owner != call.key || *count > 0 && !is_recursive {
@@ -181,7 +190,7 @@ fn lock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
     if try_lock(machine, call, address) {
         return Ok(());
     }
-    let checks_errors = machine.read_word(address) == Ok(ERROR_CHECKING);
+    let checks_errors = machine.memory.read_word(address) == Ok(ERROR_CHECKING);
     let mutex = machine.host.locks.mutexes.entry(address).or_default();
     if checks_errors && mutex.owner.is_some_and(|(owner, _)| owner == call.key) {
         return give(call, WOULD_DEADLOCK);
@@ -199,7 +208,7 @@ fn unlock(machine: &mut Machine, call: &mut Call, address: u64) -> Outcome {
         mutex.unlocked = call.timing.span();
         if let Some(next) = mutex.waiting.pop_front() {
             mutex.owner = Some((next, 1));
-            machine.wake_thread(next, None, call.timing.span());
+            machine.host.wake_thread(next, None, call.timing.span(), &mut machine.driver);
         }
     }
     Ok(())
@@ -222,6 +231,8 @@ fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outco
 fn signal(machine: &mut Machine, call: &mut Call, most: usize) -> Outcome {
     let waiting = machine.host.locks.conditions.entry(call.word(0)).or_default();
     let woken: Vec<u32> = waiting.drain(..most.min(waiting.len())).collect();
-    woken.into_iter().for_each(|key| machine.wake_thread(key, Some(0), call.timing.span()));
+    woken
+        .into_iter()
+        .for_each(|key| machine.host.wake_thread(key, Some(0), call.timing.span(), &mut machine.driver));
     Ok(())
 }

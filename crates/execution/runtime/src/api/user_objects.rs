@@ -1,6 +1,7 @@
 //! User objects: data of the program that graphs keep alive. A destructor runs as a host function.
 
 use super::handles::Handles;
+use super::streams::host_function_command;
 use crate::call::{Call, Error, Outcome, require};
 use crate::commands::{Command, Place};
 use crate::machine::Machine;
@@ -14,20 +15,20 @@ const MOVE: u32 = 1;
 entries! {
     "cudaUserObjectCreate" Setup(1_000) => |machine, call| {
         let references = count(call, 3)?;
-        machine.check_flags(call.unsigned(4) == NO_DESTRUCTOR_SYNC)?;
-        let destructor = machine.host_function_command(call.word(2), call.word(1), None)?;
+        machine.cuda.check_flags(call.unsigned(4) == NO_DESTRUCTOR_SYNC)?;
+        let destructor = host_function_command(call.word(2), call.word(1), None, &machine.executable)?;
         let handle = machine.cuda.user_objects.objects.add(UserObject { destructor, references, after: Vec::new() });
         machine.write_word(call.word(0), handle)
     },
     "cudaUserObjectRetain" Setup(500) => |machine, call| machine.cuda.user_objects.retain(call.word(0), count(call, 1)?),
     "cudaUserObjectRelease" Setup(500) => |machine, call| {
         let (object, count) = (call.word(0), count(call, 1)?);
-        machine.release_object(call, object, count, None)
+        release_object(machine, call, object, count, None)
     },
     "cudaGraphRetainUserObject" Setup(500) => |machine, call| {
         let (graph, object, count) = (call.word(0), call.word(1), count(call, 2)?);
-        machine.graph(graph)?;
-        machine.check_flags(call.unsigned(3) <= MOVE)?;
+        machine.cuda.graphs.graph(graph)?;
+        machine.cuda.check_flags(call.unsigned(3) <= MOVE)?;
         machine.cuda.user_objects.retain(object, if call.unsigned(3) == MOVE { 0 } else { count })?;
         *machine.cuda.user_objects.owned.entry((graph, object)).or_default() += count;
         Ok(())
@@ -36,7 +37,7 @@ entries! {
         let (graph, object, count) = (call.word(0), call.word(1), count(call, 2)?);
         let owned = machine.cuda.user_objects.owned.get_mut(&(graph, object)).ok_or(Error::InvalidValue)?;
         *owned = owned.checked_sub(count).ok_or(Error::InvalidValue)?;
-        machine.release_object(call, object, count, None)
+        release_object(machine, call, object, count, None)
     },
 }
 
@@ -87,37 +88,36 @@ impl UserObjects {
     }
 }
 
-impl Machine {
-    /// A graph or an executable has been destroyed.
-    pub(super) fn release_objects(&mut self, call: &mut Call, owner: u64, last_launch: Option<OperationId>) {
-        for (object, count) in self.cuda.user_objects.owned_by(owner) {
-            self.cuda.user_objects.owned.remove(&(owner, object));
-            self.release_object(call, object, count, last_launch).ok();
-        }
+/// A graph or an executable has been destroyed.
+pub(super) fn release_objects(
+    machine: &mut Machine,
+    call: &mut Call,
+    owner: u64,
+    last_launch: Option<OperationId>,
+) {
+    for (object, count) in machine.cuda.user_objects.owned_by(owner) {
+        machine.cuda.user_objects.owned.remove(&(owner, object));
+        release_object(machine, call, object, count, last_launch).ok();
     }
+}
 
-    fn release_object(
-        &mut self,
-        call: &mut Call,
-        handle: u64,
-        count: u64,
-        last_launch: Option<OperationId>,
-    ) -> Outcome {
-        let UserObjects { objects, stream, .. } = &mut self.cuda.user_objects;
-        let object = objects.get(handle).map_err(|_| Error::InvalidValue)?;
-        object.references = object.references.checked_sub(count).ok_or(Error::InvalidValue)?;
-        object.after.extend(last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
-        if object.references == 0 {
-            let UserObject { destructor, after, .. } = objects.remove(handle)?;
-            let description = Stream {
-                name: "User objects".into(),
-                device: call.device,
-                kind: StreamKind::Graph,
-                priority: 0,
-            };
-            let stream = *stream.get_or_insert_with(|| self.driver.create_stream(description));
-            self.enqueue(call, Place { after, ..Place::end_of(stream) }, &destructor);
-        }
-        Ok(())
+fn release_object(
+    machine: &mut Machine,
+    call: &mut Call,
+    handle: u64,
+    count: u64,
+    last_launch: Option<OperationId>,
+) -> Outcome {
+    let UserObjects { objects, stream, .. } = &mut machine.cuda.user_objects;
+    let object = objects.get(handle).map_err(|_| Error::InvalidValue)?;
+    object.references = object.references.checked_sub(count).ok_or(Error::InvalidValue)?;
+    object.after.extend(last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
+    if object.references == 0 {
+        let UserObject { destructor, after, .. } = objects.remove(handle)?;
+        let description =
+            Stream { name: "User objects".into(), device: call.device, kind: StreamKind::Graph, priority: 0 };
+        let stream = *stream.get_or_insert_with(|| machine.driver.create_stream(description));
+        machine.enqueue(call, Place { after, ..Place::end_of(stream) }, &destructor);
     }
+    Ok(())
 }

@@ -33,10 +33,11 @@ pub(super) struct Entry {
 impl Catalogue {
     /// Call it after each step of a machine.
     pub fn update(&mut self, machine: &Machine, info: &DebugInfo) {
-        for id in self.buffers.len()..machine.recorder.histories.len() {
+        for id in self.buffers.len()..machine.buffers.histories.len() {
             let (buffer, address) =
-                (machine.driver.buffer(id as BufferId), machine.recorder.histories[id].address);
-            let (name, bytes, local) = (buffer.name.clone(), buffer.bytes, machine.local_at(address));
+                (machine.driver.buffer(id as BufferId), machine.buffers.histories[id].address);
+            let (name, bytes, local) =
+                (buffer.name.clone(), buffer.bytes, machine.host.local_at(address, &machine.executable));
             if local.is_none() {
                 self.by_address.insert(address, id as BufferId);
             }
@@ -90,7 +91,11 @@ impl Catalogue {
     fn learn_from_operation(&mut self, machine: &Machine, info: &DebugInfo, id: OperationId) {
         match machine.gpu.issued.get(&id).map(|issued| &issued.command) {
             Some(Command::Kernel(kernel)) => {
-                for range in kernel.pointers.iter().filter_map(|&address| machine.buffer_range(address, 0)) {
+                for range in kernel
+                    .pointers
+                    .iter()
+                    .filter_map(|&address| machine.buffers.range(address, 0, &machine.memory))
+                {
                     self.buffers[range.buffer as usize].launches.push(id);
                 }
                 let function = &machine.executable.program().functions[kernel.launch.kernel.index()];
@@ -145,7 +150,7 @@ pub(super) fn global_variable(id: GlobalId, info: &DebugInfo) -> Option<&streaml
 
 /// For a buffer that has just been made, by the variable after which the call named it.
 fn declared_element(machine: &Machine, info: &DebugInfo, id: BufferId) -> Option<TypeId> {
-    let (buffer, address) = (machine.driver.buffer(id), machine.recorder.histories[id as usize].address);
+    let (buffer, address) = (machine.driver.buffer(id), machine.buffers.histories[id as usize].address);
     if let Some((global, _)) = machine.executable.global_at(address) {
         return Some(innermost(global_variable(global, info)?.ty, info));
     }

@@ -8,7 +8,7 @@ use super::instrument::{COUNT_BYTES, LAST_RUN, RECORD_BYTES};
 use super::reference::{Errand, Reference};
 use crate::api::Callable;
 use crate::api::stepping::{CLOCK, STOP};
-use crate::call::Error;
+use crate::call::{Error, ReadValues};
 use crate::machine::Machine;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -90,19 +90,19 @@ impl Pacing {
 
     /// How many lines have been reached.
     pub fn count(&self, machine: &Machine) -> u64 {
-        machine.read_word(self.state).unwrap_or(0)
+        machine.memory.read_word(self.state).unwrap_or(0)
     }
 
     /// The step at which a line last ran, or 0.
     pub fn last_run(&self, machine: &Machine, line: usize) -> u64 {
-        machine.read_word(self.record(line) + LAST_RUN).unwrap_or(0)
+        machine.memory.read_word(self.record(line) + LAST_RUN).unwrap_or(0)
     }
 
     /// It has paused, and the ordinary run has come far enough to be compared with it.
     pub fn has_arrived(&self, machine: &Machine) -> bool {
         self.pause.is_some() && {
             let reference = self.reference.borrow();
-            let extent = |it: &Machine| [it.console.pieces().len(), it.recorder.histories.len()];
+            let extent = |it: &Machine| [it.console.pieces().len(), it.buffers.histories.len()];
             let is_level =
                 extent(reference.machine()).iter().zip(extent(machine)).all(|(&its, own)| its >= own);
             is_level || reference.has_passed(machine.now())

@@ -7,9 +7,9 @@ use super::pacing::Pacing;
 use super::programs::{Programs, Twins};
 use super::reference::Reference;
 use crate::compile::Compiled;
+use crate::frames::{source_location, user_frames};
 use crate::host::HostThread;
 use crate::machine::Machine;
-use crate::recorder::source_location;
 use crate::{Effort, Run};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -139,7 +139,7 @@ impl Playback {
 
     pub fn is_live(&self, buffer: &Entry) -> bool {
         match &buffer.local {
-            Some(_) => self.machine.local_at(buffer.address) == buffer.local,
+            Some(_) => self.machine.host.local_at(buffer.address, &self.machine.executable) == buffer.local,
             None => self.machine.memory.find(buffer.address).is_some_and(|region| region.live),
         }
     }
@@ -188,7 +188,10 @@ impl Playback {
 
     /// Those of a stack that lie in the user's files.
     pub fn source_lines(&self, stack: &[LocationId]) -> Vec<SourceLocation> {
-        self.machine.user_frames(stack).iter().map(|frame| source_location(self.program(), frame)).collect()
+        user_frames(self.machine.executable.program(), stack)
+            .iter()
+            .map(|frame| source_location(self.program(), frame))
+            .collect()
     }
 
     /// The time of a moment that it has reached.

@@ -202,9 +202,11 @@ impl Playback {
             _ => None,
         };
         let manner = match &record.copied {
-            Some(Copied { source, .. }) => {
-                Manner::Copied(self.machine.buffer_range(source.start, source.end - source.start))
-            }
+            Some(Copied { source, .. }) => Manner::Copied(self.machine.buffers.range(
+                source.start,
+                source.end - source.start,
+                &self.machine.memory,
+            )),
             None if record.is_declared => Manner::Declared,
             None => Manner::Stored,
         };

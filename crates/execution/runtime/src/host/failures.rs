@@ -1,7 +1,7 @@
 //! The calls that failed, and whether the program ever looked at their errors.
 
 use crate::call::{Call, Class, Error};
-use crate::machine::Machine;
+use crate::recorder::Recorder;
 use streamlanes_model::{CallKind, Ending, Fact, FailedCall, Finding, Rule, StackId, Time};
 
 /// Of failures at different places.
@@ -11,7 +11,7 @@ const MOST_FAILURES: usize = 50;
 const HARMLESS: [Error; 3] = [Error::NotReady, Error::PeerAccessAlreadyEnabled, Error::NotPermitted];
 
 #[derive(Default)]
-pub(super) struct Failures {
+pub(crate) struct Failures {
     /// One for each place and error.
     all: Vec<Failure>,
     /// One for each error that the program has not seen since.
@@ -46,35 +46,38 @@ impl Failure {
     }
 }
 
-impl Machine {
-    /// The call's own handler has refused it. An error that is left over from a kernel has its own finding.
-    pub(super) fn note_refusal(&mut self, call: &Call, error: Error) {
-        let blame = self.blame(call, error);
-        if !HARMLESS.contains(&error) && self.cuda.sticky_error != Some(error) {
-            let failure = Failure { blame, ..Failure::new(call, error as u64, self.now()) };
-            failure.add_to(&mut self.host.failures.all, |a, b| (a.stack, a.code) == (b.stack, b.code));
+impl Failures {
+    /// The call's own handler has refused it.
+    pub(super) fn note_refusal(
+        &mut self,
+        call: &Call,
+        error: Error,
+        blame: Option<(Rule, StackId)>,
+        time: Time,
+    ) {
+        if !HARMLESS.contains(&error) {
+            let failure = Failure { blame, ..Failure::new(call, error as u64, time) };
+            failure.add_to(&mut self.all, |a, b| (a.stack, a.code) == (b.stack, b.code));
         }
     }
 
-    /// The call returns this error.
-    pub(super) fn note_status(&mut self, call: &Call, code: u64) {
+    /// The call returns this error, and its result `is_used` by the program or not.
+    pub(super) fn note_status(&mut self, call: &Call, code: u64, is_used: bool, time: Time) {
         if HARMLESS.iter().any(|&error| error as u64 == code) {
             return;
         }
-        let (is_used, time) = (self.caller(call).code.uses_result(), self.now());
-        let unnoticed = &mut self.host.failures.unnoticed;
         if call.entry.class == Class::LastError {
-            unnoticed.clear();
+            self.unnoticed.clear();
         } else if is_used {
-            unnoticed.retain(|known| known.code != code);
+            self.unnoticed.retain(|known| known.code != code);
         } else {
-            Failure::new(call, code, time).add_to(unnoticed, |a, b| a.code == b.code);
+            Failure::new(call, code, time).add_to(&mut self.unnoticed, |a, b| a.code == b.code);
         }
     }
 
     /// Whether an error goes unnoticed is known only if the program has come to its end.
-    pub fn report_failures(&mut self, ending: &Ending) {
-        let Failures { all, mut unnoticed } = std::mem::take(&mut self.host.failures);
+    pub fn report(self, ending: &Ending, recorder: &mut Recorder) {
+        let Self { all, mut unnoticed } = self;
         unnoticed.retain(|_| matches!(ending, Ending::Exited(_)));
         let ends_in_failure = matches!(ending, Ending::Exited(1..) | Ending::Crashed { .. });
         for Failure { name, code, stack, time, count, blame } in all {
@@ -85,13 +88,13 @@ impl Machine {
                 code,
                 code_name: code_name.map(String::from),
                 rule,
-                other: self.recorder.locations(&[other]).into_iter().next(),
+                other: recorder.locations(&[other]).into_iter().next(),
                 count,
                 is_unchecked: unnoticed.iter().any(|failure| failure.code == code && failure.stack == stack),
                 ends_in_failure,
             };
-            let locations = self.recorder.locations(&[stack, other]);
-            self.recorder.add_finding(Finding::new(
+            let locations = recorder.locations(&[stack, other]);
+            recorder.add_finding(Finding::new(
                 Fact::FailedCall(Box::new(failed)),
                 locations,
                 Vec::new(),
@@ -101,12 +104,7 @@ impl Machine {
         for Failure { name, code, stack, time, count, .. } in unnoticed {
             let code_name = error_row(code).map(|(name, _)| name.into());
             let fact = Fact::IgnoredError { call: name.map(String::from), code, code_name, count };
-            self.recorder.add_finding(Finding::new(
-                fact,
-                self.recorder.locations(&[stack]),
-                Vec::new(),
-                time,
-            ));
+            recorder.add_finding(Finding::new(fact, recorder.locations(&[stack]), Vec::new(), time));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Loops that keep asking whether work has ended. Programs count their rounds, so those are run: at first as
 //! calls like any other, then with the answer given on the spot, and only at last skipped.
 
+use super::HostThreads;
 use crate::call::{Call, Class, Entry, Error};
 use crate::machine::Machine;
+use streamlanes_driver::Driver;
 use streamlanes_model::{OperationId, StackId, Time};
 
 /// After this many fruitless queries in a row, their repeats are answered without stopping the thread.
@@ -107,14 +109,14 @@ impl Machine {
                 asked: call.timing.asked().to_vec(),
                 cost: class.kind().map_or(0, |kind| self.driver.costs().call(kind)),
             };
-            self.caller(call).polling.note(query, call.stack, now);
+            self.host.caller(call).polling.note(query, call.stack, now);
         } else if !naps_in_vain {
             if !(class.is_query() || class == Class::Sleep || class.kind().is_none()) {
-                self.caller(call).polling = Polling::default();
+                self.host.caller(call).polling = Polling::default();
             }
             return 0;
         }
-        let polling = &mut self.caller(call).polling;
+        let polling = &mut self.host.caller(call).polling;
         polling.rounds += 1;
         let (rounds, is_spent) = (polling.rounds, polling.answers > 0 && !polling.may_answer());
         let patience = if self.driver.costs().ideal_units() { PATIENT_ROUNDS / 100 } else { PATIENT_ROUNDS };
@@ -155,20 +157,22 @@ impl Machine {
             ..Fruitless::default()
         }
     }
+}
 
+impl HostThreads {
     /// The thread has run from now to `end`.
-    pub(super) fn count_answers(&mut self, key: u32, fruitless: &Fruitless, end: Time) {
+    pub(super) fn count_answers(&mut self, key: u32, fruitless: &Fruitless, end: Time, driver: &mut Driver) {
         if fruitless.answers == 0 {
             return;
         }
-        let now = self.now();
+        let now = driver.now();
         let thread = self.thread(key);
         thread.polling.answers += fruitless.answers;
         thread.polling.stretches += 1;
         if let (Some(lane), Some(round)) = (thread.lane(), thread.polling.idle_round) {
             // A loop that has given up is followed by other work.
             let polled = fruitless.answers * round;
-            self.driver.prolong_query(lane, if 2 * polled >= end - now { end } else { now + polled });
+            driver.prolong_query(lane, if 2 * polled >= end - now { end } else { now + polled });
         }
     }
 }

@@ -95,7 +95,7 @@ impl Machine {
             if due.is_empty() {
                 continue;
             }
-            if self.must_wait(&Intruder::Known(Rc::new(part.reach())), None) {
+            if self.gpu.must_wait(&Intruder::Known(Rc::new(part.reach())), None, &self.memory, &self.driver) {
                 return true;
             }
             self.gpu.in_flight.copies.insert(id, due.end);

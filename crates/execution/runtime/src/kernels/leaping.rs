@@ -2,8 +2,9 @@
 //! long as the rest took in the launch that it is told from.
 
 use super::transcript::Transcript;
-use crate::machine::Machine;
-use streamlanes_driver::blocks_per_sm;
+use crate::fuel::Fuel;
+use crate::gpu_work::GpuWork;
+use streamlanes_driver::{Driver, blocks_per_sm};
 use streamlanes_model::{OperationId, Time};
 
 /// Fewer are as quickly placed.
@@ -11,18 +12,24 @@ const FEWEST_WAVES: u64 = 8;
 /// A launch that took this much longer than it would alone was slowed by other work.
 const SLOWED: f64 = 1.25;
 
-impl Machine {
+impl GpuWork {
     /// How long the blocks after those `told` take, if they can be taken in one leap now.
-    pub(super) fn length_of_leap(&self, id: OperationId, transcript: &Transcript, told: u64) -> Option<Time> {
-        let (kernel, profile) =
-            (self.gpu.kernels.get(&id).filter(|_| self.fuel.is_estimating())?, self.driver.profile());
-        let wave = u64::from(blocks_per_sm(profile, self.gpu.launch(id)?.shape) * profile.sms);
+    pub(super) fn length_of_leap(
+        &self,
+        id: OperationId,
+        transcript: &Transcript,
+        told: u64,
+        fuel: &Fuel,
+        driver: &Driver,
+    ) -> Option<Time> {
+        let (kernel, profile) = (self.kernels.get(&id).filter(|_| fuel.is_estimating())?, driver.profile());
+        let wave = u64::from(blocks_per_sm(profile, self.launch(id)?.shape) * profile.sms);
         let fills_gpu = kernel.placed >= told + wave && kernel.blocks - told >= FEWEST_WAVES * wave;
         // An urgent kernel would have got in between two waves.
-        if !fills_gpu || self.driver.scheduler().streams().iter().any(|stream| stream.priority != 0) {
+        if !fills_gpu || driver.scheduler().streams().iter().any(|stream| stream.priority != 0) {
             return None;
         }
-        let source = self.driver.operation(transcript.source);
+        let source = driver.operation(transcript.source);
         let (took, alone) = ((source.ended? - source.started?) as f64, source.alone as f64);
         let length = if took > SLOWED * alone { alone } else { took };
         Some((length * (kernel.blocks - told) as f64 / kernel.blocks as f64) as Time)

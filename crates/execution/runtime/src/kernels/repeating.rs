@@ -10,14 +10,18 @@ use super::intruders::Intruder;
 use super::lending::{Lending, Sample};
 use super::transcript::{Cursor, Transcript};
 use crate::commands::KernelLaunch;
+use crate::fuel::Fuel;
+use crate::gpu_work::GpuWork;
 use crate::journal::Agent;
 use crate::machine::Machine;
 use crate::repeats::{Attempt, Key, Plan, Reach, Recording, Repeats};
+use crate::unknown::Unknowns;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use streamlanes_driver::Driver;
 use streamlanes_model::OperationId;
 use streamlanes_model::workload::Waits;
-use streamlanes_vm::{Accessor, Budget, GridStop};
+use streamlanes_vm::{Accessor, Budget, GridStop, Memory};
 
 /// An estimate goes on computing small launches for this much fuel.
 const SPARE_FUEL: u64 = 200_000_000;
@@ -78,40 +82,6 @@ fn key_of(launch: &KernelLaunch) -> Key {
 }
 
 impl Machine {
-    /// Says whether the intruder has to wait for kernels to catch up. `own` is the kernel that intrudes.
-    pub fn must_wait(&mut self, intruder: &Intruder, own: Option<OperationId>) -> bool {
-        let mut noticed = Vec::new();
-        for (&id, course) in self.gpu.repetition.courses.iter_mut().filter(|(id, _)| Some(**id) != own) {
-            match course {
-                Course::Told(Teller { recording: Some(_), reach, .. }) => {
-                    noticed.extend(intruder.may_notice(reach, &self.memory).then_some(id));
-                }
-                Course::Recorded(Recorder { intruders, .. }) => {
-                    intruders.take_if(|known| known.len() >= MOST_INTRUDERS);
-                    if let Some(known) = intruders.as_mut().filter(|known| !known.contains(intruder)) {
-                        known.push(intruder.clone());
-                    }
-                }
-                Course::Told(_) => {}
-            }
-        }
-        noticed.iter().for_each(|&id| self.fall_behind(id));
-        !noticed.is_empty()
-    }
-
-    fn fall_behind(&mut self, id: OperationId) {
-        let cycle = self.driver.costs().cycle_at(self.now());
-        if let (Some(Course::Told(teller)), Some(kernel)) =
-            (self.gpu.repetition.courses.remove(&id), self.gpu.kernels.get_mut(&id))
-            && teller.cursor.blocks > 0
-        {
-            let told = teller.cursor.blocks.min(kernel.placed);
-            kernel.grid.start(teller.started..told, cycle);
-            self.gpu.repetition.behind.push((id, told));
-            self.must_wait(&Intruder::Known(teller.reach), None);
-        }
-    }
-
     /// Does a slice of the blocks that were told and are needed after all, and says whether there were any.
     pub fn catch_up(&mut self) -> bool {
         let Some((id, told)) = self.gpu.repetition.behind.pop() else { return false };
@@ -141,7 +111,7 @@ impl Machine {
         {
             return;
         }
-        self.spread_unknown(id, false);
+        self.unknowns.spread(id, false, &self.gpu, &self.executable, &mut self.memory);
         let is_affordable = self.unknowns.is_in_doubt(Some(id)) || self.fuel.past_budget() > SPARE_FUEL;
         let Repetition { recordings, lending, courses, .. } = &mut self.gpu.repetition;
         let by = Accessor::Device(launch.launch.device);
@@ -173,7 +143,12 @@ impl Machine {
             self.choose_course(id, placed);
         }
         let Some(Course::Told(teller)) = self.gpu.repetition.courses.get(&id) else {
-            return self.must_wait(&Intruder::Anyone(Accessor::Device(device)), Some(id));
+            return self.gpu.must_wait(
+                &Intruder::Anyone(Accessor::Device(device)),
+                Some(id),
+                &self.memory,
+                &self.driver,
+            );
         };
         if teller.recording.is_none() {
             return false;
@@ -182,74 +157,18 @@ impl Machine {
         let is_hurried = cycle + teller.transcript.longest > horizon && !self.fuel.is_estimating();
         let is_noticed =
             self.has_pollers() || shows_pace && (is_hurried || teller.transcript.straddles(placed));
-        if is_noticed || self.must_wait(&Intruder::Known(teller.reach.clone()), Some(id)) {
-            self.fall_behind(id);
+        if is_noticed
+            || self.gpu.must_wait(
+                &Intruder::Known(teller.reach.clone()),
+                Some(id),
+                &self.memory,
+                &self.driver,
+            )
+        {
+            self.gpu.fall_behind(id, &self.memory, &self.driver);
             return true;
         }
         false
-    }
-
-    /// Gives memory what a recording of the launch left there, and says whether that has changed it. `None` if no
-    /// recording holds for known values.
-    pub fn repeat_at_once(&mut self, launch: &KernelLaunch) -> Option<bool> {
-        let (key, by) = (key_of(launch), Accessor::Device(launch.launch.device));
-        let Plan::Repeat(recording) =
-            self.gpu.repetition.recordings.plan(key, &launch.pointers, by, &self.memory)
-        else {
-            return None;
-        };
-        self.fuel.used += recording.reach.fuel();
-        let is_known =
-            !recording.reach.all().iter().any(|it| self.memory.has_unknown(it.start, it.end - it.start));
-        (is_known && recording.apply(&mut self.memory).is_ok()).then(|| recording.changes_memory())
-    }
-
-    /// What the resident blocks do, if the kernel is told.
-    pub(super) fn tell_blocks(&mut self, id: OperationId, cycle: u64) -> Option<Progress> {
-        let Course::Told(teller) = self.gpu.repetition.courses.get(&id)? else { return None };
-        let leap = self.length_of_leap(id, &teller.transcript, teller.cursor.blocks);
-        let Course::Told(teller) = self.gpu.repetition.courses.get_mut(&id)? else { return None };
-        let kernel = self.gpu.kernels.get_mut(&id)?;
-        if let Some(length) = leap {
-            self.driver.abandon_blocks(id, length);
-            self.unknowns.estimated = true;
-            (kernel.placed, kernel.finished, teller.cursor.blocks) =
-                (kernel.blocks, kernel.blocks, kernel.blocks);
-        }
-        let finished = teller.transcript.blocks(&mut teller.cursor, kernel.placed, cycle);
-        kernel.has_skipped = teller.recording.is_none();
-        if let Some(watch) = self.memory.watch.as_mut().filter(|_| !kernel.has_skipped) {
-            watch.repeat(teller.transcript.accesses(&mut teller.cursor));
-        }
-        let mut stop = GridStop::Idle;
-        if teller.cursor.blocks == kernel.blocks {
-            kernel.reach = Some(teller.reach.clone());
-            kernel.told_waits.clone_from(&teller.transcript.waits);
-            if let Some(Err(fault)) = teller.recording.as_ref().map(|it| it.apply(&mut self.memory)) {
-                stop = GridStop::Fault(fault);
-            }
-            self.gpu.repetition.forget(id);
-        }
-        Some(Progress::plain(stop, finished))
-    }
-
-    /// Call it after each stretch of blocks that were executed.
-    pub(super) fn record_blocks(&mut self, id: OperationId, progress: &Progress, cycle: u64) {
-        let (Some(Course::Recorded(recorder)), Some(kernel)) =
-            (self.gpu.repetition.courses.get_mut(&id), self.gpu.kernels.get(&id))
-        else {
-            return;
-        };
-        let is_plain = matches!(progress.stop, GridStop::Idle | GridStop::OutOfFuel)
-            && progress.prints.is_empty()
-            && progress.faults.is_empty();
-        recorder.transcript = recorder.transcript.take().filter(|_| is_plain).and_then(|mut transcript| {
-            progress.finished.iter().try_for_each(|finished| transcript.add(finished, cycle))?;
-            if let Some(watch) = &mut self.memory.watch {
-                transcript.add_accesses(kernel.placed, watch.peek());
-            }
-            Some(transcript)
-        });
     }
 
     /// Call it when the last block of a kernel has been executed.
@@ -271,7 +190,7 @@ impl Machine {
             Rc::new(transcript)
         });
         if let Some(transcript) = transcript.clone().filter(|_| self.fuel.is_estimating()) {
-            let extents = self.touched_ranges(reach.all(), true);
+            let extents = self.buffers.touched_ranges(reach.all(), true, &self.memory);
             self.gpu.repetition.lending.add(Sample {
                 launch,
                 transcript,
@@ -284,5 +203,128 @@ impl Machine {
             |known: Vec<Intruder>| !known.iter().any(|it| it.may_change(reach, &self.memory));
         let result = transcript.filter(|_| !has_skipped && recorder.intruders.is_some_and(is_undisturbed));
         self.gpu.repetition.recordings.conclude(recorder.attempt, reach, fuel, result, &self.memory);
+    }
+}
+
+impl GpuWork {
+    /// Says whether the intruder has to wait for kernels to catch up. `own` is the kernel that intrudes.
+    pub fn must_wait(
+        &mut self,
+        intruder: &Intruder,
+        own: Option<OperationId>,
+        memory: &Memory,
+        driver: &Driver,
+    ) -> bool {
+        let mut noticed = Vec::new();
+        for (&id, course) in self.repetition.courses.iter_mut().filter(|(id, _)| Some(**id) != own) {
+            match course {
+                Course::Told(Teller { recording: Some(_), reach, .. }) => {
+                    noticed.extend(intruder.may_notice(reach, memory).then_some(id));
+                }
+                Course::Recorded(Recorder { intruders, .. }) => {
+                    intruders.take_if(|known| known.len() >= MOST_INTRUDERS);
+                    if let Some(known) = intruders.as_mut().filter(|known| !known.contains(intruder)) {
+                        known.push(intruder.clone());
+                    }
+                }
+                Course::Told(_) => {}
+            }
+        }
+        noticed.iter().for_each(|&id| self.fall_behind(id, memory, driver));
+        !noticed.is_empty()
+    }
+
+    fn fall_behind(&mut self, id: OperationId, memory: &Memory, driver: &Driver) {
+        let cycle = driver.costs().cycle_at(driver.now());
+        if let (Some(Course::Told(teller)), Some(kernel)) =
+            (self.repetition.courses.remove(&id), self.kernels.get_mut(&id))
+            && teller.cursor.blocks > 0
+        {
+            let told = teller.cursor.blocks.min(kernel.placed);
+            kernel.grid.start(teller.started..told, cycle);
+            self.repetition.behind.push((id, told));
+            self.must_wait(&Intruder::Known(teller.reach), None, memory, driver);
+        }
+    }
+
+    /// Gives memory what a recording of the launch left there, and says whether that has changed it. `None` if no
+    /// recording holds for known values.
+    pub fn repeat_at_once(
+        &mut self,
+        launch: &KernelLaunch,
+        memory: &mut Memory,
+        fuel: &mut Fuel,
+    ) -> Option<bool> {
+        let (key, by) = (key_of(launch), Accessor::Device(launch.launch.device));
+        let Plan::Repeat(recording) = self.repetition.recordings.plan(key, &launch.pointers, by, memory)
+        else {
+            return None;
+        };
+        fuel.used += recording.reach.fuel();
+        let is_known =
+            !recording.reach.all().iter().any(|it| memory.has_unknown(it.start, it.end - it.start));
+        (is_known && recording.apply(memory).is_ok()).then(|| recording.changes_memory())
+    }
+
+    /// What the resident blocks do, if the kernel is told.
+    pub(super) fn tell_blocks(
+        &mut self,
+        id: OperationId,
+        cycle: u64,
+        memory: &mut Memory,
+        driver: &mut Driver,
+        fuel: &Fuel,
+        unknowns: &mut Unknowns,
+    ) -> Option<Progress> {
+        let Course::Told(teller) = self.repetition.courses.get(&id)? else { return None };
+        let leap = self.length_of_leap(id, &teller.transcript, teller.cursor.blocks, fuel, driver);
+        let Course::Told(teller) = self.repetition.courses.get_mut(&id)? else { return None };
+        let kernel = self.kernels.get_mut(&id)?;
+        if let Some(length) = leap {
+            driver.abandon_blocks(id, length);
+            unknowns.estimated = true;
+            (kernel.placed, kernel.finished, teller.cursor.blocks) =
+                (kernel.blocks, kernel.blocks, kernel.blocks);
+        }
+        let finished = teller.transcript.blocks(&mut teller.cursor, kernel.placed, cycle);
+        kernel.has_skipped = teller.recording.is_none();
+        if let Some(watch) = memory.watch.as_mut().filter(|_| !kernel.has_skipped) {
+            watch.repeat(teller.transcript.accesses(&mut teller.cursor));
+        }
+        let mut stop = GridStop::Idle;
+        if teller.cursor.blocks == kernel.blocks {
+            kernel.reach = Some(teller.reach.clone());
+            kernel.told_waits.clone_from(&teller.transcript.waits);
+            if let Some(Err(fault)) = teller.recording.as_ref().map(|it| it.apply(memory)) {
+                stop = GridStop::Fault(fault);
+            }
+            self.repetition.forget(id);
+        }
+        Some(Progress::plain(stop, finished))
+    }
+
+    /// Call it after each stretch of blocks that were executed.
+    pub(super) fn record_blocks(
+        &mut self,
+        id: OperationId,
+        progress: &Progress,
+        cycle: u64,
+        memory: &mut Memory,
+    ) {
+        let (Some(Course::Recorded(recorder)), Some(kernel)) =
+            (self.repetition.courses.get_mut(&id), self.kernels.get(&id))
+        else {
+            return;
+        };
+        let is_plain = matches!(progress.stop, GridStop::Idle | GridStop::OutOfFuel)
+            && progress.prints.is_empty()
+            && progress.faults.is_empty();
+        recorder.transcript = recorder.transcript.take().filter(|_| is_plain).and_then(|mut transcript| {
+            progress.finished.iter().try_for_each(|finished| transcript.add(finished, cycle))?;
+            if let Some(watch) = &mut memory.watch {
+                transcript.add_accesses(kernel.placed, watch.peek());
+            }
+            Some(transcript)
+        });
     }
 }

@@ -1,13 +1,10 @@
 //! What a run that follows a schedule, or one that has hung, needs to know of running kernels.
 
 use super::RunningKernel;
-use crate::journal::Agent;
-use crate::machine::Machine;
-use streamlanes_model::{OperationId, Time};
-use streamlanes_vm::{Executable, GridStop, Memory, Part, PartEnd, Readiness};
-
-/// A kernel in which some blocks poll keeps its turn if others go on within this time.
-const BRIEF: Time = 200_000;
+use crate::gpu_work::GpuWork;
+use streamlanes_driver::Driver;
+use streamlanes_model::OperationId;
+use streamlanes_vm::{Executable, Memory, Part, Readiness};
 
 impl RunningKernel {
     pub fn polled_addresses(&self) -> Vec<u64> {
@@ -54,31 +51,12 @@ impl RunningKernel {
     }
 }
 
-impl Machine {
+impl GpuWork {
     /// Makes a kernel go on `at_once`, or else when it gives up polling.
-    pub fn rouse_kernel(&mut self, id: OperationId, at_once: bool) {
-        let cycle = self.driver.costs().cycle_at(self.now());
-        let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return };
-        kernel.polled = kernel.polled.map(|_| self.memory.version());
+    pub fn rouse_kernel(&mut self, id: OperationId, at_once: bool, memory: &Memory, driver: &Driver) {
+        let cycle = driver.costs().cycle_at(driver.now());
+        let Some(kernel) = self.kernels.get_mut(&id) else { return };
+        kernel.polled = kernel.polled.map(|_| memory.version());
         kernel.wake = if at_once { Some(cycle) } else { kernel.wake };
-    }
-
-    pub(super) fn kernel_has_run(
-        &mut self,
-        id: OperationId,
-        part: Option<Part>,
-        stop: &GridStop,
-        end: PartEnd,
-    ) {
-        let waits = match *stop {
-            GridStop::Waiting { wake, polling } => {
-                polling && wake.is_none_or(|cycle| self.driver.costs().wake_time(cycle) > self.now() + BRIEF)
-            }
-            _ => false,
-        };
-        self.has_run((Agent::Operation(id), part), waits);
-        if let Some(part) = part.filter(|_| *stop != GridStop::OutOfFuel) {
-            self.part_stopped(Agent::Operation(id), part, end);
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Conditional nodes. A condition is a word of device memory, and its address is its handle.
 
 use crate::api::GraphNode;
-use crate::call::Call;
+use crate::call::{Call, ReadValues};
 use crate::commands::{Command, Place};
 use crate::machine::Machine;
 use std::rc::Rc;
@@ -41,28 +41,32 @@ impl Conditional {
     }
 }
 
-impl Machine {
-    /// It must be the next to be issued.
-    pub fn plan_conditional(
-        &mut self,
-        call: &Call,
-        place: Place,
-        conditional: &Conditional,
-    ) -> workload::Command {
-        self.driver.hold_end(self.driver.operation_count() as OperationId);
-        self.plan(call, place, Work::Marker, conditional.label().into())
-    }
+/// It must be the next to be issued.
+pub(crate) fn plan_conditional(
+    machine: &mut Machine,
+    call: &Call,
+    place: Place,
+    conditional: &Conditional,
+) -> workload::Command {
+    machine.driver.hold_end(machine.driver.operation_count() as OperationId);
+    machine.plan(call, place, Work::Marker, conditional.label().into())
+}
 
-    /// Issues the body that the condition now asks for, if any.
-    pub(super) fn take_branch(&mut self, id: OperationId, conditional: &Conditional) {
-        if self.unknowns.host_is_in_doubt() || self.memory.has_unknown(conditional.condition, 4) {
-            self.unknowns.give_up_total();
-            return self.put_host_in_doubt();
-        }
-        let value = self.read_unsigned(conditional.condition).ok().filter(|_| self.cuda.fault.is_none());
-        if let Some(body) = value.and_then(|value| conditional.body(value)) {
-            let stream = self.lane(id, format!("Body of {}", conditional.label().to_lowercase()), 0);
-            self.issue_within(id, stream, Vec::new(), &Command::Graph(body.clone()));
-        }
+/// Issues the body that the condition now asks for, if any.
+pub(super) fn take_branch(machine: &mut Machine, id: OperationId, conditional: &Conditional) {
+    if machine.unknowns.host_is_in_doubt() || machine.memory.has_unknown(conditional.condition, 4) {
+        machine.unknowns.give_up_total();
+        return machine.put_host_in_doubt();
+    }
+    let value =
+        machine.memory.read_unsigned(conditional.condition).ok().filter(|_| machine.cuda.fault.is_none());
+    if let Some(body) = value.and_then(|value| conditional.body(value)) {
+        let stream = machine.gpu.nested.lane(
+            id,
+            format!("Body of {}", conditional.label().to_lowercase()),
+            0,
+            &mut machine.driver,
+        );
+        machine.issue_within(id, stream, Vec::new(), &Command::Graph(body.clone()));
     }
 }
