@@ -1,6 +1,6 @@
 //! Parts of the page that let the timeline of an edit go first.
 
-use crate::runner::Runner;
+use crate::{hold, runner::Runner};
 use gloo_timers::callback::Timeout;
 use leptos::{prelude::*, tachys::reactive_graph::OwnedView};
 
@@ -18,7 +18,7 @@ pub fn after_timeline(view: impl Fn() -> AnyView + Send + 'static) -> AnyView {
         }
     };
     let paused = owner.clone();
-    Effect::new(move |was_awaited: Option<bool>| {
+    let follow = move |was_awaited: Option<bool>| {
         if is_awaited.get() {
             paused.pause();
         } else if was_awaited == Some(true) {
@@ -26,7 +26,8 @@ pub fn after_timeline(view: impl Fn() -> AnyView + Send + 'static) -> AnyView {
             request_animation_frame(move || _ = Timeout::new(0, go_on).forget());
         }
         is_awaited.get()
-    });
+    };
+    hold::exempt_effect(follow);
     let redrawn = move || {
         redraw.track();
         view()

@@ -10,7 +10,9 @@ mod decks;
 mod deferred;
 mod disposal;
 mod full_run;
+mod hold;
 mod inspector;
+mod keyed;
 mod lessons;
 mod notation;
 mod origin;
@@ -29,5 +31,6 @@ mod widgets;
 
 fn main() {
     console_error_panic_hook::set_once();
+    hold::install();
     leptos::mount::mount_to_body(shell::App);
 }

@@ -4,6 +4,7 @@ use crate::{
     connection::Connection,
     disposal,
     full_run::FullRun,
+    hold,
     origin::Origin,
     state::{Highlight, State},
     storage::suspect,
@@ -338,6 +339,7 @@ impl Runner {
                 if is_last {
                     self.status.set(Status::Finished);
                 }
+                hold::end();
                 if is_last && is_estimate {
                     self.compute_everything();
                 }

@@ -23,8 +23,9 @@ pub use editing::DropZone;
 pub use keys::KEYS;
 pub use viewer::{Mode, Viewer, likes_motion};
 
+use crate::hold;
 use crate::runner::{Runner, Status};
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 #[component]
 pub fn Timeline() -> impl IntoView {
@@ -33,12 +34,17 @@ pub fn Timeline() -> impl IntoView {
     keys::listen(viewer);
     let as_table = Memo::new(move |_| viewer.mode.get() == Mode::Table);
     let running = move || runner.status.get() == Status::Running;
+    // From the edit on, though that may not be drawn yet.
+    let pane = NodeRef::<html::Section>::new();
+    hold::exempt_effect(move |_| {
+        pane.get().map(|pane| pane.set_attribute("aria-busy", &running().to_string()))
+    });
     view! {
         <section
             class="pane timeline"
             class:outdated=move || runner.stale.get() && (!running() || runner.is_slow.get())
             aria-label="Timeline"
-            aria-busy=move || running().to_string()
+            node_ref=pane
         >
             {controls::header(viewer, runner)}
             {limit::limit(viewer.state)}

@@ -1,11 +1,12 @@
 //! The board: a column for the host and for each stream, and a row for each step in issue order.
 
 use super::{
-    card::card,
+    card::cards,
     editor::{Editor, Panel},
     inspector,
     layout::{Arrow, Column, Group},
 };
+use crate::keyed::keyed;
 use crate::widgets::{icon_button, icon_button_if, icons, media_matches};
 use leptos::prelude::*;
 use streamlanes_scenario::{Action, Lane, Order, StepId, counted, limits};
@@ -41,11 +42,10 @@ pub fn board(editor: Editor) -> AnyView {
                     <div class="builder-numbers" aria-hidden="true" title="The order in which the host issues the steps">{numbers}</div>
                     <div class="builder-sheet" node_ref=editor.sheet>
                         <div class="builder-lanes" on:click=clear>{lanes}</div>
-                        <For each=move || layout.read().groups.clone() key=|(id, _)| *id children=move |(id, first)| group(editor, id, first) />
+                        {keyed(move || layout.read().groups.clone().into_iter().collect(), move |id, it| group(editor, id, it))}
                         {move || draw_arrows(arrows.get())}
-                        // Cards stay in the order of their ids, as moving an element would drop its focus and its touch.
                         <div role="listbox" aria-label="Steps" aria-multiselectable="true" hidden=move || rows.get() == 0>
-                            <For each=move || layout.read().cards.clone() key=|(id, _)| *id children=move |(id, first)| card(editor, id, first) />
+                            {cards(editor)}
                         </div>
                         <p class="builder-hint hint" hidden=move || !(1..=ROWS_WITH_A_HINT).contains(&rows.get())>
                             {hint}
@@ -89,8 +89,7 @@ fn head(editor: Editor, columns: Memo<Vec<Column>>, index: usize) -> AnyView {
 }
 
 /// The frame around a group, and its closing row, which holds its most used settings.
-fn group(editor: Editor, id: StepId, first: Group) -> AnyView {
-    let group = Memo::new(move |_| editor.layout.read().groups.get(&id).copied().unwrap_or(first));
+fn group(editor: Editor, id: StepId, group: ReadSignal<Group>) -> AnyView {
     let set = move |count: u32, order: Option<Order>| {
         editor.edit(|scenario| {
             match scenario.step_mut(id).map(|step| &mut step.action) {

@@ -1,4 +1,4 @@
-//! One step on the board.
+//! The steps on the board.
 
 use super::{
     drag::{Grip, Target},
@@ -6,8 +6,9 @@ use super::{
     layout::{Card, Face, PILL_INSET},
     press::{self, Press},
 };
-use crate::widgets::icon;
+use crate::{keyed::keyed, widgets::icon};
 use leptos::prelude::*;
+use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_scenario::{StepId, Template};
 
 const WARNING: &str = "M8 2.5 14 13H2zM8 6.5v3M8 11.3v.1";
@@ -38,16 +39,55 @@ pub fn symbol(template: Template) -> AnyView {
     .into_any()
 }
 
-pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
-    // A removed step's card keeps its last looks until the board drops it.
-    let card = Memo::new(move |last: Option<&Card>| {
-        editor.layout.read().cards.get(&id).or(last).unwrap_or(&first).clone()
-    });
-    let is_selected = Memo::new(move |_| editor.selected.read().contains(&id));
-    let is_tab_stop = move || match editor.selected.read().last() {
-        Some(cursor) => *cursor == id,
-        None => card.read().row == 0,
+/// What the user is doing with a card.
+#[derive(Clone, PartialEq)]
+struct Use {
+    classes: String,
+    is_selected: bool,
+    is_tab_stop: bool,
+}
+
+/// Cards stay in the order of their ids, as moving an element would drop its focus and its touch.
+pub fn cards(editor: Editor) -> AnyView {
+    keyed(move || looks(editor), move |id, look| card(editor, id, look))
+}
+
+fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
+    let (selected, hovered, running) = (editor.selected.read(), editor.hovered.read(), editor.running.read());
+    let (cursor, selected) = (selected.last().copied(), BTreeSet::from_iter(selected.iter().copied()));
+    let (lifted, linking) = (editor.press.get().and_then(Press::lifted), editor.linking.get());
+    let drag = editor.drag.read();
+    let held: BTreeSet<StepId> = drag.iter().flat_map(|drag| &drag.steps).copied().collect();
+    let target = drag.as_ref().and_then(|drag| drag.target);
+    let look = |(&id, card): (&StepId, &Arc<Card>)| {
+        let states = [
+            ("builder-card", true),
+            ("pill", card.template.only_orders()),
+            ("group", matches!(card.template, Template::Chunks | Template::Graph)),
+            ("faulty", card.problem.is_some()),
+            ("hovered", hovered.contains(&id)),
+            ("running", running.contains(&id)),
+            ("held", held.contains(&id) || lifted == Some(id)),
+            ("lifted", lifted == Some(id)),
+            ("doomed", held.contains(&id) && target == Some(Target::Bin)),
+            ("linked", target == Some(Target::Card(id)) || linking == Some(id)),
+        ];
+        let classes: Vec<&str> =
+            states.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
+        let is_tab_stop = cursor.map_or(card.row == 0, |cursor| cursor == id);
+        (
+            id,
+            (
+                card.clone(),
+                Use { classes: classes.join(" "), is_selected: selected.contains(&id), is_tab_stop },
+            ),
+        )
     };
+    editor.layout.read().cards.iter().map(look).collect()
+}
+
+fn card(editor: Editor, id: StepId, look: ReadSignal<(Arc<Card>, Use)>) -> AnyView {
+    let card = Memo::new(move |_| look.read().0.clone());
     let style = move || {
         let card = card.read();
         let inset = if card.template.only_orders() { format!("--inset:{PILL_INSET}") } else { String::new() };
@@ -61,12 +101,12 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     };
     view! {
         <div
-            class=move || classes(editor, id, &card.read())
+            class=move || look.read().1.classes.clone()
             prop:style=style
             role="option"
             data-step=id.0
-            tabindex=move || if is_tab_stop() { 0 } else { -1 }
-            aria-selected=move || is_selected.get().to_string()
+            tabindex=move || if look.read().1.is_tab_stop { 0 } else { -1 }
+            aria-selected=move || look.read().1.is_selected.to_string()
             aria-label=move || card.read().description.clone()
             on:pointerdown=move |event| press::press(editor, Grip::Card(id), &event)
             on:pointerenter=move |_| editor.hover(Some(id))
@@ -74,7 +114,7 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
             on:focus=on_focus
             on:click=move |event| press::click(editor, Grip::Card(id), &event)
         >
-            {move || faces(&card.read())}
+            {faces(card)}
             <span
                 class="builder-dot"
                 title="Drag to a step that must wait for this one"
@@ -87,40 +127,37 @@ pub fn card(editor: Editor, id: StepId, first: Card) -> AnyView {
     .into_any()
 }
 
-fn classes(editor: Editor, id: StepId, card: &Card) -> String {
-    let drag = editor.drag.read();
-    let (is_held, target) =
-        drag.as_ref().map_or((false, None), |drag| (drag.steps.contains(&id), drag.target));
-    let is_lifted = editor.press.get().and_then(Press::lifted) == Some(id);
-    let states = [
-        ("pill", card.template.only_orders()),
-        ("group", matches!(card.template, Template::Chunks | Template::Graph)),
-        ("faulty", card.problem.is_some()),
-        ("hovered", editor.hovered.read().contains(&id)),
-        ("running", editor.running.read().contains(&id)),
-        ("held", is_held || is_lifted),
-        ("lifted", is_lifted),
-        ("doomed", is_held && target == Some(Target::Bin)),
-        ("linked", target == Some(Target::Card(id)) || editor.linking.get() == Some(id)),
-    ];
-    let states: Vec<&str> = states.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
-    format!("builder-card {}", states.join(" "))
+/// A face keeps its elements as its card moves.
+fn faces(card: Memo<Arc<Card>>) -> AnyView {
+    let shapes = move || {
+        let card = card.read();
+        let symbol = card.problem.is_none().then_some(card.template);
+        let shape = |(index, face): (usize, &Option<Face>)| (index, face.is_some(), symbol);
+        card.faces.iter().enumerate().map(shape).collect::<Vec<_>>()
+    };
+    let shown = move |(index, is_face, symbol)| {
+        if is_face { face(card, index, symbol) } else { view! { <span /> }.into_any() }
+    };
+    view! { <For each=shapes key=|shape| *shape children=shown /> }.into_any()
 }
 
-fn faces(card: &Card) -> AnyView {
-    let face = |face: &Option<Face>| {
-        let Some(Face { hue, detail }) = face.clone() else { return view! { <span /> }.into_any() };
-        let tip = card
-            .problem
+/// With no `template`, it has the sign of a problem.
+fn face(card: Memo<Arc<Card>>, index: usize, template: Option<Template>) -> AnyView {
+    let face = move || card.read().faces.get(index).cloned().flatten().unwrap_or_default();
+    let tip = move || {
+        let card = card.get();
+        card.problem
             .clone()
-            .unwrap_or_else(|| format!("{} {detail}\n{}", card.label, card.template.summary()));
-        view! {
-            <span class=format!("builder-face {hue}") title=tip>
-                {if card.problem.is_some() { icon(WARNING).into_any() } else { symbol(card.template) }}
-                <span class="builder-words"><b>{card.label.clone()}</b> <small>{detail}</small></span>
-            </span>
-        }
-        .into_any()
+            .unwrap_or_else(|| format!("{} {}\n{}", card.label, face().detail, card.template.summary()))
     };
-    card.faces.iter().map(face).collect_view().into_any()
+    view! {
+        <span class=move || format!("builder-face {}", face().hue) title=tip>
+            {template.map_or_else(|| icon(WARNING).into_any(), symbol)}
+            <span class="builder-words">
+                <b>{move || card.read().label.clone()}</b>
+                <small hidden=move || face().detail.is_empty()>{move || face().detail}</small>
+            </span>
+        </span>
+    }
+    .into_any()
 }

@@ -1,8 +1,10 @@
 //! What the builder's parts share: the scenario, the selection, and the way to change both.
 
 use super::{drag::Drag, layout::Layout, press::Press};
+use crate::hold;
 use crate::runner::Runner;
 use crate::state::{Highlight, State};
+use crate::timeline::Viewer;
 use leptos::{html, prelude::*};
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_model::{SourceLocation, Time};
@@ -20,6 +22,7 @@ pub enum Panel {
 pub struct Editor {
     pub state: State,
     pub runner: Runner,
+    viewer: Viewer,
     pub scenario: Memo<Arc<Scenario>>,
     /// Of the scenario as the board shows it, which while dragging is as a drop would leave it.
     pub layout: Memo<Layout>,
@@ -61,6 +64,7 @@ impl Editor {
         let editor = Self {
             state,
             runner: expect_context(),
+            viewer: expect_context(),
             scenario,
             layout,
             selected: RwSignal::default(),
@@ -96,7 +100,7 @@ impl Editor {
             }
         });
         // An edit or an undo moves the selected steps' lines, and may remove the steps.
-        Effect::new(move || {
+        hold::exempt_effect(move || {
             state.generated.track();
             let (scenario, mut selected) = (self.scenario.get(), self.selected.get_untracked());
             selected.retain(|id| scenario.step(*id).is_some());
@@ -185,6 +189,10 @@ impl Editor {
             }
         };
         self.runner.hurry(|| self.state.edit(store));
+        // While the timeline moves, frames are drawn anyway.
+        if self.runner.is_awaited.get_untracked() && !untrack(|| self.viewer.is_moving()) {
+            hold::begin();
+        }
         Ok(result)
     }
 
@@ -200,7 +208,7 @@ impl Editor {
 
     /// Scrolls to the step that the keyboard is on, once the board has been drawn again.
     pub fn reveal(self, focus: bool) {
-        request_animation_frame(move || {
+        hold::when_drawn(move || {
             let step = self.selected.try_with_untracked(|selected| selected.last().copied()).flatten();
             let (Some(scroller), Some(step)) = (self.scroller.try_get_untracked().flatten(), step) else {
                 return;

@@ -4,16 +4,35 @@ use super::{
     editor::Editor,
     forms::{Change, Control, Field, Form},
 };
-use crate::code;
+use crate::{code, keyed::keyed};
 use leptos::prelude::*;
 
-pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
+/// All of a field that shows.
+#[derive(PartialEq)]
+struct Look {
+    label: String,
+    value: String,
+    control: Control,
+    is_half: bool,
+    is_work: bool,
+}
+
+pub fn fields(editor: Editor, form: Memo<Option<Form>>) -> AnyView {
+    let look = |field: &Field| {
+        let Field { key, label, value, control, is_half, is_work, .. } = field.clone();
+        (key, Look { label, value, control, is_half, is_work })
+    };
+    let looks = move || form.read().iter().flat_map(|form| &form.fields).map(look).collect();
+    keyed(looks, move |key, look| field(editor, form, key, look))
+}
+
+fn field(editor: Editor, form: Memo<Option<Form>>, key: String, look: ReadSignal<Look>) -> AnyView {
     let key = StoredValue::new(key);
     let find =
         move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
-    let Some(Field { control, is_half, .. }) = untrack(find) else { return ().into_any() };
-    let label = Memo::new(move |_| find().map(|field| field.label).unwrap_or_default());
-    let value = Memo::new(move |_| find().map(|field| field.value).unwrap_or_default());
+    let (control, is_half) = look.with_untracked(|look| (look.control.clone(), look.is_half));
+    let label = Memo::new(move |_| look.read().label.clone());
+    let value = Memo::new(move |_| look.read().value.clone());
     let error = RwSignal::new(None::<String>);
     let commit = move |text: String| match untrack(find).map(|field| field.change) {
         Some(Change::Edit(change)) => error.set(editor.try_edit(|scenario| change(scenario, &text)).err()),
@@ -34,13 +53,12 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
     };
     let text = move || shown(typed.get_value());
     let is_invalid = move || error.read().is_some().to_string();
-    let is_locked =
-        Signal::derive(move || editor.state.locked.get() && find().is_some_and(|field| field.is_work));
+    let is_locked = Signal::derive(move || editor.state.locked.get() && look.read().is_work);
     let refusal = move || error.get().map(|reason| view! { <p class="error-text" role="alert">{reason}</p> });
     let input = match control {
         Control::Text { kind, .. } => {
-            let placeholder = move || match find()?.control {
-                Control::Text { placeholder, .. } => Some(placeholder),
+            let placeholder = move || match &look.read().control {
+                Control::Text { placeholder, .. } => Some(placeholder.clone()),
                 _ => None,
             };
             view! { <input type=kind spellcheck="false" autocomplete="off" placeholder=placeholder prop:value=text disabled=is_locked aria-invalid=is_invalid on:change=on_change /> }.into_any()
@@ -50,8 +68,8 @@ pub fn field(editor: Editor, form: Memo<Option<Form>>, key: String) -> AnyView {
             return view! { <div class="field"><span>{label}</span>{code}</div> {refusal} }.into_any();
         }
         Control::Choice(_) => {
-            let names = Memo::new(move |_| match find() {
-                Some(Field { control: Control::Choice(names), .. }) => names,
+            let names = Memo::new(move |_| match &look.read().control {
+                Control::Choice(names) => names.clone(),
                 _ => Vec::new(),
             });
             // Reading `error` puts back a choice that was refused.

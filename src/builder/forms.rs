@@ -34,7 +34,7 @@ pub struct Field {
     pub is_work: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Control {
     /// `kind` is the input's type.
     Text {

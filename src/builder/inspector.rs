@@ -2,7 +2,7 @@
 
 use super::{
     editor::{Editor, Panel},
-    fields::field,
+    fields::fields,
     forms,
     palette::BIN,
 };
@@ -25,9 +25,6 @@ pub fn inspector(editor: Editor) -> AnyView {
     Effect::new(move || {
         if is_open.get() { request_animation_frame(bring_into_view) } else { editor.panel.set(None) }
     });
-    let keys = move || {
-        form.read().iter().flat_map(|form| &form.fields).map(|field| field.key.clone()).collect::<Vec<_>>()
-    };
     let panel = move || {
         view! {
             <aside class="builder-inspector" aria-label="Edit" tabindex="-1">
@@ -40,7 +37,7 @@ pub fn inspector(editor: Editor) -> AnyView {
                     {icon_button(icons::CLOSE, "Close the editor", move || close(editor))}
                 </header>
                 <div class="builder-form">
-                    <For each=keys key=String::clone children=move |key| field(editor, form, key) />
+                    {fields(editor, form)}
                 </div>
             </aside>
         }
@@ -51,7 +48,7 @@ pub fn inspector(editor: Editor) -> AnyView {
 
 pub fn open_and_focus(editor: Editor, panel: Panel) {
     editor.panel.set(Some(panel));
-    request_animation_frame(|| focus(".builder-inspector"));
+    crate::hold::when_drawn(|| focus(".builder-inspector"));
 }
 
 /// Hands the keyboard back to where it came from.

@@ -1,7 +1,7 @@
 //! Where everything lies on the board, as plain data. Places are in rows and columns, counted from
 //! the top left of the sheet; column 0 is the host's.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 use streamlanes_scenario::{
     Action, Chunks, Lane, Order, Scenario, Step, StepId, Stream, StreamKind, Template, counted,
 };
@@ -13,7 +13,7 @@ const HUES: usize = 8;
 #[derive(Clone, Default, PartialEq)]
 pub struct Layout {
     pub columns: Vec<Column>,
-    pub cards: BTreeMap<StepId, Card>,
+    pub cards: BTreeMap<StepId, Arc<Card>>,
     pub groups: BTreeMap<StepId, Group>,
     pub arrows: Vec<Arrow>,
     /// The step in each row; `None` for a group's closing row.
@@ -43,7 +43,7 @@ pub struct Card {
     pub is_in_stream: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Face {
     pub hue: String,
     pub detail: String,
@@ -89,7 +89,7 @@ impl Layout {
             layout.rows.push(None);
         }
         for problem in scenario.problems() {
-            if let Some(card) = layout.cards.get_mut(&problem.step) {
+            if let Some(card) = layout.cards.get_mut(&problem.step).map(Arc::make_mut) {
                 card.description += &format!(". Left out: {}", problem.message);
                 card.problem = Some(problem.message);
             }
@@ -150,7 +150,7 @@ impl Layout {
             problem: None,
             is_in_stream: step.lane != Lane::Host,
         };
-        self.cards.insert(step.id, card);
+        self.cards.insert(step.id, Arc::new(card));
         self.rows.push(Some(step.id));
     }
 

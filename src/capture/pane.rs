@@ -41,7 +41,7 @@ impl Captures {
             None => view! { <p class="hint">"Simulating changes…"</p> }.into_any(),
         };
         view! {
-            <section class="pane capture" aria-label="What if" aria-busy=move || self.is_waiting.get().to_string()>
+            <section class="pane capture" class:waiting=move || self.is_waiting.get() aria-label="What if" aria-busy=move || self.is_waiting.get().to_string()>
                 <div class="pane-header">
                     <h2 title=name>{name}</h2>
                     {move || self.step_menu()}

@@ -141,7 +141,7 @@ impl Panes {
             }
         });
         view! {
-            <div class="segmented" role="group" aria-label="Show" hidden=move || !is_scenario.get()>
+            <div class="segmented shown-panes" role="group" aria-label="Show" hidden=move || !is_scenario.get()>
                 <button aria-pressed=move || self.shows_notation().to_string() on:click=move |_| choose_text(true)>"Notation"</button>
                 <button aria-pressed=move || self.shows_code().to_string() on:click=move |_| choose_text(false)>"Code"</button>
                 <button aria-label="Details" aria-pressed=move || self.side.get().to_string() on:click=toggle_details>

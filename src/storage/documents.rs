@@ -9,6 +9,7 @@ use super::{
     history::{self, Entry, fragment, page_address},
 };
 use crate::{
+    hold,
     state::{State, WorkId},
     widgets::copy_text,
 };
@@ -128,7 +129,7 @@ impl Documents {
         let documents =
             Self { state, first_visit, lesson, given: RwSignal::default(), saved: StoredValue::new(saved) };
         if !embedded {
-            Effect::new(move || documents.save(&state.document.get()));
+            hold::exempt_effect(move || documents.save(&state.document.get()));
             documents.save_again();
             for leaving in ["beforeunload", "pagehide"] {
                 window_event_listener_untyped(leaving, |_| leave_field());

@@ -9,7 +9,10 @@ use super::{
     pointer::{Pointed, Pointer},
     viewer::{Scene, Viewer},
 };
-use crate::{compare, decks, inspector::Insight, runner::Runner, shell::theme::Theme, state::Highlight};
+use crate::{
+    compare, decks, hold, inspector::Insight, keyed::keyed, runner::Runner, shell::theme::Theme,
+    state::Highlight,
+};
 use leptos::{html, prelude::*};
 use streamlanes_present::timeline::{Item, LaneKind, sharing, words};
 use wasm_bindgen::prelude::*;
@@ -59,7 +62,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
         frame.paint();
         Some(())
     };
-    Effect::new(move |painted: Option<u32>| {
+    hold::exempt_effect(move |painted: Option<u32>| {
         let frame = viewer.frames.get();
         // In motion the next frame paints anyway, so nobody would see a picture made before it.
         // Nor one of the last run, while an edit's is a blink away.
@@ -98,7 +101,7 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
         >
             <div style:height=move || pixels(geometry.read().content_height)>
-                <For each=titles key=Title::clone children=Title::view />
+                {keyed(titles, |_, title| Title::view(title))}
                 <canvas
                     role="img"
                     tabindex="0"
@@ -164,8 +167,7 @@ fn cleared(canvas: &HtmlCanvasElement, size: Size) -> Option<CanvasRenderingCont
     (width > 0 && height > 0).then_some(context)
 }
 
-/// An edit leaves most as they are, and those keep their elements.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 struct Title {
     class: String,
     style: String,
@@ -174,7 +176,8 @@ struct Title {
 }
 
 impl Title {
-    fn all(scene: &Scene, geometry: &Geometry) -> Vec<Self> {
+    /// Each with the number of its lane.
+    fn all(scene: &Scene, geometry: &Geometry) -> Vec<(usize, Self)> {
         let titles = scene.layout.lanes.iter().zip(&geometry.bands).map(|(lane, band)| {
             let tight = if band.height < 2.0 * geometry.size.rem { " tight" } else { "" };
             let class = match lane.kind {
@@ -185,12 +188,18 @@ impl Title {
                 format!("top: {}px; height: {}px; width: {}px", band.top, band.height, geometry.gutter);
             Self { class, style, name: lane.title.clone(), detail: lane.detail.clone() }
         });
-        titles.collect()
+        titles.enumerate().collect()
     }
 
-    fn view(self) -> AnyView {
-        view! { <div class=self.class prop:style=self.style><b>{self.name}</b><span class="hint">{self.detail}</span></div> }
-            .into_any()
+    fn view(title: ReadSignal<Self>) -> AnyView {
+        let style = Memo::new(move |_| title.read().style.clone());
+        view! {
+            <div class=move || title.read().class.clone() prop:style=move || style.get()>
+                <b>{move || title.read().name.clone()}</b>
+                <span class="hint">{move || title.read().detail.clone()}</span>
+            </div>
+        }
+        .into_any()
     }
 }
 

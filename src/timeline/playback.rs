@@ -1,6 +1,7 @@
 //! The playhead, and the frames that move it and any glide.
 
 use super::viewer::{Viewer, likes_motion};
+use crate::hold;
 use crate::stage::{Direction, Position};
 use leptos::{ev, prelude::*};
 use streamlanes_model::Time;
@@ -34,7 +35,7 @@ impl Viewer {
         let touched = move || ticker.update_value(|ticker| ticker.repeating = false);
         window_event_listener(ev::pointerdown, move |_| touched());
         window_event_listener(ev::keydown, move |_| touched());
-        Effect::new(move || {
+        hold::exempt_effect(move || {
             self.state.job.track();
             self.state.opened.track();
             self.playing.set(false);

@@ -2,6 +2,7 @@
 
 use crate::{
     compare::Comparison,
+    hold,
     origin::Origin,
     runner::{Runner, Status},
     stage::Stepper,
@@ -136,7 +137,7 @@ impl Viewer {
             speed: RwSignal::new(1.0),
             frames: RwSignal::new(0),
         };
-        Effect::new(move |before: Option<Option<Arc<Scene>>>| {
+        hold::exempt_effect(move |before: Option<Option<Arc<Scene>>>| {
             let scene = viewer.scene.get()?;
             untrack(|| viewer.follow(before.flatten().as_deref(), &scene));
             Some(scene)

@@ -95,11 +95,11 @@ pub enum Evidence {
 impl Profile {
     /// The built-in profiles, oldest first.
     pub fn all() -> Vec<Self> {
-        built_in::all()
+        built_in::ALL.clone()
     }
 
     pub fn built_in(id: &str) -> Option<Self> {
-        Self::all().into_iter().find(|profile| profile.id == id)
+        built_in::ALL.iter().find(|profile| profile.id == id).cloned()
     }
 
     /// Whether Windows and WSL leave this built-in GPU only one of its copy engines.

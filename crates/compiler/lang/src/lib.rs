@@ -124,20 +124,20 @@ fn parse(
     for (file, name) in units.iter().enumerate() {
         let unit = preprocessor.run(name, &options.defines);
         let is_c = name.ends_with(".c");
-        passes.push((compiler::Unit { file, is_c, device_pass: false }, unit.tokens));
-        if unit.used_cuda_arch && !is_c {
+        let has_device_pass = unit.used_cuda_arch && !is_c;
+        passes.push((compiler::Unit { file, is_c, device_pass: false }, unit));
+        if has_device_pass {
             let mut defines = options.defines.clone();
             defines.push(format!("__CUDA_ARCH__={}", options.cuda_arch));
-            let tokens = preprocessor.run(name, &defines).tokens;
-            passes.push((compiler::Unit { file, is_c, device_pass: true }, tokens));
+            passes.push((compiler::Unit { file, is_c, device_pass: true }, preprocessor.run(name, &defines)));
         }
     }
     let mut compiler = prelude.compiler(&mut passes, preprocessor, options);
     compiler.notes = takes_notes.then(syntax::Notes::default);
     // What follows a missing header or a broken macro would only bury the real error.
     if is_clean(&compiler.diagnostics) {
-        for (unit, tokens) in passes {
-            compiler.compile_unit(unit, &tokens);
+        for (unit, text) in passes {
+            compiler.compile_unit(unit, &prelude.tokens(text));
         }
     }
     if compiler.lacks_device_runtime && !sources.has_device_runtime {

@@ -12,6 +12,8 @@ pub struct Prelude {
     text: preprocessor::Prelude,
     /// Stopped at the end of the prelude, in the first pass over a C++ file. `None` if that has an error.
     parsed: Option<Compiler>,
+    /// Taken out of `parsed`.
+    tokens: Vec<crate::tokens::Token>,
 }
 
 impl Prelude {
@@ -29,7 +31,7 @@ impl Prelude {
         compiler.tokens.truncate(compiler.at);
         compiler.is_unit_open = true;
         text.interner = mem::take(&mut compiler.interner);
-        Self { text, parsed: is_sound.then_some(compiler) }
+        Self { text, tokens: mem::take(&mut compiler.tokens), parsed: is_sound.then_some(compiler) }
     }
 
     pub(crate) fn preprocessor<'a>(&self, sources: &'a dyn Sources) -> Preprocessor<'a> {
@@ -39,14 +41,13 @@ impl Prelude {
     /// A compiler for these passes. The tokens that it has parsed already are taken out of the first.
     pub(crate) fn compiler(
         &self,
-        passes: &mut [(Unit, Vec<Token>)],
+        passes: &mut [(Unit, preprocessor::Unit)],
         preprocessor: Preprocessor,
         options: &Options,
     ) -> Compiler {
         let Preprocessor { interner, files: file_infos, diagnostics, .. } = preprocessor;
         let (files, options) = (files(&file_infos), options.clone());
-        let Some(mut compiler) = passes.first_mut().and_then(|(unit, tokens)| self.resume(*unit, tokens))
-        else {
+        let Some(mut compiler) = passes.first_mut().and_then(|(unit, text)| self.resume(*unit, text)) else {
             return Compiler::new(interner, files, diagnostics, options);
         };
         (compiler.interner, compiler.files) = (interner, files);
@@ -54,16 +55,25 @@ impl Prelude {
         compiler
     }
 
+    /// All the tokens that are left to parse.
+    pub(crate) fn tokens(&self, text: preprocessor::Unit) -> Vec<Token> {
+        if text.follows_prelude { [self.text.tokens(), &text.tokens].concat() } else { text.tokens }
+    }
+
     /// `None` for C, and where a macro from the options has changed the prelude.
-    fn resume(&self, unit: Unit, tokens: &mut Vec<Token>) -> Option<Compiler> {
+    fn resume(&self, unit: Unit, text: &mut preprocessor::Unit) -> Option<Compiler> {
         let parsed = self.parsed.as_ref().filter(|parsed| parsed.unit == unit)?;
-        let rest = tokens.strip_prefix(self.text.tokens())?;
+        let skipped = if text.follows_prelude { &[] } else { self.text.tokens() };
         // An empty file has only its end mark, which the parser cannot start on.
-        if rest.len() <= 1 {
-            return None;
-        }
-        *tokens = rest.to_vec();
-        Some(parsed.clone())
+        let rest = text.tokens.strip_prefix(skipped).filter(|rest| rest.len() > 1)?;
+        // The list is long, and should not be moved again to make room. A token may become two.
+        let mut tokens = Vec::with_capacity(self.tokens.len() + 2 * rest.len());
+        tokens.extend_from_slice(&self.tokens);
+        text.tokens.drain(..skipped.len());
+        text.follows_prelude = false;
+        let mut compiler = parsed.clone();
+        compiler.tokens = tokens;
+        Some(compiler)
     }
 }
 

@@ -1,14 +1,19 @@
 //! A control-flow graph with its dominators. Nodes are block indices, and nothing here recurses.
 
+use crate::query::lists;
+use smallvec::SmallVec;
 use streamlanes_ir::Function;
+
+/// There is such a list for each block or register, and most are too short to be worth an allocation.
+pub type Nodes = SmallVec<[usize; 2]>;
 
 const UNREACHED: usize = usize::MAX;
 
 pub struct Flow {
     /// Neither this nor `predecessors` holds a node twice.
-    pub successors: Vec<Vec<usize>>,
+    pub successors: Vec<Nodes>,
     /// Only those that can be reached.
-    pub predecessors: Vec<Vec<usize>>,
+    pub predecessors: Vec<Nodes>,
     /// The nodes that can be reached, each before its successors except along loops.
     pub order: Vec<usize>,
     /// The immediate dominator. That of the root is itself.
@@ -18,9 +23,9 @@ pub struct Flow {
     descendants: Vec<usize>,
 }
 
-pub fn successors(function: &Function) -> Vec<Vec<usize>> {
+pub fn successors(function: &Function) -> Vec<Nodes> {
     let distinct = |block: &streamlanes_ir::Block| {
-        let mut targets = Vec::new();
+        let mut targets = Nodes::new();
         block.terminator.for_each_successor(|target| targets.push(target.index()));
         // Visiting later blocks first keeps the reverse postorder close to the source's order.
         targets.sort_unstable_by(|a, b| b.cmp(a));
@@ -31,7 +36,7 @@ pub fn successors(function: &Function) -> Vec<Vec<usize>> {
 }
 
 /// The nodes that `roots` reach, each after its successors except along cycles.
-pub fn postorder(successors: &[Vec<usize>], roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+pub fn postorder(successors: &[Nodes], roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let mut seen = vec![false; successors.len()];
     let mut order = Vec::with_capacity(successors.len());
     let mut stack = Vec::new();
@@ -58,11 +63,11 @@ impl Flow {
         Self::from_edges(successors(function), 0)
     }
 
-    pub fn from_edges(successors: Vec<Vec<usize>>, root: usize) -> Self {
+    pub fn from_edges(successors: Vec<Nodes>, root: usize) -> Self {
         let count = successors.len();
         let mut order = postorder(&successors, [root]);
         order.reverse();
-        let mut predecessors = vec![Vec::new(); count];
+        let mut predecessors = lists::<Nodes>(count);
         for &node in &order {
             for &next in &successors[node] {
                 predecessors[next].push(node);
@@ -97,8 +102,8 @@ impl Flow {
     }
 
     /// For each node, the joins at which its dominance ends.
-    pub fn frontiers(&self) -> Vec<Vec<usize>> {
-        let mut frontiers = vec![Vec::new(); self.parent.len()];
+    pub fn frontiers(&self) -> Vec<Nodes> {
+        let mut frontiers = lists::<Nodes>(self.parent.len());
         for &join in &self.order {
             for &predecessor in &self.predecessors[join] {
                 let mut node = predecessor;
@@ -113,7 +118,7 @@ impl Flow {
 }
 
 /// The iterative method of Cooper, Harvey and Kennedy.
-fn immediate_dominators(order: &[usize], predecessors: &[Vec<usize>]) -> Vec<usize> {
+fn immediate_dominators(order: &[usize], predecessors: &[Nodes]) -> Vec<usize> {
     let mut rank = vec![UNREACHED; predecessors.len()];
     for (index, &node) in order.iter().enumerate() {
         rank[node] = index;

@@ -70,6 +70,11 @@ impl Layout {
         Some(Place { offset: place.offset.saturating_add(offset), ..place })
     }
 
+    /// Whether a slot that is still in use can be promoted.
+    pub fn promotes_any(&self) -> bool {
+        self.places.iter().flatten().any(|place| self.fields[place.slot].is_some())
+    }
+
     /// The place, if its slot is promoted.
     pub fn promoted(&self, address: Operand, offset: i64) -> Option<Place> {
         self.place(address, offset).filter(|place| self.fields[place.slot].is_some())

@@ -83,13 +83,19 @@ fn fused(mut function: Function, program: &Program) -> Function {
 }
 
 fn reduce(function: &mut Function, program: &Program) {
+    let mut is_straight = false;
     for _ in 0..MAX_ROUNDS {
         // Most slots are plain variables, and all else is quicker once they are gone.
         let promoted = promote::promote(function, program);
+        // Another round would find little in host code with no branch. On the device each instruction is costed.
+        if is_straight && !promoted {
+            break;
+        }
         let simplified = clean(function, program);
         let reshaped = thread::thread_jumps(function)
             || flatten::flatten_branches(function)
             || unroll::unroll_loops(function);
+        is_straight = function.side == Side::Host && function.blocks.len() == 1 && !reshaped;
         if !(promoted || simplified || reshaped) {
             break;
         }

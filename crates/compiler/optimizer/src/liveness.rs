@@ -1,14 +1,14 @@
 //! Where registers are assigned, and where their values are still needed.
 
-use crate::graph::Flow;
-use crate::query::{for_each_read, tested};
+use crate::graph::{Flow, Nodes};
+use crate::query::{for_each_read, lists, tested};
 use streamlanes_ir::{Function, Register};
 
 pub struct Liveness {
     /// For each register, the blocks that assign it, once for each assignment.
-    pub assigned: Vec<Vec<usize>>,
+    pub assigned: Vec<Nodes>,
     /// For each register, the blocks that read it before assigning it.
-    pub exposed: Vec<Vec<usize>>,
+    pub exposed: Vec<Nodes>,
     /// For each block, the last register found live at its start, and the last found assigned in it.
     live: Vec<Option<Register>>,
     killed: Vec<Option<Register>>,
@@ -16,13 +16,12 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn new(function: &Function) -> Self {
-        let mut assigned = vec![Vec::new(); function.registers.len()];
-        let mut exposed = assigned.clone();
+        let [mut assigned, mut exposed] = [(); 2].map(|()| lists::<Nodes>(function.registers.len()));
         for parameter in &function.parameters {
             assigned[parameter.index()].push(0);
         }
         for (index, block) in function.blocks.iter().enumerate() {
-            let mut read = |register: Register, assigned: &[Vec<usize>]| {
+            let mut read = |register: Register, assigned: &[Nodes]| {
                 let exposed = &mut exposed[register.index()];
                 if assigned[register.index()].last() != Some(&index) && exposed.last() != Some(&index) {
                     exposed.push(index);
@@ -48,7 +47,7 @@ impl Liveness {
         for &block in &self.assigned[register.index()] {
             self.killed[block] = mark;
         }
-        let mut found = self.exposed[register.index()].clone();
+        let mut found = self.exposed[register.index()].to_vec();
         for &block in &found {
             self.live[block] = mark;
         }

@@ -29,7 +29,7 @@ pub fn find(flow: &Flow) -> Vec<Loop> {
     let mut owner = vec![usize::MAX; flow.parent.len()];
     let mut loops = Vec::new();
     for &header in flow.order.iter().rev() {
-        let mut latches = flow.predecessors[header].clone();
+        let mut latches = flow.predecessors[header].to_vec();
         latches.retain(|&block| flow.dominates(header, block));
         if latches.is_empty() {
             continue;

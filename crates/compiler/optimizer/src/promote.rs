@@ -13,6 +13,9 @@ pub fn promote(function: &mut Function, program: &Program) -> bool {
     // `memcpy` is how device code reads at an odd address, where a load would fault.
     let on_device = function.side == Side::Device;
     let layout = Layout::new(function, |copy| on_device && is_built_in(copy.location, program));
+    if !layout.promotes_any() {
+        return false;
+    }
     let registers = (layout.fields.iter())
         .map(|fields| {
             fields.iter().flatten().map(|field| function.add_register(field.ty.register_type())).collect()
@@ -22,6 +25,7 @@ pub fn promote(function: &mut Function, program: &Program) -> bool {
         Rewriter { function, layout: &layout, registers, output: Vec::new(), location: LocationId(0) };
     let mut changed = false;
     for index in 0..rewriter.function.blocks.len() {
+        rewriter.output.reserve(rewriter.function.blocks[index].instructions.len());
         for instruction in std::mem::take(&mut rewriter.function.blocks[index].instructions) {
             rewriter.location = instruction.location;
             match rewriter.rewrite(&instruction) {

@@ -1,6 +1,6 @@
 //! Drops the functions, externs, registers and slots that nothing mentions.
 
-use crate::graph::postorder;
+use crate::graph::{Nodes, postorder};
 use crate::query::{for_each_register, instructions};
 use streamlanes_ir::*;
 
@@ -25,7 +25,7 @@ pub fn callees_first(program: &Program) -> Vec<FunctionId> {
         let ids = instructions(function).filter_map(|instruction| mentioned_function(&instruction.operation));
         ids.map(FunctionId::index).collect()
     };
-    let edges: Vec<Vec<usize>> = program.functions.iter().map(mentions).collect();
+    let edges: Vec<Nodes> = program.functions.iter().map(mentions).collect();
     let stored = program.globals.iter().flat_map(|global| &global.relocations).filter_map(|relocation| {
         if let Symbol::Function(id) = relocation.target { Some(id.index()) } else { None }
     });

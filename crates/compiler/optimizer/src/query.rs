@@ -112,3 +112,8 @@ pub fn is_built_in(location: LocationId, program: &Program) -> bool {
         program.locations.get(location.index()).and_then(|place| program.files.get(place.file as usize));
     file.is_some_and(|file| file.built_in)
 }
+
+/// So many empty lists. `vec!` would clone each from the first.
+pub fn lists<T: Default>(count: usize) -> Vec<T> {
+    std::iter::repeat_with(T::default).take(count).collect()
+}

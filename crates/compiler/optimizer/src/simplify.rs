@@ -5,8 +5,9 @@ use crate::address::{self, Term};
 use crate::algebra::Facts;
 use crate::constants;
 use crate::graph::Flow;
-use crate::query::{as_move, assign, assignment_counts, is_pure, target_for};
-use rustc_hash::FxHashMap;
+use crate::query::{as_move, assign, assignment_counts, is_pure, size, target_for};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 use streamlanes_ir::*;
 
 /// How many earlier copies of a computation are tried for one that dominates.
@@ -29,11 +30,11 @@ pub fn simplify(function: &mut Function, flow: &Flow, program: &Program) -> bool
         replacements: vec![None; counts.len()],
         definitions: vec![None; counts.len()],
         states: vec![State::Waiting; function.blocks.len()],
+        available: FxHashMap::with_capacity_and_hasher(size(function), FxBuildHasher),
         function,
         flow,
         program,
         incoming,
-        available: FxHashMap::default(),
         decided: FxHashMap::default(),
         output: Vec::new(),
         block: 0,
@@ -67,7 +68,7 @@ struct Simplifier<'a> {
     replacements: Vec<Option<Operand>>,
     definitions: Vec<Option<Operation>>,
     /// Values that are at hand, with the blocks that have them.
-    available: FxHashMap<Key, Vec<(usize, Operand)>>,
+    available: FxHashMap<Key, SmallVec<[(usize, Operand); 1]>>,
     /// For each condition, blocks that are entered only when it is true, or only when false.
     decided: FxHashMap<Operand, Vec<(usize, bool)>>,
     states: Vec<State>,
@@ -120,6 +121,7 @@ impl Simplifier<'_> {
             Some(epoch) => self.epoch = epoch,
             None => self.forget_memory(),
         }
+        self.output.reserve(self.function.blocks[index].instructions.len());
         for mut instruction in std::mem::take(&mut self.function.blocks[index].instructions) {
             instruction.operation.for_each_operand_mut(|operand| *operand = self.resolve(*operand));
             self.location = instruction.location;
@@ -283,7 +285,7 @@ impl Simplifier<'_> {
         match &mut instruction.operation {
             &mut Operation::Store { ty, address, offset, value, volatile: false } if ty.size() >= 4 => {
                 let key = self.key(plain_load(ty, address, offset), ty.register_type());
-                self.available.insert(key, vec![(self.block, value)]);
+                self.available.insert(key, smallvec![(self.block, value)]);
             }
             Operation::Call { callee, arguments } => {
                 if let Callee::Pointer(pointer) = *callee

@@ -1,9 +1,10 @@
 //! Removes code whose result is never used, with the branches and loops that only serve it.
 
-use crate::graph::{Flow, postorder};
+use crate::graph::{Flow, Nodes, postorder};
 use crate::loops::{self, Loop};
-use crate::query::{block_id, for_each_read, is_built_in, is_pure, tested};
+use crate::query::{block_id, for_each_read, is_built_in, is_pure, lists, tested};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use streamlanes_ir::*;
 
 /// Says whether a branch or the use of a slot went, which may let other passes find more.
@@ -82,8 +83,8 @@ fn reversed(flow: &Flow) -> Flow {
 struct Marker<'a> {
     function: &'a Function,
     /// For each block, those whose branches decide whether it runs.
-    controllers: Vec<Vec<usize>>,
-    assignments: Vec<Vec<(usize, &'a Operation)>>,
+    controllers: Vec<Nodes>,
+    assignments: Vec<SmallVec<[(usize, &'a Operation); 1]>>,
     registers: Vec<bool>,
     terminators: Vec<bool>,
     pending_registers: Vec<Register>,
@@ -91,8 +92,8 @@ struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    fn new(function: &'a Function, controllers: Vec<Vec<usize>>) -> Self {
-        let mut assignments = vec![Vec::new(); function.registers.len()];
+    fn new(function: &'a Function, controllers: Vec<Nodes>) -> Self {
+        let mut assignments = lists::<SmallVec<_>>(function.registers.len());
         for (index, block) in function.blocks.iter().enumerate() {
             for instruction in &block.instructions {
                 if let Some(result) = instruction.result {
@@ -113,7 +114,7 @@ impl<'a> Marker<'a> {
 
     fn mark_operation(&mut self, block: usize, operation: &Operation) {
         for_each_read(operation, |register| self.pending_registers.push(register));
-        self.pending_blocks.append(&mut self.controllers[block]);
+        self.pending_blocks.extend(self.controllers[block].drain(..));
     }
 
     fn mark_terminator(&mut self, block: usize) {
@@ -131,7 +132,7 @@ impl<'a> Marker<'a> {
             } else if let Some(block) = self.pending_blocks.pop() {
                 self.terminators[block] = true;
                 self.pending_registers.extend(tested(&self.function.blocks[block].terminator));
-                self.pending_blocks.append(&mut self.controllers[block]);
+                self.pending_blocks.extend(self.controllers[block].drain(..));
             } else {
                 return (self.registers, self.terminators);
             }

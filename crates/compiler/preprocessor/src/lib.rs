@@ -66,6 +66,8 @@ pub struct FileInfo {
 pub struct Unit {
     /// The last is a [`TokenKind::End`].
     pub tokens: Vec<Token>,
+    /// The unit starts with the [`Prelude::tokens`], which are left out of `tokens`.
+    pub follows_prelude: bool,
     /// `__CUDA_ARCH__` was tested or used, so device code needs a run with it defined.
     pub used_cuda_arch: bool,
 }

@@ -78,10 +78,9 @@ impl<'p, 'a> Pass<'p, 'a> {
         if main.is_none() {
             self.shared.report(Diagnostic::error(format!("there is no file named `{name}`")));
         }
-        let mut tokens = match self.shared.start.clone().filter(|_| defines.is_empty() && !self.has_openmp) {
-            Some(start) => self.resume(&start),
-            None => self.read_prelude(defines),
-        };
+        let start = self.shared.start.clone().filter(|_| defines.is_empty() && !self.has_openmp);
+        let follows_prelude = start.inspect(|start| self.resume(start)).is_some();
+        let mut tokens = if follows_prelude { Vec::new() } else { self.read_prelude(defines) };
         let prelude_end = tokens.len();
         self.read(main, &mut tokens);
         let supplements = self.read_supplements(&tokens[prelude_end..]);
@@ -90,7 +89,7 @@ impl<'p, 'a> Pass<'p, 'a> {
         let start = Span { file: main.unwrap_or(0), line: 1, column: 1, length: 0 };
         let span = last.map_or(start, |last| last.span);
         tokens.push(Token { kind: TokenKind::End, text: self.shared.known.empty, span, space_before: true });
-        (Unit { tokens, used_cuda_arch: self.used_cuda_arch }, self.needs_openmp)
+        (Unit { tokens, follows_prelude, used_cuda_arch: self.used_cuda_arch }, self.needs_openmp)
     }
 
     pub fn into_start(mut self) -> Start {
@@ -99,13 +98,12 @@ impl<'p, 'a> Pass<'p, 'a> {
         Start { macros, included_once, guards, used_cuda_arch, tokens_handled, tokens }
     }
 
-    fn resume(&mut self, start: &Start) -> Vec<Token> {
+    fn resume(&mut self, start: &Start) {
         self.macros.clone_from(&start.macros);
         self.included_once.clone_from(&start.included_once);
         self.guards.clone_from(&start.guards);
         (self.used_cuda_arch, self.tokens_handled) = (start.used_cuda_arch, start.tokens_handled);
         self.shared.tokens_given += start.tokens.len();
-        start.tokens.clone()
     }
 
     fn read_prelude(&mut self, defines: &[String]) -> Vec<Token> {

@@ -307,8 +307,8 @@ fn a_prelude_read_beforehand_gives_every_program_the_same_start() {
         let sources = WithPrelude(Files(&files));
         let mut preprocessor = prelude.preprocessor(&sources);
         let unit = preprocessor.run("main.cu", &defines);
-        let spelled: Vec<_> =
-            unit.tokens.iter().map(|token| preprocessor.interner.text(token.text)).collect();
+        let tokens = prelude.tokens().iter().filter(|_| unit.follows_prelude).chain(&unit.tokens);
+        let spelled: Vec<_> = tokens.map(|token| preprocessor.interner.text(token.text)).collect();
         assert_eq!(spelled.join(" ").trim_end(), expected);
         assert_eq!(preprocessor.files[0].name, "main.cu");
     }

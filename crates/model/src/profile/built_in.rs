@@ -4,6 +4,7 @@ mod recent;
 
 use super::{Evidence, KernelFigures, Profile};
 use recent::{h200, l4, rtx3060, rtx4060_laptop, rtx5090};
+use std::sync::LazyLock;
 
 const KIB: u32 = 1024;
 const MIB: u64 = 1024 * 1024;
@@ -12,11 +13,11 @@ const TABLES: &str = "Limits: the compute-capability tables of the CUDA C++ Prog
 const ASSUMED: &str = "Clocks and memory: the maker's specifications. Copy speeds: typical for its \
                        PCIe generation. Overheads and latencies are assumed.";
 
-pub fn all() -> Vec<Profile> {
+pub static ALL: LazyLock<Vec<Profile>> = LazyLock::new(|| {
     let earlier = [g80, gtx285, c1060, gtx480, c2050, k20c, k40m, t4];
     let later = [a100, rtx3060, rtx4090, h100, rtx4060_laptop, l4, h200, rtx5090];
     earlier.into_iter().chain(later).map(|profile| profile()).collect()
-}
+});
 
 /// The GeForces that report two copy engines under Linux, and one under Windows and WSL.
 pub const ONE_ENGINE_ON_WINDOWS: [&str; 4] = ["rtx3060", "rtx4090", "rtx4060-laptop", "rtx5090"];

@@ -1,12 +1,14 @@
 //! Scopes and the names bound in them.
 
+use smallvec::SmallVec;
+
 use crate::common::*;
 
 #[derive(Clone)]
 pub struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
-    pub names: FxHashMap<Symbol, Vec<Binding>>,
+    pub names: FxHashMap<Symbol, SmallVec<[Binding; 1]>>,
     /// Namespaces from `using namespace`, and inline and unnamed ones.
     pub usings: Vec<ScopeId>,
     /// The namespaces declared directly in this one.
@@ -113,7 +115,7 @@ impl Compiler {
 
     /// Everything declared under a name directly in a scope.
     pub fn bindings(&self, scope: ScopeId, name: Symbol) -> &[Binding] {
-        self[scope].names.get(&name).map_or(&[], Vec::as_slice)
+        self[scope].names.get(&name).map_or(&[], SmallVec::as_slice)
     }
 
     pub fn declared_in(&self, scope: ScopeId, name: Symbol) -> Vec<Entity> {

@@ -57,20 +57,29 @@
     X(cudaErrorUnknown, 999, "unknown error")
 
 #define __SL_CODE(name, code, text) name = code,
-#define __SL_NAME(name, code, text) case code: return #name;
-#define __SL_TEXT(name, code, text) case code: return text;
+#define __SL_NAME(name, code, text) #code " " #name "\0"
+#define __SL_TEXT(name, code, text) #code " " text "\0"
 
 enum cudaError { __SL_ERRORS(__SL_CODE) };
 typedef enum cudaError cudaError_t;
 
+// Each row is a code, a space and a text. Nearly every program needs this, and a switch is slow to compile.
+inline const char *__sl_find_error(const char *rows, int error, const char *unknown) {
+    while (*rows) {
+        int code = 0;
+        for (; *rows != ' '; rows++) code = 10 * code + (*rows - '0');
+        if (code == error) return rows + 1;
+        while (*rows++) {}
+    }
+    return unknown;
+}
+
 inline const char *cudaGetErrorName(cudaError_t error) {
-    switch ((int)error) { __SL_ERRORS(__SL_NAME) }
-    return "unrecognized error code";
+    return __sl_find_error(__SL_ERRORS(__SL_NAME), error, "unrecognized error code");
 }
 
 inline const char *cudaGetErrorString(cudaError_t error) {
-    switch ((int)error) { __SL_ERRORS(__SL_TEXT) }
-    return "unrecognized error code";
+    return __sl_find_error(__SL_ERRORS(__SL_TEXT), error, "unrecognized error code");
 }
 
 extern "C" {

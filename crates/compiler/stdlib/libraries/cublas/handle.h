@@ -35,12 +35,10 @@ enum cublasComputeType_t {
 typedef cudaDataType cublasDataType_t;
 
 inline const char *cublasGetStatusName(cublasStatus_t status) {
-    switch ((int)status) { __SL_CUBLAS_STATUSES(__SL_NAME) }
-    return "<unknown>";
+    return __sl_find_error(__SL_CUBLAS_STATUSES(__SL_NAME), status, "<unknown>");
 }
 inline const char *cublasGetStatusString(cublasStatus_t status) {
-    switch ((int)status) { __SL_CUBLAS_STATUSES(__SL_TEXT) }
-    return "<unknown>";
+    return __sl_find_error(__SL_CUBLAS_STATUSES(__SL_TEXT), status, "<unknown>");
 }
 
 struct cublasContext {
