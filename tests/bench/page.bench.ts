@@ -9,6 +9,9 @@ import { percentile, report } from "./measure.ts";
 import { FIFTY_STEPS, manyOperations, TRILLION } from "./programs.ts";
 import { recordTasks, workBetween } from "./tasks.ts";
 
+/** In milliseconds. */
+const CLOCK_GRAIN = 0.2;
+
 const milliseconds = (value: number) => `${value.toFixed(1)} ms`;
 const spread = (times: number[]) => [0.5, 0.95].map((part) => milliseconds(percentile(times, part))).join(", ");
 
@@ -62,16 +65,15 @@ test("the first visit", async ({ app, browser }) => {
   }
 });
 
-/** Moves a step between two streams, back and forth. Marks each edit, and the moment that it is shown. */
+/** Moves a step between two streams, back and forth. Gives the time of each edit, and how long it took to be shown. */
 async function moveBackAndForth(count: number) {
   const edits = [];
   for (let edit = 0; edit < count; edit++) {
     const shown = timelineShown();
-    const start = performance.mark("edited").startTime;
+    const start = performance.now();
     const key = edit % 2 ? "ArrowLeft" : "ArrowRight";
     document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key, altKey: true, bubbles: true }));
     const ready = (await shown) - start;
-    performance.mark("shown");
     // The next frame paints it, and a message is heard only after that.
     await new Promise(requestAnimationFrame);
     await new Promise((heard) => {
@@ -79,7 +81,7 @@ async function moveBackAndForth(count: number) {
       port1.onmessage = heard;
       port2.postMessage(null);
     });
-    edits.push({ ready, painted: performance.now() - start });
+    edits.push({ start, ready, painted: performance.now() - start });
     // As in a drag, the bars are still sliding when the next edit comes. It falls anywhere in a frame.
     await new Promise((resolve) => setTimeout(resolve, 60 + (edit % 17)));
   }
@@ -99,10 +101,11 @@ test("an edit in the builder", async ({ app, page }) => {
 
   // Frames that animate the edit before would count as this one's work, and more so on a busy machine.
   await page.emulateMedia({ reducedMotion: "reduce" });
-  const { tasks, marks } = await recordTasks(page, () => page.evaluate(moveBackAndForth, 50));
-  const shown = marks("shown");
-  expect(shown).toHaveLength(50);
-  const work = (some: typeof tasks) => marks("edited").map((start, edit) => workBetween(some, start, shown[edit] ?? NaN));
+  const { tasks, result: still } = await recordTasks(page, () => page.evaluate(moveBackAndForth, 50));
+  const work = (some: typeof tasks) => still.map(({ start, ready }) => workBetween(some, start, start + ready));
+  // The two clocks agree, to within the grain of the page's: each timeline is shown in a task of the trace.
+  const ofPage = tasks.filter((task) => task.thread === "page");
+  expect(still.filter(({ start, ready }) => workBetween(ofPage, start + ready - CLOCK_GRAIN, start + ready) === 0)).toEqual([]);
   report("Edit to new timeline, in processor time: median, 95th percentile", spread(work(tasks)), "16 ms");
   report("The worker's part of that", spread(work(tasks.filter((task) => task.thread === "worker"))), "");
 });

@@ -19,14 +19,24 @@ const CALLER_LIMIT: usize = 20_000;
 const PROGRAM_GROWTH_LIMIT: usize = 500_000;
 
 pub struct Inliner {
-    /// The size of each function that may be inlined.
-    sizes: Vec<Option<usize>>,
+    /// For each function that may be inlined.
+    candidates: Vec<Option<Candidate>>,
+    /// The functions that the program's entry calls itself, such as `main`.
+    run_once: Vec<FunctionId>,
     growth: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    size: usize,
+    /// It takes no address and calls nothing, so that inlining it saves the call and tells nothing else.
+    only_computes: bool,
 }
 
 impl Inliner {
     pub fn new(program: &Program) -> Self {
-        Self { sizes: vec![None; program.functions.len()], growth: 0 }
+        let called = instructions(&program.functions[program.entry.index()]).filter_map(called_function);
+        Self { candidates: vec![None; program.functions.len()], run_once: called.collect(), growth: 0 }
     }
 
     /// Lets later functions inline this one, if it is fit for that.
@@ -38,16 +48,20 @@ impl Inliner {
         let slot_bytes = function.slots.iter().fold(0, |sum: u64, slot| sum.saturating_add(slot.size));
         let fit =
             function.kernel.is_none() && slot_bytes <= SLOT_BYTES_LIMIT && !instructions(function).any(unfit);
-        self.sizes[id.index()] = fit.then(|| size(function));
+        let takes_address = function.parameters.iter().any(|it| function.registers[it.index()] == Type::I64);
+        let calls = instructions(function).any(|it| matches!(it.operation, Operation::Call { .. }));
+        let candidate = Candidate { size: size(function), only_computes: !takes_address && !calls };
+        self.candidates[id.index()] = fit.then_some(candidate);
     }
 
     /// Says whether any call was inlined.
-    pub fn inline_calls(&mut self, function: &mut Function, program: &mut Program) -> bool {
+    pub fn inline_calls(&mut self, id: FunctionId, function: &mut Function, program: &mut Program) -> bool {
         if !instructions(function).any(|instruction| self.candidate(instruction).is_some()) {
             return false;
         }
         let flow = Flow::new(function);
         let depths = loops::depths(&flow, &loops::find(&flow));
+        let runs_once = self.run_once.contains(&id);
         let size_before = size(function);
         let mut caller_size = size_before;
         // The new index of each old block's first part, and of its last, which has its terminator.
@@ -56,14 +70,15 @@ impl Inliner {
             starts.push(block_id(function.blocks.len()));
             let mut part = Vec::new();
             for instruction in block.instructions {
-                let limit = match function.side {
+                let limit = |callee: Candidate| match function.side {
                     _ if caller_size > CALLER_LIMIT || self.growth > PROGRAM_GROWTH_LIMIT => TINY,
                     Side::Device => DEVICE_LIMIT,
                     Side::Host if depth > 0 => HOST_LIMIT_IN_LOOP,
+                    Side::Host if runs_once && callee.only_computes => TINY,
                     Side::Host => HOST_LIMIT,
                 };
-                match self.candidate(&instruction).filter(|&(_, size)| size <= limit) {
-                    Some((id, size)) => {
+                match self.candidate(&instruction).filter(|&(_, callee)| callee.size <= limit(callee)) {
+                    Some((id, Candidate { size, .. })) => {
                         caller_size += size;
                         self.growth += size;
                         let callee = &program.functions[id.index()];
@@ -88,11 +103,16 @@ impl Inliner {
         caller_size > size_before
     }
 
-    fn candidate(&self, instruction: &Instruction) -> Option<(FunctionId, usize)> {
-        match instruction.operation {
-            Operation::Call { callee: Callee::Function(id), .. } => Some((id, self.sizes[id.index()]?)),
-            _ => None,
-        }
+    fn candidate(&self, instruction: &Instruction) -> Option<(FunctionId, Candidate)> {
+        let id = called_function(instruction)?;
+        Some((id, self.candidates[id.index()]?))
+    }
+}
+
+fn called_function(instruction: &Instruction) -> Option<FunctionId> {
+    match instruction.operation {
+        Operation::Call { callee: Callee::Function(id), .. } => Some(id),
+        _ => None,
     }
 }
 

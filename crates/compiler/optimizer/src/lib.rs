@@ -46,9 +46,10 @@ pub fn optimize(program: &mut Program) {
         let mut function = program.functions[id.index()].clone();
         tidy::tidy(&mut function, tidy::Preheaders::Keep);
         for round in 0..MAX_INLINE_ROUNDS {
-            if inliner.inline_calls(&mut function, program) || round == 0 {
-                reduce(&mut function, program);
+            if !inliner.inline_calls(id, &mut function, program) && round > 0 {
+                break;
             }
+            reduce(&mut function, program);
         }
         finish(&mut function, program);
         inliner.offer(id, &function);
