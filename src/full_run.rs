@@ -1,6 +1,7 @@
 //! Computes an estimated run in full, in a worker of its own, while the estimate stays on screen.
 
 use crate::connection::Connection;
+use crate::signals::SetIfNew;
 use leptos::prelude::*;
 use streamlanes_analysis::Assessment;
 use streamlanes_model::{Ending, Job, Progress, Trace};
@@ -60,9 +61,7 @@ impl FullRun {
 
     pub fn stop(self) {
         self.worker.set_value(None);
-        if *self.stage.read_untracked() != Stage::Idle {
-            self.stage.set(Stage::Idle);
-        }
+        self.stage.set_if_new(Stage::Idle);
     }
 
     fn fail(self, reason: &str) {

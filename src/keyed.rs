@@ -3,6 +3,7 @@
 //! A memo for each item would do the same, but any change to the list would then wake every item's effects
 //! just to find nothing new.
 
+use crate::signals::SetIfNew;
 use leptos::prelude::*;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -32,8 +33,6 @@ where
 
 fn updated<V: PartialEq + 'static>(signal: Option<ArcRwSignal<V>>, value: V) -> ArcRwSignal<V> {
     let Some(signal) = signal else { return ArcRwSignal::new(value) };
-    if *signal.read_untracked() != value {
-        signal.set(value);
-    }
+    signal.set_if_new(value);
     signal
 }

@@ -20,6 +20,7 @@ mod presentation;
 mod runner;
 mod shell;
 mod side_runner;
+mod signals;
 mod stage;
 mod state;
 mod storage;

@@ -6,6 +6,7 @@ use crate::{
     full_run::FullRun,
     hold,
     origin::Origin,
+    signals::SetIfNew,
     state::{Highlight, State},
     storage::suspect,
     widgets::fetch,
@@ -108,7 +109,7 @@ impl Runner {
             opening: RwSignal::new(is_opening),
             link: StoredValue::new_local(Link::default()),
         };
-        Effect::new(move |last_opened: Option<u32>| {
+        hold::exempt_effect(move |last_opened: Option<u32>| {
             state.job.track();
             // A copy's name is not in the code, but the trace shows it.
             state.generated.track();
@@ -203,9 +204,9 @@ impl Runner {
     fn begin(self) {
         self.link.update_value(|link| (link.id, link.stage, link.timer) = (link.id + 1, Stage::Idle, None));
         self.full_run.stop();
-        self.is_slow.set(false);
+        self.is_slow.set_if_new(false);
         self.status.set(Status::Running);
-        self.progress.set(None);
+        self.progress.set_if_new(None);
         self.stale.set(true);
     }
 
@@ -239,9 +240,14 @@ impl Runner {
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
         self.post(&Request::Show { id, job, compute_everything: false });
-        suspect::mark(&self.state.job.read_untracked());
+        // An edit that is run in a blink cannot bring the tab down, and there may be many in a second.
+        let mark = move || suspect::mark(&self.state.job.read_untracked());
+        if !self.is_awaited.get_untracked() {
+            mark();
+        }
         let notice = move || {
             if self.link.with_value(|link| link.id == id) && self.status.get_untracked() == Status::Running {
+                mark();
                 self.is_slow.set(true);
             }
         };
@@ -367,9 +373,7 @@ impl Runner {
         if matches!(*state.selection.read_untracked(), Highlight::Gap(_)) {
             state.selection.set(Highlight::None);
         }
-        if *state.diagnostics.read_untracked() != trace.diagnostics {
-            state.diagnostics.set(trace.diagnostics.clone());
-        }
+        state.diagnostics.set_if_new(trace.diagnostics.clone());
         self.stale.set(false);
         state.assessment.set(assessment);
         state.trace.set(Some(trace));

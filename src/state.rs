@@ -1,6 +1,7 @@
 //! What the panes share: the document, its run, and what the user is pointing at.
 
 use crate::capture::Replay;
+use crate::signals::SetIfNew;
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_analysis::{Assessment, Gap};
@@ -192,9 +193,7 @@ impl State {
     pub fn per_document<T: Clone + PartialEq + Send + Sync + 'static>(self, initial: T) -> RwSignal<T> {
         let signal = RwSignal::new(initial.clone());
         self.on_open(move || {
-            if *signal.read_untracked() != initial {
-                signal.set(initial.clone());
-            }
+            signal.set_if_new(initial.clone());
         });
         signal
     }
@@ -233,9 +232,7 @@ impl State {
 
     /// Points at something, and wakes the other panes only if that is news.
     pub fn set_hover(self, highlight: Highlight) {
-        if *self.hover.read_untracked() != highlight {
-            self.hover.set(highlight);
-        }
+        self.hover.set_if_new(highlight);
     }
 
     fn apply(self, key: Option<&str>, change: impl FnOnce(&mut Document)) {

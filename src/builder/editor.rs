@@ -3,6 +3,7 @@
 use super::{drag::Drag, layout::Layout, press::Press};
 use crate::hold;
 use crate::runner::Runner;
+use crate::signals::SetIfNew;
 use crate::state::{Highlight, State};
 use crate::timeline::Viewer;
 use leptos::{html, prelude::*};
@@ -107,7 +108,7 @@ impl Editor {
             if is_ours() {
                 self.select(selected)
             } else {
-                self.selected.set(selected)
+                self.selected.set_if_new(selected)
             }
             if self.linking.get_untracked().is_some_and(|id| scenario.step(id).is_none()) {
                 self.linking.set(None);
@@ -158,13 +159,9 @@ impl Editor {
 
     pub fn select(self, steps: Vec<StepId>) {
         let highlight = self.highlight(&steps);
-        if *self.selected.read_untracked() != steps {
-            self.selected.set(steps);
-        }
+        self.selected.set_if_new(steps);
         self.published.set_value(highlight.clone());
-        if *self.state.selection.read_untracked() != highlight {
-            self.state.selection.set(highlight);
-        }
+        self.state.selection.set_if_new(highlight);
     }
 
     pub fn hover(self, step: Option<StepId>) {

@@ -3,6 +3,7 @@
 use crate::{
     runner::{Runner, Status},
     side_runner::SideRunner,
+    signals::SetIfNew,
     state::State,
 };
 use gloo_timers::callback::Timeout;
@@ -65,9 +66,9 @@ impl Checks {
             job.track();
             state.generated.track();
             checks.side.forget();
-            checks.races.set(RaceCheck::Waiting);
-            checks.stage.set(Stage::NotStarted);
-            checks.repairs.set(Vec::new());
+            checks.races.set_if_new(RaceCheck::Waiting);
+            checks.stage.set_if_new(Stage::NotStarted);
+            checks.repairs.set_if_new(Vec::new());
         });
         // The effect keeps the timer, so the next edit cancels it.
         Effect::new(move |_: Option<Option<Timeout>>| {

@@ -2,6 +2,7 @@
 
 use crate::runner::{Runner, Status};
 use crate::side_runner::SideRunner;
+use crate::signals::SetIfNew;
 use crate::state::State;
 use leptos::prelude::*;
 use streamlanes_protocol::{Answer, Inquiry, Opened};
@@ -16,12 +17,12 @@ pub fn open_in_builder(state: State, runner: Runner) -> AnyView {
     Effect::new(move || {
         state.job.track();
         side.forget();
-        is_opening.set(false);
+        is_opening.set_if_new(false);
     });
     let open = move |_| {
         is_opening.set(true);
         side.inquire((*state.job.get_untracked()).clone(), Inquiry::Rebuild, move |answer| {
-            is_opening.set(false);
+            is_opening.set_if_new(false);
             match answer {
                 Ok(Answer::Rebuilt(Ok(opened))) => {
                     let Opened { document: rebuilt, notes } = *opened;

@@ -3,12 +3,16 @@
 use super::session;
 use leptos::prelude::window;
 use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
+use std::{cell::Cell, hash::BuildHasher};
 use streamlanes_model::Job;
 
 const KEY: &str = "streamlanes.running";
 
+// An earlier visit may have left one.
+thread_local!(static MAY_BE_MARKED: Cell<bool> = const { Cell::new(true) });
+
 pub fn mark(job: &Job) {
+    MAY_BE_MARKED.set(true);
     let mark = fingerprint(job);
     if !session::write(KEY, &mark) {
         // A window's name also outlives a reload, and needs no storage. But Chromium may copy it before
@@ -18,6 +22,9 @@ pub fn mark(job: &Job) {
 }
 
 pub fn clear() {
+    if !MAY_BE_MARKED.replace(false) {
+        return;
+    }
     session::remove(KEY);
     if window().name().is_ok_and(|name| name.starts_with(KEY)) {
         _ = window().set_name("");

@@ -4,7 +4,7 @@ use super::{
     paint::{Frame, THINNEST},
     pen::{Hue, Rect},
 };
-use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind};
+use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Wave};
 use streamlanes_present::timeline::{Bar, Item, LaneKind, Window, words};
 
 /// In rem.
@@ -98,12 +98,13 @@ impl Frame<'_> {
                 if self.glide.is_none() && body.width > 6.0 * waves.len() as f64 =>
             {
                 // A strip along the foot shows how much of the GPU each wave of blocks fills.
-                for wave in waves {
+                let inside = body.grown(-0.5);
+                let strip = |wave: &Wave| {
                     let height = (0.16 * body.height * f64::from(wave.share)).max(1.0);
                     let foot = (body.y + body.height - height, height);
-                    let strip = self.rect(Window::new(wave.start, wave.end), foot);
-                    pen.within(body.grown(-0.5), 0.45, || pen.fill(strip, &hue.edge));
-                }
+                    self.rect(Window::new(wave.start, wave.end), foot).cut_to(inside)
+                };
+                pen.faded(0.45, || pen.fill_all(&Vec::from_iter(waves.iter().map(strip)), &hue.edge));
             }
             _ => {}
         }

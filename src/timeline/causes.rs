@@ -40,9 +40,7 @@ impl Frame<'_> {
     fn veil(&self, rect: Rect, sense: Option<f64>) {
         let (pen, size) = (self.pen, 0.25 * self.pen.rem);
         let rect = Rect { width: rect.width.max(2.0), ..rect };
-        pen.context.set_global_alpha(VEIL);
-        pen.fill(rect, &self.palette.surface);
-        pen.context.set_global_alpha(1.0);
+        pen.faded(VEIL, || pen.fill(rect, &self.palette.surface));
         if let Some(sense) = sense.filter(|_| rect.width > 4.0 * size && rect.height > 3.0 * size) {
             let (x, y) = (rect.right().min(self.geometry.size.width) - 2.0 * size, rect.y + 1.75 * size);
             let (tip, base) = (x + 0.7 * sense * size, x - 0.7 * sense * size);

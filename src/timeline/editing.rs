@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     runner::{Runner, Status},
+    signals::SetIfNew,
     widgets::listen_on_document,
 };
 use leptos::{ev, html, prelude::*};
@@ -190,9 +191,7 @@ impl Editing {
         let Some(held) = self.held.get_untracked().map(|held| Held { to: at, ..held }) else { return };
         self.held.set(Some(held));
         let preview = self.pressed.get_value().and_then(|picture| picture.outcome(held)?.ok());
-        if *self.viewer.state.preview.read_untracked() != preview {
-            self.viewer.state.preview.set(preview);
-        }
+        self.viewer.state.preview.set_if_new(preview);
     }
 
     pub fn release(self) {

@@ -80,6 +80,12 @@ impl Rect {
         self.y + self.height / 2.0
     }
 
+    pub fn cut_to(self, frame: Self) -> Self {
+        let (x, y) = (self.x.max(frame.x), self.y.max(frame.y));
+        let bottom = (self.y + self.height).min(frame.y + frame.height);
+        Self { x, y, width: (self.right().min(frame.right()) - x).max(0.0), height: (bottom - y).max(0.0) }
+    }
+
     pub fn grown(self, by: f64) -> Self {
         Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
     }
@@ -158,6 +164,14 @@ impl Pen {
         });
     }
 
+    /// Draws this much as strongly as otherwise.
+    pub fn faded(&self, opacity: f64, draw: impl FnOnce()) {
+        let before = self.context.global_alpha();
+        self.context.set_global_alpha(before * opacity);
+        draw();
+        self.context.set_global_alpha(before);
+    }
+
     /// Draws only within `rect`, and this much as strongly as otherwise.
     pub fn within(&self, rect: Rect, opacity: f64, draw: impl FnOnce()) {
         let context = &self.context;
@@ -165,8 +179,7 @@ impl Pen {
             context.begin_path();
             context.rect(rect.x, rect.y, rect.width, rect.height);
             context.clip();
-            context.set_global_alpha(context.global_alpha() * opacity);
-            draw();
+            self.faded(opacity, draw);
         });
     }
 

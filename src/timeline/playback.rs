@@ -2,6 +2,7 @@
 
 use super::viewer::{Viewer, likes_motion};
 use crate::hold;
+use crate::signals::SetIfNew;
 use crate::stage::{Direction, Position};
 use leptos::{ev, prelude::*};
 use streamlanes_model::Time;
@@ -38,7 +39,7 @@ impl Viewer {
         hold::exempt_effect(move || {
             self.state.job.track();
             self.state.opened.track();
-            self.playing.set(false);
+            self.playing.set_if_new(false);
             if self.stepper.cue().is_none() {
                 self.show_all();
             }
@@ -88,7 +89,7 @@ impl Viewer {
         } else if starting {
             let Some(played) = untrack(|| self.played()) else { return };
             let midway = |time: Time| (played.from..played.to - 1.0).contains(&(time as f64));
-            self.stepper.current.set(None);
+            self.stepper.current.set_if_new(None);
             if !self.state.playhead.get_untracked().is_some_and(midway) {
                 self.state.playhead.set(Some(played.from as Time));
             }
@@ -103,25 +104,25 @@ impl Viewer {
     }
 
     pub fn seek(self, time: f64) {
-        self.playing.set(false);
-        self.stepper.current.set(None);
+        self.playing.set_if_new(false);
+        self.stepper.current.set_if_new(None);
         self.state.playhead.set(Some(time.round() as Time));
     }
 
     pub fn show_all(self) {
-        self.playing.set(false);
-        self.stepper.current.set(None);
-        self.state.playhead.set(None);
+        self.playing.set_if_new(false);
+        self.stepper.current.set_if_new(None);
+        self.state.playhead.set_if_new(None);
     }
 
     /// The playhead has passed the end. A presenter has then shown everything.
     fn finish(self) {
-        self.playing.set(false);
+        self.playing.set_if_new(false);
         self.stepper.go_to(Position::After);
     }
 
     pub fn step(self, direction: Direction) {
-        self.playing.set(false);
+        self.playing.set_if_new(false);
         self.stepper.step(direction);
     }
 

@@ -5,6 +5,7 @@ use crate::{
     hold,
     origin::Origin,
     runner::{Runner, Status},
+    signals::SetIfNew,
     stage::Stepper,
     state::{Highlight, State},
     widgets::media_matches,
@@ -243,7 +244,7 @@ impl Viewer {
             return;
         }
         let work = scene.summary.work.padded(MARGIN);
-        self.range.set(None);
+        self.range.set_if_new(None);
         let Some(before) = before.filter(|before| before.clock.ideal_units == scene.clock.ideal_units) else {
             self.move_to(work);
             return self.fitted.set(true);
@@ -256,8 +257,8 @@ impl Viewer {
             && old.contains(scene.summary.work.to)
             && work.length() > KEEP_SCALE_ABOVE * old.length();
         let from = shifted(self.shown());
-        self.window.set(if fitted && !keeps_scale { work } else { old });
-        self.fitted.set(fitted);
+        self.window.set_if_new(if fitted && !keeps_scale { work } else { old });
+        self.fitted.set_if_new(fitted);
         let places = former_places(before, scene).into_iter().map(|(id, place)| (id, shifted(place)));
         self.glide_from(from, places.collect());
     }
