@@ -18,7 +18,7 @@ use crate::{
 use leptos::prelude::*;
 use std::sync::Arc;
 use streamlanes_debugging::{Answer, Moment, Motion, Move, Question, Stop, Subject};
-use streamlanes_model::{Ending, SourceLocation, Time};
+use streamlanes_model::{Ending, Job, SourceLocation, Time};
 
 /// In the context.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ pub struct Debugger {
     /// `None` unless something is being stepped.
     subject: RwSignal<Option<Subject>>,
     position: RwSignal<Position>,
+    /// The job whose host code is to be stepped as soon as its run is on screen.
+    wanted: StoredValue<Option<Arc<Job>>>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -59,11 +61,16 @@ impl Debugger {
             breakpoints: state.per_document(Vec::new()),
             subject: RwSignal::new(None),
             position: RwSignal::default(),
+            wanted: StoredValue::default(),
         };
         Effect::new(move || {
             state.job.track();
             is_ready.track();
             untrack(|| debugger.close());
+            let wanted = debugger.wanted.write_value().take();
+            if wanted.is_some_and(|job| job == state.job.get_untracked()) {
+                debugger.step_through_host();
+            }
         });
         debugger
     }
@@ -82,6 +89,14 @@ impl Debugger {
         }
         let end = if matches!(trace.ending, Ending::Stopped { .. }) { trace.end } else { Time::MAX };
         Some(Moment::Time { time: playhead.unwrap_or(end), is_estimate: trace.estimated })
+    }
+
+    pub fn step_through_host(self) {
+        let is_ready = self.is_ready.get_untracked();
+        self.wanted.set_value((!is_ready).then(|| self.state.job.get_untracked()));
+        if is_ready {
+            self.step_through(Subject::Host, Motion::Start);
+        }
     }
 
     pub fn step_through(self, subject: Subject, motion: Motion) {

@@ -23,17 +23,12 @@ const MOTIONS: [(Motion, &str, &str); 6] = [
 /// It stays while stepping, or a second click would land on the button that removes a file.
 pub fn start_button() -> AnyView {
     let debugger = expect_context::<Debugger>();
-    let start = move || {
-        if debugger.is_ready.get_untracked() {
-            debugger.step_through(Subject::Host, Motion::Start);
-        }
-    };
     // It does not blink with each edit.
     let is_awaited = expect_context::<Runner>().is_awaited;
     let is_enabled = Memo::new(move |_| debugger.is_ready.get() || is_awaited.get());
     let is_offered = Memo::new(move |_| !debugger.state.concealed.get());
     let offer = move || {
-        view! { <button class="quiet step-through" disabled=move || !is_enabled.get() on:click=move |_| start()>"Step through"</button> }
+        view! { <button class="quiet step-through" disabled=move || !is_enabled.get() on:click=move |_| debugger.step_through_host()>"Step through"</button> }
     };
     (move || is_offered.get().then(offer)).into_any()
 }

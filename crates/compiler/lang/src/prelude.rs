@@ -31,6 +31,7 @@ impl Prelude {
         compiler.tokens.truncate(compiler.at);
         compiler.is_unit_open = true;
         text.interner = mem::take(&mut compiler.interner);
+        text.interner.share();
         Self { text, tokens: mem::take(&mut compiler.tokens), parsed: is_sound.then_some(compiler) }
     }
 

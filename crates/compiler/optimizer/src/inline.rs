@@ -21,7 +21,7 @@ const PROGRAM_GROWTH_LIMIT: usize = 500_000;
 pub struct Inliner {
     /// For each function that may be inlined.
     candidates: Vec<Option<Candidate>>,
-    /// The functions that the program's entry calls itself, such as `main`.
+    /// The program's entry and the functions that it calls itself, such as `main`.
     run_once: Vec<FunctionId>,
     growth: usize,
 }
@@ -36,7 +36,8 @@ struct Candidate {
 impl Inliner {
     pub fn new(program: &Program) -> Self {
         let called = instructions(&program.functions[program.entry.index()]).filter_map(called_function);
-        Self { candidates: vec![None; program.functions.len()], run_once: called.collect(), growth: 0 }
+        let run_once = called.chain([program.entry]).collect();
+        Self { candidates: vec![None; program.functions.len()], run_once, growth: 0 }
     }
 
     /// Lets later functions inline this one, if it is fit for that.

@@ -15,27 +15,42 @@ impl Symbol {
 
 #[derive(Clone, Debug, Default)]
 pub struct Interner {
-    symbols: FxHashMap<Rc<str>, Symbol>,
+    /// The earliest symbols, which clones have in common.
+    shared: Rc<Symbols>,
+    own: Symbols,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Symbols {
+    by_text: FxHashMap<Rc<str>, Symbol>,
     texts: Vec<Rc<str>>,
 }
 
 impl Interner {
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.get(text).unwrap_or_else(|| {
-            let symbol = Symbol(self.texts.len() as u32);
+            let symbol = Symbol((self.shared.texts.len() + self.own.texts.len()) as u32);
             let text: Rc<str> = text.into();
-            self.texts.push(text.clone());
-            self.symbols.insert(text, symbol);
+            self.own.texts.push(text.clone());
+            self.own.by_text.insert(text, symbol);
             symbol
         })
     }
 
     pub fn get(&self, text: &str) -> Option<Symbol> {
-        self.symbols.get(text).copied()
+        self.shared.by_text.get(text).or_else(|| self.own.by_text.get(text)).copied()
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.texts[symbol.index()]
+        let shared = &self.shared.texts;
+        shared.get(symbol.index()).unwrap_or_else(|| &self.own.texts[symbol.index() - shared.len()])
+    }
+
+    /// Makes the symbols so far cost nothing to clone.
+    pub fn share(&mut self) {
+        let (shared, own) = (Rc::make_mut(&mut self.shared), std::mem::take(&mut self.own));
+        shared.by_text.extend(own.by_text);
+        shared.texts.extend(own.texts);
     }
 }
 

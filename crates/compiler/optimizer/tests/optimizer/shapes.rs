@@ -25,7 +25,11 @@ impl Sources for OneFile {
 
 /// The optimized program, which keeps the function `f` by printing its address.
 fn optimized(text: &str) -> Program {
-    let sources = OneFile(format!("{text}\nint main() {{ printf(\"%p\", (void *)f); }}"));
+    optimized_program(format!("{text}\nint main() {{ printf(\"%p\", (void *)f); }}"))
+}
+
+fn optimized_program(text: String) -> Program {
+    let sources = OneFile(text);
     let compiler = std::thread::Builder::new().stack_size(STACK_BYTES);
     let compiling = compiler.spawn(move || compile(&["main.cu".into()], &sources, &Options::default()));
     let compilation = compiling.unwrap().join().unwrap();
@@ -192,4 +196,15 @@ fn variables_that_feed_each_other_need_no_moves() {
         "{}",
         f(&program)
     );
+}
+
+#[test]
+fn main_inlines_a_plain_helper_only_in_its_loops() {
+    let is_called = |main: &str| {
+        let helper = "int scale; int f(int n) { return (n * scale + 7) / 3 % scale; }";
+        let program = optimized_program(format!("{helper} int main(int n, char **) {{ {main} }}"));
+        program.functions.iter().any(|function| function.name == "f")
+    };
+    assert!(is_called("return f(n);"));
+    assert!(!is_called("while (n > 9) n = f(n); return n;"));
 }

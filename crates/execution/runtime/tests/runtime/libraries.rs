@@ -131,3 +131,29 @@ fn a_kernel_ends_after_all_that_it_has_launched() {
         assert!(matches!(child.writes[..], [BufferRange { buffer: 0, bytes: 4, .. }]), "{child:?}");
     }
 }
+
+#[test]
+fn each_error_has_its_own_name_and_text() {
+    let text = r#"#include <cublas_v2.h>
+        __global__ void tell(cudaError_t error) { printf("%s|", cudaGetErrorName(error)); }
+        int main() {
+            int codes[] = {0, 1, 100, 700, 70, -1};
+            for (int code : codes) printf("%s|", cudaGetErrorString((cudaError_t)code));
+            tell<<<1, 1>>>(cudaErrorNotReady);
+            cudaDeviceSynchronize();
+            printf("%s|%s", cublasGetStatusName((cublasStatus_t)16), cublasGetStatusString((cublasStatus_t)2));
+        }"#;
+    let printed: String = run(text, Settings::default()).output.into_iter().map(|piece| piece.text).collect();
+    let expected = [
+        "no error",
+        "invalid argument",
+        "no CUDA-capable device is detected",
+        "an illegal memory access was encountered",
+        "unrecognized error code",
+        "unrecognized error code",
+        "cudaErrorNotReady",
+        "CUBLAS_STATUS_LICENSE_ERROR",
+        "<unknown>",
+    ];
+    assert_eq!(Vec::from_iter(printed.split('|')), expected);
+}
