@@ -5,7 +5,7 @@
 
 use crate::signals::SetIfNew;
 use leptos::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 
 /// `view` is made once for each key, and follows the item's value through the signal.
@@ -17,22 +17,28 @@ where
     K: Clone + Eq + Hash + Send + Sync + 'static,
     V: PartialEq + Send + Sync + 'static,
 {
-    let kept = StoredValue::new(FxHashMap::<K, ArcRwSignal<V>>::default());
-    let each = move || {
-        let signal = |(key, value)| {
-            let old = kept.read_value().get(&key).cloned();
-            (key, updated(old, value))
-        };
-        let signals: Vec<_> = items().into_iter().map(signal).collect();
-        kept.set_value(signals.iter().cloned().collect());
-        signals
+    let (keys, signals) =
+        (RwSignal::new(Vec::new()), StoredValue::new(FxHashMap::<K, ArcRwSignal<V>>::default()));
+    let follow = RenderEffect::new(move |_| {
+        let items = items();
+        let order = Vec::from_iter(items.iter().map(|(key, _)| key.clone()));
+        let mut signals = signals.write_value();
+        if *keys.read_untracked() != order {
+            let kept = FxHashSet::from_iter(&order);
+            signals.retain(|key, _| kept.contains(key));
+            keys.set(order);
+        }
+        for (key, value) in items {
+            match signals.get(&key) {
+                Some(signal) => signal.set_if_new(value),
+                None => _ = signals.insert(key, ArcRwSignal::new(value)),
+            }
+        }
+    });
+    on_cleanup(move || drop(follow));
+    let child = move |key: K| {
+        let signal = signals.read_value()[&key].read_only();
+        view(key, signal.into())
     };
-    let child = move |(key, signal): (K, ArcRwSignal<V>)| view(key, signal.read_only().into());
-    view! { <For each=each key=|(key, _)| key.clone() children=child /> }.into_any()
-}
-
-fn updated<V: PartialEq + 'static>(signal: Option<ArcRwSignal<V>>, value: V) -> ArcRwSignal<V> {
-    let Some(signal) = signal else { return ArcRwSignal::new(value) };
-    signal.set_if_new(value);
-    signal
+    view! { <For each=move || keys.get() key=K::clone children=child /> }.into_any()
 }

@@ -16,6 +16,7 @@ mod pen;
 mod playback;
 mod pointer;
 mod status;
+mod strings;
 mod table;
 mod viewer;
 

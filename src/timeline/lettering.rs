@@ -61,8 +61,8 @@ impl Pen {
     /// From `x`, and centred on `y`.
     pub fn text(&self, text: &str, x: f64, y: f64, colour: &str) {
         self.apply_font();
-        self.context.set_fill_style_str(colour);
-        _ = self.context.fill_text(text, x, y + 0.5);
+        self.context.set_fill(colour);
+        self.context.write(text, x, y + 0.5);
     }
 
     /// As [`Self::text`], but it appears only with [`Self::write_captions`].
@@ -72,12 +72,12 @@ impl Pen {
 
     pub fn write_captions(&self, colour: &str) {
         let mut captions = self.captions.take();
-        self.context.set_fill_style_str(colour);
+        self.context.set_fill(colour);
         while let Some(font) = captions.first().map(|caption| caption.font) {
             self.fonts.set(Fonts { wanted: font, ..self.fonts.get() });
             self.apply_font();
             for Caption { text, at: (x, y), .. } in captions.extract_if(.., |caption| caption.font == font) {
-                _ = self.context.fill_text(&text, x, y + 0.5);
+                self.context.write(&text, x, y + 0.5);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Shapes on the canvas, in the colours of the page's style sheets.
 
 use super::lettering::{Caption, Fonts};
+use super::strings::Context;
 use leptos::prelude::{document, window};
 use std::cell::{Cell, RefCell};
 use wasm_bindgen::{JsCast, JsValue};
@@ -92,7 +93,7 @@ impl Rect {
 }
 
 pub struct Pen {
-    pub context: CanvasRenderingContext2d,
+    pub context: Context,
     pub rem: f64,
     pub fonts: Cell<Fonts>,
     pub captions: RefCell<Vec<Caption>>,
@@ -100,7 +101,7 @@ pub struct Pen {
 
 impl Pen {
     pub fn new(context: CanvasRenderingContext2d, rem: f64) -> Self {
-        Self { context, rem, fonts: Cell::default(), captions: RefCell::default() }
+        Self { context: context.unchecked_into(), rem, fonts: Cell::default(), captions: RefCell::default() }
     }
 
     /// Undoes what `draw` sets on the canvas.
@@ -113,14 +114,14 @@ impl Pen {
     }
 
     pub fn fill(&self, rect: Rect, colour: &str) {
-        self.context.set_fill_style_str(colour);
+        self.context.set_fill(colour);
         self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
     }
 
     /// Quicker than one by one, as the canvas parses a colour each time that it is given one.
     pub fn fill_all(&self, rects: &[Rect], colour: &str) {
         if !rects.is_empty() {
-            self.context.set_fill_style_str(colour);
+            self.context.set_fill(colour);
             rects.iter().for_each(|rect| self.context.fill_rect(rect.x, rect.y, rect.width, rect.height));
         }
     }
@@ -146,13 +147,13 @@ impl Pen {
     }
 
     pub fn fill_path(&self, colour: &str) -> &Self {
-        self.context.set_fill_style_str(colour);
+        self.context.set_fill(colour);
         self.context.fill();
         self
     }
 
     pub fn stroke_path(&self, colour: &str, width: f64) {
-        self.context.set_stroke_style_str(colour);
+        self.context.set_stroke(colour);
         self.context.set_line_width(width);
         self.context.stroke();
     }
