@@ -88,7 +88,7 @@ fn reduce(function: &mut Function, program: &Program) {
     for _ in 0..MAX_ROUNDS {
         // Most slots are plain variables, and all else is quicker once they are gone.
         let promoted = promote::promote(function, program);
-        // Another round would find little in host code with no branch. On the device each instruction is costed.
+        // Another round would find little in host code with no branch. Device code gets one, as its time is counted.
         if is_straight && !promoted {
             break;
         }
