@@ -237,7 +237,7 @@ pub(crate) fn after_synchronizing(machine: &mut Machine) {
 }
 
 /// On older GPUs, allocations and the like keep streams apart.
-pub(crate) fn synchronize_implicitly(machine: &mut Machine, call: &mut Call) {
+fn synchronize_implicitly(machine: &mut Machine, call: &mut Call) {
     if machine.driver.profile().implicit_sync {
         machine
             .journal

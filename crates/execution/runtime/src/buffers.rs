@@ -74,7 +74,7 @@ impl BufferTable {
         }
     }
 
-    fn set_accesses(
+    pub fn set_accesses(
         &mut self,
         id: OperationId,
         reach: &Reach,

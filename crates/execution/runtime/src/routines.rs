@@ -140,9 +140,7 @@ impl Machine {
             .each_ref()
             .map(|parts| parts.iter().map(|&(area, extent)| area.range(extent)).collect());
         let reach = Rc::new(Reach::new(reads, writes));
-        let [reads, writes] = [&reach.reads, &reach.writes]
-            .map(|ranges| self.buffers.touched_ranges(ranges, false, &self.memory));
-        self.driver.set_accesses(id, reads, writes);
+        self.buffers.set_accesses(id, &reach, false, &self.memory, &mut self.driver);
         let is_unknown =
             |&(area, extent): &(Area, Extent)| self.memory.has_unknown(area.address, area.span(extent));
         let has_unknown_input = self.unknowns.estimated && footprint[0].iter().any(is_unknown);

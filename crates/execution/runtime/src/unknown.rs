@@ -8,7 +8,7 @@ mod later_work;
 use crate::api::Callable;
 use crate::commands::Command;
 use crate::copy::{Copy, Extent, moved_by};
-use crate::frames::{source_location, user_frames};
+use crate::frames::user_locations;
 use crate::fuel::Fuel;
 use crate::gpu_work::GpuWork;
 use crate::kernel_uses::{Buffers, KernelUses};
@@ -112,7 +112,6 @@ impl Unknowns {
             return;
         };
         let Unknowns { summary, uses, running, .. } = self;
-        let (executable, memory) = (executable, memory);
         let function = launch.launch.kernel;
         let uses = uses.entry(function).or_insert_with(|| KernelUses::new(executable.program(), function));
         let kernel = running.entry(id).or_insert_with(|| {
@@ -197,9 +196,7 @@ impl Machine {
         let idle = HostTurn { stack: Vec::new(), operations: self.driver.operation_count() };
         let HostTurn { stack, operations } = self.unknowns.turn.take().unwrap_or(idle);
         let program = self.executable.program();
-        let after = user_frames(self.executable.program(), &stack)
-            .first()
-            .map(|frame| source_location(program, frame));
+        let after = user_locations(program, &stack).into_iter().next();
         let issues = |id: ExternId| matches!(self.callables[id.index()], Callable::Runtime(entry) if entry.class.issues_work());
         // The value may as well keep the host from issuing work, as a failed check does.
         self.unknowns.summary.total |= later_work::may_follow(program, &stack, issues);

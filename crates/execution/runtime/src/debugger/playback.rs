@@ -7,7 +7,7 @@ use super::pacing::Pacing;
 use super::programs::{Programs, Twins};
 use super::reference::Reference;
 use crate::compile::Compiled;
-use crate::frames::{source_location, user_frames};
+use crate::frames::user_locations;
 use crate::host::HostThread;
 use crate::machine::Machine;
 use crate::{Effort, Run};
@@ -188,10 +188,7 @@ impl Playback {
 
     /// Those of a stack that lie in the user's files.
     pub fn source_lines(&self, stack: &[LocationId]) -> Vec<SourceLocation> {
-        user_frames(self.machine.executable.program(), stack)
-            .iter()
-            .map(|frame| source_location(self.program(), frame))
-            .collect()
+        user_locations(self.program(), stack)
     }
 
     /// The time of a moment that it has reached.

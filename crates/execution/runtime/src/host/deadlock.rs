@@ -2,7 +2,6 @@
 
 use super::{HostThread, HostThreads, Next};
 use crate::commands::Command;
-use crate::frames::user_frames;
 use crate::gpu_work::GpuWork;
 use crate::journal::Agent;
 use crate::machine::Machine;
@@ -42,12 +41,8 @@ fn waiter(machine: &mut Machine, agent: Agent) -> Waiter {
     let (stall, on) = waiting(machine, agent);
     let mut stacks = vec![machine.host.stack_of(agent, &machine.executable, &mut machine.recorder)];
     if let Agent::Operation(id) = agent {
-        let frames = machine
-            .gpu
-            .kernels
-            .get(&id)
-            .map_or(Vec::new(), |it| user_frames(machine.executable.program(), &it.waiting_at()));
-        stacks.push(machine.recorder.stack(machine.executable.program(), &frames));
+        let stack = machine.gpu.kernels.get(&id).map_or(Vec::new(), |it| it.waiting_at());
+        stacks.push(machine.recorder.user_stack(machine.executable.program(), &stack));
         stacks.push(machine.driver.operation(id).stack);
     }
     Waiter { agent, stall, on, locations: machine.recorder.locations(&stacks) }

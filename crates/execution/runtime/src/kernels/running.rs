@@ -1,7 +1,7 @@
 //! A kernel between its first wave and its end.
 
 use crate::commands::KernelLaunch;
-use crate::frames::{source_location, user_frames};
+use crate::frames::user_locations;
 use crate::gpu_work::GpuWork;
 use crate::repeats::Reach;
 use std::ops::Range;
@@ -93,10 +93,7 @@ impl GpuWork {
         let kernel = self.kernels.get_mut(&id)?;
         let (chain, wastes) = Some(kernel.grid.conclude(executable)).filter(|_| !kernel.has_waited)?;
         let losses = wastes.into_iter().filter_map(|LineWaste { location, waste, counts, chain }| {
-            let place = source_location(
-                executable.program(),
-                user_frames(executable.program(), &[location]).first()?,
-            );
+            let place = user_locations(executable.program(), &[location]).into_iter().next()?;
             Some(Loss { place, waste, counts, chain })
         });
         Some(Waits { chain, losses: losses.collect() })
