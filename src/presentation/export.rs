@@ -100,7 +100,12 @@ fn run_choices(viewer: Viewer, encoding: Encoding, open: RwSignal<bool>) -> AnyV
     };
     let save_trace = move || {
         let Some(trace) = state.trace.get_untracked() else { return };
-        let json = trace_json(&trace, &pictures::view(viewer));
+        let profile = match state.capture.get_untracked() {
+            Some(replay) => Some(replay.predicted.profile.clone()),
+            None => state.job.read_untracked().settings.profile(),
+        };
+        let json =
+            trace_json(&trace, &pictures::view(viewer), &profile.map(|it| it.name).unwrap_or_default());
         files::report(
             state,
             files::download_text(&file_name(state, "trace.json"), "application/json", &json),

@@ -70,7 +70,7 @@ fn draw(analysis: &Analysis, shows_speed: bool, title: String, pictures: &Pictur
         save(path, &streamlanes_present::export::svg(trace, &view))?;
     }
     if let Some(path) = &pictures.trace {
-        save(path, &streamlanes_present::export::trace_json(trace, &view))?;
+        save(path, &streamlanes_present::export::trace_json(trace, &view, &analysis.profile().name))?;
     }
     Ok(())
 }

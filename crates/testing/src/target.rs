@@ -146,7 +146,7 @@ fn run(document: &Document) {
     assert!(
         roxmltree::Document::parse(&svg).is_ok_and(|it| !it.descendants().any(|it| it.has_tag_name("b")))
     );
-    serde_json::from_str::<serde_json::Value>(&streamlanes_present::export::trace_json(trace, &view))
+    serde_json::from_str::<serde_json::Value>(&streamlanes_present::export::trace_json(trace, &view, ""))
         .expect("JSON");
     let text = streamlanes_present::export::text(trace, &view, 80);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");

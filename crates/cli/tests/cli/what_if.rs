@@ -95,6 +95,41 @@ fn an_exported_trace_opens_again() {
     assert!(folder.predicted("out.json pin") < 45_000.0);
 }
 
+/// What `what-if` gives for an export of `rounds.cu` that `edit` has changed, and for the program itself.
+fn reopened(edit: impl Fn(&mut Value)) -> [f64; 2] {
+    let folder = folder();
+    folder.streamlanes("run rounds.cu -DTARGET=d --device a100 --trace out.json").is(0, "");
+    let mut export: Value = serde_json::from_str(&folder.read("out.json")).unwrap();
+    edit(&mut export);
+    let edited = Folder::with(&[("out.json", export.to_string().as_bytes())]);
+    assert!(
+        edited.streamlanes("run out.json --svg a.svg").status == 0 && edited.read("a.svg").contains("A100")
+    );
+    [edited.predicted("out.json pin"), folder.predicted("rounds.cu pin -DTARGET=d --device a100")]
+}
+
+fn arguments(export: &mut Value) -> impl Iterator<Item = &mut serde_json::Map<String, Value>> {
+    export["traceEvents"].as_array_mut().unwrap().iter_mut().filter_map(|event| event["args"].as_object_mut())
+}
+
+#[test]
+fn an_export_opens_the_same_whatever_its_title_and_words() {
+    let [reopened, original] = reopened(|export| {
+        export["otherData"]["title"] = "Copies on my mind".into();
+        arguments(export).for_each(|arguments| _ = arguments.remove("what"));
+    });
+    assert_near(reopened, original);
+}
+
+#[test]
+fn an_export_that_has_only_words_opens_too() {
+    let [reopened, original] = reopened(|export| {
+        export["otherData"].as_object_mut().unwrap().remove("gpu");
+        arguments(export).for_each(|it| it.retain(|name, _| name != "direction" && name != "pageable"));
+    });
+    assert_near(reopened, original);
+}
+
 #[test]
 fn run_draws_a_capture_and_check_does_not_call_it_complete() {
     let folder = folder();

@@ -31,7 +31,7 @@ pub enum Field<'a> {
     Object(Vec<(Cow<'a, str>, Field<'a>)>),
 }
 
-const ARGUMENTS: [&str; 18] = [
+const ARGUMENTS: [&str; 20] = [
     "correlation",
     "device",
     "inDevice",
@@ -46,6 +46,8 @@ const ARGUMENTS: [&str; 18] = [
     "wait_on_cuda_event_record_corr_id",
     "issued_us",
     "what",
+    "direction",
+    "pageable",
     "id",
     "after",
     "stream_id",

@@ -6,29 +6,33 @@ use crate::error::Place;
 use crate::rows::{self, OperationRow, Rows, StatedOrder};
 use crate::{Error, kernel_name};
 use serde_json::Value;
-use streamlanes_model::Direction;
 use streamlanes_model::workload::Work;
+use streamlanes_model::{Direction, Profile};
 
 pub fn is_operation(event: &Event) -> bool {
     event.argument("issued_us").whole().is_some()
 }
 
-/// The title ends in the name of the GPU.
+/// The first exports name their GPU only at the end of the title, if at all.
 pub fn describe(about: &Value, rows: &mut Rows) {
-    if let Some(name) = about["title"].as_str().and_then(|title| title.rsplit(" on ").next()) {
-        rows.gpu.name = name.into();
+    let title = about["title"].as_str().unwrap_or_default();
+    let in_title = || Profile::all().into_iter().map(|it| it.name).find(|name| title.ends_with(name));
+    if let Some(name) = about["gpu"].as_str().map(String::from).or_else(in_title) {
+        rows.gpu.name = name;
     }
 }
 
 pub fn add_operation(event: &Event, place: Place, rows: &mut Rows) -> Result<(), Error> {
     let number = |name| event.argument(name).whole().unwrap_or(0);
-    let what = event.argument("what").text();
     let work = match event.category.text() {
         "kernel" => {
             let [grid, block] = ["grid", "block"].map(|name| event.argument(name).sides());
             rows::kernel(grid, block, number("shared memory"), 0)
         }
-        "memcpy" => rows::copy(direction(what), number("bytes"), what.ends_with("pageable")),
+        "memcpy" => {
+            let (direction, is_pageable) = transfer(event);
+            rows::copy(direction, number("bytes"), is_pageable)
+        }
         "memset" => rows::memset(number("bytes")),
         "host_function" => Work::HostFunction,
         _ => return Ok(()),
@@ -57,12 +61,24 @@ pub fn add_operation(event: &Event, place: Place, rows: &mut Rows) -> Result<(),
     })
 }
 
-fn direction(what: &str) -> Direction {
-    if what.contains("host to device") {
+/// A copy's direction, and whether its host memory is pageable.
+fn transfer(event: &Event) -> (Direction, bool) {
+    let Some(pageable) = event.argument("pageable").whole() else {
+        return first_transfer(event.argument("what").text());
+    };
+    // That of a copy between GPUs is no text, and such a copy is timed like one within the device.
+    let direction = serde_json::from_value(event.argument("direction").text().into());
+    (direction.unwrap_or(Direction::WithinDevice), pageable != 0)
+}
+
+/// The first exports have both only in these words.
+fn first_transfer(what: &str) -> (Direction, bool) {
+    let direction = if what.contains("host to device") {
         Direction::Upload
     } else if what.contains("device to host") {
         Direction::Download
     } else {
         Direction::WithinDevice
-    }
+    };
+    (direction, what.ends_with("pageable"))
 }

@@ -8,8 +8,8 @@ use streamlanes_model::{HostSpanKind, OperationId, OperationKind, StackId, Time,
 const HOST_PROCESS: u32 = 1;
 const GPU_PROCESS: u32 = 2;
 
-/// Holds the whole run, whatever the view's window. Each row of a lane is a track.
-pub fn trace_json(trace: &Trace, view: &View) -> String {
+/// Holds the whole run, whatever the view's window. Each row of a lane is a track. `gpu` is the name of the one that it ran on.
+pub fn trace_json(trace: &Trace, view: &View, gpu: &str) -> String {
     let layout = Layout::new(trace, view.grouping);
     let first_tracks =
         layout.lanes.iter().scan(1, |next, lane| Some(std::mem::replace(next, *next + lane.rows.len())));
@@ -40,7 +40,8 @@ pub fn trace_json(trace: &Trace, view: &View) -> String {
         let ended = trace.operations[arrow.from as usize].ended.unwrap_or(trace.end);
         writer.flow("dependency", Item::Operation(arrow.from), ended, arrow.to);
     }
-    let about = json!({"title": view.title, "summary": caption(trace), "estimated": trace.estimated});
+    let about =
+        json!({"title": view.title, "gpu": gpu, "summary": caption(trace), "estimated": trace.estimated});
     let events = writer.events.join(",\n");
     format!("{{\"traceEvents\":[\n{events}\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{about}}}\n")
 }
@@ -143,9 +144,15 @@ impl Writer<'_> {
             "stream_kind": self.trace.streams[operation.stream as usize].kind,
         });
         let category = match operation.kind {
-            OperationKind::Copy { bytes, .. } | OperationKind::Memset { bytes } => {
+            OperationKind::Copy { direction, bytes, pageable } => {
                 args["bytes"] = json!(bytes);
-                if matches!(operation.kind, OperationKind::Copy { .. }) { "memcpy" } else { "memset" }
+                args["direction"] = json!(direction);
+                args["pageable"] = json!(pageable);
+                "memcpy"
+            }
+            OperationKind::Memset { bytes } => {
+                args["bytes"] = json!(bytes);
+                "memset"
             }
             OperationKind::Kernel { grid, block, .. } => {
                 (args["grid"], args["block"]) = (json!(grid), json!(block));

@@ -81,7 +81,7 @@ fn bars_in_the_picture_are_to_scale_and_names_stay_text() {
 
 #[test]
 fn json_has_a_slice_for_each_operation_in_microseconds() {
-    let json: Value = serde_json::from_str(&trace_json(&trace(AWKWARD), &View::default())).unwrap();
+    let json: Value = serde_json::from_str(&trace_json(&trace(AWKWARD), &View::default(), "")).unwrap();
     let events = json["traceEvents"].as_array().unwrap();
     let kernel = events.iter().find(|event| event["cat"] == "kernel").unwrap();
     assert_eq!(
@@ -108,7 +108,7 @@ fn an_arrow_in_ideal_units_leaves_where_the_awaited_work_ends() {
         settings: Settings { ideal_units: true, ..Settings::default() },
         content: Content::Program(vec![SourceFile { name: "a.cu".into(), text: text.into() }]),
     });
-    let json: Value = serde_json::from_str(&trace_json(&trace, &View::default())).unwrap();
+    let json: Value = serde_json::from_str(&trace_json(&trace, &View::default(), "")).unwrap();
     let ends = json["traceEvents"].as_array().unwrap().iter().filter(|event| event["cat"] == "flow");
     let times: Vec<f64> = ends.map(|event| event["ts"].as_f64().unwrap()).collect();
     assert_eq!(times, [999.999, 1000.0]);
@@ -118,7 +118,7 @@ fn an_arrow_in_ideal_units_leaves_where_the_awaited_work_ends() {
 fn an_estimate_or_an_empty_run_says_so_in_every_format() {
     let empty = Trace { estimated: true, ..Trace::default() };
     let view = View::default();
-    for written in [svg(&empty, &view), trace_json(&empty, &view), text(&empty, &view, 0)] {
+    for written in [svg(&empty, &view), trace_json(&empty, &view, ""), text(&empty, &view, 0)] {
         assert!(written.contains("The GPU did no work, estimated from samples."), "{written}");
     }
 }
