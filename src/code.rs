@@ -7,6 +7,7 @@ mod tabs;
 
 pub use field::field;
 
+use crate::signals::SetIfNew;
 use crate::{
     debugger::{self, Debugger},
     runner::Runner,
@@ -67,7 +68,7 @@ impl OpenFile {
             line => Highlight::Lines(vec![SourceLocation { file: name.clone(), line }]),
         };
         match what {
-            "hover" => state.set_hover(highlight),
+            "hover" => state.hover.set_if_new(highlight),
             "select" => state.selection.set(highlight),
             "breakpoints" => self.debugger.set_breakpoints(&name, &text),
             "change" | "replace" if self.notation.take_from_editor(&text) => {}

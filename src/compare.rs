@@ -83,7 +83,7 @@ impl Comparison {
             }
             (document.settings.device, document.settings.custom) = (profile.id, None);
             document.settings.schedule = None;
-            runner.run(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
+            runner.time(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
         });
         comparison
     }

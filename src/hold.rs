@@ -68,7 +68,8 @@ fn release() {
     HOLD.take().into_iter().flat_map(|hold| hold.due).for_each(Waker::wake);
 }
 
-/// An effect that is never held. It must change nothing that the browser would begin a frame for.
+/// An effect that is never held. Until the timeline has come, it must change nothing that the browser would begin
+/// a frame for.
 pub fn exempt_effect<T: 'static, M>(effect: impl EffectFunction<T, M> + 'static) {
     IS_EXEMPT.set(true);
     Effect::new(effect);

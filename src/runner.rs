@@ -242,12 +242,15 @@ impl Runner {
         self.post(&Request::Show { id, job, compute_everything: false });
         // An edit that is run in a blink cannot bring the tab down, and there may be many in a second.
         let mark = move || suspect::mark(&self.state.job.read_untracked());
-        if !self.is_awaited.get_untracked() {
+        let is_blink = self.is_awaited.get_untracked();
+        if !is_blink {
             mark();
         }
         let notice = move || {
             if self.link.with_value(|link| link.id == id) && self.status.get_untracked() == Status::Running {
-                mark();
+                if is_blink {
+                    mark();
+                }
                 self.is_slow.set(true);
             }
         };

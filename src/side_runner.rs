@@ -34,6 +34,16 @@ impl SideRunner {
         });
     }
 
+    /// As [`Self::run`], for the times alone. Another GPU may then need no run of its own.
+    pub fn time(self, job: Job, done: impl FnOnce(Result<Trace, String>) + 'static) {
+        self.inquire(job, Inquiry::Timeline, |answer| {
+            done(answer.and_then(|answer| match answer {
+                Answer::Timeline(trace) => Ok(*trace),
+                _ => Err(String::new()),
+            }));
+        });
+    }
+
     pub fn inquire(self, job: Job, inquiry: Inquiry, done: impl FnOnce(Result<Answer, String>) + 'static) {
         let request = |id| Request::Inquire { id, job: Box::new(job), inquiry: Box::new(inquiry) };
         self.ask(request, |news| {

@@ -230,11 +230,6 @@ impl State {
         self.notice.set(Some(Notice::Error(text.into())));
     }
 
-    /// Points at something, and wakes the other panes only if that is news.
-    pub fn set_hover(self, highlight: Highlight) {
-        self.hover.set_if_new(highlight);
-    }
-
     fn apply(self, key: Option<&str>, change: impl FnOnce(&mut Document)) {
         let before = self.document.get_untracked();
         let mut after = (*before).clone();

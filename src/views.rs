@@ -3,6 +3,7 @@
 mod memory;
 mod sms;
 
+use crate::signals::SetIfNew;
 use crate::{
     shell::Panes,
     stage::{Position, Stepper, stage},
@@ -118,8 +119,8 @@ impl Run {
                 aria-label=label.clone()
                 prop:style=style
                 title=tip
-                on:pointerenter=move |_| state.set_hover(own())
-                on:pointerleave=move |_| state.set_hover(Highlight::None)
+                on:pointerenter=move |_| state.hover.set_if_new(own())
+                on:pointerleave=move |_| state.hover.set_if_new(Highlight::None)
                 on:click=move |_| state.selection.set(own())
             >
                 <span class="long">{label.clone()}</span>

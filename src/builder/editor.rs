@@ -166,7 +166,7 @@ impl Editor {
 
     pub fn hover(self, step: Option<StepId>) {
         if self.drag.read_untracked().is_none() {
-            self.state.set_hover(self.highlight(step.as_slice()));
+            self.state.hover.set_if_new(self.highlight(step.as_slice()));
         }
     }
 

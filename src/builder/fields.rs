@@ -28,13 +28,15 @@ pub fn fields(editor: Editor, form: Memo<Option<Form>>) -> AnyView {
 
 fn field(editor: Editor, form: Memo<Option<Form>>, key: String, look: ReadSignal<Look>) -> AnyView {
     let key = StoredValue::new(key);
-    let find =
-        move || form.read().as_ref()?.fields.iter().find(|field| field.key == *key.read_value()).cloned();
+    let change = move || {
+        let form = form.read_untracked();
+        Some(form.as_ref()?.fields.iter().find(|field| field.key == *key.read_value())?.change.clone())
+    };
     let (control, is_half) = look.with_untracked(|look| (look.control.clone(), look.is_half));
     let label = Memo::new(move |_| look.read().label.clone());
     let value = Memo::new(move |_| look.read().value.clone());
     let error = RwSignal::new(None::<String>);
-    let commit = move |text: String| match untrack(find).map(|field| field.change) {
+    let commit = move |text: String| match change() {
         Some(Change::Edit(change)) => error.set(editor.try_edit(|scenario| change(scenario, &text)).err()),
         Some(Change::Command(command)) => command(editor),
         Some(Change::None) | None => {}

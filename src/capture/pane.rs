@@ -40,6 +40,7 @@ impl Captures {
             Some((gains, before)) => gain_list(gains, &before, chosen, choose),
             None => view! { <p class="hint">"Simulating changes…"</p> }.into_any(),
         };
+        // The class repeats `aria-busy`, as a rule that named that would restyle the timeline after each edit.
         view! {
             <section class="pane capture" class:waiting=move || self.is_waiting.get() aria-label="What if" aria-busy=move || self.is_waiting.get().to_string()>
                 <div class="pane-header">

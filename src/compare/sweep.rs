@@ -46,7 +46,7 @@ impl Sweep {
             self.runner.cancel();
             record(Err(format!("It did not end within {PATIENCE_SECONDS} seconds.")));
         })));
-        self.runner.run(job, move |trace| record(trace.and_then(|trace| total(&trace))));
+        self.runner.time(job, move |trace| record(trace.and_then(|trace| total(&trace))));
     }
 
     fn times(self) -> Vec<Time> {

@@ -1,5 +1,6 @@
 //! Names in a sentence that lead to an operation or to a line of code.
 
+use crate::signals::SetIfNew;
 use crate::{
     state::{Highlight, State},
     widgets::button,
@@ -13,7 +14,7 @@ const MOST_PLACES: usize = 6;
 
 pub fn item(state: State, trace: &Trace, item: Item) -> AnyView {
     let select = move || {
-        state.set_hover(Highlight::None);
+        state.hover.set_if_new(Highlight::None);
         state.selection.set(Highlight::of(Some(item)));
     };
     let on_key = move |event: ev::KeyboardEvent| {
@@ -30,8 +31,8 @@ pub fn item(state: State, trace: &Trace, item: Item) -> AnyView {
             tabindex="0"
             on:click=move |_| select()
             on:keydown=on_key
-            on:pointerenter=move |_| state.set_hover(Highlight::of(Some(item)))
-            on:pointerleave=move |_| state.set_hover(Highlight::None)
+            on:pointerenter=move |_| state.hover.set_if_new(Highlight::of(Some(item)))
+            on:pointerleave=move |_| state.hover.set_if_new(Highlight::None)
         >
             {name(trace, item)}
         </span>

@@ -50,13 +50,14 @@ fn select<T: Copy + PartialEq + Send + Sync + 'static>(
     options: Vec<(T, String)>,
     field: Field<T>,
 ) -> AnyView {
-    let shown = options.iter().cloned().map(|(value, name)| {
-        view! { <option prop:selected=move || read(state, field) == value>{name}</option> }
+    let shown = options.iter().cloned().enumerate().map(|(index, (value, name))| {
+        view! { <option value=index prop:selected=move || read(state, field) == value>{name}</option> }
     });
     let shown = shown.collect_view();
     let on_change = move |event| {
-        let chosen = event_target_value(&event);
-        if let Some((value, _)) = options.iter().find(|(_, name)| *name == chosen) {
+        if let Some((value, _)) =
+            event_target_value(&event).parse().ok().and_then(|index: usize| options.get(index))
+        {
             state.edit(|document| *field(&mut document.settings) = *value);
         }
     };

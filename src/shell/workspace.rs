@@ -20,14 +20,14 @@ use leptos::prelude::*;
 
 pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
-    let (rows_at_desk, rows_in_room, bottom) =
+    let (rows_at_desk, rows_when_presenting, bottom) =
         (RwSignal::new(0.52), RwSignal::new(0.46), RwSignal::new(0.75));
     // A prediction is made from the code or the builder, while the timeline is still blank.
     let rows_for_predicting = RwSignal::new(0.76);
     // A capture has lanes for its ranges and threads, and the recording under them.
     let rows_for_capture = RwSignal::new(0.38);
     let rows = move || match (state.presenting.get(), state.concealed.get()) {
-        (true, _) => rows_in_room,
+        (true, _) => rows_when_presenting,
         (false, true) => rows_for_predicting,
         (false, false) if state.is_capture.get() => rows_for_capture,
         (false, false) => rows_at_desk,

@@ -150,13 +150,13 @@ impl Frame<'_> {
         let pen = self.pen;
         let padding = (0.4 * pen.rem).min(body.width * 0.08);
         let left = body.x.max(self.geometry.gutter) + padding;
-        let room = body.right().min(self.geometry.size.width) - left - padding;
-        if room < 0.6 * pen.rem || body.height < 0.8 * pen.rem {
+        let free_width = body.right().min(self.geometry.size.width) - left - padding;
+        if free_width < 0.6 * pen.rem || body.height < 0.8 * pen.rem {
             return;
         }
         pen.font(weight, if body.height > 2.5 * pen.rem { 0.8125 } else { 0.75 });
-        let title = titles.iter().find(|title| pen.width_of(title) <= room).or(titles.last());
-        let Some(title) = title.and_then(|title| pen.shortened(title, room)) else { return };
+        let title = titles.iter().find(|title| pen.width_of(title) <= free_width).or(titles.last());
+        let Some(title) = title.and_then(|title| pen.shortened(title, free_width)) else { return };
         let two_lines = !notes.is_empty() && body.height >= 2.0 * pen.rem;
         let lift = if two_lines { 0.47 * pen.rem } else { 0.0 };
         let indent = if two_lines { 0.0 } else { pen.width_of(&title) + 0.4 * pen.rem };
@@ -165,8 +165,8 @@ impl Frame<'_> {
             pen.font(400, 0.75);
             // A bare number would not say what it counts.
             let all = notes.join(" · ");
-            let notes = if pen.width_of(&all) <= room - indent { &all } else { &notes[0] };
-            let note = pen.shortened(notes, room - indent).filter(|it| it.parse::<u64>().is_err());
+            let notes = if pen.width_of(&all) <= free_width - indent { &all } else { &notes[0] };
+            let note = pen.shortened(notes, free_width - indent).filter(|it| it.parse::<u64>().is_err());
             if let Some(note) = note {
                 pen.caption(note, left + indent, body.middle() + lift);
             }

@@ -82,14 +82,14 @@ impl Pen {
         }
     }
 
-    /// As much of `text` as fits in `room`, if that is worth reading. A number at its end is kept,
+    /// As much of `text` as fits in `max_width`, if that is worth reading. A number at its end is kept,
     /// because that is what tells "Upload 3" from "Upload 4".
-    pub fn shortened(&self, text: &str, room: f64) -> Option<String> {
-        if self.width_of(text) <= room {
+    pub fn shortened(&self, text: &str, max_width: f64) -> Option<String> {
+        if self.width_of(text) <= max_width {
             return Some(text.into());
         }
         let (name, number) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        let left = room - self.width_of(number);
+        let left = max_width - self.width_of(number);
         let fitting = (name.chars().count() as f64 * (left - 0.85 * self.rem) / self.width_of(name)) as usize;
         match fitting {
             0 | 1 => (left >= 0.0 && !number.is_empty()).then(|| number.into()),

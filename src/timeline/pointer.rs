@@ -5,6 +5,7 @@ use super::{
     geometry::Geometry,
     viewer::Viewer,
 };
+use crate::signals::SetIfNew;
 use crate::{inspector::Insight, state::Highlight};
 use leptos::{
     ev::{MouseEvent, PointerEvent, WheelEvent},
@@ -228,7 +229,7 @@ impl Pointer {
     pub fn point_at(self, pointed: Option<Pointed>) {
         if self.pointed.get_untracked() != pointed {
             self.pointed.set(pointed);
-            self.viewer.state.set_hover(Highlight::of(pointed.map(|pointed| pointed.bar.item)));
+            self.viewer.state.hover.set_if_new(Highlight::of(pointed.map(|pointed| pointed.bar.item)));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The run as a table of operations in issue order, a page at a time.
 
 use super::viewer::{Scene, Viewer};
+use crate::signals::SetIfNew;
 use crate::{
     state::{Highlight, State},
     widgets::{button, icon_button_if, icons},
@@ -71,8 +72,8 @@ fn row(state: State, scene: &Scene, id: OperationId) -> AnyView {
     view! {
         <tr
             class:selected=selected
-            on:pointerenter=move |_| state.set_hover(Highlight::Operation(id))
-            on:pointerleave=move |_| state.set_hover(Highlight::None)
+            on:pointerenter=move |_| state.hover.set_if_new(Highlight::Operation(id))
+            on:pointerleave=move |_| state.hover.set_if_new(Highlight::None)
         >
             <th scope="row">{button("link", &operation.label, move || state.selection.set(Highlight::Operation(id)))}</th>
             <td class=format!("stream-name hue-{}", scene.hues[operation.stream as usize])>{words::stream(trace, operation.stream)}</td>

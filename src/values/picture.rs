@@ -71,8 +71,8 @@ pub fn picture(values: Values) -> AnyView {
     });
     let choose = move |event: ev::MouseEvent| {
         let (Some(canvas), Some(picture)) = (canvas.get_untracked(), picture.get_untracked()) else { return };
-        let pixel = |at: i32, room: i32, pixels: u32| {
-            (at.max(0) as u32 * pixels / room.max(1) as u32).min(pixels - 1)
+        let pixel = |at: i32, side: i32, pixels: u32| {
+            (at.max(0) as u32 * pixels / side.max(1) as u32).min(pixels - 1)
         };
         let x = pixel(event.offset_x(), canvas.client_width(), picture.width);
         values.select_element(

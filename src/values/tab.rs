@@ -78,18 +78,18 @@ fn types(values: Values) -> AnyView {
         Some(shown) => shown.declared_type.clone().unwrap_or_else(|| "bytes".into()),
         None => "…".into(),
     };
-    let option = move |number: Number| {
-        view! { <option value=number.name() prop:selected=move || values.read_as.get() == Some(number)>{number.name()}</option> }
+    let option = move |(index, number): (usize, Number)| {
+        view! { <option value=index prop:selected=move || values.read_as.get() == Some(number)>{number.name()}</option> }
     };
     let choose = move |event| {
-        let name = event_target_value(&event);
-        values.read_as.set(Number::ALL.into_iter().find(|number| number.name() == name));
+        let index = event_target_value(&event).parse::<usize>().ok();
+        values.read_as.set(index.and_then(|index| Number::ALL.get(index).copied()));
         values.writers.set(None);
     };
     view! {
         <select aria-label="Type" on:change=choose>
             <option value="" prop:selected=move || values.read_as.get().is_none()>{declared}</option>
-            <optgroup label="Read as">{Number::ALL.map(option)}</optgroup>
+            <optgroup label="Read as">{Number::ALL.into_iter().enumerate().map(option).collect_view()}</optgroup>
         </select>
     }
     .into_any()

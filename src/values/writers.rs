@@ -6,7 +6,7 @@ use crate::inspector::links;
 use crate::widgets::button;
 use leptos::prelude::*;
 use streamlanes_analysis::Item;
-use streamlanes_debugging::{Manner, Motion, Origin, Subject, Write};
+use streamlanes_debugging::{Motion, Origin, Subject, Write, WriteKind};
 use streamlanes_model::{Agent, BufferRange, OperationKind, Trace, describe_thread};
 use streamlanes_present::timeline::words;
 
@@ -53,9 +53,9 @@ fn write(values: Values, trace: &Trace, write: &Write) -> AnyView {
         Some(format!("Thread {} of block {} of ", index(thread.thread, block)?, index(thread.block, grid)?))
     });
     let (verb, rest) = match write.manner {
-        Manner::Stored => (" wrote ".into_any(), "."),
-        Manner::Copied(source) => ((" copied ", element(values, trace, source), " into ").into_any(), "."),
-        Manner::Declared => (" stands for work that writes ".into_any(), ", but computes nothing."),
+        WriteKind::Stored => (" wrote ".into_any(), "."),
+        WriteKind::Copied(source) => ((" copied ", element(values, trace, source), " into ").into_any(), "."),
+        WriteKind::Declared => (" stands for work that writes ".into_any(), ", but computes nothing."),
     };
     let lines = match operation {
         Some((_, operation)) if write.lines.is_empty() => &trace.stacks[operation.stack as usize],

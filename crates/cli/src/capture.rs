@@ -66,7 +66,8 @@ impl Capture {
     pub fn document(&self) -> Result<Document, Failure> {
         let analysis = self.replay()?.analysis;
         let hint = if self.steps > 0 { " Try --step." } else { "" };
-        Ok(Document::from_capture(&analysis.trace, analysis.profile()).map_err(|error| error + hint)?)
+        Ok(Document::from_capture(&analysis.trace, analysis.profile())
+            .map_err(|error| format!("{error}{hint}"))?)
     }
 
     pub fn title(&self) -> String {

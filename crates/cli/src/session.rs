@@ -4,9 +4,10 @@ use crate::arguments::Limits;
 use crate::terminal::Terminal;
 use crate::{Failure, report, sources};
 use std::io::IsTerminal;
+use std::rc::Rc;
 use std::time::Instant;
-use streamlanes_engine::{Check, Effort, OutputSearch, Question, Run};
-use streamlanes_model::{Diagnostic, Job};
+use streamlanes_engine::{Basis, Check, Effort, OutputSearch, Question, Run, Timing};
+use streamlanes_model::{Diagnostic, Job, Trace};
 use streamlanes_scenario::Document;
 
 /// About 20 ms of work.
@@ -36,6 +37,7 @@ macro_rules! work {
 work! {
     Run: |run: &Run| run.progress().reads_input,
     Check: |check: &Check| check.progress().reads_input,
+    Timing: |timing: &Timing| timing.progress().is_some_and(|progress| progress.reads_input),
     OutputSearch: OutputSearch::reads_input,
     Question: Question::reads_input
 }
@@ -131,8 +133,36 @@ pub fn run_quietly(document: Document, limits: &Limits) -> Result<(Run, Option<S
 pub fn finished_run(document: Document, limits: &Limits) -> Result<Run, Failure> {
     match run_quietly(document, limits)? {
         (run, None) => Ok(run),
-        (_, Some(reason)) => Err(format!("the program was stopped, because {reason}").into()),
+        (_, Some(reason)) => Err(was_stopped(&reason)),
     }
+}
+
+/// For one of several jobs that may differ only in their GPU. `basis` goes from each to the next.
+pub fn timeline(
+    document: Document,
+    limits: &Limits,
+    basis: &mut Option<Rc<Basis>>,
+) -> Result<Trace, Failure> {
+    let earlier = basis.take();
+    let mut session =
+        Session::begin(document, limits, |job, effort| Timing::new(job, effort, earlier.clone()))?;
+    let mut stopped = None;
+    session.run_to_end(|timing, terminal| {
+        stopped = terminal.reason_to_stop().inspect(|reason| timing.stop(reason));
+        if let Some(progress) = timing.progress() {
+            terminal.progress(|| progress);
+        }
+    })?;
+    if let Some(reason) = stopped {
+        return Err(was_stopped(&reason));
+    }
+    let (trace, next) = session.work.finish();
+    *basis = next;
+    Ok(trace)
+}
+
+fn was_stopped(reason: &str) -> Failure {
+    format!("the program was stopped, because {reason}").into()
 }
 
 fn compile<T>(start: &Start<T>, job: &Job) -> Result<T, Failure> {

@@ -2,10 +2,12 @@
 
 use crate::arguments::{Input, Limits};
 use crate::print::{aligned, print, print_json, printable};
-use crate::session::finished_run;
+use crate::session::timeline;
 use crate::{Failure, input};
 use serde_json::json;
+use std::rc::Rc;
 use streamlanes_changes::sweep::{Axis, Point, axes, other_axes, read_values, total};
+use streamlanes_engine::Basis;
 use streamlanes_model::Time;
 use streamlanes_present::timeline::Clock;
 
@@ -32,7 +34,9 @@ pub fn sweep(input: &Input, limits: &Limits, vary: Option<&str>, as_json: bool) 
         Some(_) if *axis == Axis::Devices => return Err("a sweep of GPUs takes no values".to_owned().into()),
         Some(values) => axis.points_at(&document, &read_values(values).map_err(|error| error.to_string())?),
     };
-    let outcomes: Vec<_> = points.iter().map(|point| outcome(point, limits)).collect::<Result<_, _>>()?;
+    let mut basis = None;
+    let outcomes: Vec<_> =
+        points.iter().map(|point| outcome(point, limits, &mut basis)).collect::<Result<_, _>>()?;
     if as_json {
         let value = |(point, outcome): (&Point, &Outcome)| match outcome {
             Ok((time, estimated)) => {
@@ -61,13 +65,13 @@ pub fn sweep(input: &Input, limits: &Limits, vary: Option<&str>, as_json: bool) 
 type Outcome = Result<(Time, bool), String>;
 
 /// A version that is stopped ends the sweep, and one that does not compile does not.
-fn outcome(point: &Point, limits: &Limits) -> Result<Outcome, Failure> {
+fn outcome(point: &Point, limits: &Limits, basis: &mut Option<Rc<Basis>>) -> Result<Outcome, Failure> {
     let document = match &point.document {
         Ok(document) => document.clone(),
         Err(reason) => return Ok(Err(reason.to_string())),
     };
-    match finished_run(document, limits) {
-        Ok(run) => Ok(total(&run.finish())),
+    match timeline(document, limits, basis) {
+        Ok(trace) => Ok(total(&trace)),
         Err(Failure::Reported) => Ok(Err("It does not compile.".into())),
         Err(failure) => Err(failure),
     }

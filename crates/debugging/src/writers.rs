@@ -20,11 +20,11 @@ pub struct Write {
     pub thread: Option<GpuThread>,
     /// The line that wrote, and the calls that led there. A copy or a memset has none but its operation's.
     pub lines: Vec<SourceLocation>,
-    pub manner: Manner,
+    pub manner: WriteKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Manner {
+pub enum WriteKind {
     Stored,
     /// From these bytes, or from memory that is no buffer.
     Copied(Option<BufferRange>),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use streamlanes_analysis::{Advice, Analysis};
 use streamlanes_changes::Purpose;
 use streamlanes_explore::HazardSearch;
+use streamlanes_model::workload::Workload;
 use streamlanes_model::{
     Diagnostic, Ending, Fact, Finding, Hazard, Hazards, Job, Names, Progress, Saving, Trace,
 };
@@ -110,6 +111,11 @@ impl Report {
         let mut entries: Vec<_> = faults.chain(hazards).chain(advice).collect();
         entries.sort_by_key(|entry| entry.statement.severity);
         entries
+    }
+
+    /// Advice then has no savings.
+    pub(crate) fn take_workload(&mut self) -> Option<Workload> {
+        self.savings.take().map(Savings::into_workload)
     }
 
     pub fn into_parts(self) -> (Trace, Hazards) {

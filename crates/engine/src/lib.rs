@@ -3,6 +3,7 @@
 //! | To learn | Use |
 //! |---|---|
 //! | What a job does, and when | [`Run`], and [`explain`] for why |
+//! | Its timeline alone, on one GPU after another | [`Timing`] |
 //! | What is wrong with it | [`Check`], which gives a [`Report`] |
 //! | What would mend that | [`RepairSearch`], from the report |
 //! | What a change would gain, for a job or a capture | [`Subject`] |
@@ -21,6 +22,7 @@ mod repair;
 mod run;
 mod savings;
 mod stack;
+mod timing;
 mod what_if;
 
 pub use check::{Check, Entry, Report};
@@ -31,4 +33,5 @@ pub use run::Run;
 pub use stack::with_stack;
 pub use streamlanes_explore::{OutputSearch, Question};
 pub use streamlanes_runtime::{Answering, Debugger, Effort, STACK_BYTES, set_stack_probe};
+pub use timing::{Basis, Timing};
 pub use what_if::{Prediction, Subject, WhatIfError};

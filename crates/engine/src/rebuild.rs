@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use streamlanes_model::{Diagnostic, Ending, Job, OperationId, OperationKind, Time, Trace};
 use streamlanes_rewrite::kernel_sources;
 use streamlanes_runtime::{Effort, LoggedLaunch, Passed, Run, read_syntax};
-use streamlanes_scenario::{Given, OwnKernel, Rebuilt, Scenario, Values};
+use streamlanes_scenario::{Given, OwnKernel, RebuildError, Rebuilt, Scenario, Values};
 
 /// Kernels whose time depends on inputs that the builder lacks may change by this part, and no more.
 const FAITHFUL: f64 = 0.15;
@@ -14,7 +14,7 @@ pub struct Rebuild {
     /// Of the program, and then of the draft.
     run: Run,
     draft: Option<Draft>,
-    outcome: Option<Result<Rebuilt, String>>,
+    outcome: Option<Result<Rebuilt, RebuildError>>,
 }
 
 /// A scenario with the program's kernels, and what it was made from.
@@ -42,7 +42,7 @@ impl Rebuild {
             match self.draft.take() {
                 Some(draft) => self.outcome = Some(draft.settle(&trace, &log.written)),
                 None => {
-                    let kernels = own_kernels(&self.job, &trace, &log.launches);
+                    let kernels = own_kernels(&self.job, &log.launches);
                     self.try_draft(trace, Values { kernels, written: log.written });
                 }
             }
@@ -51,11 +51,10 @@ impl Rebuild {
     }
 
     pub fn stop(&mut self, reason: &str) {
-        self.outcome = Some(Err(format!("The program was not opened: {reason}.")));
+        self.outcome = Some(Err(RebuildError::Stopped(reason.into())));
     }
 
-    /// The error is a sentence.
-    pub fn finish(mut self) -> Result<Rebuilt, String> {
+    pub fn finish(mut self) -> Result<Rebuilt, RebuildError> {
         while !self.step(u64::MAX) {}
         self.outcome.expect("the last step has an outcome")
     }
@@ -75,16 +74,15 @@ impl Rebuild {
     }
 }
 
-fn own_kernels(job: &Job, trace: &Trace, launches: &[LoggedLaunch]) -> HashMap<OperationId, OwnKernel> {
-    let name = |launch: &LoggedLaunch| trace.operations[launch.operation as usize].label.as_str();
-    let names = launches.iter().map(name).collect();
+fn own_kernels(job: &Job, launches: &[LoggedLaunch]) -> HashMap<OperationId, OwnKernel> {
+    let names = launches.iter().map(|launch| launch.kernel.as_str()).collect();
     let sources = read_syntax(job).map(|syntax| kernel_sources(&syntax, &names)).unwrap_or_default();
     let given = |passed: &Option<Passed>| match *passed.as_ref()? {
         Passed::Pointer(range) => Some(Given::Pointer(range)),
         Passed::Number(number) => Some(Given::Number(number)),
     };
     let own = |launch: &LoggedLaunch| {
-        let source = sources.get(name(launch))?.clone();
+        let source = sources.get(&launch.kernel)?.clone();
         let arguments = launch.arguments.iter().map(given).collect::<Option<_>>()?;
         Some((launch.operation, OwnKernel { source, arguments, dynamic_shared: launch.dynamic_shared }))
     };
@@ -97,7 +95,7 @@ impl Draft {
         mut self,
         trace: &Trace,
         written: &HashMap<OperationId, Vec<(u64, u32)>>,
-    ) -> Result<Rebuilt, String> {
+    ) -> Result<Rebuilt, RebuildError> {
         let computing = |trace: &Trace| -> Time {
             trace
                 .operations

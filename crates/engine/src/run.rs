@@ -42,7 +42,7 @@ impl Run {
     }
 
     /// What the program did, apart from how long it took, once the run has ended. `None` if it faulted,
-    /// hung, followed a schedule or was too long to keep.
+    /// hung, followed a schedule or was too long to keep, or if it had nested work or launch attributes.
     pub fn workload(&self) -> Option<Workload> {
         self.execution.workload()
     }

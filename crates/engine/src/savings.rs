@@ -18,6 +18,10 @@ impl Savings {
         Some(Self { workload, hardware: Hardware::new(settings.profile()?, settings) })
     }
 
+    pub fn into_workload(self) -> Workload {
+        self.workload
+    }
+
     pub fn add_to_findings(&self, trace: &mut Trace) {
         for finding in &mut trace.findings {
             if let Fact::PoolRelease { saving, .. } = &mut finding.fact {

@@ -29,7 +29,8 @@ pub struct Prediction {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WhatIfError {
     #[error(
-        "changes can be tried only on a program that ends without a fault, and follows no chosen schedule"
+        "changes cannot be tried on a run that has a fault, follows a chosen schedule or is very long, nor on \
+         one with launches from kernels, conditional nodes or launch attributes"
     )]
     NoWorkload,
     #[error(transparent)]

@@ -48,7 +48,7 @@ pub enum Rule {
     /// The buffer was allocated at the other line.
     PastTheEnd {
         wanted: u64,
-        room: u64,
+        remaining: u64,
     },
     /// It was freed at the other line.
     Freed,

@@ -92,6 +92,15 @@ pub enum Evidence {
     Assumed,
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the GPU's `{name}` is {value}, but must be from {least} to {most}")]
+pub struct FigureOutOfRange {
+    pub name: &'static str,
+    pub value: f64,
+    pub least: f64,
+    pub most: f64,
+}
+
 impl Profile {
     /// The built-in profiles, oldest first.
     pub fn all() -> Vec<Self> {
@@ -136,7 +145,7 @@ impl Profile {
     }
 
     /// Names the first figure that the engine cannot work with.
-    pub fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), FigureOutOfRange> {
         let kernel_threads = f64::from(self.threads_per_block);
         let figures = [
             ("copy_engines", f64::from(self.copy_engines), 0.0, 8.0),
@@ -174,9 +183,7 @@ impl Profile {
             .chain(self.kernels.ranges())
             .find(|(_, value, least, most)| !(*least..=*most).contains(value))
         {
-            Some((name, value, least, most)) => {
-                Err(format!("the GPU's `{name}` is {value}, but must be from {least} to {most}"))
-            }
+            Some((name, value, least, most)) => Err(FigureOutOfRange { name, value, least, most }),
             None => Ok(()),
         }
     }

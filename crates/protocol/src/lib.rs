@@ -47,6 +47,8 @@ pub enum Inquiry {
     Outputs(OutputOptions),
     /// Whether this output is possible.
     Question(OutputOptions, String),
+    /// Its timeline alone. It may not be run again if only the GPU has changed since this was last asked.
+    Timeline,
     /// The changes that would make it faster.
     Gains,
     /// Its timeline after these changes.
@@ -61,6 +63,7 @@ pub enum Answer {
     Repairs(Vec<Repair>),
     Outputs(Outputs),
     Verdict(Verdict),
+    Timeline(Box<Trace>),
     /// The error of these three is a sentence.
     Gains(Result<Vec<Gain>, String>),
     WhatIf(Result<Box<Trace>, String>),

@@ -123,7 +123,9 @@ impl Reader {
             profile: analysis.profile().clone(),
             language: part.subject.language(),
             idle,
-            scenario: Document::from_capture(&analysis.trace, analysis.profile()).map(|it| file::write(&it)),
+            scenario: Document::from_capture(&analysis.trace, analysis.profile())
+                .map(|it| file::write(&it))
+                .map_err(|error| error.to_string()),
         };
         self.tell(id, CaptureNews::Predicted(Box::new(predicted)));
         // The page lays it out by streams itself, if it is asked to.

@@ -14,7 +14,7 @@ struct Heap;
 static HEAP: Heap = Heap;
 
 #[inline(always)]
-fn with_room_to_spare(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+fn with_headroom(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     let pages = memory_size(0);
     let allocated = allocate();
     if memory_size(0) != pages {
@@ -41,17 +41,17 @@ fn reserve(bytes: usize) {
 unsafe impl GlobalAlloc for Heap {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        with_room_to_spare(|| unsafe { System.alloc(layout) })
+        with_headroom(|| unsafe { System.alloc(layout) })
     }
 
     #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        with_room_to_spare(|| unsafe { System.alloc_zeroed(layout) })
+        with_headroom(|| unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        with_room_to_spare(|| unsafe { System.realloc(block, layout, size) })
+        with_headroom(|| unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline(never)]

@@ -7,9 +7,9 @@ mod inquiry;
 mod linker;
 mod marking;
 
-use inquiry::{Outcome, Search};
+use inquiry::{Kept, Outcome, Search};
 use js_sys::{Array, Date, Function, Uint8Array};
-use streamlanes_engine::{Answering, Debugger, Effort, Report, Run, explain};
+use streamlanes_engine::{Answering, Debugger, Effort, Run, explain};
 use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
@@ -39,7 +39,7 @@ enum Task {
 }
 
 /// A call's arguments go on the browser's stack, and too many of them are an error that can be caught.
-fn stack_has_room() -> bool {
+fn stack_has_space() -> bool {
     const ARGUMENTS: u32 = 8192;
     thread_local!(static PROBE: (Function, Array) = {
         let does_nothing = js_sys::Object::get_prototype_of(&Array::new().constructor());
@@ -55,8 +55,7 @@ pub struct Engine {
     task: Option<Task>,
     /// The run is for the page's own timeline.
     is_shown: bool,
-    /// The last check for races, which repairs start from.
-    checked: Option<Box<Report>>,
+    kept: Option<Kept>,
     debugger: Option<Debugger>,
 }
 
@@ -70,9 +69,9 @@ impl Engine {
         std::panic::set_hook(Box::new(|panic| {
             DIED.with(|cell| cell.get().map(|died| died.call1(&JsValue::NULL, &panic.to_string().into())));
         }));
-        streamlanes_engine::set_stack_probe(stack_has_room);
+        streamlanes_engine::set_stack_probe(stack_has_space);
         linker::generate_code(linker::Generate::WhenHot);
-        Self { send, id: 0, task: None, is_shown: false, checked: None, debugger: None }
+        Self { send, id: 0, task: None, is_shown: false, kept: None, debugger: None }
     }
 
     /// Takes an encoded [`Request`].
@@ -165,8 +164,8 @@ impl Engine {
         while Date::now() < slice_end {
             match search.step(STEP_FUEL) {
                 Outcome::Searching(rest) => search = rest,
-                Outcome::Answered(answer, report) => {
-                    self.checked = report;
+                Outcome::Answered(answer, kept) => {
+                    self.kept = kept;
                     self.reply(News::Answer(answer));
                     return false;
                 }
@@ -178,7 +177,7 @@ impl Engine {
 
     fn compile(&mut self) {
         if let Some(Task::Asked(job, inquiry)) = self.task.take_if(|task| matches!(task, Task::Asked(..))) {
-            match Search::new(&job, *inquiry, self.checked.take().as_deref()) {
+            match Search::new(&job, *inquiry, self.kept.take()) {
                 Ok(search) => self.task = Some(Task::Searching(Box::new(search))),
                 Err(diagnostics) => self.reply(News::Refused(diagnostics)),
             }

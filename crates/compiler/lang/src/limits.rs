@@ -25,9 +25,9 @@ const FRAMES_PER_LEVEL: u32 = 4;
 static STACK_PROBE: OnceLock<fn() -> bool> = OnceLock::new();
 
 /// WebAssembly keeps its calls on a second stack, which is the browser's, small, and out of sight.
-/// `has_room` says whether about 64 KiB of that are left.
-pub fn set_stack_probe(has_room: fn() -> bool) {
-    STACK_PROBE.get_or_init(|| has_room);
+/// `has_space` says whether about 64 KiB of that are left.
+pub fn set_stack_probe(has_space: fn() -> bool) {
+    STACK_PROBE.get_or_init(|| has_space);
 }
 
 #[derive(Clone, Default)]
@@ -36,7 +36,7 @@ pub struct Budget {
     steps: u64,
     frames: u32,
     /// The stack is known to have room for this many frames past [`FIRST_LOOK`].
-    room: u32,
+    safe_frames: u32,
     stack_start: usize,
 }
 
@@ -77,7 +77,7 @@ impl Compiler {
         self.spend(steps, at)?;
         if self.budget.frames == 0 {
             self.budget.stack_start = stack_position();
-        } else if self.budget.frames >= FIRST_LOOK + self.budget.room {
+        } else if self.budget.frames >= FIRST_LOOK + self.budget.safe_frames {
             self.look_at_stack(at)?;
         }
         self.budget.frames += frames;
@@ -88,7 +88,8 @@ impl Compiler {
         let budget = &mut self.budget;
         budget.frames -= frames;
         // The next way down may have larger frames than the one that was measured.
-        budget.room = budget.room.min((budget.frames + 2 * LOOK_EVERY).saturating_sub(FIRST_LOOK));
+        budget.safe_frames =
+            budget.safe_frames.min((budget.frames + 2 * LOOK_EVERY).saturating_sub(FIRST_LOOK));
     }
 
     #[cold]
@@ -97,12 +98,12 @@ impl Compiler {
             let message = format!("operators are chained or nested more than {MAX_FRAMES} levels deep");
             return Err(self.halt_with(Error::limit(at, message)));
         }
-        let (place, help) = if STACK_PROBE.get().is_some_and(|has_room| !has_room()) {
+        let (place, help) = if STACK_PROBE.get().is_some_and(|has_space| !has_space()) {
             ("a browser", Some("the command line takes more levels".into()))
         } else if self.budget.stack_start.abs_diff(stack_position()) > STACK_BYTES / 8 * 7 {
             ("the compiler's stack", None)
         } else {
-            self.budget.room = self.budget.frames + LOOK_EVERY - FIRST_LOOK;
+            self.budget.safe_frames = self.budget.frames + LOOK_EVERY - FIRST_LOOK;
             return Ok(());
         };
         let mut error =

@@ -26,13 +26,13 @@ pub struct Notes {
 #[derive(Clone)]
 struct Parsed {
     tokens: Range<Pos>,
-    what: What,
+    what: NodeKind,
     ty: Type,
 }
 
 /// A [`Form`], with the compiler's own numbers for what it names.
 #[derive(Clone)]
-enum What {
+enum NodeKind {
     Plain(Form),
     Body(FunctionId),
     Declarator(Entity),
@@ -45,7 +45,7 @@ enum What {
 
 impl Compiler {
     /// Notes the tokens from `start` to here.
-    fn note(&mut self, start: Pos, ty: Type, what: impl FnOnce(&Self, &Notes) -> What) {
+    fn note(&mut self, start: Pos, ty: Type, what: impl FnOnce(&Self, &Notes) -> NodeKind) {
         let Some(notes) = &self.notes else { return };
         if self.tokens[start].built_in || self.unit.device_pass || start >= self.at {
             return;
@@ -55,11 +55,11 @@ impl Compiler {
     }
 
     pub fn note_item(&mut self, start: Pos) {
-        self.note(start, Type::VOID, |_, _| What::Plain(Form::Item));
+        self.note(start, Type::VOID, |_, _| NodeKind::Plain(Form::Item));
     }
 
     pub fn note_body(&mut self, start: Pos, function: FunctionId) {
-        self.note(start, Type::VOID, |_, _| What::Body(function));
+        self.note(start, Type::VOID, |_, _| NodeKind::Body(function));
     }
 
     pub fn note_statement(&mut self, start: Pos) {
@@ -72,16 +72,16 @@ impl Compiler {
             "break" | "continue" | "goto" => Form::Jump,
             _ => Form::Statement,
         };
-        self.note(start, Type::VOID, |_, _| What::Plain(form));
+        self.note(start, Type::VOID, |_, _| NodeKind::Plain(form));
     }
 
     pub fn note_declarator(&mut self, start: Pos, variable: VariableId) {
-        self.note(start, self[variable].ty, |_, _| What::Declarator(Entity::Variable(variable)));
+        self.note(start, self[variable].ty, |_, _| NodeKind::Declarator(Entity::Variable(variable)));
     }
 
     pub fn note_member_initializer(&mut self, start: Pos, named: &[Entity], ty: Type) {
         if let [field @ Entity::Field(..)] = named {
-            self.note(start, ty, |_, _| What::MemberInitializer(field.clone()));
+            self.note(start, ty, |_, _| NodeKind::MemberInitializer(field.clone()));
         }
     }
 
@@ -113,8 +113,8 @@ impl Compiler {
     pub fn note_primary(&mut self, start: Pos, value: &Expr) {
         self.note(start, value.ty, |this, notes| {
             match (this.tokens[start], notes.named.get(&(this.at - 1))) {
-                (_, Some(entity)) => What::Variable(entity.clone()),
-                (token, _) => What::Plain(match (token.lexeme, token.word) {
+                (_, Some(entity)) => NodeKind::Variable(entity.clone()),
+                (token, _) => NodeKind::Plain(match (token.lexeme, token.word) {
                     (Lexeme::Number | Lexeme::Char | Lexeme::String, _) => Form::Literal,
                     (_, "true" | "false" | "nullptr" | "__null") => Form::Literal,
                     (_, "(") => Form::Parentheses,
@@ -129,7 +129,7 @@ impl Compiler {
     pub fn note_prefixed(&mut self, start: Pos, value: &Expr) {
         self.note(start, value.ty, |this, _| {
             let has_count = || (start..this.at).any(|at| this.word_at(at) == "[");
-            What::Plain(match this.word_at(start) {
+            NodeKind::Plain(match this.word_at(start) {
                 operator @ ("+" | "-" | "!" | "~" | "*" | "&" | "++" | "--") => Form::Unary(operator),
                 "(" => Form::Cast,
                 "delete" => Form::Delete,
@@ -145,16 +145,16 @@ impl Compiler {
 
     pub fn note_postfix(&mut self, start: Pos, operator: &'static str, value: &Expr) {
         self.note(start, value.ty, |this, notes| match operator {
-            "(" => What::Call(called_function(value)),
-            "[" => What::Plain(Form::Subscript),
-            "." | "->" => What::Member(notes.named.get(&(this.at - 1)).cloned()),
-            "++" | "--" => What::Plain(Form::Unary(operator)),
-            _ => What::Launch(notes.launch.0, notes.launch.1),
+            "(" => NodeKind::Call(called_function(value)),
+            "[" => NodeKind::Plain(Form::Subscript),
+            "." | "->" => NodeKind::Member(notes.named.get(&(this.at - 1)).cloned()),
+            "++" | "--" => NodeKind::Plain(Form::Unary(operator)),
+            _ => NodeKind::Launch(notes.launch.0, notes.launch.1),
         });
     }
 
     pub fn note_infix(&mut self, start: Pos, form: Form, value: &Expr) {
-        self.note(start, value.ty, |_, _| What::Plain(form));
+        self.note(start, value.ty, |_, _| NodeKind::Plain(form));
     }
 }
 

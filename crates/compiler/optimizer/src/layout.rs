@@ -203,8 +203,8 @@ impl Layout {
         let mut offset = range.offset;
         while offset < end && self.fields[range.slot].is_some() {
             let next = self.fields_in(Place { offset, ..range }, end - offset).first().copied();
-            let room = next.map_or(end, |field| field.offset) - offset;
-            let fits = |size: &i64| *size <= room.min(align.max(1)) && offset % size == 0;
+            let gap = next.map_or(end, |field| field.offset) - offset;
+            let fits = |size: &i64| *size <= gap.min(align.max(1)) && offset % size == 0;
             let filler =
                 [8, 4, 2, 1].into_iter().find(fits).and_then(integer_of_size).map(|ty| Field { offset, ty });
             if let Some(field) = filler {

@@ -126,8 +126,8 @@ impl<'a> Preprocessor<'a> {
     /// Each thing is said once, however many runs meet it. Warnings never crowd out errors.
     fn report(&mut self, diagnostic: Diagnostic) {
         let alike = self.diagnostics.iter().filter(|said| said.level == diagnostic.level).count();
-        let has_room = alike < MAX_DIAGNOSTICS || diagnostic.kind == DiagnosticKind::Limit;
-        if has_room && !self.diagnostics.contains(&diagnostic) {
+        let is_within_limit = alike < MAX_DIAGNOSTICS || diagnostic.kind == DiagnosticKind::Limit;
+        if is_within_limit && !self.diagnostics.contains(&diagnostic) {
             self.diagnostics.push(diagnostic);
         }
     }

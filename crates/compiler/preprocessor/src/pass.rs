@@ -79,8 +79,12 @@ impl<'p, 'a> Pass<'p, 'a> {
             self.shared.report(Diagnostic::error(format!("there is no file named `{name}`")));
         }
         let start = self.shared.start.clone().filter(|_| defines.is_empty() && !self.has_openmp);
-        let follows_prelude = start.inspect(|start| self.resume(start)).is_some();
-        let mut tokens = if follows_prelude { Vec::new() } else { self.read_prelude(defines) };
+        let follows_prelude = start.is_some();
+        let mut tokens = Vec::new();
+        match start {
+            Some(start) => self.resume(&start),
+            None => tokens = self.read_prelude(defines),
+        }
         let prelude_end = tokens.len();
         self.read(main, &mut tokens);
         let supplements = self.read_supplements(&tokens[prelude_end..]);

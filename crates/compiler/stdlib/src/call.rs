@@ -85,8 +85,8 @@ impl<'a> Call<'a> {
             }
             // Reading ahead stays inside the allocation, so that only a real overrun is reported.
             let at = address.wrapping_add(done);
-            let room = self.memory.find(at).map_or(0, |region| region.base + region.bytes - at);
-            let bytes = room.clamp(1, done.max(64)).min(most - done);
+            let remaining = self.memory.find(at).map_or(0, |region| region.base + region.bytes - at);
+            let bytes = remaining.clamp(1, done.max(64)).min(most - done);
             self.check(at, 1, false)?;
             text.resize((done + bytes) as usize, 0);
             let read = self.memory.read(at, &mut text[done as usize..]);

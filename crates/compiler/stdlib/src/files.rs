@@ -250,9 +250,9 @@ impl Files {
     }
 
     pub fn write(&mut self, handle: u64, data: &[u8]) -> Result<Result<(), Errno>, Fault> {
-        let has_room = self.disk_used + BUFFER_BYTES <= DISK_BYTES;
+        let disk_has_space = self.disk_used + BUFFER_BYTES <= DISK_BYTES;
         let stream = self.stream(handle)?;
-        let fits = has_room && stream.pending.len() + data.len() < BUFFER_BYTES;
+        let fits = disk_has_space && stream.pending.len() + data.len() < BUFFER_BYTES;
         if fits && stream.is_buffered && stream.writable && matches!(stream.target, Target::File(_)) {
             stream.pending.extend_from_slice(data);
             stream.position += data.len();

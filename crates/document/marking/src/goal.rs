@@ -56,10 +56,10 @@ pub fn check_targets(
 }
 
 pub fn check_memory(start: &Trace, answer: &Trace) -> Result<(), String> {
-    let (room, taken) = (most_device_memory(start), most_device_memory(answer));
-    if taken > room {
+    let (allowed, taken) = (most_device_memory(start), most_device_memory(answer));
+    if taken > allowed {
         return Err(format!(
-            "It takes {taken} bytes of device memory at once, and there is room for {room}."
+            "It takes {taken} bytes of device memory at once, and there is room for {allowed}."
         ));
     }
     Ok(())

@@ -159,9 +159,9 @@ impl Stored {
 fn check_settings(settings: &Settings) -> Result<(), Breach> {
     within(settings.gpus, 1..=MAX_GPUS, "settings.gpus")?;
     match settings.profile() {
-        Some(profile) => {
-            profile.validate().map_err(|message| Breach { path: "settings.custom".into(), message })
-        }
+        Some(profile) => profile
+            .validate()
+            .map_err(|error| Breach { path: "settings.custom".into(), message: error.to_string() }),
         None => {
             let known: Vec<String> = Profile::all().into_iter().map(|profile| profile.id).collect();
             let message = format!("no GPU is called “{}”; choose from {}", settings.device, known.join(", "));

@@ -1,14 +1,14 @@
 //! A replayed step of a capture as a scenario, for the builder or a link.
 
 use crate::from_trace::LEAST_HOST_WORK;
-use crate::{Content, Document, Scenario, limits};
+use crate::{Content, Document, RebuildError, Scenario, limits};
 use std::borrow::Cow;
 use streamlanes_model::{HostSpan, HostSpanKind, Profile, Settings, Time, Trace};
 
 impl Document {
     /// Of the capture it holds the GPU's model, the kernels' short names, sizes and lengths. The file's name
     /// is left out, since PyTorch puts the host's name in it.
-    pub fn from_capture(replay: &Trace, profile: &Profile) -> Result<Self, String> {
+    pub fn from_capture(replay: &Trace, profile: &Profile) -> Result<Self, RebuildError> {
         // A long one is refused, and not worth copying.
         let is_long = replay.operations.len() > limits::STEPS;
         let trace = if is_long { Cow::Borrowed(replay) } else { Cow::Owned(on_one_thread(replay)) };

@@ -39,14 +39,29 @@ struct Rebuilder<'a> {
     origins: Vec<model::StackId>,
 }
 
+/// Why a run does not become a scenario.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RebuildError {
+    #[error("This run put no work into any stream, so there is nothing to arrange.")]
+    NoWork,
+    #[error("This run has {operations} operations, and the builder holds at most {} steps.", limits::STEPS)]
+    TooLong { operations: usize },
+    #[error("This run does not fit the builder: {0}.")]
+    Unfit(String),
+    #[error("This run does not fit the builder: {0}.")]
+    Gpu(#[from] model::FigureOutOfRange),
+    #[error("The program was not opened: {0}.")]
+    Stopped(String),
+}
+
 impl Scenario {
     /// Kernels become lengths of time, so the timeline stays and the values go.
-    pub fn from_trace(trace: &Trace) -> Result<Rebuilt, String> {
+    pub fn from_trace(trace: &Trace) -> Result<Rebuilt, RebuildError> {
         Self::rebuild(trace, &Values::default()).map(|(rebuilt, _)| rebuilt)
     }
 
     /// As [`Self::from_trace`], but with the code and values that are given, and regular loops become chunk groups.
-    pub fn from_program(trace: &Trace, values: &Values) -> Result<Rebuilt, String> {
+    pub fn from_program(trace: &Trace, values: &Values) -> Result<Rebuilt, RebuildError> {
         let (mut rebuilt, origins) = Self::rebuild(trace, values)?;
         let folded =
             Self { steps: fold::fold(&rebuilt.scenario.steps, &origins), ..rebuilt.scenario.clone() };
@@ -56,16 +71,12 @@ impl Scenario {
         Ok(rebuilt)
     }
 
-    fn rebuild(trace: &Trace, values: &Values) -> Result<(Rebuilt, Vec<model::StackId>), String> {
+    fn rebuild(trace: &Trace, values: &Values) -> Result<(Rebuilt, Vec<model::StackId>), RebuildError> {
         let issues = |span: &HostSpan| !span.issued.is_empty() && span.kind != HostSpanKind::Setup;
         let (first, last) = (trace.host.iter().position(issues), trace.host.iter().rposition(issues));
-        let (first, last) =
-            first.zip(last).ok_or("This run put no work into any stream, so there is nothing to arrange.")?;
-        let (count, most) = (trace.operations.len(), limits::STEPS);
-        if count > most {
-            return Err(format!(
-                "This run has {count} operations, and the builder holds at most {most} steps."
-            ));
+        let (first, last) = first.zip(last).ok_or(RebuildError::NoWork)?;
+        if trace.operations.len() > limits::STEPS {
+            return Err(RebuildError::TooLong { operations: trace.operations.len() });
         }
         let mut rebuilder = Rebuilder {
             trace,
@@ -100,7 +111,7 @@ impl Scenario {
             .all_steps()
             .filter(|step| step.kernel().is_some())
             .partition(|step| step.kernel().and_then(Kernel::source).is_none());
-        scenario.check().map_err(|reason| format!("This run does not fit the builder: {reason}."))?;
+        scenario.check().map_err(RebuildError::Unfit)?;
         let notes = [
             (!timed.is_empty() && own.is_empty(), "Kernels keep their length, but compute nothing."),
             (

@@ -4,6 +4,7 @@ mod labels;
 mod names;
 mod rebuilding;
 mod reports;
+mod timing;
 
 use streamlanes_engine::{Check, Effort, Report, Run, with_stack};
 use streamlanes_model::{Settings, SourceFile, Trace};

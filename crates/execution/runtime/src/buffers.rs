@@ -27,6 +27,8 @@ pub(crate) struct BufferTable {
 /// What the trace does not say of a buffer.
 pub(crate) struct History {
     pub address: u64,
+    /// The one that the call which made it a buffer named.
+    pub variable: Option<String>,
     /// The thread that allocated it, and the call that freed it.
     pub thread: ThreadId,
     pub freed: Option<StackId>,

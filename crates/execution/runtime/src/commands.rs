@@ -7,22 +7,19 @@ use crate::api::{
 use crate::call::{Call, Outcome};
 use crate::condensed::{Condensed, carry_out_condensed, plan_condensed};
 use crate::copy::{Copy, Fill, enqueue_copy};
-use crate::host::HostThreads;
 use crate::machine::Machine;
 use crate::nested::{Conditional, plan_conditional};
 use crate::routines::{Routine, plan_routine};
 use crate::work_log::log_work;
 use std::rc::Rc;
-use streamlanes_driver::{Driver, LaunchAttributes};
+use streamlanes_driver::LaunchAttributes;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::{self, BlockShape, Work};
-use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId, StreamId, Time, UNIT};
+use streamlanes_model::{BufferId, BufferRange, Dependency, OperationId, StackId, StreamId, Time};
 use streamlanes_vm::{Executable, Launch};
 
 /// What issuing an operation costs in fuel.
 const ISSUE_FUEL: u64 = 6_000;
-/// The longest that `UNITS` can make an operation.
-const MOST_UNITS: f64 = 1e6;
 
 #[derive(Clone)]
 pub(crate) enum Command {
@@ -256,14 +253,6 @@ impl Machine {
         }
         self.nested_work_ended(id);
         self.host.release_threads(id, &mut self.driver);
-    }
-}
-
-impl HostThreads {
-    /// In ideal units: the length of the caller's next operation, which `UNITS` may have given.
-    pub fn take_stated_length(&mut self, call: &Call, driver: &Driver) -> Option<Time> {
-        let units = self.caller(call).units.take().unwrap_or(1.0).clamp(0.0, MOST_UNITS);
-        driver.costs().ideal_units().then(|| (units * UNIT as f64).round() as Time)
     }
 }
 

@@ -3,7 +3,9 @@
 use crate::api::Callable;
 use streamlanes_ir::{DebugInfo, LocationId, Program};
 use streamlanes_lang::{Options, Prelude, Sources};
-use streamlanes_model::{Diagnostic, DiagnosticKind, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile};
+use streamlanes_model::{
+    Diagnostic, DiagnosticKind, FigureOutOfRange, Job, Level, MAX_FILES, MAX_GPUS, Profile, SourceFile,
+};
 
 /// The oldest architecture that code is compiled for, since a profile never takes a language
 /// feature away.
@@ -53,7 +55,7 @@ pub(crate) fn compile(job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
 type Edit<'a> = &'a mut dyn FnMut(&mut Program, DebugInfo);
 
 pub(crate) fn compile_edited(job: &Job, edit: Option<Edit>) -> Result<Compiled, Vec<Diagnostic>> {
-    let profile = checked_profile(job).map_err(|message| vec![Diagnostic::error(message)])?;
+    let profile = checked_profile(job).map_err(|error| vec![Diagnostic::error(error.to_string())])?;
     let options = Options { debug_info: edit.is_some(), ..options(job, &profile) };
     if job.files.len() > MAX_FILES {
         let error = Diagnostic::error(format!("the program has more than the limit of {MAX_FILES} files"));
@@ -88,15 +90,26 @@ pub(crate) fn compile_edited(job: &Job, edit: Option<Edit>) -> Result<Compiled, 
     Ok(Compiled { program, profile, callables, diagnostics })
 }
 
-fn checked_profile(job: &Job) -> Result<Profile, String> {
+#[derive(Debug, thiserror::Error)]
+enum HardwareError {
+    #[error("there is no GPU called `{0}`; choose one of {known}", known = built_in_ids().join(", "))]
+    UnknownGpu(String),
+    #[error(transparent)]
+    Figure(#[from] FigureOutOfRange),
+    #[error("the number of GPUs is {0}, but must be from 1 to {MAX_GPUS}")]
+    Count(u32),
+}
+
+fn built_in_ids() -> Vec<String> {
+    Profile::all().into_iter().map(|profile| profile.id).collect()
+}
+
+fn checked_profile(job: &Job) -> Result<Profile, HardwareError> {
     let settings = &job.settings;
-    let profile = settings.profile().ok_or_else(|| {
-        let known: Vec<String> = Profile::all().into_iter().map(|profile| profile.id).collect();
-        format!("there is no GPU called `{}`; choose one of {}", settings.device, known.join(", "))
-    })?;
+    let profile = settings.profile().ok_or_else(|| HardwareError::UnknownGpu(settings.device.clone()))?;
     profile.validate()?;
     if !(1..=MAX_GPUS).contains(&settings.gpus) {
-        return Err(format!("the number of GPUs is {}, but must be from 1 to {MAX_GPUS}", settings.gpus));
+        return Err(HardwareError::Count(settings.gpus));
     }
     Ok(profile)
 }

@@ -44,12 +44,12 @@ fn buffer_history(machine: &Machine, fault: &Fault, operation: Option<OperationI
     let id = buffers.range(fault.allocation?, 1, memory)?.buffer;
     let (buffer, history) = (driver.buffer(id), &buffers.histories[id as usize]);
     let place = |stack: Option<StackId>| recorder.stacks()[stack? as usize].first().cloned();
-    let told = BufferHistory {
+    let history = BufferHistory {
         allocated: place(Some(buffer.stack)),
         freed: place(history.freed),
         thread: (driver.thread_count() > 1).then_some(history.thread),
         gpu: (driver.gpus() > 1 && buffer.kind == MemoryKind::Device).then_some(buffer.device),
         graph_launch: place(operation.and_then(|id| gpu.issued.get(&id)?.graph_launch)),
     };
-    (told.allocated.is_some() || told.graph_launch.is_some()).then_some(told)
+    (history.allocated.is_some() || history.graph_launch.is_some()).then_some(history)
 }

@@ -19,10 +19,12 @@ use std::collections::BTreeMap;
 use streamlanes_driver::Driver;
 use streamlanes_ir::FunctionId;
 use streamlanes_model::workload::Dependence;
-use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time};
+use streamlanes_model::{Ending, OperationId, StreamId, ThreadId, Time, UNIT};
 use streamlanes_stdlib::Returned;
 use streamlanes_vm::{Executable, Fault, FaultKind, Memory, Thread, ThreadStop};
 
+/// The longest that `UNITS` can make an operation.
+const MOST_UNITS: f64 = 1e6;
 /// A thread may run this far past the next event, so that dense events do not chop it up.
 const QUANTUM: Time = 2_000;
 /// How often a running thread lets pollers see what it wrote.
@@ -134,6 +136,12 @@ impl HostThreads {
     /// The thread that made a call. It stays live for as long as the call does.
     pub fn caller(&mut self, call: &Call) -> &mut HostThread {
         self.thread(call.key)
+    }
+
+    /// In ideal units: the length of the caller's next operation, which `UNITS` may have given.
+    pub fn take_stated_length(&mut self, call: &Call, driver: &Driver) -> Option<Time> {
+        let units = self.caller(call).units.take().unwrap_or(1.0).clamp(0.0, MOST_UNITS);
+        driver.costs().ideal_units().then(|| (units * UNIT as f64).round() as Time)
     }
 
     fn thread(&mut self, key: u32) -> &mut HostThread {

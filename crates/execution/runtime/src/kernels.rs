@@ -3,9 +3,9 @@
 mod in_flight;
 mod intruders;
 mod leaping;
-mod lending;
 mod repeating;
 mod running;
+mod sampled_launches;
 mod transcript;
 mod turns;
 
@@ -77,7 +77,7 @@ impl Machine {
             kernel.grid.check_threads(check);
         }
         kernel.placed = blocks.end;
-        if !self.gpu.repetition.is_told(id) {
+        if !self.gpu.repetition.is_replayed(id) {
             kernel.grid.start(blocks, cycle);
         }
         kernel.wake = Some(cycle);
@@ -138,7 +138,7 @@ impl Machine {
         let part = self.guide.as_mut().and_then(Guide::take_part);
         let idle = is_done.then(|| Progress::plain(GridStop::Idle, Vec::new()));
         let progress = idle.or_else(|| {
-            self.gpu.tell_blocks(
+            self.gpu.replay_blocks(
                 id,
                 cycle,
                 &mut self.memory,
@@ -264,7 +264,8 @@ impl Machine {
         }
         if kernel.finished == kernel.blocks {
             let (reach, fuel, has_skipped) = (kernel.take_reach(), kernel.fuel, kernel.has_skipped);
-            let waits = kernel.told_waits.take().or_else(|| self.gpu.conclude_waits(id, &self.executable));
+            let waits =
+                kernel.replayed_waits.take().or_else(|| self.gpu.conclude_waits(id, &self.executable));
             self.conclude_recording(id, &reach, fuel, has_skipped, &waits);
             waits.into_iter().for_each(|waits| self.driver.set_waits(id, waits));
         }

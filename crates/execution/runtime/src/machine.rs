@@ -17,7 +17,7 @@ use streamlanes_driver::{Driver, Hardware, Notice};
 use streamlanes_model::workload::{Dependence, Workload};
 use streamlanes_model::{Ending, Job, Time, Trace};
 use streamlanes_stdlib::CLibrary;
-use streamlanes_vm::{AccessKind, Accessor, Executable, Memory, Space};
+use streamlanes_vm::{AccessKind, Accessor, Executable, LoadError, Memory, Space};
 
 pub const MAX_OPERATIONS: usize = 1_000_000;
 /// What one turn of the loop costs in fuel.
@@ -49,7 +49,7 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, String> {
+    pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, LoadError> {
         let Compiled { program, profile, callables, diagnostics } = compiled;
         let settings = &job.settings;
         let mut memory = Memory::new();
@@ -79,9 +79,7 @@ impl Machine {
             driver,
         };
         job.files.iter().for_each(|file| machine.library.add_file(&file.name, file.text.as_bytes()));
-        let arguments = machine
-            .main_arguments(&settings.arguments)
-            .ok_or("the program's arguments do not fit in memory")?;
+        let arguments = machine.main_arguments(&settings.arguments).ok_or(LoadError::Arguments)?;
         machine.host.spawn_thread(
             machine.executable.program().entry,
             &arguments,
@@ -109,6 +107,11 @@ impl Machine {
 
     pub fn now(&self) -> Time {
         self.driver.now()
+    }
+
+    /// Time counts to the nanosecond: no schedule decides the order, and no estimate skips work.
+    pub fn is_timed_exactly(&self) -> bool {
+        self.guide.is_none() && !self.fuel.is_estimating()
     }
 
     /// The first reason to end is the one that counts.

@@ -77,8 +77,8 @@ impl Recorder {
         let same = |known: &Finding| {
             known.kind() == finding.kind() && known.locations.first() == finding.locations.first()
         };
-        let has_room = self.findings.len() < MAX_FINDINGS || finding.deadlock().is_some();
-        if has_room && !self.findings.iter().any(same) {
+        let is_within_limit = self.findings.len() < MAX_FINDINGS || finding.deadlock().is_some();
+        if is_within_limit && !self.findings.iter().any(same) {
             self.findings.push(finding);
         }
     }

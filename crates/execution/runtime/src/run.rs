@@ -40,8 +40,8 @@ impl Run {
             Effort::Estimate => 0,
             Effort::Full => u64::MAX,
         };
-        let machine =
-            Machine::new(job, compiled, full_fuel).map_err(|message| vec![Diagnostic::error(message)])?;
+        let machine = Machine::new(job, compiled, full_fuel)
+            .map_err(|error| vec![Diagnostic::error(error.to_string())])?;
         Ok(Self { machine, output_seen: 0 })
     }
 

@@ -20,6 +20,8 @@ pub struct WorkLog {
 
 pub struct LoggedLaunch {
     pub operation: OperationId,
+    /// As the program declares it.
+    pub kernel: String,
     /// `None` for a struct, or a whole number that is too large for a double.
     pub arguments: Vec<Option<Passed>>,
     pub dynamic_shared: u32,
@@ -68,7 +70,12 @@ fn logged_launch(machine: &Machine, operation: OperationId, kernel: &KernelLaunc
         }
     };
     let arguments = parameters.zip(&kernel.launch.arguments).map(passed).collect();
-    LoggedLaunch { operation, arguments, dynamic_shared: kernel.launch.dynamic_shared }
+    LoggedLaunch {
+        operation,
+        kernel: function.name.clone(),
+        arguments,
+        dynamic_shared: kernel.launch.dynamic_shared,
+    }
 }
 
 fn written_words(machine: &Machine, operation: OperationId) -> Option<Vec<(u64, u32)>> {

@@ -61,8 +61,19 @@ struct Prepared {
     shared: OnceCell<SharedLayout>,
 }
 
+/// Why a program cannot be put into memory.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{name} is too large, with {bytes} bytes")]
+    TooLarge { name: String, bytes: u64 },
+    #[error("{}", .0.message)]
+    Initializer(Box<crate::Fault>),
+    #[error("the program's arguments do not fit in memory")]
+    Arguments,
+}
+
 impl Executable {
-    pub fn load(program: Program, memory: &mut Memory, gpus: u32) -> Result<Self, String> {
+    pub fn load(program: Program, memory: &mut Memory, gpus: u32) -> Result<Self, LoadError> {
         let (mut addresses, mut globals_by_window) = (Vec::new(), FxHashMap::default());
         for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
             let (spaces, size) = match global.storage {
@@ -78,7 +89,7 @@ impl Executable {
                 if global.name.is_empty() { "a constant".into() } else { format!("`{}`", global.name) };
             let copies: Option<Vec<_>> =
                 spaces.into_iter().map(|it| memory.allocate(size, it, &name)).collect();
-            let copies = copies.ok_or_else(|| format!("{name} is too large, with {size} bytes"))?;
+            let copies = copies.ok_or_else(|| LoadError::TooLarge { name: name.clone(), bytes: size })?;
             globals_by_window.extend(copies.iter().map(|&address| (window_of(address), id)));
             addresses.push(copies);
         }
@@ -104,7 +115,9 @@ impl Executable {
             for (device, &address) in
                 (0..).zip(copies).filter(|(_, address)| !executable.is_shared(**address))
             {
-                executable.initialize(id, address, device, memory).map_err(|fault| fault.message)?;
+                executable
+                    .initialize(id, address, device, memory)
+                    .map_err(|fault| LoadError::Initializer(Box::new(fault)))?;
             }
         }
         Ok(executable)

@@ -25,13 +25,13 @@ pub use device::{
 };
 pub use device::{Follower, Listener, ThreadEvent, ThreadView};
 pub use device::{ThreadAccess, ThreadAccessKind, ThreadCheck, ThreadRace, ThreadReport, UnwrittenRead};
-pub use executable::Executable;
+pub use executable::{Executable, LoadError};
 pub use fault::{Fault, FaultKind};
 pub use host::{ClockReading, Local, Natives, Thread, ThreadStop};
 pub use linking::{Compile, Linker, Routine, linked_modules, serve, set_compile, set_linker};
 pub use load_uses::LoadUse;
 pub use memory::{Access, Accessor, Memory, Region, Snapshot, Space, Withheld, window_base, window_of};
-pub use memory::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
+pub use memory::{Copied, FreedBuffer, Inspection, Kept, WriteRecord, WriteWatch};
 pub use watch::{AccessKind, Allocations, ByteMask, MASK_BYTES, Party, Site, Span, Stretch, Touch, Watch};
 
 /// How far a thread or a kernel may run before it must stop.

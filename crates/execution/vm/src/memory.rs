@@ -13,15 +13,17 @@ mod transfer;
 mod unknown;
 mod withheld;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::rc::Rc;
 
+use rangemap::RangeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use contents::PAGE;
 pub(crate) use direct::{Reader, Writer, little_endian};
 pub(crate) use inspection::overlap;
-pub use inspection::{Copied, Inspection, Kept, Remains, WriteRecord, WriteWatch};
+pub use inspection::{Copied, FreedBuffer, Inspection, Kept, WriteRecord, WriteWatch};
 pub use rules::{Access, Accessor};
 pub use snapshot::Snapshot;
 pub use withheld::Withheld;
@@ -105,8 +107,8 @@ pub struct Memory {
     freed: VecDeque<u32>,
     names: Vec<Rc<str>>,
     name_numbers: FxHashMap<Rc<str>, u32>,
-    /// Parts of allocations that lie in another space: start to end and space.
-    parts: BTreeMap<u64, (u64, Space)>,
+    /// Parts of allocations that lie in another space.
+    parts: RangeMap<u64, Space>,
     peers: FxHashSet<(u32, u32)>,
     managed: FxHashMap<u32, managed::HostUse>,
     /// Bytes written outside any allocation, which a real machine would also give back.
@@ -132,7 +134,7 @@ impl Memory {
             freed: VecDeque::new(),
             names: Vec::new(),
             name_numbers: FxHashMap::default(),
-            parts: BTreeMap::new(),
+            parts: RangeMap::new(),
             peers: FxHashSet::default(),
             managed: FxHashMap::default(),
             strays: FxHashMap::default(),
@@ -186,7 +188,7 @@ impl Memory {
             return false;
         };
         self.keep_freed(region);
-        self.clear_parts(address, address + region.bytes);
+        self.clear_parts(address..address + region.bytes);
         self.mark_known(address, region.bytes);
         let allocation = &mut self.allocations[region.id as usize];
         (allocation.live, allocation.open_to_host) = (false, false);
@@ -203,14 +205,14 @@ impl Memory {
     pub fn set_space(&mut self, address: u64, bytes: u64, space: Space) {
         let Some(region) = self.find(address) else { return };
         let end = address.saturating_add(bytes).min(region.base + region.bytes);
-        self.clear_parts(address, end);
+        self.clear_parts(address..end);
         let is_known = !self.window_has_unknown(region.id);
         let allocation = &mut self.allocations[region.id as usize];
         if end - address == region.bytes {
             allocation.space = space;
             allocation.open_to_host = is_known && allocation.live && space.is_plain_host_memory();
-        } else if space != allocation.space {
-            self.parts.insert(address, (end, space));
+        } else if space != allocation.space && address < end {
+            self.parts.insert(address..end, space);
         }
     }
 
@@ -222,7 +224,7 @@ impl Memory {
             id,
             base: window_base(id),
             bytes: allocation.bytes,
-            space: self.part_at(address).map_or(allocation.space, |(_, space)| space),
+            space: self.parts.get(&address).copied().unwrap_or(allocation.space),
             live: allocation.live,
         })
     }
@@ -276,23 +278,9 @@ impl Memory {
         number
     }
 
-    /// The end and the space of the part that holds `address`.
-    fn part_at(&self, address: u64) -> Option<(u64, Space)> {
-        self.parts.range(..=address).next_back().map(|(_, &part)| part).filter(|&(end, _)| address < end)
-    }
-
-    fn clear_parts(&mut self, start: u64, end: u64) {
-        while let Some((&first, &(last, space))) = self.parts.range(..end).next_back() {
-            if last <= start {
-                break;
-            }
-            self.parts.remove(&first);
-            if last > end {
-                self.parts.insert(end, (last, space));
-            }
-            if first < start {
-                self.parts.insert(first, (start, space));
-            }
+    fn clear_parts(&mut self, addresses: Range<u64>) {
+        if !addresses.is_empty() {
+            self.parts.remove(addresses);
         }
     }
 }

@@ -8,7 +8,7 @@ use streamlanes_model::{Engine, OperationId, OperationKind, Time};
 struct Level {
     time: Time,
     free: f64,
-    room_before: f64,
+    idle_before: f64,
 }
 
 pub(crate) struct Load(BTreeMap<Engine, Vec<Level>>);
@@ -40,13 +40,13 @@ impl Load {
         }
         let levels = |mut changes: Vec<(Time, f64)>| {
             changes.sort_by_key(|&(time, _)| time);
-            let (mut levels, mut used) = (vec![Level { time: 0, free: 1.0, room_before: 0.0 }], 0.0);
+            let (mut levels, mut used) = (vec![Level { time: 0, free: 1.0, idle_before: 0.0 }], 0.0);
             for (time, change) in changes {
                 used += change;
-                let room_before = levels[levels.len() - 1].room_until(time);
+                let idle_before = levels[levels.len() - 1].idle_until(time);
                 // The scraps that a grid's last wave leaves are of no use to another kernel.
                 let free = if used > 0.9 { 0.0 } else { 1.0 - used };
-                levels.push(Level { time, free, room_before });
+                levels.push(Level { time, free, idle_before });
             }
             levels
         };
@@ -54,16 +54,16 @@ impl Load {
     }
 
     /// For how long an operation that takes `share` of the engine could have run between these times.
-    pub fn room(&self, engine: Engine, share: f64, from: Time, to: Time) -> Time {
+    pub fn idle_time(&self, engine: Engine, share: f64, from: Time, to: Time) -> Time {
         let Some(levels) = self.0.get(&engine).filter(|_| from < to) else { return 0 };
-        let until = |time| levels[levels.partition_point(|level| level.time <= time) - 1].room_until(time);
+        let until = |time| levels[levels.partition_point(|level| level.time <= time) - 1].idle_until(time);
         (((until(to) - until(from)) / share).round() as Time).min(to - from)
     }
 }
 
 impl Level {
-    fn room_until(&self, time: Time) -> f64 {
-        self.room_before + self.free * (time - self.time) as f64
+    fn idle_until(&self, time: Time) -> f64 {
+        self.idle_before + self.free * (time - self.time) as f64
     }
 }
 

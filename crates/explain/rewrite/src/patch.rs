@@ -119,8 +119,8 @@ impl<'a> Patch<'a> {
     pub fn after(&mut self, statement: Node, code: &str) {
         self.brace(statement);
         let (end, indent) = (statement.bytes().end, indent(statement));
-        let has_room = ends_line(statement) && (is_in_block(statement) || starts_line(statement));
-        let (at, text) = match (has_room, on_one_line(code)) {
+        let stands_alone = ends_line(statement) && (is_in_block(statement) || starts_line(statement));
+        let (at, text) = match (stands_alone, on_one_line(code)) {
             (true, _) => (end + rest_of_line(statement).len(), on_new_lines(code, indent)),
             (false, Some(line)) => (end, format!(" {line}")),
             (false, None) => (end, on_new_lines(code, indent) + "\n" + indent),

@@ -1,6 +1,6 @@
 //! Why a text makes no profile.
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     #[error("this is neither what the calibration program prints nor what deviceQuery prints")]
     Foreign,
@@ -19,5 +19,5 @@ pub enum Error {
     #[error("line {line}: the figure for `{name}` cannot be read")]
     Figure { line: usize, name: String },
     #[error("{0}")]
-    OutOfRange(String),
+    OutOfRange(streamlanes_model::FigureOutOfRange),
 }

@@ -89,7 +89,7 @@ impl Driver {
                 let length = stated.unwrap_or_else(|| costs.copy(direction, bytes, pageable));
                 match direction {
                     Direction::WithinHost => Nothing,
-                    Direction::WithinDevice => Fill { length, needs_room: true },
+                    Direction::WithinDevice => Fill { length, needs_sm: true },
                     Direction::Peer { .. } => {
                         Transfer { upload: false, length, over_pcie: costs.peers_use_pcie() }
                     }
@@ -104,7 +104,7 @@ impl Driver {
             }
             Work::Memset { bytes, .. } => Fill {
                 length: stated.unwrap_or_else(|| costs.memset(bytes)),
-                needs_room: bytes > INLINE_MEMSET,
+                needs_sm: bytes > INLINE_MEMSET,
             },
             Work::Kernel(ref kernel) => {
                 Kernel { blocks: kernel.blocks(), shape: kernel.shape, together: kernel.cooperative }

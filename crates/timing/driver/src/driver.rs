@@ -239,7 +239,7 @@ impl Driver {
     }
 
     /// What has been fed so far, without stacks or an exit status. `None` if that was too much to keep,
-    /// followed a schedule, or met a fault.
+    /// followed a schedule or met a fault, or if it had nested work or launch attributes.
     pub fn workload(&self) -> Option<Workload> {
         let workload = Workload {
             gpus: self.gpus,

@@ -202,7 +202,7 @@ impl Scheduler {
 
     pub(crate) fn dispatch_kernels(&mut self, device: usize) {
         while let Some(id) = self.first_kernel(device)
-            && self.lack_of_room(device, id).is_none()
+            && self.lack_of_resources(device, id).is_none()
         {
             if self.operation(id).started.is_none() {
                 self.start_kernel(device, id);
@@ -266,15 +266,15 @@ impl Scheduler {
         state.heads.iter().copied().filter(is_candidate).min_by_key(|&id| self.priority_of(id))
     }
 
-    fn lack_of_room(&self, device: usize, id: OperationId) -> Option<(Cause, Option<OperationId>)> {
+    fn lack_of_resources(&self, device: usize, id: OperationId) -> Option<(Cause, Option<OperationId>)> {
         let (blocks, shape) = match self.pending[id as usize].work {
             Work::Kernel { blocks, shape, together } => (if together { blocks } else { 1 }, shape),
-            Work::Fill { needs_room: true, .. } => (1, BlockShape { threads: 32, ..BlockShape::default() }),
+            Work::Fill { needs_sm: true, .. } => (1, BlockShape { threads: 32, ..BlockShape::default() }),
             _ => return None,
         };
         let compute = &self.devices[device].compute;
         let block = Amounts::of_block(&self.config.profile, shape);
-        if compute.sms.has_room(block, blocks) {
+        if compute.sms.can_place(block, blocks) {
             return None;
         }
         let largest =
@@ -299,7 +299,9 @@ impl Scheduler {
             Some(first) if self.priority_of(first) < self.priority_of(id) => {
                 Some((Cause::Priority, Some(first)))
             }
-            _ => self.lack_of_room(device, id).or(ahead.map(|first| (Cause::EarlierKernel, Some(first)))),
+            _ => {
+                self.lack_of_resources(device, id).or(ahead.map(|first| (Cause::EarlierKernel, Some(first))))
+            }
         }
     }
 }

@@ -45,8 +45,8 @@ impl Scheduler {
         device: usize,
         id: OperationId,
     ) -> Option<(Cause, Option<OperationId>)> {
-        let needs_room = matches!(self.pending[id as usize].work, Work::Measured { holds: 1.., .. });
-        let holder = self.devices[device].filled_by.filter(|_| needs_room)?;
+        let needs_sm = matches!(self.pending[id as usize].work, Work::Measured { holds: 1.., .. });
+        let holder = self.devices[device].filled_by.filter(|_| needs_sm)?;
         Some((Cause::NoRoom(Resource::Blocks), Some(holder)))
     }
 }

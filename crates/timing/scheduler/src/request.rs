@@ -44,7 +44,7 @@ pub enum Work {
     Transfer { upload: bool, length: Time, over_pcie: bool },
     /// A memset or a copy within the device: it counts as a kernel. It may have to wait for room
     /// on an SM, but is too brief to be said to hold any.
-    Fill { length: Time, needs_room: bool },
+    Fill { length: Time, needs_sm: bool },
     /// `together`: a cooperative launch, which starts only when all its blocks fit.
     Kernel { blocks: u64, shape: BlockShape, together: bool },
     /// A profiler saw it take `length`, and only for the first `holds` of that does it keep others of its

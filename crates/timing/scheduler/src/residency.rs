@@ -59,13 +59,13 @@ pub fn blocks_per_sm(profile: &Profile, shape: BlockShape) -> u32 {
 /// How full a grid of such blocks makes the empty GPU.
 pub fn occupancy(profile: &Profile, shape: BlockShape, blocks: u64) -> Occupancy {
     let (whole, block) = (Amounts::of_sm(profile), Amounts::of_block(profile, shape));
-    let (room, wanted) = (whole.holds(block), blocks.div_ceil(profile.sms.into()));
+    let (capacity, wanted) = (whole.holds(block), blocks.div_ceil(profile.sms.into()));
     let scarcest =
-        (0..RESOURCES.len()).find(|&index| whole.0[index].checked_div(block.0[index]) == Some(room));
+        (0..RESOURCES.len()).find(|&index| whole.0[index].checked_div(block.0[index]) == Some(capacity));
     Occupancy {
-        warps: wanted.min(room.into()) as u32 * block.warps(),
+        warps: wanted.min(capacity.into()) as u32 * block.warps(),
         most_warps: whole.warps(),
-        limit: scarcest.filter(|_| wanted >= room.into()).map(|index| RESOURCES[index]),
+        limit: scarcest.filter(|_| wanted >= capacity.into()).map(|index| RESOURCES[index]),
         registers: shape.registers,
         busy_sms: blocks.min(profile.sms.into()) as u32,
         sms: profile.sms,
@@ -88,11 +88,11 @@ impl Sms {
         u64::from(self.whole.holds(block)) * self.free.len() as u64
     }
 
-    pub fn has_room(&self, block: Amounts, blocks: u64) -> bool {
-        let mut room = 0;
+    pub fn can_place(&self, block: Amounts, blocks: u64) -> bool {
+        let mut capacity = 0;
         self.free.iter().any(|free| {
-            room += u64::from(free.holds(block));
-            room >= blocks
+            capacity += u64::from(free.holds(block));
+            capacity >= blocks
         })
     }
 
@@ -111,16 +111,17 @@ impl Sms {
     /// hold the most of its kind, and to the lowest of those.
     pub fn place(&mut self, block: Amounts, most: u64) -> Vec<u16> {
         // Neighbours are mostly alike, which spares them the divisions.
-        let mut room = Vec::with_capacity(self.free.len());
+        let mut capacity = Vec::with_capacity(self.free.len());
         for alike in self.free.chunk_by(|a, b| a == b) {
-            room.resize(room.len() + alike.len(), alike[0].holds(block));
+            capacity.resize(capacity.len() + alike.len(), alike[0].holds(block));
         }
-        let levels = (1..=room.iter().copied().max().unwrap_or(0)).rev();
-        let wanted = most.min(room.iter().sum::<u32>().into()) as usize;
+        let levels = (1..=capacity.iter().copied().max().unwrap_or(0)).rev();
+        let wanted = most.min(capacity.iter().sum::<u32>().into()) as usize;
         let mut chosen = Vec::with_capacity(wanted);
         for level in levels {
-            let roomy = (0_u16..).zip(&room).filter(|(_, room)| **room >= level).map(|(sm, _)| sm);
-            chosen.extend(roomy.take(wanted - chosen.len()));
+            let free_sms =
+                (0_u16..).zip(&capacity).filter(|(_, capacity)| **capacity >= level).map(|(sm, _)| sm);
+            chosen.extend(free_sms.take(wanted - chosen.len()));
         }
         for &sm in &chosen {
             self.free[sm as usize].0.iter_mut().zip(block.0).for_each(|(free, need)| *free -= need);

@@ -71,18 +71,18 @@ impl Compiler {
         let Shape::Array(character, Length::Known(count)) = self.shape(value.ty) else { return None };
         (self.is_integral(element) && self.layout(element).size == self.layout(character).size)
             .then_some(())?;
-        let room = if let Length::Known(room) = length { room } else { count };
-        if room + 1 < count {
+        let capacity = if let Length::Known(capacity) = length { capacity } else { count };
+        if capacity + 1 < count {
             return Some(Err(error!(
                 value.at,
-                "this string needs {count} characters, but the array holds {room}"
+                "this string needs {count} characters, but the array holds {capacity}"
             )));
         }
         let (ty, copied) = (
-            self.array_of(element, Length::Known(room)),
-            self.array_of(element, Length::Known(room.min(count))),
+            self.array_of(element, Length::Known(capacity)),
+            self.array_of(element, Length::Known(capacity.min(count))),
         );
-        Some(self.build(ty, room > count, value.at, |_, place| {
+        Some(self.build(ty, capacity > count, value.at, |_, place| {
             Ok(vec![emplace(place, load(object_at(value, copied)))])
         }))
     }
@@ -120,7 +120,7 @@ impl Compiler {
         steps: &mut Vec<Expr>,
     ) -> Result<(Type, bool)> {
         let size = self.complete_layout(element, pointer.at)?.size;
-        let room = if let Length::Known(room) = length { room } else { u64::from(u32::MAX) };
+        let capacity = if let Length::Known(capacity) = length { capacity } else { u64::from(u32::MAX) };
         let element_pointer = self.pointer_to(element);
         let address =
             |index: u64| offset(pointer, index.wrapping_mul(size) as i64, element_pointer, Category::Prvalue);
@@ -131,7 +131,7 @@ impl Compiler {
                 Some(Designator::Field(_)) => bail!(item.value.at, "an array has no members to name"),
                 None => {}
             }
-            if index >= room {
+            if index >= capacity {
                 break;
             }
             steps.push(emplace(address(index), self.next_value(element, items)?));
@@ -139,7 +139,7 @@ impl Compiler {
             count = count.max(index);
         }
         let length = if length == Length::Unknown { Length::Known(count) } else { length };
-        let missing = if let Length::Known(room) = length { room - count } else { 1 };
+        let missing = if let Length::Known(capacity) = length { capacity - count } else { 1 };
         if missing > 0 && self.class_of(self.innermost(element)).is_some_and(|class| !self[class].is_plain) {
             let each = self.convert(list_of(Vec::new(), pointer.at), element)?;
             steps.push(self.repeat(

@@ -4,7 +4,7 @@
 use streamlanes_syntax::{self as syntax, Form, Head, Home};
 
 use super::places::Place;
-use super::{Notes, What};
+use super::{NodeKind, Notes};
 use crate::common::*;
 
 /// What tells one variable or function from another.
@@ -45,16 +45,16 @@ impl<'a> Entities<'a> {
         (self.variables, self.functions)
     }
 
-    pub fn form(&mut self, what: &What) -> Form {
+    pub fn form(&mut self, what: &NodeKind) -> Form {
         match what {
-            What::Plain(form) => *form,
-            What::Body(function) => Form::Body(self.function(*function)),
-            What::Declarator(variable) => Form::Declarator(self.variable(variable)),
-            What::MemberInitializer(field) => Form::MemberInitializer(self.variable(field)),
-            What::Variable(entity) => Form::Variable(self.variable(entity)),
-            What::Member(entity) => Form::Member(entity.as_ref().map(|entity| self.variable(entity))),
-            What::Call(function) => Form::Call(function.map(|function| self.function(function))),
-            &What::Launch(kernel, configuration) => {
+            NodeKind::Plain(form) => *form,
+            NodeKind::Body(function) => Form::Body(self.function(*function)),
+            NodeKind::Declarator(variable) => Form::Declarator(self.variable(variable)),
+            NodeKind::MemberInitializer(field) => Form::MemberInitializer(self.variable(field)),
+            NodeKind::Variable(entity) => Form::Variable(self.variable(entity)),
+            NodeKind::Member(entity) => Form::Member(entity.as_ref().map(|entity| self.variable(entity))),
+            NodeKind::Call(function) => Form::Call(function.map(|function| self.function(function))),
+            &NodeKind::Launch(kernel, configuration) => {
                 Form::Launch { kernel: kernel.map(|kernel| self.function(kernel)), configuration }
             }
         }

@@ -7,7 +7,7 @@ use streamlanes_syntax::{Form, Piece, Syntax};
 
 use super::entities::Entities;
 use super::places::Place;
-use super::{Notes, Parsed, What};
+use super::{NodeKind, Notes, Parsed};
 use crate::Sources;
 use crate::common::*;
 
@@ -58,7 +58,7 @@ impl Compiler {
     fn with_semicolon(&self, parsed: &Parsed, places: &[Option<Place>]) -> Range<Pos> {
         let Range { start, end } = parsed.tokens;
         let is_expanded = |at: Pos| places[at].as_ref().is_some_and(|place| place.is_expanded);
-        let is_statement = matches!(parsed.what, What::Plain(form) if form.is_statement());
+        let is_statement = matches!(parsed.what, NodeKind::Plain(form) if form.is_statement());
         start
             ..end
                 + usize::from(
@@ -71,8 +71,8 @@ impl Compiler {
 /// further rules of the grammar, or further instances of a template.
 fn in_order(notes: &Notes) -> Vec<&Parsed> {
     let level = |parsed: &Parsed| match parsed.what {
-        What::Plain(Form::Item) => 0,
-        What::Body(_) => 1,
+        NodeKind::Plain(Form::Item) => 0,
+        NodeKind::Body(_) => 1,
         _ => 2,
     };
     let key = |parsed: &Parsed| (parsed.tokens.start, Reverse(parsed.tokens.end), level(parsed));

@@ -10,7 +10,7 @@ constexpr int threads = 256, per_thread = 16, tile = threads * per_thread, most_
 constexpr long parts(long count, long size) { return (count + size - 1) / size; }
 
 // Room for values, without running their constructors.
-template <class T, int Count> struct room {
+template <class T, int Count> struct raw_storage {
     alignas(T) char bytes[Count * sizeof(T)];
     T &operator[](int index) { return ((T *)bytes)[index]; }
 };
@@ -25,7 +25,7 @@ template <class Visit> void each(cudaStream_t stream, long count, Visit visit) {
 }
 
 // What the block's first `active` threads hold in `totals`, joined in totals[0].
-template <class T, class Join> __device__ void join_in_block(room<T, threads> &totals, int active, Join &join) {
+template <class T, class Join> __device__ void join_in_block(raw_storage<T, threads> &totals, int active, Join &join) {
     for (int half = threads / 2; half > 0; half /= 2) {
         __syncthreads();
         if (threadIdx.x < half && threadIdx.x + half < active)
@@ -36,7 +36,7 @@ template <class T, class Join> __device__ void join_in_block(room<T, threads> &t
 // Joins the elements `start`, `start + step` and so on of each thread, and gives thread 0 the block's total.
 template <class T, class Load, class Join, class Finish>
 __device__ void reduce_in_block(long start, long end, long step, Load &load, Join &join, Finish finish) {
-    __shared__ room<T, threads> totals;
+    __shared__ raw_storage<T, threads> totals;
     long i = start + threadIdx.x;
     if (i < end) {
         T total = load(i);
@@ -73,10 +73,10 @@ void reduce(cudaStream_t stream, T *scratch, long count, Load load, Join join, F
 // Each thread joins `length` neighbours. Then totals[t] holds all of the block's up to those of thread t.
 // Gives the number of threads that have any.
 template <class T, class Load, class Join>
-__device__ int scan_in_block(room<T, threads> &totals, long count, long length, Load &load, Join &join) {
+__device__ int scan_in_block(raw_storage<T, threads> &totals, long count, long length, Load &load, Join &join) {
     long base = blockIdx.x * length * threads, start = base + threadIdx.x * length, end = min(start + length, count);
     int t = threadIdx.x, active = min(parts(count - base, length), (long)threads);
-    room<T, 1> total;
+    raw_storage<T, 1> total;
     if (t < active) {
         total[0] = load(start);
         for (long i = start + 1; i < end; i++) total[0] = join(total[0], (T)load(i));
@@ -93,7 +93,7 @@ __device__ int scan_in_block(room<T, threads> &totals, long count, long length, 
 }
 
 template <class T, class Load, class Join> __global__ void total_tiles(long count, Load load, Join join, T *partial) {
-    __shared__ room<T, threads> totals;
+    __shared__ raw_storage<T, threads> totals;
     int active = __sl_parallel::scan_in_block(totals, count, per_thread, load, join);
     if (threadIdx.x == 0) partial[blockIdx.x] = totals[active - 1];
 }
@@ -101,7 +101,7 @@ template <class T, class Load, class Join> __global__ void total_tiles(long coun
 // `carried[b]` joins everything up to the end of block b.
 template <class T, class Load, class Join, class Store>
 __global__ void scan_tiles(long count, long length, const T *carried, Load load, Join join, Store store) {
-    __shared__ room<T, threads> totals;
+    __shared__ raw_storage<T, threads> totals;
     int t = threadIdx.x;
     if (t >= __sl_parallel::scan_in_block(totals, count, length, load, join)) return;
     long start = ((long)blockIdx.x * threads + t) * length, end = min(start + length, count);

@@ -10,14 +10,14 @@ enum cudaMemRangeAttribute {
 
 extern "C" {
 cudaError_t cudaHostGetFlags(unsigned *flags, void *p);
-cudaError_t __sl_cudaMemRangeGetAttribute(void *value, size_t room, int attribute, const void *p, size_t bytes);
+cudaError_t __sl_cudaMemRangeGetAttribute(void *value, size_t value_bytes, int attribute, const void *p, size_t bytes);
 }
 
-inline cudaError_t cudaMemRangeGetAttribute(void *value, size_t room, cudaMemRangeAttribute attribute, const void *p, size_t bytes) {
+inline cudaError_t cudaMemRangeGetAttribute(void *value, size_t value_bytes, cudaMemRangeAttribute attribute, const void *p, size_t bytes) {
     bool is_preferred = attribute == cudaMemRangeAttributePreferredLocationType || attribute == cudaMemRangeAttributePreferredLocationId;
     bool is_prefetched = attribute == cudaMemRangeAttributeLastPrefetchLocationType || attribute == cudaMemRangeAttributeLastPrefetchLocationId;
     int plain = is_preferred ? cudaMemRangeAttributePreferredLocation : is_prefetched ? cudaMemRangeAttributeLastPrefetchLocation : attribute;
-    if (cudaError_t status = __sl_cudaMemRangeGetAttribute(value, room, plain, p, bytes)) return status;
+    if (cudaError_t status = __sl_cudaMemRangeGetAttribute(value, value_bytes, plain, p, bytes)) return status;
     if (attribute == cudaMemRangeAttributePreferredLocationType || attribute == cudaMemRangeAttributeLastPrefetchLocationType) {
         int &place = *(int *)value;
         place = place >= 0 ? cudaMemLocationTypeDevice : place == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeInvalid;

@@ -159,7 +159,10 @@ fn a_program_opens_with_its_waits_and_blocking_calls() {
         a: Download x
     "#]]
     .assert_eq(&outline(&rebuilt.scenario));
-    assert!(Scenario::from_trace(&run(program("int main() {}".into()))).unwrap_err().contains("no work"));
+    assert_eq!(
+        Scenario::from_trace(&run(program("int main() {}".into()))).unwrap_err(),
+        streamlanes_scenario::RebuildError::NoWork
+    );
 }
 
 #[test]

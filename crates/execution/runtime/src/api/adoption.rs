@@ -4,22 +4,29 @@ use super::allocation::live_region;
 use crate::buffers::History;
 use crate::call::Call;
 use crate::machine::Machine;
+use crate::names::argument_name;
 use std::ops::Range;
 use streamlanes_model::workload::Request;
 use streamlanes_model::{Buffer, BufferId, MemoryKind, StackId};
 use streamlanes_vm::{Region, Space};
 
+/// What a buffer is shown as, and the variable of the program that this comes from.
+pub(super) struct BufferName {
+    pub shown: String,
+    pub variable: Option<String>,
+}
+
 pub(super) fn add_buffer(
     machine: &mut Machine,
     call: &mut Call,
     region: &Region,
-    name: String,
+    name: BufferName,
     kind: MemoryKind,
     device: u32,
     stack: StackId,
 ) -> BufferId {
     let id = machine.driver.add_buffer(Buffer {
-        name,
+        name: name.shown,
         kind,
         device,
         bytes: region.bytes,
@@ -28,7 +35,12 @@ pub(super) fn add_buffer(
         stack,
     });
     machine.request(call, Request::Allocate(id));
-    machine.buffers.histories.push(History { address: region.base, thread: call.thread, freed: None });
+    machine.buffers.histories.push(History {
+        address: region.base,
+        variable: name.variable,
+        thread: call.thread,
+        freed: None,
+    });
     id
 }
 
@@ -54,8 +66,8 @@ pub(super) fn adopt(machine: &mut Machine, call: &mut Call, address: u64, argume
 fn add_adopted(machine: &mut Machine, call: &mut Call, region: &Region, argument: usize) -> BufferId {
     // A library's own arguments are not those on the user's line.
     let argument = if machine.cuda.library_call_name(call).is_some() { usize::MAX } else { argument };
-    let name = crate::names::argument_name(machine.executable.program(), &call.frames, argument)
-        .unwrap_or_else(|| "data".into());
+    let variable = argument_name(machine.executable.program(), &call.frames, argument);
+    let name = BufferName { shown: variable.clone().unwrap_or_else(|| "data".into()), variable };
     let (kind, device) = match region.space {
         Space::Device(device) => (MemoryKind::Device, device),
         Space::Managed => (MemoryKind::Managed, 0),

@@ -12,18 +12,18 @@ const PAGE: u64 = 4096;
 
 entries! {
     "__sl_cudaMemRangeGetAttribute" Setup(2_000) => |machine, call| {
-        let (to, room, pointer, bytes) = (call.word(0), call.word(1), call.word(3), call.word(4));
-        require(bytes > 0 && room > 0 && room.is_multiple_of(4), Error::InvalidValue)?;
+        let (to, value_bytes, pointer, bytes) = (call.word(0), call.word(1), call.word(3), call.word(4));
+        require(bytes > 0 && value_bytes > 0 && value_bytes.is_multiple_of(4), Error::InvalidValue)?;
         super::managed::managed_range(machine, pointer, bytes)?;
         let value = |topic| machine.cuda.advice.value(topic, pointer..pointer + bytes);
-        let mut values = match (call.int(2), room) {
+        let mut values = match (call.int(2), value_bytes) {
             (1, 4) => vec![value(Topic::ReadMostly).unwrap_or(0)],
             (2, 4) => Vec::from_iter(value(Topic::Preferred)),
             (3, _) => (-1..machine.driver.gpus() as i32).filter_map(|device| value(Topic::AccessedBy(device))).collect(),
             (4, 4) => Vec::from_iter(value(Topic::Prefetched)),
             _ => return Err(Error::InvalidValue),
         };
-        values.resize((room / 4).min(PAGE) as usize, NOWHERE);
+        values.resize((value_bytes / 4).min(PAGE) as usize, NOWHERE);
         machine.write_bytes(to, &Vec::from_iter(values.into_iter().flat_map(i32::to_le_bytes)))
     },
 }

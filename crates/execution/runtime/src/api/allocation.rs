@@ -1,7 +1,7 @@
 //! Allocating, pinning and freeing memory, and telling what a pointer points to.
 
 use super::Cuda;
-use super::adoption::{add_buffer, adopt};
+use super::adoption::{BufferName, add_buffer, adopt};
 use super::copies::refuse_pointer;
 use crate::api::synchronize_implicitly;
 use crate::call::{Call, Error, Outcome, require};
@@ -90,7 +90,7 @@ pub(super) struct Allocation {
     /// A free has been issued, but has not taken effect. A graph's memory is so until the graph is launched.
     pub doomed: bool,
     /// The device memory that it counts for.
-    room: u64,
+    quota_bytes: u64,
     /// As given to `cudaHostAlloc`.
     flags: u32,
 }
@@ -104,9 +104,9 @@ impl Allocation {
 }
 
 impl Cuda {
-    pub(super) fn return_room(&mut self, address: u64) {
+    pub(super) fn release_quota(&mut self, address: u64) {
         if let Some(allocation) = self.allocations.get_mut(&address) {
-            self.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.room);
+            self.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.quota_bytes);
         }
     }
 
@@ -129,7 +129,7 @@ pub(super) fn allocate_buffer(
     if bytes == 0 {
         return Ok(0);
     }
-    let (space, room) = match kind {
+    let (space, available) = match kind {
         MemoryKind::Device => (
             Space::Device(device),
             machine.driver.profile().memory_bytes - machine.cuda.devices[device as usize].used,
@@ -137,31 +137,33 @@ pub(super) fn allocate_buffer(
         MemoryKind::Managed => (Space::Managed, HOST_BYTES),
         _ => (Space::Pinned, HOST_BYTES),
     };
-    if bytes > room / GRAIN * GRAIN {
+    if bytes > available / GRAIN * GRAIN {
         return Err(machine.cuda.refuse(
             Error::MemoryAllocation,
-            Rule::OutOfMemory { wanted: bytes, free: room },
+            Rule::OutOfMemory { wanted: bytes, free: available },
             0,
         ));
     }
-    let name = machine
-        .cuda
-        .library_buffer_name(call, &machine.executable)
-        .or_else(|| machine.recorder.names.created(machine.executable.program(), &call.frames))
+    let program = machine.executable.program();
+    let of_library = machine.cuda.library_buffer_name(call, &machine.executable);
+    let variable = of_library.clone().or_else(|| crate::names::argument_name(program, &call.frames, 0));
+    let name = of_library
+        .or_else(|| machine.recorder.names.created(program, &call.frames))
         .unwrap_or_else(|| format!("buffer {}", machine.driver.buffers().len() + 1));
     let address = machine
         .memory
         .allocate(bytes, space, &machine.recorder.names.describe_buffer(&name))
         .ok_or(Error::MemoryAllocation)?;
     let region = machine.memory.find(address).ok_or(Error::MemoryAllocation)?;
-    let buffer = add_buffer(machine, call, &region, name, kind, device, call.stack);
+    let buffer =
+        add_buffer(machine, call, &region, BufferName { shown: name, variable }, kind, device, call.stack);
     machine.buffers.ids.insert(region.id, buffer);
-    let room = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
-    machine.cuda.devices[device as usize].used += room;
+    let quota_bytes = if kind == MemoryKind::Device { bytes.next_multiple_of(GRAIN) } else { 0 };
+    machine.cuda.devices[device as usize].used += quota_bytes;
     machine.checks.iter_mut().for_each(|checks| checks.allocated(address, bytes, call.stack));
     machine.cuda.allocations.insert(
         address,
-        Allocation { buffer, device, source: Source::Driver, doomed: false, room, flags: 0 },
+        Allocation { buffer, device, source: Source::Driver, doomed: false, quota_bytes, flags: 0 },
     );
     machine.write_word(call.word(0), address).map(|()| address)
 }
@@ -175,7 +177,7 @@ pub(super) fn release_in(machine: &mut Machine, call: &mut Call, address: u64) {
 }
 
 pub(crate) fn release(machine: &mut Machine, address: u64) {
-    machine.cuda.return_room(address);
+    machine.cuda.release_quota(address);
     if machine.cuda.allocations.remove(&address).is_none() {
         return;
     }
@@ -250,7 +252,7 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
     call.then = Some(|machine, call| {
         // With a schedule, a kernel that reaches the buffer through another may still be to come.
         match machine.guide.is_some() && !machine.gpu.issued.is_empty() {
-            true => machine.cuda.return_room(call.word(0)),
+            true => machine.cuda.release_quota(call.word(0)),
             false => release_in(machine, call, call.word(0)),
         }
         Ok(())

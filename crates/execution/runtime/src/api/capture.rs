@@ -207,8 +207,9 @@ fn describe(machine: &mut Machine, call: &mut Call) -> Outcome {
     if call.word(4) != 0 {
         let nodes = machine.cuda.graphs.graph(graph)?;
         let handles = Vec::from_iter(last_nodes.iter().flat_map(|&node| nodes[node].handle.to_le_bytes()));
-        let room = machine.memory.allocate(handles.len() as u64, Space::Pageable, "a capture's last nodes");
-        list = room.ok_or(Error::MemoryAllocation)?;
+        let allocated =
+            machine.memory.allocate(handles.len() as u64, Space::Pageable, "a capture's last nodes");
+        list = allocated.ok_or(Error::MemoryAllocation)?;
         machine.write_bytes(list, &handles)?;
     }
     let answers = (2..).map(|index| call.word(index)).zip([graph, graph, list, last_nodes.len() as u64]);

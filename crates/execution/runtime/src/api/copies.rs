@@ -65,18 +65,18 @@ fn side(machine: &mut Machine, call: &Call, area: Area, extent: Extent) -> Outco
     };
     let registered = machine.cuda.registered.range(..=area.address).next_back();
     let pinned_end = registered.map(|(start, bytes)| start + bytes).filter(|&end| end > area.address);
-    let room = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
+    let remaining = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
     let wanted = area.span(extent);
     match side {
         Side::Pageable if wanted < LONGEST_PAGEABLE => Ok(side),
         _ if !region.live => Err(refuse_pointer(machine, area.address)),
-        _ if wanted <= room => Ok(side),
+        _ if wanted <= remaining => Ok(side),
         _ => {
             let allocated = machine
                 .buffers
                 .range(area.address, 1, &machine.memory)
                 .map_or(0, |range| machine.driver.buffer(range.buffer).stack);
-            Err(machine.cuda.refuse(Error::InvalidValue, Rule::PastTheEnd { wanted, room }, allocated))
+            Err(machine.cuda.refuse(Error::InvalidValue, Rule::PastTheEnd { wanted, remaining }, allocated))
         }
     }
 }

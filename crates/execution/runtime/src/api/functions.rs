@@ -21,8 +21,8 @@ entries! {
         let (id, _) = load_kernel(machine, call, call.word(0))?;
         if call.int(1) == MAX_DYNAMIC_SHARED {
             machine.driver.depends_on(Dependence::Gpu);
-            let room = machine.driver.profile().opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
-            require(call.unsigned(2) <= room, Error::InvalidValue)?;
+            let most = machine.driver.profile().opt_in_shared_bytes().saturating_sub(machine.executable.static_shared_bytes(id) as u32);
+            require(call.unsigned(2) <= most, Error::InvalidValue)?;
             machine.cuda.kernel_settings.entry(id).or_default().dynamic_shared = Some(call.unsigned(2));
         } else {
             require(call.int(1) == CARVEOUT && (-1..=100).contains(&call.int(2)), Error::InvalidValue)?;

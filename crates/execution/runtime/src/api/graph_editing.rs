@@ -154,13 +154,14 @@ fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 /// Copies a kernel's arguments to the host, and gives an array that points to each.
 fn lend_arguments(machine: &mut Machine, arguments: &[Vec<u8>]) -> Outcome<u64> {
-    let mut lend = |bytes: &[u8]| {
+    let mut sample_for = |bytes: &[u8]| {
         let address = machine.memory.allocate(bytes.len() as u64, Space::Pageable, "a node's arguments");
         let address = address.ok_or(Error::MemoryAllocation)?;
         machine.write_bytes(address, bytes).map(|()| address)
     };
-    let addresses: Vec<u64> = arguments.iter().map(|argument| lend(argument)).collect::<Outcome<_>>()?;
-    lend(&Vec::from_iter(addresses.into_iter().flat_map(u64::to_le_bytes)))
+    let addresses: Vec<u64> =
+        arguments.iter().map(|argument| sample_for(argument)).collect::<Outcome<_>>()?;
+    sample_for(&Vec::from_iter(addresses.into_iter().flat_map(u64::to_le_bytes)))
 }
 
 fn destroy(machine: &mut Machine, call: &mut Call) -> Outcome {

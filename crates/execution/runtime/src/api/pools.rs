@@ -237,7 +237,7 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.buffers.histories[buffer as usize].freed = Some(call.stack);
     }
     // Later work of the stream can reuse the memory, so it counts as free from now on.
-    machine.cuda.return_room(address);
+    machine.cuda.release_quota(address);
     if let Source::Pool(pool) = source
         && let Ok(pool) = machine.cuda.pools.get(pool)
     {

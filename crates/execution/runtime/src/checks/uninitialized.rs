@@ -152,8 +152,8 @@ impl Uninitialized {
         self.write_all(&updates);
         for (write, (to, route)) in shuffles {
             let route = self.extended(route, Place::Code(write.site));
-            let room = MOST_IN_BUFFER.min(MOST_RANGES.saturating_sub(self.bytes.len()));
-            to.into_iter().take(room).for_each(|run| self.bytes.insert(run, route));
+            let vacancies = MOST_IN_BUFFER.min(MOST_RANGES.saturating_sub(self.bytes.len()));
+            to.into_iter().take(vacancies).for_each(|run| self.bytes.insert(run, route));
         }
         for Transfer { to, from, write } in copies {
             self.copy(to, from, Place::Code(write.site));

@@ -150,11 +150,11 @@ pub(super) fn global_variable(id: GlobalId, info: &DebugInfo) -> Option<&streaml
 
 /// For a buffer that has just been made, by the variable after which the call named it.
 fn declared_element(machine: &Machine, info: &DebugInfo, id: BufferId) -> Option<TypeId> {
-    let (buffer, address) = (machine.driver.buffer(id), machine.buffers.histories[id as usize].address);
-    if let Some((global, _)) = machine.executable.global_at(address) {
+    let history = &machine.buffers.histories[id as usize];
+    if let Some((global, _)) = machine.executable.global_at(history.address) {
         return Some(innermost(global_variable(global, info)?.ty, info));
     }
-    let (name, locations) = (buffer.name.split('[').next()?, &machine.executable.program().locations);
+    let (name, locations) = (history.variable.as_deref()?, &machine.executable.program().locations);
     let frames = machine.host.live.values().flat_map(|thread| thread.call_frames());
     let sites =
         frames.filter_map(|at| info.call_sites.get(&Location { inlined_at: None, ..locations[at.index()] }));

@@ -5,7 +5,7 @@
 
 use super::goal::{Goal, Others};
 use super::instrument::{COUNT_BYTES, LAST_RUN, RECORD_BYTES};
-use super::reference::{Errand, Reference};
+use super::reference::{HostStop, Reference};
 use crate::api::Callable;
 use crate::api::stepping::{CLOCK, STOP};
 use crate::call::{Error, ReadValues};
@@ -38,8 +38,8 @@ pub(super) struct Pause {
 
 #[derive(Default)]
 struct Progress {
-    /// How many of its errands in the ordinary run it has done, and the time of the last.
-    errands: usize,
+    /// How many of its stops in the ordinary run it has done, and the time of the last.
+    stops: usize,
     latest: Time,
     ticks: u32,
     /// Its next so many queries find work unfinished.
@@ -155,61 +155,61 @@ impl Pacing {
                 self.at_line(machine, key, &arguments)
             }
             ThreadStop::Extern { id, .. } if Some(id) == self.clock => {
-                self.at_errand(machine, key, Errand::Clock)
+                self.at_errand(machine, key, HostStop::Clock)
             }
-            ThreadStop::Extern { id, .. } => self.at_errand(machine, key, Errand::Call(id)),
-            _ => self.at_errand(machine, key, Errand::End),
+            ThreadStop::Extern { id, .. } => self.at_errand(machine, key, HostStop::Call(id)),
+            _ => self.at_errand(machine, key, HostStop::End),
         };
         if is_done.is_none() {
             machine.fuel.used += self.reference.borrow_mut().step();
         }
     }
 
-    /// The thread's next errand in the ordinary run, if it comes by the time `by`. Here and below, `None` means
+    /// The thread's next stop in the ordinary run, if it comes by the time `by`. Here and below, `None` means
     /// that the ordinary run must be played further first.
-    fn next_errand(&self, key: u32, by: Time) -> Option<Option<(Errand, Time)>> {
+    fn next_errand(&self, key: u32, by: Time) -> Option<Option<(HostStop, Time)>> {
         let reference = self.reference.borrow();
-        match reference.errand(key, self.threads[&key].errands) {
+        match reference.host_stop(key, self.threads[&key].stops) {
             _ if self.has_strayed => Some(None),
-            Some(errand) => Some(Some(errand).filter(|&(_, time)| time <= by)),
+            Some(host_stop) => Some(Some(host_stop).filter(|&(_, time)| time <= by)),
             None => reference.has_passed(by).then_some(None),
         }
     }
 
-    fn at_errand(&mut self, machine: &mut Machine, key: u32, errand: Errand) -> Option<()> {
+    fn at_errand(&mut self, machine: &mut Machine, key: u32, host_stop: HostStop) -> Option<()> {
         let is_query = |id: ExternId| match machine.callables[id.index()] {
             Callable::Runtime(entry) => entry.class.is_query(),
             Callable::Native { .. } => false,
         };
         let progress = self.threads.get_mut(&key)?;
-        if progress.polls > 0 && matches!(errand, Errand::Call(id) if is_query(id)) {
+        if progress.polls > 0 && matches!(host_stop, HostStop::Call(id) if is_query(id)) {
             progress.polls -= 1;
             machine.host.live.get_mut(&key)?.answer(Error::NotReady as u64);
             return Some(());
         }
         let expected = self.next_errand(key, Time::MAX)?;
-        let is_same = match (errand, expected) {
-            (Errand::Call(own), Some((Errand::Call(its), _))) => {
+        let is_same = match (host_stop, expected) {
+            (HostStop::Call(own), Some((HostStop::Call(its), _))) => {
                 let name =
                     |it: &Machine, id: ExternId| it.executable.program().externs[id.index()].name.clone();
                 name(machine, own) == name(self.reference.borrow().machine(), its)
             }
-            (_, expected) => expected.is_some_and(|(its, _)| its == errand),
+            (_, expected) => expected.is_some_and(|(its, _)| its == host_stop),
         };
         let (now, progress) = (machine.now(), self.threads.get_mut(&key)?);
         let time = match expected {
             Some((_, time)) if is_same => time,
-            Some((Errand::Polls(count), time)) => {
-                (progress.errands, progress.polls) = (progress.errands + 1, count);
+            Some((HostStop::Polls(count), time)) => {
+                (progress.stops, progress.polls) = (progress.stops + 1, count);
                 machine.host.live.get_mut(&key)?.delay_until(time);
                 return Some(());
             }
             // The ordinary run skips trips of a loop on the clock, and so may read it more or less often.
-            Some((Errand::Clock, _)) => {
-                progress.errands += 1;
+            Some((HostStop::Clock, _)) => {
+                progress.stops += 1;
                 return Some(());
             }
-            _ if errand == Errand::Clock => {
+            _ if host_stop == HostStop::Clock => {
                 expected.map_or(now, |(_, time)| time).max(progress.latest + CLOCK_GAP)
             }
             // The ordinary run ended before this thread came so far.
@@ -224,11 +224,11 @@ impl Pacing {
                 now
             }
         };
-        progress.errands += usize::from(is_same);
-        (progress.latest, progress.ticks, progress.is_held) = (time, 0, errand != Errand::Clock);
+        progress.stops += usize::from(is_same);
+        (progress.latest, progress.ticks, progress.is_held) = (time, 0, host_stop != HostStop::Clock);
         let thread = machine.host.live.get_mut(&key)?;
         thread.delay_until(time);
-        if errand == Errand::Clock {
+        if host_stop == HostStop::Clock {
             thread.answer(time);
         }
         Some(())
@@ -252,10 +252,10 @@ impl Pacing {
     fn tick(&mut self, machine: &mut Machine, key: u32) -> Option<()> {
         let now = machine.now();
         let wanted = now + SHORTEST_TICK.max(now.saturating_sub(self.threads[&key].latest) / 4);
-        let errand = self.next_errand(key, wanted)?;
+        let host_stop = self.next_errand(key, wanted)?;
         let progress = self.threads.get_mut(&key)?;
         let reference = self.reference.borrow();
-        let is_lost = reference.errand(key, progress.errands).is_none()
+        let is_lost = reference.host_stop(key, progress.stops).is_none()
             && reference.machine().ending == Some(Ending::Deadlock)
             && now > reference.machine().now();
         drop(reference);
@@ -265,7 +265,7 @@ impl Pacing {
         }
         self.next_tick += TICK_LINES;
         self.arm(machine);
-        let time = errand.map_or(wanted, |(_, time)| time);
+        let time = host_stop.map_or(wanted, |(_, time)| time);
         let thread = machine.host.live.get_mut(&key)?;
         thread.delay_until(time);
         thread.answer(0);

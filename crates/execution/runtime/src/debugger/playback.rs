@@ -16,7 +16,7 @@ use std::rc::Rc;
 use streamlanes_debugging::Moment;
 use streamlanes_ir::{DebugInfo, GlobalId, LocationId, Program};
 use streamlanes_model::{BufferRange, Job, SourceLocation, Time};
-use streamlanes_vm::{Inspection, Kept, Remains, ThreadView};
+use streamlanes_vm::{FreedBuffer, Inspection, Kept, ThreadView};
 
 /// Runs of one kind repeat each other exactly.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +129,7 @@ impl Playback {
     }
 
     /// Of the kept buffer, unless that is live.
-    pub fn remains(&self, buffer: &Entry) -> Option<&Remains> {
+    pub fn remains(&self, buffer: &Entry) -> Option<&FreedBuffer> {
         self.kept()?.remains.as_ref().filter(|_| buffer.local.is_none() || !self.is_live(buffer))
     }
 

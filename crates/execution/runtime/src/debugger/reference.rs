@@ -9,7 +9,7 @@ use streamlanes_vm::ThreadStop;
 
 /// Why a host thread's code turns to the world outside it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Errand {
+pub(super) enum HostStop {
     Call(ExternId),
     Clock,
     /// So many queries find work unfinished, among the readings of the clock that follow.
@@ -20,7 +20,7 @@ pub(super) enum Errand {
 pub(super) struct Reference {
     playback: Playback,
     /// For each thread, by its key, in order.
-    errands: FxHashMap<u32, Vec<(Errand, Time)>>,
+    stops: FxHashMap<u32, Vec<(HostStop, Time)>>,
     /// The threads whose present stop is among those.
     noted: FxHashSet<u32>,
     polls: FxHashMap<u32, u64>,
@@ -30,7 +30,7 @@ impl Reference {
     pub fn new(playback: Playback) -> Self {
         Self {
             playback,
-            errands: FxHashMap::default(),
+            stops: FxHashMap::default(),
             noted: FxHashSet::default(),
             polls: FxHashMap::default(),
         }
@@ -40,8 +40,8 @@ impl Reference {
         &self.playback.machine
     }
 
-    pub fn errand(&self, thread: u32, number: usize) -> Option<(Errand, Time)> {
-        self.errands.get(&thread)?.get(number).copied()
+    pub fn host_stop(&self, thread: u32, number: usize) -> Option<(HostStop, Time)> {
+        self.stops.get(&thread)?.get(number).copied()
     }
 
     /// Whether it has done all that it does up to this time.
@@ -55,16 +55,16 @@ impl Reference {
         let fuel = self.playback.step();
         let now = self.machine().now();
         for (&key, thread) in &mut self.playback.machine.host.live {
-            let errands = self.errands.entry(key).or_default();
+            let stops = self.stops.entry(key).or_default();
             let (before, polls) = (self.polls.insert(key, thread.polls_answered()), thread.polls_answered());
             let polls = polls.saturating_sub(before.unwrap_or(0));
-            errands.extend((polls > 0).then_some((Errand::Polls(polls), now)));
-            errands.extend(thread.code_mut().take_clock_log().into_iter().map(|time| (Errand::Clock, time)));
+            stops.extend((polls > 0).then_some((HostStop::Polls(polls), now)));
+            stops.extend(thread.code_mut().take_clock_log().into_iter().map(|time| (HostStop::Clock, time)));
             match thread.pending_stop() {
                 None => _ = self.noted.remove(&key),
                 Some(_) if !self.noted.insert(key) => {}
-                Some((&ThreadStop::Extern { id, .. }, time)) => errands.push((Errand::Call(id), time)),
-                Some((_, time)) => errands.push((Errand::End, time)),
+                Some((&ThreadStop::Extern { id, .. }, time)) => stops.push((HostStop::Call(id), time)),
+                Some((_, time)) => stops.push((HostStop::End, time)),
             }
         }
         fuel

@@ -4,7 +4,7 @@ use super::catalogue::Entry;
 use super::playback::{Kind, Playback};
 use super::{Debugger, Outcome};
 use std::ops::Range;
-use streamlanes_debugging::{GpuThread, Manner, Moment, Origin, Write, Writers};
+use streamlanes_debugging::{GpuThread, Moment, Origin, Write, WriteKind, Writers};
 use streamlanes_model::{Agent, BufferRange, OperationId, OperationKind, Time};
 use streamlanes_vm::{Copied, WriteRecord, WriteWatch};
 
@@ -65,9 +65,11 @@ impl Debugger {
                 };
             };
             let (time, source) =
-                (write.time, if let Manner::Copied(source) = write.manner { source } else { None });
+                (write.time, if let WriteKind::Copied(source) = write.manner { source } else { None });
             let manner = match write.manner {
-                Manner::Copied(_) => Manner::Copied(source.and_then(|it| self.playbacks.in_trace(kind, it))),
+                WriteKind::Copied(_) => {
+                    WriteKind::Copied(source.and_then(|it| self.playbacks.in_trace(kind, it)))
+                }
                 manner => manner,
             };
             // The driver's staging of an upload from pageable memory is a part of that upload.
@@ -202,13 +204,13 @@ impl Playback {
             _ => None,
         };
         let manner = match &record.copied {
-            Some(Copied { source, .. }) => Manner::Copied(self.machine.buffers.range(
+            Some(Copied { source, .. }) => WriteKind::Copied(self.machine.buffers.range(
                 source.start,
                 source.end - source.start,
                 &self.machine.memory,
             )),
-            None if record.is_declared => Manner::Declared,
-            None => Manner::Stored,
+            None if record.is_declared => WriteKind::Declared,
+            None => WriteKind::Stored,
         };
         let (time, lines) =
             (record.time.unwrap_or(self.machine.now()), self.source_lines(&record.stack.unwrap_or_default()));

@@ -1,6 +1,6 @@
 //! The C functions that a host thread calls without stopping.
 
-use super::polling::Fruitless;
+use super::polling::NotReadyQueries;
 use crate::api::Callable;
 use streamlanes_ir::ExternId;
 use streamlanes_stdlib::{CLibrary, Native, Returned};
@@ -11,7 +11,7 @@ pub(super) struct Library<'a> {
     pub callables: &'a [Callable],
     /// Where a call leaves its answer if the thread must stop for it after all.
     pub answered: &'a mut Option<Result<Returned, Fault>>,
-    pub fruitless: &'a mut Fruitless,
+    pub fruitless: &'a mut NotReadyQueries,
     /// Whether calls take no time, as in ideal units.
     pub is_free: bool,
 }

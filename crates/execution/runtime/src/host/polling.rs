@@ -44,7 +44,7 @@ struct Query {
 
 /// The queries that are sure to be fruitless during one stretch of a thread's code.
 #[derive(Default)]
-pub(super) struct Fruitless {
+pub(super) struct NotReadyQueries {
     queries: Vec<Query>,
     answers: u64,
     time: Time,
@@ -56,7 +56,7 @@ impl Query {
     }
 }
 
-impl Fruitless {
+impl NotReadyQueries {
     /// The call's result and the time that it takes, if it is one of them.
     pub fn answer(&mut self, entry: &Entry, arguments: &[u64]) -> Option<(u64, Time)> {
         let cost = self.queries.iter().find(|query| query.is(entry, arguments))?.cost;
@@ -141,27 +141,32 @@ impl Machine {
     }
 
     /// For a thread that is about to run until the next event.
-    pub(super) fn fruitless_queries(&self, key: u32) -> Fruitless {
+    pub(super) fn fruitless_queries(&self, key: u32) -> NotReadyQueries {
         let thread = &self.host.live[&key];
-        let is_plain_run =
-            self.guide.is_none() && !self.fuel.is_estimating() && !self.driver.costs().ideal_units();
+        let is_plain_run = self.is_timed_exactly() && !self.driver.costs().ideal_units();
         if !(thread.polling.may_answer() && is_plain_run) || self.only_pollers_are_left() {
-            return Fruitless::default();
+            return NotReadyQueries::default();
         }
         let is_fruitless = |query: &&Query| {
             query.device == thread.device
                 && query.asked.iter().any(|&id| !self.driver.scheduler().has_ended(id))
         };
-        Fruitless {
+        NotReadyQueries {
             queries: thread.polling.queries.iter().filter(is_fruitless).cloned().collect(),
-            ..Fruitless::default()
+            ..NotReadyQueries::default()
         }
     }
 }
 
 impl HostThreads {
     /// The thread has run from now to `end`.
-    pub(super) fn count_answers(&mut self, key: u32, fruitless: &Fruitless, end: Time, driver: &mut Driver) {
+    pub(super) fn count_answers(
+        &mut self,
+        key: u32,
+        fruitless: &NotReadyQueries,
+        end: Time,
+        driver: &mut Driver,
+    ) {
         if fruitless.answers == 0 {
             return;
         }

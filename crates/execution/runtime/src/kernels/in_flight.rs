@@ -70,7 +70,7 @@ fn part_of(copy: &Copy, bytes: Range<u64>) -> Copy {
 impl Machine {
     /// The copies that are running, each with the steps that it has done and when it does the next.
     fn running_copies(&self) -> impl Iterator<Item = (OperationId, u64, Time)> {
-        let is_exact = self.guide.is_none() && !self.fuel.is_estimating() && self.cuda.fault.is_none();
+        let is_exact = self.is_timed_exactly() && self.cuda.fault.is_none();
         self.gpu.in_flight.copies.keys().take(if is_exact { MOST_COPIES } else { 0 }).filter_map(|&id| {
             let operation = self.driver.operation(id);
             let (start, step) = (operation.started?, (operation.alone / STEPS).max(1));
@@ -131,7 +131,7 @@ impl Machine {
     fn begin_last_wave(&mut self, id: OperationId) -> Option<LastWave> {
         let kernel = self.gpu.kernels.get(&id)?;
         let is_last = kernel.placed == kernel.blocks && kernel.finished < kernel.blocks;
-        if !is_last || kernel.shows_pace || self.guide.is_some() || self.fuel.is_estimating() {
+        if !is_last || kernel.shows_pace || !self.is_timed_exactly() {
             return None;
         }
         // With one stream, only the host could look too early.

@@ -1,4 +1,4 @@
-//! What may touch memory while a launch is being recorded, or told from a recording.
+//! What may touch memory while a launch is being recorded, or replayed from a recording.
 
 use crate::commands::Command;
 use crate::gpu_work::GpuWork;

@@ -1,5 +1,5 @@
-//! In an estimate, the waves of a large launch that is told are not placed one by one. One of them stays for as
-//! long as the rest took in the launch that it is told from.
+//! In an estimate, the waves of a large launch that is replayed are not placed one by one. One of them stays for as
+//! long as the rest took in the launch that it is replayed from.
 
 use super::transcript::Transcript;
 use crate::fuel::Fuel;
@@ -13,18 +13,18 @@ const FEWEST_WAVES: u64 = 8;
 const SLOWED: f64 = 1.25;
 
 impl GpuWork {
-    /// How long the blocks after those `told` take, if they can be taken in one leap now.
+    /// How long the blocks after those `replayed` take, if they can be taken in one leap now.
     pub(super) fn length_of_leap(
         &self,
         id: OperationId,
         transcript: &Transcript,
-        told: u64,
+        replayed: u64,
         fuel: &Fuel,
         driver: &Driver,
     ) -> Option<Time> {
         let (kernel, profile) = (self.kernels.get(&id).filter(|_| fuel.is_estimating())?, driver.profile());
         let wave = u64::from(blocks_per_sm(profile, self.launch(id)?.shape) * profile.sms);
-        let fills_gpu = kernel.placed >= told + wave && kernel.blocks - told >= FEWEST_WAVES * wave;
+        let fills_gpu = kernel.placed >= replayed + wave && kernel.blocks - replayed >= FEWEST_WAVES * wave;
         // An urgent kernel would have got in between two waves.
         if !fills_gpu || driver.scheduler().streams().iter().any(|stream| stream.priority != 0) {
             return None;
@@ -32,6 +32,6 @@ impl GpuWork {
         let source = driver.operation(transcript.source);
         let (took, alone) = ((source.ended? - source.started?) as f64, source.alone as f64);
         let length = if took > SLOWED * alone { alone } else { took };
-        Some((length * (kernel.blocks - told) as f64 / kernel.blocks as f64) as Time)
+        Some((length * (kernel.blocks - replayed) as f64 / kernel.blocks as f64) as Time)
     }
 }

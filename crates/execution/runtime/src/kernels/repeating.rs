@@ -1,13 +1,13 @@
-//! Launches that are told from a recording instead of being executed.
+//! Launches that are replayed from a recording instead of being executed.
 //!
 //! Blocks touch memory wave by wave, but a recording does so only with the last wave. Nobody must be able to
 //! tell. So before anything else may touch what such a kernel reaches, it catches up: the blocks that have been
-//! told are executed after all, and it goes on as any other. Likewise, a launch that may have been disturbed
+//! replayed are executed after all, and it goes on as any other. Likewise, a launch that may have been disturbed
 //! between its first wave and its last leaves no recording.
 
 use super::Progress;
 use super::intruders::Intruder;
-use super::lending::{Lending, Sample};
+use super::sampled_launches::{Sample, SampledLaunches};
 use super::transcript::{Cursor, Transcript};
 use crate::commands::KernelLaunch;
 use crate::fuel::Fuel;
@@ -30,27 +30,27 @@ const MOST_INTRUDERS: usize = 256;
 #[derive(Default)]
 pub(crate) struct Repetition {
     pub recordings: Repeats<Rc<Transcript>>,
-    lending: Lending,
+    sampled_launches: SampledLaunches,
     /// The kernels that are between their first wave and their last.
-    courses: BTreeMap<OperationId, Course>,
-    /// Those that are catching up, each with how many of its blocks were told.
+    executions: BTreeMap<OperationId, Execution>,
+    /// Those that are catching up, each with how many of its blocks were replayed.
     behind: Vec<(OperationId, u64)>,
 }
 
-enum Course {
+enum Execution {
     Recorded(Recorder),
-    Told(Teller),
+    Replayed(Replayer),
 }
 
 struct Recorder {
     attempt: Attempt,
-    /// `None` once it has done something that cannot be told again.
+    /// `None` once it has done something that cannot be replayed.
     transcript: Option<Transcript>,
     /// `None` if there are too many.
     intruders: Option<Vec<Intruder>>,
 }
 
-struct Teller {
+struct Replayer {
     transcript: Rc<Transcript>,
     reach: Rc<Reach>,
     /// `None` if it only borrows counts, for an estimate.
@@ -62,15 +62,15 @@ struct Teller {
 
 impl Repetition {
     pub fn is_idle(&self) -> bool {
-        self.courses.is_empty()
+        self.executions.is_empty()
     }
 
-    pub(super) fn is_told(&self, id: OperationId) -> bool {
-        matches!(self.courses.get(&id), Some(Course::Told(_)))
+    pub(super) fn is_replayed(&self, id: OperationId) -> bool {
+        matches!(self.executions.get(&id), Some(Execution::Replayed(_)))
     }
 
     pub(super) fn forget(&mut self, id: OperationId) {
-        self.courses.remove(&id);
+        self.executions.remove(&id);
     }
 }
 
@@ -82,9 +82,9 @@ fn key_of(launch: &KernelLaunch) -> Key {
 }
 
 impl Machine {
-    /// Does a slice of the blocks that were told and are needed after all, and says whether there were any.
+    /// Does a slice of the blocks that were replayed and are needed after all, and says whether there were any.
     pub fn catch_up(&mut self) -> bool {
-        let Some((id, told)) = self.gpu.repetition.behind.pop() else { return false };
+        let Some((id, replayed)) = self.gpu.repetition.behind.pop() else { return false };
         let cycle = self.driver.costs().cycle_at(self.now());
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return true };
         let mut budget = Budget { estimate: false, ..self.fuel.budget(u64::MAX) };
@@ -93,16 +93,16 @@ impl Machine {
         self.fuel.charge(&budget);
         kernel.grid.take_finished();
         match stop {
-            GridStop::OutOfFuel => self.gpu.repetition.behind.push((id, told)),
+            GridStop::OutOfFuel => self.gpu.repetition.behind.push((id, replayed)),
             GridStop::Fault(fault) => self.kernel_faulted(id, &fault),
-            _ => kernel.grid.start(told..kernel.placed, cycle),
+            _ => kernel.grid.start(replayed..kernel.placed, cycle),
         }
         self.note_accesses((Agent::Operation(id), None));
         true
     }
 
-    /// Decides whether a kernel that is about to run for the first time is told, recorded or neither.
-    fn choose_course(&mut self, id: OperationId, started: u64) {
+    /// Decides whether a kernel that is about to run for the first time is replayed, recorded or neither.
+    fn choose_execution(&mut self, id: OperationId, started: u64) {
         let Some(launch) = self.gpu.launch(id) else { return };
         if !self.gpu.repeats_work
             || self.guide.is_some()
@@ -113,26 +113,26 @@ impl Machine {
         }
         self.unknowns.spread(id, false, &self.gpu, &self.executable, &mut self.memory);
         let is_affordable = self.unknowns.is_in_doubt(Some(id)) || self.fuel.past_budget() > SPARE_FUEL;
-        let Repetition { recordings, lending, courses, .. } = &mut self.gpu.repetition;
+        let Repetition { recordings, sampled_launches, executions, .. } = &mut self.gpu.repetition;
         let by = Accessor::Device(launch.launch.device);
-        let told = |transcript: &Rc<Transcript>, reach: &Rc<Reach>, recording| {
+        let replayed = |transcript: &Rc<Transcript>, reach: &Rc<Reach>, recording| {
             let (transcript, reach) = (transcript.clone(), reach.clone());
-            Course::Told(Teller { transcript, reach, recording, cursor: Cursor::default(), started })
+            Execution::Replayed(Replayer { transcript, reach, recording, cursor: Cursor::default(), started })
         };
-        let course = match recordings.plan(key_of(&launch), &launch.pointers, by, &self.memory) {
+        let execution = match recordings.plan(key_of(&launch), &launch.pointers, by, &self.memory) {
             Plan::Repeat(recording) => {
                 self.fuel.used += recording.reach.fuel();
-                told(&recording.result, &recording.reach, Some(recording.clone()))
+                replayed(&recording.result, &recording.reach, Some(recording.clone()))
             }
-            Plan::Execute(attempt) => match lending.lend(&launch, is_affordable) {
-                Some(sample) => told(&sample.transcript, &sample.reach, None),
+            Plan::Execute(attempt) => match sampled_launches.sample_for(&launch, is_affordable) {
+                Some(sample) => replayed(&sample.transcript, &sample.reach, None),
                 None => {
                     let (transcript, intruders) = (Some(Transcript::of(id)), Some(Vec::new()));
-                    Course::Recorded(Recorder { attempt, transcript, intruders })
+                    Execution::Recorded(Recorder { attempt, transcript, intruders })
                 }
             },
         };
-        courses.insert(id, course);
+        executions.insert(id, execution);
     }
 
     /// Call it when a kernel is due. Says whether it has to wait for itself or others to catch up.
@@ -140,9 +140,9 @@ impl Machine {
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return false };
         let (placed, shows_pace, device) = (kernel.placed, kernel.shows_pace, kernel.device);
         if !std::mem::replace(&mut kernel.has_run, true) {
-            self.choose_course(id, placed);
+            self.choose_execution(id, placed);
         }
-        let Some(Course::Told(teller)) = self.gpu.repetition.courses.get(&id) else {
+        let Some(Execution::Replayed(replayer)) = self.gpu.repetition.executions.get(&id) else {
             return self.gpu.must_wait(
                 &Intruder::Anyone(Accessor::Device(device)),
                 Some(id),
@@ -150,16 +150,16 @@ impl Machine {
                 &self.driver,
             );
         };
-        if teller.recording.is_none() {
+        if replayer.recording.is_none() {
             return false;
         }
         // Atomics past the horizon would be held back, and pollers would be woken.
-        let is_hurried = cycle + teller.transcript.longest > horizon && !self.fuel.is_estimating();
+        let is_hurried = cycle + replayer.transcript.longest > horizon && !self.fuel.is_estimating();
         let is_noticed =
-            self.has_pollers() || shows_pace && (is_hurried || teller.transcript.straddles(placed));
+            self.has_pollers() || shows_pace && (is_hurried || replayer.transcript.straddles(placed));
         if is_noticed
             || self.gpu.must_wait(
-                &Intruder::Known(teller.reach.clone()),
+                &Intruder::Known(replayer.reach.clone()),
                 Some(id),
                 &self.memory,
                 &self.driver,
@@ -180,8 +180,8 @@ impl Machine {
         has_skipped: bool,
         waits: &Option<Waits>,
     ) {
-        let (Some(Course::Recorded(recorder)), Some(launch)) =
-            (self.gpu.repetition.courses.remove(&id), self.gpu.launch(id))
+        let (Some(Execution::Recorded(recorder)), Some(launch)) =
+            (self.gpu.repetition.executions.remove(&id), self.gpu.launch(id))
         else {
             return;
         };
@@ -191,7 +191,7 @@ impl Machine {
         });
         if let Some(transcript) = transcript.clone().filter(|_| self.fuel.is_estimating()) {
             let extents = self.buffers.touched_ranges(reach.all(), true, &self.memory);
-            self.gpu.repetition.lending.add(Sample {
+            self.gpu.repetition.sampled_launches.add(Sample {
                 launch,
                 transcript,
                 reach: reach.clone(),
@@ -216,18 +216,18 @@ impl GpuWork {
         driver: &Driver,
     ) -> bool {
         let mut noticed = Vec::new();
-        for (&id, course) in self.repetition.courses.iter_mut().filter(|(id, _)| Some(**id) != own) {
-            match course {
-                Course::Told(Teller { recording: Some(_), reach, .. }) => {
+        for (&id, execution) in self.repetition.executions.iter_mut().filter(|(id, _)| Some(**id) != own) {
+            match execution {
+                Execution::Replayed(Replayer { recording: Some(_), reach, .. }) => {
                     noticed.extend(intruder.may_notice(reach, memory).then_some(id));
                 }
-                Course::Recorded(Recorder { intruders, .. }) => {
+                Execution::Recorded(Recorder { intruders, .. }) => {
                     intruders.take_if(|known| known.len() >= MOST_INTRUDERS);
                     if let Some(known) = intruders.as_mut().filter(|known| !known.contains(intruder)) {
                         known.push(intruder.clone());
                     }
                 }
-                Course::Told(_) => {}
+                Execution::Replayed(_) => {}
             }
         }
         noticed.iter().for_each(|&id| self.fall_behind(id, memory, driver));
@@ -236,14 +236,14 @@ impl GpuWork {
 
     fn fall_behind(&mut self, id: OperationId, memory: &Memory, driver: &Driver) {
         let cycle = driver.costs().cycle_at(driver.now());
-        if let (Some(Course::Told(teller)), Some(kernel)) =
-            (self.repetition.courses.remove(&id), self.kernels.get_mut(&id))
-            && teller.cursor.blocks > 0
+        if let (Some(Execution::Replayed(replayer)), Some(kernel)) =
+            (self.repetition.executions.remove(&id), self.kernels.get_mut(&id))
+            && replayer.cursor.blocks > 0
         {
-            let told = teller.cursor.blocks.min(kernel.placed);
-            kernel.grid.start(teller.started..told, cycle);
-            self.repetition.behind.push((id, told));
-            self.must_wait(&Intruder::Known(teller.reach), None, memory, driver);
+            let replayed = replayer.cursor.blocks.min(kernel.placed);
+            kernel.grid.start(replayer.started..replayed, cycle);
+            self.repetition.behind.push((id, replayed));
+            self.must_wait(&Intruder::Known(replayer.reach), None, memory, driver);
         }
     }
 
@@ -266,8 +266,8 @@ impl GpuWork {
         (is_known && recording.apply(memory).is_ok()).then(|| recording.changes_memory())
     }
 
-    /// What the resident blocks do, if the kernel is told.
-    pub(super) fn tell_blocks(
+    /// What the resident blocks do, if the kernel is replayed.
+    pub(super) fn replay_blocks(
         &mut self,
         id: OperationId,
         cycle: u64,
@@ -276,26 +276,26 @@ impl GpuWork {
         fuel: &Fuel,
         unknowns: &mut Unknowns,
     ) -> Option<Progress> {
-        let Course::Told(teller) = self.repetition.courses.get(&id)? else { return None };
-        let leap = self.length_of_leap(id, &teller.transcript, teller.cursor.blocks, fuel, driver);
-        let Course::Told(teller) = self.repetition.courses.get_mut(&id)? else { return None };
+        let Execution::Replayed(replayer) = self.repetition.executions.get(&id)? else { return None };
+        let leap = self.length_of_leap(id, &replayer.transcript, replayer.cursor.blocks, fuel, driver);
+        let Execution::Replayed(replayer) = self.repetition.executions.get_mut(&id)? else { return None };
         let kernel = self.kernels.get_mut(&id)?;
         if let Some(length) = leap {
             driver.abandon_blocks(id, length);
             unknowns.estimated = true;
-            (kernel.placed, kernel.finished, teller.cursor.blocks) =
+            (kernel.placed, kernel.finished, replayer.cursor.blocks) =
                 (kernel.blocks, kernel.blocks, kernel.blocks);
         }
-        let finished = teller.transcript.blocks(&mut teller.cursor, kernel.placed, cycle);
-        kernel.has_skipped = teller.recording.is_none();
+        let finished = replayer.transcript.blocks(&mut replayer.cursor, kernel.placed, cycle);
+        kernel.has_skipped = replayer.recording.is_none();
         if let Some(watch) = memory.watch.as_mut().filter(|_| !kernel.has_skipped) {
-            watch.repeat(teller.transcript.accesses(&mut teller.cursor));
+            watch.repeat(replayer.transcript.accesses(&mut replayer.cursor));
         }
         let mut stop = GridStop::Idle;
-        if teller.cursor.blocks == kernel.blocks {
-            kernel.reach = Some(teller.reach.clone());
-            kernel.told_waits.clone_from(&teller.transcript.waits);
-            if let Some(Err(fault)) = teller.recording.as_ref().map(|it| it.apply(memory)) {
+        if replayer.cursor.blocks == kernel.blocks {
+            kernel.reach = Some(replayer.reach.clone());
+            kernel.replayed_waits.clone_from(&replayer.transcript.waits);
+            if let Some(Err(fault)) = replayer.recording.as_ref().map(|it| it.apply(memory)) {
                 stop = GridStop::Fault(fault);
             }
             self.repetition.forget(id);
@@ -311,8 +311,8 @@ impl GpuWork {
         cycle: u64,
         memory: &mut Memory,
     ) {
-        let (Some(Course::Recorded(recorder)), Some(kernel)) =
-            (self.repetition.courses.get_mut(&id), self.kernels.get(&id))
+        let (Some(Execution::Recorded(recorder)), Some(kernel)) =
+            (self.repetition.executions.get_mut(&id), self.kernels.get(&id))
         else {
             return;
         };

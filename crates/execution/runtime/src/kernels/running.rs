@@ -19,8 +19,8 @@ pub(crate) struct RunningKernel {
     pub(super) device: u32,
     pub(super) shows_pace: bool,
     pub(super) has_waited: bool,
-    /// Set once it has been told to its end from a recording.
-    pub(super) told_waits: Option<Waits>,
+    /// Set once it has been replayed to its end from a recording.
+    pub(super) replayed_waits: Option<Waits>,
     /// How many blocks have become resident, and how many have run. Some run ahead of being resident.
     pub(super) placed: u64,
     pub(super) finished: u64,
@@ -56,7 +56,7 @@ impl RunningKernel {
             function: launch.launch.kernel,
             shows_pace: executable.shows_pace(launch.launch.kernel),
             has_waited: false,
-            told_waits: None,
+            replayed_waits: None,
             placed: 0,
             finished: 0,
             wake: None,

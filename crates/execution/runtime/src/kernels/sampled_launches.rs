@@ -18,7 +18,7 @@ const ALIKE_PART: u64 = 32;
 
 /// By kernel, shape and the buffers that are given.
 #[derive(Default)]
-pub(super) struct Lending(FxHashMap<Key, Kind>);
+pub(super) struct SampledLaunches(FxHashMap<Key, Kind>);
 
 pub(super) struct Sample {
     pub launch: Rc<KernelLaunch>,
@@ -41,7 +41,7 @@ fn kind_of(launch: &KernelLaunch) -> Key {
     key_of(launch.configuration().chain(launch.pointers.iter().copied()))
 }
 
-impl Lending {
+impl SampledLaunches {
     pub fn add(&mut self, latest: Sample) {
         if self.0.len() >= MOST_KINDS {
             self.0.clear();
@@ -55,7 +55,7 @@ impl Lending {
     }
 
     /// Borrowing leaves its results unknown. Unless that `is_affordable`, they must have been so anyway.
-    pub fn lend(&mut self, launch: &KernelLaunch, is_affordable: bool) -> Option<&Sample> {
+    pub fn sample_for(&mut self, launch: &KernelLaunch, is_affordable: bool) -> Option<&Sample> {
         let kind = self.0.get_mut(&kind_of(launch))?;
         let is_alike = kind.is_varied || kind.has_arguments_of(launch);
         kind.left =

@@ -1,4 +1,4 @@
-//! What a launch reported as its blocks ran, kept so that it can be told again for any placement of them.
+//! What a launch reported as its blocks ran, kept so that it can be replayed for any placement of them.
 
 use streamlanes_model::OperationId;
 use streamlanes_model::workload::{Counts, Waits};
@@ -27,7 +27,7 @@ struct Entry {
     copies: u64,
 }
 
-/// How much of a transcript has been told.
+/// How much of a transcript has been replayed.
 #[derive(Default)]
 pub(super) struct Cursor {
     entry: usize,
@@ -78,7 +78,7 @@ impl Transcript {
 
     /// What the blocks up to `placed` do, if they become resident at `cycle`.
     pub(super) fn blocks(&self, cursor: &mut Cursor, placed: u64, cycle: u64) -> Vec<Finished> {
-        let mut told = Vec::new();
+        let mut replayed = Vec::new();
         while let Some(entry) = self.entries.get(cursor.entry).filter(|_| cursor.blocks < placed) {
             let mut finished = Finished { end: cycle + entry.first.end, ..entry.first.clone() };
             if entry.copies > 0 {
@@ -87,12 +87,12 @@ impl Transcript {
             }
             cursor.blocks = finished.blocks.end;
             cursor.entry += usize::from(cursor.blocks == entry.end());
-            told.push(finished);
+            replayed.push(finished);
         }
-        told
+        replayed
     }
 
-    /// The accesses of the blocks that have been told.
+    /// The accesses of the blocks that have been replayed.
     pub(super) fn accesses(&self, cursor: &mut Cursor) -> Vec<Stretch> {
         let from = cursor.access;
         cursor.access = self.accesses.partition_point(|(placed, _)| *placed <= cursor.blocks);

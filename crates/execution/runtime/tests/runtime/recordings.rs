@@ -2,8 +2,10 @@
 //!
 //! With `--nocapture` these print the figures of docs/accuracy.md.
 
-use crate::harness::{as_recorded, fixtures, try_run};
-use streamlanes_model::{Ending, Severity, Trace};
+use crate::harness::{as_recorded, fixtures, record};
+use crate::replay::{can_be_replayed, holds_on};
+use streamlanes_model::workload::Workload;
+use streamlanes_model::{Ending, Settings, Severity, Trace};
 use streamlanes_runtime::Effort;
 
 /// The only figures that may be beyond their tolerance, each with the largest relative error that it may have.
@@ -22,6 +24,16 @@ const INTENDED_ERRORS: [(&str, &str); 4] = [
     ("runtime/sticky_error.cu", "out-of-bounds"),
 ];
 
+/// Four have launches from kernels, conditional nodes or launch attributes, and in two a kernel faults.
+const WITHOUT_WORKLOAD: [&str; 6] = [
+    "libraries/child_launches.cu",
+    "libraries/conditional_nodes.cu",
+    "libraries/dependent_launch.cu",
+    "libraries/graph_resources.cu",
+    "runtime/after_a_fault.cu",
+    "runtime/sticky_error.cu",
+];
+
 #[derive(Default)]
 struct Comparison {
     programs: usize,
@@ -33,6 +45,9 @@ struct Comparison {
     unsteady: usize,
     /// The relative error of every figure.
     errors: Vec<f64>,
+    /// How many workloads gave the run's trace again, and how many gave that of a run on a second GPU too.
+    replayed: usize,
+    portable: usize,
 }
 
 pub fn figure(line: &str) -> Option<(&str, f64)> {
@@ -52,18 +67,21 @@ impl Comparison {
             let name = format!("{group}/{}", path.file_name().unwrap().display());
             let recorded = std::fs::read_to_string(path.with_extension("out"))
                 .unwrap_or_else(|_| panic!("{name} has no .out"));
+            let text = std::fs::read_to_string(&path).unwrap();
             comparison.programs += 1;
-            match try_run(&std::fs::read_to_string(&path).unwrap(), as_recorded(), Effort::Full) {
+            match record(&text, as_recorded(), Effort::Full) {
                 Err(errors) => comparison.faults.push(format!("{name}: {errors}")),
-                Ok(trace) => {
+                Ok((trace, workload)) => {
+                    comparison.check_workload(&name, &text, workload);
                     comparison.check_ending(&name, &trace);
                     comparison.compare(&name, &trace.stdout(), &recorded);
                 }
             }
         }
         comparison.errors.sort_by(f64::total_cmp);
-        let Self { programs, faults, misses, unsteady, errors } = &comparison;
+        let Self { programs, faults, misses, unsteady, errors, replayed, portable } = &comparison;
         println!("{folder}: {programs} programs, {} figures, {unsteady} unsteady", errors.len());
+        println!("{replayed} replay exactly, {portable} on a second GPU too");
         println!("median error {:.2}%, misses {misses:#?}", 100.0 * comparison.median_error());
         assert!(*programs > 0 && faults.is_empty(), "{}", faults.join("\n"));
 
@@ -74,6 +92,17 @@ impl Comparison {
             |((figure, error), (name, most)): (&(String, f64), &(&str, f64))| figure == name && error <= most;
         assert!(misses.len() == known.len() && misses.iter().zip(&known).all(is_known), "{misses:#?}");
         comparison
+    }
+
+    /// The harness has replayed it on the first GPU already.
+    fn check_workload(&mut self, name: &str, text: &str, workload: Option<Workload>) {
+        if workload.is_none() != WITHOUT_WORKLOAD.contains(&name) {
+            self.faults.push(format!("{name}: has a workload: {}", workload.is_some()));
+        }
+        let Some(workload) = workload else { return };
+        self.replayed += usize::from(can_be_replayed(&workload));
+        self.portable +=
+            usize::from(holds_on(text, &workload, Settings { device: "k20c".into(), ..as_recorded() }));
     }
 
     fn check_ending(&mut self, name: &str, trace: &Trace) {
@@ -115,6 +144,13 @@ impl Comparison {
         }
     }
 
+    /// A program that no longer replays must not leave the check unseen.
+    #[track_caller]
+    fn replays(self, replayed: usize, portable: usize) -> Self {
+        assert_eq!((self.replayed, self.portable), (replayed, portable));
+        self
+    }
+
     fn median_error(&self) -> f64 {
         self.errors.get(self.errors.len() / 2).copied().unwrap_or(0.0)
     }
@@ -122,35 +158,35 @@ impl Comparison {
 
 #[test]
 fn language() {
-    Comparison::of("conformance/language");
+    Comparison::of("conformance/language").replays(23, 8);
 }
 
 #[test]
 fn further_programs() {
-    Comparison::of("programs");
+    Comparison::of("programs").replays(30, 24);
 }
 
 #[test]
 fn runtime() {
-    Comparison::of("conformance/runtime");
+    Comparison::of("conformance/runtime").replays(16, 0);
 }
 
 #[test]
 fn libraries() {
-    Comparison::of("conformance/libraries");
+    Comparison::of("conformance/libraries").replays(13, 2);
 }
 
 #[test]
 fn edges() {
-    Comparison::of("conformance/edges");
+    Comparison::of("conformance/edges").replays(22, 6);
 }
 
 #[test]
 fn timing() {
-    assert!(Comparison::of("conformance/timing").median_error() <= 0.08);
+    assert!(Comparison::of("conformance/timing").replays(9, 0).median_error() <= 0.08);
 }
 
 #[test]
 fn scenarios() {
-    assert!(Comparison::of("conformance/scenarios").median_error() <= 0.02);
+    assert!(Comparison::of("conformance/scenarios").replays(20, 0).median_error() <= 0.02);
 }

@@ -1,6 +1,6 @@
 //! A run's workload, simulated, against live runs.
 
-use crate::harness::{fixtures, on, record, run_main};
+use crate::harness::{on, record, run_main};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use streamlanes_driver::{Hardware, is_exact_on, simulate};
@@ -64,33 +64,13 @@ fn without_samples(mut trace: Trace) -> Trace {
 }
 
 /// Says whether the workload claims to hold on the second GPU, in which case it must.
-fn holds_on(text: &str, workload: &Workload, second: Settings) -> bool {
+pub fn holds_on(text: &str, workload: &Workload, second: Settings) -> bool {
     let is_exact = is_exact_on(workload, &second.profile().unwrap());
     if is_exact {
         let (live, _) = record(text, second.clone(), Effort::Full).unwrap();
         assert_same_timeline(&without_samples(simulated(workload, &second)), &without_samples(live));
     }
     is_exact
-}
-
-#[test]
-fn conformance_programs_give_on_a_second_gpu_what_a_live_run_gives() {
-    let mut exact = Vec::new();
-    for entry in fixtures().join("conformance/language").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|ending| ending == "cu") {
-            let text = std::fs::read_to_string(&path).unwrap();
-            let (_, workload) = record(&text, Settings::default(), Effort::Full).unwrap();
-            if holds_on(&text, &workload.unwrap(), on("k20c")) {
-                exact.push(path.file_stem().unwrap().to_string_lossy().into_owned());
-            }
-        }
-    }
-    // The others read the GPU's properties, or have threads, or a kernel whose pace can show.
-    exact.sort();
-    let expected = "c_strings_arguments constant_and_device_symbols divergent_control_flow grid_stride_saxpy \
-                    iostream_iomanip std_containers templates_and_functors tiled_matmul_transpose";
-    assert_eq!(exact.join(" "), expected);
 }
 
 const KERNELS: &str = "

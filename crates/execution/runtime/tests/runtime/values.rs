@@ -116,7 +116,7 @@ fn the_writer_is_found_back_through_copies_and_past_kernels_that_wrote_around_it
         assert_eq!(download.agent, Agent::Operation(session.operations("Download result")[0]));
         assert_eq!(
             (download.manner, store.manner, origin),
-            (Manner::Copied(Some(session.element("out", 300))), Manner::Stored, Origin::Computed)
+            (WriteKind::Copied(Some(session.element("out", 300))), WriteKind::Stored, Origin::Computed)
         );
         let thread =
             GpuThread { launch: session.operations("scale")[0], block: [1, 0, 0], thread: [44, 0, 0] };

@@ -24,7 +24,7 @@ pub(super) struct View {
     /// The page that it found last: its address, at how many of its elements a span can start, and its
     /// real address.
     pub page_start: u64,
-    pub page_room: u64,
+    pub page_bytes_left: u64,
     pub page: u64,
     /// The offsets of the first and the last element that a kernel has touched through it, and that have yet
     /// to be noted.
@@ -41,7 +41,7 @@ impl View {
         size: 0,
         pages: 0,
         page_start: 0,
-        page_room: 0,
+        page_bytes_left: 0,
         page: 0,
         least: u32::MAX,
         greatest: 0,

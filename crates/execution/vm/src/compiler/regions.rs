@@ -65,7 +65,7 @@ impl SegmentCode<'_, '_> {
     /// Goes to `slow` unless so many bytes at an offset are aligned and lie in the region.
     pub fn check_bounds(&mut self, region: Region, offset: Local, [bytes, size]: [usize; 2], slow: Label) {
         self.push_element_number(offset, size);
-        self.push_room(region, [bytes, size]);
+        self.push_bytes_left(region, [bytes, size]);
         self.code().i64_ge_u();
         self.function.assembler.jump_rarely(slow);
     }
@@ -76,7 +76,7 @@ impl SegmentCode<'_, '_> {
     }
 
     /// At how many of the region's elements so many bytes can start.
-    pub fn push_room(&mut self, region: Region, [bytes, size]: [usize; 2]) {
+    pub fn push_bytes_left(&mut self, region: Region, [bytes, size]: [usize; 2]) {
         let (frame_bytes, more) = (self.function.target.code.frame_bytes, (bytes / size - 1) as i64);
         let fixed = |total: u64| (total as i64 / size as i64 - more).max(0);
         let mut code = self.code();
@@ -85,17 +85,17 @@ impl SegmentCode<'_, '_> {
             Region::Local => _ = code.i64_const(fixed(frame_bytes)),
             Region::Shared { start, .. } => {
                 code.local_get(STATE).i64_load(at(SHARED_BYTES)).i64_const(start as i64).i64_sub();
-                self.shrink_to_room(size, more);
+                self.shrink_to_bytes_left(size, more);
             }
             Region::Viewed(view) => {
                 code.local_get(STATE).i64_load(at(view + offset_of!(View, size)));
-                self.shrink_to_room(size, more);
+                self.shrink_to_bytes_left(size, more);
             }
         }
     }
 
     /// Turns the bytes on the stack into elements, and takes some of those away if there are as many.
-    fn shrink_to_room(&mut self, size: usize, fewer: i64) {
+    fn shrink_to_bytes_left(&mut self, size: usize, fewer: i64) {
         self.code().i64_const(size.ilog2().into()).i64_shr_u();
         if fewer > 0 {
             let elements = self.function.assembler.keep(I64);

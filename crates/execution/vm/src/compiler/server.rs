@@ -248,7 +248,7 @@ impl<'a, I: Interpreter> Service<'a, I> {
             self.sites
                 .iter()
                 .filter_map(|site| site.view)
-                .for_each(|view| self.state.at::<View>(view).page_room = 0);
+                .for_each(|view| self.state.at::<View>(view).page_bytes_left = 0);
         }
         answer.unwrap_or_else(|fault| {
             (self.fault, *self.state.at::<u32>(FAILED)) = (Some(fault), 1);

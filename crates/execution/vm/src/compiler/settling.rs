@@ -98,7 +98,7 @@ impl SegmentCode<'_, '_> {
                     let mut code = self.code();
                     code.local_get(STATE).i64_load(field(offset_of!(View, page_start))).i64_sub();
                     code.i64_const(size.ilog2().into()).i64_shr_u();
-                    code.local_get(STATE).i64_load(field(offset_of!(View, page_room))).i64_lt_u();
+                    code.local_get(STATE).i64_load(field(offset_of!(View, page_bytes_left))).i64_lt_u();
                     // A watch is told of all those lanes at once.
                     if let Some(has_no_gaps) = self.has_no_gaps {
                         self.code().local_get(has_no_gaps).i32_and();
@@ -107,7 +107,7 @@ impl SegmentCode<'_, '_> {
                 _ => {
                     self.push_start(region);
                     self.code().i64_sub().i64_const(size.ilog2().into()).i64_shr_u();
-                    self.push_room(region, extent);
+                    self.push_bytes_left(region, extent);
                     self.code().i64_lt_u();
                 }
             }

@@ -141,12 +141,12 @@ impl SegmentCode<'_, '_> {
     /// Puts the real address on the stack. It is most often in the page that the view found last.
     fn find_in_view(&mut self, view: usize, address: Local, extent @ [bytes, size]: [usize; 2], slow: Label) {
         let field = |offset: usize| at(view + offset);
-        let (start, room, real) =
-            (offset_of!(View, page_start), offset_of!(View, page_room), offset_of!(View, page));
+        let (start, bytes_left, real) =
+            (offset_of!(View, page_start), offset_of!(View, page_bytes_left), offset_of!(View, page));
         self.code().local_get(address).local_get(STATE).i64_load(field(start)).i64_sub();
         let in_page = self.function.assembler.keep(I64);
         self.push_element_number(in_page, size);
-        self.code().local_get(STATE).i64_load(field(room)).i64_ge_u();
+        self.code().local_get(STATE).i64_load(field(bytes_left)).i64_ge_u();
         self.function.assembler.when_rarely();
 
         let region = Region::Viewed(view);
@@ -166,12 +166,12 @@ impl SegmentCode<'_, '_> {
         code.pointer_store(view + real);
         code.local_get(STATE).local_get(address).local_get(in_page).i64_sub().i64_store(field(start));
         // The allocation may end before the page does.
-        self.push_room(region, extent);
+        self.push_bytes_left(region, extent);
         self.code().local_get(offset).i64_extend_i32_u().i64_const(size.ilog2().into()).i64_shr_u().i64_sub();
         let (left, whole) = (self.function.assembler.keep(I64), last_start / size as i64 + 1);
         let mut code = self.code();
         code.local_get(STATE).local_get(left).i64_const(whole).local_get(left).i64_const(whole).i64_lt_u();
-        code.select().i64_store(field(room));
+        code.select().i64_store(field(bytes_left));
         self.function.assembler.end();
         self.code()
             .local_get(STATE)

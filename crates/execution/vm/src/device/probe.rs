@@ -258,8 +258,8 @@ fn is_large_angle(ty: Type, angle: u64) -> bool {
 pub(super) fn cache_share(blocks: u64, threads: u32, shared_bytes: u64) -> u32 {
     const CACHE_BYTES: u64 = 240 << 10;
     const LEAST_BYTES: u64 = 28 << 10;
-    let room = (2048 / u64::from(threads.max(64))).min(CACHE_BYTES / shared_bytes.max(1));
-    let resident = blocks.div_ceil(NOMINAL_SMS).min(room).max(1);
+    let occupancy = (2048 / u64::from(threads.max(64))).min(CACHE_BYTES / shared_bytes.max(1));
+    let resident = blocks.div_ceil(NOMINAL_SMS).min(occupancy).max(1);
     (CACHE_BYTES.saturating_sub(resident * shared_bytes).max(LEAST_BYTES) / resident / LINE_BYTES) as u32
 }
 

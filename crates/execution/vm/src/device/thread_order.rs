@@ -110,24 +110,24 @@ impl ThreadOrder {
         if self.last_release < earlier.tick || self.last_acquire < earlier.tick {
             return false;
         }
-        let mut told = Told::default();
+        let mut successors = Successors::default();
         for &(_, event) in &self.events[self.events.partition_point(|&(tick, _)| tick < earlier.tick)..] {
             self.steps += 1;
             match event {
-                Event::Barrier(block) if block == earlier.block || told.partly.contains(&block) => {
-                    told.blocks.insert(block);
+                Event::Barrier(block) if block == earlier.block || successors.partly.contains(&block) => {
+                    successors.blocks.insert(block);
                 }
-                Event::Release(warp, flag) if warp == earlier.warp() || told.includes(warp) => {
-                    told.flags.insert(flag);
+                Event::Release(warp, flag) if warp == earlier.warp() || successors.includes(warp) => {
+                    successors.flags.insert(flag);
                 }
-                Event::Acquire(warp, flag) if told.flags.contains(&flag) => {
-                    told.warps.insert(warp);
-                    told.partly.insert(warp.0);
+                Event::Acquire(warp, flag) if successors.flags.contains(&flag) => {
+                    successors.warps.insert(warp);
+                    successors.partly.insert(warp.0);
                 }
                 _ if self.steps < MOST_STEPS => continue,
                 _ => return true,
             }
-            if told.includes(later.warp()) || self.steps >= MOST_STEPS {
+            if successors.includes(later.warp()) || self.steps >= MOST_STEPS {
                 return true;
             }
         }
@@ -137,7 +137,7 @@ impl ThreadOrder {
 
 /// Who and what has come after some access.
 #[derive(Default)]
-struct Told {
+struct Successors {
     flags: FxHashSet<Flag>,
     warps: FxHashSet<Warp>,
     /// The blocks of those warps, and those of them that have met since.
@@ -145,7 +145,7 @@ struct Told {
     blocks: FxHashSet<u64>,
 }
 
-impl Told {
+impl Successors {
     fn includes(&self, warp: Warp) -> bool {
         self.blocks.contains(&warp.0) || self.warps.contains(&warp)
     }

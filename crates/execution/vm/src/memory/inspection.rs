@@ -23,11 +23,11 @@ pub struct Kept {
     pub address: u64,
     /// Set if it is a variable on a host thread's stack.
     pub local: Option<Local>,
-    pub remains: Option<Remains>,
+    pub remains: Option<FreedBuffer>,
 }
 
 /// A buffer as it was when it was freed.
-pub struct Remains {
+pub struct FreedBuffer {
     contents: Contents,
     bytes: u64,
     unknown: Vec<Range<u64>>,
@@ -72,7 +72,7 @@ pub(crate) fn overlap(range: &Range<u64>, address: u64, bytes: u64) -> Option<Ra
     Some(range.start.max(address)..range.end.min(address.saturating_add(bytes))).filter(|it| !it.is_empty())
 }
 
-impl Remains {
+impl FreedBuffer {
     /// Says whether the bytes are known.
     pub fn read(&self, offset: u64, into: &mut [u8]) -> bool {
         let reader = self.contents.reader(self.bytes);
@@ -189,7 +189,7 @@ impl Memory {
         let unknown = self.unknown_parts(address, bytes);
         if let Some(Inspection { kept: Some(kept), writes, .. }) = self.inspection.as_deref_mut() {
             let last_write = writes.as_ref().and_then(|watch| watch.last.clone());
-            kept.remains = Some(Remains { contents, bytes, unknown, last_write });
+            kept.remains = Some(FreedBuffer { contents, bytes, unknown, last_write });
         }
     }
 }

@@ -68,12 +68,13 @@ impl Memory {
         while done < bytes {
             let (address, left) = (to.wrapping_add(done), bytes - done);
             let mut length = left.min(PAGE - address % PAGE);
-            let room = self.room(address);
-            let allocation = self.allocations.get_mut(window_of(address) as usize).filter(|_| room >= length);
+            let remaining = self.remaining(address);
+            let allocation =
+                self.allocations.get_mut(window_of(address) as usize).filter(|_| remaining >= length);
             match allocation.and_then(|allocation| allocation.contents.paged_mut()) {
-                Some(paged) if offset_of(address) == 0 && left >= room => {
+                Some(paged) if offset_of(address) == 0 && left >= remaining => {
                     paged.set_all(page.clone(), &mut self.store);
-                    length = room;
+                    length = remaining;
                 }
                 Some(paged) if length == PAGE => {
                     paged.set_page((offset_of(address) / PAGE) as usize, &page, &mut self.store);
@@ -104,7 +105,7 @@ impl Memory {
     /// can share only their addresses.
     pub fn moved_bytes(&self, to: u64, from: u64, bytes: u64) -> u64 {
         const PER_SHARED_PAGE: u64 = 64;
-        let (start, bytes) = (offset_of(from), bytes.min(self.room(from)));
+        let (start, bytes) = (offset_of(from), bytes.min(self.remaining(from)));
         let paged = self.live(from).and_then(|allocation| allocation.contents.paged());
         let written = paged.map_or(bytes, |paged| paged.reach().saturating_sub(start).min(bytes));
         let shared = if to % PAGE == from % PAGE { whole_pages(to, written).1 } else { 0 };
@@ -113,7 +114,7 @@ impl Memory {
 
     /// Sorts a verdict into faults that stop the operation and those reported after it.
     fn admit(&self, address: u64, bytes: u64, write: bool) -> Result<Result<(), Fault>, Fault> {
-        if bytes <= self.room(address) {
+        if bytes <= self.remaining(address) {
             return Ok(Ok(()));
         }
         match self.check(Access { by: Accessor::Runtime, address, bytes, write }) {
@@ -127,7 +128,7 @@ impl Memory {
     }
 
     /// How many bytes of a live allocation there are from `address` on.
-    fn room(&self, address: u64) -> u64 {
+    fn remaining(&self, address: u64) -> u64 {
         self.live(address).map_or(0, |allocation| allocation.bytes.saturating_sub(offset_of(address)))
     }
 

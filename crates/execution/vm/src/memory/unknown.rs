@@ -27,8 +27,8 @@ impl Memory {
     /// They stay unknown until they are written, and a copy of them is unknown too.
     pub fn mark_unknown(&mut self, address: u64, bytes: u64) {
         if let Some(region) = self.find(address).filter(|region| region.live && bytes > 0) {
-            let room = (region.base + region.bytes - address).max(1);
-            self.unknown.addresses.insert(range(address, bytes.min(room)));
+            let remaining = (region.base + region.bytes - address).max(1);
+            self.unknown.addresses.insert(range(address, bytes.min(remaining)));
             self.allocations[region.id as usize].open_to_host = false;
         }
     }

@@ -123,7 +123,7 @@ impl Survey<'_> {
                 continue;
             };
             let length = analysis.length_of(id);
-            let loss = self.load.room(engine, analysis.mean_share(id), ready, to).min(length);
+            let loss = self.load.idle_time(engine, analysis.mean_share(id), ready, to).min(length);
             moved.push((id, if loss == length { ready + length } else { analysis.end_of(id) }));
             gains.extend((loss > 0).then_some(Missed { victim: id, from: ready, loss }));
         }

@@ -55,14 +55,14 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             let operation = analysis.operation(id);
             let is_count =
                 ELEMENT_SIZES.iter().any(|size| copied * size == buffer.bytes) && copied >= FEWEST_ELEMENTS;
-            let has_room = |range: &BufferRange| {
+            let fits_scaled = |range: &BufferRange| {
                 trace.buffers[range.buffer as usize].bytes - range.offset >= buffer.bytes
             };
             let is_whole = operation
                 .reads
                 .iter()
                 .chain(&operation.writes)
-                .all(|range| range.bytes == copied && has_room(range));
+                .all(|range| range.bytes == copied && fits_scaled(range));
             let rest_matters = reach.kernels[side] > copied && (side == 1 || reach.other_writes <= copied);
             if is_count && is_whole && rest_matters {
                 let sentence = sentence![

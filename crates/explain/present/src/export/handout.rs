@@ -74,7 +74,7 @@ impl Page<'_> {
     fn write(&mut self, text: &str, font: Font) {
         let pitch = LINE_HEIGHT * font.size;
         for line in font.wrap(&[(text, Palette::LIGHT.ink)], WIDTH) {
-            self.make_room(pitch);
+            self.reserve_height(pitch);
             self.drawing.coloured_text(&line, (MARGIN, self.y + pitch / 2.0), font);
             self.y += pitch;
         }
@@ -83,13 +83,13 @@ impl Page<'_> {
     /// It is made smaller if that leaves the height `below` free for what follows.
     fn place(&mut self, picture: &Picture, below: f64) {
         let natural = WIDTH * picture.size.1 / picture.size.0;
-        self.make_room(natural.min(LEAST_PICTURE_HEIGHT));
+        self.reserve_height(natural.min(LEAST_PICTURE_HEIGHT));
         let height = natural.min((BOTTOM - self.y - below).max(LEAST_PICTURE_HEIGHT));
         self.drawing.picture(&picture.svg, picture.size, Rect::new(MARGIN, self.y, WIDTH, height));
         self.y += height;
     }
 
-    fn make_room(&mut self, height: f64) {
+    fn reserve_height(&mut self, height: f64) {
         if self.y + height > BOTTOM {
             self.turn();
         }

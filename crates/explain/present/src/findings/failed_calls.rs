@@ -47,9 +47,9 @@ fn rule(rule: &Rule, at: &str) -> String {
              cudaMemcpyDefault finds the direction by itself.",
             if *is_target { "target" } else { "source" }
         ),
-        Rule::PastTheEnd { wanted, room } => {
+        Rule::PastTheEnd { wanted, remaining } => {
             format!(
-                "It needs {wanted} bytes from a pointer that has {room} left of the buffer allocated{at}."
+                "It needs {wanted} bytes from a pointer that has {remaining} left of the buffer allocated{at}."
             )
         }
         Rule::Freed => format!("The memory has already been freed{at}."),

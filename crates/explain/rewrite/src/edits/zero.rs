@@ -5,7 +5,9 @@
 use crate::api::{self, Verb};
 use crate::site::{Site, calls_on, statements_on};
 use crate::{Proposal, Subject};
-use streamlanes_model::{Allocation, BufferId, Finding, MemoryKind, OperationKind, UninitializedRead};
+use streamlanes_model::{
+    Allocation, BufferId, BufferRange, Finding, MemoryKind, OperationKind, UninitializedRead,
+};
 use streamlanes_syntax::{Form, Node, Type};
 
 /// A buffer no larger than this holds a flag or a count.
@@ -18,8 +20,7 @@ pub fn proposal(subject: &Subject, finding: &Finding, read: &UninitializedRead) 
     match *read.origin.as_ref().unwrap_or(&read.allocation) {
         Allocation::Buffer(id) => {
             let buffer = &subject.trace.buffers[id as usize];
-            (sum.is_some() || buffer.bytes <= FLAG_BYTES && is_written_by_kernel(subject, id))
-                .then_some(())?;
+            (sum.is_some() || buffer.bytes <= FLAG_BYTES && is_kernel_result(subject, id)).then_some(())?;
             match buffer.kind {
                 MemoryKind::Pageable => on_heap(subject, finding),
                 _ => at_allocation(subject, id),
@@ -45,19 +46,22 @@ fn accumulator(node: Node<'_>) -> Option<Node<'_>> {
     target.filter(|_| variable.is_shared || variable.ty.element().is_some()).map(Node::root)
 }
 
-fn is_written_by_kernel(subject: &Subject, id: BufferId) -> bool {
-    let is_given = |call: Node| {
-        call.arguments().iter().any(|it| it.root().text() == subject.trace.buffers[id as usize].name)
+/// A launch is given it and a copy reads it back, and no copy has filled it. The kernel need not have set it.
+fn is_kernel_result(subject: &Subject, id: BufferId) -> bool {
+    let holds = |ranges: &[BufferRange]| ranges.iter().any(|range| range.buffer == id);
+    let copies =
+        || subject.trace.operations.iter().filter(|it| matches!(it.kind, OperationKind::Copy { .. }));
+    let Some(site) = subject.site_at(subject.trace.buffers[id as usize].stack) else { return false };
+    let allocated = site.call().argument(0).map(|address| address.root().text());
+    let returned = in_caller(site).map(|(_, pointer, _)| pointer);
+    let is_pointer = |argument: &Node| {
+        let root = argument.root().text();
+        allocated == Some(root) || returned.as_deref().is_some_and(|it| it == root || it == argument.text())
     };
-    let is_uploaded = subject.trace.operations.iter().any(|it| {
-        matches!(it.kind, OperationKind::Copy { .. }) && it.writes.iter().any(|range| range.buffer == id)
-    });
-    let is_read_back = subject.trace.operations.iter().any(|it| {
-        matches!(it.kind, OperationKind::Copy { .. }) && it.reads.iter().any(|range| range.buffer == id)
-    });
-    !is_uploaded
-        && is_read_back
-        && subject.syntax.nodes().filter(|&it| Verb::of(it) == Some(Verb::Launch)).any(is_given)
+    let mut launches = subject.syntax.nodes().filter(|&it| Verb::of(it) == Some(Verb::Launch));
+    !copies().any(|copy| holds(&copy.writes))
+        && copies().any(|copy| holds(&copy.reads))
+        && launches.any(|launch| launch.arguments().iter().any(is_pointer))
 }
 
 fn at_allocation(subject: &Subject, id: BufferId) -> Option<Proposal> {

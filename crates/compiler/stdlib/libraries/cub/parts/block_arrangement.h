@@ -91,8 +91,8 @@ template <int Threads, int Count> struct Places {
 
 template <class Key, class Value, int Threads, int Count> struct SortStorage {
     union {
-        __sl_parallel::room<Key, Threads * Count> keys;
-        __sl_parallel::room<Value, Threads * Count> values;
+        __sl_parallel::raw_storage<Key, Threads * Count> keys;
+        __sl_parallel::raw_storage<Value, Threads * Count> values;
     };
 
     template <class Less>
@@ -119,7 +119,7 @@ template <class Key> __device__ unsigned long long digits_of(Key key, int first_
 
 template <class T, int X, int Count, bool = false, int Y = 1, int Z = 1, int = 0> struct BlockExchange {
     using Places = detail::Places<X * Y * Z, Count>;
-    struct TempStorage : __sl_parallel::room<T, X * Y * Z * Count> {};
+    struct TempStorage : __sl_parallel::raw_storage<T, X * Y * Z * Count> {};
     __SL_COLLECTIVE(BlockExchange)
 
 #define __SL_EXCHANGE(between, scatter, to_striped)                                                             \

@@ -41,7 +41,7 @@ template <class T> __device__ auto &items_of(T &given) {
 template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1, int = 0>
 struct BlockReduce {
     static constexpr int threads = X * Y * Z, warps = (threads + 31) / 32;
-    struct TempStorage : __sl_parallel::room<T, warps> {};
+    struct TempStorage : __sl_parallel::raw_storage<T, warps> {};
     __SL_COLLECTIVE(BlockReduce)
 
     // Only thread 0 gets the total.
@@ -66,7 +66,7 @@ struct BlockReduce {
 // that turns that total into what comes before the block.
 template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1, int = 0> struct BlockScan {
     static constexpr int threads = X * Y * Z, warps = (threads + 31) / 32;
-    struct TempStorage : __sl_parallel::room<T, warps + 1> {};
+    struct TempStorage : __sl_parallel::raw_storage<T, warps + 1> {};
     __SL_COLLECTIVE(BlockScan)
 
     template <bool Including, class In, class Out, class Join, class Extra>

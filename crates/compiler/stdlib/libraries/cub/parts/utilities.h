@@ -17,7 +17,7 @@ using Min = cuda::minimum<>;
 using Max = cuda::maximum<>;
 
 struct NullType {};
-template <class T> struct Uninitialized : __sl_parallel::room<T, 1> {
+template <class T> struct Uninitialized : __sl_parallel::raw_storage<T, 1> {
     T &Alias() { return (*this)[0]; }
 };
 

@@ -111,7 +111,7 @@ struct parallel {
     }
 
     template <class T> __host__ T fetch(const T *result) const {
-        __sl_parallel::room<T, 1> value;
+        __sl_parallel::raw_storage<T, 1> value;
         wait();
         detail::copy_and_wait(value.bytes, result, sizeof(T), policy.stream);
         return value[0];

@@ -62,7 +62,7 @@ template <class T> struct device_reference {
             return *address;
         } else {
             __sl_library_call call(__sl_thrust, "thrust::device_reference");
-            __sl_parallel::room<value_type, 1> value;
+            __sl_parallel::raw_storage<value_type, 1> value;
             detail::copy_and_wait(value.bytes, address, sizeof(T));
             return value[0];
         }

@@ -83,7 +83,7 @@ template <class E, class It, class Less = any_less> bool is_sorted(E run, It fir
 // An element with its index, which is negative when there is none yet.
 template <class T> struct candidate {
     long place;
-    __sl_parallel::room<T, 1> value;
+    __sl_parallel::raw_storage<T, 1> value;
 
     template <class Less> static candidate least(candidate a, candidate b, Less &less) {
         if (a.place < 0 || less(b.value[0], a.value[0])) return b;

@@ -40,7 +40,7 @@ public:
 
 private:
     iterator elements;
-    size_t used = 0, room = 0;
+    size_t used = 0, reserved = 0;
     Allocator source;
 
     struct shown : __sl_library_call {
@@ -53,13 +53,13 @@ private:
         return count ? iterator(thrust::raw_pointer_cast(source.allocate(count))) : iterator();
     }
 
-    void adopt(iterator fresh, size_t fresh_room) {
-        if (elements) source.deallocate(pointer_of<Allocator>(elements.get()), room);
+    void adopt(iterator fresh, size_t fresh_reserved) {
+        if (elements) source.deallocate(pointer_of<Allocator>(elements.get()), reserved);
         elements = fresh;
-        room = fresh_room;
+        reserved = fresh_reserved;
     }
 
-    void move_to_room_for(size_t count) {
+    void reallocate(size_t count) {
         iterator fresh = allocate(count);
         algorithms::copy_anywhere(elements, used, fresh);
         adopt(fresh, count);
@@ -69,13 +69,13 @@ private:
     template <class Fill> iterator splice(const_iterator where, size_t count, Fill fill) {
         shown call;
         size_t place = where - cbegin(), behind = used - place;
-        if (count > 0 && (used + count > room || behind > 0)) {
-            size_t fresh_room = used + count > room ? std::max(used + std::max(used, count), 2 * room) : room;
-            iterator fresh = allocate(fresh_room);
+        if (count > 0 && (used + count > reserved || behind > 0)) {
+            size_t fresh_reserved = used + count > reserved ? std::max(used + std::max(used, count), 2 * reserved) : reserved;
+            iterator fresh = allocate(fresh_reserved);
             algorithms::copy_anywhere(elements, place, fresh);
             fill(fresh + place);
             algorithms::copy_anywhere(elements + place, behind, fresh + place + count);
-            adopt(fresh, fresh_room);
+            adopt(fresh, fresh_reserved);
         } else if (count > 0) {
             fill(end());
         }
@@ -168,22 +168,22 @@ public:
     }
     void reserve(size_t count) {
         shown call;
-        if (count > room) move_to_room_for(count);
+        if (count > reserved) reallocate(count);
     }
     void shrink_to_fit() {
         shown call;
-        if (used < room) move_to_room_for(used);
+        if (used < reserved) reallocate(used);
     }
 
     void swap(vector_base &other) {
         std::swap(elements, other.elements);
         std::swap(used, other.used);
-        std::swap(room, other.room);
+        std::swap(reserved, other.reserved);
         std::swap(source, other.source);
     }
 
     size_t size() const { return used; }
-    size_t capacity() const { return room; }
+    size_t capacity() const { return reserved; }
     size_t max_size() const { return ~0UL / sizeof(T); }
     bool empty() const { return used == 0; }
     Allocator get_allocator() const { return source; }

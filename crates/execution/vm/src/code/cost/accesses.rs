@@ -76,8 +76,8 @@ impl Schedule<'_> {
         let most =
             if self.repeated.is_some_and(|it| !it.is_tiny) { IN_FLIGHT_IN_LOOP } else { MOST_IN_FLIGHT };
         let rounds = &mut self.accesses.rounds;
-        let has_room = |round: &usize| rounds.get(*round).is_none_or(|it| it.1 + registers <= most);
-        let round = (start.round..).find(has_room).unwrap_or(start.round);
+        let has_registers = |round: &usize| rounds.get(*round).is_none_or(|it| it.1 + registers <= most);
+        let round = (start.round..).find(has_registers).unwrap_or(start.round);
         if rounds.len() <= round {
             rounds.resize(round + 1, Default::default());
         }
