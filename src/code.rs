@@ -36,7 +36,8 @@ impl OpenFile {
     fn new(state: State) -> Self {
         let chosen = state.per_document(String::new());
         let name = Memo::new(move |_| {
-            let (job, chosen) = (state.job.get(), chosen.get());
+            let job = state.job.get();
+            let chosen = chosen.get();
             let file = job.files.iter().find(|file| file.name == chosen).or(job.files.first());
             file.map(|file| file.name.clone()).unwrap_or_default()
         });
@@ -44,7 +45,8 @@ impl OpenFile {
     }
 
     fn text(self) -> String {
-        let (job, name) = (self.state.job.get(), self.name.get());
+        let job = self.state.job.get();
+        let name = self.name.get();
         job.files.iter().find(|file| file.name == name).map(|file| file.text.clone()).unwrap_or_default()
     }
 
@@ -62,7 +64,8 @@ impl OpenFile {
 
     /// Acts on what the user did in the editor.
     fn handle(self, what: &str, text: String, line: u32) {
-        let (state, name) = (self.state, self.name.get_untracked());
+        let state = self.state;
+        let name = self.name.get_untracked();
         let highlight = match line {
             0 => Highlight::None,
             line => Highlight::Lines(vec![SourceLocation { file: name.clone(), line }]),
@@ -138,8 +141,8 @@ pub fn Code() -> impl IntoView {
     let take_over = move || {
         let job = state.job.get_untracked();
         state.convert(|document| {
-            (document.content, document.settings) =
-                (Content::Program(job.files.clone()), job.settings.clone());
+            document.content = Content::Program(job.files.clone());
+            document.settings = job.settings.clone();
         });
         state.say("The code is yours to edit. Undo brings the scenario back.");
     };

@@ -81,7 +81,8 @@ impl Comparison {
             if document.textbook().is_some() {
                 return comparison.end();
             }
-            (document.settings.device, document.settings.custom) = (profile.id, None);
+            document.settings.device = profile.id;
+            document.settings.custom = None;
             document.settings.schedule = None;
             runner.time(document.job(), move |outcome| comparison.run.set(Some(outcome.map(Arc::new))));
         });

@@ -81,7 +81,8 @@ impl Debugger {
 
     /// The moment that the playhead stands for. Many steps of the host may have one time.
     pub fn moment(self) -> Option<Moment> {
-        let (trace, playhead) = (self.state.trace.get()?, self.state.playhead.get());
+        let trace = self.state.trace.get()?;
+        let playhead = self.state.playhead.get();
         let is_at_step =
             |stop: &Arc<Stop>| playhead == Some(stop.time) && self.subject.get() == Some(Subject::Host);
         if let Some(stop) = self.stop().filter(is_at_step) {

@@ -7,9 +7,11 @@ use leptos::{prelude::*, tachys::reactive_graph::OwnedView};
 /// `view` stands still from an edit until the frame that shows its timeline has been painted.
 pub fn after_timeline(view: impl Fn() -> AnyView + Send + 'static) -> AnyView {
     let is_awaited = expect_context::<Runner>().is_awaited;
-    let (owner, redraw) = (Owner::new(), ArcTrigger::new());
+    let owner = Owner::new();
+    let redraw = ArcTrigger::new();
     let go_on = {
-        let (owner, redraw) = (owner.clone(), redraw.clone());
+        let owner = owner.clone();
+        let redraw = redraw.clone();
         move || {
             if !is_awaited.get_untracked() {
                 owner.resume();

@@ -17,8 +17,8 @@ where
     K: Clone + Eq + Hash + Send + Sync + 'static,
     V: PartialEq + Send + Sync + 'static,
 {
-    let (keys, signals) =
-        (RwSignal::new(Vec::new()), StoredValue::new(FxHashMap::<K, ArcRwSignal<V>>::default()));
+    let keys = RwSignal::new(Vec::new());
+    let signals = StoredValue::new(FxHashMap::<K, ArcRwSignal<V>>::default());
     let follow = RenderEffect::new(move |_| {
         let items = items();
         let order = Vec::from_iter(items.iter().map(|(key, _)| key.clone()));

@@ -170,7 +170,8 @@ impl Runner {
 
     /// Has the worker start on the scenario that `edit` leaves at once, and not after the page has redrawn.
     pub fn hurry(self, edit: impl FnOnce()) {
-        let (state, before) = (self.state, self.state.job.get_untracked());
+        let state = self.state;
+        let before = self.state.job.get_untracked();
         edit();
         let job = state.job.get_untracked();
         if state.generated.read_untracked().is_some() && job != before {
@@ -235,7 +236,8 @@ impl Runner {
     }
 
     fn send_job(self) {
-        let (id, job) = (self.link.with_value(|link| link.id), self.job());
+        let id = self.link.with_value(|link| link.id);
+        let job = self.job();
         let is_loaded = self.loaded.get_untracked();
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
@@ -363,7 +365,8 @@ impl Runner {
 
     fn show_shared(self, trace: Arc<Trace>, assessment: Arc<Assessment>) {
         let state = self.state;
-        let (old_code, code) = (state.traced_code.get_value(), state.generated.get_untracked());
+        let old_code = state.traced_code.get_value();
+        let code = state.generated.get_untracked();
         // Operations are numbered in issue order, so after an edit a number may mean another one.
         for highlight in [state.hover, state.selection] {
             let Some(item) = highlight.read_untracked().item() else { continue };

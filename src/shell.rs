@@ -43,7 +43,8 @@ pub fn App() -> impl IntoView {
     let embedded = embed::requested().is_some();
     let documents = Documents::start(embedded);
     let state = documents.state;
-    let (runner, panes) = (Runner::start(state), Panes::start(documents));
+    let runner = Runner::start(state);
+    let panes = Panes::start(documents);
     let tour = tour::Tour::default();
     provide_context(state);
     provide_context(documents);

@@ -74,7 +74,8 @@ impl SideRunner {
     ) {
         let posted = (|| {
             let mut link = self.0.write_value();
-            (link.id, link.done) = (link.id + 1, Some(Box::new(done) as Done));
+            link.id += 1;
+            link.done = Some(Box::new(done) as Done);
             let request = request(link.id);
             let connection = match &mut link.connection {
                 Some(connection) => connection,

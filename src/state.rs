@@ -114,7 +114,8 @@ impl State {
         let generated =
             Memo::new(move |_| shown.get().generate().filter(|_| !is_capture.get()).map(Arc::new));
         let trace = RwSignal::new(None);
-        let (hover, selection) = (RwSignal::default(), RwSignal::default());
+        let hover = RwSignal::default();
+        let selection = RwSignal::default();
         Self {
             document,
             set_document,

@@ -39,7 +39,8 @@ impl Model {
         place: impl Fn(&mut Table) -> Option<&mut u32> + Copy + Send + Sync + 'static,
     ) -> AnyView {
         let value = move || place(&mut self.table.get()).map(|value| value.to_string()).unwrap_or_default();
-        let (least, most) = (*range.start(), *range.end());
+        let least = *range.start();
+        let most = *range.end();
         let refusal = format!("{label} must be a whole number from {least} to {most}.");
         let on_change = move |event: web_sys::Event| match event_target_value(&event).parse() {
             Ok(number) if range.contains(&number) => {

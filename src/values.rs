@@ -107,10 +107,12 @@ impl Values {
     /// Keeps what is shown up to date, for as long as the calling part of the page exists.
     fn follow_playhead(self) {
         let wanted = Memo::new(move |_| {
-            let ((buffer, offset), moment) = (self.selection()?, self.debugger.moment()?);
+            let (buffer, offset) = self.selection()?;
+            let moment = self.debugger.moment()?;
             // Until the size of an element is known, this is a guess.
             let index = offset / self.current().map_or(4, |shown| shown.element_bytes);
-            let (read_as, picture_row) = (self.read_as.get(), self.picture_row.get());
+            let read_as = self.read_as.get();
+            let picture_row = self.picture_row.get();
             let view = View { buffer, read_as, first: index / PAGE * PAGE, count: PAGE, picture_row };
             self.debugger.is_ready.get().then_some((view, moment))
         });

@@ -47,7 +47,8 @@ impl Views {
 }
 
 pub fn toggle(viewer: Viewer) -> AnyView {
-    let (views, panes) = (expect_context::<Views>(), expect_context::<Panes>());
+    let views = expect_context::<Views>();
+    let panes = expect_context::<Panes>();
     let is_shown = move || views.shows_stage() || views.open.get() && panes.builder.get();
     let on_click = move |_| {
         views.open.set(!untrack(is_shown));
@@ -110,8 +111,10 @@ impl Run {
         style: Signal<String>,
         tip: Signal<String>,
     ) -> AnyView {
-        let (state, own) = (self.state, move || Highlight::Operation(id));
-        let (hue, label) = (self.hue_of(id), self.trace().operations[id as usize].label.clone());
+        let state = self.state;
+        let own = move || Highlight::Operation(id);
+        let hue = self.hue_of(id);
+        let label = self.trace().operations[id as usize].label.clone();
         let is_lit = move || *state.hover.read() == own() || *state.selection.read() == own();
         view! {
             <button
@@ -137,7 +140,8 @@ impl Run {
 }
 
 pub fn pane() -> AnyView {
-    let (state, views) = (use_state(), expect_context::<Views>());
+    let state = use_state();
+    let views = expect_context::<Views>();
     // Without a playhead, the middle of the work says more than its empty end.
     let now = Memo::new(move |_| {
         let middle = || state.trace.get()?.busy_span().map(|(from, to)| from.midpoint(to));

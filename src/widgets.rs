@@ -92,7 +92,8 @@ pub fn menu(
     body: impl Fn(RwSignal<bool>) -> AnyView + Send + 'static,
 ) -> AnyView {
     let open = RwSignal::new(false);
-    let (whole, button) = (NodeRef::<html::Div>::new(), NodeRef::<html::Button>::new());
+    let whole = NodeRef::<html::Div>::new();
+    let button = NodeRef::<html::Button>::new();
     let close_if_outside = move |event: web_sys::Event| {
         let target = event_target::<web_sys::Node>(&event);
         if open.get_untracked() && whole.get_untracked().is_some_and(|whole| !whole.contains(Some(&target))) {

@@ -192,10 +192,12 @@ pub fn scroll_to(editor: Editor, step: StepId) {
     };
     let layout = editor.layout.read_untracked();
     let Some(card) = layout.cards.get(&step) else { return };
-    let (area, sheet_area) = (scroller.get_bounding_client_rect(), sheet.get_bounding_client_rect());
-    let (height, width) = (row_height(editor), sheet_area.width() / layout.columns.len() as f64);
-    let (top, left) =
-        (sheet_area.top() + card.row as f64 * height, sheet_area.left() + card.column as f64 * width);
+    let area = scroller.get_bounding_client_rect();
+    let sheet_area = sheet.get_bounding_client_rect();
+    let height = row_height(editor);
+    let width = sheet_area.width() / layout.columns.len() as f64;
+    let top = sheet_area.top() + card.row as f64 * height;
+    let left = sheet_area.left() + card.column as f64 * width;
     let beyond = |start: f64, length: f64, low: f64, high: f64| {
         (start - low).min(0.0) + (start + length - high).max(0.0)
     };

@@ -53,9 +53,13 @@ pub fn cards(editor: Editor) -> AnyView {
 }
 
 fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
-    let (selected, hovered, running) = (editor.selected.read(), editor.hovered.read(), editor.running.read());
-    let (cursor, selected) = (selected.last().copied(), BTreeSet::from_iter(selected.iter().copied()));
-    let (lifted, linking) = (editor.press.get().and_then(Press::lifted), editor.linking.get());
+    let selected = editor.selected.read();
+    let hovered = editor.hovered.read();
+    let running = editor.running.read();
+    let cursor = selected.last().copied();
+    let selected = BTreeSet::from_iter(selected.iter().copied());
+    let lifted = editor.press.get().and_then(Press::lifted);
+    let linking = editor.linking.get();
     let drag = editor.drag.read();
     let held: BTreeSet<StepId> = drag.iter().flat_map(|drag| &drag.steps).copied().collect();
     let target = drag.as_ref().and_then(|drag| drag.target);

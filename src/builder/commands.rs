@@ -93,8 +93,10 @@ impl Editor {
 
     /// The keyboard lands on the next step, so that it keeps its place.
     pub fn remove(self) {
-        let (steps, order) = (self.selection(), self.layout.read_untracked().steps());
-        let (what, by_key) = (self.describe(&steps), self.is_on_a_card());
+        let steps = self.selection();
+        let order = self.layout.read_untracked().steps();
+        let what = self.describe(&steps);
+        let by_key = self.is_on_a_card();
         let neighbour = self.edit(|scenario| {
             scenario.remove_steps(&steps);
             let (above, below) = order.split_at(order.iter().position(|id| steps.contains(id)).unwrap_or(0));

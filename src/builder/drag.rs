@@ -94,9 +94,11 @@ pub fn travel(editor: Editor, press: Press, at: (f64, f64)) {
 }
 
 fn begin(editor: Editor, press: Press) -> Drag {
-    let (mut steps, mut rows_above) = (Vec::new(), 0);
+    let mut steps = Vec::new();
+    let mut rows_above = 0;
     if let Grip::Card(held) = press.grip {
-        let (scenario, selected) = (editor.scenario.get_untracked(), editor.selected.get_untracked());
+        let scenario = editor.scenario.get_untracked();
+        let selected = editor.selected.get_untracked();
         steps = scenario.outermost(&if selected.contains(&held) { selected } else { vec![held] });
         let above = steps.iter().take_while(|id| **id != held).filter_map(|id| scenario.step(*id));
         rows_above = above.map(|step| if step.is_group() { step.children().len() + 2 } else { 1 }).sum();
@@ -136,7 +138,8 @@ fn target_at(editor: Editor, drag: &Drag, at: (f64, f64)) -> Option<Target> {
         }
         Grip::Palette(_) => &[],
     };
-    let ((row, column), spots) = (cell?, editor.scenario.read_untracked().spots(moving));
+    let (row, column) = cell?;
+    let spots = editor.scenario.read_untracked().spots(moving);
     Some(Target::Place { spot: *spots.get(row.saturating_sub(drag.rows_above)).or(spots.last())?, column })
 }
 
@@ -149,7 +152,8 @@ fn aim(editor: Editor) {
     }
     let mut scenario = (*editor.scenario.get_untracked()).clone();
     let outcome = target.map(|target| drag.apply(&mut scenario, target));
-    (drag.target, drag.refusal) = (target, outcome.clone().and_then(Result::err));
+    drag.target = target;
+    drag.refusal = outcome.clone().and_then(Result::err);
     let steps = outcome.and_then(Result::ok).filter(|_| scenario.check().is_ok());
     editor.runner.hurry(|| editor.state.preview.set(steps.is_some().then_some(scenario)));
     if let Grip::Palette(_) = drag.grip {
@@ -164,12 +168,13 @@ fn keep_scrolling(editor: Editor) {
         let Some(scroller) = editor.scroller.try_get_untracked().flatten().filter(|_| is_dragging) else {
             return;
         };
-        let (at, area) = (editor.pointer.get_untracked(), scroller.get_bounding_client_rect());
+        let at = editor.pointer.get_untracked();
+        let area = scroller.get_bounding_client_rect();
         let pull = |at: f64, low: f64, high: f64| {
             (at - at.clamp(low + SCROLL_MARGIN, (high - SCROLL_MARGIN).max(low + SCROLL_MARGIN))) / 3.0
         };
-        let (across, down) =
-            (pull(at.0, area.left(), area.right()), pull(at.1, area.top() + SCROLL_MARGIN, area.bottom()));
+        let across = pull(at.0, area.left(), area.right());
+        let down = pull(at.1, area.top() + SCROLL_MARGIN, area.bottom());
         if contains(&scroller, at) && (across, down) != (0.0, 0.0) {
             scroller.scroll_by_with_x_and_y(across, down);
             aim(editor);

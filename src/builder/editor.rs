@@ -103,7 +103,8 @@ impl Editor {
         // An edit or an undo moves the selected steps' lines, and may remove the steps.
         hold::exempt_effect(move || {
             state.generated.track();
-            let (scenario, mut selected) = (self.scenario.get(), self.selected.get_untracked());
+            let scenario = self.scenario.get();
+            let mut selected = self.selected.get_untracked();
             selected.retain(|id| scenario.step(*id).is_some());
             if is_ours() {
                 self.select(selected)
@@ -124,7 +125,8 @@ impl Editor {
 
     fn show_what_is_undone(self) {
         let show = move |before: &Scenario| {
-            let (scenario, mut old) = (self.scenario.get_untracked(), before.all_steps());
+            let scenario = self.scenario.get_untracked();
+            let mut old = before.all_steps();
             let is_changed = |step: &&Step| {
                 old.next().is_none_or(|old| old.id != step.id || !step.is_group() && old != *step)
             };

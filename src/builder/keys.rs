@@ -19,7 +19,8 @@ pub const KEYS: &[(&str, &str)] = &[
 
 pub fn handle(editor: Editor, event: &KeyboardEvent) {
     let within = |selector| target_is_in(event, selector);
-    let (on_card, command) = (within("[data-step]"), event.ctrl_key() || event.meta_key());
+    let on_card = within("[data-step]");
+    let command = event.ctrl_key() || event.meta_key();
     let has_selection = editor.cursor().is_some();
     match event.key().as_str() {
         "Escape" if back_out(editor) => {}

@@ -159,8 +159,8 @@ impl Layout {
         let card = self.cards.get(&step.id)?;
         let middle = |card: &Card| card.row as f64 + 0.5;
         if card.template == Template::StreamSync {
-            let (path, tip) =
-                (format!("M{} {}H0.53", card.column as f64 + 0.5, middle(card)), (0.53, middle(card)));
+            let path = format!("M{} {}H0.53", card.column as f64 + 0.5, middle(card));
+            let tip = (0.53, middle(card));
             let hue = self.columns[card.column].hue.clone();
             return Some(Arrow { path, tip, points_right: false, hue, blocks_host: true });
         }
@@ -169,8 +169,11 @@ impl Layout {
         let points_right = record.column <= card.column;
         let edge = (card.column + if points_right { 0 } else { card.faces.len() }) as f64;
         let tip = (edge + if points_right { PILL_INSET } else { -PILL_INSET }, middle(card));
-        let (start, top, bottom) = (record.column as f64 + 0.5, middle(record), middle(card));
-        let (bend_x, bend_y) = (0.05_f64, 0.25_f64.copysign(bottom - top));
+        let start = record.column as f64 + 0.5;
+        let top = middle(record);
+        let bottom = middle(card);
+        let bend_x = 0.05_f64;
+        let bend_y = 0.25_f64.copysign(bottom - top);
         let path = format!(
             "M{start} {top}H{}Q{edge} {top} {edge} {}V{}Q{edge} {bottom} {} {bottom}H{}",
             edge + bend_x.copysign(start - edge),
@@ -203,7 +206,8 @@ fn chunks_in_turn(chunks: &Chunks, turn: usize) -> String {
 
 fn columns(scenario: &Scenario) -> Vec<Column> {
     let mut columns = vec![Column { name: "Host".into(), hue: "hue-0".into(), ..Column::default() }];
-    let (several_gpus, mut created) = (scenario.gpus() > 1, 0);
+    let several_gpus = scenario.gpus() > 1;
+    let mut created = 0;
     for stream in &scenario.streams {
         let hue = if stream.kind.is_created() { created % HUES + 1 } else { 0 };
         created += usize::from(stream.kind.is_created());

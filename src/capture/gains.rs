@@ -15,7 +15,8 @@ pub fn gain_list(
     if gains.is_empty() {
         return view! { <p class="hint">"No change that was tried gains 1%."</p> }.into_any();
     }
-    let (clock, before) = (Clock::new(before), before.total());
+    let clock = Clock::new(before);
+    let before = before.total();
     let row = |Gain { changes, total }| {
         let title = changes.iter().map(Change::title).collect::<Vec<_>>().join(" + ");
         let own = changes.clone();

@@ -76,7 +76,8 @@ impl Captures {
     }
 
     fn totals(self) -> Option<AnyView> {
-        let (replay, before) = (self.state.capture.get()?, self.baseline.get()?);
+        let replay = self.state.capture.get()?;
+        let before = self.baseline.get()?;
         let length = |time| Clock::default().length(time);
         let replayed = before.total();
         let prediction = self.total.get().map(|predicted| {

@@ -34,7 +34,8 @@ fn toggle(captures: Captures, change: Change) -> AnyView {
         })
     };
     let about = move || {
-        let (replay, change) = (captures.state.capture.get().filter(|_| is_on())?, change.get_value());
+        let replay = captures.state.capture.get().filter(|_| is_on())?;
+        let change = change.get_value();
         let predicted = &replay.predicted;
         let has_own_link = change == Change::Pin && captures.plan.read().link.is_none();
         let link = assumed_link(&predicted.summary, predicted.profile.upload_speed).filter(|_| has_own_link);

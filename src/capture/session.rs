@@ -269,7 +269,9 @@ impl Captures {
     fn take_over(self, file: u32) {
         let (steps, step) = {
             let mut link = self.link.write_value();
-            (link.current, link.current_file, link.question) = (link.incoming.take(), file, 0);
+            link.current = link.incoming.take();
+            link.current_file = file;
+            link.question = 0;
             link.steps.take().unwrap_or_default()
         };
         let (name, _) = self.reading.write().take().unwrap_or_default();

@@ -11,7 +11,8 @@ pub fn field(
     read_only: Signal<bool>,
     commit: impl Fn(String) + 'static,
 ) -> AnyView {
-    let (state, host) = (use_state(), NodeRef::<html::Div>::new());
+    let state = use_state();
+    let host = NodeRef::<html::Div>::new();
     let field = RwSignal::new_local(None::<Field>);
     host.on_load(move |host| {
         spawn_local(async move {

@@ -9,8 +9,10 @@ use leptos::prelude::*;
 use streamlanes_model::Profile;
 
 pub fn menu() -> AnyView {
-    let (comparison, runner) = (expect_context::<Comparison>(), expect_context::<Runner>());
-    let (sweeping, asking) = (RwSignal::new(false), RwSignal::new(false));
+    let comparison = expect_context::<Comparison>();
+    let runner = expect_context::<Runner>();
+    let sweeping = RwSignal::new(false);
+    let asking = RwSignal::new(false);
     let body = move |open: RwSignal<bool>| {
         let device = |Profile { id, name, summary, .. }| {
             choice(name, summary, open, move || comparison.with_device(&id))

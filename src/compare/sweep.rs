@@ -59,7 +59,8 @@ pub fn sweep(state: State, open: RwSignal<bool>) -> AnyView {
     let mut document = Document::clone(&state.document.get_untracked());
     // An order that is being played belongs to one version alone.
     document.settings.schedule = None;
-    let (axes, others) = (axes(&document), other_axes(&document));
+    let axes = axes(&document);
+    let others = other_axes(&document);
     // With the values that were typed for it, if any.
     let chosen = RwSignal::new((axes[0].clone(), None::<Vec<u64>>));
     let original = document.clone();
@@ -86,7 +87,8 @@ pub fn sweep(state: State, open: RwSignal<bool>) -> AnyView {
         _ => "Choose a row to go on with that version.",
     };
     let choice = |axis: Axis| {
-        let (title, pressed) = (axis.title(), axis.clone());
+        let title = axis.title();
+        let pressed = axis.clone();
         view! { <button aria-pressed=move || (chosen.read().0 == pressed).to_string() on:click=move |_| chosen.set((axis.clone(), None))>{title}</button> }
     };
     let rows = move || {
@@ -162,8 +164,8 @@ fn row(state: State, sweep: Sweep, open: RwSignal<bool>, index: usize, point: Po
         Some(Err(reason)) => view! { <span class="error-text">{reason}</span> }.into_any(),
         Some(Ok((time, estimated))) => {
             let times = sweep.times();
-            let (least, most) =
-                (times.iter().min().copied(), times.iter().max().copied().unwrap_or(1).max(1));
+            let least = times.iter().min().copied();
+            let most = times.iter().max().copied().unwrap_or(1).max(1);
             view! {
                 <span class="result">
                     <i class:best=least == Some(time) style:width=format!("{}%", time as f64 / most as f64 * 65.0) />

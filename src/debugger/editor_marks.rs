@@ -29,14 +29,16 @@ impl Debugger {
 pub fn keep_marks_up_to_date(file: Memo<String>, editor: impl Fn() -> Option<Editor> + Copy + 'static) {
     let debugger = expect_context::<Debugger>();
     Effect::new(move |_| {
-        let (file, breakpoints) = (file.get(), debugger.breakpoints.get());
+        let file = file.get();
+        let breakpoints = debugger.breakpoints.get();
         editor()?.set_breakpoints(
             breakpoints.iter().filter(|place| place.file == file).map(|it| it.line).collect(),
         );
         Some(())
     });
     Effect::new(move |_| {
-        let (file, stop) = (file.get(), debugger.stop());
+        let file = file.get();
+        let stop = debugger.stop();
         let is_here =
             stop.as_ref().and_then(|stop| stop.lines.first()).is_some_and(|place| place.file == file);
         let variables =

@@ -89,7 +89,8 @@ impl Questions {
         let next = self.waiting.write_value().pop_front();
         self.topic.set(next.as_ref().map(|next| next.topic));
         let Some(Waiting { question, done, .. }) = next else { return };
-        let (job, question) = (Box::new((*self.state.job.get_untracked()).clone()), question());
+        let job = Box::new((*self.state.job.get_untracked()).clone());
+        let question = question();
         self.runner.ask(
             |id| Request::Debug { id, job, question },
             move |news| {

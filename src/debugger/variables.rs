@@ -8,7 +8,8 @@ use streamlanes_debugging::{Access, Action, Shortfall, Stop, Subject, Variable};
 use streamlanes_model::{Agent, BufferRange};
 
 pub fn variables() -> AnyView {
-    let (debugger, values) = (expect_context::<Debugger>(), expect_context::<Values>());
+    let debugger = expect_context::<Debugger>();
+    let values = expect_context::<Values>();
     let is_stepping = Memo::new(move |_| debugger.subject.read().is_some());
     let body = move || match debugger.position.get() {
         Position::Starting => ().into_any(),

@@ -36,7 +36,8 @@ pub fn stretch_of(window: Window) -> Option<Stretch> {
 
 impl Screen {
     pub fn start() -> Self {
-        let (viewer, runner) = (expect_context::<Viewer>(), expect_context::<Runner>());
+        let viewer = expect_context::<Viewer>();
+        let runner = expect_context::<Runner>();
         let screen = Self {
             viewer,
             panes: expect_context(),
@@ -71,7 +72,9 @@ impl Screen {
     }
 
     fn run(self) -> Run {
-        let (viewer, state, panes) = (self.viewer, self.viewer.state, self.panes);
+        let viewer = self.viewer;
+        let state = self.viewer.state;
+        let panes = self.panes;
         let shown = [
             (Pane::Builder, panes.builder.get() && state.document.read().scenario().is_some()),
             (Pane::Notation, panes.shows_notation()),
@@ -138,7 +141,8 @@ impl Screen {
     }
 
     pub fn arrange_panes(self, run: &Run) {
-        let (panes, shows) = (self.panes, |pane| run.panes.contains(&pane));
+        let panes = self.panes;
+        let shows = |pane| run.panes.contains(&pane);
         panes.builder.set(shows(Pane::Builder) || shows(Pane::Stage));
         panes.code.set(shows(Pane::Code) || shows(Pane::Notation));
         panes.notation.set(shows(Pane::Notation));
@@ -162,7 +166,8 @@ impl Screen {
     fn zoom_and_select(self) {
         let Some((zoom, selection)) = self.awaited.get_untracked() else { return };
         self.awaited.set(None);
-        let (viewer, state) = (self.viewer, self.viewer.state);
+        let viewer = self.viewer;
+        let state = self.viewer.state;
         let Some(trace) = state.trace.get_untracked() else { return };
         // A link can hold any number.
         match selection {

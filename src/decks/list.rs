@@ -35,7 +35,8 @@ fn move_slide(decks: Decks, from: usize, to: usize) {
 }
 
 pub fn list(decks: Decks) -> AnyView {
-    let (drag, list) = (RwSignal::new(None::<Drag>), NodeRef::<html::Ol>::new());
+    let drag = RwSignal::new(None::<Drag>);
+    let list = NodeRef::<html::Ol>::new();
     let count = Memo::new(move |_| decks.deck.read().slides.len());
     view! {
         <ol class="slide-list" node_ref=list>
@@ -72,7 +73,8 @@ fn row(decks: Decks, index: usize, drag: RwSignal<Option<Drag>>, list: NodeRef<h
         let Some((held, list)) = drag.get_untracked().filter(has_travelled).zip(list.get_untracked()) else {
             return;
         };
-        let (area, count) = (list.get_bounding_client_rect(), list.child_element_count() as usize);
+        let area = list.get_bounding_client_rect();
+        let count = list.child_element_count() as usize;
         let to = ((f64::from(event.client_y()) - area.top()) / area.height() * count as f64) as usize;
         drag.set(Some(Drag { to: Some(to.min(count - 1)), ..held }));
     };

@@ -11,7 +11,8 @@ pub fn notes(window: Signal<Window>, plot: Signal<(f64, f64)>, spare: Signal<f64
     let state = decks.documents.state;
     // They mark times of one run, so they go when that is changed.
     let notes = Memo::new(move |_| {
-        let (deck, document) = (decks.deck.get(), state.document.get());
+        let deck = decks.deck.get();
+        let document = state.document.get();
         let edited = decks.edited.get().filter(|_| decks.is_pane_open.get());
         let runs = [edited, decks.shown.get()].into_iter().filter_map(|index| deck.slides.get(index?)?.run());
         let mut runs = runs.filter(|run| {

@@ -92,7 +92,8 @@ fn pane(decks: Decks) -> AnyView {
 }
 
 fn heading(decks: Decks) -> AnyView {
-    let (documents, qr_open) = (decks.documents, RwSignal::new(false));
+    let documents = decks.documents;
+    let qr_open = RwSignal::new(false);
     let rename = move |event| {
         let title = event_target_value(&event);
         decks.change(|deck| deck.title = title, Some);
@@ -124,7 +125,8 @@ fn heading(decks: Decks) -> AnyView {
 }
 
 fn others(decks: Decks, has_slides: Memo<bool>) -> AnyView {
-    let (stays_open, is_unfolded) = (RwSignal::new(true), RwSignal::new(false));
+    let stays_open = RwSignal::new(true);
+    let is_unfolded = RwSignal::new(false);
     let is_listed = move || is_unfolded.get() || !has_slides.get();
     let own = move || {
         let open = decks.deck.get();

@@ -22,7 +22,8 @@ fn strip(decks: Decks) -> AnyView {
     viewer.stepper.pass_on_to(move |direction| decks.turn(direction));
     let slide = Memo::new(move |_| decks.slide().unwrap_or_default());
     let caption = Memo::new(move |_| slide.read().caption.clone());
-    let (index, count) = (move || decks.shown.get().unwrap_or(0), move || decks.deck.read().slides.len());
+    let index = move || decks.shown.get().unwrap_or(0);
+    let count = move || decks.deck.read().slides.len();
     let has_previous = Signal::derive(move || index() > 0);
     let has_next = Signal::derive(move || index() + 1 < count());
     let is_text = move || slide.read().shows == Shows::Text;

@@ -41,7 +41,8 @@ pub fn listen(insight: Insight) {
 
 /// With no selection, the walk starts at what ended last.
 fn go_back(insight: Insight) -> Option<()> {
-    let (analysis, from) = (insight.analysis.get()?, insight.state.selection.get());
+    let analysis = insight.analysis.get()?;
+    let from = insight.state.selection.get();
     let to = match (insight.subject.get(), &from) {
         (Some(item), _) => analysis.cause(item)?.cause,
         (_, Highlight::Gap(gap)) => Item::Operation(gap.next?),
@@ -68,7 +69,8 @@ fn go_on(insight: Insight) {
 }
 
 pub fn chain(insight: Insight, analysis: &Analysis) -> AnyView {
-    let (state, drawing) = (insight.state, insight.drawing.read());
+    let state = insight.state;
+    let drawing = insight.drawing.read();
     let returns = can_return(insight);
     if drawing.links.is_empty() && !returns {
         return ().into_any();

@@ -16,7 +16,8 @@ use streamlanes_present::findings::message;
 
 /// How many errors, and how many pieces of advice.
 fn counts(insight: Insight) -> (usize, usize) {
-    let (trace, races) = (insight.state.trace.get(), insight.checks.races.get());
+    let trace = insight.state.trace.get();
+    let races = insight.checks.races.get();
     let found = if let RaceCheck::Done(found) = &races { &found.hazards[..] } else { &[] };
     let all = trace.iter().flat_map(|trace| &trace.findings).chain(found.iter().map(|it| &it.finding));
     let (errors, advice): (Vec<_>, Vec<_>) = all.partition(|it| it.severity == Severity::Error);
@@ -34,7 +35,8 @@ pub fn badge(insight: Insight) -> AnyView {
 }
 
 pub fn findings(insight: Insight) -> AnyView {
-    let (state, checks) = (insight.state, insight.checks);
+    let state = insight.state;
+    let checks = insight.checks;
     let of_severity = move |severity: Severity| {
         move || {
             let trace = state.trace.get()?;

@@ -20,7 +20,8 @@ use streamlanes_present::timeline::words;
 
 /// A button that plays a schedule. The schedule is a setting, so it travels in a shared link.
 pub fn play(insight: Insight, label: &'static str, schedule: &Schedule) -> AnyView {
-    let (state, schedule) = (insight.state, schedule.clone());
+    let state = insight.state;
+    let schedule = schedule.clone();
     let own = schedule.clone();
     let is_playing = move || (state.document.read().settings.schedule.as_ref() == Some(&own)).to_string();
     let toggle = move |_| {

@@ -67,7 +67,8 @@ impl Insight {
                 Highlight::None | Highlight::Gap(_) => None,
             }
         });
-        let (shows_path, shows_order) = (RwSignal::new(false), RwSignal::new(true));
+        let shows_path = RwSignal::new(false);
+        let shows_order = RwSignal::new(true);
         let draw = move || {
             // So that a long run is not indexed until there is something to explain.
             if *state.selection.read() == Highlight::None && !shows_path.get() {

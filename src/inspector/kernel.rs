@@ -37,13 +37,18 @@ fn line(state: State, loss: &LineLoss) -> AnyView {
 }
 
 fn chart(roofline: &Roofline) -> AnyView {
-    let (chart, [left, top, width, height]) = (roofline::chart(roofline), PLOT);
+    let chart = roofline::chart(roofline);
+    let [left, top, width, height] = PLOT;
     let at = |[x, y]: [f64; 2]| [left + x * width, top + (1.0 - y) * height];
     let text = |[x, y]: [f64; 2], anchor: &'static str, words: String| {
         view! { <text x=x y=y text-anchor=anchor>{words}</text> }.into_any()
     };
-    let ([start, ridge, end], [x, y], bottom) = (chart.roof.map(at), at(chart.kernel), top + height);
-    let ([across, up], [across_title, up_title], [slope, flat]) = (chart.marks, chart.titles, chart.roofs);
+    let [start, ridge, end] = chart.roof.map(at);
+    let [x, y] = at(chart.kernel);
+    let bottom = top + height;
+    let [across, up] = chart.marks;
+    let [across_title, up_title] = chart.titles;
+    let [slope, flat] = chart.roofs;
     let grid = (across.iter().map(|mark| format!("M{:.1} {top}v{height}", at([mark.0, 0.0])[0])))
         .chain(up.iter().map(|mark| format!("M{left} {:.1}h{width}", at([0.0, mark.0])[1])));
     let grid: String = grid.collect();

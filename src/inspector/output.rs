@@ -57,7 +57,9 @@ fn caution(trace: &Trace) -> Option<AnyView> {
 
 /// Pieces past the first `printed` come after the playhead.
 fn terminal(trace: &Trace, printed: Option<usize>) -> AnyView {
-    let (gap, mut blocks, mut offset) = (left_out(&trace.output), Blocks::default(), 0);
+    let gap = left_out(&trace.output);
+    let mut blocks = Blocks::default();
+    let mut offset = 0;
     for (index, Output { text, stderr, .. }) in trace.output.iter().enumerate() {
         let class = match stderr {
             _ if printed.is_some_and(|printed| index >= printed) => "not-yet",
@@ -81,7 +83,8 @@ fn terminal(trace: &Trace, printed: Option<usize>) -> AnyView {
 
 /// The bytes in the middle that are not shown. If all are, it is the empty range at their end.
 fn left_out(output: &[Output]) -> Range<usize> {
-    let (mut starts, mut total) = (Vec::new(), 0);
+    let mut starts = Vec::new();
+    let mut total = 0;
     for pieces in output.chunk_by(|a, b| a.stderr == b.stderr) {
         starts.push(total);
         total += pieces.iter().map(|piece| piece.text.len()).sum::<usize>();

@@ -9,7 +9,8 @@ use streamlanes_present::timeline::{Clock, words};
 const HINT: &str = "Select an operation, or a gap between two, to see what it waited for.";
 
 pub fn overview(insight: Insight, trace: &Trace) -> AnyView {
-    let (assessment, clock) = (insight.state.assessment.get(), Clock::new(trace));
+    let assessment = insight.state.assessment.get();
+    let clock = Clock::new(trace);
     let Some(path) = &assessment.limit else {
         return placeholder(match trace.busy_span() {
             None if trace.is_whole() => "This run gave the GPU nothing to do.",

@@ -24,7 +24,8 @@ const MOST_BYTES: usize = 2000;
 type Pending<T> = Option<Result<T, String>>;
 
 pub fn possible(insight: Insight) -> AnyView {
-    let (runner, side) = (expect_context::<Runner>(), SideRunner::new());
+    let runner = expect_context::<Runner>();
+    let side = SideRunner::new();
     let options = insight.output_options;
     let found = RwSignal::<Pending<Arc<Outputs>>>::new(None);
     // The search waits for the job's own run, which shows that it compiles; playing a schedule leaves it alone.
@@ -135,9 +136,11 @@ fn lists(insight: Insight, found: Arc<Outputs>) -> AnyView {
 
 /// The builder's names where there are any. Those that repeat are numbered in issue order.
 fn names(state: State, operations: &[OrderedOperation]) -> Vec<String> {
-    let (document, generated) = (state.document.get_untracked(), state.generated.get_untracked());
+    let document = state.document.get_untracked();
+    let generated = state.generated.get_untracked();
     let name = |operation: &OrderedOperation| {
-        let (scenario, generated) = (document.scenario()?, generated.as_ref()?);
+        let scenario = document.scenario()?;
+        let generated = generated.as_ref()?;
         let step = operation.locations.iter().rev().find_map(|place| generated.step_at_line(place.line))?;
         Some(scenario.label(scenario.step(step)?))
     };
@@ -209,7 +212,8 @@ pub(super) fn printed(output: &PossibleOutput) -> AnyView {
 }
 
 fn question(insight: Insight, options: RwSignal<OutputOptions>) -> AnyView {
-    let (side, text) = (SideRunner::new(), insight.asked_output);
+    let side = SideRunner::new();
+    let text = insight.asked_output;
     let verdict = RwSignal::<Option<Pending<Verdict>>>::new(None);
     Effect::new(move || {
         insight.checks.job.track();

@@ -17,7 +17,8 @@ type Facts = Vec<(&'static str, AnyView)>;
 pub fn why(insight: Insight) -> AnyView {
     let state = insight.state;
     let panel = move || {
-        let (trace, analysis) = (state.trace.get()?, || insight.analysis.get());
+        let trace = state.trace.get()?;
+        let analysis = || insight.analysis.get();
         let selection = match (insight.subject.get(), state.selection.get()) {
             (Some(Item::Operation(id)), _) => Some(operation(insight, &*analysis()?, id)),
             (Some(Item::HostSpan(index)), _) => Some(host_span(insight, &*analysis()?, index)),
@@ -49,7 +50,8 @@ fn told(state: State, trace: &Trace, story: &[Sentence]) -> Vec<AnyView> {
 }
 
 fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView {
-    let (state, trace) = (insight.state, &*analysis.trace);
+    let state = insight.state;
+    let trace = &*analysis.trace;
     let operation = &trace.operations[id as usize];
     let story = told(state, trace, &analysis.story(Item::Operation(id)));
     let bound = streamlanes_present::kernel::account(operation).map(|it| kernel::section(state, it));
@@ -69,7 +71,8 @@ fn operation(insight: Insight, analysis: &Analysis, id: OperationId) -> AnyView 
 }
 
 fn gap(insight: Insight, analysis: &Analysis, gap: Gap) -> AnyView {
-    let (trace, clock) = (&*analysis.trace, Clock::new(&analysis.trace));
+    let trace = &*analysis.trace;
+    let clock = Clock::new(&analysis.trace);
     let about = format!(
         "For {}, from {} to {}",
         clock.length(gap.to - gap.from),
@@ -121,7 +124,8 @@ fn source(state: State, trace: &Trace, stack: StackId) -> Option<(&'static str, 
 }
 
 fn host_span(insight: Insight, analysis: &Analysis, index: u32) -> AnyView {
-    let (state, trace) = (insight.state, &*analysis.trace);
+    let state = insight.state;
+    let trace = &*analysis.trace;
     let span = &trace.host[index as usize];
     let about = match span.kind {
         HostSpanKind::Work => "The host runs the program's own code, or sleeps",

@@ -34,7 +34,9 @@ pub fn author(lessons: Lessons) -> AnyView {
 fn form(lessons: Lessons, first: Lesson) -> AnyView {
     let state = lessons.documents.state;
     let draft = RwSignal::new(first.clone());
-    let (outcome, link, examiner) = (RwSignal::new(None), MadeLink::new(), Examiner::new());
+    let outcome = RwSignal::new(None);
+    let link = MadeLink::new();
+    let examiner = Examiner::new();
     Effect::new(move || {
         lessons.drafts.keep(&draft.read());
         link.withdraw();
@@ -102,8 +104,9 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
 fn other_lessons(lessons: Lessons) -> Option<AnyView> {
     let row = |(key, lesson): (String, Lesson)| {
         let title = drafts::finished(&lesson).title;
-        let (key, lesson, is_deleted) =
-            (StoredValue::new(key), StoredValue::new(lesson), RwSignal::new(false));
+        let key = StoredValue::new(key);
+        let lesson = StoredValue::new(lesson);
+        let is_deleted = RwSignal::new(false);
         let label =
             move || if is_deleted.get() { format!("Bring back “{title}”") } else { title.clone() };
         let choose = move |_| {

@@ -10,9 +10,12 @@ use leptos::prelude::*;
 use streamlanes_lessons::Work;
 
 pub fn challenge(study: Study) -> AnyView {
-    let (state, lesson) = (study.lessons.documents.state, study.lesson.get_value());
-    let (outcome, examiner) = (RwSignal::new(None), Examiner::new());
-    let (keep, opened) = (study.lessons.attempts.documents(&lesson), state.opened.get_untracked());
+    let state = study.lessons.documents.state;
+    let lesson = study.lesson.get_value();
+    let outcome = RwSignal::new(None);
+    let examiner = Examiner::new();
+    let keep = study.lessons.attempts.documents(&lesson);
+    let opened = state.opened.get_untracked();
     Effect::new(move || {
         let document = state.document.get();
         // The next document may be opened a moment before this page is taken down.

@@ -17,9 +17,11 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A button, and the dialog that it opens.
 pub fn class_marking(study: Study) -> AnyView {
-    let (open, list) = (RwSignal::new(false), RwSignal::new(String::new()));
-    let (marks, outcome, examiner) =
-        (RwSignal::new(Vec::<Mark>::new()), RwSignal::new(None), Examiner::new());
+    let open = RwSignal::new(false);
+    let list = RwSignal::new(String::new());
+    let marks = RwSignal::new(Vec::<Mark>::new());
+    let outcome = RwSignal::new(None);
+    let examiner = Examiner::new();
     let set_list = move |text| {
         list.set(text);
         examiner.cancel();
@@ -81,7 +83,8 @@ pub fn class_marking(study: Study) -> AnyView {
 
 fn summary(marks: &[Mark]) -> Verdict {
     let count = |grade| marks.iter().filter(|mark| mark.grade == grade).count();
-    let (passed, unreadable) = (count(Grade::Pass), count(Grade::Unreadable));
+    let passed = count(Grade::Pass);
+    let unreadable = count(Grade::Unreadable);
     let judged = marks.len() - unreadable;
     match unreadable {
         _ if marks.is_empty() => Verdict::Wrong("Paste at least one link.".into()),

@@ -39,8 +39,8 @@ pub fn contents(lessons: Lessons) -> AnyView {
 
 fn chapters(lessons: Lessons, course: &Arc<Course>) -> AnyView {
     let done = lessons.done.read();
-    let (finished, all) =
-        (course.lessons().filter(|lesson| done.contains(&lesson.id)).count(), course.lessons().count());
+    let finished = course.lessons().filter(|lesson| done.contains(&lesson.id)).count();
+    let all = course.lessons().count();
     let next = course.lessons().find(|lesson| !done.contains(&lesson.id)).cloned();
     let label = if finished == 0 { "Start the course" } else { "Continue" };
     let chapters = course.chapters.iter().map(|chapter| {

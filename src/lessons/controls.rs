@@ -12,7 +12,8 @@ extern "C" {
 }
 
 pub fn prose(markdown: &str) -> AnyView {
-    let (element, markdown) = (NodeRef::<html::Div>::new(), markdown.to_owned());
+    let element = NodeRef::<html::Div>::new();
+    let markdown = markdown.to_owned();
     element.on_load(|element| {
         spawn_local(async move {
             match markdown_to_html(&markdown).await.ok().and_then(|html| html.as_string()) {

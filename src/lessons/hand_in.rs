@@ -8,7 +8,9 @@ use leptos::prelude::*;
 use streamlanes_lessons::{Answer, link};
 
 pub fn hand_in(study: Study) -> AnyView {
-    let (student, link, outcome) = (RwSignal::new(String::new()), MadeLink::new(), RwSignal::new(None));
+    let student = RwSignal::new(String::new());
+    let link = MadeLink::new();
+    let outcome = RwSignal::new(None);
     Effect::new(move || {
         study.work.track();
         student.track();

@@ -53,7 +53,8 @@ pub fn lesson(lessons: Lessons, lesson: Arc<Lesson>) -> AnyView {
     let experiment =
         move || (study.is_over.get() || !is_predicting).then(|| untrack(|| experiment(study))).flatten();
     // What follows the task appears below it, which is often out of sight.
-    let (sequel, is_over) = (NodeRef::<html::Div>::new(), Memo::new(move |_| study.is_over.get()));
+    let sequel = NodeRef::<html::Div>::new();
+    let is_over = Memo::new(move |_| study.is_over.get());
     let show_sequel = move || sequel.try_get_untracked().flatten().iter().for_each(|it| scroll_into_view(it));
     Effect::watch(move || is_over.get(), move |_, _, _| request_animation_frame(show_sequel), false);
     view! {
@@ -83,14 +84,16 @@ fn place_in_course(lessons: Lessons, lesson: &Lesson) -> Option<String> {
 }
 
 fn experiment(study: Study) -> Option<AnyView> {
-    let (lesson, state) = (study.lesson.get_value(), study.lessons.documents.state);
+    let lesson = study.lesson.get_value();
+    let state = study.lessons.documents.state;
     if lesson.goal().is_some() {
         let hint = view! { <details><summary>"Hint"</summary><div class="stack">{prose(&lesson.experiment)}</div></details> };
         return (!lesson.experiment.is_empty()).then(|| hint.into_any());
     }
     let is_comparing = !lesson.compare.is_empty() && !lesson.is_challenge();
     let gpu = |id: &String| {
-        let (name, id) = (words::gpu(&Profile::built_in(id)?), StoredValue::new(id.clone()));
+        let name = words::gpu(&Profile::built_in(id)?);
+        let id = StoredValue::new(id.clone());
         let is_chosen = move || (state.document.read().settings.device == *id.read_value()).to_string();
         let choose =
             move |_| state.edit(|it| (it.settings.device, it.settings.custom) = (id.get_value(), None));
@@ -110,7 +113,8 @@ fn experiment(study: Study) -> Option<AnyView> {
 
 /// The ways back to the lesson's own document, and to the panes that it hid.
 fn repairs(study: Study) -> AnyView {
-    let (state, panes) = (study.lessons.documents.state, study.lessons.panes);
+    let state = study.lessons.documents.state;
+    let panes = study.lessons.panes;
     let is_changed = move || **state.document.read() != study.lesson.read_value().document;
     let reset = move |_| state.edit(|document| *document = study.lesson.read_value().document.clone());
     let all = [panes.builder, panes.code, panes.side, panes.timeline];
@@ -124,7 +128,8 @@ fn repairs(study: Study) -> AnyView {
 }
 
 fn for_lecturers(study: Study) -> AnyView {
-    let (lessons, link) = (study.lessons, MadeLink::new());
+    let lessons = study.lessons;
+    let link = MadeLink::new();
     let edit_a_copy = move || {
         lessons.write(&Lesson { id: String::new(), ..(**study.lesson.read_value()).clone() });
     };
@@ -145,7 +150,8 @@ fn for_lecturers(study: Study) -> AnyView {
 }
 
 fn navigation(study: Study) -> Option<AnyView> {
-    let (lessons, lesson) = (study.lessons, study.lesson.get_value());
+    let lessons = study.lessons;
+    let lesson = study.lesson.get_value();
     let [previous, next] = lessons.neighbours(&lesson).filter(|_| !lessons.is_embedded)?;
     let label = if next.is_some() { "Next" } else { "Finish" };
     let go_on = move |_| {

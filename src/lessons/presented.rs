@@ -53,8 +53,11 @@ fn strip(lessons: Lessons, lesson: &Arc<Lesson>) -> AnyView {
 
 /// Shown with the run's other results, unless the run is no longer the one that was asked about.
 fn answer(lessons: Lessons, lesson: Arc<Lesson>) -> Option<AnyView> {
-    let (state, form) = (lessons.documents.state, lesson.question()?.form(lesson.time_unit()));
-    let (answer, outcome, examiner) = (RwSignal::new(None), RwSignal::new(None), Examiner::new());
+    let state = lessons.documents.state;
+    let form = lesson.question()?.form(lesson.time_unit());
+    let answer = RwSignal::new(None);
+    let outcome = RwSignal::new(None);
+    let examiner = Examiner::new();
     // Worked out while the room thinks, so that it appears with the press that reveals it.
     examiner
         .key(&lesson, move |key| answer.set(Some(key.map_or_else(Verdict::Wrong, |key| told(&key, &form)))));

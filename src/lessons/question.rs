@@ -11,9 +11,12 @@ use streamlanes_lessons::{Form, Key, Question, Reply, Work};
 pub fn question(study: Study, question: &Question) -> AnyView {
     let state = study.lessons.documents.state;
     let form = StoredValue::new(question.form(study.lesson.read_value().time_unit()));
-    let (number, picks) = (RwSignal::new(String::new()), RwSignal::new(Vec::new()));
+    let number = RwSignal::new(String::new());
+    let picks = RwSignal::new(Vec::new());
     let reply = Memo::new(move |_| reply_of(&form.read_value(), &number.read(), picks.get()));
-    let (outcome, key, examiner) = (RwSignal::new(None), StoredValue::new(None::<Key>), Examiner::new());
+    let outcome = RwSignal::new(None);
+    let key = StoredValue::new(None::<Key>);
+    let examiner = Examiner::new();
     Effect::new(move || {
         study.work.set(reply.get().map(Work::Reply));
         outcome.set(None);

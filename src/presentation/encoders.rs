@@ -82,7 +82,9 @@ impl Encoding {
         durations: Vec<f64>,
         svg: impl Fn(usize) -> String + 'static,
     ) {
-        let (is_wanted, stem, count) = (self.begin(), files::stem(title), durations.len());
+        let is_wanted = self.begin();
+        let stem = files::stem(title);
+        let count = durations.len();
         let picture = Closure::new(move |index: usize| {
             is_wanted().then(|| {
                 self.done.set(index as f64 / count as f64);

@@ -26,12 +26,16 @@ const GIF_INTERVAL: f64 = 60.0;
 const VIDEO_INTERVAL: f64 = 1000.0 / 30.0;
 
 pub fn export_menu() -> AnyView {
-    let (documents, viewer) = (expect_context::<Documents>(), expect_context::<Viewer>());
-    let (views, comparison) = (expect_context::<Views>(), expect_context::<Comparison>());
+    let documents = expect_context::<Documents>();
+    let viewer = expect_context::<Viewer>();
+    let views = expect_context::<Views>();
+    let comparison = expect_context::<Comparison>();
     let state = documents.state;
     let encoding = Encoding::new(state);
-    let (deck, runner) = (expect_context::<Decks>().deck, SideRunner::new());
-    let (embed_open, qr_open) = (RwSignal::new(false), RwSignal::new(false));
+    let deck = expect_context::<Decks>().deck;
+    let runner = SideRunner::new();
+    let embed_open = RwSignal::new(false);
+    let qr_open = RwSignal::new(false);
     let body = move |open| {
         let results = move || {
             let (subject, picture) = pictures::on_screen(viewer, views, comparison)?;
@@ -79,7 +83,8 @@ fn picture_choices(state: State, open: RwSignal<bool>, subject: &str, picture: P
         files::report(state, files::download_text(&file_name(state, "svg"), SVG_TYPE, &svg.read_value()));
     };
     let save_png = move || {
-        let (name, svg) = (file_name(state, "png"), svg.get_value());
+        let name = file_name(state, "png");
+        let svg = svg.get_value();
         spawn_local(async move {
             files::report(state, pictures::png(&svg).await.and_then(|png| files::download(&name, &png)));
         });

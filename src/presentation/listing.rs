@@ -7,13 +7,15 @@ use streamlanes_model::SourceLocation;
 
 /// Stands in for the editor of the `file` of this name, unless the presenter wants to edit.
 pub fn listing(file: Memo<String>) -> AnyView {
-    let (state, presenter) = (use_state(), expect_context::<Presenter>());
+    let state = use_state();
+    let presenter = expect_context::<Presenter>();
     let is_shown = Memo::new(move |_| state.presenting.get() && !presenter.editing.get());
     (move || is_shown.get().then(|| untrack(|| folded(file)))).into_any()
 }
 
 fn folded(file: Memo<String>) -> AnyView {
-    let (state, stepper) = (use_state(), expect_context::<Stepper>());
+    let state = use_state();
+    let stepper = expect_context::<Stepper>();
     let host = NodeRef::<html::Div>::new();
     let listing = RwSignal::new_local(None::<editor::Listing>);
     host.on_load(move |host| {
@@ -40,7 +42,8 @@ fn folded(file: Memo<String>) -> AnyView {
         Some(lines)
     });
     Effect::new(move |_| {
-        let (job, name) = (state.job.get(), file.get());
+        let job = state.job.get();
+        let name = file.get();
         let text = &job.files.iter().find(|file| file.name == name)?.text;
         listing.get()?.show(text, called.get().unwrap_or_default());
         Some(())

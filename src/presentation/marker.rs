@@ -37,7 +37,8 @@ impl Marker {
     pub fn glass(self) -> AnyView {
         let spot = RwSignal::new(None::<(i32, i32)>);
         let trace = move |event: &ev::PointerEvent, is_start: bool| {
-            let (x, y) = (event.client_x(), event.client_y());
+            let x = event.client_x();
+            let y = event.client_y();
             spot.set(Some((x, y)));
             if self.tool.get_untracked() == Some(Tool::Pen) && event.buttons() != 0 {
                 let mut ink = self.ink.write();

@@ -81,7 +81,8 @@ pub async fn png(svg: &str) -> Result<Blob, JsValue> {
     Url::revoke_object_url(&url)?;
     decoded?;
 
-    let (width, height) = (f64::from(image.natural_width()), f64::from(image.natural_height()));
+    let width = f64::from(image.natural_width());
+    let height = f64::from(image.natural_height());
     let scale = PNG_SCALE.min(PNG_LONGEST_SIDE / width.max(height));
     let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
     canvas.set_width((width * scale) as u32);

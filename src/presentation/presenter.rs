@@ -29,7 +29,9 @@ pub const KEYS: &[(&str, &str)] = &[
 
 /// The bar that stands in for the top bar. Presenting lasts as long as it is on the page.
 pub fn presenter_bar() -> AnyView {
-    let (state, viewer, views) = (use_state(), expect_context::<Viewer>(), expect_context::<Views>());
+    let state = use_state();
+    let viewer = expect_context::<Viewer>();
+    let views = expect_context::<Views>();
     let stepper = viewer.stepper;
     let marker = Marker::new(state);
     take_the_screen(state, stepper, expect_context::<Panes>());
@@ -89,7 +91,8 @@ pub(super) fn toggle_stage(views: Views, stepper: Stepper) {
 
 /// On the document, which hears a key before the timeline's listener on the window does.
 fn listen_for_keys(viewer: Viewer, marker: Marker) {
-    let (presenter, views) = (expect_context::<Presenter>(), expect_context::<Views>());
+    let presenter = expect_context::<Presenter>();
+    let views = expect_context::<Views>();
     listen_on_document("keydown", move |event: ev::KeyboardEvent| {
         let has_modifier = event.ctrl_key() || event.meta_key() || event.alt_key();
         if event.default_prevented() || has_modifier || is_typing(&event) {

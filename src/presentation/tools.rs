@@ -32,9 +32,11 @@ fn flag(label: &'static str, flag: RwSignal<bool>) -> AnyView {
 }
 
 pub fn tools(marker: Marker) -> AnyView {
-    let (documents, presenter, views) =
-        (expect_context::<Documents>(), expect_context::<Presenter>(), expect_context::<Views>());
-    let (state, panes) = (documents.state, expect_context::<Panes>());
+    let documents = expect_context::<Documents>();
+    let presenter = expect_context::<Presenter>();
+    let views = expect_context::<Views>();
+    let state = documents.state;
+    let panes = expect_context::<Panes>();
     let viewer = expect_context::<Viewer>();
     let qr_open = RwSignal::new(false);
     let tool = move |label, tool| {

@@ -30,7 +30,8 @@ pub fn help() -> AnyView {
         let lines = keys.iter().map(|&(key, action)| view! { <dt><kbd>{key}</kbd></dt><dd>{action}</dd> });
         view! { <h3>{title}</h3><dl>{lines.collect_view()}</dl> }
     };
-    let (tour, panes) = (expect_context::<Tour>(), expect_context::<super::Panes>());
+    let tour = expect_context::<Tour>();
+    let panes = expect_context::<super::Panes>();
     let start_tour = move || {
         open.set(false);
         tour.start(panes);

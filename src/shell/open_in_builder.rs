@@ -8,7 +8,8 @@ use leptos::prelude::*;
 use streamlanes_protocol::{Answer, Inquiry, Opened};
 
 pub fn open_in_builder(state: State, runner: Runner) -> AnyView {
-    let (side, is_opening) = (SideRunner::new(), RwSignal::new(false));
+    let side = SideRunner::new();
+    let is_opening = RwSignal::new(false);
     let has_run = move || {
         runner.status.get() == Status::Finished
             && state.trace.get().is_some_and(|it| !it.operations.is_empty())

@@ -56,7 +56,8 @@ fn body(state: State, open: RwSignal<bool>) -> AnyView {
         outcome.set((!text.trim().is_empty()).then(|| adopt(state, &text)));
     };
     let download = move || {
-        let (name, text) = (calibration::FILE_NAME, calibration::program());
+        let name = calibration::FILE_NAME;
+        let text = calibration::program();
         files::report(state, files::download_text(name, "text/plain", &text));
     };
     let copied = RwSignal::new("");

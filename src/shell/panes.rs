@@ -106,8 +106,9 @@ impl Panes {
 
     /// For the top bar. A program always has its code and details, and is offered the builder.
     pub fn buttons(self) -> AnyView {
-        let (state, notation, insight) =
-            (self.state, expect_context::<Notation>(), expect_context::<Insight>());
+        let state = self.state;
+        let notation = expect_context::<Notation>();
+        let insight = expect_context::<Insight>();
         let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
         let is_program = Memo::new(move |_| matches!(state.document.read().content, Content::Program(_)));
         // The stage hides every pane, and gives way to the one that is asked for.

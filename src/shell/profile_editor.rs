@@ -127,7 +127,8 @@ fn customize(state: State, mut profile: Profile) {
         if document.settings.custom.is_none() || profile.evidence == Evidence::Measured {
             profile.sources = format!("Your own figures, starting from the {}.", profile.name);
             profile.name = format!("Custom {}", words::gpu(&profile));
-            (profile.id, profile.evidence) = ("custom".into(), Evidence::Assumed);
+            profile.id = "custom".into();
+            profile.evidence = Evidence::Assumed;
         }
         document.settings.custom = Some(Box::new(profile));
     });

@@ -19,8 +19,10 @@ const NEW_PROGRAM: &str = include_str!("new_program.cu");
 const BLANK: &str = "empty";
 
 pub fn top_bar(welcome: Welcome) -> AnyView {
-    let (documents, theme) = (expect_context::<Documents>(), expect_context::<Theme>());
-    let (state, decks) = (documents.state, expect_context::<Decks>());
+    let documents = expect_context::<Documents>();
+    let theme = expect_context::<Theme>();
+    let state = documents.state;
+    let decks = expect_context::<Decks>();
     let captures = expect_context::<Captures>();
     let settings_open = RwSignal::new(false);
     let picker = NodeRef::<html::Input>::new();
@@ -75,7 +77,9 @@ pub fn top_bar(welcome: Welcome) -> AnyView {
 }
 
 fn file_menu(documents: Documents, picker: NodeRef<html::Input>, open: RwSignal<bool>) -> AnyView {
-    let (state, panes, notation) = (documents.state, expect_context::<Panes>(), expect_context::<Notation>());
+    let state = documents.state;
+    let panes = expect_context::<Panes>();
+    let notation = expect_context::<Notation>();
     let settings = move || files::same_machine(&state.document.read_untracked().settings);
     let new_scenario = move || {
         let blank =

@@ -20,8 +20,9 @@ use leptos::prelude::*;
 
 pub fn workspace(state: State, panes: Panes) -> AnyView {
     let is_scenario = Memo::new(move |_| state.document.read().scenario().is_some());
-    let (rows_at_desk, rows_when_presenting, bottom) =
-        (RwSignal::new(0.52), RwSignal::new(0.46), RwSignal::new(0.75));
+    let rows_at_desk = RwSignal::new(0.52);
+    let rows_when_presenting = RwSignal::new(0.46);
+    let bottom = RwSignal::new(0.75);
     // A prediction is made from the code or the builder, while the timeline is still blank.
     let rows_for_predicting = RwSignal::new(0.76);
     // A capture has lanes for its ranges and threads, and the recording under them.
@@ -34,7 +35,9 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     };
     let has_timeline = Memo::new(move |_| panes.timeline.get() || !panes.side.get());
     let has_results = Memo::new(move |_| panes.timeline.get() && panes.side.get());
-    let (top, beside_builder, beside_code) = (RwSignal::new(0.56), RwSignal::new(0.7), RwSignal::new(0.56));
+    let top = RwSignal::new(0.56);
+    let beside_builder = RwSignal::new(0.7);
+    let beside_code = RwSignal::new(0.56);
     let is_textbook = Memo::new(move |_| state.document.read().textbook().is_some());
     let views = expect_context::<Views>();
     let inside = views.open;
@@ -43,7 +46,8 @@ pub fn workspace(state: State, panes: Panes) -> AnyView {
     let has_top = Memo::new(move |_| has_builder.get() || panes.code.get());
     let has_both = Memo::new(move |_| has_builder.get() && panes.code.get());
     // Beside a single pane there is room for the details, which leaves the timeline the whole width.
-    let (lessons, notation) = (expect_context::<Lessons>(), expect_context::<Notation>());
+    let lessons = expect_context::<Lessons>();
+    let notation = expect_context::<Notation>();
     let details_above = Memo::new(move |_| {
         let is_at_desk = !state.presenting.get() && lessons.open_lesson().is_none();
         is_at_desk && has_results.get() && has_top.get() && !has_both.get()

@@ -38,10 +38,12 @@ struct Motion {
 }
 
 pub fn stage() -> AnyView {
-    let (stepper, viewer, theme) =
-        (expect_context::<Stepper>(), expect_context::<Viewer>(), expect_context::<Theme>());
+    let stepper = expect_context::<Stepper>();
+    let viewer = expect_context::<Viewer>();
+    let theme = expect_context::<Theme>();
     let state = viewer.state;
-    let (frame, picture) = (NodeRef::<html::Div>::new(), NodeRef::<html::Div>::new());
+    let frame = NodeRef::<html::Div>::new();
+    let picture = NodeRef::<html::Div>::new();
     let space = watch_space(frame);
     let laid_out = move |_: Option<&_>| {
         let ((trace, steps), Space { width, height, em }) = stepper.run.get().zip(space.get())?;
@@ -60,7 +62,9 @@ pub fn stage() -> AnyView {
     let is_awaited = StoredValue::new(false);
     Effect::new(move |before: Option<Option<(Moment, Option<Motion>)>>| {
         next_frame.track();
-        let ((stage, em), picture, to) = (stage.get()?, picture.get()?, moment.get());
+        let (stage, em) = stage.get()?;
+        let picture = picture.get()?;
+        let to = moment.get();
         let now = js_sys::Date::now();
         let is_scrubbed =
             stepper.current.get_untracked().is_none() && state.playhead.get_untracked().is_some();
@@ -126,7 +130,8 @@ fn watch_space(frame: NodeRef<html::Div>) -> Memo<Option<Space>> {
 fn measure(frame: &Element) -> Option<Space> {
     let style = window().get_computed_style(&document().document_element()?).ok()??;
     let rem: f64 = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
-    let (width, height) = (f64::from(frame.client_width()), f64::from(frame.client_height()));
+    let width = f64::from(frame.client_width());
+    let height = f64::from(frame.client_height());
     let em = (width / ROOMY.0).min(height / ROOMY.1).max(LEAST_TEXT * rem).min(width / Stage::LEAST_SIZE.0);
     (width > 0.0 && height > 0.0).then_some(Space { width, height, em })
 }

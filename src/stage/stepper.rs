@@ -92,14 +92,16 @@ impl Stepper {
     /// As [`Self::go_to`], for a document that has just been opened. It then neither plays nor is hidden
     /// by itself, Present leaves its panes as they are, and going back from here leaves the slide.
     pub fn open_at(self, position: Position) {
-        let (opened, job) = (self.state.opened.get_untracked(), self.state.job.get_untracked());
+        let opened = self.state.opened.get_untracked();
+        let job = self.state.job.get_untracked();
         self.cue.set_value(Some(Cue { opened, job, position }));
         self.go_to(position);
     }
 
     /// The position given to [`Self::open_at`], while that document is open and unchanged.
     pub fn cue(self) -> Option<Position> {
-        let (opened, job) = (self.state.opened.get_untracked(), self.state.job.get_untracked());
+        let opened = self.state.opened.get_untracked();
+        let job = self.state.job.get_untracked();
         let cue = self.cue.read_value();
         cue.as_ref().filter(|cue| cue.opened == opened && cue.job == job).map(|cue| cue.position)
     }

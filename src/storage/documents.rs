@@ -213,7 +213,8 @@ impl Documents {
         if !self.has_link() {
             return;
         }
-        let (state, url) = (self.state, self.url(""));
+        let state = self.state;
+        let url = self.url("");
         if window().location().href().ok().as_ref() != Some(&url) && !history::push_link(&url) {
             return state.complain("This is too large for a link. Save it as a file instead.");
         }
@@ -272,7 +273,8 @@ impl Documents {
             return;
         }
         if saved.lesson.is_some() {
-            (saved.document, saved.text) = (document.clone(), file::write(document));
+            saved.document = document.clone();
+            saved.text = file::write(document);
             return saved.record(followed_lesson().is_none());
         }
         // A program pasted over another, or over a scenario, must leave that one's draft as it is.

@@ -25,9 +25,11 @@ impl Frame<'_> {
     /// Short things go last, or the long bar beside one would cover it.
     pub fn row(&self, bars: &[&Bar], place: (f64, f64), lane: &LaneKind) {
         let hues = &self.palette.hues;
-        let (mut ticks, mut marks) = (vec![Vec::new(); hues.len()], Vec::new());
+        let mut ticks = vec![Vec::new(); hues.len()];
+        let mut marks = Vec::new();
         for bar in bars {
-            let (rect, hue) = (self.rect(self.span(bar), place), self.hue_number(bar.item));
+            let rect = self.rect(self.span(bar), place);
+            let hue = self.hue_number(bar.item);
             let inset = Rect { x: rect.x + 0.5, width: rect.width - 1.0, ..rect };
             if let Some(operation) = self.timeless(bar.item) {
                 marks.push((operation, rect, &hues[hue]));
@@ -62,7 +64,9 @@ impl Frame<'_> {
 
     fn mark(&self, operation: &Operation, rect: Rect, hue: &Hue) {
         let pen = self.pen;
-        let (x, y, size) = (rect.x, rect.middle(), 0.28 * pen.rem);
+        let x = rect.x;
+        let y = rect.middle();
+        let size = 0.28 * pen.rem;
         match operation.kind {
             OperationKind::Record { .. } => {
                 pen.circle((x, y), size).fill_path(&hue.edge).stroke_path(&self.palette.surface, 1.0);
@@ -78,7 +82,8 @@ impl Frame<'_> {
     }
 
     fn operation(&self, operation: &Operation, body: Rect, hue: &Hue, lane: &LaneKind) {
-        let (pen, trace) = (self.pen, &self.scene.trace);
+        let pen = self.pen;
+        let trace = &self.scene.trace;
         pen.rounded(body).fill_path(&hue.fill);
         match operation.ended {
             Some(_) => pen.stroke_path(&hue.edge, 1.0),
@@ -114,10 +119,12 @@ impl Frame<'_> {
     /// An outline that starts at `x`, and is as long for every operation, so that it gives nothing away.
     pub fn beginning(&self, id: OperationId, x: f64) {
         let Some(bar) = self.rect_of_item(Item::Operation(id)) else { return };
-        let (pen, trace) = (self.pen, &self.scene.trace);
+        let pen = self.pen;
+        let trace = &self.scene.trace;
         let operation = &trace.operations[id as usize];
         let width = (BEGINNING_WIDTH * pen.rem).min(self.geometry.size.width - x);
-        let (body, hue) = (Rect { x, width, ..bar }.grown(-1.0), self.hue_number(Item::Operation(id)));
+        let body = Rect { x, width, ..bar }.grown(-1.0);
+        let hue = self.hue_number(Item::Operation(id));
         pen.dashed(|| {
             pen.rounded(body).fill_path(&self.palette.surface).stroke_path(&self.palette.hues[hue].edge, 1.5)
         });
@@ -125,7 +132,8 @@ impl Frame<'_> {
     }
 
     fn host_span(&self, span: &HostSpan, body: Rect, hue: &Hue) {
-        let (pen, palette) = (self.pen, self.palette);
+        let pen = self.pen;
+        let palette = self.palette;
         let is_own_work = span.kind == HostSpanKind::Work;
         let fill = if is_own_work || !span.issued.is_empty() { &hue.fill } else { &palette.sunken };
         pen.rounded(body).fill_path(fill);

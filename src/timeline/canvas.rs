@@ -19,10 +19,14 @@ use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
 
 pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
-    let (state, theme) = (viewer.state, expect_context::<Theme>());
-    let (insight, runner) = (expect_context::<Insight>(), expect_context::<Runner>());
-    let (scroller, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
-    let (size, scroll) = (watch_size(scroller), RwSignal::new(0.0));
+    let state = viewer.state;
+    let theme = expect_context::<Theme>();
+    let insight = expect_context::<Insight>();
+    let runner = expect_context::<Runner>();
+    let scroller = NodeRef::<html::Div>::new();
+    let canvas = NodeRef::<html::Canvas>::new();
+    let size = watch_size(scroller);
+    let scroll = RwSignal::new(0.0);
     let geometry = Memo::new(move |_| {
         Geometry::new(viewer.scene.get().as_ref().map_or(&[], |scene| &scene.layout.lanes), size.get())
     });
@@ -35,7 +39,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
             viewer.scene.get().map(|scene| Lit::new(&scene, &highlight.read())).unwrap_or_default()
         })
     };
-    let (hovered, selected) = (lit(state.hover), lit(state.selection));
+    let hovered = lit(state.hover);
+    let selected = lit(state.selection);
     let paint = move || {
         let size = size.get();
         let pen = Pen::new(cleared(&canvas.get()?, size)?, size.rem);
@@ -73,7 +78,8 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     });
     Effect::new(move |_| {
         let item = state.selection.read().item()?;
-        let (geometry, scroller) = (geometry.get_untracked(), scroller.get_untracked()?);
+        let geometry = geometry.get_untracked();
+        let scroller = scroller.get_untracked()?;
         let (top, height) = geometry.row_of(viewer.scene.get_untracked()?.layout.place(item)?);
         let wanted = scroll
             .get_untracked()
@@ -155,7 +161,8 @@ fn watch_size(element: NodeRef<html::Div>) -> RwSignal<Size> {
 /// The canvas, empty and scaled so that one unit is one CSS pixel.
 fn cleared(canvas: &HtmlCanvasElement, size: Size) -> Option<CanvasRenderingContext2d> {
     let ratio = window().device_pixel_ratio();
-    let (width, height) = ((size.width * ratio).round() as u32, (size.height * ratio).round() as u32);
+    let width = (size.width * ratio).round() as u32;
+    let height = (size.height * ratio).round() as u32;
     if (canvas.width(), canvas.height()) != (width, height) {
         canvas.set_width(width);
         canvas.set_height(height);
@@ -204,7 +211,8 @@ impl Title {
 }
 
 fn tooltip(scene: &Scene, Pointed { bar, x, y }: Pointed) -> Option<AnyView> {
-    let (trace, clock) = (&scene.trace, scene.clock);
+    let trace = &scene.trace;
+    let clock = scene.clock;
     let (title, detail) = match bar.item {
         Item::Operation(id) => {
             let operation = trace.operations.get(id as usize)?;

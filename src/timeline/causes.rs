@@ -38,12 +38,15 @@ impl Frame<'_> {
 
     /// `sense` adds a mark that points to the past (-1) or the future (1).
     fn veil(&self, rect: Rect, sense: Option<f64>) {
-        let (pen, size) = (self.pen, 0.25 * self.pen.rem);
+        let pen = self.pen;
+        let size = 0.25 * self.pen.rem;
         let rect = Rect { width: rect.width.max(2.0), ..rect };
         pen.faded(VEIL, || pen.fill(rect, &self.palette.surface));
         if let Some(sense) = sense.filter(|_| rect.width > 4.0 * size && rect.height > 3.0 * size) {
-            let (x, y) = (rect.right().min(self.geometry.size.width) - 2.0 * size, rect.y + 1.75 * size);
-            let (tip, base) = (x + 0.7 * sense * size, x - 0.7 * sense * size);
+            let x = rect.right().min(self.geometry.size.width) - 2.0 * size;
+            let y = rect.y + 1.75 * size;
+            let tip = x + 0.7 * sense * size;
+            let base = x - 0.7 * sense * size;
             pen.path(&[(tip, y), (base, y - size), (base, y + size)]).fill_path(&self.palette.ink_soft);
         }
     }
@@ -51,8 +54,8 @@ impl Frame<'_> {
     fn gap(&self, gap: Gap) {
         let lanes = &self.scene.layout.lanes;
         let Some(lane) = lanes.iter().position(|lane| lane.track == Some(gap.track)) else { return };
-        let ((top, _), (last, height)) =
-            (self.geometry.row(lane, 0), self.geometry.row(lane, lanes[lane].rows.len() - 1));
+        let (top, _) = self.geometry.row(lane, 0);
+        let (last, height) = self.geometry.row(lane, lanes[lane].rows.len() - 1);
         let rect = self.rect(Window::new(gap.from, gap.to), (top, last + height - top)).grown(-1.0);
         let pen = self.pen;
         pen.within(rect, 0.1, || pen.fill(rect, &self.palette.accent));
@@ -83,7 +86,9 @@ impl Frame<'_> {
         let (Some(from), Some(to)) = (self.rect_of_item(link.cause), self.rect_of_item(link.effect)) else {
             return;
         };
-        let (pen, palette, rem) = (self.pen, self.palette, self.pen.rem);
+        let pen = self.pen;
+        let palette = self.palette;
+        let rem = self.pen.rem;
         let inset = |rect: Rect| (0.55 * rem).min(rect.width / 2.0);
         let released = self.x(link.time as f64);
         // Along the foot of a row, or between the facing edges of two, where it crosses no label.
@@ -101,8 +106,8 @@ impl Frame<'_> {
             _ => (to.x + inset(to), edge(to, from)),
         };
         let length = (tip.0 - start.0).hypot(tip.1 - start.1).max(1.0);
-        let (along, head) =
-            (((tip.0 - start.0) / length, (tip.1 - start.1) / length), (0.42 * rem).min(length));
+        let along = ((tip.0 - start.0) / length, (tip.1 - start.1) / length);
+        let head = (0.42 * rem).min(length);
         let base = (tip.0 - along.0 * head, tip.1 - along.1 * head);
         let wing = |side: f64| (base.0 - side * along.1 * 0.55 * head, base.1 + side * along.0 * 0.55 * head);
         let width = if is_nearest { 2.25 } else { 1.5 };
@@ -112,7 +117,8 @@ impl Frame<'_> {
         pen.circle(start, 0.16 * rem).fill_path(&palette.accent);
         if is_nearest {
             pen.font(600, 0.75);
-            let (width, height) = (pen.width_of(link.reason) + 0.7 * rem, 1.05 * rem);
+            let width = pen.width_of(link.reason) + 0.7 * rem;
+            let height = 1.05 * rem;
             let is_level = (tip.1 - start.1).abs() < height;
             let x = if is_level {
                 start.0.midpoint(tip.0) - width / 2.0

@@ -29,7 +29,8 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
     let speed_up = Memo::new(move |_| {
         let scene =
             viewer.scene.get().filter(|scene| scene.summary.total > 0 && !scene.trace.unknown.total)?;
-        let (summary, serial) = (scene.summary, scene.summary.serial?);
+        let summary = scene.summary;
+        let serial = scene.summary.serial?;
         let class = if serial > summary.total + summary.total / 200 { "badge good" } else { "badge" };
         let title = format!("One after another, these operations would take {}", scene.clock.length(serial));
         Some((class, title, summary.speed_up()?))
@@ -63,7 +64,8 @@ pub fn header(viewer: Viewer, runner: Runner) -> AnyView {
 
 /// The step's sentence, unless Present or the stage shows it.
 pub fn sentence(viewer: Viewer) -> AnyView {
-    let (stepper, views) = (viewer.stepper, expect_context::<Views>());
+    let stepper = viewer.stepper;
+    let views = expect_context::<Views>();
     let is_shown = Memo::new(move |_| {
         stepper.current.read().is_some() && !viewer.state.presenting.get() && !views.shows_stage()
     });

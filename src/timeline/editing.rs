@@ -94,7 +94,8 @@ impl Picture {
 
     /// The scenario as letting go would leave it.
     fn outcome(&self, held: Held) -> Option<Result<Scenario, String>> {
-        let (mut scenario, bar) = (self.document.scenario()?.clone(), self.step_bar(held.bar)?);
+        let mut scenario = self.document.scenario()?.clone();
+        let bar = self.step_bar(held.bar)?;
         let shift = (held.to.0 - held.from.0) / self.geometry.plot_width() * self.window.length();
         let done = match held.grip {
             Grip::Body => scenario.drag_bar(bar, &self.all_bars(), shift, self.lane_at(held.to.1)),
@@ -111,8 +112,8 @@ impl Picture {
 impl DropZone {
     pub fn place_at(self, (x, y): (f64, f64)) -> Option<(Spot, Lane)> {
         let editing = self.0.get_value()?;
-        let (picture, area) =
-            (editing.pressed.get_value()?, editing.canvas.get_untracked()?.get_bounding_client_rect());
+        let picture = editing.pressed.get_value()?;
+        let area = editing.canvas.get_untracked()?.get_bounding_client_rect();
         let is_inside = (area.left()..area.right()).contains(&x) && (area.top()..area.bottom()).contains(&y);
         let scenario = picture.document.scenario().filter(|_| is_inside)?;
         let time = picture.window.at(picture.geometry.part(x - area.left()));
@@ -241,9 +242,11 @@ impl Editing {
             format!("left: {left}px; top: {top}px; width: {}px; height: {height}px", width.max(EDGE))
         };
         let outline = move || {
-            let (held, picture) = (self.held.get()?, self.pressed.get_value()?);
+            let held = self.held.get()?;
+            let picture = self.pressed.get_value()?;
             let [left, top, width, height] = picture.area(held.bar)?;
-            let (across, down) = (held.to.0 - held.from.0, held.to.1 - held.from.1);
+            let across = held.to.0 - held.from.0;
+            let down = held.to.1 - held.from.1;
             let changes_stream = picture.lane_at(held.from.1).is_some();
             let area = match held.grip {
                 Grip::Body => [left + across, if changes_stream { top + down } else { top }, width, height],

@@ -94,8 +94,10 @@ fn select_neighbour(viewer: Viewer, step: i32) -> Option<()> {
 
 /// Selects the bar that starts nearest in time, in the next row that has any.
 fn select_in_row(viewer: Viewer, below: bool) -> Option<()> {
-    let (place, scene) = (selected_place(viewer)?, viewer.scene.get_untracked()?);
-    let (here, start) = ((place.lane, place.row), scene.layout.bar(place)?.start);
+    let place = selected_place(viewer)?;
+    let scene = viewer.scene.get_untracked()?;
+    let here = (place.lane, place.row);
+    let start = scene.layout.bar(place)?.start;
     let lanes = (0..).zip(&scene.layout.lanes);
     let rows =
         lanes.flat_map(|(lane, it)| (0..).zip(&it.rows).map(move |(row, bars)| ((lane, row), &bars.0)));

@@ -38,7 +38,8 @@ impl Pen {
     fn apply_font(&self) {
         let Fonts { wanted, applied } = self.fonts.get();
         if wanted != applied {
-            let (weight, size) = (wanted.weight, wanted.hundredths_of_pixels);
+            let weight = wanted.weight;
+            let size = wanted.hundredths_of_pixels;
             self.context.set_font(&format!("{weight} {size}e-2px Inter, system-ui, sans-serif"));
             self.fonts.set(Fonts { wanted, applied: wanted });
         }

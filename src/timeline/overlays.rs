@@ -33,8 +33,10 @@ impl Frame<'_> {
     /// From the end of one bar into the near edge of another, just after its start.
     fn arrow(&self, arrow: &Arrow, colour: &str, width: f64) {
         let (Some(from), Some(to)) = (self.rect_of(arrow.from), self.rect_of(arrow.to)) else { return };
-        let (pen, head) = (self.pen, 0.4 * self.pen.rem);
-        let (x, y) = (from.right(), from.middle());
+        let pen = self.pen;
+        let head = 0.4 * self.pen.rem;
+        let x = from.right();
+        let y = from.middle();
         // 1 where the arrow points down into its target, -1 where it points up.
         let sense = if to.middle() >= y { 1.0 } else { -1.0 };
         let tip = (
@@ -60,7 +62,8 @@ impl Frame<'_> {
         // A dashed line leads from when the selection was issued to when it started.
         if let Some((rect, operation)) = self.rect_of(id).zip(self.scene.trace.operations.get(id as usize)) {
             let issued = self.x(operation.issued as f64).max(self.geometry.gutter - self.pen.rem);
-            let (pen, y) = (self.pen, rect.y + rect.height + 1.5);
+            let pen = self.pen;
+            let y = rect.y + rect.height + 1.5;
             if rect.x - issued > 4.0 {
                 pen.dashed(|| pen.path(&[(issued, y), (rect.x, y)]).stroke_path(&self.palette.ink, 1.5));
                 pen.circle((issued, y), 2.5).fill_path(&self.palette.ink);
@@ -80,7 +83,8 @@ impl Frame<'_> {
 
     /// The marked range and the playhead, each with its figure on the ruler.
     pub fn markers(&self) {
-        let (pen, clock) = (self.pen, self.scene.clock);
+        let pen = self.pen;
+        let clock = self.scene.clock;
         let full_height = (0.0, self.geometry.size.height);
         if let Some(range) = self.range {
             let rect = self.rect(range, full_height);
@@ -95,7 +99,8 @@ impl Frame<'_> {
     }
 
     fn flag(&self, text: &str, x: f64) {
-        let (pen, geometry) = (self.pen, self.geometry);
+        let pen = self.pen;
+        let geometry = self.geometry;
         pen.font(600, 0.75);
         // In whole steps, so that it does not quiver as its digits change.
         let width = ((pen.width_of(text) / pen.rem + 0.6).ceil() * pen.rem)

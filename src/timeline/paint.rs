@@ -38,13 +38,15 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     pub fn paint(&self) {
-        let (pen, geometry) = (self.pen, self.geometry);
+        let pen = self.pen;
+        let geometry = self.geometry;
         let mut ticks = self.scene.clock.ticks(self.window, geometry.plot_width() / (5.0 * pen.rem));
         if self.concealed {
             // The length of the axis would give the total away.
             ticks.retain(|(time, _)| self.playhead.is_some_and(|now| *time <= now as f64));
         }
-        let (left, right) = (geometry.gutter, geometry.size.width);
+        let left = geometry.gutter;
+        let right = geometry.size.width;
         let full_height = (self.scroll, geometry.size.height);
 
         pen.apart(|| {
@@ -117,7 +119,8 @@ impl Frame<'_> {
     }
 
     fn grid(&self, ticks: &[(f64, String)]) {
-        let (pen, geometry) = (self.pen, self.geometry);
+        let pen = self.pen;
+        let geometry = self.geometry;
         let bottom = geometry.bands.last().map_or(0.0, |band| band.top + band.height);
         for (time, _) in ticks {
             let x = self.x(*time).floor();
@@ -172,14 +175,17 @@ impl Frame<'_> {
     }
 
     fn ruler(&self, ticks: &[(f64, String)]) {
-        let (pen, geometry, palette) = (self.pen, self.geometry, self.palette);
+        let pen = self.pen;
+        let geometry = self.geometry;
+        let palette = self.palette;
         pen.fill(Rect::between(0.0, geometry.size.width, (0.0, geometry.ruler)), &palette.sunken);
         pen.fill(Rect::between(0.0, geometry.size.width, (geometry.ruler - 1.0, 1.0)), &palette.line);
         pen.font(400, 0.75);
         let title = if self.scene.clock.ideal_units { "Units" } else { "Time" };
         pen.text(title, 0.75 * pen.rem, geometry.ruler / 2.0, &palette.ink_soft);
         for (time, label) in ticks {
-            let (x, width) = (self.x(*time).floor(), pen.width_of(label));
+            let x = self.x(*time).floor();
+            let width = pen.width_of(label);
             pen.fill(Rect::between(x, x + 1.0, (geometry.ruler - 4.0, 4.0)), &palette.line_strong);
             let start = (x - width / 2.0).min(geometry.size.width - width - 2.0);
             pen.text(label, start, geometry.ruler / 2.0 - 1.0, &palette.ink_soft);

@@ -82,7 +82,8 @@ impl Rect {
     }
 
     pub fn cut_to(self, frame: Self) -> Self {
-        let (x, y) = (self.x.max(frame.x), self.y.max(frame.y));
+        let x = self.x.max(frame.x);
+        let y = self.y.max(frame.y);
         let bottom = (self.y + self.height).min(frame.y + frame.height);
         Self { x, y, width: (self.right().min(frame.right()) - x).max(0.0), height: (bottom - y).max(0.0) }
     }

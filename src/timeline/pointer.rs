@@ -74,7 +74,8 @@ impl Pointer {
         geometry: Memo<Geometry>,
         scroll: RwSignal<f64>,
     ) -> Self {
-        let (pointed, cursor) = (RwSignal::default(), RwSignal::new("default"));
+        let pointed = RwSignal::default();
+        let cursor = RwSignal::new("default");
         let pointer = Self {
             viewer,
             insight,
@@ -122,7 +123,8 @@ impl Pointer {
     }
 
     pub fn moved(self, event: &PointerEvent) {
-        let (viewer, (x, y)) = (self.viewer, position(event));
+        let viewer = self.viewer;
+        let (x, y) = position(event);
         let mut gesture = self.gesture.write_value();
         let Some(index) = gesture.down.iter().position(|(id, _)| *id == event.pointer_id()) else {
             let bar = self.bar_at(x, y);
@@ -152,12 +154,14 @@ impl Pointer {
         }
         let before = std::mem::replace(&mut gesture.down[index].1, x);
         let other = gesture.down.iter().find(|(id, _)| *id != event.pointer_id()).map(|&(_, x)| x);
-        let (window, geometry) = (viewer.window.get_untracked(), self.geometry.get_untracked());
+        let window = viewer.window.get_untracked();
+        let geometry = self.geometry.get_untracked();
         match (gesture.drag, other) {
             (Some(Drag::Scrub), _) => viewer.seek(self.time_at(x)),
             (Some(Drag::Edit), _) => self.editing.drag_to((x, y)),
             (Some(Drag::Mark), _) => {
-                let (from, to) = (self.time_at(x.min(start.0)), self.time_at(x.max(start.0)));
+                let from = self.time_at(x.min(start.0));
+                let to = self.time_at(x.max(start.0));
                 viewer.range.set((to - from >= 1.0).then_some(Window { from, to }));
             }
             // A pinch: the other finger holds its place in time.
@@ -208,7 +212,8 @@ impl Pointer {
         gesture.wheel = (event.time_stamp(), zooms);
         let pixels =
             if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 2.0 * geometry.size.rem };
-        let (across, down) = (event.delta_x() * pixels, event.delta_y() * pixels);
+        let across = event.delta_x() * pixels;
+        let down = event.delta_y() * pixels;
         let window = self.viewer.window.get_untracked();
         if zooms {
             let factor = (-down.clamp(-40.0, 40.0) / 120.0).exp();
@@ -243,7 +248,8 @@ impl Pointer {
 
     /// A second click on a gap clears the selection, as a click on any other empty place does.
     fn gap_at(self, x: f64, y: f64) -> Option<Highlight> {
-        let (state, geometry) = (self.viewer.state, self.geometry.get_untracked());
+        let state = self.viewer.state;
+        let geometry = self.geometry.get_untracked();
         let (lane, _) = geometry.row_at(y + self.scroll.get_untracked())?;
         let track = self.viewer.scene.get_untracked()?.layout.lanes[lane].track?;
         let gap = self.insight.analysis.get_untracked()?.gap_at(track, self.time_at(x) as u64)?;
@@ -252,7 +258,8 @@ impl Pointer {
     }
 
     fn bar_at(self, x: f64, y: f64) -> Option<Bar> {
-        let (scene, geometry) = (self.viewer.scene.get_untracked()?, self.geometry.get_untracked());
+        let scene = self.viewer.scene.get_untracked()?;
+        let geometry = self.geometry.get_untracked();
         if x < geometry.gutter || self.on_ruler(y) || self.viewer.state.concealed.get_untracked() {
             return None;
         }

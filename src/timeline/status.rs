@@ -19,8 +19,8 @@ pub fn progress(runner: Runner) -> AnyView {
         };
         let part =
             progress.fraction.map(|part| format!(" {}", words::percent(part.into()))).unwrap_or_default();
-        let (count, time) =
-            (words::counted(progress.operations as u64, "operation"), Clock::default().length(progress.time));
+        let count = words::counted(progress.operations as u64, "operation");
+        let time = Clock::default().length(progress.time);
         format!("{}{part} · {count} · {time}", progress.activity)
     };
     let shown = move || {

@@ -50,7 +50,8 @@ pub fn table(viewer: Viewer) -> AnyView {
 }
 
 fn row(state: State, scene: &Scene, id: OperationId) -> AnyView {
-    let (trace, clock) = (&scene.trace, scene.clock);
+    let trace = &scene.trace;
+    let clock = scene.clock;
     let operation = &trace.operations[id as usize];
     let moment = |time: Option<Time>| time.map_or("never".into(), |time| clock.moment(time));
     let cells = [

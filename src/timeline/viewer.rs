@@ -110,7 +110,8 @@ impl Viewer {
             let is_column =
                 |id: &u32| document.scenario().is_some_and(|it| it.lane_of(&trace, *id).is_some());
             let columns: Vec<u32> = (0..trace.streams.len() as u32).filter(is_column).collect();
-            let (assessment, grouping) = (state.assessment.get_untracked(), grouping.get());
+            let assessment = state.assessment.get_untracked();
+            let grouping = grouping.get();
             let layout = match assessment.layout(grouping) {
                 Some(ready) if grouping == Grouping::Engines || columns.is_empty() => ready.clone(),
                 _ => Layout::with_streams(&trace, grouping, &columns),
@@ -191,7 +192,8 @@ impl Viewer {
     /// Shows the GPU's work; or, if that is what is shown, the whole program.
     pub fn fit(self) {
         let Some(scene) = self.scene.get_untracked() else { return };
-        let (work, whole) = (scene.summary.work.padded(MARGIN), scene.summary.whole.padded(MARGIN));
+        let work = scene.summary.work.padded(MARGIN);
+        let whole = scene.summary.whole.padded(MARGIN);
         let to_work = work == whole || self.window.get_untracked() != work || !self.fitted.get_untracked();
         self.glide_to(if to_work { work } else { whole });
         self.fitted.set(to_work);
@@ -219,7 +221,8 @@ impl Viewer {
     }
 
     pub fn selected_bar(self) -> Option<Bar> {
-        let (scene, item) = (self.scene.get_untracked()?, self.state.selection.read_untracked().item()?);
+        let scene = self.scene.get_untracked()?;
+        let item = self.state.selection.read_untracked().item()?;
         scene.layout.bar(scene.layout.place(item)?).copied()
     }
 

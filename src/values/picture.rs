@@ -28,7 +28,8 @@ fn colour(pixel: Pixel) -> [u8; 4] {
         Pixel::Unknown => return UNKNOWN,
         Pixel::PastTheEnd => return [0; 4],
     };
-    let (from, to) = (RAMP[shade as usize], RAMP[shade as usize + 1]);
+    let from = RAMP[shade as usize];
+    let to = RAMP[shade as usize + 1];
     let [red, green, blue] =
         [0, 1, 2].map(|part| (from[part] + (to[part] - from[part]) * shade.fract()) as u8);
     [red, green, blue, u8::MAX]
@@ -61,7 +62,8 @@ pub fn picture(values: Values) -> AnyView {
     let picture = Memo::new(move |_| values.current()?.picture.clone());
     let canvas = NodeRef::<html::Canvas>::new();
     Effect::new(move |_| {
-        let (canvas, picture) = (canvas.get()?, picture.get()?);
+        let canvas = canvas.get()?;
+        let picture = picture.get()?;
         canvas.set_width(picture.width);
         canvas.set_height(height(&picture));
         let bytes: Vec<u8> = picture.pixels.iter().copied().flat_map(colour).collect();

@@ -56,7 +56,8 @@ fn contents(values: Values) -> AnyView {
 fn buffers(values: Values) -> AnyView {
     let chosen = Memo::new(move |_| values.selection().map(|(buffer, _)| buffer));
     let options = move || {
-        let (trace, chosen) = (values.state.trace.get()?, chosen.get()?);
+        let trace = values.state.trace.get()?;
+        let chosen = chosen.get()?;
         let option = |id: BufferId| {
             let buffer = &trace.buffers[id as usize];
             let place = match buffer.kind {
@@ -104,7 +105,8 @@ pub(super) fn when(trace: &Trace, moment: Moment) -> String {
 }
 
 fn summary(trace: &Trace, shown: &debugging::Values, moment: Moment, playhead: Option<u64>) -> String {
-    let (when, elements) = (when(trace, moment), words::counted(shown.length, "element"));
+    let when = when(trace, moment);
+    let elements = words::counted(shown.length, "element");
     let mut text = match shown.life {
         Life::NotAllocated => return format!("It does not exist yet {when}."),
         Life::Live => format!("{elements} {when}."),

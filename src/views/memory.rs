@@ -94,7 +94,9 @@ fn strip(run: Run, strips: Memo<Vec<Strip>>, id: BufferId) -> AnyView {
 
 /// Leads to the values that an operation left.
 fn inspection(run: Run, id: OperationId) -> AnyView {
-    let (trace, values, viewer) = (run.trace(), expect_context::<Values>(), expect_context::<Viewer>());
+    let trace = run.trace();
+    let values = expect_context::<Values>();
+    let viewer = expect_context::<Viewer>();
     let operation = &trace.operations[id as usize];
     let end = operation.ended.unwrap_or(trace.end);
     let link = |&range: &BufferRange| {

@@ -39,8 +39,8 @@ fn gpu(run: Run, device: u32, count: u32) -> AnyView {
     let line = move |resident: Resident| {
         let trace = run.trace();
         let stream = words::stream(&trace, trace.operations[resident.kernel as usize].stream);
-        let (blocks, share) =
-            (words::counted(resident.blocks.into(), "block"), words::percent(resident.share.into()));
+        let blocks = words::counted(resident.blocks.into(), "block");
+        let share = words::percent(resident.share.into());
         view! { <li>{run.chip(resident.kernel)}{format!("in {stream}: {blocks}, {share}")}</li> }
     };
     view! {

@@ -26,7 +26,8 @@ pub fn check(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Failur
     let (document, checked, mut terminal) = examine(input::open(input)?.0, limits)?;
     let job = &checked.job;
     let repairs = repairs(RepairSearch::new(&document, &checked).without_ideas(), &mut terminal);
-    let (trace, hazards) = (checked.trace(), &checked.hazards);
+    let trace = checked.trace();
+    let hazards = &checked.hazards;
     terminal.clear();
     report::diagnostics(&trace.diagnostics, &job.files);
 

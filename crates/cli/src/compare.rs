@@ -27,7 +27,8 @@ pub fn compare(
     if before.trace.ideal_units != after.trace.ideal_units {
         return Err("one run is in ideal units and the other is not".to_owned().into());
     }
-    let (clock, split) = (Clock::new(&before.trace), Split::new(&before.trace, &after.trace));
+    let clock = Clock::new(&before.trace);
+    let split = Split::new(&before.trace, &after.trace);
     let totals = [&before, &after].map(|it| it.trace.total());
     if as_json {
         let microseconds = |time: Time| time as f64 / 1e3;

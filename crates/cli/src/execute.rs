@@ -14,7 +14,8 @@ pub fn execute(document: &Document, limits: &Limits, origin: Origin) -> Result<(
     let mut session = Session::begin(document.clone(), limits, Run::new)?;
     report::diagnostics(&session.work.snapshot().diagnostics, &session.job.files);
     // The pieces of output that have been shown, and how many of them this run has yet to repeat.
-    let (mut shown, mut repeated) = (0, 0);
+    let mut shown = 0;
+    let mut repeated = 0;
     loop {
         let course = session.step()?;
         if course == Course::BeganAgain {

@@ -41,7 +41,8 @@ pub fn fix(input: &Input, limits: &Limits, writes: bool, pipelines: bool) -> Res
         let basis = if repair.is_checked_in_full { "" } else { " (not checked in full)" };
         report::note(&format!("{}: {}{basis}", repair.label, repair.gain(Clock::new(report.trace()))));
         seen.push(report.job.files.clone());
-        (document, checked) = (repair.document, report);
+        document = repair.document;
+        checked = report;
     }
 
     let edited = original.iter().zip(&checked.job.files).filter(|(old, new)| old != new);

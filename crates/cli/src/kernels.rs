@@ -38,7 +38,8 @@ pub fn kernels(input: &Input, limits: &Limits, as_json: bool) -> Result<u8, Fail
 }
 
 fn launches(trace: &Trace) -> Vec<Launches<'_>> {
-    let (mut all, mut numbers) = (Vec::<Launches>::new(), HashMap::new());
+    let mut all = Vec::<Launches>::new();
+    let mut numbers = HashMap::new();
     for operation in &trace.operations {
         let OperationKind::Kernel { grid, block, account: Some(account), .. } = &operation.kind else {
             continue;
@@ -71,7 +72,8 @@ fn as_text(trace: &Trace, &Launches { longest, account, count }: &Launches) -> S
     rows.extend(
         account.losses.iter().map(|it| [format!("  {}:{}", it.place.file, it.place.line), kernel::loss(it)]),
     );
-    let (about, bound) = (words::operation(longest), kernel::bound(account));
+    let about = words::operation(longest);
+    let bound = kernel::bound(account);
     format!("{}: {length}{times}\n  {about}\n  {bound}\n{}", longest.label, aligned(&rows))
 }
 

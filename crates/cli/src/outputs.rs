@@ -9,7 +9,8 @@ use streamlanes_engine::{OutputSearch, Question};
 use streamlanes_model::{self as model, Ending, OutputOptions, Outputs, PossibleOutput, Schedule, Verdict};
 
 pub fn outputs(input: &Input, search: &Search, as_json: bool) -> Result<u8, Failure> {
-    let ((document, origin), options) = (input::open(input)?, options(search));
+    let (document, origin) = input::open(input)?;
+    let options = options(search);
     let limits = Limits { estimate: false, max_seconds: search.max_seconds };
     if let Some(text) = &search.is_possible {
         let mut session = Session::begin(document, &limits, |job, _| Question::new(job, options, text))?;

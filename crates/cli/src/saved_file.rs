@@ -46,8 +46,8 @@ impl SavedFile {
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
         // A tab tells `patch` where a name with blanks ends.
         let name = format!("{name}{}", if name.contains(' ') { "\t" } else { "" });
-        let (diff, mut text) =
-            (TextDiff::configure().newline_terminated(true).diff_slices(&old, &new), Vec::new());
+        let diff = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+        let mut text = Vec::new();
         diff.unified_diff()
             .header(&format!("a/{name}"), &format!("b/{name}"))
             .to_writer(&mut text)
@@ -63,7 +63,8 @@ fn with_line_ends_of(saved: &str, old: &str, new: &str) -> String {
     let end_of = |index: usize| {
         Some(&saved[index][saved[index].trim_end_matches(['\r', '\n']).len()..]).filter(|it| !it.is_empty())
     };
-    let (mut text, mut line_end) = (String::new(), end_of(0).unwrap_or("\n"));
+    let mut text = String::new();
+    let mut line_end = end_of(0).unwrap_or("\n");
     for line in TextDiff::from_lines(old, new).iter_all_changes() {
         line_end = line.old_index().and_then(end_of).unwrap_or(line_end);
         if line.tag() != ChangeTag::Delete {

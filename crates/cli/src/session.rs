@@ -71,7 +71,8 @@ impl<'a, T: Work> Session<'a, T> {
         if document.textbook().is_some() {
             return Err("a table of the textbook scheduler holds no program".to_owned().into());
         }
-        let (started, job) = (Instant::now(), document.job());
+        let started = Instant::now();
+        let job = document.job();
         report::problems(&document);
         let effort = if limits.estimate { Effort::Automatic } else { Effort::Full };
         let start: Start<T> = Box::new(move |job| start(job, effort));
@@ -121,7 +122,8 @@ impl<'a, T: Work> Session<'a, T> {
 
 /// Runs to the end with none of the program's output. Also gives the reason, if the run had to be stopped.
 pub fn run_quietly(document: Document, limits: &Limits) -> Result<(Run, Option<String>), Failure> {
-    let (mut session, mut stopped) = (Session::begin(document, limits, Run::new)?, None);
+    let mut session = Session::begin(document, limits, Run::new)?;
+    let mut stopped = None;
     session.run_to_end(|run, terminal| {
         stopped = terminal.reason_to_stop().inspect(|reason| run.stop(reason));
         terminal.progress(|| run.progress());

@@ -60,7 +60,8 @@ impl Terminal {
     pub fn show(&mut self, output: &[Output], origin: Origin) -> io::Result<()> {
         let Some(last) = output.last() else { return Ok(()) };
         self.clear();
-        (self.last_output, self.line_is_open) = (Instant::now(), !last.text.ends_with('\n'));
+        self.last_output = Instant::now();
+        self.line_is_open = !last.text.ends_with('\n');
         for pieces in output.chunk_by(|a, b| a.stderr == b.stderr) {
             let text: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
             if pieces[0].stderr {
@@ -76,8 +77,8 @@ impl Terminal {
     pub fn progress(&mut self, progress: impl FnOnce() -> Progress) {
         if self.wants_bar() {
             let Progress { time, operations, activity, fraction, .. } = progress();
-            let (time, operations) =
-                (Clock::default().length(time), words::counted(operations as u64, "operation"));
+            let time = Clock::default().length(time);
+            let operations = words::counted(operations as u64, "operation");
             self.draw(format!("{} ({time} simulated, {operations})", printable(&activity)), fraction);
         }
     }

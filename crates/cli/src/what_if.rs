@@ -34,7 +34,8 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
 
     let predict = |plan: &Plan| subject.predict(plan).map_err(|error| error.to_string());
     let replay = predict(&Plan::default())?.analysis.trace;
-    let (mut predicted, mut split) = (replay.total(), None);
+    let mut predicted = replay.total();
+    let mut split = None;
     if !plan.changes.is_empty() || plan.link.is_some() {
         let prediction = predict(&plan)?;
         for change in &prediction.idle {

@@ -89,7 +89,8 @@ impl Report {
 
     /// All that there is to say, errors first.
     pub fn entries(&self) -> Vec<Entry<'_>> {
-        let (trace, names) = (self.trace(), self.names());
+        let trace = self.trace();
+        let names = self.names();
         let faults = trace.findings.iter().enumerate().map(|(index, finding)| Entry {
             statement: Statement::new(finding, &names),
             hazard: None,

@@ -38,7 +38,8 @@ impl Rebuild {
     /// Does about `fuel` nanoseconds of real work, and says whether the scenario is ready.
     pub fn step(&mut self, fuel: u64) -> bool {
         if self.outcome.is_none() && self.run.step(fuel) {
-            let (trace, log) = (self.run.snapshot(), self.run.take_work_log());
+            let trace = self.run.snapshot();
+            let log = self.run.take_work_log();
             match self.draft.take() {
                 Some(draft) => self.outcome = Some(draft.settle(&trace, &log.written)),
                 None => {

@@ -74,7 +74,8 @@ impl Subject {
     /// An empty plan gives the replay.
     pub fn predict(&self, plan: &Plan) -> Result<Prediction, WhatIfError> {
         let mut hardware = self.hardware.clone();
-        let (mut changed, mut idle) = (None, Vec::new());
+        let mut changed = None;
+        let mut idle = Vec::new();
         if !plan.changes.is_empty() || plan.link.is_some() {
             let workload = changed.insert(self.workload.clone());
             if let Some(other) = &plan.link {

@@ -42,7 +42,8 @@ impl<'a> Part<'a> {
         let mut calls = capture.calls[calls].to_vec();
         let first = calls.first().map_or(0, |call| call.issued.start);
         let operations = &capture.operations[first..calls.last().map_or(0, |call| call.issued.end)];
-        let (mut streams, mut devices) = (Vec::new(), Vec::new());
+        let mut streams = Vec::new();
+        let mut devices = Vec::new();
         let mut renumbered = vec![None; capture.streams.len()];
         let mut number = |id: StreamId| {
             *renumbered[id as usize].get_or_insert_with(|| {

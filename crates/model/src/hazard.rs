@@ -188,7 +188,8 @@ impl RaceOrders {
 impl Outputs {
     /// What the list covers, in a sentence or two.
     pub fn summary(&self) -> String {
-        let (count, granularity) = (self.outputs.len(), self.options.granularity);
+        let count = self.outputs.len();
+        let granularity = self.options.granularity;
         let outputs = if count == 1 { "output" } else { "outputs" };
         let extent = match &self.bound {
             None => format!("{count} possible {outputs}: the list is complete at {granularity} granularity."),

@@ -187,7 +187,8 @@ mod tests {
             let assessment = Assessment { layouts, ..Assessment::default() };
             Reply { id: 1, news: News::Shown { trace: Box::new(trace), assessment, is_last: true } }
         };
-        let (mut inbox, mut received) = (Inbox::default(), Vec::new());
+        let mut inbox = Inbox::default();
+        let mut received = Vec::new();
         shown().send(|message| received.push(inbox.receive(message).unwrap()));
         // The ranges and the bars of each layout take three messages each.
         assert_eq!(received.len(), 10);

@@ -39,7 +39,8 @@ struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     fn new(text: &'a str) -> Self {
-        let (mut list, mut rest) = (Vec::new(), text.trim_start());
+        let mut list = Vec::new();
+        let mut rest = text.trim_start();
         while let Some(first) = rest.chars().next() {
             let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
             let (class, length) = match first {
@@ -60,14 +61,16 @@ impl<'a> Tokens<'a> {
     /// The bytes of up to `count` tokens or whole brackets, from the token `first` on.
     fn stretch(&self, first: usize, mut count: usize) -> Range<usize> {
         let start = self.list[first].1.start;
-        let (mut end, mut depth) = (start, 0);
+        let mut end = start;
+        let mut depth = 0;
         for (class, bytes) in &self.list[first..] {
             depth += i32::from(*class == Class::Opener) - i32::from(*class == Class::Closer);
             if depth < 0 || count == 0 {
                 break;
             }
             if depth == 0 {
-                (end, count) = (bytes.end, count - 1);
+                end = bytes.end;
+                count -= 1;
             }
         }
         start..end
@@ -82,12 +85,15 @@ impl<'a> Tokens<'a> {
 
 /// One small change, which may bring in a part of `donor`.
 pub fn mutate(text: &str, donor: &str, seed: u64) -> String {
-    let (dice, own, other) = (&mut Dice(seed), Tokens::new(text), Tokens::new(donor));
+    let dice = &mut Dice(seed);
+    let own = Tokens::new(text);
+    let other = Tokens::new(donor);
     if own.list.is_empty() || other.list.is_empty() {
         return format!("{text}{donor}");
     }
     let at = dice.below(own.list.len());
-    let (class, one) = (own.list[at].0, own.stretch(at, 1));
+    let class = own.list[at].0;
+    let one = own.stretch(at, 1);
     let before = one.start..one.start;
     let any_of = |words: &'static str, dice: &mut Dice| dice.pick(&words.split(' ').collect::<Vec<_>>());
     let (place, new) = match dice.below(10) {

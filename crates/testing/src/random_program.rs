@@ -223,7 +223,8 @@ impl Writer {
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let (place, value) = (self.place(), self.value(2));
+        let place = self.place();
+        let value = self.value(2);
         match self.dice.below(if depth == 0 { 10 } else { 18 }) {
             0..=2 => format!("{place} {} {value};", self.dice.pick(&["=", "=", "^=", "|=", "&="])),
             3 => match self.dice.below(5) {

@@ -9,7 +9,8 @@ use streamlanes_protocol::{JobId, News};
 
 impl Engine {
     pub(crate) fn begin_debugging(&mut self, id: JobId, job: &Job, question: Question) {
-        (self.id, self.task) = (id, None);
+        self.id = id;
+        self.task = None;
         let known = self.debugger.take().filter(|debugger| debugger.job() == job);
         match known.map_or_else(|| Debugger::new(job), Ok) {
             Ok(debugger) => self.task = Some(Task::Debugging(debugger.ask(question))),

@@ -84,11 +84,13 @@ impl Engine {
             }
             Request::Debug { id, job, question } => self.begin_debugging(id, &job, question),
             Request::Key { id, lesson } => {
-                (self.id, self.task) = (id, None);
+                self.id = id;
+                self.task = None;
                 self.reply(marking::key(&lesson));
             }
             Request::Mark { id, lesson, answers } => {
-                (self.id, self.task) = (id, None);
+                self.id = id;
+                self.task = None;
                 self.reply(marking::marks(&lesson, &answers));
             }
             Request::Stop => {

@@ -49,7 +49,8 @@ struct TableEntry(u32);
 
 fn instantiate(module: &[u8]) -> Result<TableEntry, JsValue> {
     let table: Table = wasm_bindgen::function_table().unchecked_into();
-    let (imports, engine) = (Object::new(), Object::new());
+    let imports = Object::new();
+    let engine = Object::new();
     let serve = table.get((streamlanes_vm::serve as *const ()).addr() as u32)?;
     Reflect::set(&engine, &"memory".into(), &wasm_bindgen::memory())?;
     Reflect::set(&engine, &"serve".into(), &serve)?;

@@ -36,7 +36,8 @@ pub fn transfer(form: &mut Form, scenario: &Scenario, step: &Step, labels: &[&st
 
 /// How much a copy, memset or prefetch moves, and in which kind of host memory.
 pub fn size_fields(form: &mut Form, scenario: &Scenario, step: &Step) {
-    let (id, extents) = (step.id, scenario.extents(&step.action));
+    let id = step.id;
+    let extents = scenario.extents(&step.action);
     let label =
         if scenario.group_of(id).and_then(Step::chunks).is_some() { "Size, all chunks" } else { "Size" };
     let resize = move |scenario: &mut Scenario, size| scenario.resize_step(id, size);
@@ -60,8 +61,8 @@ pub fn fields(form: &mut Form, scenario: &Scenario, id: StepId, index: usize, re
         form.line_break();
         let choose = in_region(id, index, |region, buffer| *region = Region::from(buffer));
         form.choice(label, region.buffer, buffer_options(scenario), choose).half();
-        let (is_part, whole) =
-            (region.offset.0 > 0 || region.size.is_some(), Size(scenario.bytes_in(region)));
+        let is_part = region.offset.0 > 0 || region.size.is_some();
+        let whole = Size(scenario.bytes_in(region));
         let set_extent = in_region(id, index, move |region, (is_part, uncut): (bool, bool)| {
             (region.offset, region.size) =
                 if is_part { (region.offset, Some(whole)) } else { (Size(0), None) };

@@ -75,5 +75,6 @@ fn merge(form: &mut Form, fields: Vec<Field>) {
         })
     };
     let field = form.edit(&first.label, value, control, change).placeholder(MIXED);
-    (field.is_half, field.is_work) = (first.is_half, first.is_work);
+    field.is_half = first.is_half;
+    field.is_work = first.is_work;
 }

@@ -31,7 +31,8 @@ fn each_mistake_is_found_at_its_line_and_its_repair_is_clean() {
     let programs = programs("findings");
     assert!(programs.len() >= 55);
     for path in programs {
-        let (text, findings) = (std::fs::read_to_string(&path).unwrap(), findings(&path));
+        let text = std::fs::read_to_string(&path).unwrap();
+        let findings = findings(&path);
         let (claim, kind) = text.lines().nth(1).and_then(|line| line.split_once(": ")).unwrap();
         let holds = if claim == "// finding" {
             let here = 1 + text.lines().position(|line| line.ends_with("// here")).unwrap();

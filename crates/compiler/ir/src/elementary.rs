@@ -39,7 +39,8 @@ pub fn series(function: Math, x: f32) -> f32 {
 #[inline(always)]
 pub fn multiply_add(a: f32, b: f32, c: f32) -> f32 {
     // The product of two floats is an exact double. Rounding the sum to an odd double keeps the second rounding right.
-    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
+    let product = f64::from(a) * f64::from(b);
+    let addend = f64::from(c);
     let sum = product + addend;
     let added = sum - product;
     let error = (product - (sum - added)) + (addend - added);
@@ -86,7 +87,9 @@ fn polynomial<const TERMS: usize>(x: f64, coefficients: [f64; TERMS]) -> f64 {
 
 /// `1 / first!`, `1 / (first + step)!` and so on.
 const fn inverse_factorials<const TERMS: usize>(first: usize, step: usize) -> [f64; TERMS] {
-    let (mut terms, mut factorial, mut n) = ([1.0; TERMS], 1.0, 1);
+    let mut terms = [1.0; TERMS];
+    let mut factorial = 1.0;
+    let mut n = 1;
     while n <= first + (TERMS - 1) * step {
         factorial *= n as f64;
         if (n - first).is_multiple_of(step) {
@@ -108,7 +111,8 @@ mod tests {
         let ties = (1..200_000).map(|n| [spread(n), spread(n * 7), spread(n * 13)]);
         let twice_rounded = [1.0 + 2_f32.powi(-12), 1.0 + 2_f32.powi(-12), 2_f32.powi(-60)];
         for [a, b, c] in ties.chain([twice_rounded]) {
-            let (found, exact) = (multiply_add(a, b, c), libm::fmaf(a, b, c));
+            let found = multiply_add(a, b, c);
+            let exact = libm::fmaf(a, b, c);
             assert!(found.to_bits() == exact.to_bits() || found.is_nan() && exact.is_nan(), "{a} {b} {c}");
         }
     }

@@ -83,8 +83,10 @@ pub fn binary(operator: BinaryOp, ty: Type, left: u64, right: u64) -> Option<u64
     use BinaryOp::*;
     macro_rules! integer {
         ($unsigned:ty, $signed:ty) => {{
-            let (a, b) = (left as $unsigned, right as $unsigned);
-            let (signed_a, signed_b) = (a as $signed, b as $signed);
+            let a = left as $unsigned;
+            let b = right as $unsigned;
+            let signed_a = a as $signed;
+            let signed_b = b as $signed;
             u64::from(match operator {
                 Divide | DivideUnsigned | Remainder | RemainderUnsigned if b == 0 => return None,
                 Add => a.wrapping_add(b),
@@ -111,7 +113,8 @@ pub fn binary(operator: BinaryOp, ty: Type, left: u64, right: u64) -> Option<u64
     }
     macro_rules! float {
         ($read:path, $write:path, $remainder:path) => {{
-            let (a, b) = ($read(left), $read(right));
+            let a = $read(left);
+            let b = $read(right);
             match operator {
                 Add => $write(a + b),
                 Subtract => $write(a - b),

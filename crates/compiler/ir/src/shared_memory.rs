@@ -15,7 +15,8 @@ pub struct SharedMemory {
 impl Program {
     /// Of a kernel and all that it may call.
     pub fn shared_memory(&self, kernel: FunctionId) -> SharedMemory {
-        let (mut variables, mut static_bytes) = (Vec::new(), 0_u64);
+        let mut variables = Vec::new();
+        let mut static_bytes = 0_u64;
         for id in self.shared_variables(kernel) {
             let global = &self.globals[id.index()];
             let start = static_bytes.next_multiple_of(global.align.max(1).into());
@@ -29,7 +30,9 @@ impl Program {
     }
 
     fn shared_variables(&self, kernel: FunctionId) -> BTreeSet<GlobalId> {
-        let (mut seen, mut waiting, mut variables) = (BTreeSet::new(), vec![kernel], BTreeSet::new());
+        let mut seen = BTreeSet::new();
+        let mut waiting = vec![kernel];
+        let mut variables = BTreeSet::new();
         let mut calls_pointers = false;
         while let Some(function) = waiting.pop() {
             if !seen.insert(function) {

@@ -206,9 +206,12 @@ impl Compiler {
         let origin = self.user_place();
         let origin = mem::replace(&mut self.context.origin, origin);
         let back = self.here();
-        (self.at, self.scope) = (source.at, source.scope);
+        self.at = source.at;
+        self.scope = source.scope;
         let result = self.with_angle(Angle::Nothing, |this| this.nested(work));
-        (self.at, self.scope, self.context.origin) = (back.at, back.scope, origin);
+        self.at = back.at;
+        self.scope = back.scope;
+        self.context.origin = origin;
         result
     }
 
@@ -219,7 +222,9 @@ impl Compiler {
         let open_classes = mem::take(&mut self.open_classes);
         let postponed = mem::take(&mut self.postponed);
         let result = self.elsewhere(source, work);
-        (self.context, self.open_classes, self.postponed) = (context, open_classes, postponed);
+        self.context = context;
+        self.open_classes = open_classes;
+        self.postponed = postponed;
         result
     }
 
@@ -253,7 +258,8 @@ impl Compiler {
     pub fn lookahead<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let back = self.here();
         let result = work(self);
-        (self.at, self.scope) = (back.at, back.scope);
+        self.at = back.at;
+        self.scope = back.scope;
         result
     }
 

@@ -151,8 +151,8 @@ impl Evaluator<'_> {
                 self.on_device.ok_or_else(|| refuse("it differs between host and device"))?.into()
             }
             Kind::Load(object) => {
-                let (address, memory) =
-                    (self.value(object)?, self.compiler.memory_type(value.ty).unwrap_or(MemoryType::I64));
+                let address = self.value(object)?;
+                let memory = self.compiler.memory_type(value.ty).unwrap_or(MemoryType::I64);
                 let mut bytes = self.read(address, memory.size().into(), object)?;
                 bytes.resize(8, 0);
                 eval::extend(memory, u64::from_le_bytes(bytes.try_into().unwrap_or_default()))
@@ -160,12 +160,13 @@ impl Evaluator<'_> {
             Kind::Offset(operand, bytes) => self.value(operand)?.wrapping_add(*bytes as u64),
             Kind::BitField(unit, _) => self.value(unit)?,
             Kind::Unary(operator, operand) => {
-                let (from, to) =
-                    (self.compiler.register_type(operand.ty), self.compiler.register_type(value.ty));
+                let from = self.compiler.register_type(operand.ty);
+                let to = self.compiler.register_type(value.ty);
                 eval::unary(*operator, from, to, self.value(operand)?)
             }
             Kind::Binary { operator, left, right, swapped } => {
-                let (first, second) = (self.value(left)?, self.value(right)?);
+                let first = self.value(left)?;
+                let second = self.value(right)?;
                 let (first, second) = if *swapped { (second, first) } else { (first, second) };
                 let keeps_addresses =
                     matches!(operator, BinaryOp::Add | BinaryOp::Subtract) || value.ty == Type::BOOL;
@@ -180,7 +181,8 @@ impl Evaluator<'_> {
                 self.value(rest)?
             }
             Kind::Assign { target, value } => {
-                let (bits, address) = (self.value(value)?, self.value(target)?);
+                let bits = self.value(value)?;
+                let address = self.value(target)?;
                 self.store(address, bits, value).map(|()| address)?
             }
             Kind::Call(call) => self.call(call, 0, value)?,
@@ -352,7 +354,8 @@ impl Evaluator<'_> {
 
     /// Built-in functions of numbers are folded too, as g++ folds `sqrt(2.0)`.
     fn may_call(&self, function: FunctionId) -> bool {
-        let (compiler, function) = (&self.compiler, &self.compiler[function]);
+        let compiler = &self.compiler;
+        let function = &self.compiler[function];
         let is_math = compiler.tokens[function.at].built_in
             && function.class.is_none()
             && !function.signature.parameters.is_empty()

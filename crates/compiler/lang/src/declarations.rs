@@ -50,7 +50,9 @@ impl Compiler {
 
     /// In a file with no `main`, the first statement at the top level, as a slide would have it.
     fn snippet_statement(&self) -> Option<Pos> {
-        let (mut at, mut first, mut starts_declaration) = (self.at, None, true);
+        let mut at = self.at;
+        let mut first = None;
+        let mut starts_declaration = true;
         while self.tokens[at].lexeme != Lexeme::End {
             if self.is_named(at, "main") {
                 return None;

@@ -128,7 +128,8 @@ impl Compiler {
     }
 
     fn unary_expression(&mut self) -> Result<Expr> {
-        let (at, word) = (self.at, self.word());
+        let at = self.at;
+        let word = self.word();
         match word {
             "+" | "-" | "!" | "~" | "*" | "&" | "++" | "--" => {
                 self.advance();
@@ -203,12 +204,14 @@ impl Compiler {
 
     /// `(pattern op ...)`, `(... op pattern)`, or either with an initial value on the other side.
     fn fold_expression(&mut self, dots: Pos) -> Result<Expr> {
-        let (open, close) = (self.at, self.tokens[self.at].closer);
+        let open = self.at;
+        let close = self.tokens[self.at].closer;
         let operator_at = if dots + 1 == close { dots - 1 } else { dots + 1 };
         let is_shift = self.tokens[operator_at].joined || self.tokens[operator_at - 1].joined;
         let (operator, width) = if is_shift { (">>", 2) } else { (self.word_at(operator_at), 1) };
         let sides = [(open + 1, dots.saturating_sub(width)), (dots + 1 + width, close)];
-        let (mut operands, mut folds_left) = (Vec::new(), false);
+        let mut operands = Vec::new();
+        let mut folds_left = false;
         for (start, end) in sides.into_iter().filter(|side| side.0 < side.1) {
             let scopes = self.expansion_scopes(start, end)?;
             folds_left |= scopes.is_some() && start > dots;

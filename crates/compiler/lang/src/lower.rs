@@ -99,7 +99,10 @@ impl Compiler {
     /// Writes the function that runs the initializers of globals, then `main`, then `exit`.
     fn write_entry(&mut self, main: FunctionId) -> Result<FunctionId> {
         let Function { at, home, unit, .. } = self[main];
-        (self.at, self.scope, self.global, self.unit) = (at, home, home, unit);
+        self.at = at;
+        self.scope = home;
+        self.global = home;
+        self.unit = unit;
         let text = self.pointer_to(Type::CHAR);
         let signature = Signature {
             result: Type::INT,
@@ -223,8 +226,9 @@ impl Linker<'_> {
     /// Finds the errors in the user's functions that nothing calls, and gives the program without them.
     fn check_the_rest(mut self) -> ir::Program {
         let program = &self.program;
-        let (functions, globals, externs) =
-            (program.functions.len(), program.globals.len(), program.externs.len());
+        let functions = program.functions.len();
+        let globals = program.globals.len();
+        let externs = program.externs.len();
         self.is_checking = true;
         for id in self.compiler.function_ids() {
             let Function { attributes, at, unit, is_needed, ref body, ref instance_of, .. } =

@@ -47,12 +47,15 @@ impl Prelude {
         options: &Options,
     ) -> Compiler {
         let Preprocessor { interner, files: file_infos, diagnostics, .. } = preprocessor;
-        let (files, options) = (files(&file_infos), options.clone());
+        let files = files(&file_infos);
+        let options = options.clone();
         let Some(mut compiler) = passes.first_mut().and_then(|(unit, text)| self.resume(*unit, text)) else {
             return Compiler::new(interner, files, diagnostics, options);
         };
-        (compiler.interner, compiler.files) = (interner, files);
-        (compiler.diagnostics, compiler.options) = (diagnostics, options);
+        compiler.interner = interner;
+        compiler.files = files;
+        compiler.diagnostics = diagnostics;
+        compiler.options = options;
         compiler
     }
 

@@ -82,7 +82,8 @@ impl Compiler {
                 this.skip();
             }
             while this.label()? {}
-            let (start, earlier) = (this.at, this.context.body.statements.len());
+            let start = this.at;
+            let earlier = this.context.body.statements.len();
             let parsed = match this.word() {
                 "{" => this.emit_scoped(Self::braced_statements),
                 "}" if this.word_at(this.at - 1) == ":" => Ok(()),
@@ -175,7 +176,8 @@ impl Compiler {
     }
 
     fn jump(&mut self) -> Result<()> {
-        let (word, at) = (self.word(), self.advance());
+        let word = self.word();
+        let at = self.advance();
         let body = &self.context.body;
         let statement = match word {
             "break" if body.loops > 0 || !body.switches.is_empty() => Stmt::Break,

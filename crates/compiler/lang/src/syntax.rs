@@ -100,10 +100,12 @@ impl Compiler {
         let Some(notes) = &mut self.notes else { return };
         let values = notes.parsed.iter().rev().filter(|parsed| parsed.tokens.start >= brackets.start);
         // The outermost ones: each ends where the one after it has not begun.
-        let (mut count, mut limit) = (0, brackets.end);
+        let mut count = 0;
+        let mut limit = brackets.end;
         for value in values {
             if value.tokens.end <= limit {
-                (count, limit) = (count + 1, value.tokens.start);
+                count += 1;
+                limit = value.tokens.start;
             }
         }
         notes.launch = (if let Kind::Function(kernel) = kernel.kind { Some(kernel) } else { None }, count);

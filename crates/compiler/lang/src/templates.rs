@@ -98,7 +98,8 @@ impl Compiler {
         }
         if self.word() == "using" {
             self.advance();
-            let (name, source) = (self.tokens[self.at].symbol, Source { at: self.at, ..pattern.source });
+            let name = self.tokens[self.at].symbol;
+            let source = Source { at: self.at, ..pattern.source };
             self.declare_template(name, TemplateKind::Alias, Pattern { source, ..pattern }, true)?;
             self.at = self.find_stop(self.at, &[]);
             return self.expect(";");
@@ -167,7 +168,8 @@ impl Compiler {
     fn partial(&mut self, pattern: Pattern) -> Result<(TemplateId, Partial)> {
         let mut qualifier = None;
         loop {
-            let (at, name) = (self.at, self.identifier()?);
+            let at = self.at;
+            let name = self.identifier()?;
             let found = qualifier.map_or_else(|| self.lookup(name), |scope| self.lookup_in(scope, name));
             match found[..] {
                 [Entity::Template(template)] if self.word() == "<" => {
@@ -252,7 +254,8 @@ impl Compiler {
         pattern: Pattern,
         is_definition: bool,
     ) -> Result<()> {
-        let (home, at) = (self.home(), pattern.source.at);
+        let home = self.home();
+        let at = pattern.source.at;
         let template = match self.bindings(home, name).last() {
             Some(&Binding { entity: Entity::Template(earlier), at: first, .. })
                 if self[earlier].kind == kind =>
@@ -275,7 +278,8 @@ impl Compiler {
     }
 
     pub fn add_function_template(&mut self, function: Function, pattern: Pattern) -> TemplateId {
-        let (name, home) = (function.name, function.home);
+        let name = function.name;
+        let home = function.home;
         let kind = TemplateKind::Function(self.add_function(function));
         self.new_template(name, home, kind, pattern)
     }
@@ -309,7 +313,8 @@ impl Compiler {
     /// Constraints are not compared, so two declarations that both have a body are never the same.
     fn redeclares(&self, old: TemplateId, pattern: &Pattern, new: &Function, has_body: bool) -> bool {
         let TemplateKind::Function(function) = self[old].kind else { return false };
-        let (before, now) = (&self[old].declaration.parameters, &pattern.parameters);
+        let before = &self[old].declaration.parameters;
+        let now = &pattern.parameters;
         let kind =
             |parameter: &TemplateParameter| (std::mem::discriminant(&parameter.kind), parameter.is_pack);
         let is_opaque = |ty: Type| self.type_contains(ty, &|shape| *shape == Shape::Dependent);
@@ -327,8 +332,8 @@ impl Compiler {
     }
 
     pub fn no_such_member(&self, function: &Function) -> Error {
-        let (owner, name) =
-            (self.scope_name(function.home), self.text(function.name).trim_matches(['(', ')']));
+        let owner = self.scope_name(function.home);
+        let name = self.text(function.name).trim_matches(['(', ')']);
         error!(function.at, "`{owner}` declares no `{name}` with these parameters")
     }
 

@@ -79,7 +79,8 @@ impl Compiler {
                 TokenKind::End => continue,
             };
             let word = if lexeme == Lexeme::Word { word } else { "" };
-            let (symbol, span) = (token.text, token.span);
+            let symbol = token.text;
+            let span = token.span;
             let token = Token { lexeme, word, symbol, span, built_in, joined: false, closer: 0 };
             if word == ">>" {
                 let half = Token { word: ">", symbol: greater, ..token };

@@ -31,7 +31,8 @@ fn split_within(facts: &Facts, value: Operand, depth: u32) -> Option<(Term, i64)
             (term, distance.wrapping_add(bits as i64))
         }
         Operation::Binary(BinaryOp::Add, left, right) => {
-            let ((left, first), (right, second)) = (part(left), part(right));
+            let (left, first) = part(left);
+            let (right, second) = part(right);
             (Term::Binary(BinaryOp::Add, Box::new([left, right])), first.wrapping_add(second))
         }
         Operation::Binary(operator @ (BinaryOp::Multiply | BinaryOp::ShiftLeft), left, right) => {

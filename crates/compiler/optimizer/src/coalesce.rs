@@ -72,7 +72,8 @@ pub fn recompute_late(function: &mut Function) {
     }
     let step = |instruction: &Instruction| {
         let (carrier, next) = register_move(instruction)?;
-        let (old, step) = (merged_from[carrier.index()]?, definitions[next.index()]?);
+        let old = merged_from[carrier.index()]?;
+        let step = definitions[next.index()]?;
         let mut is_fit = matches!(step, Operation::Binary(..)) && !is_costly(step);
         // Reading another variable so late would only make that one clash instead.
         let is_variable = |read: Register| matches!(definitions[read.index()], Some(Operation::Move(_)));

@@ -66,7 +66,8 @@ impl Inliner {
         let size_before = size(function);
         let mut caller_size = size_before;
         // The new index of each old block's first part, and of its last, which has its terminator.
-        let (mut starts, mut ends) = (Vec::new(), Vec::new());
+        let mut starts = Vec::new();
+        let mut ends = Vec::new();
         for (block, depth) in std::mem::take(&mut function.blocks).into_iter().zip(depths) {
             starts.push(block_id(function.blocks.len()));
             let mut part = Vec::new();

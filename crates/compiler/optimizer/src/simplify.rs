@@ -227,7 +227,8 @@ impl Simplifier<'_> {
             && let Some((rest, distance)) = address::split(&self.facts(), *address)
             && let Some(sum) = offset.checked_add(distance).filter(|&sum| i32::try_from(sum).is_ok())
         {
-            (*address, *offset) = (self.compute(rest), sum);
+            *address = self.compute(rest);
+            *offset = sum;
         }
     }
 

@@ -58,7 +58,8 @@ pub fn thread_jumps(function: &mut Function) -> bool {
 
 /// Where block `index` goes when it is entered from `earlier`, if that is certain.
 fn outcome(function: &Function, earlier: usize, index: usize) -> Option<BlockId> {
-    let (source, block) = (&function.blocks[earlier], &function.blocks[index]);
+    let source = &function.blocks[earlier];
+    let block = &function.blocks[index];
     // The latest entry for a register counts.
     let mut values: Vec<(Register, Option<u64>)> = Vec::new();
     let value_of = |values: &[(Register, Option<u64>)], operand| match operand {

@@ -75,7 +75,8 @@ fn join_neighbours(function: &mut Function) {
     let mut last = 0;
     for index in 1..counts.len() {
         let (before, after) = function.blocks.split_at_mut(index);
-        let (first, second) = (&mut before[last], &mut after[0]);
+        let first = &mut before[last];
+        let second = &mut after[0];
         if counts[index] == 1 && first.terminator == Terminator::Jump(block_id(index)) {
             first.instructions.append(&mut second.instructions);
             first.terminator = std::mem::replace(&mut second.terminator, Terminator::Unreachable);
@@ -105,7 +106,8 @@ fn skip_empty_blocks(function: &mut Function, preheaders: Preheaders) {
         }
     }
     for block in &mut function.blocks {
-        let (mut first, mut all_alike) = (None, true);
+        let mut first = None;
+        let mut all_alike = true;
         block.terminator.for_each_successor_mut(|target| {
             *target = destinations[target.index()];
             all_alike &= *first.get_or_insert(*target) == *target;

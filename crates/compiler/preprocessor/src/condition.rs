@@ -101,7 +101,8 @@ impl<'a> Parser<'a> {
             let level = OPERATORS.iter().position(|level| level.contains(&operator));
             let Some(level) = level.filter(|&level| level >= loosest) else { break };
             self.advance();
-            let (span, holds) = (self.last, left.bits != 0);
+            let span = self.last;
+            let holds = left.bits != 0;
             left = if operator == "?" {
                 let yes = self.expression(0, live && holds)?;
                 self.expect(":")?;
@@ -156,7 +157,8 @@ fn apply(operator: &str, left: Value, right: Value) -> Option<Value> {
     let widen = |value: Value, unsigned| {
         if unsigned { i128::from(value.bits) } else { i128::from(value.bits as i64) }
     };
-    let (a, b) = (widen(left, unsigned), widen(right, unsigned));
+    let a = widen(left, unsigned);
+    let b = widen(right, unsigned);
     let number = |value: i128| Value { bits: value as u64, unsigned };
     let shifted = |value: i128| Value { bits: value as u64, ..left };
     Some(match operator {

@@ -120,7 +120,8 @@ impl Pass<'_, '_> {
     /// Moves on to the directive that ends the current branch.
     fn skip_branch(&mut self) {
         let Some(file) = self.files.last_mut() else { return };
-        let (pieces, directives) = (&file.lexed.pieces, &file.lexed.directives);
+        let pieces = &file.lexed.pieces;
+        let directives = &file.lexed.directives;
         let mut depth = 0;
         let ends_branch = |&start: &usize| {
             let name = pieces.get(start + 1).filter(|name| !name.starts_line);

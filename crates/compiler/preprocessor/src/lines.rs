@@ -54,7 +54,8 @@ impl Position {
         while let Some(&joint) = source.joints.get(self.joints_passed).filter(|&&joint| joint <= to) {
             self.count(source, joint);
             self.joints_passed += 1;
-            (self.line, self.column) = (self.line + 1, 1);
+            self.line += 1;
+            self.column = 1;
         }
         self.count(source, to);
     }

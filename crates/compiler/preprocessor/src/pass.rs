@@ -106,7 +106,8 @@ impl<'p, 'a> Pass<'p, 'a> {
         self.macros.clone_from(&start.macros);
         self.included_once.clone_from(&start.included_once);
         self.guards.clone_from(&start.guards);
-        (self.used_cuda_arch, self.tokens_handled) = (start.used_cuda_arch, start.tokens_handled);
+        self.used_cuda_arch = start.used_cuda_arch;
+        self.tokens_handled = start.tokens_handled;
         self.shared.tokens_given += start.tokens.len();
     }
 

@@ -41,7 +41,8 @@ impl Pass<'_, '_> {
         let mut pasting = false;
         while let Some(&first) = body.first().filter(|_| !self.stopped) {
             if first.text == self.shared.known.paste {
-                (pasting, body) = (true, &body[1..]);
+                pasting = true;
+                body = &body[1..];
                 continue;
             }
             let start = output.len();
@@ -146,7 +147,8 @@ impl Pass<'_, '_> {
 
     /// Joins the piece at `index` to the one before it.
     fn paste(&mut self, output: &mut Vec<Piece>, index: usize, span: Span) {
-        let (left, right) = (output[index - 1], Piece { space_before: false, ..output[index] });
+        let left = output[index - 1];
+        let right = Piece { space_before: false, ..output[index] };
         let text = spell(&[left, right], &self.shared.interner);
         match self.lex_at(&text, span, left.built_in && right.built_in)[..] {
             [joined] => {
@@ -158,7 +160,8 @@ impl Pass<'_, '_> {
                 output[index] = right;
             }
             _ => {
-                let (left, right) = (self.text(&left), self.text(&right));
+                let left = self.text(&left);
+                let right = self.text(&right);
                 self.error(span, format!("`##` cannot join `{left}` and `{right}` into one token"));
             }
         }

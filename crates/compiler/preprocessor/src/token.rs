@@ -48,7 +48,8 @@ impl Interner {
 
     /// Makes the symbols so far cost nothing to clone.
     pub fn share(&mut self) {
-        let (shared, own) = (Rc::make_mut(&mut self.shared), std::mem::take(&mut self.own));
+        let shared = Rc::make_mut(&mut self.shared);
+        let own = std::mem::take(&mut self.own);
         shared.by_text.extend(own.by_text);
         shared.texts.extend(own.texts);
     }

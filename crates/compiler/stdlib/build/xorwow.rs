@@ -22,13 +22,17 @@ fn feedback() -> Polynomial {
     let states = std::iter::successors(Some([1, 2, 3, 4, 5]), |&state| Some(step(state)));
     let bits: Vec<bool> = states.map(|state| state[4] & 1 == 1).take(2 * DEGREE).collect();
     let mut taps: [bool; DEGREE + 1] = array::from_fn(|power| power == 0);
-    let (mut earlier, mut length, mut shift) = (taps, 0, 1);
+    let mut earlier = taps;
+    let mut length = 0;
+    let mut shift = 1;
     for at in 0..bits.len() {
         if (0..=length).fold(false, |sum, back| sum ^ (taps[back] & bits[at - back])) {
             let before = taps;
             taps.iter_mut().skip(shift).zip(earlier).for_each(|(tap, old)| *tap ^= old);
             if 2 * length <= at {
-                (earlier, length, shift) = (before, at + 1 - length, 0);
+                earlier = before;
+                length = at + 1 - length;
+                shift = 0;
             }
         }
         shift += 1;

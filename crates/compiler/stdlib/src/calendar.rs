@@ -41,7 +41,8 @@ fn load(call: &mut Call, address: u64) -> Result<Option<DateTime<Utc>>, Fault> {
 }
 
 fn store(call: &mut Call, address: u64, time: DateTime<Utc>) -> Result<(), Fault> {
-    let (year, weekday) = ((time.year() - 1900) as u32, time.weekday().num_days_from_sunday());
+    let year = (time.year() - 1900) as u32;
+    let weekday = time.weekday().num_days_from_sunday();
     let fields: [u32; FIELDS] = [
         time.second(),
         time.minute(),

@@ -30,7 +30,8 @@ pub const FUNCTIONS: &[Function] = &[
         value.map_or(Ok(0), |value| call.lend_string(&value))
     }),
     ("setenv", 200, |call| {
-        let (name, value) = (call.string(0)?, call.string(1)?);
+        let name = call.string(0)?;
+        let value = call.string(1)?;
         let kept = call.int(2) == 0 && call.library.environment.get(&name).is_some();
         if kept { Ok(0) } else { set(call, &name, Some(&value)) }
     }),

@@ -45,7 +45,8 @@ pub struct Stream {
 
 impl Stream {
     fn new(target: Target, mode: &[u8]) -> Self {
-        let (reads, both) = (mode.starts_with(b"r"), mode.contains(&b'+'));
+        let reads = mode.starts_with(b"r");
+        let both = mode.contains(&b'+');
         let appends = mode.starts_with(b"a");
         Self {
             target,
@@ -169,8 +170,9 @@ impl Files {
             return Vec::from_iter(open).into_iter().try_for_each(|handle| self.flush(handle));
         }
         let stream = self.stream(handle)?;
-        let (pending, appends, position) =
-            (std::mem::take(&mut stream.pending), stream.appends, stream.position);
+        let pending = std::mem::take(&mut stream.pending);
+        let appends = stream.appends;
+        let position = stream.position;
         if let (Target::File(file), false) = (stream.target, pending.is_empty()) {
             let start = if appends { self.contents[file].len() } else { position - pending.len() };
             let stored = self.store(file, start, &pending);
@@ -231,8 +233,8 @@ impl Files {
     pub fn unread(&mut self, handle: u64) -> Result<&[u8], Fault> {
         let stream = self.settled(handle)?;
         stream.failed |= !stream.readable;
-        let (target, position) =
-            (if stream.readable { stream.target } else { Target::Nothing }, stream.position);
+        let target = if stream.readable { stream.target } else { Target::Nothing };
+        let position = stream.position;
         self.reads_input |= target == Target::Input;
         Ok(self.data(target).get(position..).unwrap_or_default())
     }
@@ -286,7 +288,8 @@ impl Files {
 
     /// Gives the position after the data.
     fn store(&mut self, file: usize, position: usize, data: &[u8]) -> Result<usize, Errno> {
-        let (contents, end) = (&mut self.contents[file], position + data.len());
+        let contents = &mut self.contents[file];
+        let end = position + data.len();
         let growth = end.saturating_sub(contents.len());
         if self.disk_used + growth > DISK_BYTES {
             return Err(Errno::NoSpace);

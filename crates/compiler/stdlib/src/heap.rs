@@ -110,7 +110,8 @@ fn size_of_block(call: &Call, address: u64) -> Outcome {
 }
 
 fn realloc(call: &mut Call) -> Outcome {
-    let (old, bytes) = (call.argument(0), call.argument(1));
+    let old = call.argument(0);
+    let bytes = call.argument(1);
     if old == 0 {
         return malloc(call, bytes);
     }
@@ -138,8 +139,9 @@ fn mmap(call: &mut Call) -> Outcome {
 
 /// Unmapping a part of a block succeeds, and leaves it readable.
 fn munmap(call: &mut Call) -> Outcome {
-    let (address, bytes) = (call.argument(0), call.argument(1));
-    if address % PAGE != 0 || bytes == 0 {
+    let address = call.argument(0);
+    let bytes = call.argument(1);
+    if !address.is_multiple_of(PAGE) || bytes == 0 {
         return call.fail(Errno::Invalid, FAILED);
     }
     if matches!(call.library.heap.blocks.get(&address), Some(&(Origin::Mmap, whole)) if bytes > whole - PAGE)

@@ -188,7 +188,8 @@ impl Conversion {
 
     fn integer(&self, slot: u64) -> Field {
         let unused = 64 - 8 * self.integer_bytes;
-        let (signed, unsigned) = ((slot << unused) as i64 >> unused, slot << unused >> unused);
+        let signed = (slot << unused) as i64 >> unused;
+        let unsigned = slot << unused >> unused;
         let marked = |prefix| if self.alternate && unsigned != 0 { prefix } else { "" };
         let (prefix, digits) = match self.letter {
             b'd' | b'i' => (self.sign(signed < 0), signed.unsigned_abs().to_string()),

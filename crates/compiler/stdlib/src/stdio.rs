@@ -35,7 +35,8 @@ pub const FUNCTIONS: &[Function] = &[
     ("ferror", 3, |call| Ok(call.library.files.stream(call.argument(0))?.failed.into())),
     ("clearerr", 3, |call| {
         let stream = call.library.files.stream(call.argument(0))?;
-        (stream.at_end, stream.failed) = (false, false);
+        stream.at_end = false;
+        stream.failed = false;
         Ok(0)
     }),
     ("fgetc", 3, |call| {
@@ -72,7 +73,8 @@ pub const FUNCTIONS: &[Function] = &[
         status(call, removed)
     }),
     ("rename", 5000, |call| {
-        let (from, to) = (call.string(0)?, call.string(1)?);
+        let from = call.string(0)?;
+        let to = call.string(1)?;
         let renamed = call.library.files.rename(&from, &to);
         status(call, renamed)
     }),
@@ -108,7 +110,8 @@ fn emit(call: &mut Call, handle: u64, data: &[u8], success: u64) -> Outcome {
 
 /// The text of the format at argument `index`, whose list follows it.
 fn formatted(call: &mut Call, index: usize) -> Result<Vec<u8>, Fault> {
-    let (format, next) = (call.string(index)?, call.argument(index + 1));
+    let format = call.string(index)?;
+    let next = call.argument(index + 1);
     printf::expand(&format, &mut List { call, next })
 }
 
@@ -157,7 +160,8 @@ fn scan_file(call: &mut Call, handle: u64, format_index: usize) -> Outcome {
 }
 
 fn open(call: &mut Call, replaced: Option<u64>) -> Outcome {
-    let (path, mode) = (call.string(0)?, call.string(1)?);
+    let path = call.string(0)?;
+    let mode = call.string(1)?;
     let files = &mut call.library.files;
     let opened = match replaced {
         Some(handle) => files.settled(handle).map(drop).map(|()| files.open_as(handle, &path, &mode))?,
@@ -168,7 +172,8 @@ fn open(call: &mut Call, replaced: Option<u64>) -> Outcome {
 
 /// Only the byte just read can be put back.
 fn ungetc(call: &mut Call) -> Outcome {
-    let (byte, handle) = (call.int(0), call.argument(1));
+    let byte = call.int(0);
+    let handle = call.argument(1);
     let files = &mut call.library.files;
     if byte == -1 || files.seek(handle, -1, 1)?.is_err() {
         return Ok(FAILED);

@@ -20,13 +20,15 @@ pub const FUNCTIONS: &[Function] = &[
     ("strchr", 4, strchr),
     ("memchr", 4, memchr),
     ("strrchr", 4, |call| {
-        let (text, wanted) = (call.string(0)?, call.argument(1) as u8);
+        let text = call.string(0)?;
+        let wanted = call.argument(1) as u8;
         let found =
             if wanted == 0 { Some(text.len()) } else { text.iter().rposition(|&byte| byte == wanted) };
         Ok(pointer_to(call, found))
     }),
     ("strstr", 10, |call| {
-        let (text, part) = (call.string(0)?, call.string(1)?);
+        let text = call.string(0)?;
+        let part = call.string(1)?;
         Ok(pointer_to(call, memchr::memmem::find(&text, &part)))
     }),
     ("strndup", 35, |call| {
@@ -121,7 +123,8 @@ fn append(call: &mut Call, most: u64) -> Outcome {
 }
 
 fn strncpy(call: &mut Call) -> Outcome {
-    let (to, size) = (call.argument(0), call.argument(2));
+    let to = call.argument(0);
+    let size = call.argument(2);
     let text = call.string_at(call.argument(1), size)?;
     call.clear(to, size)?;
     call.write(to, &text).map(|()| to)
@@ -135,7 +138,8 @@ fn strchr(call: &mut Call) -> Outcome {
 }
 
 fn memchr(call: &mut Call) -> Outcome {
-    let (wanted, bytes) = (call.argument(1) as u8, call.argument(2));
+    let wanted = call.argument(1) as u8;
+    let bytes = call.argument(2);
     let before = call.read_until(call.argument(0), bytes, |byte| byte == wanted)?.len();
     Ok(pointer_to(call, ((before as u64) < bytes).then_some(before)))
 }

@@ -46,7 +46,8 @@ impl Host {
 #[test]
 fn a_small_overrun_is_reported_and_carried_out() {
     let mut host = Host::new();
-    let (to, from) = (host.value("__sl_host_malloc", &[4]), host.string("four"));
+    let to = host.value("__sl_host_malloc", &[4]);
+    let from = host.string("four");
     let fault = host.call("strcpy", &[to, from]).unwrap().silent_fault.unwrap();
     assert_eq!(fault.kind, FaultKind::OutOfBounds);
     assert!(fault.message.ends_with("in a call to strcpy"), "{}", fault.message);
@@ -64,7 +65,8 @@ fn a_string_without_an_end_is_an_overrun_unless_a_limit_ends_it() {
 #[test]
 fn device_memory_is_out_of_reach() {
     let mut host = Host::new();
-    let (device, text) = (host.memory.allocate(64, Space::Device(0), "`d_a`").unwrap(), host.string("x"));
+    let device = host.memory.allocate(64, Space::Device(0), "`d_a`").unwrap();
+    let text = host.string("x");
     let calls: [(&str, &[u64]); 5] = [
         ("strlen", &[device]),
         ("strcpy", &[device, text]),
@@ -83,7 +85,8 @@ fn device_memory_is_out_of_reach() {
 #[test]
 fn only_a_live_block_can_be_freed() {
     let mut host = Host::new();
-    let (block, variable) = (host.value("__sl_host_malloc", &[16]), host.string("x"));
+    let block = host.value("__sl_host_malloc", &[16]);
+    let variable = host.string("x");
     assert_eq!(host.call("__sl_host_free", &[block + 4]).unwrap_err().kind, FaultKind::BadCall);
     assert_eq!(host.call("__sl_host_free", &[variable]).unwrap_err().kind, FaultKind::BadCall);
     host.value("__sl_host_free", &[block]);
@@ -124,8 +127,9 @@ fn no_format_panics() {
             (1..6).map(|place| pieces[(state >> (10 * place)) as usize % pieces.len()]).collect();
         let format = format!("%{format}");
         let target = host.bytes(&[0; 32]);
-        let (pattern, input, list) =
-            (host.string(&format), host.string("-0x1.e"), host.bytes(&target.to_le_bytes().repeat(6)));
+        let pattern = host.string(&format);
+        let input = host.string("-0x1.e");
+        let list = host.bytes(&target.to_le_bytes().repeat(6));
         assert!(host.value("sscanf", &[input, pattern, list]) as i32 <= 3, "{format}");
         let printed = streamlanes_stdlib::format(format.as_bytes(), &mut || 0, &host.memory);
         assert!(printed.is_ok(), "{format}");

@@ -72,7 +72,8 @@ impl<'a> Node<'a> {
 
     /// Whether its text would still compile, with variables of the same names and types, in the other place.
     pub fn can_stand_at(self, place: Self) -> bool {
-        let (syntax, visible) = (self.syntax, place.visible());
+        let syntax = self.syntax;
+        let visible = place.visible();
         let mut used =
             self.descendants().filter(|it| matches!(it.form(), Form::Variable(_))).filter_map(Self::variable);
         self.is_verbatim()

@@ -62,7 +62,8 @@ fn title_rows(rows: &[Row]) -> usize {
     let leading = rows.iter().take_while(|row| row.links.is_empty()).count();
     let Some(first_answer) = rows.get(leading) else { return 0 };
     let is_title = |index: usize| {
-        let (row, below) = (&rows[index], &rows[index + 1]);
+        let row = &rows[index];
+        let below = &rows[index + 1];
         let stands_apart = below.is_remark() || below.line > row.line + 1;
         let spans_table = row.cells.len() == 1 && first_answer.cells.len() > 1;
         let introduces = row.cells[0].ends_with(':') && !is_link_of(&name_before_link(row), below);

@@ -56,7 +56,8 @@ pub fn check_targets(
 }
 
 pub fn check_memory(start: &Trace, answer: &Trace) -> Result<(), String> {
-    let (allowed, taken) = (most_device_memory(start), most_device_memory(answer));
+    let allowed = most_device_memory(start);
+    let taken = most_device_memory(answer);
     if taken > allowed {
         return Err(format!(
             "It takes {taken} bytes of device memory at once, and there is room for {allowed}."
@@ -75,7 +76,8 @@ fn most_device_memory(trace: &Trace) -> i128 {
     }
     // Within one moment, frees come first.
     changes.sort_unstable();
-    let (mut held, mut most) = (0, 0);
+    let mut held = 0;
+    let mut most = 0;
     for (_, bytes) in changes {
         held += bytes;
         most = most.max(held);

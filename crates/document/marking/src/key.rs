@@ -89,7 +89,8 @@ fn overlap(trace: &Trace, a: &str, b: &str) -> Result<bool, MarkingError> {
         };
         Ok(labelled(trace, label)?.into_iter().filter_map(ran).collect())
     };
-    let (first, second) = (spans(a)?, spans(b)?);
+    let first = spans(a)?;
+    let second = spans(b)?;
     Ok(first.iter().any(|a| second.iter().any(|b| a.0 != b.0 && a.1.max(b.1) < a.2.min(b.2))))
 }
 

@@ -85,7 +85,8 @@ fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Res
     if let Some(problem) = answer.problems().first() {
         return Err(format!("A step cannot run: {}", problem.message));
     }
-    let (wanted, given) = (Piece::all(start, ideal_units), Piece::all(answer, ideal_units));
+    let wanted = Piece::all(start, ideal_units);
+    let given = Piece::all(answer, ideal_units);
     // Where each wanted piece is in the answer. Like pieces keep their order among themselves.
     let mut places: Vec<usize> = Vec::new();
     for piece in &wanted {
@@ -108,7 +109,8 @@ fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Res
             places[earlier] > places[later] && wanted[earlier].conflicts_with(piece, start)
         };
         if let Some(earlier) = (0..later).find(overtaken) {
-            let (first, second) = (start.label(wanted[earlier].step), start.label(piece.step));
+            let first = start.label(wanted[earlier].step);
+            let second = start.label(piece.step);
             return Err(format!("“{second}” now comes before “{first}”, which changes the result."));
         }
     }

@@ -73,7 +73,8 @@ impl Scenario {
 
     fn rebuild(trace: &Trace, values: &Values) -> Result<(Rebuilt, Vec<model::StackId>), RebuildError> {
         let issues = |span: &HostSpan| !span.issued.is_empty() && span.kind != HostSpanKind::Setup;
-        let (first, last) = (trace.host.iter().position(issues), trace.host.iter().rposition(issues));
+        let first = trace.host.iter().position(issues);
+        let last = trace.host.iter().rposition(issues);
         let (first, last) = first.zip(last).ok_or(RebuildError::NoWork)?;
         if trace.operations.len() > limits::STEPS {
             return Err(RebuildError::TooLong { operations: trace.operations.len() });
@@ -154,7 +155,8 @@ impl Rebuilder<'_> {
         let new = self.scenario.add_stream(StreamKind::Blocking);
         self.scenario.set_stream_kind(new, kind);
         if let Some(stream) = self.scenario.stream_mut(new) {
-            (stream.gpu, stream.priority) = (traced.device, traced.priority);
+            stream.gpu = traced.device;
+            stream.priority = traced.priority;
             if kind.is_created() && !traced.name.is_empty() {
                 stream.name.clone_from(&traced.name);
             }
@@ -256,7 +258,8 @@ impl Rebuilder<'_> {
 
     /// `last` is the operation itself, or the second hop of its copy.
     fn action(&mut self, id: OperationId, last: &Operation) -> Option<Action> {
-        let (operation, own) = (&self.trace.operations[id as usize], self.values.kernels.get(&id));
+        let operation = &self.trace.operations[id as usize];
+        let own = self.values.kernels.get(&id);
         if let Some(kernel) = own.and_then(|own| self.own_kernel(operation, own)) {
             return Some(Action::Kernel(kernel));
         }
@@ -301,7 +304,8 @@ impl Rebuilder<'_> {
     /// The host's own work, its waits, and the allocations that it makes between operations.
     fn add_host_step(&mut self, span: &HostSpan) {
         let awaited = span.awaited.iter().max().map(|id| (*id, &self.trace.operations[*id as usize]));
-        let (length, units) = (span.end - span.start, self.units(span.end - span.start));
+        let length = span.end - span.start;
+        let units = self.units(span.end - span.start);
         match (span.call, awaited) {
             (CallKind::Work, _) if length >= LEAST_HOST_WORK => {
                 self.push(Lane::Host, Action::HostWork { time: Duration(length).min(Duration::MAX) }).units =

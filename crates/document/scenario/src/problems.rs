@@ -75,7 +75,8 @@ impl Scenario {
     fn judge_regions(&self, step: &Step, chunks: Option<&Chunks>) -> Judged {
         for (region, bytes) in self.extents(&step.action) {
             let buffer = self.buffer(region.buffer).ok_or("One of its buffers is gone.")?;
-            let (name, end) = (&buffer.name, Size(region.offset.0 + self.bytes_in(region)));
+            let name = &buffer.name;
+            let end = Size(region.offset.0 + self.bytes_in(region));
             if end > buffer.size {
                 return Err(format!("Its range ends at {end}, but “{name}” holds only {}.", buffer.size));
             }

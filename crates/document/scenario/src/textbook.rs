@@ -59,7 +59,8 @@ pub enum JoinsFirst {
 
 impl Default for Table {
     fn default() -> Self {
-        let (policy, joins_first) = (Policy::RoundRobin, JoinsFirst::Arrival);
+        let policy = Policy::RoundRobin;
+        let joins_first = JoinsFirst::Arrival;
         Self { tasks: Vec::new(), policy, quantum: 1, joins_first, stream_order: false }
     }
 }

@@ -34,7 +34,8 @@ pub fn before_edit(old: &[SourceFile], new: &[SourceFile], place: &SourceLocatio
     let Some((old, new)) = old.iter().zip(new).find(|(old, _)| old.name == place.file) else {
         return Vec::new();
     };
-    let (diff, index) = (TextDiff::from_lines(&old.text, &new.text), place.line as usize - 1);
+    let diff = TextDiff::from_lines(&old.text, &new.text);
+    let index = place.line as usize - 1;
     let lines = match diff.ops().iter().map(|step| step.as_tag_tuple()).find(|step| step.2.contains(&index)) {
         Some((DiffTag::Equal, old, new)) => old.start + index - new.start..old.start + index - new.start + 1,
         Some((_, old, _)) => old,

@@ -75,7 +75,8 @@ impl Outcome {
     /// Whether the edit was for a race between operations or with the host, which is there as before.
     pub fn keeps_race(&self, edited: &Self, purpose: Purpose) -> bool {
         let Purpose::Hazard(index) = purpose else { return false };
-        let (old, pairs) = (&self.hazards[index], |finding: &Finding| finding.race().map(|race| race.count));
+        let old = &self.hazards[index];
+        let pairs = |finding: &Finding| finding.race().map(|race| race.count);
         old.race().is_some()
             && edited.hazards.iter().any(|new| self.is_same(edited, new, old) && pairs(new) >= pairs(old))
     }

@@ -21,7 +21,8 @@ impl Printed {
             let text: String = pieces.map(|piece| piece.text.as_str()).collect();
             text.lines().map(|line| line.split_whitespace().map(String::from).collect()).collect()
         };
-        let (mut host, mut kernels) = (lines(false), lines(true));
+        let mut host = lines(false);
+        let mut kernels = lines(true);
         kernels.sort();
         if trace.unknown.first_use.is_some() {
             host.pop();
@@ -63,6 +64,7 @@ pub fn slowed(job: &Job) -> Option<Job> {
     profile.upload_speed /= 3.0;
     profile.download_speed /= 5.0;
     let mut job = job.clone();
-    (job.settings.custom, job.settings.ideal_units) = (Some(Box::new(profile)), false);
+    job.settings.custom = Some(Box::new(profile));
+    job.settings.ideal_units = false;
     Some(job)
 }

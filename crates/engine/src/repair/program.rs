@@ -176,8 +176,10 @@ impl ProgramSearch {
     }
 
     fn judge(&mut self, attempt: Attempt, report: Report) {
-        let (outcome, Goal { purpose, stage, .. }) = (Rc::new(Outcome::new(&report)), &self.goals[0]);
-        let (purpose, stage) = (*purpose, *stage);
+        let outcome = Rc::new(Outcome::new(&report));
+        let Goal { purpose, stage, .. } = &self.goals[0];
+        let purpose = *purpose;
+        let stage = *stage;
         let (start, aim) = attempt.last_step.clone().unwrap_or_else(|| (self.baseline.clone(), purpose));
         // A wait that has not helped must not stay in, under another that does.
         if start.keeps_race(&outcome, aim) {

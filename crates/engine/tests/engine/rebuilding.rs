@@ -17,7 +17,8 @@ fn document(content: Content) -> Document {
 fn open(text: &str) -> (Scenario, String, String) {
     let program = document(Content::Program(vec![SourceFile { name: "a.cu".into(), text: text.into() }]));
     let rebuilt = with_stack(|| Rebuild::new(&program.job()).unwrap().finish()).unwrap();
-    let (before, after) = (run(&program), run(&document(Content::Scenario(rebuilt.scenario.clone()))));
+    let before = run(&program);
+    let after = run(&document(Content::Scenario(rebuilt.scenario.clone())));
     assert_eq!(rebuilt.scenario.problems(), []);
     assert!(
         before.total().abs_diff(after.total()) * 20 <= before.total(),

@@ -48,8 +48,8 @@ impl HappensBefore {
 
     /// Whether `earlier` is `later` or comes before it.
     pub fn reaches(&self, earlier: Node, later: Node) -> bool {
-        let (&(chain, place, _), (own_chain, own_place, clock)) =
-            (&self.nodes[earlier as usize], &self.nodes[later as usize]);
+        let &(chain, place, _) = &self.nodes[earlier as usize];
+        let (own_chain, own_place, clock) = &self.nodes[later as usize];
         if chain == *own_chain {
             return place <= *own_place;
         }
@@ -75,30 +75,32 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-        #[test]
-        fn agrees_with_the_transitive_closure(graph in prop::collection::vec(prop::collection::vec(0..1000u32, 0..4), 1..40)) {
-            let (mut order, mut ancestors) = (HappensBefore::default(), Vec::<u64>::new());
-            for (node, picks) in graph.iter().enumerate() {
-                let after: Vec<Node> = picks.iter().filter_map(|pick| pick.checked_rem(node as u32)).collect();
-                ancestors.push(after.iter().fold(1 << node, |all, &earlier| all | ancestors[earlier as usize]));
-                order.add(&after);
-            }
-            for (later, ancestors) in ancestors.iter().enumerate() {
-                for earlier in 0..graph.len() {
-                    prop_assert_eq!(order.reaches(earlier as Node, later as Node), ancestors >> earlier & 1 == 1);
+            #[test]
+            fn agrees_with_the_transitive_closure(graph in prop::collection::vec(prop::collection::vec(0..1000u32, 0..4), 1..40)) {
+                let mut order = HappensBefore::default();
+    let mut ancestors = Vec::<u64>::new();
+                for (node, picks) in graph.iter().enumerate() {
+                    let after: Vec<Node> = picks.iter().filter_map(|pick| pick.checked_rem(node as u32)).collect();
+                    ancestors.push(after.iter().fold(1 << node, |all, &earlier| all | ancestors[earlier as usize]));
+                    order.add(&after);
+                }
+                for (later, ancestors) in ancestors.iter().enumerate() {
+                    for earlier in 0..graph.len() {
+                        prop_assert_eq!(order.reaches(earlier as Node, later as Node), ancestors >> earlier & 1 == 1);
+                    }
                 }
             }
         }
-    }
 
     #[test]
     fn streams_that_are_used_one_after_another_share_a_chain() {
         let mut order = HappensBefore::default();
         let mut host = order.add(&[]);
         for _ in 0..1000 {
-            let (kernel, meanwhile) = (order.add(&[host]), order.add(&[host]));
+            let kernel = order.add(&[host]);
+            let meanwhile = order.add(&[host]);
             host = order.add(&[meanwhile, kernel]);
         }
         assert!(order.last_places.len() <= 3);

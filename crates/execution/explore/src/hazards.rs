@@ -227,7 +227,8 @@ fn has_same_operations(a: &Finding, b: &Finding) -> bool {
 /// The finding holds only if its schedule does hang.
 fn relies_on_overlap(SpinWait { waiter, site, on }: SpinWait, run: &Run, trace: &Trace) -> Hazard {
     let [waiting, needed] = [waiter, on].map(|id| &trace.operations[id as usize]);
-    let (spin, calls) = (run.locations(site), [waiting, needed].map(|it| &trace.stacks[it.stack as usize]));
+    let spin = run.locations(site);
+    let calls = [waiting, needed].map(|it| &trace.stacks[it.stack as usize]);
     let finding = Finding::new(
         Fact::ReliesOnOverlap { spinner: waiter, needed: on },
         SourceLocation::distinct(spin.iter().chain(calls.into_iter().flatten())),

@@ -59,7 +59,8 @@ impl<A: Copy + PartialEq> Shadow<A> {
         if whole.is_empty() {
             return;
         }
-        let (mut changed, mut next) = (Vec::new(), whole.start);
+        let mut changed = Vec::new();
+        let mut next = whole.start;
         let mut update = |cell: &mut Cell<A>, bytes: &Range<u64>| {
             self.work += 8 + cell.records.len() as u64;
             cell.update(span_of(bytes), span, access, &replaces);
@@ -122,24 +123,27 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-        #[test]
-        fn agrees_with_a_list_for_each_byte(accesses in prop::collection::vec((pattern(), 0..6u8), 1..12)) {
-            let (mut shadow, mut by_byte) = (Shadow::default(), vec![BTreeSet::new(); 14_000]);
-            for (ranges, access) in accesses {
-                let replaces = |old: &u8| old % 2 == access % 2;
-                let (spans, mut found, mut expected) = (Span::covering(ranges.clone()), BTreeSet::new(), BTreeSet::new());
-                spans.iter().for_each(|span| shadow.visit(span, |_| true, |old, _| found.extend([*old])));
-                spans.iter().for_each(|span| shadow.record(span, Some(access), replaces));
-                for byte in ranges.iter().flat_map(|&(start, width)| start..start + width).collect::<BTreeSet<_>>() {
-                    let list: &mut BTreeSet<u8> = &mut by_byte[byte as usize];
-                    expected.extend(list.iter().copied());
-                    list.retain(|old| !replaces(old));
-                    list.insert(access);
+            #[test]
+            fn agrees_with_a_list_for_each_byte(accesses in prop::collection::vec((pattern(), 0..6u8), 1..12)) {
+                let mut shadow = Shadow::default();
+    let mut by_byte = vec![BTreeSet::new(); 14_000];
+                for (ranges, access) in accesses {
+                    let replaces = |old: &u8| old % 2 == access % 2;
+                    let spans = Span::covering(ranges.clone());
+    let mut found = BTreeSet::new();
+    let mut expected = BTreeSet::new();
+                    spans.iter().for_each(|span| shadow.visit(span, |_| true, |old, _| found.extend([*old])));
+                    spans.iter().for_each(|span| shadow.record(span, Some(access), replaces));
+                    for byte in ranges.iter().flat_map(|&(start, width)| start..start + width).collect::<BTreeSet<_>>() {
+                        let list: &mut BTreeSet<u8> = &mut by_byte[byte as usize];
+                        expected.extend(list.iter().copied());
+                        list.retain(|old| !replaces(old));
+                        list.insert(access);
+                    }
+                    prop_assert_eq!(found, expected);
                 }
-                prop_assert_eq!(found, expected);
             }
         }
-    }
 }

@@ -49,7 +49,8 @@ impl Checks {
         memory: &Memory,
         fuel_used: u64,
     ) -> ThreadCheck {
-        let (program, kernel) = (executable.program(), launch.kernel);
+        let program = executable.program();
+        let kernel = launch.kernel;
         let left = (FREE_ACCESSES + fuel_used / FUEL_PER_ACCESS).saturating_sub(self.accesses_checked);
         let least = if self.launched.contains_key(&kernel) { 0 } else { FIRST_LAUNCH_ACCESSES };
         let learn = || (KernelUses::new(program, kernel), flags::has_volatile_flags(program, kernel));

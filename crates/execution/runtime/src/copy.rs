@@ -154,7 +154,8 @@ impl Machine {
 
     pub fn carry_out_fill(&mut self, fill: &Fill, id: OperationId) {
         self.checks.iter_mut().for_each(|checks| checks.filled(fill.to, fill.extent));
-        let (width, byte) = (fill.extent.0[0], fill.pattern[0]);
+        let width = fill.extent.0[0];
+        let byte = fill.pattern[0];
         let is_one_byte = fill.pattern.iter().all(|&other| other == byte);
         let piece = if is_one_byte { Vec::new() } else { fill.pattern.repeat(1024) };
         for to in fill.to.rows(fill.extent) {
@@ -235,7 +236,8 @@ fn plan_hop(
         Direction::WithinDevice | Direction::WithinHost => machine.label("Copy", source),
         Direction::Peer { .. } => machine.label("Peer copy", source),
     };
-    let (from, to) = (copy.from_side.memory(), copy.to_side.memory());
+    let from = copy.from_side.memory();
+    let to = copy.to_side.memory();
     let work = Work::Copy { direction, bytes: copy.extent.bytes(), from, to };
     workload::Command {
         device,

@@ -46,7 +46,8 @@ pub struct Answering {
 
 impl Debugger {
     pub fn new(job: &Job) -> Outcome<Self> {
-        let (playbacks, allowance) = (Playbacks::new(job)?, Allowance::default());
+        let playbacks = Playbacks::new(job)?;
+        let allowance = Allowance::default();
         Ok(Self { playbacks, allowance, at_time: None, at_step: None, thread: None })
     }
 

@@ -38,7 +38,8 @@ impl Machine {
         if worker.0.operation().is_some_and(|id| self.unknowns.hides_accesses(id)) {
             watch.take();
         }
-        let (stretches, allocations) = (watch.take(), std::mem::take(&mut watch.allocations));
+        let stretches = watch.take();
+        let allocations = std::mem::take(&mut watch.allocations);
         let is_cut_short = self.unknowns.estimated || self.cuda.fault.is_some();
         if let Some((checks, reporter)) = self.checker() {
             if is_cut_short {

@@ -42,7 +42,8 @@ fn violation(kind: FaultKind) -> Option<Violation> {
 fn buffer_history(machine: &Machine, fault: &Fault, operation: Option<OperationId>) -> Option<BufferHistory> {
     let Machine { buffers, memory, driver, recorder, gpu, .. } = machine;
     let id = buffers.range(fault.allocation?, 1, memory)?.buffer;
-    let (buffer, history) = (driver.buffer(id), &buffers.histories[id as usize]);
+    let buffer = driver.buffer(id);
+    let history = &buffers.histories[id as usize];
     let place = |stack: Option<StackId>| recorder.stacks()[stack? as usize].first().cloned();
     let history = BufferHistory {
         allocated: place(Some(buffer.stack)),

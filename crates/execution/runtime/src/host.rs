@@ -150,7 +150,8 @@ impl HostThreads {
 
     fn schedule(&mut self, key: u32, wake: Option<Time>, next: Next) {
         let thread = self.thread(key);
-        (thread.wake, thread.next) = (wake, next);
+        thread.wake = wake;
+        thread.next = next;
     }
 
     /// The process ends. The GPU still finishes what it was given, so that the timeline shows it.
@@ -183,7 +184,8 @@ impl Machine {
 
     /// When anything but a thread with no `wake` is next due.
     fn next_event(&self) -> Option<Time> {
-        let (kernel, thread) = (self.next_kernel(None), self.next_thread());
+        let kernel = self.next_kernel(None);
+        let thread = self.next_thread();
         [self.driver.scheduler().next_time(), kernel.map(|due| due.0), thread.map(|due| due.0)]
             .into_iter()
             .flatten()
@@ -222,12 +224,16 @@ impl Machine {
         let start = if was_polling { thread.code.now() } else { now };
         thread.code.advance_to(now);
 
-        let (library, callables, answered) = (&mut self.library, &self.callables[..], &mut thread.answered);
+        let library = &mut self.library;
+        let callables = &self.callables[..];
+        let answered = &mut thread.answered;
         let mut natives =
             natives::Library { library, callables, answered, fruitless: &mut fruitless, is_free: ideal };
         let stop = thread.code.run(&self.executable, &mut self.memory, &mut budget, &mut natives);
         budget.fuel = fuel.min(budget.fuel + fruitless.unused_fuel());
-        let (faults, end, lane) = (thread.code.take_faults(), thread.code.now(), thread.lane());
+        let faults = thread.code.take_faults();
+        let end = thread.code.now();
+        let lane = thread.lane();
         let clock_reads = thread.code.take_clock_reads();
         let in_own_code = was_polling || !matches!(stop, ThreadStop::Extern { .. } | ThreadStop::Finished(_));
         let stack = if in_own_code { thread.code.stack() } else { Vec::new() };
@@ -236,7 +242,8 @@ impl Machine {
             thread.polled = Some(self.memory.version());
             self.driver.depends_on(Dependence::Poll);
         }
-        let (agent, waits) = (thread.agent(), thread.polled.is_some());
+        let agent = thread.agent();
+        let waits = thread.polled.is_some();
         if has_skipped || self.memory.host_has_read_unknown() {
             self.put_host_in_doubt();
         }
@@ -280,7 +287,8 @@ impl Machine {
                 Callable::Native { native, .. } => {
                     let Some(thread) = self.host.live.get_mut(&key) else { return };
                     thread.code.watch_call(&mut self.memory);
-                    let (answered, agent) = (thread.answered.take(), thread.agent());
+                    let answered = thread.answered.take();
+                    let agent = thread.agent();
                     let returned =
                         answered.unwrap_or_else(|| self.library.call(native, &arguments, &mut self.memory));
                     self.note_accesses((agent, None));

@@ -95,7 +95,8 @@ impl Journal {
         after.extend(
             cursor.awaited.drain(..).filter_map(|(id, why)| Some(Link { step: *self.ends.get(&id)?, why })),
         );
-        (cursor.latest, cursor.open) = (Some(self.steps), true);
+        cursor.latest = Some(self.steps);
+        cursor.open = true;
         self.entries.push(Entry::Step { agent: worker.0, after, in_turn: self.turn_of == Some(worker) });
         self.steps += 1;
         self.steps - 1
@@ -149,7 +150,8 @@ impl Journal {
         }
         let Party::Informed(block) = party else { return (agent, None) };
         *self.partings.entry(agent).or_default() += 1;
-        let (worker, common) = ((agent, Some((block as u32, None))), self.seal((agent, None)));
+        let worker = (agent, Some((block as u32, None)));
+        let common = self.seal((agent, None));
         self.link(worker, Some(common), Why::Sequence);
         worker
     }

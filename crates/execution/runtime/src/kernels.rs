@@ -120,7 +120,9 @@ impl Machine {
         let now = self.now();
         self.memory.set_agent(Agent::Operation(id));
         let Some(kernel) = self.gpu.kernels.get(&id) else { return };
-        let (device, blocks, is_done) = (kernel.device, kernel.blocks, kernel.reach.is_some());
+        let device = kernel.device;
+        let blocks = kernel.blocks;
+        let is_done = kernel.reach.is_some();
         let reached = kernel.wake.filter(|&cycle| self.driver.costs().wake_time(cycle) <= now);
         let cycle = self.driver.costs().cycle_at(now).max(reached.unwrap_or(0));
         let polled = self.gpu.kernels.get_mut(&id).and_then(|kernel| kernel.polled.take());
@@ -132,7 +134,8 @@ impl Machine {
             kernel.polled = polled;
             return;
         }
-        (kernel.wake, kernel.last_run) = (None, now);
+        kernel.wake = None;
+        kernel.last_run = now;
 
         self.unknowns.spread(id, false, &self.gpu, &self.executable, &mut self.memory);
         let part = self.guide.as_mut().and_then(Guide::take_part);
@@ -193,7 +196,8 @@ impl Machine {
     ) -> Option<Progress> {
         let device = self.gpu.kernels.get(&id)?.device;
         self.gpu.nested.dependent.show_primary(id, device, &self.executable, &mut self.memory);
-        let (kernel, mut budget) = (self.gpu.kernels.get_mut(&id)?, self.fuel.budget(horizon));
+        let kernel = self.gpu.kernels.get_mut(&id)?;
+        let mut budget = self.fuel.budget(horizon);
         let (stop, end) = match part {
             Some(part) => kernel.grid.run_part(&self.executable, &mut self.memory, cycle, &mut budget, part),
             None => (kernel.grid.run(&self.executable, &mut self.memory, cycle, &mut budget), PartEnd::Plain),
@@ -201,14 +205,17 @@ impl Machine {
         match stop {
             GridStop::OutOfFuel => kernel.wake = Some(cycle),
             GridStop::Waiting { wake, polling } => {
-                (kernel.wake, kernel.polled) = (wake, polling.then(|| self.memory.version()));
+                kernel.wake = wake;
+                kernel.polled = polling.then(|| self.memory.version());
             }
             GridStop::Idle | GridStop::Fault(_) => {}
         }
         kernel.has_skipped = kernel.grid.skipped_work();
-        let (finished, prints, faults) =
-            (kernel.grid.take_finished(), kernel.grid.take_prints(), kernel.grid.take_faults());
-        let (progress, before) = (Progress { stop, end, finished, prints, faults }, self.fuel.used);
+        let finished = kernel.grid.take_finished();
+        let prints = kernel.grid.take_prints();
+        let faults = kernel.grid.take_faults();
+        let progress = Progress { stop, end, finished, prints, faults };
+        let before = self.fuel.used;
         self.fuel.charge(&budget);
         kernel.fuel += self.fuel.used - before;
         let done = progress.finished.iter().map(|run| run.blocks.end - run.blocks.start).sum::<u64>()
@@ -263,7 +270,9 @@ impl Machine {
             self.driver.depends_on(Dependence::KernelPace);
         }
         if kernel.finished == kernel.blocks {
-            let (reach, fuel, has_skipped) = (kernel.take_reach(), kernel.fuel, kernel.has_skipped);
+            let reach = kernel.take_reach();
+            let fuel = kernel.fuel;
+            let has_skipped = kernel.has_skipped;
             let waits =
                 kernel.replayed_waits.take().or_else(|| self.gpu.conclude_waits(id, &self.executable));
             self.conclude_recording(id, &reach, fuel, has_skipped, &waits);

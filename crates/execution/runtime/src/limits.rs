@@ -9,7 +9,8 @@ const STATIC_SHARED_BYTES: u64 = 48 << 10;
 /// `units` is the number of files compiled: each has constant memory of its own.
 pub(crate) fn exceeded(program: &Program, units: usize) -> Option<Diagnostic> {
     let constants = || program.globals.iter().filter(|global| global.storage == Storage::Constant);
-    let (total, largest) = (constants().map(|it| it.size).sum::<u64>(), constants().max_by_key(|it| it.size));
+    let total = constants().map(|it| it.size).sum::<u64>();
+    let largest = constants().max_by_key(|it| it.size);
     if let Some(largest) =
         largest.filter(|it| it.size > CONSTANT_BYTES || total > CONSTANT_BYTES * units as u64)
     {

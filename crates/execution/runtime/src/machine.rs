@@ -150,8 +150,9 @@ impl Machine {
             }
             return;
         }
-        let (kernel, thread, scheduled) =
-            (self.next_kernel(None), self.next_thread(), self.driver.scheduler().next_time());
+        let kernel = self.next_kernel(None);
+        let thread = self.next_thread();
+        let scheduled = self.driver.scheduler().next_time();
         if kernel.is_none_or(|(time, _)| time > now)
             && let Some(id) = self.gpu.unsettled.pop_first()
         {

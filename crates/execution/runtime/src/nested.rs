@@ -94,7 +94,8 @@ impl Machine {
             self.end_at_operation_limit();
             return None;
         }
-        let (thread, stack) = (self.driver.operation(parent).thread, self.driver.operation(parent).stack);
+        let thread = self.driver.operation(parent).thread;
+        let stack = self.driver.operation(parent).stack;
         let (timing, _) = self.driver.begin_call(thread, FROM_THE_GPU.head(stack), false);
         let mut call = Call {
             entry: &FROM_THE_GPU,

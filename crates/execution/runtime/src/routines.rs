@@ -83,7 +83,8 @@ fn tolerated(result: Result<(), Fault>) -> Result<(), Fault> {
 
 fn is_all_zero(memory: &Memory, address: u64, bytes: u64) -> bool {
     const PIECE: usize = 1 << 14;
-    let (zeros, mut piece) = ([0; PIECE], [0; PIECE]);
+    let zeros = [0; PIECE];
+    let mut piece = [0; PIECE];
     (0..bytes).step_by(PIECE).all(|done| {
         let piece = &mut piece[..(bytes - done).min(PIECE as u64) as usize];
         memory.read(address + done, piece).is_ok() && *piece == zeros[..piece.len()]

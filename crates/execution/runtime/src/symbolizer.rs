@@ -25,7 +25,8 @@ pub struct Place {
 
 impl Symbolizer<'_> {
     pub fn place(self, address: u64) -> Place {
-        let (region, range) = (self.memory.find(address), self.buffers.range(address, 1, self.memory));
+        let region = self.memory.find(address);
+        let range = self.buffers.range(address, 1, self.memory);
         let buffer = range.map(|range| range.buffer);
         let own_name = region.map_or("memory outside any buffer", |region| self.memory.name(region.id));
         let allocation = match buffer {

@@ -84,7 +84,8 @@ fn written_words(machine: &Machine, operation: OperationId) -> Option<Vec<(u64, 
     let is_known = !machine.unknowns.host_is_in_doubt() && !machine.memory.has_unknown(address, range.bytes);
     let last = (range.bytes / WORD).checked_sub(1).filter(|_| is_known)?;
     let word = |sample: u64| {
-        let (number, mut bytes) = (last * sample / (SAMPLED_WORDS - 1), [0; WORD as usize]);
+        let number = last * sample / (SAMPLED_WORDS - 1);
+        let mut bytes = [0; WORD as usize];
         machine.memory.read(address + number * WORD, &mut bytes).ok()?;
         Some((number, u32::from_le_bytes(bytes)))
     };

@@ -154,7 +154,8 @@ impl Compiled {
         let routine = linking::link(&module)?;
         let individual =
             plans.iter().map(|plan| plan.as_ref().is_some_and(plan::Plan::is_individual)).collect();
-        let (state, pages) = (State::new(layout), pages::Pages::default());
+        let state = State::new(layout);
+        let pages = pages::Pages::default();
         let mut compiled = Self { routine, divergence, individual, state, sites, pages };
         compiled.let_go();
         Some(compiled)
@@ -178,8 +179,8 @@ impl Compiled {
         loop {
             let mut answer = |request, arguments| service.answer(request, arguments);
             let mut server: linking::Server = &mut answer;
-            let (server, registers) =
-                ((&raw mut server).expose_provenance(), linking::real(slots.as_mut_ptr()));
+            let server = (&raw mut server).expose_provenance();
+            let registers = linking::real(slots.as_mut_ptr());
             // SAFETY: the code stays within its state and the slots, and within the bounds of the pages that
             // it has been lent. Those stay where they are until it lets go of them.
             let stop = Stop::decode(unsafe { self.routine.run([state, registers, server, entry]) });

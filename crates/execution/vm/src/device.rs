@@ -190,7 +190,8 @@ impl Kernel {
 
     /// Checks the launch and places its arguments.
     fn prepare(&mut self, executable: &Executable, memory: &mut Memory) -> Result<(), Fault> {
-        let (launch, function) = (&self.launch, executable.function(self.launch.kernel));
+        let launch = &self.launch;
+        let function = executable.function(self.launch.kernel);
         let refuse =
             |problem: &str| Fault::fatal(FaultKind::BadCall, format!("`{}` {problem}", function.name));
         let parameters = &function.kernel.as_ref().ok_or_else(|| refuse("is not a kernel"))?.parameters;

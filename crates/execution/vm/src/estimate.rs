@@ -145,7 +145,8 @@ impl Plan {
         let steps = now.growth_since(earlier, counted);
         let (first_lane, last_lane) = steps.split_at(counted.linear.len());
         let closing: Vec<_> = now.gaps.iter().zip(&earlier.gaps).map(|(now, before)| now - before).collect();
-        let (left, work) = (trips_left(runner, counted, &closing)?, (now.work - earlier.work).max(1));
+        let left = trips_left(runner, counted, &closing)?;
+        let work = (now.work - earlier.work).max(1);
         let stretch = (allowance / STRETCHES_PER_ALLOWANCE / work).clamp(1, 1 << 20);
         let worthwhile = left.saturating_mul(work) > allowance && left > 2 * (stretch + MARGIN);
         // The leaps end with a last stretch still to run.

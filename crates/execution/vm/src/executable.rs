@@ -74,7 +74,8 @@ pub enum LoadError {
 
 impl Executable {
     pub fn load(program: Program, memory: &mut Memory, gpus: u32) -> Result<Self, LoadError> {
-        let (mut addresses, mut globals_by_window) = (Vec::new(), FxHashMap::default());
+        let mut addresses = Vec::new();
+        let mut globals_by_window = FxHashMap::default();
         for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
             let (spaces, size) = match global.storage {
                 Storage::Host | Storage::ThreadLocal => (vec![Space::Pageable], global.size),
@@ -366,8 +367,8 @@ impl Executable {
     /// Marks the functions that call a marked one, directly or not.
     fn with_callers(&self, marked: Vec<bool>) -> Vec<bool> {
         let count = marked.len();
-        let (mut callers, mut found) =
-            (vec![Vec::new(); count], Vec::from_iter((0..count).filter(|&it| marked[it])));
+        let mut callers = vec![Vec::new(); count];
+        let mut found = Vec::from_iter((0..count).filter(|&it| marked[it]));
         for (index, function) in self.program.functions.iter().enumerate() {
             for operation in operations(function) {
                 if let Operation::Call { callee: Callee::Function(id), .. } = operation {

@@ -222,7 +222,8 @@ impl Thread {
         for address in owned.into_iter().chain([std::mem::take(&mut self.stack_base)]) {
             memory.free(address);
         }
-        (self.calls, self.registers) = (Vec::new(), Vec::new());
+        self.calls = Vec::new();
+        self.registers = Vec::new();
         self.end.get_or_insert(ThreadStop::Finished(0));
     }
 
@@ -318,9 +319,11 @@ impl Running<'_> {
     fn interpret(&mut self, allowed: i64, natives: &mut dyn Natives) -> Pause {
         let thread = &mut *self.thread;
         let call = thread.calls.last_mut().expect("a running thread has a call");
-        let (code, quick) = (self.executable.code(call.function), self.executable.quick_code(call.function));
+        let code = self.executable.code(call.function);
+        let quick = self.executable.quick_code(call.function);
         let window = thread.registers[call.base..].first_chunk_mut().expect("a call reserves its window");
-        let (mut watch, mut left) = (self.memory.watch.take(), allowed);
+        let mut watch = self.memory.watch.take();
+        let mut left = allowed;
         let mut bus = Bus { memory: self.memory, natives, drawn_ticks: 0, drawn_fuel: 0 };
         let pause = scalar::run(quick, window, (&mut bus, watch.as_deref_mut()), &mut call.at, &mut left);
         let Bus { drawn_ticks, drawn_fuel, .. } = bus;

@@ -38,7 +38,8 @@ pub(crate) fn load_uses(program: &Program) -> FxHashMap<LocationId, LoadUse> {
 
 /// The places whose every store replaces a value that has just been loaded from there and used, as `+=` does.
 pub(crate) fn updates(program: &Program) -> FxHashSet<LocationId> {
-    let (mut updates, mut others) = (FxHashSet::default(), FxHashSet::default());
+    let mut updates = FxHashSet::default();
+    let mut others = FxHashSet::default();
     for function in &program.functions {
         let flow = Flow::new(function);
         for block in &function.blocks {

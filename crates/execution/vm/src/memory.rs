@@ -159,7 +159,8 @@ impl Memory {
             return None;
         }
         let contents = Contents::new(bytes, &mut self.store);
-        let (name, open_to_host) = (self.number_name(name), space.is_plain_host_memory());
+        let name = self.number_name(name);
+        let open_to_host = space.is_plain_host_memory();
         let allocation =
             Allocation { contents, bytes, space, name, live: true, open_to_host, is_stack: false };
         if reuse {
@@ -191,7 +192,8 @@ impl Memory {
         self.clear_parts(address..address + region.bytes);
         self.mark_known(address, region.bytes);
         let allocation = &mut self.allocations[region.id as usize];
-        (allocation.live, allocation.open_to_host) = (false, false);
+        allocation.live = false;
+        allocation.open_to_host = false;
         self.managed.remove(&region.id);
         allocation.contents.discard(&mut self.store);
         if allocation.space == Space::Pageable {
@@ -272,7 +274,8 @@ impl Memory {
         if let Some(&number) = self.name_numbers.get(name) {
             return number;
         }
-        let (name, number) = (Rc::<str>::from(name), self.names.len() as u32);
+        let name = Rc::<str>::from(name);
+        let number = self.names.len() as u32;
         self.names.push(name.clone());
         self.name_numbers.insert(name, number);
         number

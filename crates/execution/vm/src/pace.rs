@@ -46,8 +46,9 @@ fn tells_time(instruction: &Instruction) -> bool {
 }
 
 fn ordering(function: &Function, executable: &Executable) -> Ordering {
-    let (mut used, mut shared, mut in_loop) =
-        (FxHashSet::default(), FxHashSet::<Register>::default(), vec![false; function.blocks.len()]);
+    let mut used = FxHashSet::default();
+    let mut shared = FxHashSet::<Register>::default();
+    let mut in_loop = vec![false; function.blocks.len()];
     for (at, block) in function.blocks.iter().enumerate() {
         block
             .instructions

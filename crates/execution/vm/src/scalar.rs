@@ -55,7 +55,8 @@ fn interpret(
     ticks_left: &mut i64,
 ) -> Pause {
     let ops = code.ops.as_slice();
-    let (mut next, mut ticks) = (*at, *ticks_left);
+    let mut next = *at;
+    let mut ticks = *ticks_left;
     let pause = loop {
         let op = &ops[next];
         macro_rules! register {
@@ -159,7 +160,8 @@ fn interpret(
         with_quick_operations!(dispatch);
         next += 1;
     };
-    (*at, *ticks_left) = (next, ticks);
+    *at = next;
+    *ticks_left = ticks;
     pause
 }
 

@@ -211,7 +211,8 @@ impl Watch {
         if callers.clone().eq(self.contexts[self.context as usize].iter().copied()) {
             return;
         }
-        let (mut list, mut length) = ([LocationId::default(); MOST_CALLERS], 0);
+        let mut list = [LocationId::default(); MOST_CALLERS];
+        let mut length = 0;
         for caller in callers {
             list[length] = caller;
             length += 1;
@@ -279,8 +280,8 @@ impl Watch {
         bytes: u64,
     ) -> Range<u64> {
         let [first, rest @ ..] = offsets else { return start..start };
-        let (address, step) =
-            (start + u64::from(*first), rest.first().map_or(0, |it| it.wrapping_sub(*first)));
+        let address = start + u64::from(*first);
+        let step = rest.first().map_or(0, |it| it.wrapping_sub(*first));
         let misfits = |all, (next, last): (&u32, &u32)| all | next.wrapping_sub(*last) ^ step;
         if u64::from(step) <= bytes && rest.iter().zip(offsets).fold(0, misfits) == 0 {
             let length = u64::from(step) * rest.len() as u64 + bytes;
@@ -312,7 +313,8 @@ impl Watch {
     fn note_elsewhere(&mut self, location: LocationId, kind: AccessKind, address: u64, bytes: u64) {
         self.keep_order(kind);
         let key = key(location, kind);
-        let (index, tag) = (key as usize % SLOTS, tag(self.context, key));
+        let index = key as usize % SLOTS;
+        let tag = tag(self.context, key);
         let slot = &mut self.slots[index];
         match slot.tag {
             0 => self.used_slots.push(index),
@@ -324,7 +326,9 @@ impl Watch {
                 known.unwrap_or_else(|| self.open_touch(location, kind, Span::new(address, bytes)));
         }
         let slot = &mut self.slots[index];
-        (slot.tag, slot.start, slot.length) = (tag, address, bytes);
+        slot.tag = tag;
+        slot.start = address;
+        slot.length = bytes;
     }
 
     fn open_touch(&mut self, location: LocationId, kind: AccessKind, first: Span) -> usize {
@@ -361,12 +365,15 @@ impl Watch {
         }
         self.has_plain |= !kind.is_ordered();
         if kind.is_ordered() && kind.writes() && self.stretches.len() < MOST_CUTS {
-            (self.has_signalled, self.quick_context) = (true, NO_CONTEXT);
+            self.has_signalled = true;
+            self.quick_context = NO_CONTEXT;
         }
     }
 
     fn cut(&mut self) {
-        (self.has_plain, self.has_signalled, self.quick_context) = (false, false, self.context);
+        self.has_plain = false;
+        self.has_signalled = false;
+        self.quick_context = self.context;
         if self.sets.is_empty() {
             return;
         }

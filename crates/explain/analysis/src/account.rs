@@ -45,7 +45,8 @@ impl Analysis {
     }
 
     pub(crate) fn account_along(&self, path: &CriticalPath) -> Option<Account> {
-        let (total, bound) = (self.trace.total(), self.lower_bound()?);
+        let total = self.trace.total();
+        let bound = self.lower_bound()?;
         let excess = total - bound.time();
         let hold_up = is_part(excess, NOTABLE, total).then(|| self.hold_up(path, excess));
         (total > 0).then(|| Account { total, bound, hold_up, rounds: self.rounds(bound.busiest.0) })
@@ -58,7 +59,8 @@ fn is_part(time: Time, part: f64, whole: Time) -> bool {
 
 impl Bound {
     pub fn bottleneck(self) -> Bottleneck {
-        let ((engine, work), chain) = (self.busiest, self.chain);
+        let (engine, work) = self.busiest;
+        let chain = self.chain;
         if is_part(work, DOMINANT, chain.length) || is_part(work + self.fill_and_drain, TIED, chain.length) {
             Bottleneck::Engine(engine)
         } else if is_part(chain.host(), DOMINANT, chain.length) {
@@ -73,7 +75,8 @@ impl Account {
     /// "Limited by the host's work: 27 ms (3 ms a round)."
     pub fn limit(&self, trace: &Trace) -> String {
         let clock = Clock::new(trace);
-        let (bound, excess) = (self.bound.time(), self.total - self.bound.time());
+        let bound = self.bound.time();
+        let excess = self.total - self.bound.time();
         // Slowed copies keep their engines busier than the one that sets the bound.
         if let Some(hold_up) = self.hold_up.filter(|&it| it == HoldUp::SharedLink || excess > bound) {
             let [excess, bound] = [excess, bound].map(|time| clock.length(time));

@@ -42,7 +42,8 @@ impl Analysis {
     /// There is an account and advice only if the run is `telling` of the GPU's speed: not one that is still
     /// under way, or that follows a chosen schedule. A long run is laid out in each of the `groupings`.
     pub fn assess(&self, telling: bool, groupings: &[Grouping]) -> Assessment {
-        let (trace, path) = (&*self.trace, self.critical_path());
+        let trace = &*self.trace;
+        let path = self.critical_path();
         let is_long = trace.operations.len() + trace.host.len() > SHORT_RUN;
         Assessment {
             account: path.as_ref().filter(|_| telling).and_then(|path| self.account_along(path)),

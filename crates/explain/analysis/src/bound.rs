@@ -83,7 +83,8 @@ impl Analysis {
     /// For each node of the order: the longest chain that ends with it, and the length of the longest that goes on
     /// from it to work of the GPU. Host code that no such work waits for is no part of the total.
     fn chains(&self, window: (Time, Time)) -> (Vec<Chain>, Vec<Option<Time>>) {
-        let (order, operations) = (self.order(), self.trace.operations.len() as u32);
+        let order = self.order();
+        let operations = self.trace.operations.len() as u32;
         let is_work = |node: u32| node < operations && self.operation(node).engine.is_some();
         let own = |node: u32| match node.checked_sub(operations) {
             Some(index) => self.host_time(index, window),
@@ -115,7 +116,8 @@ impl Analysis {
     }
 
     fn operation_time(&self, id: OperationId) -> Chain {
-        let (length, none) = (self.length_of(id), Chain::default());
+        let length = self.length_of(id);
+        let none = Chain::default();
         match self.operation(id).engine.map(|engine| engine.kind) {
             Some(EngineKind::Compute) => Chain { length, kernels: length, ..none },
             Some(EngineKind::HostFunctions) => Chain { length, host_work: length, ..none },

@@ -55,7 +55,8 @@ struct Ledger {
 impl Ledger {
     fn new(trace: &Trace) -> Option<Self> {
         let (start, end) = trace.busy_span().filter(|(start, end)| end > start && trace.is_whole())?;
-        let (mut ledger, mut stretches) = (Self::default(), Vec::new());
+        let mut ledger = Self::default();
+        let mut stretches = Vec::new();
         for operation in &trace.operations {
             let Some((engine, stretch)) = operation.engine.zip(operation.started.zip(operation.ended)) else {
                 continue;
@@ -97,7 +98,8 @@ impl Ledger {
     /// What the bytes that are pageable here, and pinned there, save on the link. `None` if there are none.
     fn saved_by_pinning(&self, there: &Self) -> Option<f64> {
         let saved = |way: usize| {
-            let (pageable, pinned) = (self.pageable[way], there.pinned[way]);
+            let pageable = self.pageable[way];
+            let pinned = there.pinned[way];
             let bytes =
                 (pageable.bytes - there.pageable[way].bytes).min(pinned.bytes - self.pinned[way].bytes);
             (bytes > 0.0).then(|| bytes * (pageable.time / pageable.bytes - pinned.time / pinned.bytes))
@@ -109,7 +111,8 @@ impl Ledger {
 impl Split {
     /// `None` unless both runs ended, and their totals differ.
     pub fn new(first: &Trace, second: &Trace) -> Option<Self> {
-        let (before, after) = (Ledger::new(first)?, Ledger::new(second)?);
+        let before = Ledger::new(first)?;
+        let after = Ledger::new(second)?;
         let pinning = before.saved_by_pinning(&after).map(|saved| -saved).or(after.saved_by_pinning(&before));
         let staging = pinning.map_or(0.0, |_| after.staging - before.staging);
         let pinning = pinning.unwrap_or(0.0);
@@ -126,8 +129,10 @@ impl Split {
             (Reason::Pauses, after.pauses - before.pauses - staging),
             (Reason::Overlap, after.busy - after.work() * showing),
         ];
-        let (start, end) = (first.total(), second.total());
-        let (mut total, mut causes) = (start as f64, Vec::new());
+        let start = first.total();
+        let end = second.total();
+        let mut total = start as f64;
+        let mut causes = Vec::new();
         for (reason, change) in changes {
             let is_notable = change.abs() >= NOTABLE * total;
             total += change;
@@ -139,7 +144,8 @@ impl Split {
 
     /// "5.91 ms → pinned 1 ms → overlapped 790 µs".
     pub fn words(&self, clock: Clock) -> String {
-        let (mut text, mut total) = (clock.length(self.before), self.before);
+        let mut text = clock.length(self.before);
+        let mut total = self.before;
         for &(reason, next) in &self.causes {
             let [gain, loss] = match reason {
                 Reason::Pinning => ["pinned", "pageable"],

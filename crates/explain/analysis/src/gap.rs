@@ -20,13 +20,15 @@ impl Analysis {
         let (_, end) = self.trace.busy_span()?;
         let mut gap = Gap { track, from: self.clock.origin, to: end, next: None };
         for (id, _) in self.work().filter(|(_, operation)| track.carries(operation)) {
-            let (start, end) = (self.start_of(id), self.end_of(id));
+            let start = self.start_of(id);
+            let end = self.end_of(id);
             if end <= time {
                 gap.from = gap.from.max(end);
             } else if start <= time {
                 return None;
             } else if gap.next.is_none() || start < gap.to {
-                (gap.to, gap.next) = (start, Some(id));
+                gap.to = start;
+                gap.next = Some(id);
             }
         }
         (gap.from..gap.to).contains(&time).then_some(gap)
@@ -52,10 +54,12 @@ impl Analysis {
                 false => "The program gave it no work.".into(),
             }];
         };
-        let (issued, mut story) = (self.operation(next).issued, Vec::new());
+        let issued = self.operation(next).issued;
+        let mut story = Vec::new();
         let is_late = issued > gap.from && (issued - gap.from) * 20 > gap.to - gap.from;
         if is_late {
-            let (length, moment) = (self.clock.length(issued - gap.from), self.clock.moment(issued));
+            let length = self.clock.length(issued - gap.from);
+            let moment = self.clock.moment(issued);
             story.push(sentence![
                 format!("For {length} its next operation, "),
                 next,

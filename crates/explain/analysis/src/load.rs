@@ -40,7 +40,8 @@ impl Load {
         }
         let levels = |mut changes: Vec<(Time, f64)>| {
             changes.sort_by_key(|&(time, _)| time);
-            let (mut levels, mut used) = (vec![Level { time: 0, free: 1.0, idle_before: 0.0 }], 0.0);
+            let mut levels = vec![Level { time: 0, free: 1.0, idle_before: 0.0 }];
+            let mut used = 0.0;
             for (time, change) in changes {
                 used += change;
                 let idle_before = levels[levels.len() - 1].idle_until(time);

@@ -22,7 +22,8 @@ impl Analysis {
         let started = self.work().filter(|(_, operation)| operation.started.is_some());
         let (last, _) = started.max_by_key(|&(id, _)| self.end_of(id))?;
         let links: Vec<Link> = self.chain(Item::Operation(last)).collect();
-        let (mut engines, mut reached) = (BTreeMap::new(), end);
+        let mut engines = BTreeMap::new();
+        let mut reached = end;
         for item in std::iter::once(Item::Operation(last)).chain(links.iter().map(|link| link.cause)) {
             if let Item::Operation(id) = item
                 && let Some(engine) = self.operation(id).engine

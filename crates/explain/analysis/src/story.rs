@@ -22,7 +22,8 @@ impl Analysis {
     }
 
     fn operation_story(&self, id: OperationId) -> Vec<Sentence> {
-        let (operation, clock) = (self.operation(id), self.clock);
+        let operation = self.operation(id);
+        let clock = self.clock;
         let issued = format!("The host issued it at {}", clock.moment(operation.issued));
         let mut story = vec![sentence![issued, self.lateness(id, 0), "."]];
         story.extend(self.waits_since(id, 0, || "It".into()));
@@ -44,7 +45,8 @@ impl Analysis {
         let Some(index) = hold_up.filter(|&index| self.span(index).end > since) else {
             return Sentence::default();
         };
-        let (span, item) = (self.span(index), Item::HostSpan(index));
+        let span = self.span(index);
+        let item = Item::HostSpan(index);
         match span.blocked {
             Some((from, to)) => {
                 sentence![", after being blocked in ", item, " for ", self.clock.length(to - from)]
@@ -77,7 +79,8 @@ impl Analysis {
         let (early, late) = waits.split_at(waits.len().saturating_sub(MOST_WAITS));
         let mut story = Vec::new();
         if let (Some(first), Some(last)) = (early.first(), early.last()) {
-            let (length, count) = (self.clock.length(last.to - first.from), early.len() as u64);
+            let length = self.clock.length(last.to - first.from);
+            let count = early.len() as u64;
             let others = words::counted(count, "earlier operation");
             story.push(sentence![subject(), format!(" waited {length} for {others}.")]);
         }
@@ -117,7 +120,8 @@ impl Analysis {
     }
 
     fn span_story(&self, index: u32) -> Vec<Sentence> {
-        let (span, clock) = (self.span(index), self.clock);
+        let span = self.span(index);
+        let clock = self.clock;
         let mut story = vec![sentence![format!("It began at {}.", clock.moment(span.start))]];
         story.extend(span.issued.iter().take(MOST_ISSUED).map(|&id| sentence!["It issued ", id, "."]));
         if span.issued.len() > MOST_ISSUED {

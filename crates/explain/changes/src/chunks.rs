@@ -49,7 +49,9 @@ fn spread(scenario: &mut Scenario, id: StepId, count: u32, order: Order) -> Opti
     let created: Vec<_> = scenario.streams.iter().filter(|it| it.kind.is_created()).map(|it| it.id).collect();
     let first = created.first().copied().unwrap_or_else(|| scenario.add_stream(StreamKind::Blocking));
     let chunks = chunks_mut(scenario, id)?;
-    (chunks.count, chunks.order, chunks.streams) = (count, order, vec![first]);
+    chunks.count = count;
+    chunks.order = order;
+    chunks.streams = vec![first];
     let steps: Vec<StepId> = chunks.steps.iter().map(|step| step.id).collect();
     scenario.set_chunk_streams(id, streams);
     let verb = if pin(scenario, &steps).is_some() { "Pin, and use" } else { "Use" };

@@ -61,7 +61,8 @@ fn reordered(steps: &[Step], rule: Rule) -> Vec<Step> {
     let mut ends = HashMap::new();
     let mut keys: Vec<(u32, usize)> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        let (rank, size) = (lanes.len() as u32, sizes[&step.lane]);
+        let rank = lanes.len() as u32;
+        let size = sizes[&step.lane];
         let lane = lanes.entry(step.lane).or_insert(Progress { rank, ..Progress::default() });
         let (awaited_key, awaited_end) =
             step.awaited().and_then(|record| ends.get(&record).copied()).unwrap_or_default();

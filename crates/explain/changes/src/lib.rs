@@ -59,7 +59,8 @@ impl Repair {
 
     /// "24 ms → 12 ms, 2× faster".
     pub fn gain(&self, clock: Clock) -> String {
-        let (before, after) = (clock.length(self.before), clock.length(self.after));
+        let before = clock.length(self.before);
+        let after = clock.length(self.after);
         if self.is_faster() {
             let ratio = words::decimal(self.before as f64 / self.after.max(1) as f64, 2);
             format!("{before} → {after}, {ratio}× faster")

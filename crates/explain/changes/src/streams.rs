@@ -43,7 +43,8 @@ pub(crate) fn give_streams(scenario: &mut Scenario, steps: &[StepId]) -> Option<
 }
 
 fn stream_for(scenario: &mut Scenario, id: StepId) -> Option<Lane> {
-    let (step, group) = (scenario.step(id)?, scenario.group_of(id));
+    let step = scenario.step(id)?;
+    let group = scenario.group_of(id);
     let is_created = |stream| scenario.stream(stream).is_some_and(|it| it.kind.is_created());
     if group.and_then(Step::chunks).is_some_and(|chunks| chunks.streams.iter().copied().all(is_created)) {
         return Some(Lane::Chunk);

@@ -172,7 +172,8 @@ impl Axis {
 }
 
 fn on_device(document: &Document, profile: Profile) -> Point {
-    let (label, mut document) = (profile.name.clone(), document.clone());
+    let label = profile.name.clone();
+    let mut document = document.clone();
     document.settings.set_gpu(profile);
     Point { label, document: Ok(document) }
 }

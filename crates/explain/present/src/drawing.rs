@@ -123,7 +123,8 @@ impl Drawing {
 
     /// A whole picture on the palette's paper. `description` is for those who cannot see it.
     pub fn finish(self, (width, height): Point, description: &str) -> String {
-        let (width, height) = ((width * self.scale).floor(), (height * self.scale).floor());
+        let width = (width * self.scale).floor();
+        let height = (height * self.scale).floor();
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="{}" font-family="{SANS}" stroke-linejoin="round" stroke-linecap="round"><rect width="{width}" height="{height}" fill="{}"/>{}</svg>"#,
             escaped(description),
@@ -232,7 +233,8 @@ impl Drawing {
     fn path(&mut self, start: &str, points: &[Point], end: &str, paint: Paint) {
         _ = write!(self.body, r#"<path d="{start}"#);
         for &(x, y) in points {
-            let (x, y) = (self.pixels(x), self.pixels(y));
+            let x = self.pixels(x);
+            let y = self.pixels(y);
             _ = write!(self.body, "{x} {y} ");
         }
         _ = write!(self.body, r#"{end}""#);

@@ -38,7 +38,8 @@ pub fn part_done(estimate: &Trace, time: Time) -> Option<f64> {
     let kernels = estimate.operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. }));
     let kernels = kernels.filter_map(|kernel| Some((kernel.started?, kernel.ended?, KERNEL_SLOWDOWN)));
     let host = estimate.host.iter().filter(|span| span.kind == HostSpanKind::Work);
-    let (mut done, mut all) = (0.0, 0.0);
+    let mut done = 0.0;
+    let mut all = 0.0;
     for (start, end, slowdown) in kernels.chain(host.map(|span| (span.start, span.end, HOST_SLOWDOWN))) {
         done += time.min(end).saturating_sub(start) as f64 * slowdown;
         all += (end - start) as f64 * slowdown;

@@ -66,7 +66,8 @@ pub fn message(finding: &Finding, names: &Names) -> String {
         Fact::Race(found) => race(found, names),
         Fact::Deadlock(cycle) => deadlock(cycle, names),
         Fact::ReliesOnOverlap { spinner, needed } => {
-            let (spinner, needed) = (names.operation(*spinner), names.operation(*needed));
+            let spinner = names.operation(*spinner);
+            let needed = names.operation(*needed);
             let or_else = if needed.is_kernel { ", or join the two in one cooperative launch" } else { "" };
             format!(
                 "{} spins until {} has run. CUDA never promises to run them together: if {} starts first and has the \
@@ -207,7 +208,8 @@ pub fn missing_order(missing: MissingOrder, names: &Names) -> String {
                 }
                 Unlinked::Streams => "Nothing links the two streams.",
             };
-            let (after, before) = (names.operation(after), names.operation(before));
+            let after = names.operation(after);
+            let before = names.operation(before);
             format!(
                 "{why} Record an event in {} after “{}”, and make {} wait for it before “{}”.",
                 after.stream, after.label, before.stream, before.label

@@ -68,7 +68,8 @@ fn has_function(item: Node) -> bool {
 fn type_names(text: &str) -> Vec<String> {
     let tokens = outline::tokens(text);
     let is_enumeration = tokens.iter().take(2).any(|token| token.is("enum"));
-    let (mut depth, mut names) = (0, Vec::new());
+    let mut depth = 0;
+    let mut names = Vec::new();
     for pair in tokens.windows(2) {
         depth += i32::from(pair[0].is("{")) - i32::from(pair[0].is("}"));
         let is_declared = ["{", "}", ";", "=", ",", ":", "["].iter().any(|next| pair[1].is(next));

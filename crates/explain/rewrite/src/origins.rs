@@ -53,7 +53,8 @@ impl<'a> Search<'a> {
             return;
         }
         self.variables.push(id);
-        let (syntax, variable) = (named.syntax, named.syntax.variable(id));
+        let syntax = named.syntax;
+        let variable = named.syntax.variable(id);
         let holds_pointers =
             is_table(&variable.ty) || variable.ty.name().is_some_and(|name| name.contains('*'));
         if !variable.ty.is_pointer() && !variable.is_reference && !holds_pointers {

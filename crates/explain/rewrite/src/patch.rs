@@ -118,7 +118,8 @@ impl<'a> Patch<'a> {
 
     pub fn after(&mut self, statement: Node, code: &str) {
         self.brace(statement);
-        let (end, indent) = (statement.bytes().end, indent(statement));
+        let end = statement.bytes().end;
+        let indent = indent(statement);
         let stands_alone = ends_line(statement) && (is_in_block(statement) || starts_line(statement));
         let (at, text) = match (stands_alone, on_one_line(code)) {
             (true, _) => (end + rest_of_line(statement).len(), on_new_lines(code, indent)),
@@ -141,7 +142,9 @@ impl<'a> Patch<'a> {
     /// Makes a block of the lone body of a loop or an `if`.
     fn brace(&mut self, statement: Node) {
         let Some(owner) = statement.parent().filter(|_| !is_in_block(statement)) else { return };
-        let (file, opener, end) = (statement.file(), statement.previous_end(), statement.bytes().end);
+        let file = statement.file();
+        let opener = statement.previous_end();
+        let end = statement.bytes().end;
         let (closer, text) = match starts_line(statement) && ends_line(statement) {
             true => (end + rest_of_line(statement).len(), format!("\n{}}}", indent(owner))),
             false => (end, " }".into()),
@@ -152,7 +155,8 @@ impl<'a> Patch<'a> {
 
     /// With its line, if it has that to itself.
     pub fn remove(&mut self, statement: Node) {
-        let (file, Range { start, end }) = (statement.file(), statement.bytes());
+        let file = statement.file();
+        let Range { start, end } = statement.bytes();
         let rest = rest_of_line(statement);
         let line_end = end + rest.len();
         let bytes = match (starts_line(statement), ends_line(statement)) {
@@ -174,7 +178,8 @@ impl<'a> Patch<'a> {
         }
         let code_start = self.syntax.nodes().find(|node| node.file() == file).map_or(0, style::introduction);
         let leading = || includes().filter(|it| it.bytes.end <= code_start);
-        let (text, line) = (&self.syntax.files[file].text, format!("#include <{}>\n", headers[0]));
+        let text = &self.syntax.files[file].text;
+        let line = format!("#include <{}>\n", headers[0]);
         let last = leading().rfind(|it| !it.is_conditional);
         let at = last
             .and_then(|it| Some(it.bytes.end + text[it.bytes.end..].find('\n')? + 1))
@@ -215,7 +220,8 @@ impl<'a> Patch<'a> {
         for edits in self.edits.chunk_by(|one, other| one.file == other.file) {
             let file = &self.syntax.files[edits[0].file];
             let line_break = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-            let (mut text, mut done) = (String::new(), 0);
+            let mut text = String::new();
+            let mut done = 0;
             for edit in edits {
                 text += file.text.get(done..edit.bytes.start)?;
                 text += &edit.text.replace("\r\n", "\n").replace('\n', line_break);

@@ -74,7 +74,8 @@ impl<'a> Site<'a> {
         while let Some(given) =
             expression.parameter_place().and_then(|it| self.0.get(level + 1)?.argument(it))
         {
-            (level, expression) = (level + 1, given);
+            level += 1;
+            expression = given;
             found.push((level, expression));
         }
         found

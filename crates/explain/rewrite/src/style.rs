@@ -14,7 +14,8 @@ pub fn rest_of_line(node: Node<'_>) -> &str {
 }
 
 pub fn next_line(node: Node) -> usize {
-    let (text, end) = (node.file_text(), node.bytes().end);
+    let text = node.file_text();
+    let end = node.bytes().end;
     text[end..].find('\n').map_or(text.len(), |at| end + at + 1)
 }
 

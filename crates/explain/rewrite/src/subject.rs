@@ -32,8 +32,8 @@ impl<'a> Subject<'a> {
             verbs[stack as usize] = Some(Verb::Library(library));
         }
         let site = |(stack, lines): (usize, &Vec<_>)| {
-            let ((line, callers), verb) =
-                (lines.split_first().filter(|_| stack < MOST_SITES)?, verbs[stack]?);
+            let (line, callers) = lines.split_first().filter(|_| stack < MOST_SITES)?;
+            let verb = verbs[stack]?;
             let mut calls = calls_on(syntax, line);
             calls.retain(|&call| Verb::of(call) == Some(verb));
             let readings = Site::readings(syntax, &calls, callers);

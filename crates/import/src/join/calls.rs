@@ -15,7 +15,8 @@ pub fn join(rows: &mut Rows) -> (Vec<Call>, Vec<Issued>) {
     let issuing: FxHashSet<Correlation> = rows.operations.iter().filter_map(|it| it.correlation).collect();
     let mut calls = Vec::<Call>::new();
     let mut by_correlation = FxHashMap::default();
-    let (mut polls, mut last_correlation) = (0, None);
+    let mut polls = 0;
+    let mut last_correlation = None;
     rows.calls.sort_by_key(|call| (call.thread, call.start, call.end));
     for row in std::mem::take(&mut rows.calls) {
         let issues = row.correlation.is_some_and(|id| issuing.contains(&id));
@@ -40,7 +41,8 @@ pub fn join(rows: &mut Rows) -> (Vec<Call>, Vec<Issued>) {
                 let start = last.map_or(row.start, |last| row.start.max(last.end));
                 let subject =
                     row.correlation.and_then(|id| rows.subjects.get(&id)).copied().unwrap_or_default();
-                let (thread, name) = (row.thread, Some(row.name));
+                let thread = row.thread;
+                let name = Some(row.name);
                 calls.push(Call {
                     start,
                     end: row.end,
@@ -82,7 +84,8 @@ fn without_bystanders(calls: Vec<Call>, mut issued: Vec<Issued>) -> (Vec<Call>, 
             calls.iter().filter(|call| matches!(call.kind, CallKind::Synchronize(_) | CallKind::StreamWait));
         threads.extend(waiting.map(|call| call.thread));
     }
-    let (mut kept, mut places) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut places = Vec::new();
     for call in calls {
         places.push(kept.len());
         if threads.contains(&call.thread) {

@@ -24,7 +24,8 @@ pub fn stand_in(calls: &mut Vec<Call>, issued: &mut [Issued], thread: ThreadId, 
     let mut last_of_all = None::<(Moment, Moment)>;
     let mut host = Moment::MIN;
     for (it, latest) in issued.iter_mut().zip(latest) {
-        let (start, stream) = (it.operation.start, it.operation.stream as usize);
+        let start = it.operation.start;
+        let stream = it.operation.stream as usize;
         if it.call.is_none() {
             // Work that starts as other work ends was waiting in its stream.
             let before = [last[stream], last_of_all.filter(|_| has_no_calls)].into_iter().flatten();

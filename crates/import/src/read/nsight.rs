@@ -134,7 +134,8 @@ fn host<'a>(
     database.scan("NVTX_EVENTS", columns, |[start, end, thread, text, text_id]| {
         // Marks, and the names of domains and streams, have no end.
         if let (Ok((start, end)), Some(name)) = (interval("", start, end), text.text().or(string(text_id))) {
-            let (thread, name) = (rows.thread(process(thread), thread.or_zero())?, rows.name(name)?);
+            let thread = rows.thread(process(thread), thread.or_zero())?;
+            let name = rows.name(name)?;
             rows.add_range(RangeRow { start, end, thread, name, is_operator: false });
         }
         Ok(())
@@ -154,7 +155,8 @@ fn waits(database: &mut Database, rows: &mut Rows) -> Result<(), Error> {
         Error::unless_within(records.len(), MAX_HOST_ROWS, "events")
     })?;
     database.scan(WAITS, columns, |row @ [owner, .., call, event]| {
-        let (event, call) = (event.or_zero(), (process(owner), call.or_zero()));
+        let event = event.or_zero();
+        let call = (process(owner), call.or_zero());
         let record = records.range((event, (call.0, i64::MIN))..=(event, call)).next_back();
         let subject = Subject {
             stream: stream_of(row, rows)?,

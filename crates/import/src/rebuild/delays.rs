@@ -75,10 +75,12 @@ impl Delays {
     pub fn new(part: &Part, order: &Order, engines: &mut Engines, typical: &Typical) -> Self {
         let issued = issue_moments(part, typical);
         let count = part.operations.len();
-        let (mut transit, mut latency) = (vec![0; count], vec![0; count]);
+        let mut transit = vec![0; count];
+        let mut latency = vec![0; count];
         let mut start: Vec<Moment> = (0..count).map(|id| part.start(id)).collect();
         let mut arrivals = start.clone();
-        let (mut unexplained, mut counted_until) = (0, Moment::MIN);
+        let mut unexplained = 0;
+        let mut counted_until = Moment::MIN;
         for index in 0..count {
             let id = engines.by_start[index];
             let issued = issued[part.call_of[id]];

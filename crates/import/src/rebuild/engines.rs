@@ -33,7 +33,9 @@ impl Engines {
         let count = part.operations.len();
         let mut by_start: Vec<usize> = (0..count).collect();
         by_start.sort_by_key(|&id| part.start(id));
-        let (mut ahead, mut holds, mut was_slowed) = (vec![None; count], vec![0; count], vec![false; count]);
+        let mut ahead = vec![None; count];
+        let mut holds = vec![0; count];
+        let mut was_slowed = vec![false; count];
         let mut last = FxHashMap::<_, usize>::default();
         for &id in &by_start {
             let Some(engine) = engine(&part.operations[id].work, profile) else { continue };

@@ -32,7 +32,8 @@ pub fn profile(capture: &Capture) -> (Profile, bool) {
     };
     let speeds =
         |is_pageable| [Direction::Upload, Direction::Download].map(|way| speed(capture, way, is_pageable));
-    let ([upload, download], [staged_upload, staged_download]) = (speeds(false), speeds(true));
+    let [upload, download] = speeds(false);
+    let [staged_upload, staged_download] = speeds(true);
     let assumed = |speed: f64| if like == "h100" { PCIE_5_SPEED } else { speed };
     let profile = Profile {
         name: if gpu.name.is_empty() { "an unnamed GPU".into() } else { clipped(&gpu.name) },

@@ -154,7 +154,8 @@ fn add_ranges(part: &Part, ids: &FxHashMap<ThreadId, usize>, lanes: &mut [Lane])
     let mut ranges = Vec::new();
     for range in part.capture.ranges.iter().filter(overlaps) {
         let Some(&thread) = ids.get(&range.thread) else { continue };
-        let (open, edges) = (&mut open[thread], &mut lanes[thread].edges);
+        let open = &mut open[thread];
+        let edges = &mut lanes[thread].edges;
         while let Some((end, index)) = open.pop_if(|(end, _)| *end <= range.start) {
             edges.push_back((end, Step::RangeEnds(index)));
         }

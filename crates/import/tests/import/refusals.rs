@@ -13,7 +13,8 @@ fn refusal(bytes: impl AsRef<[u8]>) -> Error {
 fn a_file_that_is_cut_off_anywhere_says_so() {
     let mut trace = Kineto::default();
     trace.kernel("work", 0, 7, (10, 100));
-    let (text, packed) = (trace.text(), recorded("graph_replay.json.gz"));
+    let text = trace.text();
+    let packed = recorded("graph_replay.json.gz");
     for end in 1..text.len() {
         assert_eq!(refusal(&text[..end]), Error::CutOff(end as u64));
     }

@@ -81,7 +81,8 @@ impl BlockRun {
         if !is_same {
             return false;
         }
-        let (own, other) = (self.len(), next.len());
+        let own = self.len();
+        let other = next.len();
         let counts = self.counts.zip(next.counts, |a, b| {
             // WebAssembly works out 128 bits in software.
             is_same &= match a | b < 1 << 40 && own | other < 1 << 24 {

@@ -32,7 +32,8 @@ impl Costs {
         occupancy: Occupancy,
         took: Time,
     ) -> KernelAccount {
-        let (took, whole) = (took.max(1) as f64, self.even_time(totals, crowd));
+        let took = took.max(1) as f64;
+        let whole = self.even_time(totals, crowd);
         let mut losses: Vec<_> = losses
             .iter()
             .map(|loss| {

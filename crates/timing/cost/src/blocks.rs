@@ -32,7 +32,8 @@ impl BlockCost {
 
 impl Costs {
     pub fn pace(&self) -> Pace {
-        let (profile, miss) = (&self.profile, u64::from(self.profile.memory_latency));
+        let profile = &self.profile;
+        let miss = u64::from(self.profile.memory_latency);
         Pace {
             arithmetic: profile.arithmetic_latency.into(),
             hit: profile.kernels.l1_latency as u64,

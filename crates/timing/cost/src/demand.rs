@@ -83,8 +83,10 @@ impl Costs {
     }
 
     pub(crate) fn demand(&self, counts: Counts<f64>, blocks: f64) -> Demand {
-        let (profile, figures) = (&self.profile, &self.profile.kernels);
-        let (cores, issued) = (f64::from(profile.cores_per_sm), self.issued_per_cycle());
+        let profile = &self.profile;
+        let figures = &self.profile.kernels;
+        let cores = f64::from(profile.cores_per_sm);
+        let issued = self.issued_per_cycle();
         let special_units = if profile.compute_capability >= (7, 0) { 16.0 } else { (cores / 8.0).max(2.0) };
         let sm_cycles = [
             (counts.issue / issued).max(counts.integer / issued.min(MOST_INTEGER)),

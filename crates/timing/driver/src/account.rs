@@ -18,7 +18,8 @@ pub(crate) struct Account {
 
 impl Account {
     pub fn new(kernel: &Kernel, profile: &Profile) -> Self {
-        let (blocks, sms) = (kernel.blocks().max(1), u64::from(profile.sms));
+        let blocks = kernel.blocks().max(1);
+        let sms = u64::from(profile.sms);
         let on_sm = u64::from(blocks_per_sm(profile, kernel.shape)).clamp(1, blocks.div_ceil(sms));
         let crowd = Crowd { on_sm, on_gpu: blocks.min(on_sm * sms), is_first_wave: true };
         Self { shape: kernel.shape, blocks, crowd, totals: Totals::default(), waits: kernel.waits.clone() }
@@ -52,7 +53,8 @@ impl Driver {
             return;
         }
         let crowd = Crowd { is_first_wave: blocks == crowd.on_gpu, ..crowd };
-        let (occupancy, took) = (occupancy(self.profile(), shape, blocks), self.operation(id).alone);
+        let occupancy = occupancy(self.profile(), shape, blocks);
+        let took = self.operation(id).alone;
         let account = self.costs.account(&totals, &waits.chain, &waits.losses, crowd, occupancy, took);
         self.scheduler.set_account(id, account);
     }

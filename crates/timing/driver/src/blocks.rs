@@ -63,7 +63,8 @@ impl Grid {
 
     /// Takes the resident blocks whose cost is known by `now`. Also gives the time at which more will be.
     fn take_known(&mut self, now: Time, costs: &Costs) -> (Vec<Group>, Option<Time>) {
-        let (mut groups, mut next_known) = (Vec::<Group>::new(), None::<Time>);
+        let mut groups = Vec::<Group>::new();
+        let mut next_known = None::<Time>;
         for (mut start, (end, placed)) in std::mem::take(&mut self.resident) {
             while start < end {
                 let Some((run, left)) = self.run_with(start) else {
@@ -121,7 +122,8 @@ impl Grid {
 
     /// A block's part of the kernel's length, such that its waves add up exactly.
     fn share_of(&self, length: Time, block: u64) -> Time {
-        let (wave, waves) = (block / self.capacity, self.blocks.div_ceil(self.capacity));
+        let wave = block / self.capacity;
+        let waves = self.blocks.div_ceil(self.capacity);
         let until = |wave| (u128::from(length) * u128::from(wave) / u128::from(waves)) as Time;
         until(wave + 1) - until(wave)
     }

@@ -52,7 +52,8 @@ impl Driver {
 
     /// Its blocks are not placed: what they cost each other is in its length.
     fn measured_work(&self, command: &Command) -> Option<scheduler::Work> {
-        let (measured, length) = (command.measured.as_ref()?, command.length?);
+        let measured = command.measured.as_ref()?;
+        let length = command.length?;
         let (upload, share) = match command.work {
             Work::Copy { direction: direction @ (Direction::Upload | Direction::Download), .. } => {
                 (Some(direction == Direction::Upload), Share::default())
@@ -72,7 +73,8 @@ impl Driver {
 
     fn engine_work(&self, command: &Command) -> scheduler::Work {
         use scheduler::Work::{Fill, HostFunction, Kernel, Nothing, Transfer};
-        let (costs, stated) = (&self.costs, command.length);
+        let costs = &self.costs;
+        let stated = command.length;
         match command.work {
             Work::Copy {
                 direction: Direction::Download,

@@ -69,7 +69,8 @@ impl CopyEngines {
     }
 
     fn catch_up(&mut self, now: Time) {
-        let (elapsed, (burst, early, late)) = ((now - self.updated) as f64, self.speeds());
+        let elapsed = (now - self.updated) as f64;
+        let (burst, early, late) = self.speeds();
         let done = elapsed.min(burst) * early + (elapsed - burst).max(0.0) * late;
         if self.runs_both_ways() {
             self.both_ways_for += now - self.updated;

@@ -113,7 +113,8 @@ impl Kernel {
 
     fn set_resident(&mut self, resident: u32, operation: &mut Operation, now: Time) {
         self.add_wave(operation, now);
-        (self.resident, self.changed) = (resident, now);
+        self.resident = resident;
+        self.changed = now;
     }
 
     /// Its length with the GPU to itself: whole waves of average blocks, or its busiest unit.
@@ -137,7 +138,8 @@ impl Scheduler {
             let Some((&first, batch)) = kernel.batches.range_mut(..=blocks.start).next_back() else { return };
             let from = (blocks.start - first) as usize;
             let to = (blocks.end - first).min(batch.sms.len() as u64) as usize;
-            let (start, sms) = (batch.start, batch.sms[from..to].to_vec());
+            let start = batch.start;
+            let sms = batch.sms[from..to].to_vec();
             blocks.start += sms.len() as u64;
             batch.unfinished -= sms.len() as u64;
             if batch.unfinished == 0 {

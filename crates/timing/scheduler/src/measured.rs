@@ -28,7 +28,8 @@ impl Scheduler {
             };
             self.start(id);
             self.leave_queue(device, id);
-            let (start, end) = (self.now, self.now + length);
+            let start = self.now;
+            let end = self.now + length;
             self.set_timer(end, Timer::FillEnds(id));
             if holds > 0 {
                 self.devices[device].filled_by = Some(id);

@@ -58,8 +58,10 @@ pub fn blocks_per_sm(profile: &Profile, shape: BlockShape) -> u32 {
 
 /// How full a grid of such blocks makes the empty GPU.
 pub fn occupancy(profile: &Profile, shape: BlockShape, blocks: u64) -> Occupancy {
-    let (whole, block) = (Amounts::of_sm(profile), Amounts::of_block(profile, shape));
-    let (capacity, wanted) = (whole.holds(block), blocks.div_ceil(profile.sms.into()));
+    let whole = Amounts::of_sm(profile);
+    let block = Amounts::of_block(profile, shape);
+    let capacity = whole.holds(block);
+    let wanted = blocks.div_ceil(profile.sms.into());
     let scarcest =
         (0..RESOURCES.len()).find(|&index| whole.0[index].checked_div(block.0[index]) == Some(capacity));
     Occupancy {

@@ -112,7 +112,8 @@ impl Scheduler {
     /// Replaces what the trace says that the operation touches.
     pub fn set_accesses(&mut self, id: OperationId, reads: Vec<BufferRange>, writes: Vec<BufferRange>) {
         let operation = &mut self.operations[id as usize];
-        (operation.reads, operation.writes) = (reads, writes);
+        operation.reads = reads;
+        operation.writes = writes;
     }
 
     /// The operations whose ends make this stream idle.

@@ -42,7 +42,8 @@ impl Streams {
     /// used of the `connections` hardware queues.
     pub fn append(&mut self, stream: StreamId, id: OperationId, connections: u32) -> Vec<Dependency> {
         let state = &self.all[stream as usize];
-        let (previous, kind) = (state.last, state.description.kind);
+        let previous = state.last;
+        let kind = state.description.kind;
         let device = &mut self.devices[state.description.device as usize];
         let default_stream = |on| Dependency { on, reason: Promise::DefaultStream };
         let mut after = Vec::from_iter(previous.map(|on| Dependency { on, reason: Promise::StreamOrder }));

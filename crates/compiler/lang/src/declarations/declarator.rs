@@ -185,7 +185,8 @@ impl Compiler {
     }
 
     fn array_length(&mut self, place: Place) -> Result<Length> {
-        let (open, close) = (self.at, self.tokens[self.at].closer);
+        let open = self.at;
+        let close = self.tokens[self.at].closer;
         if close == open + 1 || place == Place::Parameter {
             self.skip();
             // A parameter is a pointer whatever its length, unless it is a reference to the array.

@@ -17,7 +17,8 @@ impl Compiler {
                 .and_then(|found| if let Entity::Tag(ty) = found { Some(ty) } else { None });
             return name.as_type().or(tag).ok_or_else(|| self.not_found(&name));
         }
-        let (at, home) = (self.at, self.home());
+        let at = self.at;
+        let home = self.home();
         let name = self.eat_identifier().unwrap_or(self.special.none);
         let stated =
             if self.eat(":") { self.nested(Self::specifiers)?.ty } else { scoped.then_some(Type::INT) };
@@ -50,16 +51,21 @@ impl Compiler {
 
     fn enumerators(&mut self, id: EnumId, outer: Option<ScopeId>, has_stated_type: bool) -> Result<()> {
         let ty = self.make_type(Shape::Enum(id));
-        let (mut next, mut least, mut greatest) = (0i64, 0, 0);
+        let mut next = 0i64;
+        let mut least = 0;
+        let mut greatest = 0;
         while self.word() != "}" {
-            let (at, name) = (self.at, self.identifier()?);
+            let at = self.at;
+            let name = self.identifier()?;
             self.attributes(&mut Attributes::default())?;
             let value = if self.eat("=") {
                 self.with_angle(Angle::Nothing, Self::constant_expression)?
             } else {
                 next
             };
-            (next, least, greatest) = (value.wrapping_add(1), value.min(least), value.max(greatest));
+            next = value.wrapping_add(1);
+            least = value.min(least);
+            greatest = value.max(greatest);
             if !has_stated_type {
                 self[id].fits_int = least >= i32::MIN.into() && greatest <= i32::MAX.into();
                 self[id].underlying = match () {

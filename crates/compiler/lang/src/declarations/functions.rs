@@ -78,7 +78,9 @@ impl Compiler {
 
     pub fn declare_function(&mut self, declarator: &Declarator) -> Result<FunctionId> {
         let new = self.function_from(declarator)?;
-        let (name, home, at) = (new.name, new.home, new.at);
+        let name = new.name;
+        let home = new.home;
+        let at = new.at;
         // Conversion functions share one name, and differ only in their results.
         let is_same = |old: &Signature| {
             self.same_parameters(old, &new.signature)
@@ -135,9 +137,11 @@ impl Compiler {
     }
 
     pub fn merge_declaration(&mut self, old: FunctionId, new: &Function) -> Result<()> {
-        let (before, now) = (self[old].signature.result, new.signature.result);
+        let before = self[old].signature.result;
+        let now = new.signature.result;
         if before != now && !self.has_auto(now) && !self.context.dependent {
-            let (name, before) = (self.function_name(old), self.type_name(before));
+            let name = self.function_name(old);
+            let before = self.type_name(before);
             bail!(new.at, "`{name}` was declared before as returning `{before}`");
         }
         if self[old].attributes.global && (new.attributes.device || new.attributes.host) {
@@ -147,7 +151,8 @@ impl Compiler {
         let is_built_in = self.tokens[self[old].at].built_in;
         let old = &mut self[old];
         old.is_redeclared |= by_user && is_built_in;
-        let (attributes, more) = (&mut old.attributes, new.attributes);
+        let attributes = &mut old.attributes;
+        let more = new.attributes;
         if !old.is_redeclared {
             attributes.host |= more.host;
             attributes.device |= more.device;
@@ -187,13 +192,14 @@ impl Compiler {
         if !self.starts_function_body() {
             return self.function_marker(function, declarator).map(|()| false);
         }
-        let (name, body) = (&declarator.name, self.here());
+        let name = &declarator.name;
+        let body = self.here();
         if self.is_local(self.home()) {
             let error = error!(name.at, "a function cannot be defined inside another");
             return Err(error.help("a `}` may be missing before this line"));
         }
-        let (on_demand, in_class) =
-            (self.is_read_on_demand(), self.scope_class(self.home()).is_some() && name.qualifier.is_none());
+        let on_demand = self.is_read_on_demand();
+        let in_class = self.scope_class(self.home()).is_some() && name.qualifier.is_none();
         self.at = self.after_function_body(self.at);
         if let Some(Definition::Written { body: earlier, .. }) = self[function].definition {
             // A specialization wins over the template's own member, whichever is read first.

@@ -52,7 +52,8 @@ impl Compiler {
     }
 
     fn field(&mut self, class: ClassId, declarator: &Declarator) -> Result<()> {
-        let (name, at) = (declarator.name.symbol, declarator.name.at);
+        let name = declarator.name.symbol;
+        let at = declarator.name.at;
         let ty = match self.shape(declarator.ty) {
             Shape::Array(element, Length::Unknown) => self.array_of(element, Length::Known(0)),
             _ => declarator.ty,

@@ -7,7 +7,8 @@ impl Compiler {
         let is_inline = self.eat("inline");
         let keyword = self.advance();
         if self.word_ahead(1) == "=" {
-            let (at, alias) = (self.at, self.identifier()?);
+            let at = self.at;
+            let alias = self.identifier()?;
             self.advance();
             let target = self.namespace_name()?;
             self.bind(self.home(), alias, Entity::Namespace(target), at);
@@ -59,7 +60,8 @@ impl Compiler {
     pub(super) fn using(&mut self) -> Result<()> {
         self.advance();
         if self.eat("namespace") {
-            let (target, home) = (self.namespace_name()?, self.home());
+            let target = self.namespace_name()?;
+            let home = self.home();
             if !self[home].usings.contains(&target) {
                 self[home].usings.push(target);
             }
@@ -83,7 +85,8 @@ impl Compiler {
 
     fn using_declaration(&mut self) -> Result<()> {
         self.eat("typename");
-        let (name, home) = (self.name()?, self.home());
+        let name = self.name()?;
+        let home = self.home();
         if name.found.is_empty() && name.symbol != self.special.constructor {
             return Err(self.not_found(&name));
         }

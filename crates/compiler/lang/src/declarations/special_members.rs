@@ -71,7 +71,8 @@ impl Compiler {
         self[class].is_plain = is_plain;
 
         let ty = self[class].ty;
-        let (from_const, from_rvalue) = (self.reference_to(ty.with(CONST)), self.rvalue_reference_to(ty));
+        let from_const = self.reference_to(ty.with(CONST));
+        let from_rvalue = self.rvalue_reference_to(ty);
         let wanted = [
             (constructor, None, !has_constructor),
             (constructor, Some(from_const), !copy),
@@ -102,7 +103,8 @@ impl Compiler {
             parameters: parameter.into_iter().collect(),
             ..Signature::default()
         });
-        let (scope, at) = (self[class].scope, self[class].at);
+        let scope = self[class].scope;
+        let at = self[class].at;
         let blank = self.blank_function(name, scope, signature, at);
         let function = Function {
             class: Some(class),
@@ -152,7 +154,9 @@ impl Compiler {
     }
 
     fn part_default_kind(&mut self, function: FunctionId, ty: Type, has_initializer: bool) -> DefaultKind {
-        let (name, at, ty) = (self[function].name, self[function].at, self.innermost(ty));
+        let name = self[function].name;
+        let at = self[function].at;
+        let ty = self.innermost(ty);
         let source = self[function].signature.parameters.first().copied();
         let is_assignment = name == self.special.assign;
         match (self.class_of(ty), source) {
@@ -291,7 +295,8 @@ impl Compiler {
         class: ClassId,
         source: Option<Expr>,
     ) -> Result<Vec<Stmt>> {
-        let (name, at) = (self[function].name, self[function].at);
+        let name = self[function].name;
+        let at = self[function].at;
         let this = self.this(at)?;
         let Some(source) = source else {
             let is_destructor = name == self.special.destructor;
@@ -303,7 +308,8 @@ impl Compiler {
         };
         let source = if self.moves(function) == Some(true) { moved(&source) } else { source };
         let object = object_at(&this, self[class].ty);
-        let (mut values, mut statements) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut statements = Vec::new();
         for (part, ty, _) in self.subobjects(class) {
             let from = self.subobject(&source, class, part);
             if name == self.special.assign {
@@ -322,7 +328,8 @@ impl Compiler {
 
     /// Copies or moves an object, which may be an array.
     pub fn copy_memberwise(&mut self, from: Expr) -> Result<Expr> {
-        let (ty, at) = (from.ty.bare(), from.at);
+        let ty = from.ty.bare();
+        let at = from.at;
         if self.element(ty).is_none() {
             return self.initialize(ty, Initializer::Direct(vec![from]), at);
         }
@@ -366,7 +373,8 @@ impl Compiler {
         let ty = self.pointee(pointer.ty).unwrap_or_default();
         let Some(destructor) = self.require_destructor(ty, pointer.at)? else { return Ok(None) };
         let destroy = |object: Expr| {
-            let (at, callee) = (object.at, Callee::Function(destructor));
+            let at = object.at;
+            let callee = Callee::Function(destructor);
             prvalue(
                 Kind::Call(Call { callee, arguments: vec![object], variadic_from: None, in_order: 1 }),
                 Type::VOID,

@@ -82,10 +82,13 @@ pub fn is_type_keyword(word: &str) -> bool {
 impl Compiler {
     pub fn specifiers(&mut self) -> Result<Specifiers> {
         let at = self.at;
-        let (mut attributes, mut keywords, mut qualifiers) = (Attributes::default(), Keywords::default(), 0);
+        let mut attributes = Attributes::default();
+        let mut keywords = Keywords::default();
+        let mut qualifiers = 0;
         loop {
             self.attributes(&mut attributes)?;
-            let (word, has_type) = (self.word(), keywords != Keywords::default());
+            let word = self.word();
+            let has_type = keywords != Keywords::default();
             match word {
                 "const" => qualifiers |= CONST,
                 "volatile" => qualifiers |= VOLATILE,

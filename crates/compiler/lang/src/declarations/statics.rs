@@ -6,7 +6,8 @@ use crate::expressions::initialization::Initializer;
 
 impl Compiler {
     pub(super) fn declare_static(&mut self, declarator: Declarator) -> Result<VariableId> {
-        let (name, attributes) = (&declarator.name, declarator.attributes);
+        let name = &declarator.name;
+        let attributes = declarator.attributes;
         let has_initializer = matches!(self.word(), "=" | "{" | "(");
         let in_class = self.scope_class(self.home()).is_some() && name.qualifier.is_none();
         let is_dynamic_shared = attributes.is_extern && attributes.memory == Some(ir::Storage::Shared);
@@ -68,7 +69,8 @@ impl Compiler {
         match self.bindings(home, name.symbol).iter().rev().find(is_own).map(|binding| binding.entity.clone())
         {
             Some(Entity::Variable(earlier)) if self[earlier].storage.is_some() => {
-                let (before, now) = (self[earlier].ty, declarator.ty);
+                let before = self[earlier].ty;
+                let now = declarator.ty;
                 if self.innermost(before).bare() != self.innermost(now).bare() && !self.has_auto(before) {
                     bail!(
                         name.at,
@@ -103,7 +105,9 @@ impl Compiler {
             self[id].home = self.enclosing_namespace(self.scope);
         }
         let variable = &mut self[id];
-        (variable.storage, variable.attributes, variable.is_defined) = (Some(storage), attributes, false);
+        variable.storage = Some(storage);
+        variable.attributes = attributes;
+        variable.is_defined = false;
         id
     }
 

@@ -55,7 +55,9 @@ impl Compiler {
     }
 
     pub fn declare_automatic(&mut self, declarator: &Declarator) -> Result<VariableId> {
-        let (name, at, attributes) = (declarator.name.symbol, declarator.name.at, declarator.attributes);
+        let name = declarator.name.symbol;
+        let at = declarator.name.at;
+        let attributes = declarator.attributes;
         self.check_new_name(self.home(), name, at)?;
         let ty = self.qualified(declarator.ty, if attributes.is_constexpr { CONST } else { 0 });
         let variable = self.new_variable(name, ty, at);
@@ -79,7 +81,8 @@ impl Compiler {
             match self.evaluate_object(variable, &value) {
                 Ok(data) => {
                     let variable = &mut self[variable];
-                    (variable.data, variable.is_constant) = (Some(Rc::new(data)), true);
+                    variable.data = Some(Rc::new(data));
+                    variable.is_constant = true;
                     variable.storage = Some(ir::Storage::ReadOnly);
                     return Ok(());
                 }
@@ -101,7 +104,8 @@ impl Compiler {
         self[variable].ty = self.reference_to(ty);
         self.emit(Stmt::Declare(variable, lvalue(Kind::StackAllocate { bytes, reused: true }, ty, at)));
         let array = self.variable_expression(variable, at)?;
-        let (address, value) = (retyped(&array, self.pointer_to(ty)), self.initialize(ty, initializer, at)?);
+        let address = retyped(&array, self.pointer_to(ty));
+        let value = self.initialize(ty, initializer, at)?;
         if matches!(value.kind, Kind::Build { zeroed: true, .. }) {
             let bytes = self.size_expression(ty, at)?;
             let zero = Kind::FillBytes([address.clone(), constant(0, Type::INT, at), bytes]);
@@ -242,7 +246,8 @@ impl Compiler {
                 .map(|(index, _)| self.field_of(whole, class, index))
                 .collect());
         };
-        let (value, get) = (self.intern("value"), self.intern("get"));
+        let value = self.intern("value");
+        let get = self.intern("get");
         let count = match self.lookup_in(self[size].scope, value)[..] {
             [Entity::Variable(count)] => {
                 self.variable_expression(count, whole.at).and_then(|count| self.evaluate_integer(&count))?
@@ -263,7 +268,8 @@ impl Compiler {
     pub(super) fn anonymous_union(&mut self, specifiers: &Specifiers) -> Result<()> {
         let class = specifiers.ty.and_then(|ty| self.anonymous_class(ty));
         let Some(class) = class.filter(|&class| self[class].is_union) else { return Ok(()) };
-        let (ty, at) = (self[class].ty, specifiers.at);
+        let ty = self[class].ty;
+        let at = specifiers.at;
         if !self.is_local(self.home()) {
             return Err(Error::unsupported(at, "anonymous unions outside of functions and classes"));
         }
@@ -272,7 +278,8 @@ impl Compiler {
         let whole = self.declare_variable(declarator)?;
         let whole = self.variable_expression(whole, at)?;
         for (index, field) in self[class].fields.clone().into_iter().enumerate() {
-            let (ty, member) = (self.reference_to(field.ty), self.field_of(&whole, class, index));
+            let ty = self.reference_to(field.ty);
+            let member = self.field_of(&whole, class, index);
             let variable = self.declare_hidden(ty, member)?;
             self.bind(self.home(), field.name, Entity::Variable(variable), at);
         }

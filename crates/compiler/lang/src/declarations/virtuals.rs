@@ -46,7 +46,8 @@ impl Compiler {
     }
 
     fn overrides(&self, method: FunctionId, other: FunctionId) -> bool {
-        let (method, other) = (&self[method], &self[other]);
+        let method = &self[method];
+        let other = &self[other];
         let is_same_conversion =
             method.name != self.special.conversion || method.signature.result == other.signature.result;
         method.name == other.name

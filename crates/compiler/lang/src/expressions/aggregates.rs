@@ -53,7 +53,8 @@ impl Compiler {
             }
             _ => return Ok((ListItem { designator: None, value: self.initializer_clause()? }, false)),
         };
-        let (at, is_path) = (self.at, matches!(self.word(), "." | "["));
+        let at = self.at;
+        let is_path = matches!(self.word(), "." | "[");
         let value = if is_path {
             prvalue(Kind::List(Rc::new([self.nested(Self::list_item)?.0])), Type::UNTYPED, at)
         } else {
@@ -78,10 +79,8 @@ impl Compiler {
                 "this string needs {count} characters, but the array holds {capacity}"
             )));
         }
-        let (ty, copied) = (
-            self.array_of(element, Length::Known(capacity)),
-            self.array_of(element, Length::Known(capacity.min(count))),
-        );
+        let ty = self.array_of(element, Length::Known(capacity));
+        let copied = self.array_of(element, Length::Known(capacity.min(count)));
         Some(self.build(ty, capacity > count, value.at, |_, place| {
             Ok(vec![emplace(place, load(object_at(value, copied)))])
         }))
@@ -124,7 +123,9 @@ impl Compiler {
         let element_pointer = self.pointer_to(element);
         let address =
             |index: u64| offset(pointer, index.wrapping_mul(size) as i64, element_pointer, Category::Prvalue);
-        let (mut index, mut count, mut has_gaps) = (0, 0, false);
+        let mut index = 0;
+        let mut count = 0;
+        let mut has_gaps = false;
         while let Some(item) = items.next(steps.is_empty()) {
             match item.designator.filter(|_| items.braced) {
                 Some(Designator::Index(chosen)) => (index, has_gaps) = (chosen, true),
@@ -159,7 +160,8 @@ impl Compiler {
         items: &mut Items,
         steps: &mut Vec<Expr>,
     ) -> Result<bool> {
-        let (parts, is_union) = (self.subobjects(class), self[class].is_union);
+        let parts = self.subobjects(class);
+        let is_union = self[class].is_union;
         let mut values: Vec<Option<Expr>> = vec![None; parts.len()];
         let mut position = 0;
         while let Some(item) = items.next(position == 0).cloned() {
@@ -191,8 +193,8 @@ impl Compiler {
             });
             position += 1;
         }
-        let (is_full, has_value) =
-            (!is_union && values.iter().all(Option::is_some), values.iter().any(Option::is_some));
+        let is_full = !is_union && values.iter().all(Option::is_some);
+        let has_value = values.iter().any(Option::is_some);
         for ((part, ty, bytes), value) in parts.into_iter().zip(values) {
             let value = if value.is_some() || (is_union && has_value) {
                 value

@@ -26,7 +26,8 @@ impl Compiler {
         };
         let size = constant(self.complete_layout(ty, at)?.size, Type::SIZE, at);
         self.check_not_abstract(ty, at)?;
-        let (pointer, owner) = (self.pointer_to(ty), if is_global { Type::VOID } else { ty });
+        let pointer = self.pointer_to(ty);
+        let owner = if is_global { Type::VOID } else { ty };
         let Some(count) = count else {
             let memory = self.allocation_call("operator new", owner, [vec![size], placement].concat(), at)?;
             let value = self.initialize(ty, initializer, at)?;
@@ -88,8 +89,10 @@ impl Compiler {
         bytes: Expr,
         initializer: Initializer,
     ) -> Result<Vec<Expr>> {
-        let (ty, at) = (self.pointee(first.ty).unwrap_or_default(), first.at);
-        let (mut steps, mut listed) = (Vec::new(), 0);
+        let ty = self.pointee(first.ty).unwrap_or_default();
+        let at = first.at;
+        let mut steps = Vec::new();
+        let mut listed = 0;
         if !matches!(initializer, Initializer::None) {
             steps.push(prvalue(
                 Kind::FillBytes([first.clone(), constant(0, Type::INT, at), bytes]),
@@ -143,7 +146,8 @@ impl Compiler {
             bail!(at, "`delete` needs a pointer, but this is `{}`", self.type_name(pointer.ty))
         };
         let class = self.class_of(self.innermost(ty)).filter(|&class| self.try_complete(class));
-        let (owner, memory_type) = (if is_global { Type::VOID } else { ty }, self.pointer_to(Type::VOID));
+        let owner = if is_global { Type::VOID } else { ty };
+        let memory_type = self.pointer_to(Type::VOID);
         self.with_value(pointer, |this, pointer| {
             let header = if is_array { this.array_header(ty) } else { 0 };
             let mut memory = offset(&pointer, -header, memory_type, Category::Prvalue);

@@ -8,7 +8,8 @@ const VARIADIC_SLOT_BYTES: i64 = 8;
 
 impl Compiler {
     pub(super) fn builtin(&mut self, name: &Name) -> Result<Option<Expr>> {
-        let (text, at) = (self.text(name.symbol).to_owned(), name.at);
+        let text = self.text(name.symbol).to_owned();
+        let at = name.at;
         match text.as_str() {
             "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
                 let function = self.context.function.map(|function| match text.as_str() {
@@ -43,7 +44,8 @@ impl Compiler {
     }
 
     fn builtin_call(&mut self, function: &str, arguments: Vec<Expr>, at: Pos) -> Result<Option<Expr>> {
-        let (memory, source) = (self.pointer_to(Type::VOID), self.pointer_to(Type::VOID.with(CONST)));
+        let memory = self.pointer_to(Type::VOID);
+        let source = self.pointer_to(Type::VOID.with(CONST));
         Ok(Some(match (function, &arguments[..]) {
             ("is_device", []) => prvalue(Kind::IsDevice, Type::BOOL, at),
             ("architecture", []) => constant(self.options.cuda_arch.into(), Type::INT, at),
@@ -101,7 +103,8 @@ impl Compiler {
     }
 
     fn offset_of(&mut self) -> Result<Expr> {
-        let (at, ty) = (self.at, self.type_id()?);
+        let at = self.at;
+        let ty = self.type_id()?;
         self.expect(",")?;
         let object = lvalue(Kind::Offset(constant(0, Type::LONG, at), 0), ty, at);
         let member = self.member_access(object).and_then(|member| self.postfix_operators(member, at))?;
@@ -110,7 +113,8 @@ impl Compiler {
     }
 
     fn next_variadic(&mut self) -> Result<Expr> {
-        let (at, list) = (self.at, self.assignment_expression()?);
+        let at = self.at;
+        let list = self.assignment_expression()?;
         self.expect(",")?;
         let ty = self.type_id()?;
         let next = self
@@ -120,7 +124,8 @@ impl Compiler {
     }
 
     fn bit_cast(&mut self) -> Result<Expr> {
-        let (at, ty) = (self.at, self.type_id()?);
+        let at = self.at;
+        let ty = self.type_id()?;
         self.expect(",")?;
         let value = self.assignment_expression().and_then(|value| self.resolve(value))?;
         if self.complete_layout(ty, at)?.size != self.complete_layout(value.ty, at)?.size {
@@ -167,7 +172,8 @@ impl Compiler {
                     && self.initialize(first, Initializer::Direct(values), at).is_ok()
             }
             ("assignable", &[source]) => {
-                let (target, value) = (any_value(self, first), any_value(self, source));
+                let target = any_value(self, first);
+                let value = any_value(self, source);
                 self.assignment("=", target, value, at).is_ok()
             }
             ("trivially_destructible", []) => {
@@ -188,7 +194,8 @@ impl Compiler {
     }
 
     fn is_trivially_copyable(&mut self, class: ClassId) -> bool {
-        let (methods, has_destructor) = (self[class].methods.clone(), self[class].destructor.is_some());
+        let methods = self[class].methods.clone();
+        let has_destructor = self[class].destructor.is_some();
         let is_trivial = |method: FunctionId| {
             !self.is_copy_or_move(method)
                 || self.is_deleted(method)

@@ -131,8 +131,8 @@ impl Compiler {
             call.in_order = 1;
         }
         self.use_function(function, at)?;
-        let (signature, arguments) =
-            (self[function].signature.clone(), self.with_defaults(function, arguments)?);
+        let signature = self[function].signature.clone();
+        let arguments = self.with_defaults(function, arguments)?;
         self.pass_arguments(&mut call, &signature, arguments, at)?;
         match self[function].virtual_slot.filter(|_| !qualified) {
             Some(slot) => self.virtual_call(slot, call, signature.result, at),

@@ -46,8 +46,8 @@ impl Compiler {
             return Ok(comma(self.discard(value)?, nothing(at)));
         }
         if self.is_reference(ty) {
-            let (referent, category) =
-                (self.referent(ty), self.of_declared_type(Kind::This, ty, at).category);
+            let referent = self.referent(ty);
+            let category = self.of_declared_type(Kind::This, ty, at).category;
             let bytes = self.derived_offset(referent, value.ty).map(|down| -(down as i64));
             let object = match self.class_conversion(value.ty, referent) {
                 Some(_) if value.is_glvalue() && !matches!(value.kind, Kind::BitField(..)) => {

@@ -83,7 +83,8 @@ impl Compiler {
             .derived_offset(from, to)
             .map(|up| up as i64)
             .or_else(|| self.derived_offset(to, from).map(|down| -(down as i64)));
-        let (target, at) = (target.bare(), value.at);
+        let target = target.bare();
+        let at = value.at;
         match bytes {
             None | Some(0) => Ok(self.cast_scalar(value, target)),
             Some(bytes) => self.with_value(value, |this, pointer| {

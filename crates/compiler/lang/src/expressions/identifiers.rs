@@ -36,7 +36,8 @@ impl Compiler {
     }
 
     pub(super) fn named_value(&mut self, name: Name, object: Option<Expr>) -> Result<Expr> {
-        let (at, entity) = (name.at, name.found[0].clone());
+        let at = name.at;
+        let entity = name.found[0].clone();
         if self.function_of(&entity).is_some() {
             return Ok(self.overload_set(name, object));
         }

@@ -186,7 +186,8 @@ impl Compiler {
     }
 
     pub(super) fn list_initialize(&mut self, ty: Type, list: &Expr) -> Result<Expr> {
-        let (items, at) = (list.list().unwrap_or_default(), list.at);
+        let items = list.list().unwrap_or_default();
+        let at = list.at;
         if let Some(element) = self.list_element(ty) {
             return self.initializer_list(ty, element, list);
         }
@@ -268,7 +269,8 @@ impl Compiler {
     }
 
     fn initializer_list(&mut self, ty: Type, element: Type, list: &Expr) -> Result<Expr> {
-        let (items, at) = (list.list().unwrap_or_default(), list.at);
+        let items = list.list().unwrap_or_default();
+        let at = list.at;
         self.complete_layout(ty, at)?;
         let size = self.complete_layout(element, at)?.size as i64;
         let array = self.array_of(element, Length::Known(items.len() as u64));

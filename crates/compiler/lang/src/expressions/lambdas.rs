@@ -53,10 +53,12 @@ impl Compiler {
         }
         let by_reference = self.eat("&");
         if self.is_identifier(self.at) && matches!(self.word_ahead(1), "=" | "{" | "(") {
-            let (name, initializer) = (self.identifier()?, self.initializer()?);
+            let name = self.identifier()?;
+            let initializer = self.initializer()?;
             let declared = if by_reference { self.reference_to(Type::AUTO) } else { Type::AUTO };
             let ty = self.deduce_declared_type(declared, &initializer, at)?;
-            let (value, variable) = (self.initialize(ty, initializer, at)?, self.new_variable(name, ty, at));
+            let value = self.initialize(ty, initializer, at)?;
+            let variable = self.new_variable(name, ty, at);
             self.bind(scope, name, Entity::Variable(variable), at);
             self.add_capture(class, ty, Capture { variable: Some(variable), value });
             return Ok(());
@@ -155,7 +157,8 @@ impl Compiler {
         if self.word() == "<" {
             return Err(Error::unsupported(self.at, "template parameters on lambdas (C++20)"));
         }
-        let (parameters, source) = (self.invent_parameters(), self.here());
+        let parameters = self.invent_parameters();
+        let source = self.here();
         if parameters.is_empty() {
             let declarator = self.lambda_declarator()?;
             let mut function = self.function_from(&declarator)?;
@@ -178,8 +181,8 @@ impl Compiler {
                 .for_each(|(index, parameter)| this.bind_placeholder(parameter, index));
             this.lambda_declarator()
         })?;
-        let (function, pattern) =
-            (self.function_from(&declarator)?, Pattern { parameters: parameters.into(), source });
+        let function = self.function_from(&declarator)?;
+        let pattern = Pattern { parameters: parameters.into(), source };
         let template = self.add_function_template(function, pattern.clone());
         self[template].definition = Some(pattern);
         self.bind(source.scope, self.special.call, Entity::Template(template), source.at);
@@ -247,8 +250,11 @@ impl Compiler {
 
     /// A lambda that captures nothing converts to a pointer to a function.
     fn add_pointer_conversion(&mut self, class: ClassId, operator: FunctionId) -> Result<()> {
-        let (Class { scope, at, ty, .. }, attributes) = (&self[class], self[operator].attributes);
-        let (scope, at, ty) = (*scope, *at, *ty);
+        let Class { scope, at, ty, .. } = &self[class];
+        let attributes = self[operator].attributes;
+        let scope = *scope;
+        let at = *at;
+        let ty = *ty;
         let signature = Rc::new(Signature { qualifiers: 0, ..(*self[operator].signature).clone() });
         let name = self.intern("(invoker)");
         let invoker = self

@@ -67,7 +67,8 @@ impl Compiler {
     /// All four values, with those left out filled in.
     fn launch_configuration(&mut self, at: Pos) -> Result<Vec<Expr>> {
         self.at += if self.word() == "<" && self.word_ahead(1) == "<" { 3 } else { 2 };
-        let (stop, start) = (self.find_stop(self.at, &[]), self.at);
+        let stop = self.find_stop(self.at, &[]);
+        let start = self.at;
         if !(start..stop).any(|close| (0..3).all(|distance| self.word_at(close + distance) == ">")) {
             bail!(start - 1, "this launch lacks its closing `>>>`");
         }

@@ -13,7 +13,8 @@ impl Compiler {
             _ => (10, 0),
         };
         let length = prefix + numeral_length(&text[prefix..], radix);
-        let (digits, suffix) = (&text[prefix..length], &text[length..]);
+        let digits = &text[prefix..length];
+        let suffix = &text[length..];
         let is_floating = digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]);
         let malformed = || error!(at, "`{spelling}` is not a valid number");
         let value = if is_floating {
@@ -72,7 +73,8 @@ impl Compiler {
         let length = constant(bytes.len() as u64 / self.layout(ty).size, Type::SIZE, at);
         let value = self.string_of(bytes, ty, at);
         // A suffix is a separate token that touches the closing quote.
-        let (last, next) = (self.tokens[self.at - 1].span, self.token().span);
+        let last = self.tokens[self.at - 1].span;
+        let next = self.token().span;
         if self.is_identifier(self.at) && (last.line, last.column + last.length) == (next.line, next.column) {
             let suffix = self.text(self.token().symbol).to_owned();
             if let Some(value) = self.user_literal(&suffix, vec![value.clone(), length], at)? {
@@ -98,7 +100,8 @@ impl Compiler {
     }
 
     fn adjacent_strings(&mut self) -> Result<(Type, Vec<u8>)> {
-        let (mut character, mut all) = (Type::CHAR, Vec::new());
+        let mut character = Type::CHAR;
+        let mut all = Vec::new();
         while self.token().lexeme == Lexeme::String {
             let at = self.advance();
             let (ty, units) = self.literal_units(at, '"')?;

@@ -69,7 +69,8 @@ impl Compiler {
         if let Some(call) = self.overloaded_operator("[]", &[base.clone(), index.clone()], at)? {
             return Ok(call);
         }
-        let (base, index) = (self.scalar_operand(base)?, self.scalar_operand(index)?);
+        let base = self.scalar_operand(base)?;
+        let index = self.scalar_operand(index)?;
         let (pointer, index) = if self.pointee(index.ty).is_some() { (index, base) } else { (base, index) };
         if self.pointee(pointer.ty).is_none() {
             bail!(at, "`[]` needs an array or a pointer, but this is `{}`", self.type_name(pointer.ty));
@@ -88,8 +89,9 @@ impl Compiler {
     }
 
     fn advance_pointer(&mut self, pointer: Expr, index: Expr, operator: BinaryOp, at: Pos) -> Result<Expr> {
-        let (ty, size, index) =
-            (pointer.ty, self.pointee_size(pointer.ty, at)?, self.cast_scalar(index, Type::LONG));
+        let ty = pointer.ty;
+        let size = self.pointee_size(pointer.ty, at)?;
+        let index = self.cast_scalar(index, Type::LONG);
         let bytes = if size.constant() == Some(1) {
             index
         } else {
@@ -110,7 +112,8 @@ impl Compiler {
         match operator {
             "," => Ok(comma(self.discard(left)?, self.resolve(right)?)),
             "&&" | "||" => {
-                let (left, right) = (self.condition(left)?, self.condition(right)?);
+                let left = self.condition(left)?;
+                let right = self.condition(right)?;
                 let decided = constant((operator == "||").into(), Type::BOOL, at);
                 let (if_true, if_false) = if operator == "&&" { (right, decided) } else { (decided, right) };
                 Ok(select(left, if_true, if_false))
@@ -126,7 +129,8 @@ impl Compiler {
 
     fn scalar_binary(&mut self, operator: &str, left: Expr, right: Expr, at: Pos) -> Result<Expr> {
         let types = (left.ty, right.ty);
-        let (left, right) = (self.scalar_operand(left)?, self.scalar_operand(right)?);
+        let left = self.scalar_operand(left)?;
+        let right = self.scalar_operand(right)?;
         let is_comparison = matches!(operator, "==" | "!=" | "<" | ">" | "<=" | ">=");
         let takes_floats = is_comparison || matches!(operator, "+" | "-" | "*" | "/");
         let accepts = |ty| if takes_floats { self.is_arithmetic(ty) } else { self.is_integral(ty) };
@@ -146,17 +150,16 @@ impl Compiler {
                 return self.advance_pointer(left, right, BinaryOp::Subtract, at);
             }
             ("-", (Some(first), Some(second))) if first.bare() == second.bare() => {
-                let (size, bytes) = (
-                    self.pointee_size(left.ty, at)?,
-                    self.binary_node(BinaryOp::Subtract, left, right, Type::LONG),
-                );
+                let size = self.pointee_size(left.ty, at)?;
+                let bytes = self.binary_node(BinaryOp::Subtract, left, right, Type::LONG);
                 return Ok(self.binary_node(BinaryOp::Divide, bytes, size, Type::LONG));
             }
             _ if is_comparison => self.common_scalar_type(&left, &right),
             _ => None,
         };
         let Some(common) = common else {
-            let (left, right) = (self.type_name(types.0), self.type_name(types.1));
+            let left = self.type_name(types.0);
+            let right = self.type_name(types.1);
             bail!(at, "`{operator}` cannot be applied to values of type `{left}` and `{right}`");
         };
         let operands = [self.convert_scalar(left, common)?, self.convert_scalar(right, common)?];
@@ -172,7 +175,8 @@ impl Compiler {
     }
 
     fn common_arithmetic_type(&self, first: Type, second: Type) -> Type {
-        let (first, second) = (self.promoted(first), self.promoted(second));
+        let first = self.promoted(first);
+        let second = self.promoted(second);
         match first.higher_ranked(second) {
             Type::LONG_LONG if first == Type::SIZE || second == Type::SIZE => Type::UNSIGNED_LONG_LONG,
             common => common,
@@ -195,7 +199,8 @@ impl Compiler {
     }
 
     fn apply_member_pointer(&mut self, object: Expr, pointer: Expr, at: Pos) -> Result<Expr> {
-        let (object, pointer) = (self.materialize(object)?, self.rvalue(pointer)?);
+        let object = self.materialize(object)?;
+        let pointer = self.rvalue(pointer)?;
         let Shape::MemberPointer { class, member } = self.shape(pointer.ty) else {
             bail!(at, "`{}` is not a pointer to a member", self.type_name(pointer.ty));
         };
@@ -229,7 +234,8 @@ impl Compiler {
             return Ok(call);
         }
         if self.is_class(target.ty) && !is_plain_copy && !target.ty.is_const() {
-            let (target, value) = (self.type_name(target.ty), self.type_name(value.ty));
+            let target = self.type_name(target.ty);
+            let value = self.type_name(value.ty);
             bail!(at, "`{operator}` cannot be applied to values of type `{target}` and `{value}`");
         }
         self.check_assignable(&target, at)?;
@@ -289,8 +295,9 @@ impl Compiler {
 
     /// `condition ? if_true : if_false`.
     pub(super) fn choice(&mut self, condition: Expr, if_true: Expr, if_false: Expr, at: Pos) -> Result<Expr> {
-        let (condition, first, second) =
-            (self.condition(condition)?, self.resolve(if_true)?, self.resolve(if_false)?);
+        let condition = self.condition(condition)?;
+        let first = self.resolve(if_true)?;
+        let second = self.resolve(if_false)?;
         if first.ty.is_void() || second.ty.is_void() {
             // One of them may be a `throw`, which gives no value and never has to.
             let ty = self.decayed(if first.ty.is_void() { second.ty } else { first.ty });
@@ -307,10 +314,12 @@ impl Compiler {
             && first.category == second.category
             && first.ty.bare() == second.ty.bare()
         {
-            let (ty, category) = (first.ty.with(second.ty.qualifiers()), first.category);
+            let ty = first.ty.with(second.ty.qualifiers());
+            let category = first.category;
             return Ok(node(Kind::Conditional(condition, first, second), ty, category, at));
         }
-        let (first, second) = (self.rvalue(first)?, self.rvalue(second)?);
+        let first = self.rvalue(first)?;
+        let second = self.rvalue(second)?;
         let common = match (first.ty.bare(), second.ty.bare()) {
             (one, other) if one == other => Some(one),
             (one, other) if self.is_arithmetic(one) && self.is_arithmetic(other) => {

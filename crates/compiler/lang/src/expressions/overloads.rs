@@ -93,7 +93,8 @@ impl Compiler {
         if orders.iter().any(|order| order.is_ne()) {
             return orders.iter().all(|order| order.is_le());
         }
-        let (one, other) = (&self[first.function], &self[second.function]);
+        let one = &self[first.function];
+        let other = &self[second.function];
         let is_built_in = |function: &Function| self.tokens[function.at].built_in;
         let is_derived = one
             .class
@@ -201,8 +202,8 @@ impl Compiler {
             Err(failure) => return Err(self.overload_error(failure, &members, operands)),
         };
         let is_member = self[function].class.is_some();
-        let (object, arguments) =
-            (members.object.filter(|_| is_member), operands[usize::from(is_member)..].to_vec());
+        let object = members.object.filter(|_| is_member);
+        let arguments = operands[usize::from(is_member)..].to_vec();
         let call = self.function_call(function, object, arguments, false, at)?;
         Ok(Some(match operator {
             "<<" | ">>" | "&&" | "||" | "," => super::calls::evaluated_in_order(&call, usize::MAX),
@@ -219,8 +220,8 @@ impl Compiler {
     ) -> Error {
         let at = overloads.at;
         if let Failure::Ambiguous(first, second) = failure {
-            let (first, second) =
-                (self.function_with_parameters(first), self.function_with_parameters(second));
+            let first = self.function_with_parameters(first);
+            let second = self.function_with_parameters(second);
             return error!(at, "this call is ambiguous: it fits `{first}` and `{second}` equally well");
         }
         let is_written =

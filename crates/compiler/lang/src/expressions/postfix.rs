@@ -14,7 +14,8 @@ impl Compiler {
 
     pub(super) fn postfix_operators(&mut self, mut value: Expr, start: Pos) -> Result<Expr> {
         loop {
-            let (at, word) = (self.at, self.word());
+            let at = self.at;
+            let word = self.word();
             value = match word {
                 "(" => {
                     let arguments = self.argument_list()?;
@@ -56,7 +57,8 @@ impl Compiler {
     }
 
     fn primary_expression(&mut self) -> Result<Expr> {
-        let (at, word) = (self.at, self.word());
+        let at = self.at;
+        let word = self.word();
         match self.token().lexeme {
             Lexeme::Number => return self.number(),
             Lexeme::Char => return self.character(),

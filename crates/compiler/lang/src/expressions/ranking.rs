@@ -45,7 +45,8 @@ impl Compiler {
         let form = |conversion: &Conversion| {
             (!conversion.makes_initializer_list, conversion.rank == Rank::Ellipsis, conversion.is_by_user)
         };
-        let (one, other) = (self.referent(first.target), self.referent(second.target));
+        let one = self.referent(first.target);
+        let other = self.referent(second.target);
         if form(first) != form(second) {
             return form(first).cmp(&form(second));
         }
@@ -148,7 +149,8 @@ impl Compiler {
     }
 
     pub(super) fn standard_conversion(&mut self, value: &Expr, target: Type) -> Option<Conversion> {
-        let (from, to) = (self.decayed(value.ty), target.bare());
+        let from = self.decayed(value.ty);
+        let to = target.bare();
         let ranked = |rank, distance| Some(Conversion::new(rank, distance, target));
         if let Kind::Overloads(overloads) = &value.kind {
             return match to {
@@ -204,11 +206,13 @@ impl Compiler {
         if !wanted.has_qualifiers_of(source) {
             return None;
         }
-        let (mut inner, mut inner_wanted) = (source, wanted);
+        let mut inner = source;
+        let mut inner_wanted = wanted;
         while let (true, Some(next), Some(next_wanted)) =
             (inner_wanted.is_const(), self.pointee(inner), self.pointee(inner_wanted))
         {
-            (inner, inner_wanted) = (next, next_wanted);
+            inner = next;
+            inner_wanted = next_wanted;
         }
         if inner.bare() == inner_wanted.bare() && inner_wanted.has_qualifiers_of(inner) {
             return Some((Rank::Exact, 0));

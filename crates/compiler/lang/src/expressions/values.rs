@@ -55,7 +55,8 @@ impl Compiler {
         at: Pos,
         steps: impl FnOnce(&mut Self, Expr) -> Result<Vec<Expr>>,
     ) -> Result<Expr> {
-        let (place, ty) = (self.new_binding(), ty.bare());
+        let place = self.new_binding();
+        let ty = ty.bare();
         let pointer = prvalue(Kind::Bound(place), self.pointer_to(ty), at);
         Ok(prvalue(Kind::Build { place, zeroed, steps: steps(self, pointer)? }, ty, at))
     }
@@ -68,7 +69,8 @@ impl Compiler {
         backwards: bool,
         body: impl FnOnce(&mut Self, Expr) -> Result<Expr>,
     ) -> Result<Expr> {
-        let (element, at) = (self.new_binding(), first.at);
+        let element = self.new_binding();
+        let at = first.at;
         let size = self.layout(self.pointee(first.ty).unwrap_or_default()).size as i64;
         let body = body(self, prvalue(Kind::Bound(element), first.ty, at))?;
         self.with_value(count, |this, count| {
@@ -101,7 +103,8 @@ impl Compiler {
     ) -> Result<Expr> {
         let ty = self.pointee(array.ty).unwrap_or_default();
         let element = self.innermost(ty);
-        let (total, each) = (self.size_expression(ty, array.at)?, self.layout(element).size.max(1));
+        let total = self.size_expression(ty, array.at)?;
+        let each = self.layout(element).size.max(1);
         let count = self.binary_node(
             BinaryOp::DivideUnsigned,
             total,
@@ -149,21 +152,26 @@ impl Compiler {
     }
 
     pub fn unary_node(&self, operator: UnaryOp, operand: Expr, ty: Type) -> Expr {
-        let (from, to, at) = (self.register_type(operand.ty), self.register_type(ty), operand.at);
+        let from = self.register_type(operand.ty);
+        let to = self.register_type(ty);
+        let at = operand.at;
         let folded = operand.constant().map(|bits| eval::unary(operator, from, to, bits));
         prvalue(folded.map_or(Kind::Unary(operator, operand), Kind::Constant), ty, at)
     }
 
     /// Converts a scalar prvalue as a cast would, with no regard for base classes.
     pub fn cast_scalar(&self, value: Expr, to: Type) -> Expr {
-        let (from, to, at) = (value.ty, to.bare(), value.at);
+        let from = value.ty;
+        let to = to.bare();
+        let at = value.at;
         if from == to {
             return value;
         }
         if self.underlying(to) == Type::BOOL {
             return self.binary_node(BinaryOp::NotEqual, value, constant(0, from, at), to);
         }
-        let (source, memory) = (self.register_type(from), self.memory_type(to).unwrap_or(MemoryType::I64));
+        let source = self.register_type(from);
+        let memory = self.memory_type(to).unwrap_or(MemoryType::I64);
         let mut value = value;
         if source != memory.register_type() {
             let is_signed = match (source.is_float(), self.is_floating(to)) {

@@ -52,7 +52,8 @@ pub(super) fn int(value: u32) -> Operand {
 impl<'a, 'b> Builder<'a, 'b> {
     pub fn lower(linker: &'a mut Linker<'b>, job: &Job) -> ir::Function {
         let Function { at, ref body, .. } = linker.compiler[job.function];
-        let (body, name) = (body.clone(), linker.compiler.function_name(job.function));
+        let body = body.clone();
+        let name = linker.compiler.function_name(job.function);
         let output = ir::Function {
             name,
             side: job.side,
@@ -153,7 +154,8 @@ impl<'a, 'b> Builder<'a, 'b> {
                     .any(|at| self.compiler().word_at(at) == "__restrict__"),
         };
         for (index, &ty) in signature.parameters.iter().enumerate() {
-            let (memory, layout) = (self.compiler().memory_type(ty), self.compiler().layout(ty));
+            let memory = self.compiler().memory_type(ty);
+            let layout = self.compiler().layout(ty);
             let value = self.parameter(self.compiler().register_type(ty));
             let aggregate =
                 ir::KernelParameter::Aggregate { size: layout.size as u32, align: layout.align as u32 };
@@ -238,13 +240,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         if let Some(current) = self.current.take() {
             let location = self.location();
             let block = &mut self.output.blocks[current.index()];
-            (block.terminator, block.location) = (terminator, location);
+            block.terminator = terminator;
+            block.location = location;
         }
     }
 
     /// Ends the block with a branch to two new ones, and gives them.
     pub fn fork(&mut self, condition: Operand) -> (BlockId, BlockId) {
-        let (if_true, if_false) = (self.new_block(), self.new_block());
+        let if_true = self.new_block();
+        let if_false = self.new_block();
         self.terminate(Terminator::Branch { condition, if_true, if_false });
         (if_true, if_false)
     }
@@ -279,7 +283,8 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// A register that is zero on entry to the function.
     pub fn register_starting_at_zero(&mut self, ty: ir::Type) -> Register {
         let register = self.output.add_register(ty);
-        let (operation, location) = (Operation::Move(Operand::Constant(ty, 0)), self.output.location);
+        let operation = Operation::Move(Operand::Constant(ty, 0));
+        let location = self.output.location;
         self.output.blocks[0].instructions.push(ir::Instruction {
             result: Some(register),
             operation,
@@ -313,7 +318,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             return self.symbol_address(symbol);
         }
         let place = self.variables.get(&id).copied().unwrap_or_else(|| {
-            let (name, layout) = (self.compiler().text(name).to_owned(), self.compiler().layout(ty));
+            let name = self.compiler().text(name).to_owned();
+            let layout = self.compiler().layout(ty);
             let place = Place::Slot(self.new_slot(name, layout.size, layout.align.max(attributes.align)));
             self.variables.insert(id, place);
             place

@@ -66,8 +66,8 @@ impl Builder<'_, '_> {
     ) -> Option<ir::Callee> {
         let function = self.linker.definition(declared, self.side);
         let Function { name, is_extern_c, at, ref body, .. } = self.compiler()[function];
-        let (has_body, intrinsic) =
-            (body.is_some(), Intrinsic::from_function_name(self.compiler().text(name)));
+        let has_body = body.is_some();
+        let intrinsic = Intrinsic::from_function_name(self.compiler().text(name));
         let is_extern =
             !has_body && intrinsic.is_none() && is_extern_c && self.compiler().tokens[at].built_in;
         if !self.compiler().runs_on(function, self.side) || (is_extern && self.side == Side::Device) {
@@ -104,7 +104,8 @@ impl Builder<'_, '_> {
         if id == next {
             let parameters = arguments.iter().map(|&argument| self.output.operand_type(argument)).collect();
             let used_at = self.linker.blame(function, self.at, self.blame).map_or(self.at, |blame| blame.0);
-            let (name, location) = (self.compiler().text(name).to_owned(), self.linker.location(used_at));
+            let name = self.compiler().text(name).to_owned();
+            let location = self.linker.location(used_at);
             self.linker.program.externs.push(ir::Extern { name, parameters, result, location });
         }
         Some(ir::Callee::Extern(id))
@@ -152,8 +153,8 @@ impl Builder<'_, '_> {
         let compiler = self.compiler();
         let is_inside = compiler.tokens[self.at].built_in && compiler.tokens[compiler[function].at].built_in;
         let (at, function) = self.blame.filter(|_| is_inside).unwrap_or((self.at, function));
-        let (name, is_users) =
-            (compiler.function_name(function), !compiler.tokens[compiler[function].at].built_in);
+        let name = compiler.function_name(function);
+        let is_users = !compiler.tokens[compiler[function].at].built_in;
         match self.side {
             Side::Host => error!(at, "`{name}` is a device function, so host code cannot call it"),
             Side::Device if name == "__sl_launch" || (name.starts_with("cuda") && !is_users) => {

@@ -40,7 +40,8 @@ impl Builder<'_, '_> {
     fn spelled_type(&self, value: &Expr) -> Option<(String, Type, bool)> {
         self.linker.notes.as_ref()?;
         let compiler = self.compiler();
-        let (tokens, root) = (&compiler.tokens, compiler.root_variable(value)?);
+        let tokens = &compiler.tokens;
+        let root = compiler.root_variable(value)?;
         let member = |object: Type, name: Pos| {
             let fields = compiler.named_fields(compiler.class_of(object)?);
             let found = fields.into_iter().rfind(|field| field.0 == compiler.text(tokens[name].symbol));

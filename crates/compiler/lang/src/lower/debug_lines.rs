@@ -35,10 +35,12 @@ impl Builder<'_, '_> {
         let mut variables: Vec<_> =
             self.locals(at, scope).into_iter().filter_map(|id| self.note_variable(&mut notes, id)).collect();
         variables.extend(self.note_this(&mut notes));
-        let (location, number) = (self.linker.location(at), int(notes.info.lines.len() as u32));
+        let location = self.linker.location(at);
+        let number = int(notes.info.lines.len() as u32);
         let end = self.linker.location(self.body.as_ref().map_or(at, |body| body.end));
         let is_repeat = notes.latest.replace(self.line_key(at)) == Some(self.line_key(at));
-        let (function, function_bounds) = (self.output.name.clone(), [self.output.location, end]);
+        let function = self.output.name.clone();
+        let function_bounds = [self.output.location, end];
         notes.info.lines.push(ir::Line {
             location,
             function,
@@ -102,7 +104,8 @@ impl Builder<'_, '_> {
         let object = self.compiler()[self.compiler()[self.function].class?].ty;
         let number = notes.numbers.entry((self.linker.program.functions.len(), None)).or_insert_with(|| {
             let ty = notes.types.number(self.linker.compiler.pointer_to(object));
-            let (home, location) = (VariableHome::This(self.this), self.output.location);
+            let home = VariableHome::This(self.this);
+            let location = self.output.location;
             notes.info.variables.push(ir::Variable { name: "this".into(), ty, home, location });
             notes.info.variables.len() - 1
         });
@@ -130,7 +133,8 @@ impl Linker<'_> {
 
     fn add_variable(&mut self, notes: &mut Notes, id: VariableId, home: VariableHome) -> usize {
         let Variable { name, at, ty, .. } = self.compiler[id];
-        let (name, location) = (self.compiler.text(name).to_owned(), self.location(at));
+        let name = self.compiler.text(name).to_owned();
+        let location = self.location(at);
         notes.info.variables.push(ir::Variable { name, ty: notes.types.number(ty), home, location });
         notes.info.variables.len() - 1
     }

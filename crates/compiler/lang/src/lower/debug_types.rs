@@ -71,7 +71,8 @@ impl TypeNumbers {
         let fields = compiler.named_fields(class);
         let field = |wanted: &str| fields.iter().find(|(name, _)| *name == wanted).map(|(_, field)| field);
         let mut sequence = |pointer: &str| {
-            let (pointer, length) = (field(pointer)?, field("used")?.offset);
+            let pointer = field(pointer)?;
+            let length = field("used")?.offset;
             let element = self.number(compiler.held_type(pointer.ty)?);
             Some(DataKind::Sequence { element, pointer: pointer.offset, length })
         };

@@ -51,7 +51,8 @@ impl Builder<'_, '_> {
                 Operation::Binary(BinaryOp::Add, self.symbol_address(table), long(TABLE_HEADER_BYTES))
             }
             Kind::Load(object) => {
-                let ((address, offset), volatile) = (self.address(object), object.ty.is_volatile());
+                let (address, offset) = self.address(object);
+                let volatile = object.ty.is_volatile();
                 Operation::Load { ty: self.memory_type(value), address, offset, volatile }
             }
             Kind::Offset(operand, bytes) => {
@@ -61,7 +62,8 @@ impl Builder<'_, '_> {
             Kind::BitField(unit, _) => return self.value(unit),
             Kind::Unary(operator, operand) => Operation::Unary(*operator, self.value(operand)),
             Kind::Binary { operator, left, right, swapped } => {
-                let (first, second) = (self.value(left), self.value(right));
+                let first = self.value(left);
+                let second = self.value(right);
                 if *swapped {
                     Operation::Binary(*operator, second, first)
                 } else {
@@ -177,7 +179,8 @@ impl Builder<'_, '_> {
     }
 
     fn assign(&mut self, target: &Expr, value: &Expr) -> Operand {
-        let (source, (address, offset)) = (self.value(value), self.address(target));
+        let source = self.value(value);
+        let (address, offset) = self.address(target);
         self.at = target.at;
         if self.is_object(value) {
             let to = self.add(address, offset);
@@ -235,7 +238,8 @@ impl Builder<'_, '_> {
 
     fn repeat(&mut self, element: BindingId, operands: [&Expr; 2], stride: i64, body: &Expr) {
         let [first, count] = operands.map(|operand| self.value(operand));
-        let (index, header) = (self.output.add_register(ir::Type::I64), self.new_block());
+        let index = self.output.add_register(ir::Type::I64);
+        let header = self.new_block();
         self.set(index, long(0));
         self.start(header);
         let more = self.compute(

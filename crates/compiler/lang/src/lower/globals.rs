@@ -57,8 +57,10 @@ impl Linker<'_> {
         if let Some(&known) = self.globals.get(&key) {
             return ir::Symbol::Global(known);
         }
-        let (id, location) = (ir::GlobalId(self.program.globals.len() as u32), self.location(at));
-        let (name, storage) = (name(self.compiler), Storage::ReadOnly);
+        let id = ir::GlobalId(self.program.globals.len() as u32);
+        let location = self.location(at);
+        let name = name(self.compiler);
+        let storage = Storage::ReadOnly;
         self.program.globals.push(ir::Global {
             name,
             storage,
@@ -72,7 +74,8 @@ impl Linker<'_> {
         let record = fill(self, id);
         let global = &mut self.program.globals[id.index()];
         global.size = global.size.max(record.bytes.len() as u64);
-        (global.bytes, global.relocations) = (record.bytes, record.relocations);
+        global.bytes = record.bytes;
+        global.relocations = record.relocations;
         ir::Symbol::Global(id)
     }
 
@@ -105,8 +108,9 @@ impl Linker<'_> {
             |this, id| {
                 let layout = this.compiler.layout(ty);
                 let global = &mut this.program.globals[id.index()];
-                (global.storage, global.size, global.align) =
-                    (storage, layout.size, layout.align.max(attributes.align) as u32);
+                global.storage = storage;
+                global.size = layout.size;
+                global.align = layout.align.max(attributes.align) as u32;
                 let side = match storage {
                     Storage::ReadOnly => side,
                     Storage::Host | Storage::ThreadLocal => Side::Host,
@@ -187,7 +191,8 @@ impl Linker<'_> {
         at: Pos,
         blame: Blame,
     ) -> ir::Symbol {
-        let (ty, table) = (self.compiler[class].ty, self.compiler[class].tables[index].clone());
+        let ty = self.compiler[class].ty;
+        let table = self.compiler[class].tables[index].clone();
         let name = |compiler: &Compiler| format!("the virtual table of {}", compiler.type_name(ty));
         self.global(GlobalKey::VirtualTable(class, index, side), name, at, |this, _| {
             let mut record = Record::default();
@@ -216,7 +221,8 @@ impl Linker<'_> {
             |compiler| format!("the type {}", compiler.type_name(ty)),
             at,
             |this, _| {
-                let (mut record, accepted) = (Record::default(), this.compiler.accepting_types(ty));
+                let mut record = Record::default();
+                let accepted = this.compiler.accepting_types(ty);
                 for name in [this.compiler.mangled_name(ty), this.compiler.type_name(ty)] {
                     record.address(this.string(&(name + "\0").into_bytes().into(), at));
                 }

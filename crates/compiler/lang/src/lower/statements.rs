@@ -71,7 +71,8 @@ impl Builder<'_, '_> {
                 self.start(block);
             }
             Stmt::Try { body, handler } => {
-                let (catch, done) = (self.new_block(), self.new_block());
+                let catch = self.new_block();
+                let done = self.new_block();
                 self.push_cleanup(Action::Handler(catch));
                 self.statement(body);
                 self.cleanups.pop();
@@ -102,7 +103,8 @@ impl Builder<'_, '_> {
     /// Branches on a condition that is a full expression.
     fn test(&mut self, condition: &Expr, if_true: BlockId, if_false: BlockId) {
         let depth = self.cleanups.len();
-        let (holds, fails) = (self.new_block(), self.new_block());
+        let holds = self.new_block();
+        let fails = self.new_block();
         self.branch(condition, holds, fails);
         if self.cleanups.len() == depth {
             return self.aliases.extend([(holds, if_true), (fails, if_false)]);
@@ -179,7 +181,9 @@ impl Builder<'_, '_> {
 
     fn switch(&mut self, value: &Expr, body: &Stmt) {
         let value = self.full_expression(|this| this.value(value));
-        let (head, done, at) = (self.current.take(), self.new_block(), self.at);
+        let head = self.current.take();
+        let done = self.new_block();
+        let at = self.at;
         self.targets.breaks.push((done, self.cleanups.len()));
         self.targets.cases.push(Vec::new());
         self.statement(body);
@@ -188,7 +192,8 @@ impl Builder<'_, '_> {
         let labels = self.targets.cases.pop().unwrap_or_default();
         let default = labels.iter().find(|case| case.0.is_none()).map_or(done, |case| case.1);
         let cases = labels.into_iter().filter_map(|(value, block)| Some((value?, block))).collect();
-        (self.current, self.at) = (head, at);
+        self.current = head;
+        self.at = at;
         self.terminate(Terminator::Switch { value, cases, default });
         self.start(done);
     }

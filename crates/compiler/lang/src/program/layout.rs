@@ -74,7 +74,8 @@ impl Compiler {
 
     /// The offset of `base` in `derived`, if they are different classes related in that way.
     pub fn derived_offset(&mut self, derived: Type, base: Type) -> Option<u64> {
-        let (derived, base) = (self.class_of(derived)?, self.class_of(base)?);
+        let derived = self.class_of(derived)?;
+        let base = self.class_of(base)?;
         (derived != base).then(|| self.try_complete(derived))?;
         self.base_offset(derived, base)
     }
@@ -105,7 +106,8 @@ impl Compiler {
             let field_align = natural.max(field.attributes.align);
             bit = if is_union { 0 } else { bit };
             if let Some(Bits { width, .. }) = field.bits {
-                let (unit, width) = (layout.size * 8, u64::from(width));
+                let unit = layout.size * 8;
+                let width = u64::from(width);
                 if width == 0 || bit % (field_align * 8) + width > unit {
                     bit = bit.next_multiple_of(if width == 0 { unit } else { field_align * 8 });
                 }

@@ -137,7 +137,8 @@ impl Compiler {
     /// Adds the functions from the namespaces and the friends of the arguments' types.
     pub fn add_argument_dependent(&mut self, name: Symbol, arguments: &[Expr], functions: &mut Vec<Entity>) {
         let mut types: Vec<Type> = arguments.iter().map(|argument| argument.ty.bare()).collect();
-        let (mut classes, mut namespaces) = (Vec::new(), Vec::new());
+        let mut classes = Vec::new();
+        let mut namespaces = Vec::new();
         let mut next = 0;
         while let Some(&ty) = types.get(next) {
             let shape = self.shape(ty);

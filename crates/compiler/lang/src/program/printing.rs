@@ -51,7 +51,8 @@ impl Compiler {
     }
 
     pub fn function_link_name(&self, id: FunctionId) -> String {
-        let (function, printer) = (&self[id], self.printer(true));
+        let function = &self[id];
+        let printer = self.printer(true);
         let is_private = function.attributes.is_static && self.is_namespace(function.home);
         let unit = self.unit_mark(is_private, function.at, function.unit);
         if function.is_extern_c && !self.tokens[function.at].built_in {
@@ -70,7 +71,8 @@ impl Compiler {
     }
 
     pub fn variable_link_name(&self, id: VariableId) -> String {
-        let (variable, printer) = (&self[id], self.printer(true));
+        let variable = &self[id];
+        let printer = self.printer(true);
         let attributes = variable.attributes;
         let is_const = variable.ty.is_const() && !attributes.is_extern && !attributes.is_inline;
         let is_private = (attributes.is_static || is_const) && self.is_namespace(variable.home);
@@ -247,7 +249,8 @@ impl Printer<'_> {
     }
 
     fn function(self, id: FunctionId) -> String {
-        let (compiler, function) = (self.compiler, &self.compiler[id]);
+        let compiler = self.compiler;
+        let function = &self.compiler[id];
         let class = function.class.map_or("", |class| compiler.text(compiler[class].name));
         let name = match function.name {
             name if name == compiler.special.constructor => class.to_owned(),

@@ -225,7 +225,8 @@ impl Drop for Node {
             static DEPTH: Cell<u32> = const { Cell::new(0) };
             static PUT_OFF: RefCell<Vec<Kind>> = const { RefCell::new(Vec::new()) };
         }
-        let (kind, depth) = (std::mem::replace(&mut self.kind, Kind::This), DEPTH.get());
+        let kind = std::mem::replace(&mut self.kind, Kind::This);
+        let depth = DEPTH.get();
         if depth == DEEPEST {
             // A thread that is ending may have lost its list already.
             return PUT_OFF.try_with(|list| list.borrow_mut().push(kind)).unwrap_or(());
@@ -310,7 +311,8 @@ pub fn moved(object: &Expr) -> Expr {
 }
 
 pub fn load(object: Expr) -> Expr {
-    let (ty, at) = (object.ty.bare(), object.at);
+    let ty = object.ty.bare();
+    let at = object.at;
     prvalue(Kind::Load(object), ty, at)
 }
 

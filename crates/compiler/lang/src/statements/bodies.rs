@@ -37,7 +37,8 @@ impl Compiler {
 
     fn function_body(&mut self, function: FunctionId, definition: &Definition) -> Result<()> {
         let Function { at, class, ref signature, .. } = self[function];
-        let (signature, errors) = (signature.clone(), self.errors);
+        let signature = signature.clone();
+        let errors = self.errors;
         self.context.function = Some(function);
         self.context.body.declared_result = signature.result;
         if self.is_class(signature.result) {
@@ -82,7 +83,8 @@ impl Compiler {
     }
 
     fn unnamed_parameters(&mut self, function: FunctionId) -> Result<(Vec<VariableId>, Vec<Expr>)> {
-        let (at, types) = (self[function].at, self[function].signature.parameters.clone());
+        let at = self[function].at;
+        let types = self[function].signature.parameters.clone();
         let variables: Vec<VariableId> =
             types.into_iter().map(|ty| self.new_variable(self.special.none, ty, at)).collect();
         let values = variables

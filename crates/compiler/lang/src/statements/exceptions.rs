@@ -16,9 +16,10 @@ impl Compiler {
 
     pub fn throw_value(&mut self, value: Expr, at: Pos) -> Result<Expr> {
         let ty = self.decayed(value.ty);
-        let (size, info) = (self.size_expression(ty, at)?, self.type_info(ty, at));
-        let (memory, value) =
-            (self.call_support_at("__sl_allocate_exception", vec![size], at)?, self.convert(value, ty)?);
+        let size = self.size_expression(ty, at)?;
+        let info = self.type_info(ty, at);
+        let memory = self.call_support_at("__sl_allocate_exception", vec![size], at)?;
+        let value = self.convert(value, ty)?;
         let object = retyped(&memory, self.pointer_to(ty));
         self.with_value(object, |this, object| {
             Ok(comma(

@@ -36,7 +36,8 @@ impl Compiler {
                     .transpose()?;
                 this.expect(")")?;
             }
-            let (start, mut body) = (this.at, this.loop_body()?);
+            let start = this.at;
+            let mut body = this.loop_body()?;
             if !declared.is_empty() {
                 // A variable declared in the condition is made anew for each trip.
                 declared.push(Stmt::If(
@@ -78,7 +79,8 @@ impl Compiler {
         let any_reference = self.rvalue_reference_to(Type::AUTO);
         let range = self.hidden_from(any_reference, range)?;
         let [position, end] = self.range_ends(range, colon)?;
-        let (position, end) = (self.hidden_from(Type::AUTO, position)?, self.hidden_from(Type::AUTO, end)?);
+        let position = self.hidden_from(Type::AUTO, position)?;
+        let end = self.hidden_from(Type::AUTO, end)?;
         let condition =
             self.binary("!=", position.clone(), end, colon).and_then(|value| self.condition(value))?;
         let step = self.unary("++", position.clone(), colon).and_then(|step| self.discard(step))?;
@@ -110,7 +112,8 @@ impl Compiler {
 
     fn range_ends(&mut self, range: Expr, at: Pos) -> Result<[Expr; 2]> {
         if self.element(range.ty).is_some() {
-            let (bytes, first) = (self.size_expression(range.ty, at)?, self.rvalue(range)?);
+            let bytes = self.size_expression(range.ty, at)?;
+            let first = self.rvalue(range)?;
             return Ok([first.clone(), self.binary_node(BinaryOp::Add, first.clone(), bytes, first.ty)]);
         }
         if !self.is_class(range.ty) {

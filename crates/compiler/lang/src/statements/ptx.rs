@@ -172,7 +172,8 @@ impl Compiler {
     }
 
     fn ptx_arithmetic(&mut self, instruction: &Instruction, values: Vec<Expr>, ty: Type) -> Result<Expr> {
-        let (at, operation) = (instruction.at, instruction.operation());
+        let at = instruction.at;
+        let operation = instruction.operation();
         let is_wide = matches!(ty, Type::LONG_LONG | Type::UNSIGNED_LONG_LONG);
         let mut special = instruction
             .modifiers()

@@ -125,9 +125,10 @@ impl<'a> Entities<'a> {
     }
 
     fn function(&mut self, id: FunctionId) -> syntax::FunctionId {
-        let (compiler, function) = (self.compiler, &self.compiler[id]);
-        let (is_built_in, scope) =
-            (compiler.tokens[function.at].built_in, compiler.scope_name(function.home));
+        let compiler = self.compiler;
+        let function = &self.compiler[id];
+        let is_built_in = compiler.tokens[function.at].built_in;
+        let scope = compiler.scope_name(function.home);
         let identity = match function.class.filter(|&class| compiler[class].closure.is_some()) {
             _ if is_built_in => Identity::BuiltIn(id),
             Some(closure) => self.local(compiler[closure].at, function.name),

@@ -95,7 +95,8 @@ impl Compiler {
         let parsed: FxHashSet<(usize, usize)> = written.iter().flatten().copied().collect();
         let place = |(token, written): (&crate::tokens::Token, &Option<(usize, usize)>)| {
             let (file, index) = (*written)?;
-            let (text, own) = (&texts[file], &texts[file].tokens[index]);
+            let text = &texts[file];
+            let own = &texts[file].tokens[index];
             let is_expanded = own.is_identifier() && own.text != self.text(token.symbol);
             // The parentheses around a macro's arguments never reach the parser.
             let has_arguments = is_expanded

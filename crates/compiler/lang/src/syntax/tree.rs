@@ -19,7 +19,8 @@ impl Compiler {
         // The pieces that are open, each with the end of its tokens.
         let mut open: Vec<(usize, Pos)> = Vec::new();
         // A header is read again for each file that includes it.
-        let (mut outermost, mut skipped_until) = (FxHashSet::default(), 0);
+        let mut outermost = FxHashSet::default();
+        let mut skipped_until = 0;
         for parsed in in_order(notes) {
             let tokens = self.with_semicolon(parsed, &places);
             let Some(extent) = extent(&tokens, &places).filter(|_| tokens.start >= skipped_until) else {

@@ -352,7 +352,8 @@ impl Compiler {
             };
             types.iter().map(stripped).map(Argument::Type).collect()
         };
-        let (patterns, actual) = (strip(patterns), strip(actual));
+        let patterns = strip(patterns);
+        let actual = strip(actual);
         let mut deduction = Deduction::new(&self[template].declaration.parameters);
         let has_pack = patterns.last().is_some_and(|last| self.expansion_pattern(last).is_some());
         let count =

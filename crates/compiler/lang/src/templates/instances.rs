@@ -202,10 +202,12 @@ impl Compiler {
         arguments: Arguments,
         declarator: &Declarator,
     ) -> Result<VariableId> {
-        let (id, source) = (self.new_static(declarator), self.here());
+        let id = self.new_static(declarator);
+        let source = self.here();
         let variable = &mut self[id];
-        (variable.instance_of, variable.pending, variable.is_defined) =
-            (Some(arguments.clone()), Some(source), true);
+        variable.instance_of = Some(arguments.clone());
+        variable.pending = Some(source);
+        variable.is_defined = true;
         self.instances.insert((template, arguments), Ok(Entity::Variable(id)));
         Ok(id)
     }
@@ -259,8 +261,8 @@ impl Compiler {
             } else {
                 wanted.result
             };
-            let (pattern, actual) =
-                (self.function_type(own), self.function_type(Signature { result, ..wanted.clone() }));
+            let pattern = self.function_type(own);
+            let actual = self.function_type(Signature { result, ..wanted.clone() });
             if !self.deduce_type(pattern, actual, &mut deduction, false) {
                 bail!(at, "the template does not have this type");
             }

@@ -94,7 +94,8 @@ impl Rewriter<'_> {
 
     fn directive(&self, start: Pos) -> Directive {
         let mut directive = Directive { at: start + 1, ..Directive::default() };
-        let (mut at, end) = (start + 1, self.compiler.after_pragma(start) - 1);
+        let mut at = start + 1;
+        let end = self.compiler.after_pragma(start) - 1;
         while at < end {
             let has_list = self.compiler.word_at(at + 1) == "(";
             let next = if has_list { self.compiler.after(at + 1) } else { at + 1 };
@@ -327,7 +328,8 @@ impl Rewriter<'_> {
         self.copy(first + 3..second)?;
         self.write(directive, &format!(") - ( __sl_first{level} + 0L ) ;"));
         self.copy(second + 1..close)?;
-        let (step, trips) = (format!("__sl_step{level}"), format!("__sl_trips{level}"));
+        let step = format!("__sl_step{level}");
+        let trips = format!("__sl_trips{level}");
         let past_end =
             if matches!(relation, "<=" | ">=") { "0".into() } else { format!("( {step} > 0 ? 1 : - 1 )") };
         self.write(
@@ -371,7 +373,9 @@ impl Rewriter<'_> {
     }
 
     fn privates(&self, directive: &Directive) -> Result<Privates> {
-        let (mut aliases, mut copies, mut results) = (String::new(), String::new(), String::new());
+        let mut aliases = String::new();
+        let mut copies = String::new();
+        let mut results = String::new();
         for (clause, list) in &directive.clauses {
             let operator = self.text(list.start);
             let names = match clause.as_str() {

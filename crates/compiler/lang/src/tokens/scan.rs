@@ -27,7 +27,8 @@ impl Compiler {
 
     /// The place after the `>` that closes the `<` here.
     pub fn after_angles(&self, opener: Pos) -> Option<Pos> {
-        let (mut at, mut depth) = (opener + 1, 1);
+        let mut at = opener + 1;
+        let mut depth = 1;
         while depth > 0 {
             match self.word_at(at) {
                 ";" | ")" | "]" | "}" => return None,
@@ -157,7 +158,8 @@ impl Compiler {
         let end = self.after_declaration(start.at);
         let ends_line = || self.tokens[blamed].span.line < self.tokens[blamed + 1].span.line;
         let resume_early = lacks_semicolon && (start.at..end).contains(&blamed) && ends_line();
-        (self.at, self.scope) = (if resume_early { blamed + 1 } else { end }, start.scope);
+        self.at = if resume_early { blamed + 1 } else { end };
+        self.scope = start.scope;
         for token in &self.tokens[start.at..self.at] {
             if token.lexeme == Lexeme::Identifier {
                 self.tainted.insert(token.symbol);

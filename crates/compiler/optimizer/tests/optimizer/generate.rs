@@ -130,7 +130,9 @@ impl Generator<'_> {
             0 => self.emit(Operation::SymbolAddress(Symbol::Global(GlobalId(0))), I64),
             1 | 2 if self.id + 1 < FUNCTIONS => Operand::Register(Register(1)),
             3 => {
-                let (condition, if_true, if_false) = (self.value(I32, 0), self.address(0), self.address(0));
+                let condition = self.value(I32, 0);
+                let if_true = self.address(0);
+                let if_false = self.address(0);
                 self.emit(Operation::Select { condition, if_true, if_false }, I64)
             }
             _ => self.emit(Operation::SlotAddress(slot), I64),
@@ -189,7 +191,8 @@ impl Generator<'_> {
                 self.value(other, depth - 1),
             ),
             9 | 10 => {
-                let (condition, result) = (self.value(I32, depth - 1), self.function.add_register(ty));
+                let condition = self.value(I32, depth - 1);
+                let result = self.function.add_register(ty);
                 self.either(condition, |generator| {
                     let value = generator.value(ty, depth - 1);
                     generator.set(Some(result), Operation::Move(value));
@@ -224,7 +227,8 @@ impl Generator<'_> {
                 self.set(Some(variable), Operation::Move(value));
             }
             3 | 4 => {
-                let (value, (ty, offset)) = (self.value(ty, 2), self.access(ty));
+                let value = self.value(ty, 2);
+                let (ty, offset) = self.access(ty);
                 let address = self.address(offset);
                 self.effect(Operation::Store { ty, address, offset: 0, value, volatile: false });
             }
@@ -246,7 +250,8 @@ impl Generator<'_> {
                 self.effect(Operation::Call { callee: Callee::Extern(ExternId(0)), arguments });
             }
             8 => {
-                let (value, default) = (self.value(I32, 1), self.start_block());
+                let value = self.value(I32, 1);
+                let default = self.start_block();
                 self.function.blocks[default.index() - 1].terminator =
                     Terminator::Switch { value, cases: Vec::new(), default };
                 self.gotos.push(default.index() - 1);

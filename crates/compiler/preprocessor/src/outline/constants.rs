@@ -83,7 +83,8 @@ fn constant(
 
 fn value(tokens: &[SourceToken], known: &[IntegerConstant]) -> Option<u64> {
     if let Some(at) = OPERATORS.iter().find_map(|operators| last_outside_parentheses(tokens, operators)) {
-        let (left, right) = (value(&tokens[..at], known)?, value(&tokens[at + 1..], known)?);
+        let left = value(&tokens[..at], known)?;
+        let right = value(&tokens[at + 1..], known)?;
         let power = || 2u64.checked_pow(right.try_into().ok()?);
         return match &*tokens[at].text {
             "<<" => left.checked_mul(power()?),

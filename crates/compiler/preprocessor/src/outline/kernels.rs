@@ -49,7 +49,9 @@ pub fn last_kernel(text: &str) -> Option<KernelDeclaration> {
 
 /// Given what follows a `(`: the items up to its `)`, and what follows that.
 fn split_list(tokens: &[SourceToken]) -> Option<(Vec<&[SourceToken]>, &[SourceToken])> {
-    let (mut items, mut start, mut depth) = (Vec::new(), 0, 0u32);
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut depth = 0u32;
     for (index, token) in tokens.iter().enumerate() {
         match token.text.as_str() {
             "," | ")" if depth == 0 => {

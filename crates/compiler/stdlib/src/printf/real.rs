@@ -51,7 +51,8 @@ fn general(value: f64, significant: usize) -> (String, Option<i32>) {
 
 fn hexadecimal(value: f64, precision: Option<usize>) -> (String, Option<i32>) {
     const PLACES: usize = 13;
-    let (stored_exponent, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
+    let stored_exponent = (value.to_bits() >> 52) as i32;
+    let fraction = value.to_bits() & ((1 << 52) - 1);
     let exponent = if value == 0.0 { 0 } else { stored_exponent.max(1) - 1023 };
     let mut mantissa = u64::from(stored_exponent != 0) << 52 | fraction;
     let places = precision.unwrap_or(PLACES);

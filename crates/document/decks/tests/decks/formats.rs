@@ -50,7 +50,8 @@ fn other_documents_are_no_decks() {
 #[test]
 fn a_damaged_deck_is_refused_with_its_cause() {
     let mut deck = every_kind_of_slide();
-    let (whole, text) = (link::to_deck(&deck), file::write(&deck));
+    let whole = link::to_deck(&deck);
+    let text = file::write(&deck);
     let cut_off = LinkError::Damaged(scenario::link::LinkError::CutOff);
     assert_eq!(link::decode(&whole[..whole.len() - 9]), Some(Err(cut_off)));
     assert_eq!(file::read(&text.replacen(": 1", ": 2", 1)), Err(FileError::Newer));

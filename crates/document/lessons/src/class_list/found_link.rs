@@ -55,7 +55,8 @@ pub fn find_links(text: &str) -> Vec<FoundLink> {
 impl Unfolded {
     fn new(text: &str) -> Self {
         let mut unfolded = Self::default();
-        let (mut at, mut starts_line) = (0, true);
+        let mut at = 0;
+        let mut starts_line = true;
         while at < text.len() {
             let rest = &text.as_bytes()[at..];
             let (byte, length) = first_byte(rest);
@@ -122,7 +123,8 @@ impl Unfolded {
 
 /// The byte that a text starts with, and how long its spelling is. Each redirect encodes the `%` again.
 fn first_byte(text: &[u8]) -> (u8, usize) {
-    let (mut byte, mut length) = (text[0], 1);
+    let mut byte = text[0];
+    let mut length = 1;
     let digit = |at: usize| char::from(*text.get(at)?).to_digit(16);
     while byte == b'%'
         && let Some((high, low)) = digit(length).zip(digit(length + 1))

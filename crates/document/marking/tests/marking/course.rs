@@ -33,7 +33,8 @@ fn every_question_has_the_answer_that_its_lesson_explains() {
         for lesson in Course::built_in().unwrap().lessons() {
             let Some(question) = lesson.question() else { continue };
             let key = key(lesson).unwrap_or_else(|why| panic!("{}: {why}", lesson.id));
-            let (form, right) = (question.form(lesson.time_unit()), key.solution().unwrap());
+            let form = question.form(lesson.time_unit());
+            let right = key.solution().unwrap();
             writeln!(answers, "{}: {}", lesson.id, form.describe(&right)).unwrap();
             assert_eq!(key.judge(&form, &right), Ok(()), "{}", lesson.id);
             assert!(key.judge(&form, &spoiled(&right)).is_err(), "{}", lesson.id);

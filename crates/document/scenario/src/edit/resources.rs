@@ -108,7 +108,8 @@ impl Scenario {
         let Some(buffer) = self.buffer_mut(id) else { return };
         buffer.memory = memory;
         if memory == MemoryKind::Device {
-            (buffer.contents, buffer.print) = (Contents::Unset, false);
+            buffer.contents = Contents::Unset;
+            buffer.print = false;
         } else {
             buffer.gpu = 0;
         }

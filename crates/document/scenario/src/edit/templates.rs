@@ -146,7 +146,10 @@ impl Scenario {
     fn new_action(&mut self, template: Template, id: StepId) -> Option<Action> {
         use MemoryKind::{Device, Managed, Pinned};
         let near = Neighbours::of(self, id)?;
-        let (gpu, source, record, allocated) = (near.gpu, near.source(), near.record(), near.allocated());
+        let gpu = near.gpu;
+        let source = near.source();
+        let record = near.record();
+        let allocated = near.allocated();
         let latest = source.map(|region| region.buffer);
         Some(match template {
             Template::Upload => {

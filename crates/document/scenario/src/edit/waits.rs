@@ -17,8 +17,10 @@ impl Scenario {
     /// below it together with the steps in between that depend on it.
     pub fn connect(&mut self, from: StepId, to: StepId) -> Result<StepId, &'static str> {
         let (source, target) = self.step(from).zip(self.step(to)).ok_or("That step is gone.")?;
-        let (source_lane, target_lane) = (source.lane, target.lane);
-        let (source_group, target_group) = (self.spot_before(from).group, self.spot_before(to).group);
+        let source_lane = source.lane;
+        let target_lane = target.lane;
+        let source_group = self.spot_before(from).group;
+        let target_group = self.spot_before(to).group;
         if source_lane == Lane::Host {
             return Err("An event is recorded in a stream. Start from a step in a stream.");
         }

@@ -10,7 +10,8 @@ const ALIKE: f64 = 0.05;
 
 /// `origins` has the call that each step came from.
 pub fn fold(steps: &[Step], origins: &[StackId]) -> Vec<Step> {
-    let (mut folded, mut start) = (Vec::<Step>::new(), 0);
+    let mut folded = Vec::<Step>::new();
+    let mut start = 0;
     let mut next_id = steps.len() as u32;
     while start < steps.len() {
         let Some((length, chunks)) = group_at(steps, origins, start) else {
@@ -41,7 +42,8 @@ pub fn fold(steps: &[Step], origins: &[StackId]) -> Vec<Step> {
 
 /// With the number of steps that it stands for.
 fn group_at(steps: &[Step], origins: &[StackId], start: usize) -> Option<(usize, Chunks)> {
-    let (rest, calls) = (&steps[start..], &origins[start..]);
+    let rest = &steps[start..];
+    let calls = &origins[start..];
     let period = 1 + calls[1..].iter().position(|&call| call == calls[0])?;
     let count = calls.chunks_exact(period).take_while(|turn| *turn == &calls[..period]).count();
     let (inside, after) = rest.split_at(count * period);
@@ -137,7 +139,8 @@ fn joined(parts: &[Region], chunks: &Chunks) -> Option<Region> {
     if parts.iter().all(|part| *part == first) {
         return Some(Region { uncut: true, ..first });
     }
-    let (bytes, last) = (first.size?.0, parts[parts.len() - 1]);
+    let bytes = first.size?.0;
+    let last = parts[parts.len() - 1];
     let total = last.offset.0.checked_sub(first.offset.0)? + last.size?.0;
     let is_next = |(turn, part): (u64, &Region)| {
         let own = if *part == last { chunks.last_bytes(total) } else { bytes };

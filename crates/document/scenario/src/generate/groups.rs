@@ -69,7 +69,8 @@ impl<'a> Generator<'a> {
         if let Some(known) = self.loops[&group].cuts.get(&total) {
             return known.clone();
         }
-        let (count, whole) = (self.loops[&group].count.clone(), self.bytes(total));
+        let count = self.loops[&group].count.clone();
+        let whole = self.bytes(total);
         let stride = self.names.unique("chunkBytes");
         let size = if chunks.last_bytes(total) == chunks.chunk_bytes(total) {
             emit!(self.setup, "const size_t {stride} = {whole} / {count};");
@@ -116,7 +117,8 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn graph(&mut self, group: &'a Step, launches: u32, origin: &str) {
-        let (graph, executable) = (self.names.unique("graph"), self.names.unique("graphExec"));
+        let graph = self.names.unique("graph");
+        let executable = self.names.unique("graphExec");
         let origin_gpu = self.gpu_of(group, None);
         // One step for each other stream in the graph. Each stream must branch off the origin and rejoin it.
         let mut branches: Vec<(&Step, String)> = Vec::new();
@@ -141,7 +143,8 @@ impl<'a> Generator<'a> {
         }
         self.work.step = Some(group.id);
         for (step, stream) in &branches {
-            let (join, gpu) = (self.names.unique("joinEvent"), self.gpu_of(step, None));
+            let join = self.names.unique("joinEvent");
+            let gpu = self.gpu_of(step, None);
             self.create_event(&join, step, None);
             self.work.use_gpu(gpu);
             emit!(self.work, "cudaEventRecord({join}, {stream});\ncudaStreamWaitEvent({origin}, {join}, 0);");

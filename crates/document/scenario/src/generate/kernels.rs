@@ -130,7 +130,8 @@ impl<'a> Generator<'a> {
             return known.clone();
         }
         let kernel = self.names.suffixed(if name.is_empty() { "timed" } else { name }, "Kernel");
-        let (mut parameters, mut body) = (String::new(), String::new());
+        let mut parameters = String::new();
+        let mut body = String::new();
         for (count, stem, qualifier, access) in
             [(reads, "in", "const ", "READS"), (writes, "out", "", "WRITES")]
         {

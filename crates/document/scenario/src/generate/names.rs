@@ -31,7 +31,8 @@ impl Names {
 
     /// For the kind `Stream`: `uploadStream` for "Upload", and `stream2` for "Stream 2" or "s2".
     pub fn suffixed(&mut self, name: &str, kind: &str) -> String {
-        let (name, plain) = (camel_case(name), kind.to_ascii_lowercase());
+        let name = camel_case(name);
+        let plain = kind.to_ascii_lowercase();
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
         if plain.starts_with(stem) {
             return self.unique(&format!("{plain}{}", &name[stem.len()..]));

@@ -94,7 +94,8 @@ impl Generator<'_> {
 
     /// A step that first frees a buffer and then allocates it again still needs it at the start.
     fn allocated_by_steps(&self) -> HashSet<BufferId> {
-        let (mut seen, mut late) = (HashSet::new(), HashSet::new());
+        let mut seen = HashSet::new();
+        let mut late = HashSet::new();
         for step in self.scenario.all_steps().filter(|step| !self.problems.contains_key(&step.id)) {
             match step.action {
                 Action::Allocate { buffer } if seen.insert(buffer) => _ = late.insert(buffer),

@@ -144,7 +144,8 @@ impl<'a> Generator<'a> {
 
     fn copy(&mut self, step: &Step, regions: [&Region; 2], spans: &[Span], stream: Option<&str>) {
         let [from, to] = regions.map(|region| self.buffer(region.buffer));
-        let (source, Span { pointer: target, bytes }) = (&spans[0].pointer, &spans[1]);
+        let source = &spans[0].pointer;
+        let Span { pointer: target, bytes } = &spans[1];
         self.use_gpu_of(&[from.id, to.id], stream);
         if are_peers(from, to) {
             let arguments = format!("{target}, {}, {source}, {}, {bytes}", to.gpu, from.gpu);

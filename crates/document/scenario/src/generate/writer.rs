@@ -61,7 +61,8 @@ impl Writer {
     }
 
     pub fn insert_at<'a>(&mut self, mark: usize, lines: impl Iterator<Item = &'a str>) {
-        let (indent, step) = ("    ".repeat(self.depth), self.step);
+        let indent = "    ".repeat(self.depth);
+        let step = self.step;
         self.lines.splice(mark..mark, lines.map(|line| (format!("{indent}{line}"), step)));
     }
 

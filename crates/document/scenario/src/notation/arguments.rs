@@ -48,7 +48,8 @@ pub fn split(mut tokens: &[Token]) -> Vec<&[Token]> {
 }
 
 fn number<T: TryFrom<i64> + Into<i64> + Copy>(tokens: &[Token], range: RangeInclusive<T>) -> Parsed<T> {
-    let (least, most) = ((*range.start()).into(), (*range.end()).into());
+    let least = (*range.start()).into();
+    let most = (*range.end()).into();
     let value = Variables::default().evaluate(tokens).filter(|value| (least..=most).contains(value));
     let mistake = || Mistake::OutOfRange { text: spelled(tokens), least, most }.at(tokens[0].line);
     value.and_then(|value| T::try_from(value).ok()).ok_or_else(mistake)

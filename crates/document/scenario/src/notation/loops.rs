@@ -138,7 +138,8 @@ fn as_in_c(letter: &str, range: &[Token], variables: &Variables) -> Option<Vec<i
     let comparison = condition.iter().position(|token| token.is('<') || token.is('≤'))?;
     let has_equals = condition.get(comparison + 1)?.is('=');
     let is_inclusive = has_equals || condition[comparison].is('≤');
-    let (left, right) = (&condition[..comparison], &condition[comparison + 1 + usize::from(has_equals)..]);
+    let left = &condition[..comparison];
+    let right = &condition[comparison + 1 + usize::from(has_equals)..];
     let mut inner = variables.clone();
     let mut values = Vec::new();
     let mut value = variables.evaluate(start)?;

@@ -187,7 +187,8 @@ impl Reader {
             return Ok(None);
         };
         self.place_list(None, scope)?;
-        let (words, inside) = (&line[..name], line.get(name + 1..end - 1).unwrap_or_default());
+        let words = &line[..name];
+        let inside = line.get(name + 1..end - 1).unwrap_or_default();
         let length = end + usize::from(line.get(end).is_some_and(|sign| sign.is(':') || sign.is('=')));
         let mut traits = arguments::traits(inside)?;
         let gpu = arguments::gpu(words).transpose()?;

@@ -148,7 +148,8 @@ impl Guesses {
         it: &Declaration,
         sizes: &mut Sizes<'a>,
     ) {
-        let (tokens, role) = (&snippet.statements[..], usage.role(name));
+        let tokens = &snippet.statements[..];
+        let role = usage.role(name);
         let Some(end) = it.end.filter(|_| !it.has_value && !usage.is_set) else { return };
         let type_name = tokens[it.specifiers.clone()].spelled(snippet.text);
         let length = it.length_at.map(|at| tokens.inside(at).spelled(snippet.text));

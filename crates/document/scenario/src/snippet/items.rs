@@ -80,10 +80,12 @@ impl<'a> Snippet<'a> {
 fn items<'a>(text: &str, tokens: &'a [Token]) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = Vec::new();
     let mut constants = HashSet::new();
-    let (mut rest, mut start) = (tokens, 0);
+    let mut rest = tokens;
+    let mut start = 0;
     while !rest.is_empty() {
         let (own, later) = rest.split_at(first_item_length(rest));
-        let (from, to) = (own[own.len() - 1].range.end, later.first().map(|next| next.range.start));
+        let from = own[own.len() - 1].range.end;
+        let to = later.first().map(|next| next.range.start);
         let end = to.map_or(text.len(), |to| end_of_line(text, from.min(to)..to));
         let is_global = is_global(own, &mut constants);
         match items.last_mut().filter(|last| !last.is_global && !is_global) {
@@ -95,7 +97,8 @@ fn items<'a>(text: &str, tokens: &'a [Token]) -> Vec<Item<'a>> {
             }
             None => items.push(Item { tokens: own, range: start..end, is_global }),
         }
-        (rest, start) = (later, end);
+        rest = later;
+        start = end;
     }
     if items.is_empty() {
         items.push(Item { tokens, range: 0..text.len(), is_global: false });

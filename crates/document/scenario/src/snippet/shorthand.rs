@@ -25,7 +25,8 @@ pub fn written_out(text: &str) -> String {
 /// Of edits that overlap, the outer one is made.
 fn edited(text: &str, mut edits: Edits) -> String {
     edits.sort_by_key(|(range, _)| range.start);
-    let (mut result, mut from) = (String::new(), 0);
+    let mut result = String::new();
+    let mut from = 0;
     for (range, replacement) in edits {
         if range.start >= from {
             result.extend([&text[from..range.start], &replacement]);

@@ -95,7 +95,8 @@ pub struct Sizes<'a> {
 
 impl<'a> Sizes<'a> {
     pub fn new(snippet: &'a Snippet, uses: &[(&'a str, Usage<'a>)]) -> Self {
-        let (values, tokens) = (Values::new(snippet.tokens), &snippet.statements[..]);
+        let values = Values::new(snippet.tokens);
+        let tokens = &snippet.statements[..];
         let with_role = |role| uses.iter().filter(move |(name, usage)| usage.role(name) == role);
         let constants = snippet.globals().filter(|item| function_name(item).is_none()).flatten();
         let constants: Vec<&str> = constants.filter(|it| it.is_name).map(|it| it.text.as_str()).collect();

@@ -112,7 +112,9 @@ fn unrolling_follows_the_order_and_cuts_the_ranges() {
     let mut scenario = scenario("pipeline");
     let group = scenario.steps[0].id;
     let Action::Chunks(chunks) = &mut scenario.steps[0].action else { panic!() };
-    (chunks.count, chunks.order, chunks.device_buffers) = (3, Order::Mixed, Some(2));
+    chunks.count = 3;
+    chunks.order = Order::Mixed;
+    chunks.device_buffers = Some(2);
     scenario.unroll(group).unwrap();
     expect![[r#"
         Stream 1: Upload a 1

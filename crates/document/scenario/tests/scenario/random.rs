@@ -37,7 +37,9 @@ fn pick<T: Copy>(items: &[T], number: usize) -> T {
 fn apply(scenario: &mut Scenario, [kind, a, b, c]: [usize; 4]) {
     // One id that leads nowhere is among them, as a stale selection would hold.
     let steps: Vec<StepId> = scenario.all_steps().map(|step| step.id).chain([StepId(999)]).collect();
-    let (step, other, spot) = (pick(&steps, a), pick(&steps, b), pick(&scenario.spots(&[]), b));
+    let step = pick(&steps, a);
+    let other = pick(&steps, b);
+    let spot = pick(&scenario.spots(&[]), b);
     match kind % 28 {
         0 => scenario.move_steps(&[step, pick(&steps, c)], spot, c as isize % 5 - 2),
         1 => scenario.nudge_steps(&[step], b % 2 == 0),
@@ -70,7 +72,8 @@ fn apply(scenario: &mut Scenario, [kind, a, b, c]: [usize; 4]) {
         }
         17 | 18 => match scenario.step_mut(step).map(|step| &mut step.action) {
             Some(Action::Chunks(chunks)) => {
-                (chunks.count, chunks.order) = (b as u32 % 6 + 1, pick(&Order::ALL, c));
+                chunks.count = b as u32 % 6 + 1;
+                chunks.order = pick(&Order::ALL, c);
                 chunks.device_buffers = pick(&[None, Some(1), Some(2)], c / 3);
             }
             Some(Action::Kernel(kernel)) => {

@@ -67,7 +67,8 @@ fn four_chunks_take_the_textbook_totals_grouped_or_unrolled() {
             let group = scenario.steps[0].id;
             scenario.set_chunk_streams(group, 4);
             let Action::Chunks(chunks) = &mut scenario.steps[0].action else { panic!() };
-            (chunks.count, chunks.order) = (4, order);
+            chunks.count = 4;
+            chunks.order = order;
             assert_units(&scenario, device, units);
             scenario.unroll(group).unwrap();
             assert_units(&scenario, device, units);
@@ -125,7 +126,8 @@ fn a_run_opened_in_the_builder_keeps_its_total() {
     for Example { id, document: original, .. } in examples_with_steps() {
         let rebuilt = Scenario::from_trace(&run(original.job())).unwrap().scenario;
         assert_eq!(rebuilt.problems(), [], "{id}");
-        let (before, after) = (total(&original), total(&document(rebuilt, original.settings.clone())));
+        let before = total(&original);
+        let after = total(&document(rebuilt, original.settings.clone()));
         assert!(before.abs_diff(after) * 20 <= before, "{id}: {before} ns became {after} ns");
     }
 }

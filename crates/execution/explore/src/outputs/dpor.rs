@@ -101,7 +101,8 @@ impl Dpor {
         let reaches = |earlier, later| history.order.reaches(earlier, later);
         let way: Vec<_> =
             between.iter().filter(|turn| !reaches(*first, turn.0)).chain([last]).copied().collect();
-        let (point, mut starts) = (&mut self.points[depth], Vec::<(Node, Actor)>::new());
+        let point = &mut self.points[depth];
+        let mut starts = Vec::<(Node, Actor)>::new();
         for &(node, actor) in &way {
             if !starts.iter().any(|start| reaches(start.0, node)) {
                 if point.covers(actor) {

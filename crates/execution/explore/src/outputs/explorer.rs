@@ -74,7 +74,8 @@ impl Explorer {
     }
 
     pub fn stop(&mut self, bound: String) {
-        (self.running, self.bound) = (None, Some(bound));
+        self.running = None;
+        self.bound = Some(bound);
     }
 
     pub fn schedule(&self, choices: Vec<Actor>) -> Schedule {
@@ -84,7 +85,8 @@ impl Explorer {
 
     /// Takes fuel for work of any kind, and says whether the search as a whole has any left.
     pub fn burn(&mut self, fuel: &mut u64, used: u64) -> bool {
-        (*fuel, self.fuel_used) = (fuel.saturating_sub(used), self.fuel_used + used);
+        *fuel = fuel.saturating_sub(used);
+        self.fuel_used += used;
         if self.fuel_used > MOST_FUEL {
             self.stop(format!("The search reached its limit on work after {} runs.", self.count));
         }

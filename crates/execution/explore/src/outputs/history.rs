@@ -143,7 +143,8 @@ impl History {
     /// Orders the events that are complete, which at the start of a turn are all.
     pub fn settle(&mut self) {
         while let Some(event) = self.events.get_mut(self.ordered) {
-            let (node, mut conflicts) = (self.ordered as Node, Vec::new());
+            let node = self.ordered as Node;
+            let mut conflicts = Vec::new();
             self.ordered += 1;
             for Access { kind, span, .. } in event.footprint.0.iter() {
                 self.shadow.visit(

@@ -74,7 +74,8 @@ impl Linearizer {
     /// `effects` has a list for each event of the history.
     pub fn new(history: &History, effects: Vec<Vec<Effect>>, target: Option<String>) -> Self {
         let count = effects.len();
-        let (mut next, mut waiting) = (vec![Vec::new(); count], vec![0; count]);
+        let mut next = vec![Vec::new(); count];
+        let mut waiting = vec![0; count];
         for (node, event) in history.events.iter().enumerate() {
             for &(earlier, _) in &event.after {
                 if next[earlier as usize].last() != Some(&(node as Node)) {
@@ -83,7 +84,8 @@ impl Linearizer {
                 }
             }
         }
-        let (mut classes, mut before_flush) = (vec![0; count], vec![false; count]);
+        let mut classes = vec![0; count];
+        let mut before_flush = vec![false; count];
         for node in (0..count).rev() {
             let later = || next[node].iter().map(|&later| later as usize);
             let shapes =
@@ -173,7 +175,8 @@ impl Linearizer {
                         ""
                     }
                     Effect::Flush => {
-                        (mark.state[2], mark.will_be_flushed) = (0, false);
+                        mark.state[2] = 0;
+                        mark.will_be_flushed = false;
                         &self.buffered[std::mem::replace(&mut mark.unflushed, self.buffered.len())..]
                     }
                 };
@@ -188,8 +191,9 @@ impl Linearizer {
                 }
             }
         }
-        (self.mark.events, self.mark.shown, self.mark.buffered) =
-            (self.sequence.len(), self.shown.len(), self.buffered.len());
+        self.mark.events = self.sequence.len();
+        self.mark.shown = self.shown.len();
+        self.mark.buffered = self.buffered.len();
     }
 
     fn go_back(&mut self, mark: Mark) {
@@ -212,8 +216,8 @@ impl Linearizer {
     /// Remembers the state before the last step, or after it, if that printed more of the target than any.
     fn note_dead_end(&mut self, before: Mark) {
         for mark in [before, self.mark] {
-            let (shown, unflushed) =
-                (&self.shown[..mark.shown], &self.buffered[mark.unflushed..mark.buffered]);
+            let shown = &self.shown[..mark.shown];
+            let unflushed = &self.buffered[mark.unflushed..mark.buffered];
             let length = shown.len() + unflushed.len();
             let fits = || {
                 self.target

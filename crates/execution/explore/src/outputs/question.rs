@@ -134,8 +134,9 @@ fn first_text(effects: &[Effect]) -> Option<&str> {
 impl Execution {
     /// What this order prints, white space and all.
     fn output(&self, explorer: &Explorer, sequence: &[Node]) -> PossibleOutput {
-        let (effects, mut text, mut buffered) =
-            (self.prints(explorer.options, str::to_string), String::new(), String::new());
+        let effects = self.prints(explorer.options, str::to_string);
+        let mut text = String::new();
+        let mut buffered = String::new();
         for effect in sequence.iter().flat_map(|&node| &effects[node as usize]) {
             match effect {
                 Effect::HostPrint(more) => text += more,

@@ -143,7 +143,8 @@ impl OutputSearch {
             return false;
         }
         self.sizes[0] += walk.shown.len() + walk.sequence.len();
-        let (text, ending) = (walk.shown.clone(), ended.trace.ending.clone());
+        let text = walk.shown.clone();
+        let ending = ended.trace.ending.clone();
         self.result.outputs.push(PossibleOutput {
             text,
             ending,
@@ -175,7 +176,8 @@ impl OutputSearch {
             ended.history.turns().filter_map(|(node, turn)| Some((turn.starts?, node, turn.actor))).collect();
         started.sort_unstable();
         for (id, node, actor) in started {
-            let (trace, operations) = (&ended.trace, &mut self.result.operations);
+            let trace = &ended.trace;
+            let operations = &mut self.result.operations;
             let operation = &trace.operations[id as usize];
             let number =
                 self.operation_numbers.entry((actor, operation.label.clone())).or_insert_with(|| {

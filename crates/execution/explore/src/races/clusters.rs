@@ -65,8 +65,8 @@ impl Wait {
             a.agent == b.agent && a.agent.operation().is_some() || detector.is_ordered(&a, &b)
         };
         let in_order = |a, b| if precedes(a, b) { Some([a, b]) } else { precedes(b, a).then_some([b, a]) };
-        let ([_, after], [before, _]) =
-            (in_order(self.after, other.after)?, in_order(self.before, other.before)?);
+        let [_, after] = in_order(self.after, other.after)?;
+        let [before, _] = in_order(self.before, other.before)?;
         let is_issued = match (after.agent, before.agent) {
             (Agent::Operation(awaited), Agent::Operation(waiter)) => awaited < waiter,
             _ => !detector.is_ordered(&before, &after),

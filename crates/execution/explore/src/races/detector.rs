@@ -120,7 +120,8 @@ impl Detector {
         if read.kind.writes() || !(read.kind.is_ordered() || self.has_ordered_writes) {
             return;
         }
-        let (mut writers, mut unfinished) = (Vec::new(), Vec::new());
+        let mut writers = Vec::new();
+        let mut unfinished = Vec::new();
         let signals = |old: &Access| {
             old.kind.writes()
                 && (old.kind.is_ordered() || read.kind.is_ordered())
@@ -216,7 +217,8 @@ impl Detector {
             let race = &mut self.races[index];
             let goes_on = race.accesses.iter().zip(&accesses).all(|(first, next)| next.continues(first));
             if goes_on && run.place(race.start).base == run.place(shared.start).base {
-                (race.start, race.end) = (race.start.min(shared.start), race.end.max(shared.end));
+                race.start = race.start.min(shared.start);
+                race.end = race.end.max(shared.end);
             }
             race.is_deliberate |= race.start == shared.start && is_poll(race.accesses, accesses);
             let latest = std::mem::replace(&mut race.latest, agents);

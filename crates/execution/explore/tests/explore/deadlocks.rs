@@ -17,7 +17,8 @@ fn with_flags(body: &str) -> Job {
 fn cycle(job: &Job) -> Vec<String> {
     let trace = play(job, None);
     assert_eq!(trace.ending, Ending::Deadlock);
-    let (finding, names) = (&trace.findings[0], names(&trace, &[]));
+    let finding = &trace.findings[0];
+    let names = names(&trace, &[]);
     let cycle = finding.deadlock().unwrap();
     let operations: Vec<_> = cycle.iter().filter_map(|waiter| waiter.agent.operation()).collect();
     assert_eq!((finding.kind(), &finding.operations), ("deadlock", &operations));

@@ -130,7 +130,9 @@ fn awaited(statements: &[Statement], index: usize) -> u32 {
 }
 
 fn racing_pairs(statements: &[Statement]) -> BTreeSet<[u32; 2]> {
-    let (mut before, mut known_to_host, mut pairs) = (Vec::<u32>::new(), 0, BTreeSet::new());
+    let mut before = Vec::<u32>::new();
+    let mut known_to_host = 0;
+    let mut pairs = BTreeSet::new();
     for (index, statement) in statements.iter().enumerate() {
         let direct = awaited(statements, index);
         let all =
@@ -170,7 +172,8 @@ impl State {
 
     /// Carries out a statement. Records and waits end as soon as they can.
     fn after(&self, statements: &[Statement], index: usize, order: PrintOrder) -> Option<Self> {
-        let (mut state, is_free) = (self.clone(), awaited(statements, index) & !self.ended == 0);
+        let mut state = self.clone();
+        let is_free = awaited(statements, index) & !self.ended == 0;
         let is_hosts = index == self.next;
         match statements[index] {
             Query(_) if self.answer.is_none() => {
@@ -199,7 +202,8 @@ impl State {
 }
 
 fn all_outputs(statements: &[Statement], order: PrintOrder) -> BTreeSet<String> {
-    let (mut open, mut seen) = (vec![State { memory: [1; 4], ..State::default() }], HashSet::new());
+    let mut open = vec![State { memory: [1; 4], ..State::default() }];
+    let mut seen = HashSet::new();
     let mut outputs = BTreeSet::new();
     while let Some(state) = open.pop() {
         if state.next == statements.len() {
@@ -224,7 +228,8 @@ proptest! {
     #[test]
     fn every_race_reported_is_real_and_none_goes_unmentioned(mut statements in statements()) {
         statements.retain(|statement| !matches!(statement, Query(_)));
-        let (real, mut named) = (racing_pairs(&statements), BTreeSet::new());
+        let real = racing_pairs(&statements);
+let mut named = BTreeSet::new();
         for hazard in check(&source(&statements)).1 {
             for race in hazard.finding.race().unwrap().with_others() {
                 let mut pair = race.accesses.each_ref().map(|access| access.locations.last().unwrap().line - 4);

@@ -111,7 +111,8 @@ fn scattered_accesses_are_exact_too() {
 #[test]
 fn atomics_need_no_order_among_themselves_but_their_result_does() {
     let count = "__global__ void count(int *p) { atomicAdd(p, 1); }";
-    let (launch, fetch) = ("count<<<4, 64, 0, a>>>(d);", "cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault, c);");
+    let launch = "count<<<4, 64, 0, a>>>(d);";
+    let fetch = "cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault, c);";
     assert_eq!(races(count, &format!("{launch} count<<<4, 64, 0, b>>>(d);")), NONE);
     assert_eq!(races(count, &format!("{launch}\n{fetch}")), [[3, 4]]);
     assert_eq!(races(count, &format!("{launch} usleep(1000);\n{fetch}")), [[3, 4]]);
@@ -153,7 +154,8 @@ fn a_flag_orders_what_was_written_before_it_and_nothing_after() {
         );
         races(&kernels, "receive<<<1, 1, 0, a>>>(d, d + 9);\nsend<<<1, 1, 0, b>>>(d, d + 9);")
     };
-    let (send, receive) = ("*p = 5; __threadfence(); *flag = 1;", "while (!*flag) {} p[1] = *p;");
+    let send = "*p = 5; __threadfence(); *flag = 1;";
+    let receive = "while (!*flag) {} p[1] = *p;";
     assert_eq!(handshake(send, receive), NONE);
     assert_eq!(handshake(send, "p[1] = *p; while (!*flag) {}"), [[3, 4]]);
     let kernels = format!(

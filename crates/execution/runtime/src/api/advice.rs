@@ -12,7 +12,10 @@ const PAGE: u64 = 4096;
 
 entries! {
     "__sl_cudaMemRangeGetAttribute" Setup(2_000) => |machine, call| {
-        let (to, value_bytes, pointer, bytes) = (call.word(0), call.word(1), call.word(3), call.word(4));
+        let to = call.word(0);
+let value_bytes = call.word(1);
+let pointer = call.word(3);
+let bytes = call.word(4);
         require(bytes > 0 && value_bytes > 0 && value_bytes.is_multiple_of(4), Error::InvalidValue)?;
         super::managed::managed_range(machine, pointer, bytes)?;
         let value = |topic| machine.cuda.advice.value(topic, pointer..pointer + bytes);
@@ -42,10 +45,8 @@ pub(super) struct Advice(BTreeMap<Topic, RangeMap<u64, i32>>);
 impl Advice {
     /// `None` takes earlier advice back.
     pub fn set(&mut self, topic: Topic, pointer: u64, bytes: u64, value: Option<i32>) {
-        let (values, pages) = (
-            self.0.entry(topic).or_default(),
-            pointer / PAGE * PAGE..(pointer + bytes).next_multiple_of(PAGE),
-        );
+        let values = self.0.entry(topic).or_default();
+        let pages = pointer / PAGE * PAGE..(pointer + bytes).next_multiple_of(PAGE);
         match value {
             _ if pages.is_empty() => {}
             Some(value) => values.insert(pages, value),

@@ -68,7 +68,8 @@ entries! {
     "cudaPointerGetAttributes" Lookup => pointer_attributes,
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
         machine.driver.depends_on(Dependence::Gpu);
-        let (used, total) = (machine.cuda.used_bytes(call.device, &machine.driver), machine.driver.profile().memory_bytes);
+        let used = machine.cuda.used_bytes(call.device, &machine.driver);
+let total = machine.driver.profile().memory_bytes;
         let wanted = [(call.word(0), total - used), (call.word(1), total)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
     },
@@ -262,7 +263,8 @@ fn free(machine: &mut Machine, call: &mut Call, kinds: [MemoryKind; 2]) -> Outco
 
 fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.cuda.captures.forbid_unless_relaxed(call)?;
-    let (address, bytes) = (call.word(0), call.word(1));
+    let address = call.word(0);
+    let bytes = call.word(1);
     let region = live_region(address, &machine.memory).ok_or(Error::InvalidValue)?;
     machine.cuda.check_flags(call.unsigned(2) < 16)?;
     require(bytes > 0 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
@@ -285,7 +287,8 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn pointer_attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (to, pointer) = (call.word(0), call.word(1));
+    let to = call.word(0);
+    let pointer = call.word(1);
     let region = live_region(pointer, &machine.memory);
     let owner = region
         .and_then(|region| machine.cuda.allocations.get(&region.base))

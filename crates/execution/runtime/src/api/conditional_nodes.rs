@@ -28,7 +28,8 @@ pub(super) struct Condition {
 }
 
 fn create_condition(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (graph, flags) = (call.word(1), call.unsigned(3));
+    let graph = call.word(1);
+    let flags = call.unsigned(3);
     require(machine.driver.profile().toolkit >= FIRST_TOOLKIT, Error::NotSupported)?;
     machine.cuda.graphs.graph(graph)?;
     require(flags <= ASSIGN_DEFAULT, Error::InvalidValue)?;

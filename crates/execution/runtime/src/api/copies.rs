@@ -96,7 +96,8 @@ pub(super) fn plan_copy(
     named: [usize; 2],
 ) -> Outcome<Copy> {
     require(kind <= INFERRED, Error::InvalidMemcpyDirection)?;
-    let (to_side, from_side) = (side(machine, call, to, extent)?, side(machine, call, from, extent)?);
+    let to_side = side(machine, call, to, extent)?;
+    let from_side = side(machine, call, from, extent)?;
     let wrong_target = to_side == Side::Pageable && matches!(kind, HOST_TO_DEVICE | DEVICE_TO_DEVICE);
     let wrong_source = from_side == Side::Pageable && matches!(kind, DEVICE_TO_HOST | DEVICE_TO_DEVICE);
     if wrong_target || wrong_source {
@@ -125,7 +126,8 @@ pub(super) fn plan_3d_copy(machine: &mut Machine, call: &mut Call, address: u64)
     let Extent([width, height, depth]) = extent;
     for end in words[..16].chunks(8) {
         let &[_, x, y, _, _, pitch, _, rows] = end else { continue };
-        let (has_rows, has_slices) = (height > 1 || depth > 1, depth > 1);
+        let has_rows = height > 1 || depth > 1;
+        let has_slices = depth > 1;
         require((!has_rows || width <= pitch) && (!has_slices || height <= rows), Error::InvalidPitchValue)?;
         let fits = (!has_rows || x <= pitch - width) && (!has_slices || y <= rows - height);
         require(fits, Error::InvalidValue)?;
@@ -267,7 +269,8 @@ fn stage(machine: &mut Machine, copy: &Copy, id: OperationId) -> bool {
 fn copy_peer(machine: &mut Machine, call: &mut Call, stream: Option<u64>) -> Outcome {
     let mut devices =
         vec![call.device, device_number(machine, call.int(1))?, device_number(machine, call.int(3))?];
-    let (areas, extent) = ([Area::at(call.word(0)), Area::at(call.word(2))], Extent::line(call.word(4)));
+    let areas = [Area::at(call.word(0)), Area::at(call.word(2))];
+    let extent = Extent::line(call.word(4));
     if stream.is_some() || extent.bytes() == 0 {
         return copy(machine, call, areas, extent, DEVICE_TO_DEVICE, 2, stream);
     }

@@ -79,12 +79,14 @@ entries! {
         machine.write_int(call.word(0), config)
     },
     "cudaDeviceCanAccessPeer" Property => |machine, call| {
-        let (device, peer) = (device_number(machine, call.int(1))?, device_number(machine, call.int(2))?);
+        let device = device_number(machine, call.int(1))?;
+let peer = device_number(machine, call.int(2))?;
         machine.write_int(call.word(0), can_access(machine, device, peer).into())
     },
     "cudaDeviceGetP2PAttribute" Property => |machine, call| {
         const ACCESS_SUPPORTED: u32 = 2;
-        let (device, peer) = (device_number(machine, call.int(2))?, device_number(machine, call.int(3))?);
+        let device = device_number(machine, call.int(2))?;
+let peer = device_number(machine, call.int(3))?;
         require(device != peer, Error::InvalidDevice)?;
         require((1..=4).contains(&call.unsigned(1)), Error::InvalidValue)?;
         machine.write_int(call.word(0), (call.unsigned(1) == ACCESS_SUPPORTED && can_access(machine, device, peer)).into())
@@ -234,7 +236,8 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 fn set_limit(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.cuda.captures.forbid_unless_relaxed(call)?;
-    let (value, cache_bytes) = (call.word(1), machine.driver.profile().l2_bytes);
+    let value = call.word(1);
+    let cache_bytes = machine.driver.profile().l2_bytes;
     let (is_fixed, most, grain) = match call.unsigned(0) as usize {
         STACK_LIMIT => (false, MOST_STACK_BYTES, 16),
         PRINTF_LIMIT => (machine.cuda.current(call).has_printed, u64::MAX, 1),

@@ -92,14 +92,16 @@ pub(crate) fn enqueue_wait(
     let (Ok(index), Ok(event)) = (machine.cuda.events.index(handle), machine.cuda.events.get(handle)) else {
         return machine.enqueue(call, place, &Command::Empty);
     };
-    let (record, label) = (event.record, format!("Wait for {}", event.name));
+    let record = event.record;
+    let label = format!("Wait for {}", event.name);
     place.after.extend(record.map(|on| Dependency { on, reason: Promise::Event }));
     let command = machine.plan(call, place, Work::Wait { event: index as u32, record }, label);
     machine.issue(call, command)
 }
 
 fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
-    let (handle, stream) = (call.word(0), stream_of(machine, call, call.word(1))?);
+    let handle = call.word(0);
+    let stream = stream_of(machine, call, call.word(1))?;
     check_external(machine, stream, flags)?;
     let &mut Event { device, created, .. } = machine.cuda.events.get(handle)?;
     let of_stream = machine.driver.stream(stream).device;
@@ -119,7 +121,9 @@ fn record(machine: &mut Machine, call: &mut Call, flags: u32) -> Outcome {
 }
 
 fn wait(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (stream, handle, flags) = (stream_of(machine, call, call.word(0))?, call.word(1), call.unsigned(2));
+    let stream = stream_of(machine, call, call.word(0))?;
+    let handle = call.word(1);
+    let flags = call.unsigned(2);
     check_external(machine, stream, flags)?;
     let event = machine.cuda.events.get(handle)?;
     let record = event.record;
@@ -154,8 +158,8 @@ fn elapsed_time(machine: &mut Machine, call: &mut Call) -> Outcome {
         let event = machine.cuda.events.get(handle)?;
         Ok((record.filter(|_| event.timed).ok_or(Error::InvalidResourceHandle)?, event.device))
     };
-    let ((start, start_device), (end, end_device)) =
-        (timed_record(call.word(1))?, timed_record(call.word(2))?);
+    let (start, start_device) = timed_record(call.word(1))?;
+    let (end, end_device) = timed_record(call.word(2))?;
     require(start_device == end_device, Error::InvalidResourceHandle)?;
     query(machine, call, Scope::Commands(vec![start, end]))?;
     machine.note_in_turn(crate::Entry::Timed);

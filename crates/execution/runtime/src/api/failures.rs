@@ -21,7 +21,8 @@ impl Cuda {
     }
 
     fn bad_handle(&mut self, call: &Call) -> Blame {
-        let (streams, events) = (&self.streams, &self.events);
+        let streams = &self.streams;
+        let events = &self.events;
         let destroyed =
             call.arguments.iter().find_map(|&word| streams.removed_at(word).or(events.removed_at(word)));
         let has_events = |words: &[usize]| words.iter().all(|&index| events.contains(call.word(index)));

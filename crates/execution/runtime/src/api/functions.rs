@@ -137,7 +137,8 @@ pub(super) fn registers(id: FunctionId, kernel: &Kernel, executable: &Executable
 
 fn attributes(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.driver.depends_on(Dependence::Gpu);
-    let (to, (id, kernel)) = (call.word(0), load_kernel(machine, call, call.word(1))?);
+    let to = call.word(0);
+    let (id, kernel) = load_kernel(machine, call, call.word(1))?;
     let (major, minor) = machine.driver.profile().compute_capability;
     let version = major.saturating_mul(10).saturating_add(minor);
     let sizes = [machine.executable.static_shared_bytes(id), 0, 0];

@@ -113,7 +113,9 @@ fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
     let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
     let words = match node.command.clone() {
         Command::Kernel(kernel) => {
-            let (launch, [x, y, z], block) = (&kernel.launch, kernel.launch.grid, kernel.launch.block);
+            let launch = &kernel.launch;
+            let [x, y, z] = kernel.launch.grid;
+            let block = kernel.launch.block;
             let function = machine.executable.function_address(launch.kernel);
             let arguments = lend_arguments(machine, &launch.arguments)?;
             vec![
@@ -135,7 +137,8 @@ fn write_parameters(machine: &mut Machine, call: &mut Call) -> Outcome {
         }
         Command::Fill(fill) => {
             let value = fill.pattern.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte));
-            let ([width, height, _], size) = (fill.extent.0, fill.pattern.len() as u32);
+            let [width, height, _] = fill.extent.0;
+            let size = fill.pattern.len() as u32;
             vec![fill.to.address, fill.to.pitches[0], pair(value, size), width / u64::from(size), height]
         }
         Command::HostFunction { function, data, .. } => {

@@ -120,7 +120,8 @@ pub(super) fn in_order(nodes: &[GraphNode]) -> Outcome<Vec<GraphNode>> {
     }
     let mut unmet: Vec<usize> = nodes.iter().map(|node| node.after.len()).collect();
     let mut free: BTreeSet<usize> = (0..nodes.len()).filter(|&index| unmet[index] == 0).collect();
-    let (mut ordered, mut position) = (Vec::new(), vec![0; nodes.len()]);
+    let mut ordered = Vec::new();
+    let mut position = vec![0; nodes.len()];
     while let Some(index) = free.pop_first() {
         position[index] = ordered.len();
         let after = nodes[index].after.iter().map(|&earlier| position[earlier]).collect();
@@ -166,7 +167,9 @@ pub(crate) fn enqueue_graph(
     place: Place,
     nodes: &[GraphNode],
 ) -> OperationId {
-    let (stream, depth, launch_stack) = (place.stream, place.depth + 1, call.stack);
+    let stream = place.stream;
+    let depth = place.depth + 1;
+    let launch_stack = call.stack;
     let own_priorities = place.own_priorities;
     let edge = |on| Dependency { on, reason: Promise::Graph };
     let marker = machine.plan(call, place, Work::Marker, "Graph starts".into());
@@ -205,7 +208,8 @@ fn executable<'a>(machine: &'a mut Machine, call: &Call) -> Outcome<&'a mut Exec
 }
 
 fn instantiate(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (graph, flags) = (call.word(1), call.word(2));
+    let graph = call.word(1);
+    let flags = call.word(2);
     machine.cuda.check_flags(flags & !INSTANTIATE_FLAGS == 0)?;
     machine.cuda.captures.forbid_unless_relaxed(call)?;
     let mut defaults = Vec::new();
@@ -232,15 +236,17 @@ fn launch(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     let graph = executable(machine, call)?;
     let after = Vec::from_iter(graph.last_launch.map(|on| Dependency { on, reason: Promise::Graph }));
-    let (nodes, flags, defaults) = (graph.nodes.clone(), graph.flags, graph.defaults.clone());
+    let nodes = graph.nodes.clone();
+    let flags = graph.flags;
+    let defaults = graph.defaults.clone();
     renew_memory(machine, &nodes, flags & AUTO_FREE_ON_LAUNCH != 0)?;
     if !defaults.is_empty() {
         machine.gpu.nested.defaults.insert(machine.driver.operation_count() as OperationId, defaults);
     }
     let place = Place { after, own_priorities: flags & USE_NODE_PRIORITY != 0, ..Place::end_of(stream) };
     let mut replays = std::mem::take(&mut executable(machine, call)?.replays);
-    let (first, condensed) =
-        (machine.driver.operation_count() as OperationId, condense(machine, &mut replays, &nodes));
+    let first = machine.driver.operation_count() as OperationId;
+    let condensed = condense(machine, &mut replays, &nodes);
     let id = machine.enqueue(call, place, condensed.as_ref().unwrap_or(&Command::Graph(nodes.clone())));
     if condensed.is_none() {
         replays.add_drawn(first..id + 1);

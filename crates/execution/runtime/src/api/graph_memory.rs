@@ -79,7 +79,8 @@ impl Cuda {
         if !nodes.iter().any(GraphNode::owns_memory) {
             return;
         }
-        let (mut held, mut most) = (0_u64, 0);
+        let mut held = 0_u64;
+        let mut most = 0;
         for node in nodes {
             match node.command {
                 Command::Allocate(buffer) => held += driver.buffer(buffer).bytes,

@@ -63,8 +63,8 @@ pub(super) fn plan_launch(
     configuration: &Configuration,
 ) -> Outcome<Command> {
     let (id, kernel) = load_kernel(machine, call, configuration.kernel)?;
-    let (grid, block) =
-        (read_dimensions(machine, configuration.grid)?, read_dimensions(machine, configuration.block)?);
+    let grid = read_dimensions(machine, configuration.grid)?;
+    let block = read_dimensions(machine, configuration.block)?;
     let bad_shape = if machine.driver.profile().toolkit >= 13000 {
         Error::InvalidValue
     } else {

@@ -144,7 +144,8 @@ pub(super) fn managed_range(machine: &mut Machine, pointer: u64, bytes: u64) -> 
 }
 
 fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (advice, device) = (call.int(2), call.int(3));
+    let advice = call.int(2);
+    let device = call.int(3);
     machine.cuda.captures.forbid_unless_relaxed(call)?;
     require(ADVICE.contains(&advice) && call.word(1) > 0, Error::InvalidValue)?;
     let names_place = ADVICE_WITH_PLACE.contains(&advice);
@@ -160,8 +161,10 @@ fn advise(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 /// Only a whole allocation can be attached, and the legacy stream cannot have one to itself.
 fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (stream, pointer, bytes, flags) =
-        (stream_of(machine, call, call.word(0))?, call.word(1), call.word(2), call.unsigned(3));
+    let stream = stream_of(machine, call, call.word(0))?;
+    let pointer = call.word(1);
+    let bytes = call.word(2);
+    let flags = call.unsigned(3);
     machine.cuda.captures.forbid_in(stream, &machine.driver)?;
     let is_legacy = machine.driver.stream(stream).kind == StreamKind::Legacy;
     require(
@@ -177,7 +180,9 @@ fn attach(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (pointer, bytes, stream) = (call.word(0), call.word(1), stream_of(machine, call, call.word(3))?);
+    let pointer = call.word(0);
+    let bytes = call.word(1);
+    let stream = stream_of(machine, call, call.word(3))?;
     let base = managed_range(machine, pointer, bytes)?;
     require(bytes > 0, Error::InvalidValue)?;
     let target = if call.int(2) == HOST { None } else { Some(device_number(machine, call.int(2))?) };
@@ -186,7 +191,8 @@ fn prefetch(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.cuda.advice.set(Topic::Prefetched, pointer, bytes, Some(call.int(2)));
     let managed = machine.cuda.managed.get_mut(&base).ok_or(Error::InvalidValue)?;
     let start = pointer - base;
-    let (end, on_host) = (start + bytes, managed.on_host.clone());
+    let end = start + bytes;
+    let on_host = managed.on_host.clone();
     // One range stands for what is on the host, so a prefetch can only trim or widen it.
     managed.on_host = match target {
         Some(_) if start <= on_host.start => end.clamp(on_host.start, on_host.end)..on_host.end,

@@ -70,7 +70,8 @@ entries! {
         machine.write_bytes(call.word(2), &value[..if index < RELEASE_THRESHOLD { 4 } else { 8 }])
     },
     "__sl_cudaMemPoolSetAccess" Setup(10_000) => |machine, call| {
-        let (owner, peer) = (machine.cuda.pool(call.word(0))?.device, device_number(machine, call.int(1))?);
+        let owner = machine.cuda.pool(call.word(0))?.device;
+let peer = device_number(machine, call.int(1))?;
         machine.cuda.check_flags(matches!(call.int(2), 0 | 1 | READ_AND_WRITE))?;
         require(peer != owner || call.int(2) == READ_AND_WRITE, Error::InvalidDevice)?;
         machine.cuda.pool(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;
@@ -128,8 +129,8 @@ impl Pool {
 
     /// Says by how much the pool has to grow, and whether this is its first use.
     fn take(&mut self, bytes: u64) -> (u64, bool) {
-        let (reserved, is_first_use) =
-            (self.attributes[RESERVED], !std::mem::replace(&mut self.was_used, true));
+        let reserved = self.attributes[RESERVED];
+        let is_first_use = !std::mem::replace(&mut self.was_used, true);
         self.set(USED, self.attributes[USED] + bytes);
         self.set(RESERVED, reserved.max(self.attributes[USED].next_multiple_of(PIECE)));
         let grown = self.attributes[RESERVED] - reserved;
@@ -180,7 +181,8 @@ fn create(machine: &mut Machine, call: &mut Call) -> Outcome {
 }
 
 fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u64) -> Outcome {
-    let (stream, bytes) = (stream_of(machine, call, stream)?, call.word(1));
+    let stream = stream_of(machine, call, stream)?;
+    let bytes = call.word(1);
     let is_captured = machine.cuda.captures.point(stream, &machine.driver)?.is_some();
     if !is_captured {
         machine.cuda.captures.forbid_unless_relaxed(call)?;
@@ -214,7 +216,8 @@ fn allocate(machine: &mut Machine, call: &mut Call, pool: Option<u64>, stream: u
 }
 
 fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
-    let (address, stream) = (call.word(0), stream_of(machine, call, call.word(1))?);
+    let address = call.word(0);
+    let stream = stream_of(machine, call, call.word(1))?;
     if address == 0 {
         return Ok(());
     }
@@ -223,7 +226,8 @@ fn free(machine: &mut Machine, call: &mut Call) -> Outcome {
         machine.cuda.captures.forbid_unless_relaxed(call)?;
     }
     let allocation = machine.cuda.allocations.get_mut(&address).ok_or(Error::InvalidValue)?;
-    let (buffer, source) = (allocation.buffer, allocation.source);
+    let buffer = allocation.buffer;
+    let source = allocation.source;
     let &Buffer { kind, bytes, .. } = machine.driver.buffer(buffer);
     if is_captured {
         require(source == Source::Graph, Error::InvalidValue)?;

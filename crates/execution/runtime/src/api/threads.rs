@@ -220,7 +220,8 @@ fn wait(machine: &mut Machine, call: &mut Call, deadline: Option<Time>) -> Outco
     // The waiting has a span of its own, since the unlock comes before other threads' work and it after.
     machine.driver.split_call(&mut call.timing);
     machine.host.locks.conditions.entry(call.word(0)).or_default().push_back(call.key);
-    (call.asleep, call.value) = (Some(deadline), TIMED_OUT);
+    call.asleep = Some(deadline);
+    call.value = TIMED_OUT;
     call.then = Some(|machine, call| {
         machine.host.locks.conditions.entry(call.word(0)).or_default().retain(|&key| key != call.key);
         lock(machine, call, call.word(1))

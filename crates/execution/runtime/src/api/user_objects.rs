@@ -22,11 +22,14 @@ entries! {
     },
     "cudaUserObjectRetain" Setup(500) => |machine, call| machine.cuda.user_objects.retain(call.word(0), count(call, 1)?),
     "cudaUserObjectRelease" Setup(500) => |machine, call| {
-        let (object, count) = (call.word(0), count(call, 1)?);
+        let object = call.word(0);
+let count = count(call, 1)?;
         release_object(machine, call, object, count, None)
     },
     "cudaGraphRetainUserObject" Setup(500) => |machine, call| {
-        let (graph, object, count) = (call.word(0), call.word(1), count(call, 2)?);
+        let graph = call.word(0);
+let object = call.word(1);
+let count = count(call, 2)?;
         machine.cuda.graphs.graph(graph)?;
         machine.cuda.check_flags(call.unsigned(3) <= MOVE)?;
         machine.cuda.user_objects.retain(object, if call.unsigned(3) == MOVE { 0 } else { count })?;
@@ -34,7 +37,9 @@ entries! {
         Ok(())
     },
     "cudaGraphReleaseUserObject" Setup(500) => |machine, call| {
-        let (graph, object, count) = (call.word(0), call.word(1), count(call, 2)?);
+        let graph = call.word(0);
+let object = call.word(1);
+let count = count(call, 2)?;
         let owned = machine.cuda.user_objects.owned.get_mut(&(graph, object)).ok_or(Error::InvalidValue)?;
         *owned = owned.checked_sub(count).ok_or(Error::InvalidValue)?;
         release_object(machine, call, object, count, None)

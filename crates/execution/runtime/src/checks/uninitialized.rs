@@ -129,7 +129,8 @@ impl Uninitialized {
         });
         self.write_all(&plain);
 
-        let (mut copies, mut shuffles) = (Vec::new(), Vec::new());
+        let mut copies = Vec::new();
+        let mut shuffles = Vec::new();
         for (read, load_use) in doubtful {
             let target = match load_use {
                 LoadUse::CopiedAt(location) => writes().find(|write| write.site.location() == location),

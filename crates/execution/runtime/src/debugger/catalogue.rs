@@ -34,10 +34,11 @@ impl Catalogue {
     /// Call it after each step of a machine.
     pub fn update(&mut self, machine: &Machine, info: &DebugInfo) {
         for id in self.buffers.len()..machine.buffers.histories.len() {
-            let (buffer, address) =
-                (machine.driver.buffer(id as BufferId), machine.buffers.histories[id].address);
-            let (name, bytes, local) =
-                (buffer.name.clone(), buffer.bytes, machine.host.local_at(address, &machine.executable));
+            let buffer = machine.driver.buffer(id as BufferId);
+            let address = machine.buffers.histories[id].address;
+            let name = buffer.name.clone();
+            let bytes = buffer.bytes;
+            let local = machine.host.local_at(address, &machine.executable);
             if local.is_none() {
                 self.by_address.insert(address, id as BufferId);
             }
@@ -154,7 +155,8 @@ fn declared_element(machine: &Machine, info: &DebugInfo, id: BufferId) -> Option
     if let Some((global, _)) = machine.executable.global_at(history.address) {
         return Some(innermost(global_variable(global, info)?.ty, info));
     }
-    let (name, locations) = (history.variable.as_deref()?, &machine.executable.program().locations);
+    let name = history.variable.as_deref()?;
+    let locations = &machine.executable.program().locations;
     let frames = machine.host.live.values().flat_map(|thread| thread.call_frames());
     let sites =
         frames.filter_map(|at| info.call_sites.get(&Location { inlined_at: None, ..locations[at.index()] }));

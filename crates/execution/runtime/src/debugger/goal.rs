@@ -32,7 +32,8 @@ impl Goal {
 
     /// For each line, the step from which on it must stop to be looked at. All do from `latest` on.
     pub fn first_stops(&self, lines: usize, latest: u64) -> Vec<u64> {
-        let (mut first_stops, first) = (vec![latest; lines], self.first.min(latest));
+        let mut first_stops = vec![latest; lines];
+        let first = self.first.min(latest);
         match &self.others {
             Others::None => {}
             Others::All => first_stops.fill(first),

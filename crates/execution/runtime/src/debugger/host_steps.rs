@@ -66,8 +66,10 @@ impl Debugger {
     }
 
     fn describe_pause(&self, playback: &Playback, shortfall: Option<Shortfall>) -> Option<Stop> {
-        let (machine, pacing) = (&playback.machine, playback.pacing.as_ref()?);
-        let (pause, catalogue) = (pacing.pause.as_ref()?, playback.catalogue.borrow());
+        let machine = &playback.machine;
+        let pacing = playback.pacing.as_ref()?;
+        let pause = pacing.pause.as_ref()?;
+        let catalogue = playback.catalogue.borrow();
         let describer = Describer { info: &playback.info, catalogue: &catalogue, memory: playback };
         let mut variables = describer.variables(pause.line, &pause.values);
         for variable in &mut variables {
@@ -92,7 +94,9 @@ fn others(playback: &Playback, motion: Motion) -> Others {
     let Some(pause) = playback.pacing.as_ref().and_then(|pacing| pacing.pause.as_ref()) else {
         return Others::All;
     };
-    let (program, stack, thread) = (playback.program(), playback.stack(), pause.thread);
+    let program = playback.program();
+    let stack = playback.stack();
+    let thread = pause.thread;
     let depth = frames(program, &stack).count();
     match motion {
         Motion::Into => {

@@ -72,7 +72,8 @@ impl Writer<'_> {
     }
 
     fn store(&mut self, address: Operand, offset: u64, value: Operand) {
-        let (ty, offset) = (MemoryType::I64, offset as i64);
+        let ty = MemoryType::I64;
+        let offset = offset as i64;
         self.emit(None, Operation::Store { ty, address, offset, value, volatile: false });
     }
 
@@ -90,7 +91,8 @@ impl Writer<'_> {
     }
 
     fn end_block(&mut self, terminator: Terminator) {
-        let (instructions, location) = (std::mem::take(&mut self.output), self.location);
+        let instructions = std::mem::take(&mut self.output);
+        let location = self.location;
         self.function.blocks.push(Block { instructions, terminator, location });
     }
 }
@@ -100,7 +102,9 @@ fn long(value: u64) -> Operand {
 }
 
 fn add_global(program: &mut Program, storage: Storage, size: u64, relocations: Vec<Relocation>) -> Symbol {
-    let (name, bytes, location) = (String::new(), Vec::new(), LocationId::default());
+    let name = String::new();
+    let bytes = Vec::new();
+    let location = LocationId::default();
     program.globals.push(Global { name, storage, size, align: 8, bytes, relocations, location });
     Symbol::Global(GlobalId(program.globals.len() as u32 - 1))
 }

@@ -84,7 +84,8 @@ impl Pacing {
     }
 
     pub fn aim(&mut self, machine: &mut Machine, goal: Goal) {
-        (self.goal, self.pause) = (goal, None);
+        self.goal = goal;
+        self.pause = None;
         self.arm(machine);
     }
 
@@ -112,7 +113,8 @@ impl Pacing {
     pub fn differs(&self, machine: &Machine) -> bool {
         let reference = self.reference.borrow();
         let printed = |it: &Machine| it.console.pieces().iter().map(|piece| &*piece.text).collect::<String>();
-        let (own, ordinary) = (printed(machine), printed(reference.machine()));
+        let own = printed(machine);
+        let ordinary = printed(reference.machine());
         self.has_strayed || !(ordinary.starts_with(&own) || own.starts_with(&ordinary))
     }
 
@@ -196,11 +198,13 @@ impl Pacing {
             }
             (_, expected) => expected.is_some_and(|(its, _)| its == host_stop),
         };
-        let (now, progress) = (machine.now(), self.threads.get_mut(&key)?);
+        let now = machine.now();
+        let progress = self.threads.get_mut(&key)?;
         let time = match expected {
             Some((_, time)) if is_same => time,
             Some((HostStop::Polls(count), time)) => {
-                (progress.stops, progress.polls) = (progress.stops + 1, count);
+                progress.stops += 1;
+                progress.polls = count;
                 machine.host.live.get_mut(&key)?.delay_until(time);
                 return Some(());
             }
@@ -225,7 +229,9 @@ impl Pacing {
             }
         };
         progress.stops += usize::from(is_same);
-        (progress.latest, progress.ticks, progress.is_held) = (time, 0, host_stop != HostStop::Clock);
+        progress.latest = time;
+        progress.ticks = 0;
+        progress.is_held = host_stop != HostStop::Clock;
         let thread = machine.host.live.get_mut(&key)?;
         thread.delay_until(time);
         if host_stop == HostStop::Clock {

@@ -95,7 +95,8 @@ impl Playbacks {
     fn start_program(&self, kind: Kind, compiled: Compiled) -> Outcome<Playback> {
         let effort = if kind == Kind::Estimate { Effort::Quick } else { Effort::Full };
         let machine = Run::start(self.programs.job(), compiled, effort)?.machine;
-        let (catalogue, info) = (self.catalogues[kind as usize].clone(), self.programs.info.clone());
+        let catalogue = self.catalogues[kind as usize].clone();
+        let info = self.programs.info.clone();
         Ok(Playback { machine, kind, catalogue, info, pacing: None })
     }
 }

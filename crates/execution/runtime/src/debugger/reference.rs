@@ -56,7 +56,8 @@ impl Reference {
         let now = self.machine().now();
         for (&key, thread) in &mut self.playback.machine.host.live {
             let stops = self.stops.entry(key).or_default();
-            let (before, polls) = (self.polls.insert(key, thread.polls_answered()), thread.polls_answered());
+            let before = self.polls.insert(key, thread.polls_answered());
+            let polls = thread.polls_answered();
             let polls = polls.saturating_sub(before.unwrap_or(0));
             stops.extend((polls > 0).then_some((HostStop::Polls(polls), now)));
             stops.extend(thread.code_mut().take_clock_log().into_iter().map(|time| (HostStop::Clock, time)));

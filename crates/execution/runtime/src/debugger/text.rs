@@ -51,7 +51,8 @@ pub(super) fn magnitude(ty: &DataType, bytes: &[u8], info: &DebugInfo) -> f64 {
 
 /// Joins items until there are enough. `None` is an item that cannot be had.
 fn list(items: impl Iterator<Item = Option<String>>) -> String {
-    let (mut parts, mut length) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut length = 0;
     for item in items {
         let Some(item) = item.filter(|_| length < LONG_TEXT) else {
             parts.push(MORE.into());
@@ -122,7 +123,8 @@ impl Describer<'_> {
                 format!("{{{}}}", list(members.iter().map(item)))
             }
             &DataKind::Sequence { element, pointer, length } => {
-                let (element, length) = (&self.info.types[element], word(length)?);
+                let element = &self.info.types[element];
+                let length = word(length)?;
                 let elements = self.nested_elements(element, word(pointer)?, Some(length), depth)?;
                 match element.kind {
                     DataKind::Character => elements,
@@ -141,7 +143,8 @@ impl Describer<'_> {
     }
 
     pub fn member(&self, member: &Member, object: &[u8], depth: u32) -> Option<String> {
-        let (ty, bytes) = (&self.info.types[member.ty], object.get(member.offset as usize..)?);
+        let ty = &self.info.types[member.ty];
+        let bytes = object.get(member.offset as usize..)?;
         let Some((shift, width)) = member.bits.filter(|&(_, width)| width > 0) else {
             return self.nested(ty, bytes, depth + 1);
         };

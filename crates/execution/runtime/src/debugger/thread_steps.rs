@@ -100,10 +100,12 @@ impl Debugger {
             Purpose::Steps { counts, window, most_steps } => (twins, counts, window, most_steps),
         };
         let log = ThreadLog::new(playback.info.clone(), playback.catalogue.clone(), window, most_steps);
-        let (log, [x, y, z]) = (Rc::new(RefCell::new(log)), thread.thread);
+        let log = Rc::new(RefCell::new(log));
+        let [x, y, z] = thread.thread;
         let lane = (x + block[0] * (y + block[1] * z)) as usize;
         let mut follower = Follower::new(thread.launch, thread.block, lane, log.clone());
-        (follower.twins, follower.counts) = (twins, counts);
+        follower.twins = twins;
+        follower.counts = counts;
         playback.inspection().follower = Some(follower);
         let is_over = |playback: &mut Playback| {
             let machine = &playback.machine;
@@ -120,7 +122,8 @@ impl Debugger {
 
     /// The step that a move leads to, counted from 1, or 0 if there are none.
     fn destination(&self, log: &ThreadLog, wanted: &Move) -> (usize, Option<Shortfall>) {
-        let (programs, steps) = (&self.playbacks.programs, &log.steps);
+        let programs = &self.playbacks.programs;
+        let steps = &log.steps;
         let breakpoints =
             at_breakpoints(&programs.ordinary.program, &programs.info, Side::Device, &wanted.breakpoints);
         let from = if wanted.motion == Motion::Start { 0 } else { (wanted.from as usize).min(steps.len()) };
@@ -163,9 +166,12 @@ impl Debugger {
     }
 
     fn describe_step(&self, followed: &Followed, step: usize, shortfall: Option<Shortfall>) -> Option<Stop> {
-        let (thread, pass) = (followed.thread, followed.pass_with(step)?);
-        let (log, programs) = (pass.log.borrow(), &self.playbacks.programs);
-        let (detail, [grid, block]) = (log.detail(step)?, pass.grid_and_block);
+        let thread = followed.thread;
+        let pass = followed.pass_with(step)?;
+        let log = pass.log.borrow();
+        let programs = &self.playbacks.programs;
+        let detail = log.detail(step)?;
+        let [grid, block] = pass.grid_and_block;
         let indices = [("threadIdx", "uint3", thread.thread), ("blockIdx", "uint3", thread.block)];
         let built_in = indices.into_iter().chain([("blockDim", "dim3", block), ("gridDim", "dim3", grid)]);
         let built_in = built_in.map(|(name, type_name, [x, y, z])| Variable {

@@ -65,7 +65,8 @@ impl Debugger {
     /// Plays until the catalogue has a buffer, and knows its type.
     async fn search(&mut self, kind: Kind, find: impl Fn(&Playback) -> Option<BufferId>) -> Outcome<()> {
         let mut playback = self.playbacks.start(kind)?;
-        let (mut buffers, mut found) = (0, None);
+        let mut buffers = 0;
+        let mut found = None;
         let is_known = |playback: &mut Playback| {
             let catalogue = playback.catalogue.borrow();
             if std::mem::replace(&mut buffers, catalogue.buffers.len()) < buffers {
@@ -100,8 +101,9 @@ impl Debugger {
 impl Playback {
     /// Of the kept buffer. `None` if an estimate has not computed them.
     pub(super) fn known_bytes(&self, buffer: &Entry, offset: u64, length: u64) -> Option<Vec<u8>> {
-        let (memory, address, mut bytes) =
-            (&self.machine.memory, buffer.address + offset, vec![0; length as usize]);
+        let memory = &self.machine.memory;
+        let address = buffer.address + offset;
+        let mut bytes = vec![0; length as usize];
         let is_known = match self.remains(buffer) {
             Some(remains) => remains.read(offset, &mut bytes),
             None => memory.inspect(address, &mut bytes) && !memory.has_unknown(address, length),

@@ -12,7 +12,8 @@ const MOST_GLOBALS: usize = 100;
 impl Describer<'_> {
     /// `values` are what the code has shown for the line.
     pub fn variables(&self, line: usize, values: &[u64]) -> Vec<Variable> {
-        let (line, mut values) = (&self.info.lines[line], values.iter().copied());
+        let line = &self.info.lines[line];
+        let mut values = values.iter().copied();
         let place = |id: ir::LocationId| self.memory.program().locations[id.index()];
         let mut described = Vec::new();
         for variable in line.variables.iter().map(|&number| &self.info.variables[number]) {
@@ -66,7 +67,8 @@ impl Describer<'_> {
 
     /// An array of unknown length, such as an `extern __shared__` one, comes as its address.
     fn variable(&self, name: &str, ty: TypeId, bytes: &[u8]) -> Variable {
-        let (ty, address) = (&self.info.types[ty], unsigned(bytes));
+        let ty = &self.info.types[ty];
+        let address = unsigned(bytes);
         let (value, pointed_at, element) = match ty.kind {
             DataKind::Pointer(element) => {
                 (self.text(ty, bytes), self.elements(element, address, None), Some(element))
@@ -98,7 +100,8 @@ impl Describer<'_> {
 
     /// `None` for memory that has no name. `stored` is what the bytes hold, where that may have changed since.
     pub fn access(&self, action: Action, addresses: Range<u64>, stored: Option<u64>) -> Option<Access> {
-        let (address, length) = (addresses.start, addresses.end - addresses.start);
+        let address = addresses.start;
+        let length = addresses.end - addresses.start;
         let (name, ty, offset) = match self.memory.global_at(address) {
             Some((id, offset)) => {
                 global_variable(id, self.info).map(|it| (it.name.clone(), Some(it.ty), offset))?

@@ -64,8 +64,8 @@ impl Debugger {
                     Origin::Unwritten { target, launches }
                 };
             };
-            let (time, source) =
-                (write.time, if let WriteKind::Copied(source) = write.manner { source } else { None });
+            let time = write.time;
+            let source = if let WriteKind::Copied(source) = write.manner { source } else { None };
             let manner = match write.manner {
                 WriteKind::Copied(_) => {
                     WriteKind::Copied(source.and_then(|it| self.playbacks.in_trace(kind, it)))
@@ -124,7 +124,8 @@ impl Debugger {
             |playback: &mut Playback| playback.attend_to_watch(kernels) || playback.has_reached(moment);
         self.allowance.play(&mut playback, is_over).await;
 
-        let (address, bytes) = (sought.addresses.start, sought.addresses.end - sought.addresses.start);
+        let address = sought.addresses.start;
+        let bytes = sought.addresses.end - sought.addresses.start;
         let live = playback.machine.memory.write_watch().and_then(|watch| watch.last.clone());
         let (record, is_unknown) = match &sought.before {
             Some(_) => (live, playback.machine.memory.has_unknown(address, bytes)),
@@ -182,7 +183,8 @@ impl Launch {
 impl Playback {
     /// Call it between steps. Says whether the watch has ended.
     fn attend_to_watch(&mut self, kernels: &[OperationId]) -> bool {
-        let (now, machine) = (self.machine.now(), &mut self.machine);
+        let now = self.machine.now();
+        let machine = &mut self.machine;
         let threads = &machine.host.live;
         machine.memory.attend_to_watch(|agent| {
             let writer = threads.values().find(|thread| Some(thread.agent()) == agent);
@@ -212,8 +214,8 @@ impl Playback {
             None if record.is_declared => WriteKind::Declared,
             None => WriteKind::Stored,
         };
-        let (time, lines) =
-            (record.time.unwrap_or(self.machine.now()), self.source_lines(&record.stack.unwrap_or_default()));
+        let time = record.time.unwrap_or(self.machine.now());
+        let lines = self.source_lines(&record.stack.unwrap_or_default());
         Some((Write { target: None, time, agent, thread, lines, manner }, record.copied))
     }
 }

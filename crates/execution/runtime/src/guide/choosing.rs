@@ -98,8 +98,11 @@ pub(crate) fn next_turn(machine: &mut Machine) -> bool {
     }
     guide.turns += 1;
     guide.no_overlap |= chosen.actor == Actor::NoOverlap;
-    (guide.active, guide.latest) = (chosen.worker, chosen.worker);
-    (guide.part_starts, guide.looks, guide.polled) = (true, 0, false);
+    guide.active = chosen.worker;
+    guide.latest = chosen.worker;
+    guide.part_starts = true;
+    guide.looks = 0;
+    guide.polled = false;
     guide.was_healthy = machine.cuda.fault.is_none();
     guide.latest_turns.extend(chosen.worker.map(|worker| (worker, guide.turns)));
 

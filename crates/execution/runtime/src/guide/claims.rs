@@ -39,7 +39,8 @@ impl Resource {
 }
 
 pub(crate) fn claims_of(machine: &mut Machine, call: &Call) -> Vec<(AccessKind, Resource)> {
-    let (first, second) = (call.word(0), call.word(1));
+    let first = call.word(0);
+    let second = call.word(1);
     let mut claims = match call.entry.class {
         Class::Exit => vec![(Write, Resource::Process)],
         Class::Threads(ThreadCall::Create) => vec![(Write, Resource::ThreadNumbers)],
@@ -86,7 +87,9 @@ fn stream_claims(id: StreamId, kind: AccessKind, driver: &Driver) -> Vec<(Access
 
 /// The operations that take turns and whose ends end these, looking through records and waits.
 fn work_behind(operations: &[OperationId], driver: &Driver) -> Vec<OperationId> {
-    let (mut open, mut seen, mut work) = (operations.to_vec(), FxHashSet::default(), Vec::new());
+    let mut open = operations.to_vec();
+    let mut seen = FxHashSet::default();
+    let mut work = Vec::new();
     while let Some(id) = open.pop() {
         let operation = driver.operation(id);
         if operation.kind.is_work() {

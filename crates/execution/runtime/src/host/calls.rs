@@ -20,7 +20,9 @@ const CALL_FUEL: u64 = 500;
 impl Machine {
     pub(super) fn begin_call(&mut self, key: u32, entry: &'static Entry, arguments: Vec<u64>) {
         let thread = self.host.thread(key);
-        let (id, agent, device) = (thread.id, thread.agent(), thread.device);
+        let id = thread.id;
+        let agent = thread.agent();
+        let device = thread.device;
         let is_drawn = thread.lane().is_some() && entry.class.kind().is_some();
         let stack = thread.code.stack();
         let frames = user_frames(self.executable.program(), &stack);

@@ -16,7 +16,8 @@ use streamlanes_vm::Space;
 type Waiting = (Stall, Option<Agent>);
 
 pub(crate) fn report_deadlock(machine: &mut Machine) {
-    let (mut agents, mut chain) = (FxHashMap::default(), Vec::new());
+    let mut agents = FxHashMap::default();
+    let mut chain = Vec::new();
     let mut next = machine.host.live.values().next().map(HostThread::agent);
     while let Some(agent) = next.filter(|agent| !agents.contains_key(agent)) {
         let waiter = waiter(machine, agent);

@@ -96,7 +96,8 @@ impl Polling {
 impl Machine {
     /// How much later than otherwise the call returns.
     pub(super) fn polling_delay(&mut self, call: &Call) -> Time {
-        let (class, now) = (call.entry.class, self.now());
+        let class = call.entry.class;
+        let now = self.now();
         // Napping while a kernel spins, and nothing else is due, is polling too.
         let naps = matches!(class, Class::Sleep | Class::Yield);
         let naps_in_vain =
@@ -118,7 +119,8 @@ impl Machine {
         }
         let polling = &mut self.host.caller(call).polling;
         polling.rounds += 1;
-        let (rounds, is_spent) = (polling.rounds, polling.answers > 0 && !polling.may_answer());
+        let rounds = polling.rounds;
+        let is_spent = polling.answers > 0 && !polling.may_answer();
         let patience = if self.driver.costs().ideal_units() { PATIENT_ROUNDS / 100 } else { PATIENT_ROUNDS };
         if rounds <= patience && !is_spent {
             return 0;

@@ -30,7 +30,8 @@ impl HostThreads {
 
     /// Makes a parked thread go on `at_once`, or else when it gives up.
     pub fn rouse(&mut self, agent: Agent, at_once: bool, memory: &Memory, driver: &Driver) {
-        let (now, version) = (driver.now(), memory.version());
+        let now = driver.now();
+        let version = memory.version();
         for thread in self.live.values_mut().filter(|it| it.agent() == agent && it.polled.is_some()) {
             thread.polled = Some(version);
             thread.wake = if at_once { Some(now) } else { thread.wake };

@@ -9,7 +9,8 @@ use streamlanes_vm::{AccessKind, Memory};
 impl Journal {
     /// A handler of the call has run. Some calls have a second, after they have waited.
     pub fn note_handled(&mut self, call: &Call, memory: &Memory) {
-        let (worker, why) = ((call.agent, None), Why::Call(call.name(), call.stack));
+        let worker = (call.agent, None);
+        let why = Why::Call(call.name(), call.stack);
         let is_first = self.cursor(worker).blockers.is_none();
         self.cursor(worker).blockers.get_or_insert_with(|| call.timing.blockers().to_vec());
         match call.entry.class {
@@ -37,7 +38,8 @@ impl Journal {
     }
 
     pub fn note_return(&mut self, call: &Call, time: Time) {
-        let (worker, why) = ((call.agent, None), Why::Call(call.name(), call.stack));
+        let worker = (call.agent, None);
+        let why = Why::Call(call.name(), call.stack);
         let earlier = match call.entry.class {
             Class::Threads(Lock | TryLock) if call.value == 0 => self.releases.get(&call.word(0)).copied(),
             Class::Threads(Wait | TimedWait) => self.releases.get(&call.word(1)).copied(),

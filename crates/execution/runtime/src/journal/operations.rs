@@ -18,7 +18,8 @@ pub(crate) enum Effect<'a> {
 
 impl Journal {
     pub fn note_issue(&mut self, by: Agent, id: OperationId, driver: &Driver) {
-        let (worker, operation) = ((Agent::Operation(id), None), driver.operation(id));
+        let worker = (Agent::Operation(id), None);
+        let operation = driver.operation(id);
         let issue = self.seal((by, None));
         self.link(worker, Some(issue), Why::Issue);
         let mut awaited: Vec<_> =

@@ -73,7 +73,8 @@ impl Machine {
         let is_exact = self.is_timed_exactly() && self.cuda.fault.is_none();
         self.gpu.in_flight.copies.keys().take(if is_exact { MOST_COPIES } else { 0 }).filter_map(|&id| {
             let operation = self.driver.operation(id);
-            let (start, step) = (operation.started?, (operation.alone / STEPS).max(1));
+            let start = operation.started?;
+            let step = (operation.alone / STEPS).max(1);
             let steps = ((self.now() - start) / step).min(STEPS - 1);
             Some((id, steps, if steps < STEPS - 1 { start + (steps + 1) * step } else { Time::MAX }))
         })

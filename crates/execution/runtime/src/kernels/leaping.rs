@@ -22,7 +22,8 @@ impl GpuWork {
         fuel: &Fuel,
         driver: &Driver,
     ) -> Option<Time> {
-        let (kernel, profile) = (self.kernels.get(&id).filter(|_| fuel.is_estimating())?, driver.profile());
+        let kernel = self.kernels.get(&id).filter(|_| fuel.is_estimating())?;
+        let profile = driver.profile();
         let wave = u64::from(blocks_per_sm(profile, self.launch(id)?.shape) * profile.sms);
         let fills_gpu = kernel.placed >= replayed + wave && kernel.blocks - replayed >= FEWEST_WAVES * wave;
         // An urgent kernel would have got in between two waves.
@@ -30,7 +31,8 @@ impl GpuWork {
             return None;
         }
         let source = driver.operation(transcript.source);
-        let (took, alone) = ((source.ended? - source.started?) as f64, source.alone as f64);
+        let took = (source.ended? - source.started?) as f64;
+        let alone = source.alone as f64;
         let length = if took > SLOWED * alone { alone } else { took };
         Some((length * (kernel.blocks - replayed) as f64 / kernel.blocks as f64) as Time)
     }

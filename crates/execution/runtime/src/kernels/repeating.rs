@@ -116,7 +116,8 @@ impl Machine {
         let Repetition { recordings, sampled_launches, executions, .. } = &mut self.gpu.repetition;
         let by = Accessor::Device(launch.launch.device);
         let replayed = |transcript: &Rc<Transcript>, reach: &Rc<Reach>, recording| {
-            let (transcript, reach) = (transcript.clone(), reach.clone());
+            let transcript = transcript.clone();
+            let reach = reach.clone();
             Execution::Replayed(Replayer { transcript, reach, recording, cursor: Cursor::default(), started })
         };
         let execution = match recordings.plan(key_of(&launch), &launch.pointers, by, &self.memory) {
@@ -127,7 +128,8 @@ impl Machine {
             Plan::Execute(attempt) => match sampled_launches.sample_for(&launch, is_affordable) {
                 Some(sample) => replayed(&sample.transcript, &sample.reach, None),
                 None => {
-                    let (transcript, intruders) = (Some(Transcript::of(id)), Some(Vec::new()));
+                    let transcript = Some(Transcript::of(id));
+                    let intruders = Some(Vec::new());
                     Execution::Recorded(Recorder { attempt, transcript, intruders })
                 }
             },
@@ -138,7 +140,9 @@ impl Machine {
     /// Call it when a kernel is due. Says whether it has to wait for itself or others to catch up.
     pub(super) fn must_catch_up(&mut self, id: OperationId, cycle: u64, horizon: u64) -> bool {
         let Some(kernel) = self.gpu.kernels.get_mut(&id) else { return false };
-        let (placed, shows_pace, device) = (kernel.placed, kernel.shows_pace, kernel.device);
+        let placed = kernel.placed;
+        let shows_pace = kernel.shows_pace;
+        let device = kernel.device;
         if !std::mem::replace(&mut kernel.has_run, true) {
             self.choose_execution(id, placed);
         }
@@ -255,7 +259,8 @@ impl GpuWork {
         memory: &mut Memory,
         fuel: &mut Fuel,
     ) -> Option<bool> {
-        let (key, by) = (key_of(launch), Accessor::Device(launch.launch.device));
+        let key = key_of(launch);
+        let by = Accessor::Device(launch.launch.device);
         let Plan::Repeat(recording) = self.repetition.recordings.plan(key, &launch.pointers, by, memory)
         else {
             return None;
@@ -283,8 +288,9 @@ impl GpuWork {
         if let Some(length) = leap {
             driver.abandon_blocks(id, length);
             unknowns.estimated = true;
-            (kernel.placed, kernel.finished, replayer.cursor.blocks) =
-                (kernel.blocks, kernel.blocks, kernel.blocks);
+            kernel.placed = kernel.blocks;
+            kernel.finished = kernel.blocks;
+            replayer.cursor.blocks = kernel.blocks;
         }
         let finished = replayer.transcript.blocks(&mut replayer.cursor, kernel.placed, cycle);
         kernel.has_skipped = replayer.recording.is_none();

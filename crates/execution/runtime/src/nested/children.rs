@@ -68,7 +68,8 @@ pub(crate) fn collect_children(machine: &mut Machine, id: OperationId, device: u
 fn read_child(machine: &Machine, address: u64, device: u32) -> Outcome<Option<Child>> {
     let [_, kernel, stream, shared] = machine.memory.read_words(address)?;
     let side = |index: u64| machine.memory.read_unsigned(address + 32 + 4 * index);
-    let (grid, block) = ([side(0)?, side(1)?, side(2)?], [side(3)?, side(4)?, side(5)?]);
+    let grid = [side(0)?, side(1)?, side(2)?];
+    let block = [side(3)?, side(4)?, side(5)?];
     let (id, kernel) = kernel_at(kernel, &machine.executable)?;
     let mut place = address + CHILD_BYTES;
     let mut arguments = Vec::new();
@@ -102,7 +103,8 @@ pub(super) fn issue_children(machine: &mut Machine, id: OperationId) {
     // The last child in each lane, until one in the tail stream has followed them.
     let mut lasts = BTreeMap::new();
     for (index, Child { mut launch, stream }) in children.into_iter().enumerate() {
-        let (own, next) = ((stream == FORGOTTEN_STREAM).then_some(index), numbers.len() % MOST_LANES);
+        let own = (stream == FORGOTTEN_STREAM).then_some(index);
+        let next = numbers.len() % MOST_LANES;
         let number = if stream == TAIL_STREAM { 0 } else { *numbers.entry((stream, own)).or_insert(next) };
         let earlier = if stream == TAIL_STREAM { std::mem::take(&mut lasts) } else { BTreeMap::new() };
         let after = earlier.into_values().map(|on| Dependency { on, reason: Promise::StreamOrder }).collect();

@@ -45,8 +45,8 @@ impl DependentLaunches {
     /// Call it before each stretch of a kernel's work.
     pub fn show_primary(&self, id: OperationId, device: u32, executable: &Executable, memory: &mut Memory) {
         let Some(variable) = self.primary_runs else { return };
-        let (address, runs) =
-            (executable.global_address(variable, device), u64::from(self.primaries.contains_key(&id)));
+        let address = executable.global_address(variable, device);
+        let runs = u64::from(self.primaries.contains_key(&id));
         // Every write wakes the kernels that poll.
         if memory.read_word(address) != Ok(runs) {
             memory.write(address, &runs.to_le_bytes()).ok();

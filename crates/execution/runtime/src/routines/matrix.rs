@@ -128,7 +128,8 @@ impl Matrix {
         rows: &Range<u64>,
         columns: &Range<u64>,
     ) -> Result<Vec<T>, Fault> {
-        let (height, width) = ((rows.end - rows.start) as usize, (columns.end - columns.start) as usize);
+        let height = (rows.end - rows.start) as usize;
+        let width = (columns.end - columns.start) as usize;
         if self.row_step != 1 && self.column_step == 1 {
             let across: Vec<T> = self.transposed().load(memory, columns, rows)?;
             return Ok((0..width)

@@ -120,7 +120,8 @@ impl Product {
             let message = format!("the batch is past the limit of {MOST_IN_A_BATCH} matrices");
             return Err(Fault::fatal(FaultKind::MemoryLimit, message));
         }
-        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        let mut reads = Vec::new();
+        let mut writes = Vec::new();
         let mut read = |address: u64, bytes: u64| {
             let mut found = vec![0; bytes as usize];
             reads.push((Area::at(address), Extent::line(bytes)));

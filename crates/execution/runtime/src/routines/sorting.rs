@@ -173,7 +173,8 @@ impl Passes {
     }
 
     fn pass_over_slice(&mut self) {
-        let (count, sizes) = (self.sorting.count as usize, self.sorting.sizes.map(|size| size as usize));
+        let count = self.sorting.count as usize;
+        let sizes = self.sorting.sizes.map(|size| size as usize);
         let is_moving = matches!(self.stage, Stage::Moving);
         let end = count.min(self.done + SLICE);
         for index in self.done..end {

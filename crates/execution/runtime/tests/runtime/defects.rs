@@ -365,7 +365,8 @@ fn the_verdicts_are_those_of_compute_sanitizer() {
     /// It misses an atomic on unwritten memory, if the old value is not used.
     const MISSED: &str = "unzeroed_total";
     let read = |name| std::fs::read_to_string(fixtures().join("conformance/sanitizer").join(name)).unwrap();
-    let (text, verdicts) = (read("kernels.cu"), read("kernels.tsv"));
+    let text = read("kernels.cu");
+    let verdicts = read("kernels.tsv");
     let (found, _) = defects(&text);
     let rows: Vec<Vec<&str>> = verdicts.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert!(rows.len() >= 20);

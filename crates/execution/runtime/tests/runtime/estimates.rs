@@ -227,7 +227,8 @@ fn replays_of_a_graph_become_one_operation_each() {
             }}"
         ))
     };
-    let (same, growing) = (replays("="), replays("+="));
+    let same = replays("=");
+    let growing = replays("+=");
     assert_eq!(same.operations.iter().filter(|it| it.label == "Graph of 4 kernels").count(), 136);
     assert_eq!((same.stdout().as_str(), &same.ending), ("1", &Ending::Exited(0)));
     assert_eq!((growing.stdout().as_str(), &growing.ending), ("", &Ending::Unknown));

@@ -24,7 +24,8 @@ fn ratios(prefix: &str) -> Vec<f64> {
         let recorded = std::fs::read_to_string(path.with_extension("out")).unwrap();
         assert_eq!(simulated.lines().count(), recorded.lines().count(), "{simulated}");
         for (got, expected) in simulated.lines().zip(recorded.lines()).filter(|it| it.1.starts_with('~')) {
-            let ((label, got), (same_label, expected)) = (figure(got).unwrap(), figure(expected).unwrap());
+            let (label, got) = figure(got).unwrap();
+            let (same_label, expected) = figure(expected).unwrap();
             assert_eq!(label, same_label);
             println!("{label}: {got} for {expected}");
             ratios.push(got / expected);
@@ -39,7 +40,8 @@ fn assert_accuracy(prefixes: &[&str], most_median: f64, least_close: f64, most_f
     let mut errors: Vec<_> = ratios.iter().map(|ratio| (ratio - 1.0).abs()).collect();
     errors.sort_by(f64::total_cmp);
     let part = |count: usize| count as f64 / ratios.len() as f64;
-    let (median, close) = (errors[errors.len() / 2], part(errors.partition_point(|&error| error <= 0.25)));
+    let median = errors[errors.len() / 2];
+    let close = part(errors.partition_point(|&error| error <= 0.25));
     let far = part(ratios.iter().filter(|ratio| !(0.5..=2.0).contains(*ratio)).count());
     println!(
         "{prefixes:?}: {} figures, median error {median:.3}, {close:.3} close, {far:.3} far",

@@ -91,7 +91,8 @@ fn span(operation: &Operation) -> (Time, Time) {
 fn assert_guarantees(steps: &[(usize, Step)], trace: &Trace) {
     let mut operations = trace.operations.iter();
     let mut issued: Vec<(usize, Time)> = Vec::new();
-    let (mut recorded, mut host_waited) = ([0; 3], 0);
+    let mut recorded = [0; 3];
+    let mut host_waited = 0;
     for &(stream, step) in steps {
         let latest = |linked: &dyn Fn(usize) -> bool| {
             issued.iter().filter(|(other, _)| linked(*other)).map(|&(_, end)| end).max().unwrap_or(0)

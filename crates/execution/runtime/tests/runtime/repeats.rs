@@ -105,7 +105,8 @@ fn outcome(text: &str, settings: &Settings, repeats: bool) -> (Outcome, u64) {
         let ranges =
             |set: rangemap::RangeSet<u64>| set.into_iter().map(|range| (range.start, range.end)).collect();
         let touched = touched.into_iter().map(|((id, writes), set)| (id, writes, ranges(set))).collect();
-        let (defects, fuel) = (run.defects().to_vec(), run.fuel_used());
+        let defects = run.defects().to_vec();
+        let fuel = run.fuel_used();
         (Outcome { trace: run.finish(), defects, touched }, fuel)
     })
 }

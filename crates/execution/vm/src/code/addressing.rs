@@ -46,7 +46,8 @@ pub(super) fn fold(draft: &mut Draft) {
             {
                 let sum = facts.sum(op.arguments[0]);
                 (op.arguments[0], op.arguments[1]) = (sum.base, sum.index);
-                (addressing.signed, addressing.scale) = (sum.signed, sum.scale);
+                addressing.signed = sum.signed;
+                addressing.scale = sum.scale;
                 addressing.offset = addressing.offset.wrapping_add(sum.offset);
             }
             if op.result != ZERO {

@@ -62,7 +62,8 @@ pub(super) fn find(draft: &mut Draft, executable: &Executable, side: Side) -> Ve
             .any(|it| it.polls(executable) && !it.only_works(executable));
     let mut loops = Vec::new();
     for range in ranges {
-        let (head, last) = (*range.start(), *range.end());
+        let head = *range.start();
+        let last = *range.end();
         let segments = &draft.segments[head..=last];
         let may_wait = waits && Candidate(&draft.segments, &range).polls(executable);
         let innermost = lasts[head + 1..=last].iter().all(Option::is_none);
@@ -120,8 +121,10 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn new(draft: &'a Draft, range: RangeInclusive<usize>, lasts: &[Option<usize>]) -> Self {
-        let (head, last) = (*range.start(), *range.end());
-        let (mut once, mut definitions) = (Vec::new(), FxHashMap::default());
+        let head = *range.start();
+        let last = *range.end();
+        let mut once = Vec::new();
+        let mut definitions = FxHashMap::default();
         // Segments before this one may be jumped over, or lie in an inner loop.
         let mut certain = head;
         for at in range.clone() {
@@ -173,7 +176,8 @@ impl<'a> Body<'a> {
     fn may_hide_call(&self, executable: &Executable) -> bool {
         let segments = &self.draft.segments[self.range.clone()];
         let mut data = FxHashSet::default();
-        let (mut calls, mut scheduled) = (false, false);
+        let mut calls = false;
+        let mut scheduled = false;
         for (at, segment) in self.range.clone().zip(segments) {
             for op in &segment.ops {
                 if matches!(op.kind, Kind::Load(_)) || op.arguments.iter().any(|it| data.contains(it)) {

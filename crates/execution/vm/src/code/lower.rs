@@ -34,7 +34,9 @@ pub(crate) fn lower(executable: &Executable, function: &ir::Function) -> Code {
     let mut constants = vec![None; types.len()];
     constants[ZERO] = Some(0);
     let parameters = function.parameters.iter().map(|&parameter| renumber(parameter)).collect();
-    let (mut frame_bytes, mut frame_align, mut slot_offsets) = (0_u64, 16, Vec::new());
+    let mut frame_bytes = 0_u64;
+    let mut frame_align = 16;
+    let mut slot_offsets = Vec::new();
     for slot in &function.slots {
         let align = u64::from(slot.align).max(4);
         slot_offsets.push(frame_bytes.next_multiple_of(align));
@@ -88,7 +90,8 @@ impl Draft {
 
 impl Lowering<'_> {
     fn lower_blocks(&mut self) {
-        let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
+        let mut firsts = Vec::new();
+        let mut lasts = Vec::new();
         for block in &self.function.blocks {
             firsts.push(self.draft.segments.len());
             block.instructions.iter().for_each(|instruction| self.lower_instruction(instruction));
@@ -120,7 +123,8 @@ impl Lowering<'_> {
     }
 
     fn lower_instruction(&mut self, instruction: &ir::Instruction) {
-        let (result, location) = (instruction.result.map_or(ZERO, renumber), instruction.location);
+        let result = instruction.result.map_or(ZERO, renumber);
+        let location = instruction.location;
         let mut arguments = Vec::new();
         instruction.operation.for_each_operand(|&operand| arguments.push(self.read(operand)));
         let ty = arguments.first().map_or(Type::I32, |&first| self.draft.types[first]);

@@ -52,7 +52,8 @@ impl<'a> Candidate<'a> {
         loop {
             let before = (FxHashSet::len(&registers), FxHashSet::len(&conditional), FxHashSet::len(&steered));
             for at in range.clone() {
-                let (segment, is_conditional) = (&segments[at], conditional.contains(&at));
+                let segment = &segments[at];
+                let is_conditional = conditional.contains(&at);
                 for op in segment.ops.iter().filter(|op| op.result != ZERO) {
                     if is_conditional || is_source(op) || op.arguments.iter().any(|it| registers.contains(it))
                     {

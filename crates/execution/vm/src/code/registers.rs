@@ -35,7 +35,8 @@ pub(super) fn pack(draft: &mut Draft, loops: &mut [Loop]) -> (Vec<u64>, Vec<bool
     }
     let is_wide = |register: Register| draft.types[register].size() == 8;
     let mut numbers = vec![ZERO; draft.types.len()];
-    let (mut presets, mut wide) = (Vec::new(), Vec::new());
+    let mut presets = Vec::new();
+    let mut wide = Vec::new();
     for preset in [true, false] {
         for register in (0..numbers.len()).filter(|&register| lasting[register]) {
             if preset == (register < FIXED.len() || draft.constants[register].is_some()) {
@@ -54,7 +55,8 @@ pub(super) fn pack(draft: &mut Draft, loops: &mut [Loop]) -> (Vec<u64>, Vec<bool
     for segment in &mut draft.segments {
         segment.visit_registers(|register, _| mentions[*register] += 1);
         segment.visit_registers(|register, _| {
-            let (old, pool) = (*register, &mut free[usize::from(is_wide(*register))]);
+            let old = *register;
+            let pool = &mut free[usize::from(is_wide(*register))];
             if !lasting[old] && numbers[old] == ZERO {
                 numbers[old] = pool.pop().unwrap_or_else(|| {
                     wide.push(is_wide(old));
@@ -95,7 +97,8 @@ pub(super) fn find_live(segments: &mut [Segment], registers: usize) {
     for (segment, writes) in segments.iter_mut().zip(&mut writes) {
         let mut live = vec![0; words];
         segment.visit_registers(|&mut register, written| {
-            let (word, bit) = (register / 64, 1 << (register % 64));
+            let word = register / 64;
+            let bit = 1 << (register % 64);
             if written {
                 writes[word] |= bit;
             } else {

@@ -138,7 +138,8 @@ impl Assembler {
         let mut imports = ImportSection::new();
         imports.import("engine", "memory", memory_type()).import("engine", "serve", EntityType::Function(0));
         let mut function = Function::new_with_locals_types(self.locals);
-        let (start, mut hints) = (function.byte_len(), BranchHints::new());
+        let start = function.byte_len();
+        let mut hints = BranchHints::new();
         let hint =
             |offset: &usize| BranchHint { branch_func_offset: (start + offset) as u32, branch_hint_value: 0 };
         hints.function_hints(1, self.rare.iter().map(hint));

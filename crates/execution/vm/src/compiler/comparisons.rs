@@ -12,7 +12,8 @@ use wasm_encoder::ValType::I32;
 impl SegmentCode<'_, '_> {
     /// Puts on the stack a bit for each lane in which the comparison holds.
     pub fn compare_strided(&mut self, id: Id, test @ (_, ty): (BinaryOp, Type), bits: Local) {
-        let (inputs, width) = (&self.plan.values[id].inputs, self.function.layout.strip as i32);
+        let inputs = &self.plan.values[id].inputs;
+        let width = self.function.layout.strip as i32;
         let strides = [0, 1].map(|at| self.plan.shape(inputs[at]).stride().unwrap_or(0));
         let done = self.function.assembler.block();
         // It is settled as 1 if it holds in no lane, and as 2 if in all.
@@ -115,7 +116,8 @@ impl SegmentCode<'_, '_> {
             return;
         }
         code.local_tee(bits);
-        let (lane, repeat) = (self.function.assembler.keep(I32), self.function.assembler.repeat());
+        let lane = self.function.assembler.keep(I32);
+        let repeat = self.function.assembler.repeat();
         self.code().local_get(lane);
         let sides = self.sides_further(ty, sides, strides);
         self.compare((operator, ty), sides);

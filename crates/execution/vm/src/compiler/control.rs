@@ -54,8 +54,10 @@ pub(super) fn assemble(
     assembler.code().local_get(STATE).i32_load(at(RUNNING + WARPS));
     let warps = assembler.keep(I32);
     assembler.code().local_get(ENTRY).pointer_to_i32();
-    let (next, stop) = (assembler.keep(I32), assembler.local(I32));
-    let (exit, dispatch) = (assembler.block(), assembler.repeat());
+    let next = assembler.keep(I32);
+    let stop = assembler.local(I32);
+    let exit = assembler.block();
+    let dispatch = assembler.repeat();
     let mut function = Function {
         target,
         divergence,
@@ -210,7 +212,8 @@ impl Function<'_> {
         }
         let conditions = code.write_passes();
         if is_host {
-            let (fuel, ticks) = (self.fuel, self.target.code.segments[segment].cost.issue);
+            let fuel = self.fuel;
+            let ticks = self.target.code.segments[segment].cost.issue;
             self.assembler.code().local_get(fuel).i64_const(ticks.into()).i64_sub().local_set(fuel);
         }
         let Some(default) = plan.default else {
@@ -291,7 +294,8 @@ impl Function<'_> {
 
     /// The host's loops also keep their countdowns, as the interpreter looks at them now and then.
     fn check_repeat(&mut self, head: usize) {
-        let (code, mut sink) = (self.target.code, self.assembler.code());
+        let code = self.target.code;
+        let mut sink = self.assembler.code();
         sink.local_get(self.fuel).i64_const(0).i64_lt_s();
         if let Some(index) = code.segments[head].heads.filter(|_| self.target.side() == Side::Host) {
             let counter = at(8 * code.loops[index].counter);

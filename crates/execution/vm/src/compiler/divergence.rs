@@ -42,7 +42,8 @@ impl Divergence {
 
     /// Passes on who may be waiting to the segments that can run next. Says whether that is news.
     fn spread(&mut self, at: usize, plan: &Plan) -> bool {
-        let (before, targets) = (self.waiting[at].clone(), plan.targets());
+        let before = self.waiting[at].clone();
+        let targets = plan.targets();
         let mut changed = false;
         for &next in before.union(&targets) {
             // Where the lanes that just ran go on as one, they have left nobody behind.
@@ -65,7 +66,8 @@ pub(super) fn analyze(target: &Target) -> (Divergence, Vec<Option<Plan>>) {
         locals_escape: false,
     };
     loop {
-        let (mut plans, mut changed) = (Vec::from_iter(code.segments.iter().map(|_| None)), false);
+        let mut plans = Vec::from_iter(code.segments.iter().map(|_| None));
+        let mut changed = false;
         for at in target.segments.clone() {
             // What no earlier segment has written is a parameter, or comes from the interpreter.
             for register in code.variables().filter(|&it| code.segments[at].needs(it)) {

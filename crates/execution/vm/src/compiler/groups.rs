@@ -34,7 +34,8 @@ fn weight(plan: &Plan, strips: usize) -> [usize; 2] {
 
 impl Function<'_> {
     pub fn count(&mut self, segment: usize, plan: &Plan) {
-        let (fuel, warps) = (self.fuel, self.warps);
+        let fuel = self.fuel;
+        let warps = self.warps;
         let [once, each] = weight(plan, WARP / self.layout.strip).map(|it| it as i32);
         let mut code = self.assembler.code();
         code.local_get(fuel);
@@ -83,7 +84,8 @@ impl Function<'_> {
             return WarpTurn { warp: self.assembler.keep(I32), word: STATE, repeat: None };
         }
         self.assembler.code().local_get(self.warps);
-        let (left, repeat) = (self.assembler.keep(I32), self.assembler.repeat());
+        let left = self.assembler.keep(I32);
+        let repeat = self.assembler.repeat();
         self.assembler.code().local_get(left).i32_ctz();
         let warp = self.assembler.keep(I32);
         self.assembler.code().local_get(STATE).advance(warp, 4);

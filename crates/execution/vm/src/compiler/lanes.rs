@@ -94,14 +94,18 @@ impl SegmentCode<'_, '_> {
             (3..400, _) => 2,
             _ => 1,
         };
-        let (strip, width) = (self.strip(), self.function.layout.strip);
+        let strip = self.strip();
+        let width = self.function.layout.strip;
         let lanes = width.min(QUAD * quads);
         let assembler = &mut self.function.assembler;
         let scope = assembler.scope();
-        let (mut mask, mut places, mut trips) = (strip.mask, strip.places, None);
+        let mut mask = strip.mask;
+        let mut places = strip.places;
+        let mut trips = None;
         if lanes < width || strip.length.is_some() {
             assembler.code().i32_const(0);
-            let (first, repeat) = (assembler.keep(I32), assembler.repeat());
+            let first = assembler.keep(I32);
+            let repeat = assembler.repeat();
             let mut code = assembler.code();
             if strip.length.is_some() {
                 code.local_get(STATE).local_get(strip.lane).local_get(first).i32_add();
@@ -165,7 +169,8 @@ impl Stage<'_, '_, '_> {
             let vectors = match value.node {
                 Node::Pure(pure, ..) => self.compute(id, pure, &value.inputs),
                 Node::Access(access) if access.writes() => {
-                    let (place, stored) = (self.span(id, &access), self.numbers(value.inputs[2]));
+                    let place = self.span(id, &access);
+                    let stored = self.numbers(value.inputs[2]);
                     self.store_running(place, &stored);
                     None
                 }
@@ -182,7 +187,9 @@ impl Stage<'_, '_, '_> {
             }
         }
         for &(condition, lanes) in conditions {
-            let (truths, lane, first) = (self.truths(condition.id()), self.segment.strip().lane, self.first);
+            let truths = self.truths(condition.id());
+            let lane = self.segment.strip().lane;
+            let first = self.first;
             self.push_bits(&truths);
             let mut code = self.code();
             [Some(lane), first].into_iter().flatten().for_each(|by| _ = code.local_get(by).i32_shl());
@@ -248,7 +255,8 @@ impl Stage<'_, '_, '_> {
     }
 
     fn store(&mut self, Place { address, offset, step, size }: Place, vectors: &[Local]) {
-        let (held, mut code) = (size.max(4), self.code());
+        let held = size.max(4);
+        let mut code = self.code();
         let lanes = 16 / held;
         for (index, &vector) in vectors.iter().enumerate() {
             let element = |lane: usize| at(offset + (index * lanes + lane) * step);
@@ -271,7 +279,9 @@ impl Stage<'_, '_, '_> {
 
     /// Leaves the elements of the other lanes as they are.
     fn store_running(&mut self, place: Place, vectors: &[Local]) {
-        let (mask, full, held) = (self.mask, (u32::MAX >> (32 - self.lanes)) as i32, place.size.max(4));
+        let mask = self.mask;
+        let full = (u32::MAX >> (32 - self.lanes)) as i32;
+        let held = place.size.max(4);
         self.code().local_get(mask).i32_const(full).i32_eq();
         self.segment.function.assembler.when();
         self.store(place, vectors);

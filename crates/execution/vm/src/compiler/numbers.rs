@@ -27,7 +27,8 @@ impl SegmentCode<'_, '_> {
     pub fn get(&mut self, id: Id, wanted: Type) {
         let value = &self.plan.values[id];
         let is_block_wide = value.facts.is_block_wide();
-        let (row, mut ty) = (self.row(id).filter(|_| !is_block_wide), value.ty);
+        let row = self.row(id).filter(|_| !is_block_wide);
+        let mut ty = value.ty;
         let mut code = self.function.assembler.code();
         match (self.scalars[id], row, value.node) {
             (Some(local), ..) => _ = code.local_get(local),
@@ -191,7 +192,8 @@ impl SegmentCode<'_, '_> {
 
     /// Puts the next random number on the stack.
     fn draw(&mut self, generator: ExternId, ty: Type) {
-        let (fuel, draws) = (self.function.fuel, self.function.layout.draws);
+        let fuel = self.function.fuel;
+        let draws = self.function.layout.draws;
         self.code().local_get(STATE).i32_load(at(DRAWS_LEFT)).i32_eqz();
         self.function.assembler.when_rarely();
         self.ask(Request::Draw, generator.index());

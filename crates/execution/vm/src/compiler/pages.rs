@@ -98,7 +98,8 @@ impl Pages {
         if offset >= view.size || bytes > (view.size - offset).min(PAGE - offset % PAGE) {
             return None;
         }
-        let (table, number) = (self.tables.get_mut(&(window_of(address), write))?, (offset / PAGE) as usize);
+        let table = self.tables.get_mut(&(window_of(address), write))?;
+        let number = (offset / PAGE) as usize;
         let mut real = table.pages[number];
         if real == 0 {
             let page = interpreter.page(address - offset % PAGE, write)?;

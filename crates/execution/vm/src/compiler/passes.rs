@@ -134,10 +134,13 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
     }
 
     fn write_strips(&mut self, ids: &[Id], is_last: bool) {
-        let (plan, width, full) = (self.plan, self.function.layout.strip, self.full_mask());
+        let plan = self.plan;
+        let width = self.function.layout.strip;
+        let full = self.full_mask();
         let conditions = plan.branches.iter().filter(|_| is_last && plan.diverges());
         self.prepare_settling(ids);
-        let (can_lengthen, done) = (self.can_lengthen(ids, is_last), self.function.assembler.block());
+        let can_lengthen = self.can_lengthen(ids, is_last);
+        let done = self.function.assembler.block();
         let turn = self.function.begin_warps();
         let assembler = &mut self.function.assembler;
         assembler.code().local_get(turn.word).i32_load(at(RUNNING));
@@ -252,18 +255,20 @@ impl<'a, 'f> SegmentCode<'a, 'f> {
             self.get(id, ty);
         }
         for &(_, register, id) in strided.iter().rev() {
-            let (ty, row) =
-                (plan.values[id].ty, self.function.layout.rows[register].expect("it is not uniform"));
+            let ty = plan.values[id].ty;
+            let row = self.function.layout.rows[register].expect("it is not uniform");
             store(&mut self.code(), ty, ty.size() as u8, row);
         }
     }
 
     /// Leaves a warp's lanes waiting at their targets, except those that go to the first.
     fn part_warp(&mut self, turn: &WarpTurn, taken: &[(Condition, Local)]) {
-        let (plan, warps) = (self.plan, self.function.warps);
+        let plan = self.plan;
+        let warps = self.function.warps;
         let assembler = &mut self.function.assembler;
         assembler.code().local_get(turn.word).i32_load(at(RUNNING));
-        let (running, rest) = (assembler.keep(I32), assembler.local(I32));
+        let running = assembler.keep(I32);
+        let rest = assembler.local(I32);
         assembler.code().local_get(running).local_set(rest);
         let mut parts = Vec::new();
         for (&(_, lanes), &(_, target)) in taken.iter().zip(&plan.branches) {

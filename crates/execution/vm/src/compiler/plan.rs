@@ -171,7 +171,8 @@ impl Plan {
                 value.kept_until = value.kept_until.max(Some(value.pass));
             }
             if value.is_used {
-                let (pass, stage) = (value.pass, Some(value.stage).filter(|_| !value.stands_apart()));
+                let pass = value.pass;
+                let stage = Some(value.stage).filter(|_| !value.stands_apart());
                 value.inputs.clone().into_iter().for_each(|input| self.need(input, pass, stage));
             }
         }
@@ -191,7 +192,8 @@ struct Planner<'a> {
 
 /// Gives `None` for a segment that is left to the interpreter.
 pub(super) fn plan(target: &Target, divergence: &Divergence, at: usize) -> Option<Plan> {
-    let (code, segment) = (target.code, &target.code.segments[at]);
+    let code = target.code;
+    let segment = &target.code.segments[at];
     let plan = Plan { last_pass: GUARD_PASS + 1, ..Plan::default() };
     let mut planner = Planner {
         target,
@@ -233,7 +235,8 @@ impl Planner<'_> {
             _ => false,
         };
         let facts = if ty == Type::I64 { facts } else { Facts { origin: Origin::Unknown, ..facts } };
-        let (pass, stage) = (self.plan.last_pass, self.plan.last_stage);
+        let pass = self.plan.last_pass;
+        let stage = self.plan.last_stage;
         let value =
             Value { node, inputs, ty, facts, pass, stage, is_early, is_used: false, kept_until: None };
         self.plan.values.push(value);
@@ -247,7 +250,8 @@ impl Planner<'_> {
     fn next_pass(&mut self) {
         self.plan.last_pass += 1;
         self.plan.last_stage += 1;
-        (self.strips_load, self.strips_store) = (false, false);
+        self.strips_load = false;
+        self.strips_store = false;
     }
 
     fn constant(&mut self, ty: Type, bits: u64) -> Id {
@@ -381,7 +385,8 @@ impl Planner<'_> {
         }
         let (mut facts, mut guard) = shapes::apply(pure, &operands, self.target.strip());
         if guard.is_some() && !self.plan.values[inputs[0]].is_early {
-            (facts.shape, guard) = (Shape::Varying, None);
+            facts.shape = Shape::Varying;
+            guard = None;
         }
         let by_one_number = inputs.get(1).is_some_and(|&id| self.plan.shape(id).stride() == Some(0));
         if facts.shape == Shape::Varying && vector_form(pure, by_one_number).is_none() {

@@ -29,7 +29,8 @@ pub(super) enum Region {
 impl SegmentCode<'_, '_> {
     /// Gives the access its site.
     pub fn place(&mut self, id: Id, access: &Access) -> (Region, usize) {
-        let (plan, target) = (self.plan, self.function.target);
+        let plan = self.plan;
+        let target = self.function.target;
         let mut site = Site::new(access.op);
         let region = match (access.origin, target.device) {
             (Origin::Shared(window), Some((_, shared))) => {
@@ -77,7 +78,8 @@ impl SegmentCode<'_, '_> {
 
     /// At how many of the region's elements so many bytes can start.
     pub fn push_bytes_left(&mut self, region: Region, [bytes, size]: [usize; 2]) {
-        let (frame_bytes, more) = (self.function.target.code.frame_bytes, (bytes / size - 1) as i64);
+        let frame_bytes = self.function.target.code.frame_bytes;
+        let more = (bytes / size - 1) as i64;
         let fixed = |total: u64| (total as i64 / size as i64 - more).max(0);
         let mut code = self.code();
         match region {
@@ -122,7 +124,8 @@ impl SegmentCode<'_, '_> {
 
     /// Puts on the stack the real address for a 32-bit offset in the region, in the strip's first lane.
     pub fn push_real(&mut self, (region, root): (Region, Local), offset: Local, slow: Label) {
-        let (row, assembler) = ((self.function.layout.warps * WARP) as i32, &mut self.function.assembler);
+        let row = (self.function.layout.warps * WARP) as i32;
+        let assembler = &mut self.function.assembler;
         let mut code = assembler.code();
         match region {
             Region::Shared { .. } => _ = code.local_get(root).advance(offset, 1),

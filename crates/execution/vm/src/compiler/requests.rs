@@ -21,7 +21,8 @@ impl SegmentCode<'_, '_> {
     }
 
     pub fn interpret(&mut self, id: Id, op: Op) {
-        let (mut site, fuel) = (Site::new(op), self.function.fuel);
+        let mut site = Site::new(op);
+        let fuel = self.function.fuel;
         for (index, &input) in self.plan.values[id].inputs.iter().enumerate() {
             site.rows[index] = self.row(input);
             if site.rows[index].is_none() {

@@ -38,14 +38,17 @@ enum Mapping {
 
 impl SegmentCode<'_, '_> {
     pub fn write_by_lanes(&mut self, id: Id, access: &Access) {
-        let ([base, index], (region, site)) =
-            ([0, 1].map(|at| self.plan.values[id].inputs[at]), self.place(id, access));
-        let (mask, size) = (self.strip().mask, usize::from(access.addressing.size));
+        let [base, index] = [0, 1].map(|at| self.plan.values[id].inputs[at]);
+        let (region, site) = self.place(id, access);
+        let mask = self.strip().mask;
+        let size = usize::from(access.addressing.size);
         let assembler = &mut self.function.assembler;
         let scope = assembler.scope();
         // The lanes that have yet to be done.
         assembler.code().local_get(mask);
-        let (left, done, slow) = (assembler.keep(I32), assembler.block(), assembler.block());
+        let left = assembler.keep(I32);
+        let done = assembler.block();
+        let slow = assembler.block();
 
         let mut addressing = access.addressing;
         let indices = if self.plan.values[index].ty.size() == 8 {
@@ -107,15 +110,20 @@ impl SegmentCode<'_, '_> {
 
     /// Gives each lane the value of another in its warp, or 0 if that is not running.
     pub fn write_shuffle(&mut self, id: Id) {
-        let (value, strip, width) = (&self.plan.values[id], self.strip(), self.function.layout.strip);
+        let value = &self.plan.values[id];
+        let strip = self.strip();
+        let width = self.function.layout.strip;
         let [values, sources, results] =
             [value.inputs[0], value.inputs[1], id].map(|id| self.row(id).expect("it is kept"));
-        let (size, assembler) = (value.ty.size() as usize, &mut self.function.assembler);
-        let (ty, scope) = (bits_type(size == 8), assembler.scope());
+        let size = value.ty.size() as usize;
+        let assembler = &mut self.function.assembler;
+        let ty = bits_type(size == 8);
+        let scope = assembler.scope();
         assembler.code().local_get(strip.lane).i32_const(WARP.ilog2() as i32).i32_shr_u();
         let warp = assembler.keep(I32);
         assembler.code().local_get(STATE).advance(warp, WARP * size);
-        let (start, source) = (assembler.keep(POINTER), assembler.local(I32));
+        let start = assembler.keep(POINTER);
+        let source = assembler.local(I32);
         assembler.code().local_get(STATE).advance(warp, 4).i32_load(at(RUNNING));
         let running = assembler.keep(I32);
         assembler.code().local_get(running).i32_const(-1).i32_eq();
@@ -177,7 +185,9 @@ impl SegmentCode<'_, '_> {
 
     /// Gives the real address of the strip's 32-bit indices.
     fn fill_idle_lanes(&mut self, index: Id) -> Local {
-        let (strip, row, full) = (self.strip(), self.row(index).expect("it was spread"), self.full_mask());
+        let strip = self.strip();
+        let row = self.row(index).expect("it was spread");
+        let full = self.full_mask();
         self.code().local_get(strip.places[0]).i32_const(row as i32).pointer_from_i32().pointer_add();
         let indices = self.function.assembler.keep(POINTER);
         self.code().local_get(strip.mask).i32_const(full).i32_ne();
@@ -189,7 +199,8 @@ impl SegmentCode<'_, '_> {
 
     /// Copies the indices to the state's own place for them, with the first running lane's in the idle lanes.
     fn copy_running(&mut self, indices: Local) {
-        let (Strip { mask, ends: [first, _], .. }, width) = (self.strip(), self.function.layout.strip);
+        let Strip { mask, ends: [first, _], .. } = self.strip();
+        let width = self.function.layout.strip;
         let assembler = &mut self.function.assembler;
         assembler.code().local_get(indices).advance(first, 4).v128_load32_splat(at(0));
         let filler = assembler.keep(V128);
@@ -204,12 +215,14 @@ impl SegmentCode<'_, '_> {
 
     /// Turns whole addresses into aligned 32-bit offsets in the region, and gives the real address of those.
     fn narrow_addresses(&mut self, address: Id, region: Region, size: usize, slow: Label) -> Local {
-        let (strip, row, width) =
-            (self.strip(), self.row(address).expect("it was spread"), self.function.layout.strip);
+        let strip = self.strip();
+        let row = self.row(address).expect("it was spread");
+        let width = self.function.layout.strip;
         self.push_start(region);
         let assembler = &mut self.function.assembler;
         assembler.code().i64x2_splat();
-        let (start, [low, high, offsets]) = (assembler.keep(V128), [(); 3].map(|()| assembler.local(V128)));
+        let start = assembler.keep(V128);
+        let [low, high, offsets] = [(); 3].map(|()| assembler.local(V128));
         let mut code = assembler.code();
         code.v128_const(0);
         for lane in (0..width).step_by(4) {
@@ -227,7 +240,8 @@ impl SegmentCode<'_, '_> {
         code.v128_any_true();
         assembler.jump_rarely(slow);
         assembler.code().local_get(STATE).i32_const(INDICES as i32).pointer_from_i32().pointer_add();
-        let (indices, full) = (assembler.keep(POINTER), self.full_mask());
+        let indices = assembler.keep(POINTER);
+        let full = self.full_mask();
         self.code().local_get(strip.mask).i32_const(full).i32_ne();
         self.function.assembler.when();
         self.copy_running(indices);
@@ -241,7 +255,8 @@ impl SegmentCode<'_, '_> {
             true => [|code| code.i32x4_min_s(), |code| code.i32x4_max_s()],
             false => [|code| code.i32x4_min_u(), |code| code.i32x4_max_u()],
         };
-        let (width, assembler) = (self.function.layout.strip, &mut self.function.assembler);
+        let width = self.function.layout.strip;
+        let assembler = &mut self.function.assembler;
         let vector = assembler.local(V128);
         picks.map(|pick| {
             let mut code = assembler.code();
@@ -257,7 +272,8 @@ impl SegmentCode<'_, '_> {
 
     /// Does the access of each lane in `left`, in order.
     fn move_lanes(&mut self, id: Id, access: &Access, offsets: Offsets, mapping: Mapping, left: Local) {
-        let (width, full) = (self.function.layout.strip, self.full_mask());
+        let width = self.function.layout.strip;
+        let full = self.full_mask();
         let lane = self.function.assembler.local(I32);
         let done = self.function.assembler.block();
         // A write that may stop halfway must know which lanes are left, and idle lanes may only load.
@@ -295,9 +311,10 @@ impl SegmentCode<'_, '_> {
         count: usize,
     ) {
         let size = access.addressing.size;
-        let (held, places) = (usize::from(size.max(4)), self.strip().places);
-        let (value, result) =
-            (self.plan.values[id].inputs.get(2).and_then(|&value| self.row(value)), self.row(id));
+        let held = usize::from(size.max(4));
+        let places = self.strip().places;
+        let value = self.plan.values[id].inputs.get(2).and_then(|&value| self.row(value));
+        let result = self.row(id);
         let result = result.filter(|_| access.op.result != ZERO);
         let assembler = &mut self.function.assembler;
         let scope = assembler.scope();
@@ -305,10 +322,12 @@ impl SegmentCode<'_, '_> {
             assembler.code().local_get(start).advance(first, size);
             assembler.keep(POINTER)
         });
-        let (offset, real) = (assembler.local(I32), assembler.local(POINTER));
+        let offset = assembler.local(I32);
+        let real = assembler.local(POINTER);
         // The halves of a local variable lie a row apart.
         let is_local = matches!(mapping, Mapping::Each((Region::Local, _), _));
-        let (piece, row) = (if is_local { size.min(4) } else { size }, 4 * self.function.layout.warps * WARP);
+        let piece = if is_local { size.min(4) } else { size };
+        let row = 4 * self.function.layout.warps * WARP;
         // Atomics on one element are summed in a register, in the lanes' order.
         let is_summed = matches!(access.op.kind, Kind::Atomic(..))
             && result.is_none()
@@ -329,7 +348,8 @@ impl SegmentCode<'_, '_> {
             for half in 0..usize::from(size / piece) {
                 let element = if is_local { 4 * lane + half * row } else { 0 };
                 let own = |row: usize| row + held * lane + 4 * half;
-                let (ty, kept) = (bits_type(piece == 8), piece.max(4));
+                let ty = bits_type(piece == 8);
+                let kept = piece.max(4);
                 if let Some(result) = result {
                     let mut code = self.code();
                     load(code.local_get(place).local_get(real), ty, piece, element);

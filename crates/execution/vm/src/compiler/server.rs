@@ -304,7 +304,8 @@ impl<'a, I: Interpreter> Service<'a, I> {
                 u64::from(bytes) + u64::from(site.addressing.size),
                 &mut site.reach_numbers,
             );
-            (view.least, view.greatest) = (u32::MAX, 0);
+            view.least = u32::MAX;
+            view.greatest = 0;
         }
     }
 

@@ -21,7 +21,8 @@ use crate::device::WARP;
 impl SegmentCode<'_, '_> {
     /// Gives locals with the first and the last running lane of the block.
     pub fn block_ends(&mut self) -> [Local; 2] {
-        let (warps, assembler) = (self.function.warps, &mut self.function.assembler);
+        let warps = self.function.warps;
+        let assembler = &mut self.function.assembler;
         [false, true].map(|is_last| {
             let bit = |code: &mut wasm_encoder::InstructionSink| match is_last {
                 true => _ = code.i32_clz().i32_const(31).i32_xor(),
@@ -72,7 +73,8 @@ impl SegmentCode<'_, '_> {
 
     /// Puts on the stack the lanes from this strip's start to that of the block's last running warp.
     fn push_further_lanes(&mut self) {
-        let (lane, last_lane) = (self.strip().lane, self.last_lane.expect("this pass settles"));
+        let lane = self.strip().lane;
+        let last_lane = self.last_lane.expect("this pass settles");
         let width = self.function.layout.strip as i32;
         self.code().local_get(last_lane).local_get(lane).i32_sub().i32_const(-width).i32_and();
     }
@@ -86,7 +88,8 @@ impl SegmentCode<'_, '_> {
         step: usize,
         extent @ [_, size]: [usize; 2],
     ) {
-        let (lane, last_lane) = (self.strip().lane, self.last_lane.expect("this pass settles"));
+        let lane = self.strip().lane;
+        let last_lane = self.last_lane.expect("this pass settles");
         if let Region::Local = region {
             self.code().i32_const(1);
         } else {
@@ -175,7 +178,8 @@ impl SegmentCode<'_, '_> {
             }
             self.function.assembler.jump_if(unsettled);
         }
-        let (warps, lane) = (self.function.warps, self.strip().lane);
+        let warps = self.function.warps;
+        let lane = self.strip().lane;
         let mut code = self.code();
         code.i32_const(32).local_get(warps).i32_clz().i32_sub().i32_const(WARP as i32).i32_mul();
         code.local_get(lane).i32_sub().local_set(lanes);

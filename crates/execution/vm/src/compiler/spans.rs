@@ -36,17 +36,21 @@ impl SegmentCode<'_, '_> {
 
     /// Sets `real` to the address of the first lane's element. For an odd access, the server gives a copy.
     fn locate_span(&mut self, id: Id, access: &Access, real: Local) {
-        let (plan, addressing) = (self.plan, access.addressing);
-        let ([base, index], (region, site)) =
-            ([0, 1].map(|at| plan.values[id].inputs[at]), self.place(id, access));
-        let (size, last) = (usize::from(addressing.size), self.function.layout.strip - 1);
+        let plan = self.plan;
+        let addressing = access.addressing;
+        let [base, index] = [0, 1].map(|at| plan.values[id].inputs[at]);
+        let (region, site) = self.place(id, access);
+        let size = usize::from(addressing.size);
+        let last = self.function.layout.strip - 1;
         let step = match (access.route, region) {
             (Route::Span(step), Region::Shared { .. } | Region::Viewed(_)) => step,
             _ => 0,
         };
         self.spans[id] = Some((real, site));
         let assembler = &mut self.function.assembler;
-        let (scope, done, slow) = (assembler.scope(), assembler.block(), assembler.block());
+        let scope = assembler.scope();
+        let done = assembler.block();
+        let slow = assembler.block();
 
         let lanes = if self.settled[id].is_some() { self.function.layout.warps * WARP } else { last + 1 };
         self.check_index(index, addressing, lanes, slow);
@@ -61,11 +65,13 @@ impl SegmentCode<'_, '_> {
             .i64_add()
             .i64_const(addressing.offset as i64)
             .i64_add();
-        let (address, extent) = (self.function.assembler.keep(I64), [last * step + size, size]);
+        let address = self.function.assembler.keep(I64);
+        let extent = [last * step + size, size];
         if let Region::Viewed(view) = region {
             self.find_in_view(view, address, extent, slow);
         } else {
-            let (offset, root) = (self.offset_in(region, address, extent, slow), self.load_root(region));
+            let offset = self.offset_in(region, address, extent, slow);
+            let root = self.load_root(region);
             self.push_real((region, root), offset, slow);
         }
         self.code().local_set(real);
@@ -141,8 +147,9 @@ impl SegmentCode<'_, '_> {
     /// Puts the real address on the stack. It is most often in the page that the view found last.
     fn find_in_view(&mut self, view: usize, address: Local, extent @ [bytes, size]: [usize; 2], slow: Label) {
         let field = |offset: usize| at(view + offset);
-        let (start, bytes_left, real) =
-            (offset_of!(View, page_start), offset_of!(View, page_bytes_left), offset_of!(View, page));
+        let start = offset_of!(View, page_start);
+        let bytes_left = offset_of!(View, page_bytes_left);
+        let real = offset_of!(View, page);
         self.code().local_get(address).local_get(STATE).i64_load(field(start)).i64_sub();
         let in_page = self.function.assembler.keep(I64);
         self.push_element_number(in_page, size);
@@ -150,7 +157,8 @@ impl SegmentCode<'_, '_> {
         self.function.assembler.when_rarely();
 
         let region = Region::Viewed(view);
-        let (offset, root) = (self.offset_in(region, address, extent, slow), self.load_root(region));
+        let offset = self.offset_in(region, address, extent, slow);
+        let root = self.load_root(region);
         let last_start = PAGE as i64 - bytes as i64;
         let mut code = self.code();
         code.local_get(address)
@@ -168,7 +176,8 @@ impl SegmentCode<'_, '_> {
         // The allocation may end before the page does.
         self.push_bytes_left(region, extent);
         self.code().local_get(offset).i64_extend_i32_u().i64_const(size.ilog2().into()).i64_shr_u().i64_sub();
-        let (left, whole) = (self.function.assembler.keep(I64), last_start / size as i64 + 1);
+        let left = self.function.assembler.keep(I64);
+        let whole = last_start / size as i64 + 1;
         let mut code = self.code();
         code.local_get(STATE).local_get(left).i64_const(whole).local_get(left).i64_const(whole).i64_lt_u();
         code.select().i64_store(field(bytes_left));
@@ -202,14 +211,17 @@ impl SegmentCode<'_, '_> {
     /// Puts on the stack the one element that all lanes load.
     pub fn load_one(&mut self, id: Id, access: &Access) {
         self.locate_in_strip(id, access);
-        let (real, ty) = (self.spans[id].expect("it was located").0, self.plan.values[id].ty);
+        let real = self.spans[id].expect("it was located").0;
+        let ty = self.plan.values[id].ty;
         load(self.code().local_get(real), ty, access.addressing.size, 0);
     }
 
     pub fn store_one(&mut self, id: Id, access: &Access) {
         self.locate_in_strip(id, access);
-        let (real, value) = (self.spans[id].expect("it was located").0, self.plan.values[id].inputs[2]);
-        let (own, size) = (self.plan.values[value].ty, access.addressing.size);
+        let real = self.spans[id].expect("it was located").0;
+        let value = self.plan.values[id].inputs[2];
+        let own = self.plan.values[value].ty;
+        let size = access.addressing.size;
         let ty = if own.size() == size.into() { own } else { self.plan.values[id].ty };
         self.code().local_get(real);
         self.get(value, ty);

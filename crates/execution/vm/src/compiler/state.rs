@@ -59,7 +59,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(warps: usize, strip: usize, segments: usize) -> Self {
-        let (groups, rows) = (vec![None; segments], Vec::new());
+        let groups = vec![None; segments];
+        let rows = Vec::new();
         let mut layout = Self {
             bytes: HEADER_BYTES,
             warps,

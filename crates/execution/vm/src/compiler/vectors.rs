@@ -145,7 +145,8 @@ pub(super) fn multiply_add(ty: Type) -> Option<Instruction> {
 
 /// Gives 1 if the last bit of (1 + 2^-12)^2 is still there after the rest has been taken away.
 fn multiply_add_probe() -> Vec<u8> {
-    let (factor, rest) = (1.0 + 2_f32.powi(-12), 1.0 + 2_f32.powi(-11));
+    let factor = 1.0 + 2_f32.powi(-12);
+    let rest = 1.0 + 2_f32.powi(-11);
     let mut assembler = Assembler::default();
     let mut code = assembler.code();
     // Adding the parameter, which is 0, keeps a compiler from working it out by rules of its own.

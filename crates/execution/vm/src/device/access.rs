@@ -117,7 +117,8 @@ impl Run<'_> {
             let whole = 4 * self.lane_count >= self.geometry.lanes
                 || !matches!(request.addresses, Addresses::Linear(_));
             let rows = if whole { self.geometry.rows.len() } else { self.find_rows() };
-            let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
+            let offsets = self.by_rows(request, SIZE, rows);
+            let window = window_of(request.first);
             let reader = match request.home {
                 Home::Shared(start, end) => Reader::Flat(&self.block.shared[start..end]),
                 _ => self.memory.reader(window),
@@ -157,7 +158,8 @@ impl Run<'_> {
             }
         } else {
             let rows = if matches!(request.addresses, Addresses::Linear(_)) { self.find_rows() } else { 0 };
-            let (offsets, window) = (self.by_rows(request, SIZE, rows), window_of(request.first));
+            let offsets = self.by_rows(request, SIZE, rows);
+            let window = window_of(request.first);
             let whole = self.is_whole_block();
             let mut writer = match request.home {
                 Home::Shared(start, end) => Writer::Flat(&mut self.block.shared[start..end]),

@@ -27,7 +27,9 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn linear_result(&self, pure: Pure, op: &Op) -> Option<Linear> {
-        let (registers, geometry, [a, b, c]) = (&self.registers, self.geometry, op.inputs());
+        let registers = &self.registers;
+        let geometry = self.geometry;
+        let [a, b, c] = op.inputs();
         match (registers.linear(a), registers.linear(b)) {
             (Some(a), Some(b)) if a.is_uniform() && b.is_uniform() => {
                 registers.uniform(c).and_then(|c| pure.evaluate([a.base, b.base, c])).map(Linear::uniform)
@@ -40,13 +42,16 @@ impl Run<'_> {
     #[inline(always)]
     fn compute_lanes(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
         use BinaryOp::*;
-        let (registers, geometry, mask, [a, b, _]) =
-            (&mut self.registers, self.geometry, &self.mask, op.inputs());
+        let registers = &mut self.registers;
+        let geometry = self.geometry;
+        let mask = &self.mask;
+        let [a, b, _] = op.inputs();
         let commutes = || matches!(pure, Pure::Binary(Add | Multiply | And | Or | Xor | Equal | NotEqual, _));
         let (a, b) = if registers.uniform(a).is_some() && commutes() { (b, a) } else { (a, b) };
-        let (uniform, row) = (registers.uniform(b), registers.target(op.result));
-        let (a, b) =
-            (registers.row(a, geometry), if uniform.is_some() { 0 } else { registers.row(b, geometry) });
+        let uniform = registers.uniform(b);
+        let row = registers.target(op.result);
+        let a = registers.row(a, geometry);
+        let b = if uniform.is_some() { 0 } else { registers.row(b, geometry) };
         if !(Sweep { pools: &mut registers.pools, mask, a, b, uniform, row }).run(pure) {
             return self.compute_each(pure, op);
         }
@@ -59,8 +64,10 @@ impl Run<'_> {
 
     #[inline(never)]
     pub(super) fn select(&mut self, op: &Op) {
-        let (registers, geometry, mask, [a, b, c]) =
-            (&mut self.registers, self.geometry, &self.mask, op.inputs());
+        let registers = &mut self.registers;
+        let geometry = self.geometry;
+        let mask = &self.mask;
+        let [a, b, c] = op.inputs();
         if let Some(condition) = registers.uniform(a) {
             return registers.copy(op.result, if condition != 0 { b } else { c }, mask, geometry);
         }
@@ -78,7 +85,8 @@ impl Run<'_> {
     /// The operations that are too rare or too costly to be done for lanes that are not running.
     #[inline(never)]
     fn compute_each(&mut self, pure: Pure, op: &Op) -> Result<(), Fault> {
-        let (geometry, mask) = (self.geometry, &self.mask);
+        let geometry = self.geometry;
+        let mask = &self.mask;
         let mut by_zero = None;
         let [a, b, c] = op.inputs();
         self.registers.set_warps(op.result, mask, geometry, |registers, warp| {
@@ -105,7 +113,8 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) fn lanes_where(&mut self, register: Register, truth: bool) -> Mask {
         let source = self.registers.source(register, self.geometry);
-        let (pool, mut holding) = (u32::pool(&self.registers.pools), Mask::default());
+        let pool = u32::pool(&self.registers.pools);
+        let mut holding = Mask::default();
         for warp in self.mask.warps() {
             let values = &pool[source.at(warp)];
             holding.add(warp, passing(values, |value| (value != 0) == truth) & self.mask.in_warp(warp));

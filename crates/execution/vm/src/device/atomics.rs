@@ -59,11 +59,13 @@ impl Run<'_> {
         let [_, _, value, expected] = op.arguments;
         let sources = [value, if expected == ZERO { value } else { expected }];
         let sources = sources.map(|register| self.registers.source(register, self.geometry));
-        let (window, mask) = (window_of(request.first), self.mask);
+        let window = window_of(request.first);
+        let mask = self.mask;
         let base = window_base(window);
         for warp in mask.warps() {
             let pool = L::pool(&self.registers.pools);
-            let (values, expected) = (&pool[sources[0].at(warp)], &pool[sources[1].at(warp)]);
+            let values = &pool[sources[0].at(warp)];
+            let expected = &pool[sources[1].at(warp)];
             let mut writer = match request.home {
                 Home::Shared(start, end) => Writer::Flat(&mut self.block.shared[start..end]),
                 Home::Global(_) => self.memory.writer(window),
@@ -95,7 +97,8 @@ impl Run<'_> {
 
     /// Sets a result from the values in [`super::Kernel::addresses`].
     pub(super) fn set_from_list(&mut self, result: Register, mask: &Mask) {
-        let (list, lane) = (&self.kernel.addresses, mask.first_lane());
+        let list = &self.kernel.addresses;
+        let lane = mask.first_lane();
         if lane == mask.last_lane() {
             self.registers.set_uniform(result, list[lane / WARP][lane % WARP], mask, self.geometry);
         } else {

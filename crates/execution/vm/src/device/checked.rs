@@ -69,7 +69,8 @@ impl Run<'_> {
 
     #[inline]
     fn judge(&self, address: u64, size: u8, write: bool) -> (Spot, Option<Box<Fault>>) {
-        let (offset, end) = (offset_of(address), offset_of(address) + u64::from(size));
+        let offset = offset_of(address);
+        let end = offset_of(address) + u64::from(size);
         let spot = match self.home(window_of(address), write) {
             _ if address & (u64::from(size) - 1) != 0 => None,
             Home::Local if end <= self.local_bytes() => Some(Spot::Local(offset as usize)),
@@ -103,8 +104,8 @@ impl Run<'_> {
             (Spot::Nowhere, Some(Fault { message: self.describe_local_overrun(access, offset), ..fault }))
         } else if let Some(variable) = self.shared_layout.find(window) {
             let name = format!("shared `{}`", self.executable.program().globals[variable.id.index()].name);
-            let (bytes, all) =
-                (variable.size.unwrap_or(self.kernel.launch.dynamic_shared.into()), self.block.shared.len());
+            let bytes = variable.size.unwrap_or(self.kernel.launch.dynamic_shared.into());
+            let all = self.block.shared.len();
             let (at, fault) = overrun(&name, variable.start, bytes, all as u64);
             let inside = at >= 0 && at + i64::from(size) <= all as i64;
             (if inside { Spot::Shared(at as usize) } else { Spot::Nowhere }, Some(fault))

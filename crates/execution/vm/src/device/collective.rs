@@ -78,8 +78,11 @@ impl Run<'_> {
         self.block.offers.resize(self.geometry.warps, Offer::default());
         for warp in self.mask.warps() {
             let mut lanes_of = |index: usize| self.registers.warp(operands[index], warp, self.geometry);
-            let (members, values, sources) = (lanes_of(0), lanes_of(1), lanes_of(2));
-            let (offer, lanes) = (&mut self.block.offers[warp], self.mask.in_warp(warp));
+            let members = lanes_of(0);
+            let values = lanes_of(1);
+            let sources = lanes_of(2);
+            let offer = &mut self.block.offers[warp];
+            let lanes = self.mask.in_warp(warp);
             blend_warp(&mut offer.members, &each(&members, |members| members as u32), lanes);
             blend_warp(&mut offer.values, &values, lanes);
             blend_warp(&mut offer.sources, &each(&sources, |source| source as u32), lanes);
@@ -200,7 +203,8 @@ impl Run<'_> {
         let time = times.fold(time, u64::max);
         for &(frame, index, meeting) in meetings {
             let group = &mut self.block.frames[frame].groups[index];
-            (group.state, group.time) = (State::Ready, time);
+            group.state = State::Ready;
+            group.time = time;
             let mask = group.mask;
             self.check_meeting(meeting.collective, &mask);
             if meeting.result != ZERO {

@@ -57,7 +57,8 @@ impl Run<'_> {
     }
 
     fn can_compile(&self) -> bool {
-        let (kernel, code) = (self.kernel.launch.kernel, self.executable.code(self.kernel.launch.kernel));
+        let kernel = self.kernel.launch.kernel;
+        let code = self.executable.code(self.kernel.launch.kernel);
         // Compiled code has no clock, and never lets other lanes or blocks go first.
         !self.executable.needs_clock(kernel)
             && compiler::operations(code, 0..code.segments.len()) <= compiler::MOST_OPERATIONS
@@ -185,7 +186,8 @@ impl Run<'_> {
     #[inline(always)]
     fn follows_course(&mut self, state: &mut State) -> bool {
         let may_go_on = self.budget.fuel > 0 && !self.precedes_followed_block();
-        let (visits, course) = (state.visits(), &mut self.kernel.course);
+        let visits = state.visits();
+        let course = &mut self.kernel.course;
         let follows = course.next_block == self.block.number && course.visits.len() == visits.len();
         course.next_block = self.block.number + 1;
         if follows && may_go_on && course.next_block < course.until {
@@ -203,7 +205,9 @@ impl Run<'_> {
     #[inline(always)]
     fn begin_next_block(&mut self, state: &mut State) {
         let block = &mut *self.block;
-        (block.repeats, block.number, block.work) = (block.repeats + 1, block.number + 1, 0);
+        block.repeats += 1;
+        block.number += 1;
+        block.work = 0;
         for (index, size) in block.index.iter_mut().zip(self.kernel.launch.grid) {
             *index = if *index + 1 == size { 0 } else { *index + 1 };
             if *index > 0 {

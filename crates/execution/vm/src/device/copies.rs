@@ -13,7 +13,8 @@ const LONGEST_JOINT_MOVE: u64 = 4096;
 impl Run<'_> {
     #[inline(never)]
     pub(super) fn copy_or_fill(&mut self, op: &Op) -> Result<(), Fault> {
-        let ([to, from, bytes], copies) = (op.inputs(), op.kind == Kind::Copy);
+        let [to, from, bytes] = op.inputs();
+        let copies = op.kind == Kind::Copy;
         let length = self.lane(bytes, self.mask.first_lane());
         if self.registers.uniform(bytes) == Some(0) {
             return Ok(());
@@ -86,8 +87,8 @@ impl Run<'_> {
     }
 
     fn move_bytes(&mut self, lane: usize, op: &Op) -> Result<(), Fault> {
-        let ([to, from, bytes], copies) =
-            (op.inputs().map(|input| self.lane(input, lane)), op.kind == Kind::Copy);
+        let [to, from, bytes] = op.inputs().map(|input| self.lane(input, lane));
+        let copies = op.kind == Kind::Copy;
         let size = 1 << (to | bytes | if copies { from } else { 0 }).trailing_zeros().min(3);
         if copies {
             self.watch_range(from, bytes, AccessKind::Read);

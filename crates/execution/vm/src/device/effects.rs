@@ -59,7 +59,8 @@ impl Run<'_> {
     fn declare(&mut self, op: &Op, write: bool) {
         let uniform = op.inputs().iter().all(|&input| self.registers.uniform(input).is_some());
         for lane in self.mask.lanes().take(if uniform { 1 } else { usize::MAX }) {
-            let (address, bytes) = (self.lane(op.arguments[0], lane), self.lane(op.arguments[1], lane));
+            let address = self.lane(op.arguments[0], lane);
+            let bytes = self.lane(op.arguments[1], lane);
             self.watch_range(address, bytes, if write { AccessKind::Write } else { AccessKind::Read });
             self.kernel.reach.add(address..address.saturating_add(bytes), write);
         }
@@ -133,7 +134,8 @@ impl Run<'_> {
 
 /// For each argument that a format uses, the letter of its conversion, or `*`.
 fn conversions(format: &[u8]) -> Vec<u8> {
-    let (mut found, mut inside) = (Vec::new(), false);
+    let mut found = Vec::new();
+    let mut inside = false;
     for &byte in format {
         match byte {
             b'%' => inside = !inside,

@@ -21,7 +21,8 @@ impl Run<'_> {
     pub(super) fn begin(&mut self) -> Result<(), Fault> {
         let kernel = self.twin(self.kernel.launch.kernel);
         self.code = self.executable.code(kernel);
-        let (block, shared_bytes) = (&mut *self.block, self.kernel.shared_bytes);
+        let block = &mut *self.block;
+        let shared_bytes = self.kernel.shared_bytes;
         block.free_frames.clear();
         block.free_frames.extend((0..block.frames.len()).rev());
         block.frames.iter_mut().for_each(|frame| frame.groups.clear());
@@ -29,7 +30,10 @@ impl Run<'_> {
         block.shared.resize(shared_bytes, 0);
         block.meter.reset();
         block.meter.visits.resize(self.code.segments.len() * self.geometry.warps, 0);
-        (block.live, block.latest, block.current, block.work) = (self.geometry.all, block.start, 0, 0);
+        block.live = self.geometry.all;
+        block.latest = block.start;
+        block.current = 0;
+        block.work = 0;
         (block.sampler, block.individual, block.waited) = Default::default();
         self.time = block.start;
         // No block may stand for the one that a debugger waits for.
@@ -88,7 +92,8 @@ impl Run<'_> {
         self.registers.protect_too(&self.code.segments[at].live);
         self.next_ready = self.next_ready.min(at);
         self.mask.remove(lanes);
-        (self.lane_count, self.rows_found) = (self.lane_count - lanes.count(), false);
+        self.lane_count -= lanes.count();
+        self.rows_found = false;
     }
 
     /// Sorts the running lanes by a key of a register's value.
@@ -131,7 +136,8 @@ impl Run<'_> {
         if let Some(&Group { state: State::Calling(callee), .. }) = self.block.frames[caller].groups.last() {
             self.block.current = callee;
         }
-        (self.stopped, self.out_of_fuel) = (true, self.budget.fuel == 0);
+        self.stopped = true;
+        self.out_of_fuel = self.budget.fuel == 0;
         Ok(())
     }
 
@@ -160,7 +166,8 @@ impl Run<'_> {
         caller: Option<usize>,
         mask: Mask,
     ) -> Result<usize, Fault> {
-        let (code, block) = (self.executable.code(function), &mut *self.block);
+        let code = self.executable.code(function);
+        let block = &mut *self.block;
         let below = caller
             .map(|caller| &block.frames[caller])
             .map(|it| (it.depth + 1, it.register_bytes, it.stack_top));
@@ -174,16 +181,20 @@ impl Run<'_> {
             block.frames.push(Frame::default());
             block.frames.len() - 1
         });
-        let (frame, slots) = (&mut block.frames[number], top.next_multiple_of(code.frame_align));
+        let frame = &mut block.frames[number];
+        let slots = top.next_multiple_of(code.frame_align);
         let bytes = match frame.layout {
             Some((laid_out, bytes)) if laid_out == function => bytes,
             _ => frame.registers.lay_out(code, self.geometry),
         };
         frame.registers.start(code, slots);
         frame.groups.push(Group { mask, at: 0, time: self.time, state: State::Ready });
-        (frame.function, frame.layout, frame.register_bytes) =
-            (function, Some((function, bytes)), register_bytes + bytes);
-        (frame.caller, frame.called_at, frame.depth) = (caller.unwrap_or(0), self.location, depth);
+        frame.function = function;
+        frame.layout = Some((function, bytes));
+        frame.register_bytes = register_bytes + bytes;
+        frame.caller = caller.unwrap_or(0);
+        frame.called_at = self.location;
+        frame.depth = depth;
         self.grow_stack(number, slots, code.frame_bytes).map(|()| number)
     }
 

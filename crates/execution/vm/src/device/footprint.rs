@@ -49,7 +49,8 @@ impl Footprint {
         let mut sums = BTreeMap::<(u32, u64), Tally>::new();
         for (&id, tally) in learned.tallies.iter().filter(|(_, tally)| tally.is_remote.is_none()) {
             let Some(buffer) = tally.buffer else { continue };
-            let (sum, times) = (sums.entry(buffer).or_default(), visits(id) * blocks as f64 / tally.requests);
+            let sum = sums.entry(buffer).or_default();
+            let times = visits(id) * blocks as f64 / tally.requests;
             sum.lines += times * tally.lines;
             sum.fresh_reads += times * tally.fresh_reads;
             sum.fresh_writes += times * tally.fresh_writes;

@@ -258,7 +258,8 @@ impl Grid {
         };
         let mut block = self.spare.take().unwrap_or_default();
         block.index = [number % width, number / width % height, number / width / height].map(|it| it as u32);
-        (block.number, block.start) = (number, ticks(cycle));
+        block.number = number;
+        block.start = ticks(cycle);
         block.probe = self.ledger.probe_for(number, &self.kernel);
         self.with(world, &mut block).begin()?;
         Ok(Some((block, role)))
@@ -306,7 +307,8 @@ impl Grid {
     }
 
     fn run_block(&mut self, world: &mut World, mut block: Box<Block>, role: Role) -> Result<(), Fault> {
-        let (total, estimates) = (self.total_blocks(), world.budget.estimate);
+        let total = self.total_blocks();
+        let estimates = world.budget.estimate;
         // Keeping time with others would start every resident block, and an estimate cannot afford that.
         let unordered = estimates && total > FEWEST_SAMPLES && !self.sampler.forbidden;
         self.kernel.horizon = if unordered { NEVER } else { ticks(world.budget.horizon) };
@@ -387,7 +389,8 @@ impl Grid {
         let repeats = std::mem::take(&mut block.repeats);
         self.sampler.measure_repeats(repeats, work);
         self.take_pending(block.number + 1);
-        let (blocks, (counts, chain)) = (block.number - repeats..block.number, self.ledger.repeat(repeats));
+        let blocks = block.number - repeats..block.number;
+        let (counts, chain) = self.ledger.repeat(repeats);
         let end =
             cycles(block.start) + cycles(chain.length(self.kernel.launch.pace.with(counts.working_set)));
         self.finished.push(Finished { blocks, end, waited: false, chain, counts });
@@ -395,7 +398,8 @@ impl Grid {
 
     /// Gives the end of the blocks that it stood for.
     fn retire(&mut self, executable: &Executable, mut block: Box<Block>, role: Role) -> u64 {
-        let (start, waited) = (cycles(block.start), block.waited);
+        let start = cycles(block.start);
+        let waited = block.waited;
         let visits = block.meter.tables(self.kernel.launch.kernel).flat_map(|(_, visits)| visits);
         self.sampler.measure(block.work, visits.copied().fold(0, u64::saturating_add));
         let mut blocks = block.number..block.number + 1;

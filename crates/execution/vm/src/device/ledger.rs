@@ -125,7 +125,8 @@ impl Ledger {
         if !is_counting() {
             return Default::default();
         }
-        let (function, meter) = (kernel.launch.kernel, &block.meter);
+        let function = kernel.launch.kernel;
+        let meter = &block.meter;
         let is_same =
             |(latest, ..): &(Meter, _, _)| latest.visits == meter.visits && latest.called == meter.called;
         let revises = block.probe.is_some() || block.number >= self.next_revised;
@@ -160,7 +161,8 @@ impl Ledger {
 
     /// Adds the blocks that were like the latest to the sums, and gives their meter back.
     fn close_run(&mut self, executable: &Executable, kernel: FunctionId) -> Option<Meter> {
-        let ((meter, _, chain), repeats) = (self.latest.take()?, std::mem::take(&mut self.repeats));
+        let (meter, _, chain) = self.latest.take()?;
+        let repeats = std::mem::take(&mut self.repeats);
         for (function, table) in meter.tables(kernel) {
             let segments = executable.code(function).segments.len();
             let sums = self.visits.entry(function).or_insert_with(|| vec![0.0; segments]);
@@ -213,7 +215,8 @@ impl Ledger {
     }
 
     fn price(&self, executable: &Executable, kernel: FunctionId, meter: &Meter) -> (Counts, Chain) {
-        let (mut counts, mut chain) = (Counts::<f64>::default(), Chain::<f64>::default());
+        let mut counts = Counts::<f64>::default();
+        let mut chain = Chain::<f64>::default();
         for (function, table) in meter.tables(kernel) {
             let rates = &self.rates.functions[&function].segments;
             let warps = table.len() / rates.len();

@@ -37,7 +37,8 @@ impl Geometry {
         let mut indices: [_; 3] = std::array::from_fn(|_| vec![[0; WARP]; lanes.div_ceil(WARP)]);
         let mut rows = Vec::new();
         for (row, (y, z)) in (0..depth).flat_map(|z| (0..height).map(move |y| (y, z))).enumerate() {
-            let (lane, length) = (row * width as usize, width as usize);
+            let lane = row * width as usize;
+            let length = width as usize;
             let [xs, ys, zs] =
                 indices.each_mut().map(|axis| &mut axis.as_flattened_mut()[lane..lane + length]);
             xs.iter_mut().zip(0..).for_each(|(index, x)| *index = x);
@@ -72,7 +73,8 @@ impl Geometry {
     /// The rows of all lanes, which are one if each goes on from where the last ended.
     #[inline(always)]
     pub fn rows_for(&self, linear: &Linear) -> &[Row] {
-        let ([width, height, depth], [across, down, deep]) = (self.dimensions.map(i64::from), linear.steps);
+        let [width, height, depth] = self.dimensions.map(i64::from);
+        let [across, down, deep] = linear.steps;
         let flat = (height == 1 || down == across.wrapping_mul(width))
             && (depth == 1 || deep == across.wrapping_mul(width * height));
         if flat { &self.one_row } else { &self.rows }
@@ -85,7 +87,8 @@ impl Geometry {
             let mut left = mask.in_warp(warp);
             while left != 0 {
                 let start = left.trailing_zeros();
-                let (lane, index) = (warp * WARP + start as usize, self.index(warp * WARP + start as usize));
+                let lane = warp * WARP + start as usize;
+                let index = self.index(warp * WARP + start as usize);
                 let length = (left >> start).trailing_ones().min(self.dimensions[0] - index[0]);
                 left &= !((u32::MAX >> (32 - length)) << start);
                 match rows.last_mut() {
@@ -216,7 +219,8 @@ impl Linear {
             And if by.wrapping_add(1).is_power_of_two() => (by + 1, true),
             _ => return None,
         };
-        let ([least, greatest], divisor) = (self.span(ty, true, geometry)?, eval::signed(ty, divisor));
+        let [least, greatest] = self.span(ty, true, geometry)?;
+        let divisor = eval::signed(ty, divisor);
         if least < 0 || greatest - least >= divisor || least / divisor != greatest / divisor {
             return None;
         }
@@ -229,7 +233,8 @@ impl Linear {
 /// The outcome of a comparison, if it is the same in the whole block.
 fn compare(operator: BinaryOp, ty: Type, a: &Linear, b: &Linear, geometry: &Geometry) -> Option<bool> {
     let signed = !matches!(operator, BinaryOp::LessUnsigned | BinaryOp::LessEqualUnsigned);
-    let (a, b) = (a.span(ty, signed, geometry)?, b.span(ty, signed, geometry)?);
+    let a = a.span(ty, signed, geometry)?;
+    let b = b.span(ty, signed, geometry)?;
     let (always, never) = match operator {
         BinaryOp::Equal => (false, a[1] < b[0] || b[1] < a[0]),
         BinaryOp::NotEqual => (a[1] < b[0] || b[1] < a[0], false),

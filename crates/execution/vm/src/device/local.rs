@@ -130,7 +130,8 @@ impl Run<'_> {
         };
         let high = low + SIZE / 8 * self.geometry.warps;
         for warp in self.mask.warps() {
-            let (low, high) = (&self.block.local[low + warp], &self.block.local[high + warp]);
+            let low = &self.block.local[low + warp];
+            let high = &self.block.local[high + warp];
             L::pool_mut(&mut self.registers.pools)[row + warp] =
                 std::array::from_fn(|lane| L::truncate(u64::from(low[lane]) | u64::from(high[lane]) << 32));
         }

@@ -29,7 +29,8 @@ pub(crate) fn bits(mut word: u32) -> impl Iterator<Item = usize> + Clone {
 
 /// For each lane, a word with only its bit. Loops over this vectorize, where shifts would not.
 pub(super) const LANE_BITS: Warp<u32> = {
-    let (mut table, mut lane) = ([0; WARP], 0);
+    let mut table = [0; WARP];
+    let mut lane = 0;
     while lane < WARP {
         table[lane] = 1 << lane;
         lane += 1;
@@ -120,7 +121,8 @@ impl Mask {
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let mut left = u64::from(self.warps);
         std::iter::from_fn(move || {
-            let (start, carried) = (left.trailing_zeros(), left + (left & left.wrapping_neg()));
+            let start = left.trailing_zeros();
+            let carried = left + (left & left.wrapping_neg());
             let span = (left != 0).then(|| start as usize..carried.trailing_zeros() as usize);
             left &= carried;
             span

@@ -52,7 +52,9 @@ fn each_row(
     mut step: impl FnMut(u64, usize, usize) -> usize,
 ) {
     for row in rows {
-        let (mut offset, mut lane, end) = (offsets.at(row.index), row.lane, row.lane + row.length);
+        let mut offset = offsets.at(row.index);
+        let mut lane = row.lane;
+        let end = row.lane + row.length;
         loop {
             let mut done = step(offset, lane, end);
             if lane + done == end {
@@ -91,10 +93,13 @@ pub(super) fn read_rows<L: Lane, const SIZE: usize>(
             each_row(offsets, rows, left, |offset, lane, end| read(&mut values[lane..end], elements(offset)));
         }
         step => each_row(offsets, rows, left, |offset, lane, end| {
-            let (elements, mut at, mut done) = (elements(offset), 0, 0);
+            let elements = elements(offset);
+            let mut at = 0;
+            let mut done = 0;
             while let (Some(element), Some(value)) = (elements.get(at), values[lane..end].get_mut(done)) {
                 *value = decode(element);
-                (at, done) = (at + stride::<SIZE>(step), done + 1);
+                at += stride::<SIZE>(step);
+                done += 1;
             }
             done
         }),
@@ -111,8 +116,8 @@ pub(super) fn write_rows<L: Lane, const SIZE: usize>(
 ) {
     let step = offsets.steps[0];
     each_row(offsets, rows, left, |offset, lane, end| {
-        let (elements, values) =
-            (writer.chunk(offset).as_chunks_mut::<SIZE>().0, source.lanes(pool, lane..end));
+        let elements = writer.chunk(offset).as_chunks_mut::<SIZE>().0;
+        let values = source.lanes(pool, lane..end);
         if step == SIZE as i64 {
             return write(elements, values);
         }
@@ -158,8 +163,9 @@ pub(super) fn gather<L: Lane, const SIZE: usize>(
     left: &mut Vec<usize>,
 ) {
     for warp in listed.mask.warps() {
-        let (addresses, lanes, values) =
-            (&listed.addresses[warp], listed.mask.in_warp(warp), &mut values[warp]);
+        let addresses = &listed.addresses[warp];
+        let lanes = listed.mask.in_warp(warp);
+        let values = &mut values[warp];
         let offset = |lane: usize| addresses[lane].wrapping_sub(listed.base);
         if is_contiguous::<SIZE>(addresses, lanes)
             && read(values, reader.chunk(offset(0)).as_chunks::<SIZE>().0) == WARP
@@ -185,8 +191,9 @@ pub(super) fn scatter<L: Lane, const SIZE: usize>(
     left: &mut Vec<usize>,
 ) {
     for warp in listed.mask.warps() {
-        let (addresses, lanes, values) =
-            (&listed.addresses[warp], listed.mask.in_warp(warp), &pool[source.at(warp)]);
+        let addresses = &listed.addresses[warp];
+        let lanes = listed.mask.in_warp(warp);
+        let values = &pool[source.at(warp)];
         let offset = |lane: usize| addresses[lane].wrapping_sub(listed.base);
         if is_contiguous::<SIZE>(addresses, lanes)
             && write(writer.chunk(offset(0)).as_chunks_mut::<SIZE>().0, values) == WARP

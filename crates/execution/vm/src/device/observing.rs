@@ -185,13 +185,15 @@ impl Run<'_> {
         let stack = self.block.stack(self.block.current, self.location);
         let place = [self.block.index, self.geometry.index(lane)];
         if let Some(record) = self.memory.note_write(watched.start, 1) {
-            (record.stack, record.block_and_thread, record.is_declared) =
-                (Some(stack), Some(place), is_declared);
+            record.stack = Some(stack);
+            record.block_and_thread = Some(place);
+            record.is_declared = is_declared;
         }
     }
 
     fn follow(&mut self, follower: &mut Follower, segment: &Segment) -> Result<(), Fault> {
-        let (lane, is_running) = (follower.lane, self.mask.contains(follower.lane));
+        let lane = follower.lane;
+        let is_running = self.mask.contains(follower.lane);
         let listener = follower.listener.clone();
         let tell = |run: &Self, event: ThreadEvent| match listener.borrow_mut().hear(event, &Lane(run, lane))
         {

@@ -78,7 +78,10 @@ impl Probe {
         times: f64,
         tally: &mut Tally,
     ) {
-        let (mut sectors, mut missed, mut missed_lines, mut waits) = (0, 0, 0, false);
+        let mut sectors = 0;
+        let mut missed = 0;
+        let mut missed_lines = 0;
+        let mut waits = false;
         for touch in request.lines() {
             let line = self.lines.entry(touch.line).or_default();
             if self.fetches - line.used_at > 2 * self.cache_lines {
@@ -132,7 +135,8 @@ impl Run<'_> {
     pub(super) fn probe(&mut self, op: &Op) {
         let Some(index) = self.code.segments[self.at].ops.element_offset(op) else { return };
         let Some(mut probe) = self.block.probe.take() else { return };
-        let (function, plan) = (self.block.frames[self.block.current].function, &self.code.plan);
+        let function = self.block.frames[self.block.current].function;
+        let plan = &self.code.plan;
         let warps = self.mask.warp_count();
         if index == 0 {
             let [visits, lanes] = probe.lanes.entry((function, self.at)).or_default();
@@ -171,8 +175,10 @@ impl Run<'_> {
             }
             _ => {
                 let bytes = lanes().next().map_or(0, |lane| input(2, lane));
-                let (piece, pointer) = (piece_of(bytes), usize::from(site.action == Action::Read));
-                let (pieces, seen) = (bytes / piece, (bytes / piece).min(MOST_PIECES));
+                let piece = piece_of(bytes);
+                let pointer = usize::from(site.action == Action::Read);
+                let pieces = bytes / piece;
+                let seen = (bytes / piece).min(MOST_PIECES);
                 for offset in (0..seen).map(|number| number * piece) {
                     let request =
                         Request::new(lanes().map(|lane| input(pointer, lane).wrapping_add(offset)), piece);

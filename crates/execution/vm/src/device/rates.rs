@@ -155,13 +155,14 @@ fn site_rate(site: &Site, tally: &Tally, reuse: Reuse, learned: &Learned) -> Sit
     let mean = |sum: f64| sum / tally.requests;
     if let Action::Sine | Action::LongDivision = site.action {
         let issue = mean(tally.slow) * if site.action == Action::Sine { SLOW_SINE } else { SLOW_DIVISION };
-        let (counts, chain) =
-            (Counts { issue, ..Counts::default() }, Chain { arithmetic: issue / 2.0, ..Chain::default() });
+        let counts = Counts { issue, ..Counts::default() };
+        let chain = Chain { arithmetic: issue / 2.0, ..Chain::default() };
         return SiteRate { rate: Rate { counts, chain }, waits: 0.0, misses: 0.0 };
     }
     let is_irregular = mean(tally.irregular) > 0.5;
     let uncached = if site.action == Action::Read { reuse.misses[usize::from(is_irregular)] } else { 1.0 };
-    let (requests, sectors) = (uncached * mean(tally.l2_requests), uncached * mean(tally.l2_sectors));
+    let requests = uncached * mean(tally.l2_requests);
+    let sectors = uncached * mean(tally.l2_sectors);
     let mut counts = Counts {
         issue: mean(tally.extra_instructions),
         passes: mean(tally.passes),
@@ -220,7 +221,8 @@ fn wait_for(round: &Round, sites: &[SiteRate]) -> Rate {
 fn waiting(code: &Code, segment: usize, round: &Round, sites: &[SiteRate], wait: Rate) -> Option<Saving> {
     const FEW_LOADS: usize = 4;
     let slowest = round.sites.iter().max_by(|&&a, &&b| sites[a].waits.total_cmp(&sites[b].waits))?;
-    let (site, loads) = (&code.plan.sites[*slowest], round.sites.len());
+    let site = &code.plan.sites[*slowest];
+    let loads = round.sites.len();
     (round.is_in_loop && loads < FEW_LOADS && sites[*slowest].waits > 0.5).then(|| Saving {
         segment,
         location: code.segments[site.segment].ops[site.op].location,
@@ -242,10 +244,8 @@ fn wastes(site: &Site, tally: &Tally, rate: &Rate) -> [Option<(Waste, Rate)>; 2]
         let is_wasteful = site.place == Place::Shared && tally.passes > WASTEFUL * tally.needed_passes;
         is_wasteful.then(|| (waste, rate.times(1.0 - tally.needed_passes / tally.passes)))
     } else {
-        let (writes, requests) = (
-            site.action == Action::Write,
-            if site.action == Action::Read { tally.requests } else { tally.instructions },
-        );
+        let writes = site.action == Action::Write;
+        let requests = if site.action == Action::Read { tally.requests } else { tally.instructions };
         let waste = Waste::Uncoalesced {
             writes,
             sectors: each(tally.sectors, requests),

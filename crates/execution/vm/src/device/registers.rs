@@ -64,8 +64,8 @@ impl Registers {
         let mut rows = [0, 0];
         self.shapes.clear();
         for (register, &wide) in code.wide.iter().enumerate() {
-            let (row, linear) =
-                (rows[usize::from(wide)], Linear::uniform(code.presets.get(register).map_or(0, |it| *it)));
+            let row = rows[usize::from(wide)];
+            let linear = Linear::uniform(code.presets.get(register).map_or(0, |it| *it));
             // An odd number keeps registers from lying whole pages apart, where caches confuse them.
             let preset = register < code.presets.len() && !SCRATCH.contains(&register);
             rows[usize::from(wide)] += if preset { 1 } else { geometry.warps | 1 };
@@ -184,7 +184,8 @@ impl Registers {
     #[inline(always)]
     pub fn overwrite(&mut self, register: Register, linear: Linear) {
         let shape = &mut self.shapes[register];
-        (shape.linear, shape.spread) = (linear, false);
+        shape.linear = linear;
+        shape.spread = false;
         shape.form = if linear.is_uniform() { Form::Uniform } else { Form::Linear };
     }
 
@@ -239,7 +240,8 @@ impl Registers {
     pub fn spread_to_all(&mut self, register: Register, geometry: &Geometry) {
         let shape = &mut self.shapes[register];
         if shape.form == Form::Uniform {
-            (shape.form, shape.spread) = (Form::Linear, false);
+            shape.form = Form::Linear;
+            shape.spread = false;
         }
         self.source(register, geometry);
         self.mark_varying(register);
@@ -305,7 +307,8 @@ impl Registers {
         if self.is_protected(to) {
             return self.blend(to, from, mask, geometry);
         }
-        let (target, source) = (self.shapes[to].row, self.shapes[from].row);
+        let target = self.shapes[to].row;
+        let source = self.shapes[from].row;
         if self.is_wide(to) {
             mask.warps().for_each(|warp| {
                 u64::pool_mut(&mut self.pools)[target + warp] = u64::pool(&self.pools)[source + warp]

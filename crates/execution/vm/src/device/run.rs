@@ -131,7 +131,9 @@ impl<'a> Run<'a> {
             block.current = deepest;
         }
         let frame = &mut block.frames[block.current];
-        let (at, mask, mut time) = (frame.first_ready().unwrap_or(0), &mut self.mask, 0);
+        let at = frame.first_ready().unwrap_or(0);
+        let mask = &mut self.mask;
+        let mut time = 0;
         mask.clear();
         frame.groups.retain(|group| {
             let taken = group.at == at && matches!(group.state, State::Ready);
@@ -144,8 +146,12 @@ impl<'a> Run<'a> {
         let code = self.executable.code(frame.function);
         frame.registers.protect(frame.groups.iter().map(|group| &*code.segments[group.at].live));
         self.next_ready = frame.first_ready().unwrap_or(usize::MAX);
-        (self.code, self.at, self.time, self.stopped) = (code, at, time, false);
-        (self.lane_count, self.rows_found) = (self.mask.count(), false);
+        self.code = code;
+        self.at = at;
+        self.time = time;
+        self.stopped = false;
+        self.lane_count = self.mask.count();
+        self.rows_found = false;
         true
     }
 
@@ -291,7 +297,8 @@ impl<'a> Run<'a> {
     /// Counts visits of the running warps to a segment.
     #[inline]
     pub(super) fn count_visits(&mut self, function: FunctionId, at: usize, times: u64) {
-        let (meter, warps) = (&mut self.block.meter, self.geometry.warps);
+        let meter = &mut self.block.meter;
+        let warps = self.geometry.warps;
         let table = if function == self.kernel.launch.kernel {
             &mut meter.visits
         } else {

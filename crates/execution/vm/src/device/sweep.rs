@@ -28,8 +28,10 @@ pub(super) fn passing(values: &Warp<u32>, test: impl Fn(u32) -> bool) -> u32 {
 
 pub(super) fn select<L: Lane>(pools: &mut Pools, mask: &Mask, [condition, a, b]: [Source; 3], row: usize) {
     for warp in mask.warps_downwards() {
-        let (condition, pool) = (&u32::pool(pools)[condition.at(warp)], L::pool(pools));
-        let (a, b) = (&pool[a.at(warp)], &pool[b.at(warp)]);
+        let condition = &u32::pool(pools)[condition.at(warp)];
+        let pool = L::pool(pools);
+        let a = &pool[a.at(warp)];
+        let b = &pool[b.at(warp)];
         let mut result = [L::default(); WARP];
         for lane in 0..WARP {
             let taken = u64::from(condition[lane] != 0).wrapping_neg();
@@ -44,7 +46,9 @@ pub(super) fn multiply_add(pools: &mut Pools, mask: &Mask, sources: [Source; 3],
         let [a, b, c] = sources.map(|source| &u32::pool(pools)[source.at(warp)]);
         let mut result = [0; WARP];
         for lane in 0..WARP {
-            let (a, b, c) = (f32::from_bits(a[lane]), f32::from_bits(b[lane]), f32::from_bits(c[lane]));
+            let a = f32::from_bits(a[lane]);
+            let b = f32::from_bits(b[lane]);
+            let c = f32::from_bits(c[lane]);
             result[lane] = elementary::multiply_add(a, b, c).to_bits();
         }
         u32::pool_mut(pools)[row + warp] = result;
@@ -78,7 +82,9 @@ impl Sweep<'_> {
             let [a, b]: [&[Cell<_>]; 2] =
                 [&A::cells(cells)[self.a..][warps.clone()], &A::cells(cells)[self.b..][warps.clone()]];
             for ((a, b), result) in a.iter().zip(b).zip(&R::cells(cells)[self.row..][warps]) {
-                let (a, b, mut values) = (a.get(), b.get(), [R::default(); WARP]);
+                let a = a.get();
+                let b = b.get();
+                let mut values = [R::default(); WARP];
                 (0..WARP)
                     .for_each(|lane| values[lane] = R::truncate(operation(a[lane].into(), b[lane].into())));
                 result.set(values);

@@ -38,7 +38,8 @@ impl Run<'_> {
     #[inline(never)]
     fn check_request(&mut self, request: &Request, size: u8, kind: ThreadAccessKind, value: Register) {
         let Some(races) = &mut self.kernel.thread_races else { return };
-        let (block, is_read) = (self.block.number, kind == ThreadAccessKind::Read);
+        let block = self.block.number;
+        let is_read = kind == ThreadAccessKind::Read;
         let (is_uniform, interpreting) = match request.addresses {
             Addresses::Linear(linear) => {
                 (linear.is_uniform(), self.lane_count.div_ceil(LINEAR_LANES_PER_CHECK))

@@ -255,7 +255,8 @@ impl ThreadRaces {
         let (is_byte, step) = if size < 4 { (true, 1) } else { (false, 4) };
         for access in lanes {
             let moment = Moment { block, thread: access.lane as u16, tick: self.tick };
-            let (event, owner) = (Event { moment, kind, location }, access.is_shared.then_some(block as u32));
+            let event = Event { moment, kind, location };
+            let owner = access.is_shared.then_some(block as u32);
             let volatile_is_plain = access.is_shared && !self.check.has_volatile_flags;
             if access.is_shared
                 && !matches!(kind, ThreadAccessKind::Write | ThreadAccessKind::Volatile { write: true })

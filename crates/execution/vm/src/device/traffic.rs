@@ -91,7 +91,8 @@ impl Run<'_> {
         base: Register,
         index: Register,
     ) -> Option<Linear> {
-        let (base, mut offset) = (self.registers.linear(base)?, *self.registers.linear(index)?);
+        let base = self.registers.linear(base)?;
+        let mut offset = *self.registers.linear(index)?;
         if !self.registers.is_wide(index) {
             offset = offset.extended(addressing.signed, self.geometry)?;
         }
@@ -100,16 +101,18 @@ impl Run<'_> {
 
     #[inline(never)]
     fn list_addresses(&mut self, addressing: Addressing, base: Register, index: Register) {
-        let (wide, scale) = (self.registers.is_wide(index), u64::from(addressing.scale));
+        let wide = self.registers.is_wide(index);
+        let scale = u64::from(addressing.scale);
         let displacement = self.registers.uniform(index).map(|index| addressing.address(0, index));
-        let (base, index) =
-            (self.registers.source(base, self.geometry), self.registers.source(index, self.geometry));
+        let base = self.registers.source(base, self.geometry);
+        let index = self.registers.source(index, self.geometry);
         let pools = &self.registers.pools;
         // Flipping the sign bit makes a signed index unsigned, so that one loop serves both.
         let bias = u32::from(addressing.signed) << 31;
         let offset = addressing.offset.wrapping_sub(u64::from(bias) * scale);
         for warp in self.mask.warps() {
-            let (bases, addresses) = (&u64::pool(pools)[base.at(warp)], &mut self.kernel.addresses[warp]);
+            let bases = &u64::pool(pools)[base.at(warp)];
+            let addresses = &mut self.kernel.addresses[warp];
             if let Some(displacement) = displacement {
                 displace(addresses, bases, &[0_u32; WARP], |_| displacement);
             } else if wide {

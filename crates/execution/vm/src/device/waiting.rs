@@ -41,7 +41,8 @@ fn disturb_each_other(waits: &[(Mask, Wait)]) -> bool {
     let mut places: Vec<_> = waits.iter().flat_map(|(_, wait)| &wait.shared).collect();
     places.sort_unstable();
     places.windows(2).any(|pair| {
-        let (&(first, size, changes), &(second, _, also_changes)) = (pair[0], pair[1]);
+        let &(first, size, changes) = pair[0];
+        let &(second, _, also_changes) = pair[1];
         (changes || also_changes) && second - first < size.into()
     })
 }
@@ -100,8 +101,8 @@ impl Run<'_> {
         let mut trips = None;
         let samples = self.budget.estimate && self.fuel_before_sampling().is_none();
         if let Some(counted) = running.counted.as_ref().filter(|_| samples) {
-            let (mut sampler, allowance) =
-                (std::mem::take(&mut self.block.sampler), self.kernel.loop_allowance);
+            let mut sampler = std::mem::take(&mut self.block.sampler);
+            let allowance = self.kernel.loop_allowance;
             let skipped;
             (trips, skipped) = sampler.look(self, (self.block.current, index), counted, allowance);
             self.block.sampler = sampler;
@@ -225,7 +226,8 @@ impl Run<'_> {
             self.out_of_fuel = self.budget.fuel == 0;
             return Ok(None);
         }
-        let (mut wake, mut polling) = (None::<u64>, false);
+        let mut wake = None::<u64>;
+        let mut polling = false;
         for (_, group) in self.block.groups() {
             let time = match &group.state {
                 State::Early => Some(group.time),
@@ -356,7 +358,8 @@ impl LoopRunner for Run<'_> {
     }
 
     fn increase(&mut self, register: Register, ty: Type, by: u64) {
-        let (mask, geometry) = (&self.mask, self.geometry);
+        let mask = &self.mask;
+        let geometry = self.geometry;
         let raise = |value: u64| eval::wrap(ty, value.wrapping_add(by));
         match self.registers.linear(register) {
             Some(&linear) => self.registers.set_linear(

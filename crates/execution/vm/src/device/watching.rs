@@ -58,11 +58,12 @@ impl Run<'_> {
                         } else {
                             &run.kernel.rows
                         };
-                        let (shift, step) = (first.wrapping_sub(request.first), linear.steps[0] as u64);
+                        let shift = first.wrapping_sub(request.first);
+                        let step = linear.steps[0] as u64;
                         let mut previous = None;
                         for row in rows {
-                            let (start, length) =
-                                (linear.at(row.index).wrapping_add(shift), row.length as u64);
+                            let start = linear.at(row.index).wrapping_add(shift);
+                            let length = row.length as u64;
                             if previous.replace((start, length)) == Some((start, length)) {
                                 continue;
                             }
@@ -77,7 +78,8 @@ impl Run<'_> {
                     }
                     (Addresses::Listed, _) => {
                         for warp in run.mask.warps() {
-                            let (addresses, lanes) = (&run.kernel.addresses[warp], run.mask.in_warp(warp));
+                            let addresses = &run.kernel.addresses[warp];
+                            let lanes = run.mask.in_warp(warp);
                             let addresses = bits(lanes).map(|lane| addresses[lane]);
                             let strays =
                                 addresses.clone().fold(0, |all, address| all | address ^ request.first);

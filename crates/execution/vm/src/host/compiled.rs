@@ -50,7 +50,8 @@ impl HotLoops {
 impl Running<'_> {
     /// Credits the loop at whose head the interpreter has paused with the fuel since its last pause.
     pub(super) fn warm(&mut self, function: FunctionId, head: usize, fuel: u64) {
-        let (code, hot) = (self.executable.code(function), self.executable.hot_loops(function));
+        let code = self.executable.code(function);
+        let hot = self.executable.hot_loops(function);
         let Some(paused) = code.segments[head].heads.map(|index| &hot.loops[index]) else { return };
         if paused.nest.get().is_some() || paused.is_abandoned.get() || when_to_compile() == Compile::Never {
             return;
@@ -99,16 +100,21 @@ impl Running<'_> {
         allowed: i64,
         natives: &mut dyn Natives,
     ) -> Result<Option<Pause>, Fault> {
-        let (executable, call) = (self.executable, self.thread.call());
-        let (function, base, quick) = (call.function, call.base, executable.quick_code(call.function));
+        let executable = self.executable;
+        let call = self.thread.call();
+        let function = call.function;
+        let base = call.base;
+        let quick = executable.quick_code(call.function);
         let Some(head) = quick.entrance(call.at) else { return Ok(None) };
-        let (code, hot) = (executable.code(function), executable.hot_loops(function));
+        let code = executable.code(function);
+        let hot = executable.hot_loops(function);
         let (Some(index), mut nests) = (code.segments[head].heads, hot.nests.borrow_mut()) else {
             return Ok(None);
         };
         let entered = &hot.loops[index];
         let Some(number) = entered.nest.get() else { return Ok(None) };
-        let (Nest { compiled, watches }, held) = (&mut nests[number], self.memory.held_bytes());
+        let Nest { compiled, watches } = &mut nests[number];
+        let held = self.memory.held_bytes();
         if *watches != self.memory.watch.is_some() || when_to_compile() == Compile::Never {
             return Ok(None);
         }

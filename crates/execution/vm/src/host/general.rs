@@ -23,7 +23,8 @@ impl Thread {
         let code = executable.code(function);
         let (base, top) = self.calls.last().map_or((0, self.stack_base), |call| (call.end, call.stack_top));
         let frame = top.next_multiple_of(code.frame_align);
-        let (stack_top, end) = (frame + code.frame_bytes + CALL_BYTES, base + code.wide.len());
+        let stack_top = frame + code.frame_bytes + CALL_BYTES;
+        let end = base + code.wide.len();
         if stack_top > self.stack_base + STACK_BYTES || end > MOST_REGISTERS {
             let name = &executable.function(function).name;
             return Err(overflow(&format!("`{name}`, called {} deep,", self.calls.len())));
@@ -138,7 +139,8 @@ impl Running<'_> {
     ) -> Result<Option<ThreadStop>, Fault> {
         let thread = &mut *self.thread;
         let call = thread.call();
-        (call.result, call.wide_result) = (result, code.wide[result]);
+        call.result = result;
+        call.wide_result = code.wide[result];
         let base = call.base;
         thread.arguments.clear();
         thread.arguments.extend(arguments.iter().map(|argument| thread.registers[base + argument]));
@@ -194,7 +196,8 @@ impl Running<'_> {
                 Ok(start)
             }
             Kind::Atomic(operation, ty, addressing) => {
-                let (address, expected) = (addressing.address(a, b), self.thread.get(op.arguments[3]));
+                let address = addressing.address(a, b);
+                let expected = self.thread.get(op.arguments[3]);
                 self.admit(address, addressing.size.into(), AccessKind::of(op))?;
                 let old = self.memory.peek(address, addressing.size);
                 self.memory

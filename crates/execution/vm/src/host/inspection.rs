@@ -18,7 +18,8 @@ impl Running<'_> {
     #[inline]
     pub(super) fn keep_departing_local(&mut self) {
         let Some(local) = self.memory.kept().and_then(|kept| kept.local.clone()) else { return };
-        let (thread, start) = (&*self.thread, local.addresses.start);
+        let thread = &*self.thread;
+        let start = local.addresses.start;
         let callers_end = thread.calls.iter().rev().nth(1).map_or(0, |caller| caller.stack_top);
         if start >= callers_end && thread.local_at(self.executable, start).as_ref() == Some(&local) {
             self.memory.keep_local(local.addresses);

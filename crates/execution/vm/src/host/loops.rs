@@ -34,8 +34,8 @@ impl Running<'_> {
         }
         let mut trips = None;
         if let Some(counted) = running.counted.as_ref().filter(|_| self.budget.estimate) {
-            let (mut sampler, key) =
-                (std::mem::take(&mut self.thread.sampler), (self.thread.calls.len(), index));
+            let mut sampler = std::mem::take(&mut self.thread.sampler);
+            let key = (self.thread.calls.len(), index);
             let skipped;
             (trips, skipped) = sampler.look(self.thread, key, counted, estimate::allowance(self.executable));
             self.thread.sampler = sampler;

@@ -109,7 +109,8 @@ impl Memory {
 
 /// The fault of an access that is near no allocation.
 fn wild(access: Access, window: u32) -> Fault {
-    let (what, address) = (access.describe(), access.address);
+    let what = access.describe();
+    let address = access.address;
     let message = match window {
         0 if address < 1 << 32 => format!("{what} through a null pointer, at address {address:#x}"),
         FUNCTION_WINDOW => format!("{what} at the address of a function"),

@@ -66,7 +66,8 @@ impl Memory {
         let page = self.store.uniform(byte);
         let mut done = 0;
         while done < bytes {
-            let (address, left) = (to.wrapping_add(done), bytes - done);
+            let address = to.wrapping_add(done);
+            let left = bytes - done;
             let mut length = left.min(PAGE - address % PAGE);
             let remaining = self.remaining(address);
             let allocation =
@@ -105,7 +106,8 @@ impl Memory {
     /// can share only their addresses.
     pub fn moved_bytes(&self, to: u64, from: u64, bytes: u64) -> u64 {
         const PER_SHARED_PAGE: u64 = 64;
-        let (start, bytes) = (offset_of(from), bytes.min(self.remaining(from)));
+        let start = offset_of(from);
+        let bytes = bytes.min(self.remaining(from));
         let paged = self.live(from).and_then(|allocation| allocation.contents.paged());
         let written = paged.map_or(bytes, |paged| paged.reach().saturating_sub(start).min(bytes));
         let shared = if to % PAGE == from % PAGE { whole_pages(to, written).1 } else { 0 };
@@ -177,7 +179,8 @@ impl Memory {
 
     fn copy_bytes(&mut self, to: u64, from: u64, bytes: u64, backwards: bool) -> Result<(), Fault> {
         const SHORT: u64 = 64;
-        let (mut short, mut long) = ([0; SHORT as usize], Vec::new());
+        let mut short = [0; SHORT as usize];
+        let mut long = Vec::new();
         if bytes > SHORT {
             long.resize(bytes.min(PAGE) as usize, 0);
         }
@@ -199,9 +202,11 @@ impl Memory {
         if source.is_some() && source == self.only_byte(to) {
             return;
         }
-        let (target, origin) = (window_of(to) as usize, window_of(from) as usize);
+        let target = window_of(to) as usize;
+        let origin = window_of(from) as usize;
         for index in 0..pages {
-            let (to, from) = (to + index * PAGE, from + index * PAGE);
+            let to = to + index * PAGE;
+            let from = from + index * PAGE;
             let page = self.allocations[origin].contents.paged();
             let page = page.map(|paged| paged.page((offset_of(from) / PAGE) as usize).clone());
             match (page, self.allocations[target].contents.paged_mut()) {

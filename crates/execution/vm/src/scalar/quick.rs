@@ -64,7 +64,8 @@ struct Test {
 
 impl QuickCode {
     pub fn new(code: &Code, generators: &[ExternId]) -> Self {
-        let (mut quick, mut jumps) = (Self::default(), Vec::new());
+        let mut quick = Self::default();
+        let mut jumps = Vec::new();
         for (at, segment) in code.segments.iter().enumerate() {
             quick.starts.push(quick.ops.len());
             let ending = repeat_with_test(code, at)
@@ -115,7 +116,8 @@ impl QuickCode {
     }
 
     fn quicken(&mut self, op: &Op) -> Option<Quick> {
-        let ([a, b, c], result) = (op.inputs().map(narrow), narrow(op.result));
+        let [a, b, c] = op.inputs().map(narrow);
+        let result = narrow(op.result);
         let base = Quick { a: a?, b: b?, ..GENERAL };
         let (opcodes, result, addressing) = match op.kind {
             Kind::Pure(pure) => {
@@ -127,9 +129,10 @@ impl QuickCode {
             Kind::Store(it) => ([Opcode::Store1, Opcode::Store2, Opcode::Store4, Opcode::Store8], c?, it),
             _ => return None,
         };
-        let (opcode, d) =
-            (opcodes[addressing.size.ilog2() as usize], i32::try_from(addressing.offset as i64).ok()?);
-        let (c, step) = (addressing.scale as u16, (addressing.scale >> 16) as u16);
+        let opcode = opcodes[addressing.size.ilog2() as usize];
+        let d = i32::try_from(addressing.offset as i64).ok()?;
+        let c = addressing.scale as u16;
+        let step = (addressing.scale >> 16) as u16;
         Some(Quick { opcode, flag: addressing.signed, result, c, step, d: d as u32, ..base })
     }
 }
@@ -162,7 +165,8 @@ fn ending(code: &Code, at: usize) -> Option<Ending> {
 fn draw(code: &Code, at: usize, generators: &[ExternId]) -> Option<Ending> {
     let segment = &code.segments[at];
     let Exit::Call { target: Target::Extern(id), result, .. } = segment.exit else { return None };
-    let (flag, c) = (code.wide[result], segment.cost.issue.try_into().ok()?);
+    let flag = code.wide[result];
+    let c = segment.cost.issue.try_into().ok()?;
     let draw = Quick { opcode: Opcode::Draw, flag, result: narrow(result)?, c, d: id.0, ..GENERAL };
     (generators.contains(&id) && result != ZERO).then(|| Ending { jumps: vec![draw], fused: false })
 }
@@ -231,7 +235,8 @@ impl Test {
             BinaryOp::LessEqualUnsigned => BinaryOp::LessUnsigned,
             _ => BinaryOp::Equal,
         };
-        let ([a, b], [taken, other]) = (self.sides, self.targets);
+        let [a, b] = self.sides;
+        let [taken, other] = self.targets;
         Self { operator, sides: [b, a], targets: [other, taken], ..self }
     }
 

@@ -67,7 +67,8 @@ impl Range {
     /// The least range that holds all these floats, if they are finite.
     fn floats(ty: Type, corners: &[Option<u64>]) -> Option<Self> {
         let value = |bits| f64::from_bits(eval::unary(UnaryOp::ConvertSigned, ty, Type::F64, bits));
-        let (mut least, mut greatest) = (corners[0]?, corners[0]?);
+        let mut least = corners[0]?;
+        let mut greatest = corners[0]?;
         for &corner in corners {
             let corner = corner.filter(|&corner| value(corner).is_finite())?;
             least = if value(corner).total_cmp(&value(least)).is_lt() { corner } else { least };
@@ -133,21 +134,25 @@ fn compare(operator: BinaryOp, ty: Type, a: Range, b: Range) -> Option<Range> {
                 distance(a, b) > a_span && distance(b, a) > b_span
             }
             _ => {
-                let (a, b) = (a.ends(ty, true)?, b.ends(ty, true)?);
+                let a = a.ends(ty, true)?;
+                let b = b.ends(ty, true)?;
                 holds(BinaryOp::Less, a[1], b[0]) || holds(BinaryOp::Less, b[1], a[0])
             }
         };
         return Some(if apart { Range::Point((operator == BinaryOp::NotEqual).into()) } else { either });
     }
     let signed = matches!(operator, BinaryOp::Less | BinaryOp::LessEqual);
-    let (a, b) = (a.ends(ty, signed)?, b.ends(ty, signed)?);
-    let (always, ever) = (holds(operator, a[1], b[0]), holds(operator, a[0], b[1]));
+    let a = a.ends(ty, signed)?;
+    let b = b.ends(ty, signed)?;
+    let always = holds(operator, a[1], b[0]);
+    let ever = holds(operator, a[0], b[1]);
     Some(if always == ever { Range::Point(always.into()) } else { either })
 }
 
 /// Rounding keeps order, so the extremes are at the corners.
 fn float_binary(operator: BinaryOp, ty: Type, a: Range, b: Range) -> Option<Range> {
-    let (a, b) = (a.ends(ty, true)?, b.ends(ty, true)?);
+    let a = a.ends(ty, true)?;
+    let b = b.ends(ty, true)?;
     let one_sign = (b[0] ^ b[1]) >> (ty.bits() - 1) == 0;
     match operator {
         BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {}
@@ -164,7 +169,8 @@ fn integer_binary(operator: BinaryOp, ty: Type, a: Range, b: Range) -> Option<Ra
         |operator, ends: [u64; 2], b| Some([apply(operator, ends[0], b)?, apply(operator, ends[1], b)?]);
     match (operator, a, b) {
         (Add | Subtract, ..) => {
-            let ((a, a_span), (b, b_span)) = (a.first_and_span()?, b.first_and_span()?);
+            let (a, a_span) = a.first_and_span()?;
+            let (b, b_span) = b.first_and_span()?;
             let b = if operator == Add { b } else { b.wrapping_add(b_span as u64) };
             Some(Range::integers(ty, apply(operator, a, b)?, a_span + b_span))
         }

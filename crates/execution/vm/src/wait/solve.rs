@@ -46,10 +46,13 @@ pub(crate) struct Wait {
 impl Wait {
     /// The wait that begins at `start`, with `period` ticks for each trip, if enough can be skipped.
     pub fn new(trip: &Trip, start: u64, period: u64) -> Option<Self> {
-        let (nodes, cells, mut guards) = (&trip.nodes, &trip.cells, trip.guards.clone());
+        let nodes = &trip.nodes;
+        let cells = &trip.cells;
+        let mut guards = trip.guards.clone();
         let values: Vec<_> = nodes.iter().map(|node| node.value).collect();
         let mut changes = vec![None; nodes.len()];
-        let (mut outputs, mut watched) = (Vec::new(), Vec::new());
+        let mut outputs = Vec::new();
+        let mut watched = Vec::new();
         for cell in cells {
             let changed = values[cell.output] != cell.initial;
             match (cell.input, cell.place) {
@@ -146,7 +149,8 @@ impl Wait {
         let trips = if self.period == 0 { self.trips.unwrap_or(0) } else { elapsed.div_ceil(self.period) };
         let trips = trips.min(self.trips.unwrap_or(u64::MAX));
         let Some(last) = trips.checked_sub(1) else { return (self.start, Vec::new()) };
-        let (mut ranges, mut before) = (Vec::new(), Vec::new());
+        let mut ranges = Vec::new();
+        let mut before = Vec::new();
         self.evaluate_trips(last, last, &mut ranges, &mut before);
         let written = self.outputs.iter().filter_map(|&(place, node)| Some((place, ranges[node].point()?)));
         (self.start.saturating_add(trips.saturating_mul(self.period)), written.collect())
@@ -167,7 +171,8 @@ impl Wait {
         for input in 0..self.rules.len() {
             let Rule::Previous(output) = self.rules[input] else { continue };
             let fixed = |node: NodeId| matches!(self.rules[node], Rule::Fixed);
-            let (mut node, mut width) = (output, None);
+            let mut node = output;
+            let mut width = None;
             while let Rule::Pure(Pure::Binary(operator, ty @ (Type::I32 | Type::I64)), [a, b, _]) =
                 self.rules[node]
             {
@@ -187,7 +192,8 @@ impl Wait {
 
     /// The number of trips that keep every guard as it was on the traced one.
     fn count_trips(&self, guards: &[NodeId]) -> Option<u64> {
-        let (mut ranges, mut before) = (Vec::new(), Vec::new());
+        let mut ranges = Vec::new();
+        let mut before = Vec::new();
         let mut alike = |first, last| {
             self.evaluate_trips(first, last, &mut ranges, &mut before);
             guards.iter().all(|&guard| ranges[guard].point() == Some(self.values[guard]))
@@ -197,7 +203,9 @@ impl Wait {
             return None;
         }
         // Trips up to `sure` are alike. The stride grows until it overshoots, and then shrinks.
-        let (mut sure, mut stride, mut growing) = (0, FEWEST_TRIPS, true);
+        let mut sure = 0;
+        let mut stride = FEWEST_TRIPS;
+        let mut growing = true;
         while stride > 0 {
             if sure + stride <= most && alike(sure + 1, sure + stride) {
                 sure += stride;

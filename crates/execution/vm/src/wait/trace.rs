@@ -168,7 +168,8 @@ impl<'a, P: Poller> Tracer<'a, P> {
                 self.load(address, addressing)
             }
             Kind::Store(addressing) => {
-                let (address, value) = (addressing.address(self.fixed(a), self.fixed(b)), self.get(c));
+                let address = addressing.address(self.fixed(a), self.fixed(b));
+                let value = self.get(c);
                 self.store(address, addressing, value)
             }
             Kind::Copy | Kind::Fill => self.copy_or_fill(op),
@@ -210,7 +211,8 @@ impl<'a, P: Poller> Tracer<'a, P> {
         let [to, from, bytes] = op.inputs().map(|input| self.fixed(input));
         let mut done = 0;
         while done < bytes {
-            let (target, source) = (to.wrapping_add(done), from.wrapping_add(done));
+            let target = to.wrapping_add(done);
+            let source = from.wrapping_add(done);
             let sizes = [8, 4, 2, 1].into_iter().filter(|&size| u64::from(size) <= bytes - done);
             let fits =
                 |&size: &u8| self.cell_at(target, size).is_some() && self.cell_at(source, size).is_some();

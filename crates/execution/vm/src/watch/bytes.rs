@@ -44,10 +44,12 @@ impl ByteMask {
             return;
         };
         let first = (start % MASK_BYTES) as usize;
-        let (from_first, to_last) = (u64::MAX << (first % 64), u64::MAX >> (63 - last % 64));
+        let from_first = u64::MAX << (first % 64);
+        let to_last = u64::MAX >> (63 - last % 64);
         match &mut self.0[first / 64..=last / 64] {
             [head, middle @ .., tail] => {
-                (*head, *tail) = (*head | from_first, *tail | to_last);
+                *head |= from_first;
+                *tail |= to_last;
                 middle.fill(u64::MAX);
             }
             only => only[0] |= from_first & to_last,
@@ -61,8 +63,8 @@ impl ByteMask {
 
     /// As a span in the block that holds `address`, with no mask if it needs none.
     fn into_span(self, address: u64) -> Option<Span> {
-        let (first, last) =
-            (self.0.iter().position(|&word| word != 0)?, self.0.iter().rposition(|&word| word != 0)?);
+        let first = self.0.iter().position(|&word| word != 0)?;
+        let last = self.0.iter().rposition(|&word| word != 0)?;
         let base = address - address % MASK_BYTES;
         let start = base + first as u64 * 64 + u64::from(self.0[first].trailing_zeros());
         let end = base + last as u64 * 64 + 64 - u64::from(self.0[last].leading_zeros());
@@ -87,7 +89,8 @@ impl Span {
     pub fn runs(&self) -> Vec<Range<u64>> {
         let Some(mask) = &self.mask else { return std::iter::once(self.start..self.end).collect() };
         let bits = |address: u64| mask.0[address as usize / 64 % WORDS] >> (address % 64);
-        let (mut runs, mut at) = (Vec::<Range<u64>>::new(), self.start);
+        let mut runs = Vec::<Range<u64>>::new();
+        let mut at = self.start;
         while at < self.end {
             let end = self.end.min(at + u64::from(bits(at).trailing_ones()));
             match runs.last_mut() {
@@ -101,7 +104,8 @@ impl Span {
 
     /// The bytes that both hold, if any.
     pub fn intersection(&self, other: &Self) -> Option<Self> {
-        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
+        let start = self.start.max(other.start);
+        let end = self.end.min(other.end);
         match (&self.mask, &other.mask) {
             _ if start >= end => None,
             (None, None) => Some(Self { start, end, mask: None }),
@@ -128,7 +132,8 @@ impl Span {
     /// Its bytes in the block that holds `address`.
     fn bits(&self, address: u64) -> ByteMask {
         let base = address - address % MASK_BYTES;
-        let (start, end) = (self.start.max(base), self.end.min(base.saturating_add(MASK_BYTES)));
+        let start = self.start.max(base);
+        let end = self.end.min(base.saturating_add(MASK_BYTES));
         if let Some(mask) = self.mask.as_deref().filter(|_| start < end) {
             return mask.clone();
         }
@@ -215,14 +220,16 @@ impl ByteSet {
             let mut done = 1;
             if in_words && self.ranges.len() >= FEW_RANGES && step < MASK_BYTES && start < u64::MAX / 2 {
                 done = (MASK_BYTES - start % MASK_BYTES).div_ceil(step).min(count);
-                let (words, element) = (&mut self.mask(start).0, u64::MAX >> (64 - bytes));
+                let words = &mut self.mask(start).0;
+                let element = u64::MAX >> (64 - bytes);
                 for at in (0..done as u32).map(|index| (start as u32).wrapping_add(index * step as u32)) {
                     words[at as usize / 64 % WORDS] |= element << (at % 64);
                 }
             } else {
                 self.insert(start, bytes);
             }
-            (start, count) = (start.wrapping_add(step.wrapping_mul(done)), count - done);
+            start = start.wrapping_add(step.wrapping_mul(done));
+            count -= done;
         }
     }
 
@@ -234,7 +241,8 @@ impl ByteSet {
         if self.ranges.len() < FEW_RANGES || neighbours + 3 >= offsets.len() {
             return offsets.iter().for_each(|&offset| self.insert(start + u64::from(offset), bytes));
         }
-        let (first_block, element) = (start / MASK_BYTES, u64::MAX >> (64 - bytes));
+        let first_block = start / MASK_BYTES;
+        let element = u64::MAX >> (64 - bytes);
         let mut left = offsets;
         while let [next, ..] = left {
             self.mask(start + u64::from(*next));
@@ -263,7 +271,8 @@ impl ByteSet {
         self.misses += 1;
         // A search is paid for by the misses before the next.
         if self.misses >= FEWEST_MISSES + (self.held.end - self.held.start) / 64 {
-            (self.held, self.misses) = (self.run_at(bytes.start), 0);
+            self.held = self.run_at(bytes.start);
+            self.misses = 0;
         }
         if meets(&self.held) { self.held.start.min(bytes.start)..self.held.end.max(bytes.end) } else { bytes }
     }
@@ -348,7 +357,8 @@ mod tests {
 
     #[test]
     fn interleaved_elements_do_not_meet_but_one_shared_byte_does() {
-        let (even, odd) = (every_other_word(4094), every_other_word(4098));
+        let even = every_other_word(4094);
+        let odd = every_other_word(4098);
         assert!(even.len() < 40);
         assert!(!meet(&even, &odd));
         assert!(meet(&even, &[Span::new(4094 + 8 * 3000 + 3, 1)]));

@@ -130,8 +130,9 @@ impl Generator {
             ),
             14 => format!("for (int i = t; i < 400; i += 130) {{ {} }}", self.statements(depth - 1, false)),
             _ => {
-                let (body, leave, test) =
-                    (self.statements(depth - 1, false), self.pick("break continue"), self.value(2));
+                let body = self.statements(depth - 1, false);
+                let leave = self.pick("break continue");
+                let test = self.value(2);
                 format!(
                     "for (int k = 0, e = {value} & 3; k < e; k++) {{ b += k; if ({test}) {leave}; {body} }}"
                 )

@@ -190,7 +190,8 @@ impl Machine {
                 stop => break stop,
             }
         };
-        let (finished, mut faults) = (grid.take_finished(), grid.take_faults());
+        let finished = grid.take_finished();
+        let mut faults = grid.take_faults();
         if let GridStop::Fault(fault) = &stop {
             faults.push(fault.clone());
         }

@@ -49,11 +49,14 @@ fn copies_fills_and_writes_agree_with_plain_arrays() {
     let bases = SIZES.map(|size| memory.allocate(size as u64, Space::Pageable, "").unwrap());
     let mut model = SIZES.map(|size| vec![0_u8; size]);
     for step in 0..1500 {
-        let (target, source, byte) = (below(3), below(3), below(3) as u8);
+        let target = below(3);
+        let source = below(3);
+        let byte = below(3) as u8;
         let [to, from] =
             [target, source].map(|it| below(SIZES[it]) / [1, 16_384, 1 << 20][below(3)] * 16_384 % SIZES[it]);
         let room = (SIZES[target] - to).min(SIZES[source] - from);
-        let (bytes, address) = ([room, below(room + 1)][below(2)], bases[target] + to as u64);
+        let bytes = [room, below(room + 1)][below(2)];
+        let address = bases[target] + to as u64;
         let data = match below(3) {
             0 => memory.fill(address, byte, bytes as u64).map(|()| vec![byte; bytes]),
             1 => memory

@@ -54,7 +54,8 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let (value, target) = (self.value(3), self.pick("a b c w own[x&3] own[1] *mine"));
+        let value = self.value(3);
+        let target = self.pick("a b c w own[x&3] own[1] *mine");
         match self.below(if depth == 0 { 5 } else { 11 }) {
             0 if self.function > 0 => {
                 format!("b = f{}(x, y, {value} & 15, table, mine);", self.below(self.function))
@@ -69,8 +70,9 @@ impl Generator {
                 self.statements(depth - 1)
             ),
             _ => {
-                let (body, leave, test) =
-                    (self.statements(depth - 1), self.pick("break continue"), self.value(2));
+                let body = self.statements(depth - 1);
+                let leave = self.pick("break continue");
+                let test = self.value(2);
                 format!(
                     "for (int i = 0, e = {value} & 3; i < e; i++) {{ c += i; if ({test}) {leave}; {body} }}"
                 )
@@ -119,7 +121,8 @@ fn lanes_agree_with_host_threads() {
                 .write(table, &(0..4096_u32).map(|it| (it * it / 7) as u8).collect::<Vec<_>>())
                 .unwrap();
             for shape @ [width, height, depth] in SHAPES {
-                let (expected, found) = (machine.buffer(256), machine.buffer(256));
+                let expected = machine.buffer(256);
+                let found = machine.buffer(256);
                 machine.call(&[expected, table, width.into(), height.into(), depth.into()]);
                 let grid = machine.grid(1, shape, &[found, table]);
                 assert_eq!(machine.finish(grid, 0).faults, [], "case {case}:\n{source}");

@@ -115,7 +115,8 @@ fn bounded_loops_end_with_the_values_of_a_full_run() {
         __global__ void kernel(unsigned *data) { count(data); }
         void work(unsigned *data) { count(data); }";
     for mut machine in Machine::both_ways(source) {
-        let (on_host, on_device) = (machine.buffer(4), machine.buffer(4));
+        let on_host = machine.buffer(4);
+        let on_device = machine.buffer(4);
         assert!(matches!(machine.call(&[on_host]).0, ThreadStop::Finished(_)));
         assert!(!machine.launch(1, 1, &[on_device]).deadlocked);
         for data in [on_host, on_device] {

@@ -59,7 +59,9 @@ impl HoldUp {
 impl Analysis {
     /// What can be measured is named if it makes up half of the `excess`, and otherwise what happens most often.
     pub(super) fn hold_up(&self, path: &CriticalPath, excess: Time) -> HoldUp {
-        let (mut delays, mut on_link, mut on_sms) = (0, 0, 0);
+        let mut delays = 0;
+        let mut on_link = 0;
+        let mut on_sms = 0;
         let mut counts = BTreeMap::<HoldUp, usize>::new();
         for item in path.links.iter().map(|link| link.cause).chain([Item::Operation(path.last)]) {
             let hold_up = match item {

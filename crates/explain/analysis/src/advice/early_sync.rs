@@ -46,7 +46,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
         let in_its_stream =
             issued.filter(|&id| analysis.operation(id).stream == analysis.operation(first).stream);
         if let Some(missed) = survey.missed(in_its_stream, blocked, Constraint::Data) {
-            let (call, length) = (Item::HostSpan(index), survey.length(blocked.1 - blocked.0));
+            let call = Item::HostSpan(index);
+            let length = survey.length(blocked.1 - blocked.0);
             let sentence = sentence![
                 call,
                 " makes the host wait for ",

@@ -10,7 +10,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
     let mut cases = Vec::new();
     for (index, blocked) in survey.blocking_calls() {
-        let (span, call) = (analysis.span(index), Item::HostSpan(index));
+        let span = analysis.span(index);
+        let call = Item::HostSpan(index);
         let is_own_kernel = |id: OperationId| {
             span.issued.contains(&id) && matches!(analysis.operation(id).kind, OperationKind::Kernel { .. })
         };

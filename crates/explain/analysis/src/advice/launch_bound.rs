@@ -10,7 +10,8 @@ const FEWEST_LAUNCHES: usize = 50;
 const LONGEST_GAP: Time = 4;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (analysis, profile) = (survey.analysis, &survey.analysis.profile);
+    let analysis = survey.analysis;
+    let profile = &survey.analysis.profile;
     if analysis.trace.ideal_units {
         return Vec::new();
     }
@@ -31,7 +32,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                 survey.length(idle)
             )
         ];
-        let (culprit, time) = (Some(Item::Operation(row[0])), analysis.start_of(row[0]));
+        let culprit = Some(Item::Operation(row[0]));
+        let time = analysis.start_of(row[0]);
         (idle > busy).then(|| Case {
             sentence,
             remedy: Remedy::LaunchAsGraph,

@@ -36,7 +36,8 @@ pub(super) struct Separation {
 
 impl Missed {
     pub fn case(self, culprit: Item, sentence: Sentence, remedy: Remedy) -> Case {
-        let (culprit, victim) = (Some(culprit), Some(Item::Operation(self.victim)));
+        let culprit = Some(culprit);
+        let victim = Some(Item::Operation(self.victim));
         Case { sentence, remedy, culprit, victim, stacks: Vec::new(), time: self.from, loss: Some(self.loss) }
     }
 }

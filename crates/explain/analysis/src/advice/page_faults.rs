@@ -7,7 +7,8 @@ use streamlanes_model::{CallKind, OperationKind, Time};
 use streamlanes_present::timeline::words;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (analysis, profile) = (survey.analysis, &survey.analysis.profile);
+    let analysis = survey.analysis;
+    let profile = &survey.analysis.profile;
     let mut cases = Vec::new();
     for span in analysis.trace.host.iter().filter(|span| span.call == CallKind::Launch) {
         // All that a launch issues before its kernel moves managed memory.

@@ -57,7 +57,8 @@ fn is_taken_for_async(survey: &Survey, index: u32) -> bool {
 
 /// How much longer it took than with pinned memory. `None` unless it is a pageable transfer.
 fn slowness(survey: &Survey, id: OperationId) -> Option<Time> {
-    let (operation, profile) = (survey.analysis.operation(id), &survey.analysis.profile);
+    let operation = survey.analysis.operation(id);
+    let profile = &survey.analysis.profile;
     let (bytes, speed) = match operation.kind {
         OperationKind::Copy { direction: Direction::Upload, bytes, pageable: true } => {
             (bytes, profile.upload_speed)

@@ -22,7 +22,8 @@ struct Reach {
 }
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (analysis, trace) = (survey.analysis, &survey.analysis.trace);
+    let analysis = survey.analysis;
+    let trace = &survey.analysis.trace;
     let end = |range: &BufferRange| range.offset + range.bytes;
     let mut buffers = BTreeMap::<_, Reach>::new();
     for (id, operation) in analysis.work() {
@@ -73,7 +74,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                         buffer.bytes / copied
                     )
                 ];
-                let (culprit, time) = (Some(Item::Operation(id)), operation.issued);
+                let culprit = Some(Item::Operation(id));
+                let time = operation.issued;
                 cases.push(Case {
                     sentence,
                     remedy: Remedy::SizeInBytes,

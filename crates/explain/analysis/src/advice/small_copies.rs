@@ -9,7 +9,8 @@ use streamlanes_present::timeline::words;
 const FEWEST_COPIES: usize = 32;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (analysis, profile) = (survey.analysis, &survey.analysis.profile);
+    let analysis = survey.analysis;
+    let profile = &survey.analysis.profile;
     if analysis.trace.ideal_units {
         return Vec::new();
     }
@@ -35,12 +36,14 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     };
     let work: Vec<_> = analysis.work().collect();
     let case = |run: &[(OperationId, &Operation)]| {
-        let (first, last) = (run[0].0, run[run.len() - 1].0);
+        let first = run[0].0;
+        let last = run[run.len() - 1].0;
         let (bytes, needed) = run
             .iter()
             .filter_map(|(_, it)| moving(it))
             .fold((0, overhead), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-        let (from, to) = (analysis.start_of(first), analysis.end_of(last));
+        let from = analysis.start_of(first);
+        let to = analysis.end_of(last);
         let sentence = sentence![
             first,
             format!(

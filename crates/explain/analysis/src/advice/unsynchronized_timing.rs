@@ -13,7 +13,8 @@ use streamlanes_model::{CallKind, ClockRead, OperationId, OperationKind, StackId
 const NOT_READY: u32 = 600;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (mut cases, mut timed) = (Vec::new(), Vec::new());
+    let mut cases = Vec::new();
+    let mut timed = Vec::new();
     events(survey, &mut cases, &mut timed);
     let timed = merged(timed);
     for thread in 0..survey.analysis.trace.threads.len() as u32 {
@@ -60,7 +61,8 @@ fn events(survey: &Survey, cases: &mut Vec<Case>, timed: &mut Vec<(Time, Time)>)
             cases.push(case(sentence, Remedy::SynchronizeEvent, None, vec![span.stack], span.start));
         }
         let [start, stop] = span.awaited[..] else { continue };
-        let (from, to) = (analysis.end_of(start), analysis.end_of(stop));
+        let from = analysis.end_of(start);
+        let to = analysis.end_of(stop);
         timed.extend((from <= to).then_some((from, to)));
         let between = (start..stop.min(start + MOST_BETWEEN)).filter(|&id| {
             analysis.operation(id).engine.is_some() && analysis.operation(id).thread == span.thread
@@ -102,7 +104,8 @@ fn host_timer(
         .copied()
         .max_by_key(|&id| analysis.end_of(id))
         .filter(|_| start.stack != stop.stack)?;
-    let (end, shown) = (analysis.operation(last).ended?, stop.time - start.time);
+    let end = analysis.operation(last).ended?;
+    let shown = stop.time - start.time;
     let left = end.checked_sub(stop.time).filter(|&left| left * 10 > shown)?;
 
     let same_work = || later.iter().take(LATER_READS).take_while(|read| issued_by(read) == issued_by(stop));

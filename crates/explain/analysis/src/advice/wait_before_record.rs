@@ -10,7 +10,8 @@ use streamlanes_model::{OperationKind, Promise};
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
-    let (mut first_records, mut effective) = (HashMap::new(), HashSet::new());
+    let mut first_records = HashMap::new();
+    let mut effective = HashSet::new();
     for (id, operation) in analysis.operations() {
         match operation.kind {
             OperationKind::Record { event } => _ = first_records.entry(event).or_insert(id),

@@ -40,7 +40,8 @@ fn a_clock_that_is_read_after_a_wait_is_left_alone() {
 #[test]
 fn a_buffer_may_be_cleared_between_measurements_but_not_timed_without_a_wait() {
     let timed = "{ double t = now(); busy(0); cudaDeviceSynchronize(); printf(\"%f\", now() - t); }";
-    let (allocate, clear) = ("char *big; cudaMalloc(&big, 1 << 28);", "cudaMemset(big, 0, 1 << 28);");
+    let allocate = "char *big; cudaMalloc(&big, 1 << 28);";
+    let clear = "cudaMemset(big, 0, 1 << 28);";
     let doubts_timer = |body: String| {
         advice(Settings::default(), &body).iter().any(|it| it.remedy == Remedy::SynchronizeBeforeClock)
     };

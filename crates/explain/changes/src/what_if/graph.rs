@@ -14,7 +14,8 @@ pub fn apply(workload: &mut Workload, context: &Context) -> bool {
     for command in &mut workload.commands[*nodes.start() as usize..=*nodes.end() as usize] {
         let was_in_graph = std::mem::replace(&mut command.in_graph, true);
         if let Some(measured) = command.measured.as_mut().filter(|_| !was_in_graph) {
-            (measured.transit, measured.latency) = (0, context.costs.start_latency(true));
+            measured.transit = 0;
+            measured.latency = context.costs.start_latency(true);
         }
     }
 
@@ -82,7 +83,8 @@ fn waits_to_edges(workload: &mut Workload, nodes: &RangeInclusive<CommandId>) {
     let mut last = BTreeMap::<StreamId, CommandId>::new();
     let mut awaited = BTreeMap::<StreamId, CommandId>::new();
     // For each stream, how many waits its nodes follow already.
-    let (mut wait_count, mut followed) = (0, vec![0; workload.streams.len()]);
+    let mut wait_count = 0;
+    let mut followed = vec![0; workload.streams.len()];
     for id in nodes.clone() {
         for scope in waits.remove(&id).into_iter().flatten() {
             wait_count += 1;

@@ -53,7 +53,8 @@ fn move_uploads(workload: &mut Workload, context: &Context) -> BTreeMap<CommandI
     let mut moved = BTreeMap::<CommandId, Moved>::new();
     let mut own_streams = BTreeMap::new();
     // For each old stream: its last command, and the upload that its next one waits for.
-    let (mut last, mut awaited) = (vec![None; count], vec![None; count]);
+    let mut last = vec![None; count];
+    let mut awaited = vec![None; count];
     for (id, command) in (0..).zip(&mut workload.commands) {
         let from = command.stream;
         // Whatever waited for an upload waited for the work ahead of it too.

@@ -47,7 +47,8 @@ fn the_advice_on_a_serial_pipeline_ends_in_full_overlap() {
     for _ in 0..3 {
         let first = with_stack(|| RepairSearch::new(&document, &report).until_first().finish_first());
         let Some((repair, checked)) = first else { break };
-        (document, report) = (repair.document, checked);
+        document = repair.document;
+        report = checked;
     }
     assert_eq!(report.hazards.hazards, []);
     assert!(report.advice().is_empty() && overlaps_fully(&report), "{:#?}", report.advice());

@@ -98,7 +98,8 @@ fn the_first_turn_of_a_loop_may_wait_for_nothing() {
 #[test]
 fn a_timer_must_see_the_work_end() {
     let missed = ["unsynchronized-timing"];
-    let (start, report) = ("{ double t = now(); busy(0);", "printf(\"%f\", now() - t);");
+    let start = "{ double t = now(); busy(0);";
+    let report = "printf(\"%f\", now() - t);";
     expect(
         "h100",
         &missed,
@@ -119,7 +120,8 @@ fn a_timer_must_see_the_work_end() {
 
 #[test]
 fn an_error_is_ignored_unless_its_code_is_looked_at() {
-    let (launch, allocation) = ("spin<<<1, 2048>>>(1, 0, 0);", "cudaMalloc(&other, M * M)");
+    let launch = "spin<<<1, 2048>>>(1, 0, 0);";
+    let allocation = "cudaMalloc(&other, M * M)";
     expect("h100", &["failed-call", "ignored-error"], launch);
     expect("h100", &["failed-call", "ignored-error"], &format!("{allocation};"));
     expect("h100", &["failed-call"], &format!("{launch} puts(cudaGetErrorString(cudaGetLastError()));"));

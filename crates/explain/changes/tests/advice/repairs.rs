@@ -19,7 +19,8 @@ fn as_scenario(program: Document) -> Document {
 /// Each step is the button's label and the total that it leads to.
 #[track_caller]
 fn expect(device: &str, body: &str, steps: &[(&str, u64)]) {
-    let (mut document, mut taken) = (as_scenario(program(device, true, body)), Vec::new());
+    let mut document = as_scenario(program(device, true, body));
+    let mut taken = Vec::new();
     while let Some(repair) = repairs(&document).into_iter().next().filter(|_| taken.len() <= steps.len()) {
         taken.push((repair.label, (repair.after + UNIT / 2) / UNIT));
         document = repair.document;

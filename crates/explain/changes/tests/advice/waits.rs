@@ -65,7 +65,8 @@ fn no_gpu_beats_the_lower_bound_and_every_chain_leads_back_in_time() {
         case 5: if (!j) busy(0); break; default: busy(s[i], 0, 1 + 40 * j); } }";
     for device in ["g80", "c1060", "c2050", "k40m", "h100"] {
         let analysis = ideal(device, body);
-        let ((start, end), bound) = (analysis.trace.busy_span().unwrap(), analysis.lower_bound().unwrap());
+        let (start, end) = analysis.trace.busy_span().unwrap();
+        let bound = analysis.lower_bound().unwrap();
         assert!((1..end - start).contains(&bound.time()), "{device}: {bound:?}");
         let path = analysis.critical_path().unwrap();
         assert!(path.links.is_sorted_by(|a, b| a.time >= b.time), "{device}");

@@ -71,7 +71,8 @@ impl Film {
         for step in (1..=told).map(|index| index * count / told - 1) {
             frames.push(last);
             let next = self.still(Some(step));
-            let (from, to) = (last.shot.to, next.shot.to);
+            let from = last.shot.to;
+            let to = next.shot.to;
             let moving = (self.stage.duration(from, to) / interval).ceil() as usize;
             frames.extend((1..moving).map(|index| Frame {
                 shot: self.stage.shot(from, to, index as f64 / moving as f64),

@@ -98,7 +98,8 @@ impl Page<'_> {
     fn turn(&mut self) {
         let mut drawing = std::mem::replace(&mut self.drawing, blank());
         let (title, number) = &self.footer;
-        let (y, ink) = (BOTTOM + 1.5, Palette::LIGHT.soft_ink);
+        let y = BOTTOM + 1.5;
+        let ink = Palette::LIGHT.soft_ink;
         drawing.text(&Font::PLAIN.fit(title, 0.8 * WIDTH), (MARGIN, y), Font::PLAIN, ink);
         drawing.text(number, (MARGIN + WIDTH, y), Font::PLAIN.at_end(), ink);
         self.pages.push(drawing.finish(SIZE, title));

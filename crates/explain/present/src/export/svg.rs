@@ -117,7 +117,8 @@ impl Chart<'_> {
     }
 
     fn axis(&mut self, top: f64, bottom: f64) {
-        let (width, height) = (RIGHT - LEFT, bottom - top);
+        let width = RIGHT - LEFT;
+        let height = bottom - top;
         self.add(&format!(
             r#"<rect x="{LEFT}" y="{top:.1}" width="{width}" height="{height:.1}" fill="{SUNKEN}"/>"#
         ));
@@ -156,11 +157,13 @@ impl Chart<'_> {
         let trace = self.trace;
         let name = label(trace, bar.item);
         let length = Clock { origin: 0, ideal_units: trace.ideal_units }.length(bar.end - bar.start);
-        let (left, right) = (self.x(bar.start as f64), self.x(bar.end as f64));
+        let left = self.x(bar.start as f64);
+        let right = self.x(bar.end as f64);
         let (colours, tip) = match bar.item {
             Item::Operation(id) => {
                 let operation = &trace.operations[id as usize];
-                let (stream, what) = (words::stream(trace, operation.stream), words::operation(operation));
+                let stream = words::stream(trace, operation.stream);
+                let what = words::operation(operation);
                 (self.colours(operation.stream), format!("{name} in {stream}, {length}. {what}."))
             }
             _ => (HOST, format!("{name}, {length}")),
@@ -169,7 +172,8 @@ impl Chart<'_> {
         if let Item::HostSpan(id) = bar.item
             && let Some((from, to)) = trace.host[id as usize].blocked
         {
-            let (from, to) = (self.x(from as f64), self.x(to as f64));
+            let from = self.x(from as f64);
+            let to = self.x(to as f64);
             if to - from >= 1.0 {
                 self.rectangle([from, y, to - from, height], WAITING, &format!("Waiting in {tip}"));
             }
@@ -210,7 +214,9 @@ impl Chart<'_> {
             .iter()
             .filter_map(|arrow| end(arrow.from, |bar| bar.end).zip(end(arrow.to, |bar| bar.start)));
         for ((x1, y1), (x2, y2)) in ends.take(MOST_ARROWS).collect::<Vec<_>>() {
-            let (out, back, tail) = (x1 + 18.0, x2 - 24.0, x2 - 5.0);
+            let out = x1 + 18.0;
+            let back = x2 - 24.0;
+            let tail = x2 - 5.0;
             let curve = format!("M{x1:.1} {y1:.1}C{out:.1} {y1:.1} {back:.1} {y2:.1} {tail:.1} {y2:.1}");
             self.add(&format!(r#"<path d="{curve}" fill="none" stroke="{INK}" stroke-width="1.2"/>"#));
             self.add(&format!(r#"<path d="M{x2:.1} {y2:.1}l-7 -3.5v7z" fill="{INK}"/>"#));
@@ -221,7 +227,8 @@ impl Chart<'_> {
     fn notes(&mut self, notes: &[(Window, String)], top: f64) -> f64 {
         let colour = Palette::LIGHT.accent.edge;
         for (over, text) in notes {
-            let (left, right) = (self.x(over.from) + 2.0, self.x(over.to) - 2.0);
+            let left = self.x(over.from) + 2.0;
+            let right = self.x(over.to) - 2.0;
             if left < right {
                 let bracket = format!("M{left:.1} {:.1}v6H{right:.1}v-6", top + 4.0);
                 self.add(&format!(r#"<path d="{bracket}" fill="none" stroke="{colour}" stroke-width="2"/>"#));
@@ -250,7 +257,8 @@ impl Chart<'_> {
         for (name, colours) in entries {
             let width = 40.0 + name.chars().count() as f64 * LETTER_WIDTH;
             if x + width > RIGHT {
-                (x, y) = (LEFT, y + 22.0);
+                x = LEFT;
+                y += 22.0;
             }
             self.rectangle([x, y - 6.0, 12.0, 12.0], colours, &name);
             self.text((x + 18.0, y), &name, SOFT_INK, "");

@@ -127,7 +127,8 @@ impl Scale {
     fn axis(&self, clock: Clock) -> String {
         let mut axis = String::new();
         for (time, label) in clock.ticks(self.window, self.cells as f64 / COLUMNS_PER_TICK) {
-            let (cell, tick) = (self.cell(time), format!("|{label}"));
+            let cell = self.cell(time);
+            let tick = format!("|{label}");
             if let Some(gap) = cell.checked_sub(axis.chars().count())
                 && cell + tick.chars().count() <= self.cells + 1
             {

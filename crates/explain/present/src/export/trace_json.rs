@@ -114,7 +114,8 @@ impl Writer<'_> {
             }
             Item::Range(_) => ("nvtx", json!({})),
         };
-        let (ts, dur) = (microseconds(bar.start), microseconds(bar.end - bar.start));
+        let ts = microseconds(bar.start);
+        let dur = microseconds(bar.end - bar.start);
         json!({"ph": "X", "name": label(self.trace, bar.item), "cat": category, "ts": ts, "dur": dur, "args": args})
     }
 

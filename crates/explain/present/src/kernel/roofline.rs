@@ -46,7 +46,9 @@ pub fn sentence(roofline: &Roofline) -> String {
 
 pub fn chart(roofline: &Roofline) -> Chart {
     let power = |value: f32| f64::from(value).max(1e-9).log10();
-    let (peak, slope, rate) = (power(roofline.peak_rate), power(roofline.peak_speed), power(roofline.rate));
+    let peak = power(roofline.peak_rate);
+    let slope = power(roofline.peak_speed);
+    let rate = power(roofline.rate);
     let ridge = peak - slope;
     // A kernel that moves nothing stands at the right edge.
     let intensity =
@@ -61,7 +63,8 @@ pub fn chart(roofline: &Roofline) -> Chart {
             (axis[0] as i32..=axis[1].floor() as i32).step_by(if axis[1] - axis[0] > 5.5 { 2 } else { 1 });
         powers.map(|power| (along(axis, power.into()), power_of_ten(power))).collect()
     };
-    let (start, [rate_unit, operation]) = (across[0].max(up[0] - slope), units(roofline.operation));
+    let start = across[0].max(up[0] - slope);
+    let [rate_unit, operation] = units(roofline.operation);
     Chart {
         roof: [place(start, start + slope), place(ridge, peak), place(across[1], peak)],
         kernel: place(intensity, rate),

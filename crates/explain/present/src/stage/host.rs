@@ -81,7 +81,8 @@ fn blocked_call(stage: &Stage, moment: Moment) -> Option<usize> {
 fn calls(stage: &Stage, drawing: &mut Drawing, shot: Shot, lines: Rect, blocked: Option<usize>) {
     let palette = drawing.palette;
     let pitch = stage.layout.host.pitch;
-    let (before, after) = (lines_in_sight(stage, shot.from), lines_in_sight(stage, shot.to));
+    let before = lines_in_sight(stage, shot.from);
+    let after = lines_in_sight(stage, shot.to);
     let first = mix(before.start as f64, after.start as f64, shot.part);
     let latest = mix(shot.from.calls as f64, shot.to.calls as f64, shot.part) - 1.0;
     let hue =

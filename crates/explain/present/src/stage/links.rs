@@ -58,7 +58,8 @@ fn host_link(drawing: &mut Drawing, pipe: Rect, direction: Direction, flows: &[F
     let palette = drawing.palette;
     drawing.rect(pipe, 0.0, Paint::fill(palette.line));
     let middle = pipe.centre().1;
-    let (host, gpu) = ((pipe.x, middle), (pipe.right(), middle));
+    let host = (pipe.x, middle);
+    let gpu = (pipe.right(), middle);
     let (from, to, name) = match direction {
         Direction::Upload => (host, gpu, "PCIe, to the GPU"),
         _ => (gpu, host, "PCIe, to the host"),
@@ -120,7 +121,8 @@ fn peer_link(stage: &Stage, drawing: &mut Drawing, column: Rect, flows: &[Flow])
 /// Arrowheads along a pipe, which move on as the copy does.
 fn packets(drawing: &mut Drawing, pipe: Rect, from: Point, to: Point, flow: &Flow) {
     let length = (to.0 - from.0).hypot(to.1 - from.1).max(PACKET_PITCH);
-    let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
+    let dx = (to.0 - from.0) / length;
+    let dy = (to.1 - from.1) / length;
     let half = 0.32 * pipe.width.min(pipe.height);
     let outline = [(-0.5, -half), (0.1, -half), (0.55, 0.0), (0.1, half), (-0.5, half), (-0.05, 0.0)];
     drawing.faded(flow.strength, |drawing| {
@@ -128,7 +130,8 @@ fn packets(drawing: &mut Drawing, pipe: Rect, from: Point, to: Point, flow: &Flo
         let offset = (flow.progress * TRAIN + PACKET_PITCH / 2.0) % PACKET_PITCH;
         for index in 0..((length - offset) / PACKET_PITCH).ceil() as usize {
             let part = (offset + index as f64 * PACKET_PITCH) / length;
-            let (x, y) = (mix(from.0, to.0, part), mix(from.1, to.1, part));
+            let x = mix(from.0, to.0, part);
+            let y = mix(from.1, to.1, part);
             let points =
                 outline.map(|(along, across)| (x + along * dx - across * dy, y + along * dy + across * dx));
             drawing.polygon(&points, Paint::fill(flow.hue.edge));

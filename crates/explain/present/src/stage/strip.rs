@@ -19,7 +19,8 @@ const TICK_SPACING: f64 = 6.0;
 const MOST_ROWS: usize = 8;
 
 fn x(stage: &Stage, time: f64) -> f64 {
-    let (window, plot) = (stage.cast.window, stage.layout.plot);
+    let window = stage.cast.window;
+    let plot = stage.layout.plot;
     plot.x + ((time - window.from) / window.length()).clamp(0.0, 1.0) * plot.width
 }
 
@@ -32,12 +33,14 @@ pub fn bar_rect(stage: &Stage, id: OperationId, until: f64) -> Option<Rect> {
     let lane = stage.layout.lanes[index];
     let row = lane.row((place.row as usize).min(rows - 1), rows, 0.0);
     let bar = cast.timeline.bar(place)?;
-    let (left, right) = (x(stage, bar.start as f64), x(stage, until.min(bar.end as f64)));
+    let left = x(stage, bar.start as f64);
+    let right = x(stage, until.min(bar.end as f64));
     Some(Rect { x: left, width: (right - left).max(THINNEST_BAR), ..row })
 }
 
 pub fn draw(stage: &Stage, drawing: &mut Drawing, shot: Shot, lit: Option<OperationId>) {
-    let (cast, plot) = (&stage.cast, stage.layout.plot);
+    let cast = &stage.cast;
+    let plot = stage.layout.plot;
     if cast.lanes.is_empty() {
         return;
     }

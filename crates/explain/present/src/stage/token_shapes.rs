@@ -113,7 +113,8 @@ fn tether(stage: &Stage, drawing: &mut Drawing, gate: &Token, tokens: &[Token]) 
     let OperationKind::Wait { record: Some(id), .. } = stage.operation(gate.operation).kind else { return };
     let is_record = |token: &&Token| token.operation == id && gate.place != Place::Line;
     let Some(record) = tokens.iter().find(is_record) else { return };
-    let (from, to) = (record.rect.centre(), gate.rect.centre());
+    let from = record.rect.centre();
+    let to = gate.rect.centre();
     let middle = from.1.midpoint(to.1);
     let paint = Paint::line(stage.hue(drawing.palette, id).edge, 0.14).dashed();
     drawing.faded(record.opacity, |it| it.curve(from, [(from.0, middle), (to.0, middle), to], paint));

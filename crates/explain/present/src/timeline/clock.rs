@@ -50,7 +50,8 @@ impl Clock {
         let power = 10f64.powi(least.log10().floor() as i32);
         let step = [1.0, 2.0, 5.0].map(|n| n * power).into_iter().find(|&step| step >= least);
         let step = step.unwrap_or(10.0 * power);
-        let (from, to) = (window.from - self.origin as f64, window.to - self.origin as f64);
+        let from = window.from - self.origin as f64;
+        let to = window.to - self.origin as f64;
         let (scale, unit) = if self.ideal_units { (UNIT as f64, "") } else { scale_for(from.abs().max(to)) };
         let places = (scale / step).log10().ceil().max(0.0) as usize;
         ((from / step).ceil() as i64..=(to / step).floor() as i64)

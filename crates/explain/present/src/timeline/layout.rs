@@ -95,8 +95,8 @@ impl Layout {
         lanes.extend(gpu_lanes(trace, grouping, kept));
         lanes.extend((0..trace.gpus).filter_map(|device| memory_lane(trace, device)));
 
-        let (mut operations, mut host_spans) =
-            (vec![None; trace.operations.len()], vec![None; trace.host.len()]);
+        let mut operations = vec![None; trace.operations.len()];
+        let mut host_spans = vec![None; trace.host.len()];
         for (lane, rows) in (0..).zip(lanes.iter().map(|lane| &lane.rows)) {
             for (row, bars) in (0..).zip(rows) {
                 for (index, bar) in (0..).zip(&bars.0) {

@@ -39,7 +39,8 @@ fn rival<'a>(trace: &'a Trace, copy: &Operation) -> Option<&'a Operation> {
 
 /// Why a copy took longer than it would alone, if that was for sharing its link.
 pub fn why_slower(trace: &Trace, copy: &Operation) -> Option<String> {
-    let (rival, alone) = (rival(trace, copy)?, Clock::new(trace).length(copy.alone));
+    let rival = rival(trace, copy)?;
+    let alone = Clock::new(trace).length(copy.alone);
     Some(format!(
         "Alone it would take {alone}. It shares the link with {}, which goes the other way.",
         rival.label

@@ -51,7 +51,8 @@ impl Summary {
 pub(crate) fn busy_time(spans: impl Iterator<Item = (Time, Time)>) -> Time {
     let mut spans: Vec<_> = spans.collect();
     spans.sort_unstable();
-    let (mut busy, mut reached) = (0, 0);
+    let mut busy = 0;
+    let mut reached = 0;
     for (start, end) in spans {
         busy += end.saturating_sub(start.max(reached));
         reached = end.max(reached);

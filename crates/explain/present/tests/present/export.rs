@@ -75,7 +75,8 @@ fn bars_in_the_picture_are_to_scale_and_names_stay_text() {
             tip.unwrap().parent().unwrap().attribute(attribute).unwrap().parse::<f64>().unwrap()
         })
     };
-    let (upload, kernel) = (bar("Upload a"), bar("</text><script>"));
+    let upload = bar("Upload a");
+    let kernel = bar("</text><script>");
     assert!((upload[0] + upload[1] / 2.0 - kernel[0]).abs() < 0.2 && upload[1] == kernel[1]);
 }
 

@@ -22,7 +22,8 @@ fn texts(svg: &str) -> Vec<String> {
 }
 
 fn overlap(a: Rect, b: Rect) -> bool {
-    let (a, b) = (a.inset(0.01, 0.01), b.inset(0.01, 0.01));
+    let a = a.inset(0.01, 0.01);
+    let b = b.inset(0.01, 0.01);
     a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
 }
 
@@ -74,7 +75,8 @@ fn tokens_move_without_a_jump_and_retrace_their_way_back() {
     const LONGEST_MOVE: f64 = 4.0;
     let (stage, steps) = staged(Arc::new(two_streams("c1060")), &Settings::default(), SIZES[0]);
     for pair in steps.list.windows(2) {
-        let (from, to) = (pair[0].moment, pair[1].moment);
+        let from = pair[0].moment;
+        let to = pair[1].moment;
         let mut before = stage.tokens(Shot::still(from));
         for frame in 1..=FRAMES {
             let tokens = stage.tokens(stage.shot(from, to, frame as f64 / FRAMES as f64));

@@ -116,7 +116,8 @@ fn memory_in_use_counts_device_buffers_while_they_live() {
 
 #[test]
 fn times_read_naturally() {
-    let (real, ideal) = (Clock { origin: 1000, ideal_units: false }, Clock { origin: 0, ideal_units: true });
+    let real = Clock { origin: 1000, ideal_units: false };
+    let ideal = Clock { origin: 0, ideal_units: true };
     assert_eq!(
         [0, 950, 5_312_000, 120_400].map(|time| real.length(time)),
         ["0 ns", "950 ns", "5.31 ms", "120 µs"]

@@ -25,7 +25,8 @@ pub fn work(trace: &mut Trace, stream: StreamId, engine: EngineKind, start: Time
     let id = mark(trace, stream, OperationKind::Memset { bytes: 1 << 20 }, end);
     let operation = &mut trace.operations[id as usize];
     operation.engine = Some(Engine { device: 0, kind: engine });
-    (operation.started, operation.alone) = (Some(start), end - start);
+    operation.started = Some(start);
+    operation.alone = end - start;
     id
 }
 

@@ -15,7 +15,8 @@ pub fn proposals(subject: &Subject, race: &KernelRace) -> Proposals {
     let (Some(&one), Some(&other)) = (one.first(), other.last()) else { return Vec::new() };
     let mut proposals = Vec::new();
     if race.accesses[0].block == race.accesses[1].block {
-        let (ones, others) = (with_callers(one), with_callers(other));
+        let ones = with_callers(one);
+        let others = with_callers(other);
         let pairs = ones.iter().flat_map(|&one| others.iter().map(move |&other| (one, other)));
         for (one, other) in pairs.filter(|(one, other)| one.body() == other.body()) {
             let (first, second) = if other.precedes(one) { (other, one) } else { (one, other) };
@@ -73,7 +74,8 @@ fn is_barrier(statement: Node) -> bool {
 
 fn between(subject: &Subject, first: Node, second: Node) -> Option<Proposal> {
     let block = first.common_block(second)?;
-    let (earlier, later) = (first.within(block)?, second.within(block)?);
+    let earlier = first.within(block)?;
+    let later = second.within(block)?;
     let mut patch = subject.patch();
     let has_one = earlier.following().take_while(|&it| it != later).any(is_barrier);
     (earlier != later && !has_one && is_reached_by_all(later)).then(|| patch.before(later, BARRIER))?;

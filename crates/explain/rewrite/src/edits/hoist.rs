@@ -48,7 +48,8 @@ pub fn proposals<'a>(subject: &Subject<'a>, advice: &Advice) -> Proposals {
 
 /// Outside of loops: a free goes after the work, and anything else before it.
 fn move_aside(subject: &Subject, sites: &[&Site]) -> Option<Proposal> {
-    let (mut patch, mut frees) = (subject.patch(), false);
+    let mut patch = subject.patch();
+    let mut frees = false;
     for site in sites.iter().filter(|site| loops::innermost(site).is_none()) {
         let statement = site.call().statement()?;
         let siblings: Vec<Node> = statement.parent()?.children().collect();
@@ -85,19 +86,22 @@ fn move_aside(subject: &Subject, sites: &[&Site]) -> Option<Proposal> {
 impl<'a> Lifetime<'a> {
     /// `call` is either end.
     fn of(call: Node<'a>) -> Option<Self> {
-        let (block, variable) = (call.statement()?.parent()?, call.argument(0)?.root().variable()?);
+        let block = call.statement()?.parent()?;
+        let variable = call.argument(0)?.root().variable()?;
         let end = |verb: Verb| {
             verb.calls_in(block)
                 .find(|it| it.argument(0).and_then(|it| it.root().variable()) == Some(variable))
         };
-        let (allocation, free) = (end(Verb::Allocate)?, end(Verb::Free)?);
+        let allocation = end(Verb::Allocate)?;
+        let free = end(Verb::Free)?;
         Some(Self { allocation, free, pointer: free.argument(0)?.bare() })
     }
 
     /// Its loop, with the statements of the allocation and the free.
     fn in_loop(&self) -> Option<(Node<'a>, Node<'a>, Node<'a>)> {
-        let (round, allocation, free) =
-            (self.allocation.loops().next()?, self.allocation.statement()?, self.free.statement()?);
+        let round = self.allocation.loops().next()?;
+        let allocation = self.allocation.statement()?;
+        let free = self.free.statement()?;
         [allocation, free]
             .iter()
             .all(|it| loops::statements(round).contains(it))
@@ -133,7 +137,8 @@ impl<'a> Lifetime<'a> {
             (loops::Counting::of(round)?, loops::header(round)?);
         let is_constant =
             bound.descendants().filter_map(Node::variable).all(|id| round.syntax.variable(id).is_constant);
-        let (name, size) = (self.pointer.text(), self.allocation.argument(1)?);
+        let name = self.pointer.text();
+        let size = self.allocation.argument(1)?;
         let declaration = round.syntax.declarator(self.pointer.variable()?)?.statement()?;
         let element = declaration.text().split_once('*').filter(|_| is_constant)?.0.trim_end();
         let table = patch.fresh_name(&style::compound(round, name, "buffers"));

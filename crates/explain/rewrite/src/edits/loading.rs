@@ -67,7 +67,8 @@ fn setter_of<'a>(subject: &Subject<'a>, name: &str) -> Option<Node<'a>> {
 }
 
 fn set_variable(subject: &Subject, name: &str, value: &str, label: &str) -> Option<Proposal> {
-    let (syntax, mut patch) = (subject.syntax, subject.patch());
+    let syntax = subject.syntax;
+    let mut patch = subject.patch();
     if let Some(call) = setter_of(subject, name) {
         patch.replace(call.argument(1)?, format!("\"{value}\""))?;
     } else {

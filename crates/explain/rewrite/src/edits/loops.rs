@@ -15,7 +15,8 @@ pub struct Counting<'a> {
 impl<'a> Counting<'a> {
     pub fn of(round: Node<'a>) -> Option<Self> {
         let [start, test, step, _] = round.children().collect::<Vec<_>>()[..] else { return None };
-        let (counter, bound) = (test.child(0)?, test.child(1)?);
+        let counter = test.child(0)?;
+        let bound = test.child(1)?;
         let counts = start.children().last()?.text() == "0"
             && start.mentions(counter.variable()?)
             && test.form() == Form::Binary("<")
@@ -82,7 +83,8 @@ pub fn wait_after(patch: &mut Patch, round: Node) {
 
 /// Ends a `for` loop before each of these statements, and begins it again there.
 pub fn split(patch: &mut Patch, round: Node, cuts: &[Node]) -> Option<()> {
-    let (block, all) = (round.children().last()?, statements(round));
+    let block = round.children().last()?;
+    let all = statements(round);
     let has_jump = block.descendants().any(|it| it.form() == Form::Jump && it.loops().next() == Some(round));
     if cuts.is_empty()
         || has_jump
@@ -91,7 +93,8 @@ pub fn split(patch: &mut Patch, round: Node, cuts: &[Node]) -> Option<()> {
     {
         return None;
     }
-    let (indent, step) = (style::indent(round), style::indent_step(cuts[0]));
+    let indent = style::indent(round);
+    let step = style::indent_step(cuts[0]);
     let opening = style::outdented(round.file_text().get(round.bytes().start..=block.bytes().start)?, indent);
     let mut start = 0;
     for part in all.chunk_by(|_, next| !cuts.contains(next)) {

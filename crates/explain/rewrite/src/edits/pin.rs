@@ -19,7 +19,9 @@ pub fn proposals(subject: &Subject, copies: impl Iterator<Item = OperationId>) -
 
 /// Pins what it can of these copies' pageable memory, and gives the names of that.
 pub fn pin<'a>(subject: &Subject<'a>, patch: &mut Patch<'a>, copies: &[OperationId]) -> Vec<String> {
-    let (mut names, mut heap, mut objects) = (Vec::new(), Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut heap = Vec::new();
+    let mut objects = Vec::new();
     let mut buffers = Vec::new();
     for &id in copies {
         let Some((site, pointer)) = subject.site(id).zip(host_pointer(subject, id)) else { continue };
@@ -110,7 +112,8 @@ fn frees_any<'a>(call: Node<'a>, heap: &[Node<'a>]) -> Option<(Node<'a>, Vec<Nod
 
 fn allocate_pinned<'a>(patch: &mut Patch<'a>, call: Node<'a>) -> Option<()> {
     let HeapCall { bytes, is_zeroed, element } = api::heap_call(call)?;
-    let (value, owner) = (call.dressed(), call.dressed().parent()?);
+    let value = call.dressed();
+    let owner = call.dressed().parent()?;
     let allocation = |pointer: &str| format!("cudaMallocHost({}, {bytes})", style::address_of(call, pointer));
     if is_zeroed {
         patch.include(call.file(), &["string.h", "cstring"]);
@@ -122,7 +125,8 @@ fn allocate_pinned<'a>(patch: &mut Patch<'a>, call: Node<'a>) -> Option<()> {
     };
     let name = owner.variable().map(|id| call.syntax.variable(id).name.as_str());
     if let (Form::MemberInitializer(_), Some(name)) = (owner.form(), name) {
-        let (code, block) = (code(patch, name), owner.body()?.children().last()?);
+        let code = code(patch, name);
+        let block = owner.body()?.children().last()?;
         match block.child(0) {
             Some(first) => patch.before(first, &code),
             None => patch.replace(block, format!("{{ {} }}", code.replace('\n', " ")))?,

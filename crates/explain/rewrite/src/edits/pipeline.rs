@@ -66,7 +66,8 @@ fn stream_for_each_turn(
     let stage = if idle.is_some() { Stage::ForgottenStream } else { Stage::Streams };
     let stream = idle.or_else(|| {
         let loops::Counting { counter, bound } = loops::Counting::of(round)?;
-        let (streams, index) = (plan.patch.fresh_name("streams"), plan.patch.fresh_name("s"));
+        let streams = plan.patch.fresh_name("streams");
+        let index = plan.patch.fresh_name("s");
         let each = |call: String| format!("for (int {index} = 0; {index} < {CHUNKS}; {index}++) {call}");
         let creation = each(plan.patch.call(round, &format!("cudaStreamCreate(&{streams}[{index}])")));
         let destruction = each(plan.patch.call(round, &format!("cudaStreamDestroy({streams}[{index}])")));

@@ -23,7 +23,8 @@ pub fn from_other_file(pointer: Node) -> Option<(VariableId, String)> {
 
 /// Expressions for the address and the size of an object's elements.
 pub fn extent(place: Node, id: VariableId) -> Option<(String, String)> {
-    let (name, ty) = (&place.syntax.variable(id).name, &place.syntax.variable(id).ty);
+    let name = &place.syntax.variable(id).name;
+    let ty = &place.syntax.variable(id).ty;
     let times_element = |count: &str| format!("{count} * sizeof({name}[0])");
     let Type::Class { name: class, .. } = ty else {
         return matches!(ty, Type::Array(..)).then(|| (name.clone(), format!("sizeof({name})")));
@@ -68,18 +69,18 @@ pub fn register<'a>(
     let registration = format!("cudaHostRegister({address}, {bytes}, cudaHostRegisterDefault)");
     let release = format!("cudaHostUnregister({address})");
     if let Home::Class(class) = &syntax.variable(id).home {
-        let (made, destroyed) = (
-            block_of(syntax, class, |it| it.is_constructor)?,
-            block_of(syntax, class, |it| it.is_destructor)?,
-        );
-        let (registration, release) = (patch.call(made, &registration), patch.call(destroyed, &release));
+        let made = block_of(syntax, class, |it| it.is_constructor)?;
+        let destroyed = block_of(syntax, class, |it| it.is_destructor)?;
+        let registration = patch.call(made, &registration);
+        let release = patch.call(destroyed, &release);
         patch.at_end_of(made, &registration)?;
         return patch.at_end_of(destroyed, &release);
     }
     let declaration = syntax.declarator(id).and_then(Node::statement);
     let block = declaration.map_or_else(|| site.outermost().statements().last(), Node::parent)?;
     let first_use = site.0.iter().find_map(|call| call.within(block))?;
-    let (registration, release) = (patch.call(first_use, &registration), patch.call(first_use, &release));
+    let registration = patch.call(first_use, &registration);
+    let release = patch.call(first_use, &release);
     // The last statement that may move the elements, or give an empty vector some.
     let moves = |statement: &Node| {
         statement.descendants().any(|it| match api::built_in(it) {
@@ -106,11 +107,13 @@ pub fn register<'a>(
 
 /// For a loop whose turns each copy a buffer of their own, such as a row of a table or a member of an element.
 pub fn register_each<'a>(patch: &mut Patch<'a>, copy: Node<'a>, pointer: Node<'a>) -> Option<()> {
-    let (round, bytes) = (copy.loops().next()?, copy.argument(2)?);
+    let round = copy.loops().next()?;
+    let bytes = copy.argument(2)?;
     let header = loops::header(round).filter(|header| header.starts_with("for") && pointer.is_verbatim())?;
     let earlier: Vec<Node> = loops::statements(round).into_iter().filter(|it| it.precedes(copy)).collect();
     let mut each = |call: String, users: &[Node]| {
-        let (call, needed) = (patch.call(round, &call), loops::needed_declarations(&earlier, users));
+        let call = patch.call(round, &call);
+        let needed = loops::needed_declarations(&earlier, users);
         loops::repeated(header, &needed, &call)
     };
     let registration =

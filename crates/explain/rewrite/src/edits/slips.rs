@@ -33,7 +33,8 @@ fn forgotten_stream(subject: &Subject) -> Option<Proposal> {
 /// A wait for the whole device, in a loop that gives each turn another stream.
 fn wait_in_each_turn(subject: &Subject) -> Option<Proposal> {
     let changes_stream = |&first: &OperationId| {
-        let (stack, stream) = (subject.operation(first).stack, subject.operation(first).stream);
+        let stack = subject.operation(first).stack;
+        let stream = subject.operation(first).stream;
         subject.work().map(|id| subject.operation(id)).any(|it| it.stack == stack && it.stream != stream)
     };
     let firsts = subject.one_for_each_site(subject.work()).into_iter().filter(changes_stream);

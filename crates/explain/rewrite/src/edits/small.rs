@@ -38,11 +38,14 @@ pub fn record_in_working_stream(subject: &Subject, advice: &Advice) -> Option<Pr
 
 /// The record goes before the wait, or the wait after the record if that marks later work.
 pub fn record_first(subject: &Subject, advice: &Advice) -> Option<Proposal> {
-    let (wait, record) = (operations(&advice.culprits).next()?, operations(&advice.victims).next()?);
+    let wait = operations(&advice.culprits).next()?;
+    let record = operations(&advice.victims).next()?;
     let marks_later_work =
         subject.operation(record).after.iter().any(|it| it.reason == Promise::StreamOrder && it.on > wait);
     let (wait, record) = subject.site(wait)?.meeting(subject.site(record)?)?;
-    let (wait, record, mut patch) = (wait.statement()?, record.statement()?, subject.patch());
+    let wait = wait.statement()?;
+    let record = record.statement()?;
+    let mut patch = subject.patch();
     if marks_later_work {
         patch.remove(wait);
         patch.after(record, &lifted(wait));

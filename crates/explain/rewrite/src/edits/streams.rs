@@ -87,7 +87,8 @@ pub fn neighbours(subject: &Subject, id: OperationId) -> Vec<OperationId> {
 
 pub fn give_streams(subject: &Subject, work: &[OperationId], choice: Choice) -> Option<Proposal> {
     let mut plan = Plan::new(subject);
-    let (mut names, mut streams) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut streams = Vec::new();
     for &id in work {
         let site = subject.site(id)?;
         let first = choosing_level(site);
@@ -116,7 +117,8 @@ pub fn give_streams(subject: &Subject, work: &[OperationId], choice: Choice) -> 
         .filter(|it| api::is_blocking(it.call()));
     waited.filter_map(loops::innermost).for_each(|round| loops::wait_after(&mut patch, round));
     let pinned = pin::pin(subject, &mut patch, work);
-    let (names, streams) = (style::listed(&names, "calls"), style::listed(&streams, "streams"));
+    let names = style::listed(&names, "calls");
+    let streams = style::listed(&streams, "streams");
     let pinned = if pinned.is_empty() {
         String::new()
     } else {
@@ -218,7 +220,8 @@ impl<'a> Plan<'a> {
 
 /// A stream that the function makes and gives nothing to do: one of an array for each turn of a loop.
 pub fn idle_stream(call: Node) -> Option<String> {
-    let (syntax, body) = (call.syntax, call.body()?);
+    let syntax = call.syntax;
+    let body = call.body()?;
     let is_housekeeping = |node: Node| {
         let outer = node.ancestors().find(|it| matches!(it.form(), Form::Call(_) | Form::Launch { .. }));
         matches!(outer.and_then(Verb::of), Some(Verb::CreateStream | Verb::DestroyStream | Verb::Synchronize))
@@ -229,8 +232,8 @@ pub fn idle_stream(call: Node) -> Option<String> {
         match &variable.ty {
             Type::Stream if is_idle => Some(variable.name.clone()),
             Type::Array(element, Some(length)) if is_idle && **element == Type::Stream => {
-                let (counting, size) =
-                    (loops::Counting::of(call.loops().next()?)?, syntax.declarator(id)?.child(0));
+                let counting = loops::Counting::of(call.loops().next()?)?;
+                let size = syntax.declarator(id)?.child(0);
                 let size = size.map_or(length.to_string(), Node::operand_text);
                 let wrap = if counting.bound.text() == size { String::new() } else { format!(" % {size}") };
                 Some(format!("{}[{}{wrap}]", variable.name, counting.counter))

@@ -35,7 +35,8 @@ pub fn before_clock(subject: &Subject, advice: &Advice) -> Proposals {
 
 fn between_streams(subject: &Subject, earlier: OperationId, later: OperationId) -> Option<Proposals> {
     let (first, second) = subject.site(earlier)?.meeting(subject.site(later)?)?;
-    let (recorded, waiting) = (first.statement()?, second.statement()?);
+    let recorded = first.statement()?;
+    let waiting = second.statement()?;
     let event = |is_recorded_at_once: bool| {
         let mut patch = subject.patch();
         let producer = subject.stream_at(earlier, if is_recorded_at_once { first } else { second })?;

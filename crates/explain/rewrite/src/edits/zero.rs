@@ -94,7 +94,8 @@ fn at_allocation(subject: &Subject, id: BufferId) -> Option<Proposal> {
 /// A helper's other buffers need no zeros, so its caller sets them where it knows the size.
 fn in_caller<'a>(site: &Site<'a>) -> Option<(Node<'a>, String, &'a str)> {
     let &(_, bytes) = site.trace_out(0, site.call().argument(1)?).get(1)?;
-    let (call, owner) = (site.0[1], site.0[1].dressed().parent()?);
+    let call = site.0[1];
+    let owner = site.0[1].dressed().parent()?;
     let pointer = match owner.form() {
         Form::Declarator(id) => call.syntax.variable(id).name.clone(),
         Form::Assignment("=") => owner.child(0)?.text().into(),
@@ -122,13 +123,17 @@ fn on_heap(subject: &Subject, finding: &Finding) -> Option<Proposal> {
 }
 
 fn shared(subject: &Subject, sum: Node) -> Option<Proposal> {
-    let (id, syntax) = (sum.variable()?, subject.syntax);
-    let (variable, declarator) = (syntax.variable(id), syntax.declarator(id)?);
-    let (name, mut patch) = (&variable.name, subject.patch());
+    let id = sum.variable()?;
+    let syntax = subject.syntax;
+    let variable = syntax.variable(id);
+    let declarator = syntax.declarator(id)?;
+    let name = &variable.name;
+    let mut patch = subject.patch();
     let zeroing = match &variable.ty {
         Type::Scalar { .. } if variable.is_shared => format!("if (threadIdx.x == 0) {name} = 0;"),
         Type::Array(element, Some(_)) if variable.is_shared && element.element().is_none() => {
-            let (at, count) = (patch.fresh_name("slot"), declarator.child(0)?.text());
+            let at = patch.fresh_name("slot");
+            let count = declarator.child(0)?.text();
             format!("for (int {at} = threadIdx.x; {at} < {count}; {at} += blockDim.x) {name}[{at}] = 0;")
         }
         _ => return None,

@@ -38,7 +38,8 @@ struct Access {
 
 impl Access {
     fn may_overlap(&self, other: &Self, is_restricted: bool) -> bool {
-        let (a, b) = (self.origin, other.origin);
+        let a = self.origin;
+        let b = other.origin;
         if self.address.node == other.address.node {
             let distance = other.address.offset.wrapping_sub(self.address.offset);
             return a.place == b.place && distance < self.size && distance > -other.size;
@@ -93,7 +94,8 @@ impl Schedule<'_> {
         let address = Value { offset: address.offset.wrapping_add(addressing.offset as i64), ..address };
         let access = Access { origin, address, size: addressing.size.into() };
         let mut start = start.later(self.predicate.unwrap_or_default());
-        let (loads, stores) = (!matches!(op.kind, Kind::Store(_)), !matches!(op.kind, Kind::Load(_)));
+        let loads = !matches!(op.kind, Kind::Store(_));
+        let stores = !matches!(op.kind, Kind::Load(_));
         if stores {
             start = start.later(self.operand(stored));
         }
@@ -145,7 +147,8 @@ impl Schedule<'_> {
         access: Access,
         start: Moment,
     ) -> Moment {
-        let (size, writes) = (u32::from(addressing.size), !matches!(op.kind, Kind::Load(_)));
+        let size = u32::from(addressing.size);
+        let writes = !matches!(op.kind, Kind::Load(_));
         // In global memory, only a vector type is known to be aligned.
         let width = match access.origin.place {
             _ if addressing.volatile => size,

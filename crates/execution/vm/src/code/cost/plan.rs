@@ -91,7 +91,8 @@ impl Plan {
     pub(super) fn new(facts: &Facts, regions: &[Region]) -> Self {
         let mut plan = Self::default();
         for (at, segment) in facts.draft.segments.iter().enumerate() {
-            let (first, mut flops) = (plan.sites.len(), [0.0; 2]);
+            let first = plan.sites.len();
+            let mut flops = [0.0; 2];
             for (index, op) in segment.ops.iter().enumerate() {
                 plan.add_sites(facts, op, [at, index]);
                 if let (Kind::Pure(pure), is_native) = (op.kind, facts.native(op.location).is_some())
@@ -166,7 +167,8 @@ impl Plan {
     }
 
     fn add_region(&mut self, facts: &Facts, region: &Region) {
-        let (head, last) = (*region.segments.start(), *region.segments.end());
+        let head = *region.segments.start();
+        let last = *region.segments.end();
         let mut schedule = Schedule::new(facts, region.repeated);
         run(&mut schedule, region, last);
         let Some(Repeated { body, copies, is_fixed, .. }) = region.repeated else {
@@ -250,7 +252,8 @@ fn run(schedule: &mut Schedule, region: &Region, last: usize) {
 }
 
 fn end_with_exit(schedule: &mut Schedule, at: usize) {
-    let (facts, exit) = (schedule.facts, &schedule.facts.draft.segments[at].exit);
+    let facts = schedule.facts;
+    let exit = &schedule.facts.draft.segments[at].exit;
     let parting = f64::from(facts.registers[exit.selector()].varies);
     let price = match exit {
         Exit::Jump(target) if *target <= at + 1 => return,

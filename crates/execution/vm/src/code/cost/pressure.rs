@@ -59,7 +59,8 @@ fn in_arrays(facts: &Facts, plan: &Plan, function: &Function) -> u32 {
 fn most_live(facts: &Facts, loops: &[Loop]) -> u32 {
     let draft = facts.draft;
     let mut lives: Vec<Option<[usize; 2]>> = vec![None; draft.types.len()];
-    let (mut step, mut starts) = (0, Vec::new());
+    let mut step = 0;
+    let mut starts = Vec::new();
     let mut mention = |register: Register, step| lives[register].get_or_insert([step; 2])[1] = step;
     for segment in &draft.segments {
         starts.push(step);
@@ -86,7 +87,8 @@ fn most_live(facts: &Facts, loops: &[Loop]) -> u32 {
     for (register, life) in lives.into_iter().enumerate().filter(|&(it, _)| facts.registers[it].varies) {
         let Some([first, mut last]) = life else { continue };
         for each in loops {
-            let (head, end) = (starts[*each.segments.start()], starts[each.segments.end() + 1]);
+            let head = starts[*each.segments.start()];
+            let end = starts[each.segments.end() + 1];
             if first < head && (head..end).contains(&last) {
                 last = end;
             }

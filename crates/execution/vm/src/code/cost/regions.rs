@@ -54,7 +54,8 @@ pub(super) fn cut<'a>(facts: &'a Facts<'a>, loops: &'a [Loop]) -> Vec<Region<'a>
         }
     }
     let cutter = Cutter { facts, segments, entries };
-    let (mut regions, mut at) = (Vec::new(), 0);
+    let mut regions = Vec::new();
+    let mut at = 0;
     while at < segments.len() {
         let innermost = segments[at].heads.map(|index| &loops[index]).filter(|each| each.innermost);
         let region =
@@ -111,7 +112,9 @@ impl<'a> Cutter<'a> {
 
     /// Where the lanes that part at `at` are together again, if the way there is short and straight.
     fn join(&self, at: usize) -> Option<usize> {
-        let (mut join, mut size, mut next) = (at + 1, 0.0, at);
+        let mut join = at + 1;
+        let mut size = 0.0;
+        let mut next = at;
         while next < join {
             let [near, far] = self.targets(next)?;
             join = join.max(far);
@@ -142,7 +145,8 @@ impl<'a> Cutter<'a> {
 
     /// The tests at the top of the loop `within` are passed through.
     fn grow(&self, first: usize, within: Option<(&Loop, usize)>) -> Region<'a> {
-        let (mut last, mut predicated) = (first, vec![false]);
+        let mut last = first;
+        let mut predicated = vec![false];
         while within.is_none_or(|(each, _)| last < *each.segments.end()) {
             let next = match self.join(last) {
                 _ if within.is_some_and(|(_, body)| last < body) => last + 1,
@@ -157,7 +161,8 @@ impl<'a> Cutter<'a> {
     }
 
     fn whole_loop(&self, each: &'a Loop) -> Option<Region<'a>> {
-        let (head, last) = (*each.segments.start(), *each.segments.end());
+        let head = *each.segments.start();
+        let last = *each.segments.end();
         let is_top_test = |at: usize| {
             let goes_on = self.targets(at).is_some_and(|[near, far]| near == at + 1 && far > last);
             goes_on && self.is_entered_from(at + 1, at) && (at == head || self.continues_test(at - 1))

@@ -161,8 +161,8 @@ impl<'a> Schedule<'a> {
         let is_variable =
             self.facts.registers[op.result].writes > 1 && self.facts.native(op.location).is_none();
         if let Some(predicate) = self.predicate.filter(|_| is_variable) {
-            let (before, is_free) =
-                (self.value(op.result), op.kind == Kind::Pure(Pure::Move) || value.offset != 0);
+            let before = self.value(op.result);
+            let is_free = op.kind == Kind::Pure(Pure::Move) || value.offset != 0;
             let start = predicate.later(self.ready(before));
             let end = self.pay(Price::new(f64::from(is_free), STEP), start).later(self.ready(value));
             value = self.fresh(end);
@@ -184,7 +184,8 @@ impl<'a> Schedule<'a> {
         match pure {
             Pure::Binary(_, ty) if ty.is_float() => ([a, b, c], 0),
             Pure::Binary(BinaryOp::Add, _) => {
-                let (a_first, offset) = (a.node >= b.node, a.offset.wrapping_add(b.offset));
+                let a_first = a.node >= b.node;
+                let offset = a.offset.wrapping_add(b.offset);
                 (if a_first { [bare(a), bare(b), c] } else { [bare(b), bare(a), c] }, offset)
             }
             Pure::Binary(BinaryOp::Subtract, _) => ([bare(a), bare(b), c], a.offset.wrapping_sub(b.offset)),
@@ -202,7 +203,8 @@ impl<'a> Schedule<'a> {
     }
 
     fn compute(&mut self, op: &Op, pure: Pure, inputs: [Value; 3]) -> Value {
-        let (native, fact) = (self.facts.native(op.location), self.facts.registers[op.result]);
+        let native = self.facts.native(op.location);
+        let fact = self.facts.registers[op.result];
         if let Some((native, _)) = native {
             let price = price::of_native(native, self.facts.draft.types[op.result]);
             return self.plain(if fact.escapes { price } else { Price::default() }, inputs);
@@ -243,7 +245,8 @@ impl<'a> Schedule<'a> {
             divisor if is_division && !self.divisors.insert(divisor) => Operand::Familiar,
             _ => Operand::Unknown,
         };
-        let (mut start, mut fused) = (self.floor, 0);
+        let mut start = self.floor;
+        let mut fused = 0;
         let rotates = self.is_rotation(pure, inputs);
         for input in inputs {
             let absorbs = |&(first, operands, _): &(Pure, [Value; 3], Price)| {

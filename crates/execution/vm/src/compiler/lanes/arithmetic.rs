@@ -42,7 +42,9 @@ impl Stage<'_, '_, '_> {
             VectorForm::Shift(_) => vec![self.numbers(inputs[0])],
             _ => inputs.iter().map(|&input| self.numbers(input)).collect(),
         };
-        let (size, from, to) = (self.size(id), pure.operand_type().unwrap_or(Type::I32), plan.values[id].ty);
+        let size = self.size(id);
+        let from = pure.operand_type().unwrap_or(Type::I32);
+        let to = plan.values[id].ty;
         let apply = |code: &mut InstructionSink, instruction: Instruction, index: usize| {
             operands.iter().for_each(|vectors| _ = code.local_get(vectors[index]));
             instruction(code);
@@ -79,7 +81,8 @@ impl Stage<'_, '_, '_> {
             }),
             VectorForm::Extreme => self.each(size, |code, index| {
                 // As `fmin` and `fmax`, which pass over a NaN.
-                let (a, b) = (operands[0][index], operands[1][index]);
+                let a = operands[0][index];
+                let b = operands[1][index];
                 let (kept, other) = if matches!(pure, Pure::Math(Math::Min, _)) { (a, b) } else { (b, a) };
                 code.local_get(kept).local_get(other).local_get(a).local_get(b);
                 match size {
@@ -99,7 +102,8 @@ impl Stage<'_, '_, '_> {
                 })
             }
             VectorForm::ByLane(instruction) => self.each(size, |code, index| {
-                let (lanes, operand_lanes) = (16 / size, 16 / from.size() as usize);
+                let lanes = 16 / size;
+                let operand_lanes = 16 / from.size() as usize;
                 code.v128_const(0);
                 for lane in index * lanes..(index + 1) * lanes {
                     for vectors in &operands {
@@ -146,7 +150,8 @@ impl Stage<'_, '_, '_> {
     fn divide(&mut self, id: Id, signed: bool, remainder: bool) -> Vectors {
         let plan = self.segment.plan;
         let [dividend, divisor] = [0, 1].map(|at| plan.values[id].inputs[at]);
-        let (dividends, divisors) = (self.numbers(dividend), self.numbers(divisor));
+        let dividends = self.numbers(dividend);
+        let divisors = self.numbers(divisor);
         let quotients = self.quotients(dividend, divisor, signed);
         let results = self.each(4, |code, index| match remainder {
             true => {
@@ -187,7 +192,8 @@ impl Stage<'_, '_, '_> {
             true => |code| code.f64x2_convert_low_i32x4_s(),
             false => |code| code.f64x2_convert_low_i32x4_u(),
         };
-        let (dividends, divisors) = (self.numbers(dividend), self.numbers(divisor));
+        let dividends = self.numbers(dividend);
+        let divisors = self.numbers(divisor);
         let (operands, operator): (Vectors, Instruction) = if self.segment.plan.shape(divisor).stride()
             == Some(0)
         {
@@ -211,13 +217,15 @@ impl Stage<'_, '_, '_> {
 
     fn report_division(&mut self, id: Id, zeros: &[Local]) {
         let Node::Pure(_, _, op) = self.segment.plan.values[id].node else { return };
-        let (mask, strip) = (self.mask, self.segment.strip());
+        let mask = self.mask;
+        let strip = self.segment.strip();
         self.push_bits(zeros);
         self.code().local_get(mask).i32_and();
         let lanes = self.segment.function.assembler.keep(I32);
         self.code().local_get(lanes);
         self.segment.function.assembler.when();
-        let (site, first) = (self.segment.add_site(Site::new(op)), self.first);
+        let site = self.segment.add_site(Site::new(op));
+        let first = self.first;
         self.segment.begin_request(Request::Evaluate, site);
         let mut code = self.code();
         code.i64_const(0).i64_const(0).local_get(strip.lane);

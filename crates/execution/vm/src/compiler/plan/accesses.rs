@@ -42,7 +42,8 @@ impl Planner<'_> {
         let [mut base, mut index, value] = op.inputs().map(|register| self.read(register));
         let writes = !matches!(op.kind, Kind::Load(_));
         let facts = |id: Id| self.plan.values[id].facts;
-        let (address, stored) = (facts(base).join(facts(index)), facts(value));
+        let address = facts(base).join(facts(index));
+        let stored = facts(value);
         let origin = address.origin;
         self.plan.stores_local_address |= writes && stored.origin == Origin::Local;
 
@@ -70,7 +71,8 @@ impl Planner<'_> {
             self.next_pass();
         }
         if shape != Shape::Uniform {
-            (self.strips_load, self.strips_store) = (true, writes);
+            self.strips_load = true;
+            self.strips_store = writes;
         }
         let access = Access { op: *op, addressing, route: step.map_or(Route::Lanes, Route::Span), origin };
         let facts = Facts { origin: self.loaded_origin(op), ..Facts::of(shape) };
@@ -86,7 +88,8 @@ impl Planner<'_> {
     /// The bytes from each lane's element to the next, if that is a small constant.
     fn step(&self, addressing: Addressing, [base, index]: [Id; 2], origin: Origin) -> Option<usize> {
         let [base, index] = [self.plan.shape(base).stride()?, self.plan.shape(index).stride()?];
-        let (step, size) = (base + index * i64::from(addressing.scale), i64::from(addressing.size));
+        let step = base + index * i64::from(addressing.scale);
+        let size = i64::from(addressing.size);
         if origin == Origin::Local {
             // The lanes' copies of a word lie side by side.
             return ([base, index, size] == [0, 0, 4]).then_some(4);

@@ -28,7 +28,8 @@ impl Planner<'_> {
                 Some(if_false)
             }
             Exit::Switch { value, ref cases, default } if cases.len() <= MOST_CASES => {
-                let (ty, value) = (self.register_type(value), self.read(value));
+                let ty = self.register_type(value);
+                let value = self.read(value);
                 let mut conditions = BTreeMap::new();
                 for &(case, target) in cases {
                     let case = self.constant(ty, case);

@@ -11,7 +11,8 @@ use crate::{Fault, linking};
 impl<I: Interpreter> Service<'_, I> {
     /// The real address of aligned bytes in one page. From now on the site finds that page by itself.
     fn find(&mut self, site: usize, address: u64, bytes: u64) -> Option<usize> {
-        let (place, write) = (self.sites[site].view?, self.sites[site].writes());
+        let place = self.sites[site].view?;
+        let write = self.sites[site].writes();
         let view = *self.state.at::<View>(place);
         if view.size == 0 || window_of(view.start) != window_of(address) {
             self.pass_on_reach(site);
@@ -36,13 +37,19 @@ impl<I: Interpreter> Service<'_, I> {
     }
 
     pub(super) fn locate(&mut self, number: usize, operands: [u64; 2], lanes: u64) -> Result<usize, Fault> {
-        let (lanes, site, last) = (self.lanes(lanes), &mut self.sites[number], self.state.strip() - 1);
-        let (op, step, size, writes) = (site.op, site.step, usize::from(site.addressing.size), site.writes());
+        let lanes = self.lanes(lanes);
+        let site = &mut self.sites[number];
+        let last = self.state.strip() - 1;
+        let op = site.op;
+        let step = site.step;
+        let size = usize::from(site.addressing.size);
+        let writes = site.writes();
         site.copy.resize(last * step + 8, 0);
         // From the first running lane's element to the last one's.
         let ends = [lanes.mask.trailing_zeros(), lanes.mask.ilog2()].map(|lane| lane as usize);
         let [first, end] = ends.map(|lane| site.address(operands, lane));
-        let (skipped, bytes) = (ends[0] * step, (ends[1] - ends[0]) * step + size);
+        let skipped = ends[0] * step;
+        let bytes = (ends[1] - ends[0]) * step + size;
         let is_even = end.wrapping_sub(first) == (bytes - size) as u64;
         let Some(parts) = is_even.then(|| self.find_parts(number, first, bytes)).flatten() else {
             return self.locate_by_lanes(number, operands, lanes);
@@ -63,7 +70,8 @@ impl<I: Interpreter> Service<'_, I> {
     /// Moves bytes between their pages and a place in the site's copy.
     fn transfer(&mut self, site: usize, mut place: usize, parts: [(usize, usize); 2], writes: bool) {
         for (real, bytes) in parts {
-            let (copy, page) = (self.sites[site].copy[place..][..bytes].as_mut_ptr(), linking::pointer(real));
+            let copy = self.sites[site].copy[place..][..bytes].as_mut_ptr();
+            let page = linking::pointer(real);
             let (from, to) = if writes { (copy, page) } else { (page, copy) };
             // SAFETY: `find` has checked that the page holds these bytes, and gave it for writing if the site writes.
             unsafe { std::ptr::copy_nonoverlapping(from, to, bytes) };

@@ -15,11 +15,14 @@ impl<I: Interpreter> Service<'_, I> {
     /// The lanes in `mask` have their elements a step apart from `address` on. So have all from there to `last`.
     pub(super) fn watch_span(&mut self, number: usize, address: u64, last: u64, mask: u32) {
         let Site { op, step, addressing, .. } = self.sites[number];
-        let (step, size) = (step as u64, u64::from(addressing.size));
-        let (first, count) = (u64::from(mask.trailing_zeros()), u64::from(mask.count_ones()));
+        let step = step as u64;
+        let size = u64::from(addressing.size);
+        let first = u64::from(mask.trailing_zeros());
+        let count = u64::from(mask.count_ones());
         let start = address.wrapping_add(step * first);
         if step > 0 && u64::from(mask.ilog2()) + 1 - first != count {
-            let (mut offsets, window) = ([0; WARP], start - offset_of(start));
+            let mut offsets = [0; WARP];
+            let window = start - offset_of(start);
             // Windows start at multiples of 2^32.
             for (offset, lane) in offsets.iter_mut().zip(bits(mask)) {
                 *offset = (address as u32).wrapping_add(step as u32 * lane as u32);
@@ -52,9 +55,11 @@ impl<I: Interpreter> Service<'_, I> {
         mask: u32,
     ) {
         let Site { op, addressing, view: Some(view), .. } = self.sites[number] else { return };
-        let (start, width) = (self.state.at::<View>(view).start, self.state.strip());
+        let start = self.state.at::<View>(view).start;
+        let width = self.state.strip();
         let indices: &[u32] = self.state.slice(indices, width);
-        let (mut offsets, count) = ([0; WARP], mask.count_ones() as usize);
+        let mut offsets = [0; WARP];
+        let count = mask.count_ones() as usize;
         for (offset, index) in offsets.iter_mut().zip(indices) {
             *offset = index.wrapping_mul(scale).wrapping_add(origin);
         }
@@ -77,7 +82,8 @@ impl<I: Interpreter> Service<'_, I> {
             return;
         }
         let Site { op, .. } = self.sites[number];
-        let (watch, kinds) = (self.interpreter.watch(), AccessKind::of(&op));
+        let watch = self.interpreter.watch();
+        let kinds = AccessKind::of(&op);
         let order = watch.order();
         let mut bytes = 0..0;
         for &kind in kinds {
@@ -99,7 +105,8 @@ impl<I: Interpreter> Service<'_, I> {
         let Some(view) = site.view.map(|view| self.state.at::<View>(view)) else { return };
         if view.size > 0 && window_of(view.start) == window_of(bytes.start) {
             let offset = |address: u64| address.saturating_sub(view.start).min(view.size) as u32;
-            (view.watched_from, view.watched_to) = (offset(bytes.start), offset(bytes.end));
+            view.watched_from = offset(bytes.start);
+            view.watched_to = offset(bytes.end);
             if site.passed_on.replace(view.watched_to).is_none() {
                 self.granted.push(number);
             }
@@ -113,7 +120,8 @@ impl<I: Interpreter> Service<'_, I> {
         };
         let View { start, watched_to, .. } = *self.state.at(*view);
         if watched_to > *told {
-            let (address, bytes) = (start + u64::from(*told), u64::from(watched_to - *told));
+            let address = start + u64::from(*told);
+            let bytes = u64::from(watched_to - *told);
             self.interpreter.watch().note(op.location, AccessKind::of(op)[0], address, bytes);
             *told = watched_to;
         }
@@ -127,7 +135,8 @@ impl<I: Interpreter> Service<'_, I> {
             let site = &mut self.sites[number];
             site.passed_on = None;
             if let Some(view) = site.view.map(|view| self.state.at::<View>(view)) {
-                (view.watched_from, view.watched_to) = (View::EMPTY.watched_from, View::EMPTY.watched_to);
+                view.watched_from = View::EMPTY.watched_from;
+                view.watched_to = View::EMPTY.watched_to;
             }
         }
     }

@@ -18,7 +18,8 @@ impl Run<'_> {
 
     /// Gives the code the block's lanes and registers, if they are as it expects them.
     pub(super) fn hand_over(&mut self, CompiledKernel { compiled, slots }: &mut CompiledKernel) -> bool {
-        let (groups, expected) = (&self.block.frames[0].groups, &compiled.divergence.waiting[self.at]);
+        let groups = &self.block.frames[0].groups;
+        let expected = &compiled.divergence.waiting[self.at];
         if !groups.iter().all(|group| matches!(group.state, State::Ready) && expected.contains(&group.at)) {
             return false;
         }
@@ -104,8 +105,8 @@ impl Run<'_> {
         let frame = &mut self.block.frames[0];
         frame.groups.clear();
         self.block.live.clear();
-        (self.stopped, self.out_of_fuel) =
-            (true, matches!(stop, Stop::Repeating(_)) && self.budget.fuel == 0);
+        self.stopped = true;
+        self.out_of_fuel = matches!(stop, Stop::Repeating(_)) && self.budget.fuel == 0;
         let (Stop::At(running) | Stop::Repeating(running)) = stop else { return };
         for waiting_at in (0..self.code.segments.len()).map(Some).chain([None]) {
             let lanes = Mask::from_words(compiled.state.group(waiting_at));
@@ -136,10 +137,11 @@ impl Run<'_> {
         register: Register,
         shape: Shape,
     ) {
-        let (mut strip, rows) =
-            (compiled.state.strip(), self.registers.rows_to_fill::<L>(register, self.geometry));
+        let mut strip = compiled.state.strip();
+        let rows = self.registers.rows_to_fill::<L>(register, self.geometry);
         if compiled.divergence.is_block_wide(register) {
-            (rows[0][0], strip) = (L::truncate(slots[register]), MOST_WARPS * WARP);
+            rows[0][0] = L::truncate(slots[register]);
+            strip = MOST_WARPS * WARP;
         } else {
             rows.copy_from_slice(compiled.state.register(register));
         }

@@ -85,7 +85,9 @@ impl Interpreter for Run<'_> {
 
     fn interpret(&mut self, op: &Op, operands: &mut Operands) -> Result<(u64, bool), Fault> {
         self.mask = Mask::from_words(operands.running());
-        (self.lane_count, self.rows_found, self.location) = (self.mask.count(), false, op.location);
+        self.lane_count = self.mask.count();
+        self.rows_found = false;
+        self.location = op.location;
         self.registers.protect(std::iter::empty());
         for (index, &register) in
             op.arguments.iter().enumerate().filter(|(_, it)| **it >= self.code.presets.len())
@@ -96,7 +98,9 @@ impl Interpreter for Run<'_> {
             }
         }
         // The code burns this fuel itself.
-        let (work, budget, held) = (self.block.work, *self.budget, self.memory.held_bytes());
+        let work = self.block.work;
+        let budget = *self.budget;
+        let held = self.memory.held_bytes();
         match op.kind {
             Kind::Collective(collective) => {
                 self.offer_operands(collective, op);

@@ -61,7 +61,8 @@ impl Grid {
             return vec![((0, None), Readiness::Ready)];
         }
         let warps = if by_warp { (0..self.geometry.warps as u32).map(Some).collect() } else { vec![None] };
-        let (mut blocks, mut parts) = (std::mem::take(&mut self.in_parts), Vec::new());
+        let mut blocks = std::mem::take(&mut self.in_parts);
+        let mut parts = Vec::new();
         for (&number, block) in &mut blocks {
             let run = self.with(world, block);
             parts.extend(warps.iter().filter_map(|&warp| Some(((number, warp), run.readiness(warp)?))));
@@ -89,7 +90,8 @@ impl Grid {
     }
 
     fn begin_parts(&mut self, world: &mut World, by_warp: bool) -> Result<(), Fault> {
-        (self.kernel.horizon, self.kernel.in_step_until) = (NEVER, NEVER);
+        self.kernel.horizon = NEVER;
+        self.kernel.in_step_until = NEVER;
         self.kernel.takes_turns = true;
         while !self.pending.is_empty() {
             let Some((mut block, _)) = self.next_pending(world)? else { continue };
@@ -136,7 +138,8 @@ impl Grid {
                 run.release_barrier(now);
                 run.hold_ready_lanes();
             }
-            (self.in_parts, end) = (blocks, Some(PartEnd::OpenedBarrier { of_grid: true }));
+            self.in_parts = blocks;
+            end = Some(PartEnd::OpenedBarrier { of_grid: true });
         }
         Ok(end)
     }
@@ -195,7 +198,8 @@ impl Run<'_> {
                 if let State::Parked(parked) = state {
                     time = self.in_frame(frame, |run| run.end_wait(&parked, time))?;
                 }
-                (self.block.frames[frame].groups[index].time, any) = (time, true);
+                self.block.frames[frame].groups[index].time = time;
+                any = true;
             }
         }
         Ok(any)

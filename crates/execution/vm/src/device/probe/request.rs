@@ -29,13 +29,15 @@ pub(super) struct Touch {
 impl Request {
     /// There must be at least one address.
     pub fn new(given: impl Iterator<Item = u64>, size: u64) -> Self {
-        let (mut addresses, mut lanes) = ([0; WARP], 0);
+        let mut addresses = [0; WARP];
+        let mut lanes = 0;
         for (slot, address) in addresses.iter_mut().zip(given) {
             *slot = address;
             lanes += 1;
         }
         let turns = addresses[..lanes].windows(3).filter(|it| {
-            let (first, second) = (it[1].wrapping_sub(it[0]), it[2].wrapping_sub(it[1]));
+            let first = it[1].wrapping_sub(it[0]);
+            let second = it[2].wrapping_sub(it[1]);
             first != second && it[2].abs_diff(it[1]) > LINE_BYTES
         });
         let is_irregular = 2 * turns.count() > lanes;
@@ -92,7 +94,8 @@ impl Request {
 
     /// The most that any bank is asked for, counting each word as `weight` does from its lanes.
     fn busiest_bank(&self, weight: impl Fn(usize) -> usize) -> f64 {
-        let (mut banks, words) = ([0; BANKS], self.size.div_ceil(WORD) as usize);
+        let mut banks = [0; BANKS];
+        let words = self.size.div_ceil(WORD) as usize;
         for group in self.addresses().chunk_by(|a, b| a / WORD == b / WORD) {
             let first = (group[0] / WORD) as usize % BANKS;
             (first..first + words).for_each(|bank| banks[bank % BANKS] += weight(group.len()));

@@ -154,8 +154,8 @@ impl Learned {
             let those = |test: fn(u32) -> bool| {
                 (0..4).fold(0, |all, number| all | u8::from(test(sector(number))) << number)
             };
-            let (written, partly) =
-                (those(|bytes| bytes != 0), those(|bytes| bytes != 0 && bytes != u32::MAX));
+            let written = those(|bytes| bytes != 0);
+            let partly = those(|bytes| bytes != 0 && bytes != u32::MAX);
             if let Some(reader) = line.reader {
                 let [lines, reads, ..] = sums.entry(reader).or_default();
                 *lines += 1;
@@ -171,7 +171,8 @@ impl Learned {
         }
         for (id, [lines, reads, writes, fills, bytes]) in sums {
             let tally = probe.tallies.entry(id).or_default();
-            (tally.lines, tally.written_bytes) = (lines as f64, bytes as f64);
+            tally.lines = lines as f64;
+            tally.written_bytes = bytes as f64;
             [tally.fresh_reads, tally.fresh_writes, tally.fills] =
                 [reads, writes, fills].map(|it| it as f64 / 10.0);
         }

@@ -39,7 +39,8 @@ pub fn cut(subject: &Subject, firsts: &[OperationId]) -> Option<(Vec<OperationId
         return None;
     }
 
-    let (start, end) = (calls.first()?.statement()?, calls.last()?.statement()?);
+    let start = calls.first()?.statement()?;
+    let end = calls.last()?.statement()?;
     let run: Vec<Node> = block.children().filter(|it| !it.precedes(start) && !end.precedes(*it)).collect();
     let total = launch.argument(kernel.count?)?.operand_text();
     let mut patch = subject.patch();

@@ -12,7 +12,8 @@ pub struct Elementwise {
 impl Elementwise {
     pub fn of(launch: Node) -> Option<Self> {
         let Form::Launch { kernel: Some(kernel), .. } = launch.form() else { return None };
-        let (syntax, body) = (launch.syntax, launch.syntax.body(kernel)?);
+        let syntax = launch.syntax;
+        let body = launch.syntax.body(kernel)?;
         let uses = |id: VariableId| body.descendants().filter(move |it| it.form() == Form::Variable(id));
         let is_named = |node: Node, name| node.variable().is_some_and(|id| syntax.variable(id).name == name);
         let mut places =
@@ -24,7 +25,8 @@ impl Elementwise {
             form => form != Form::Literal,
         });
 
-        let (mut arrays, mut count) = (Vec::new(), None);
+        let mut arrays = Vec::new();
+        let mut count = None;
         for used in uses(index) {
             let outer = used.parent()?;
             match outer.form() {
