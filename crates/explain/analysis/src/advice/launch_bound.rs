@@ -2,25 +2,25 @@
 
 use super::{Case, Remedy, Survey};
 use crate::Item;
+use crate::load::merged;
 use crate::sentence::sentence;
-use streamlanes_model::{CallKind, OperationId, OperationKind, Time};
+use streamlanes_model::{CallKind, EngineKind, OperationId, OperationKind, Time};
 
 const FEWEST_LAUNCHES: usize = 50;
-/// A longer pause, in launches, has another cause than launching.
-const LONGEST_GAP: Time = 4;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
-    let (analysis, profile) = (survey.analysis, &survey.analysis.profile);
+    let analysis = survey.analysis;
     if analysis.trace.ideal_units {
         return Vec::new();
     }
     let launches = analysis.trace.host.iter().filter(|span| span.call == CallKind::Launch);
     let is_kernel = |&id: &OperationId| matches!(analysis.operation(id).kind, OperationKind::Kernel { .. });
     let kernels: Vec<_> = launches.filter_map(|span| span.issued.last().copied()).filter(is_kernel).collect();
-    let launch = profile.call_cost + profile.start_latency;
-    let gap = |a, b| analysis.start_of(b).saturating_sub(analysis.end_of(a));
+    // A gap in a row is no loss while other work keeps the SMs busy.
+    let on_sms = analysis.work().filter(|(_, it)| it.engine.is_some_and(|it| it.kind == EngineKind::Compute));
+    let running = merged(on_sms.map(|(id, _)| (analysis.start_of(id), analysis.end_of(id))).collect());
     let case = |row: &[OperationId]| {
-        let idle: Time = row.windows(2).map(|pair| gap(pair[0], pair[1])).sum();
+        let idle = uncovered(&running, analysis.end_of(row[0]), analysis.start_of(row[row.len() - 1]));
         let busy: Time = row.iter().map(|&id| analysis.end_of(id) - analysis.start_of(id)).sum();
         let sentence = sentence![
             row[0],
@@ -42,6 +42,14 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
             loss: Some(idle),
         })
     };
-    let rows = kernels.chunk_by(|&a, &b| gap(a, b) <= LONGEST_GAP * launch);
+    let rows = kernels.chunk_by(|&a, &b| survey.is_overhead(analysis.end_of(a), analysis.start_of(b)));
     rows.filter(|row| row.len() >= FEWEST_LAUNCHES).filter_map(case).collect()
+}
+
+/// How much of the time from `from` to `to` lies outside these stretches, which are in order and apart.
+fn uncovered(stretches: &[(Time, Time)], from: Time, to: Time) -> Time {
+    let first = stretches.partition_point(|&(_, end)| end <= from);
+    let within = stretches[first..].iter().take_while(|&&(start, _)| start < to);
+    let covered: Time = within.map(|&(start, end)| end.min(to).saturating_sub(start.max(from))).sum();
+    to.saturating_sub(from + covered)
 }

@@ -3,7 +3,7 @@
 use super::{Case, Remedy, Survey};
 use crate::Item;
 use crate::sentence::sentence;
-use streamlanes_model::{Direction, Operation, OperationId, OperationKind, Time};
+use streamlanes_model::{Cause, Direction, Operation, OperationId, OperationKind, Time};
 use streamlanes_present::timeline::words;
 
 const FEWEST_COPIES: usize = 32;
@@ -25,13 +25,18 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     };
     let is_small = |operation: &Operation| moving(operation).is_some_and(|(_, time)| time < overhead);
     // Copies of one place again and again are a measurement, or follow changes of its value.
-    let continues = |(_, a): &(OperationId, &Operation), (_, b): &(OperationId, &Operation)| {
+    let continues = |&(earlier, a): &(OperationId, &Operation), &(later, b): &(OperationId, &Operation)| {
+        // Under WDDM, copies that were issued without a pause still reach the GPU in bursts.
+        let is_batched = b.waits.iter().any(|wait| wait.cause == Cause::Batched);
+        let follows_closely = survey.is_overhead(analysis.end_of(earlier), analysis.start_of(later))
+            || is_batched && survey.is_overhead(a.issued, b.issued);
         is_small(a)
             && is_small(b)
             && a.engine == b.engine
             && a.stack == b.stack
             && a.reads != b.reads
             && a.writes != b.writes
+            && follows_closely
     };
     let work: Vec<_> = analysis.work().collect();
     let case = |run: &[(OperationId, &Operation)]| {

@@ -11,6 +11,8 @@ const PART_OF_RUN: f64 = 0.03;
 /// or this part of the phases in which it happens, and at least this long.
 const PART_OF_PHASE: f64 = 0.15;
 const LONG: Time = 500_000;
+/// A longer pause, in launches, has another cause than the overhead of a call.
+const LONGEST_GAP: Time = 4;
 
 pub(super) struct Survey<'a> {
     pub analysis: &'a Analysis,
@@ -117,6 +119,12 @@ impl<'a> Survey<'a> {
         let noise = if self.analysis.trace.ideal_units { 0 } else { 3 * self.analysis.profile.call_cost };
         let exceeds = |part: f64, whole: Time| loss as f64 >= part * whole as f64;
         loss > noise && (exceeds(PART_OF_RUN, self.active) || loss >= LONG && exceeds(PART_OF_PHASE, around))
+    }
+
+    /// Whether the overhead of a call is enough to explain the pause between these times.
+    pub fn is_overhead(&self, from: Time, to: Time) -> bool {
+        let profile = &self.analysis.profile;
+        to.saturating_sub(from) <= LONGEST_GAP * (profile.call_cost + profile.start_latency)
     }
 
     pub fn observation_after(&self, time: Time) -> Option<Time> {
