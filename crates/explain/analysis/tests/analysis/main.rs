@@ -7,13 +7,18 @@ mod early_sync;
 mod engine_busy;
 mod false_dependency;
 mod implicit_sync;
+mod launch_bound;
+mod lazy_loading;
+mod page_faults;
 mod pageable_copy;
+mod short_copy;
+mod small_copies;
 mod unsynchronized_timing;
 mod wait_before_record;
 
 use streamlanes_analysis::{Advice, Analysis, Remedy, manual};
 use streamlanes_engine::{Effort, Run, analyse, with_stack};
-use streamlanes_model::{Job, Settings, SourceFile};
+use streamlanes_model::{Job, Profile, Settings, SourceFile};
 
 /// The start of a `main` with streams, events and buffers ready. Each kernel lasts a millisecond.
 const START: &str = include_str!("start.cu");
@@ -21,6 +26,22 @@ const START: &str = include_str!("start.cu");
 /// In ideal units, so that no figure depends on a GPU's calibration.
 fn on(device: &str) -> Settings {
     Settings { device: device.into(), ideal_units: true, ..Settings::default() }
+}
+
+/// For advice on overheads, which ideal units lack. The figures are round: a cycle is a nanosecond, in which the link
+/// moves 10 bytes. A call costs less than a start, so the host keeps ahead and its own code moves no figure.
+fn with_overheads() -> Settings {
+    let profile = Profile {
+        clock_khz: 1_000_000,
+        upload_speed: 10.0,
+        download_speed: 10.0,
+        call_cost: 1_000,
+        start_latency: 2_000,
+        copy_latency: 1_000,
+        ..Profile::built_in("h100").unwrap()
+    };
+    let environment = vec!["CUDA_MODULE_LOADING=EAGER".into()];
+    Settings { custom: Some(Box::new(profile)), environment, ..Settings::default() }
 }
 
 fn run(settings: Settings, body: &str) -> Analysis {
@@ -35,15 +56,21 @@ fn advice(settings: Settings, body: &str) -> Vec<Advice> {
     run(settings, body).advice()
 }
 
-/// The words of the program's only piece of advice, which must have this remedy.
+/// The program's only piece of advice, which must have this remedy, and its words.
+#[track_caller]
+fn only(settings: Settings, body: &str, remedy: Remedy) -> (Advice, String) {
+    let analysis = run(settings, body);
+    let mut all = analysis.advice();
+    assert_eq!(all.iter().map(|advice| advice.remedy).collect::<Vec<_>>(), [remedy]);
+    let advice = all.remove(0);
+    assert!(manual::entry(advice.kind.id()).is_some_and(|entry| !entry.paragraphs.is_empty()));
+    let first_line = START.lines().count() as u32 + 1;
+    assert!(advice.locations.iter().any(|place| place.line >= first_line), "{:?}", advice.locations);
+    let text = format!("{}\n{}\n", advice.sentence.text(&analysis.trace), advice.extent(&analysis.trace));
+    (advice, text.replace(". ", ".\n").trim_end().into())
+}
+
 #[track_caller]
 fn told(settings: Settings, body: &str, remedy: Remedy) -> String {
-    let analysis = run(settings, body);
-    let all = analysis.advice();
-    assert_eq!(all.iter().map(|advice| advice.remedy).collect::<Vec<_>>(), [remedy]);
-    assert!(manual::entry(all[0].kind.id()).is_some_and(|entry| !entry.paragraphs.is_empty()));
-    let first_line = START.lines().count() as u32 + 1;
-    assert!(all[0].locations.iter().any(|place| place.line >= first_line), "{:?}", all[0].locations);
-    let text = format!("{}\n{}\n", all[0].sentence.text(&analysis.trace), all[0].extent(&analysis.trace));
-    text.replace(". ", ".\n").trim_end().into()
+    only(settings, body, remedy).1
 }

@@ -7,6 +7,8 @@ __global__ void spin(long long cycles, char *data) {
     long long start = clock64();
     while (clock64() - start < cycles) {}
 }
+__global__ void sum(char *data, size_t bytes) { READS(data, bytes); }
+__global__ void clear(char *data, size_t bytes) { WRITES(data, bytes); }
 void busy(cudaStream_t stream, char *data = 0) { spin<<<1, 256, 0, stream>>>(khz, data); }
 void fill(cudaStream_t stream) { spin<<<sms * 8, 256, 0, stream>>>(khz, 0); }
 void work(void *) { usleep(1000); }
