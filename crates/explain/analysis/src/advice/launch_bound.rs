@@ -31,7 +31,8 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
                 survey.length(idle)
             )
         ];
-        let (culprit, time) = (Some(Item::Operation(row[0])), analysis.start_of(row[0]));
+        let culprit = Some(Item::Operation(row[0]));
+        let time = analysis.start_of(row[0]);
         (idle > busy).then(|| Case {
             sentence,
             remedy: Remedy::LaunchAsGraph,

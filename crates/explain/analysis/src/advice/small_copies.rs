@@ -7,6 +7,8 @@ use streamlanes_model::{Cause, Direction, Operation, OperationId, OperationKind,
 use streamlanes_present::timeline::words;
 
 const FEWEST_COPIES: usize = 32;
+/// A framework such as PyTorch can spend this long on each copy, which one large copy would save too.
+const FRAMEWORK_OVERHEAD: Time = 100_000;
 
 pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let analysis = survey.analysis;
@@ -29,8 +31,9 @@ pub(super) fn cases(survey: &Survey) -> Vec<Case> {
     let continues = |&(earlier, a): &(OperationId, &Operation), &(later, b): &(OperationId, &Operation)| {
         // Under WDDM, copies that were issued without a pause still reach the GPU in bursts.
         let is_batched = b.waits.iter().any(|wait| wait.cause == Cause::Batched);
-        let follows_closely = survey.is_overhead(analysis.end_of(earlier), analysis.start_of(later))
-            || is_batched && survey.is_overhead(a.issued, b.issued);
+        let is_brief = |from: Time, to: Time| survey.is_overhead(from, to) || to < from + FRAMEWORK_OVERHEAD;
+        let follows_closely = is_brief(analysis.end_of(earlier), analysis.start_of(later))
+            || is_batched && is_brief(a.issued, b.issued);
         is_small(a)
             && is_small(b)
             && a.engine == b.engine

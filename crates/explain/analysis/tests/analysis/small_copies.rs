@@ -65,6 +65,11 @@ fn the_time_goes_to_host_work_between_the_pieces() {
 }
 
 #[test]
+fn a_slow_caller_does_not_break_a_row() {
+    only(with_overheads(), &pieces(32, 1000, "usleep(20);"), Remedy::JoinCopies);
+}
+
+#[test]
 fn a_pause_between_two_rows_is_not_at_stake() {
     let body = pieces(64, 1000, "if (i == 31) usleep(1000);");
     let (advice, _) = only(with_overheads(), &body, Remedy::JoinCopies);
