@@ -58,7 +58,7 @@ use_wasm_tools() {
     local version
     version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
     [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-        use_crate wasm-bindgen "$version" wasm-bindgen-cli --locked
+        use_crate wasm-bindgen "$version" wasm-bindgen-cli
 }
 
 use_wasm_opt() {
