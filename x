@@ -152,7 +152,7 @@ serve() {
     cargo fetch --quiet
     # The tools are installed while the code compiles: in a pipeline, so that Ctrl-C reaches both.
     # Trunk reports a compiler's error again, and then waits for it to be mended.
-    { use_wasm_tools; need_node_modules; } >&2 | { compile_worker serve || true; }
+    { use_wasm_tools; need_node_modules; build_course; } >&2 | { compile_worker serve || true; }
     use_wasm_tools
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=$(serve_flags) trunk serve "$@" --cargo-profile serve --offline
 }

@@ -40,25 +40,22 @@ use_wasm_rust() {
 
 need_native_rust() { have cargo || use_wasm_rust; }
 
-# Puts a program from crates.io on the PATH: PROGRAM VERSION CRATE [OPTION...]
-use_crate() {
-    local root=$CACHE/$1-$2
-    if [ ! -x "$root/bin/$1" ]; then
-        echo "x: building $3 $2 into $root; this takes some minutes, once" >&2
+use_trunk() {
+    have trunk || use_conda conda-trunk trunk trunk=0.21.14 && return
+    local root=$CACHE/trunk-0.21.14
+    if [ ! -x "$root/bin/trunk" ]; then
+        echo "x: building Trunk into $root; this takes some minutes, once" >&2
         # Optimizing it would take minutes and save seconds.
-        cargo install --root "$root" "$3@$2" --bin "$1" --debug --config profile.dev.debug=false "${@:4}"
+        cargo install --root "$root" trunk@0.21.14 --locked --debug --config profile.dev.debug=false
     fi
     PATH=$root/bin:$PATH
 }
 
 use_wasm_tools() {
     use_wasm_rust
-    have trunk || use_conda conda-trunk trunk trunk=0.21.14 || use_crate trunk 0.21.14 trunk --locked
-    # The program must match the library exactly.
-    local version
-    version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
-    [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-        use_crate wasm-bindgen "$version" wasm-bindgen-cli
+    use_trunk
+    cargo build --quiet -p streamlanes-bindgen
+    PATH=$(cd "${CARGO_TARGET_DIR:-target}/debug" && pwd):$PATH
 }
 
 use_wasm_opt() {
