@@ -52,7 +52,7 @@ impl FullRun {
             Ok(_) => {}
             Err(reason) => self.fail(&reason),
         };
-        let request = Request::Show { id: 0, job, compute_everything: true };
+        let request = Request::Show { id: 0, job, compute_everything: true, is_short: false };
         match Connection::open(receive).and_then(|worker| worker.post(&request).map(|()| worker)) {
             Ok(worker) => self.worker.set_value(Some(worker)),
             Err(_) => self.fail("this browser would not start another Web Worker"),

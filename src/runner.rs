@@ -241,10 +241,10 @@ impl Runner {
         let is_loaded = self.loaded.get_untracked();
         let stage = if is_loaded { Stage::Queued } else { Stage::Taken };
         self.link.update_value(|link| (link.stage, link.timer) = (stage, None));
-        self.post(&Request::Show { id, job, compute_everything: false });
+        let is_blink = self.is_awaited.get_untracked();
+        self.post(&Request::Show { id, job, compute_everything: false, is_short: is_blink });
         // An edit that is run in a blink cannot bring the tab down, and there may be many in a second.
         let mark = move || suspect::mark(&self.state.job.read_untracked());
-        let is_blink = self.is_awaited.get_untracked();
         if !is_blink {
             mark();
         }

@@ -133,6 +133,8 @@ impl Documents {
             documents.save_again();
             for leaving in ["beforeunload", "pagehide"] {
                 window_event_listener_untyped(leaving, |_| leave_field());
+                // Apart, so that the field's edit has been saved by then.
+                window_event_listener_untyped(leaving, |_| history::leave());
             }
         }
         window_event_listener(ev::popstate, move |_| documents.follow_history());

@@ -1,7 +1,7 @@
 //! Writes the tab's history no faster than browsers allow.
 //!
 //! WebKit refuses more than 100 writes in 30 seconds, so an entry may be behind while the user types. Until
-//! it has caught up, what it should hold is in the tab's session storage, where a reload or Back finds it.
+//! it has caught up, what it should hold goes to the tab's session storage, where a reload or Back finds it.
 
 use super::session;
 use gloo_timers::callback::Timeout;
@@ -12,12 +12,19 @@ use std::{cell::RefCell, hash::BuildHasher};
 use wasm_bindgen::JsValue;
 
 const PAUSE_MILLISECONDS: u32 = 500;
+const SLACK_BYTES: usize = 1000;
 const PREFIX: &str = "streamlanes.entry.";
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Entry {
     pub fragment: Option<String>,
     pub state: Option<String>,
+}
+
+impl Entry {
+    fn size(&self) -> usize {
+        self.fragment.iter().chain(&self.state).map(String::len).sum()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,12 +48,18 @@ thread_local! {
 
 /// What the tab has arrived at, by loading or by Back or Forward.
 pub fn arrive() -> Entry {
+    leave();
     let standing = standing();
     let missed = session::read(&key_of(&standing)).and_then(|json| serde_json::from_str::<Write>(&json).ok());
     let entry = missed.as_ref().map_or(standing, |write| write.entry.clone());
     WRITER.with_borrow_mut(|writer| writer.waiting = missed);
     flush();
     entry
+}
+
+/// Call it when the tab leaves its entry.
+pub fn leave() {
+    WRITER.with_borrow(|writer| writer.waiting.as_ref().map(set_aside));
 }
 
 pub fn replace(entry: Entry) {
@@ -67,10 +80,12 @@ pub fn push_link(url: &str) -> bool {
 
 fn write(entry: Entry, is_new: bool) {
     let earlier = WRITER.with_borrow_mut(|writer| writer.waiting.take());
-    let is_new = is_new || earlier.is_some_and(|earlier| earlier.is_new);
+    let is_new = is_new || earlier.as_ref().is_some_and(|earlier| earlier.is_new);
     let write = Write { entry, is_new, key: key_of(&standing()) };
     let is_paused = WRITER.with_borrow(|writer| writer.pause.is_some());
-    let can_wait = is_paused && !is_new && set_aside(&write);
+    // Storing is slow. So the first write of a pause shows that it works, and later ones of about its size wait for `leave`.
+    let fits = earlier.is_some_and(|earlier| write.entry.size() <= earlier.entry.size() + SLACK_BYTES);
+    let can_wait = is_paused && !is_new && (fits || set_aside(&write));
     WRITER.with_borrow_mut(|writer| writer.waiting = Some(write));
     if !can_wait {
         flush();

@@ -8,7 +8,6 @@ use crate::{
     signals::SetIfNew,
     stage::Stepper,
     state::{Highlight, State},
-    widgets::media_matches,
 };
 use leptos::prelude::*;
 use std::{collections::HashMap, sync::Arc};
@@ -95,7 +94,12 @@ impl Highlight {
 }
 
 pub fn likes_motion() -> bool {
-    !media_matches("(prefers-reduced-motion: reduce)")
+    thread_local! {
+        // It follows the setting by itself, and is slow to make.
+        static REDUCED: Option<web_sys::MediaQueryList> =
+            window().match_media("(prefers-reduced-motion: reduce)").ok().flatten();
+    }
+    !REDUCED.with(|query| query.as_ref().is_some_and(web_sys::MediaQueryList::matches))
 }
 
 impl Viewer {

@@ -21,8 +21,9 @@ pub type JobId = u32;
 pub enum Request {
     /// Drops any run under way. Without `compute_everything`, heavy work is estimated.
     Run { id: JobId, job: Box<Job>, compute_everything: bool },
-    /// As `Run`, for the page's own timeline: the replies are [`News::Shown`].
-    Show { id: JobId, job: Box<Job>, compute_everything: bool },
+    /// As `Run`, for the page's own timeline: the replies are [`News::Shown`]. A job that `is_short` is
+    /// over so soon that it gets no [`News::Accepted`].
+    Show { id: JobId, job: Box<Job>, compute_everything: bool, is_short: bool },
     /// Drops any run under way, and looks into the other orders that CUDA allows.
     Inquire { id: JobId, job: Box<Job>, inquiry: Box<Inquiry> },
     /// Drops any run under way. A worker answers further questions about the same job sooner.

@@ -77,8 +77,16 @@ impl Engine {
     /// Takes an encoded [`Request`].
     pub fn receive(&mut self, request: &str) -> Result<(), JsError> {
         match Request::decode(request)? {
-            Request::Run { id, job, compute_everything } => self.accept(id, job, false, compute_everything),
-            Request::Show { id, job, compute_everything } => self.accept(id, job, true, compute_everything),
+            Request::Run { id, job, compute_everything } => {
+                self.accept(id, job, false, compute_everything);
+                self.reply(News::Accepted);
+            }
+            Request::Show { id, job, compute_everything, is_short } => {
+                self.accept(id, job, true, compute_everything);
+                if !is_short {
+                    self.reply(News::Accepted);
+                }
+            }
             Request::Inquire { id, job, inquiry } => {
                 (self.id, self.task) = (id, Some(Task::Asked(job, inquiry)))
             }
@@ -154,7 +162,6 @@ impl Engine {
         let effort = if is_shown && !compute_everything { Effort::Quick } else { effort(compute_everything) };
         self.task = Some(Task::Waiting(job, effort));
         self.is_shown = is_shown;
-        self.reply(News::Accepted);
     }
 
     fn finish(&self, run: Run) {

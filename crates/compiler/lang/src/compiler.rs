@@ -9,6 +9,7 @@ use crate::Options;
 use crate::common::*;
 use crate::declarations::names::Name;
 use crate::limits::Budget;
+use crate::program::table::Table;
 use crate::statements::BodyState;
 use crate::tokens::Token;
 
@@ -72,6 +73,8 @@ pub struct Compiler {
     pub files: Vec<ir::File>,
     pub diagnostics: Vec<Diagnostic>,
     pub tokens: Vec<Token>,
+    /// So many of the first tokens are the prelude's, as it has them.
+    pub prelude_tokens: usize,
     /// Where `#pragma pack` changes the greatest alignment of members.
     pub packing: Vec<(Pos, Option<u64>)>,
 
@@ -86,13 +89,12 @@ pub struct Compiler {
     pub is_unit_open: bool,
 
     pub types: TypeTable,
-    // What the prelude declared is shared between compilations, until one of them changes it.
-    pub scopes: Vec<Rc<Scope>>,
-    pub classes: Vec<Rc<Class>>,
-    pub enums: Vec<Rc<Enum>>,
-    pub functions: Vec<Rc<Function>>,
-    pub variables: Vec<Rc<Variable>>,
-    pub templates: Vec<Rc<Template>>,
+    pub scopes: Table<Scope>,
+    pub classes: Table<Class>,
+    pub enums: Table<Enum>,
+    pub functions: Table<Function>,
+    pub variables: Table<Variable>,
+    pub templates: Table<Template>,
 
     pub instances: FxHashMap<(TemplateId, Arguments), Result<Entity>>,
     pub template_names: FxHashSet<Symbol>,
@@ -140,6 +142,7 @@ impl Compiler {
             files,
             diagnostics,
             tokens: Vec::new(),
+            prelude_tokens: 0,
             packing: Vec::new(),
             at: 0,
             scope: ScopeId::default(),
@@ -149,12 +152,12 @@ impl Compiler {
             unit_files: Vec::new(),
             is_unit_open: false,
             types: TypeTable::new(),
-            scopes: Vec::new(),
-            classes: Vec::new(),
-            enums: Vec::new(),
-            functions: Vec::new(),
-            variables: Vec::new(),
-            templates: Vec::new(),
+            scopes: Table::default(),
+            classes: Table::default(),
+            enums: Table::default(),
+            functions: Table::default(),
+            variables: Table::default(),
+            templates: Table::default(),
             instances: FxHashMap::default(),
             template_names: FxHashSet::default(),
             parsed_names: FxHashMap::default(),

@@ -88,6 +88,7 @@ pub fn compile_after(
     let mut compiler = parse(prelude, units, sources, options, false);
     let linked = is_clean(&compiler.diagnostics).then(|| lower::link(&mut compiler)).flatten();
     let (program, debug_info) = linked.unzip();
+    prelude.reclaim(&mut compiler);
     Compilation {
         program: program.filter(|_| is_clean(&compiler.diagnostics)),
         debug_info: debug_info.flatten(),

@@ -55,7 +55,7 @@ pub fn link(compiler: &mut Compiler) -> Option<(ir::Program, Option<ir::DebugInf
             && compiler[function.home].parent.is_none()
             && function.body.is_some()
     };
-    let main = compiler.function_ids().find(is_main);
+    let main = compiler.touched_functions().find(is_main);
     let program = ir::Program { files: compiler.files.clone(), ..ir::Program::default() };
     let mut linker = Linker {
         symbols: Symbols::default(),
@@ -92,8 +92,10 @@ pub fn link(compiler: &mut Compiler) -> Option<(ir::Program, Option<ir::DebugInf
 }
 
 impl Compiler {
-    fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        (0..self.functions.len() as u32).map(FunctionId)
+    /// Leaves out the prelude's functions that the program has neither used nor declared again.
+    fn touched_functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        let ids: Vec<_> = self.functions.touched().map(|index| FunctionId(index as u32)).collect();
+        ids.into_iter()
     }
 
     /// Writes the function that runs the initializers of globals, then `main`, then `exit`.
@@ -139,7 +141,7 @@ impl Compiler {
 
     /// Those of the built-in headers first, and each inline variable's only once.
     fn initializers(&self) -> Vec<FunctionId> {
-        let is_run = |variable: &&Rc<Variable>| {
+        let is_run = |variable: &&Variable| {
             !variable.unit.device_pass && variable.storage != Some(ir::Storage::ThreadLocal)
         };
         let mut initializers: Vec<FunctionId> =
@@ -153,12 +155,12 @@ impl Compiler {
     }
 
     fn throwing_functions(&self) -> Option<(VariableId, FxHashSet<FunctionId>)> {
-        self.functions
-            .iter()
+        self.touched_functions()
+            .map(|id| &self[id])
             .find(|function| function.is_needed && function.body.as_ref().is_some_and(|body| body.has_try))?;
         let flag = self.variables.iter().position(|variable| self.text(variable.name) == "__sl_unwinding")?;
         let (mut users, mut pending) = (FxHashMap::<FunctionId, Vec<FunctionId>>::default(), Vec::new());
-        for id in self.function_ids().filter(|&id| self[id].is_needed) {
+        for id in self.touched_functions().filter(|&id| self[id].is_needed) {
             let function = &self[id];
             let is_elsewhere = function.body.is_none() && !self.tokens[function.at].built_in;
             if function.calls_indirectly || is_elsewhere || self.text(function.name) == "__sl_raise" {
@@ -230,7 +232,7 @@ impl Linker<'_> {
         let globals = program.globals.len();
         let externs = program.externs.len();
         self.is_checking = true;
-        for id in self.compiler.function_ids() {
+        for id in self.compiler.touched_functions() {
             let Function { attributes, at, unit, is_needed, ref body, ref instance_of, .. } =
                 self.compiler[id];
             let is_device_only = attributes.global || (attributes.device && !attributes.host);

@@ -1,6 +1,6 @@
 //! The headers that every program starts with, parsed once for many programs.
 
-use std::mem;
+use std::{cell::Cell, mem};
 
 use streamlanes_preprocessor::{self as preprocessor, FileInfo, Preprocessor, Token};
 
@@ -14,6 +14,8 @@ pub struct Prelude {
     parsed: Option<Compiler>,
     /// Taken out of `parsed`.
     tokens: Vec<crate::tokens::Token>,
+    /// The start of `tokens`, from the last compilation. Copying them all is much of the time of a short one.
+    spare: Cell<Vec<crate::tokens::Token>>,
 }
 
 impl Prelude {
@@ -27,12 +29,15 @@ impl Prelude {
             compiler.declarations();
         }
         let is_sound = is_loaded && compiler.at_end() && compiler.errors == 0;
+        debug_assert!(compiler.functions.iter().all(|it| !it.is_needed), "the linker would not see it");
         // A program's own tokens take the place of the end marks.
         compiler.tokens.truncate(compiler.at);
         compiler.is_unit_open = true;
         text.interner = mem::take(&mut compiler.interner);
         text.interner.share();
-        Self { text, tokens: mem::take(&mut compiler.tokens), parsed: is_sound.then_some(compiler) }
+        compiler.share_tables();
+        let tokens = mem::take(&mut compiler.tokens);
+        Self { text, tokens, spare: Cell::default(), parsed: is_sound.then_some(compiler) }
     }
 
     pub(crate) fn preprocessor<'a>(&self, sources: &'a dyn Sources) -> Preprocessor<'a> {
@@ -70,14 +75,24 @@ impl Prelude {
         let skipped = if text.follows_prelude { &[] } else { self.text.tokens() };
         // An empty file has only its end mark, which the parser cannot start on.
         let rest = text.tokens.strip_prefix(skipped).filter(|rest| rest.len() > 1)?;
-        // The list is long, and should not be moved again to make room. A token may become two.
-        let mut tokens = Vec::with_capacity(self.tokens.len() + 2 * rest.len());
-        tokens.extend_from_slice(&self.tokens);
+        let mut tokens = self.spare.take();
+        // The list is long, and should not be moved again as it grows. A token may become two.
+        tokens.reserve(self.tokens.len() - tokens.len() + 2 * rest.len());
+        tokens.extend_from_slice(&self.tokens[tokens.len()..]);
         text.tokens.drain(..skipped.len());
         text.follows_prelude = false;
         let mut compiler = parsed.clone();
         compiler.tokens = tokens;
+        compiler.prelude_tokens = self.tokens.len();
         Some(compiler)
+    }
+
+    /// Keeps the prelude's tokens from a compiler that is done.
+    pub(crate) fn reclaim(&self, compiler: &mut Compiler) {
+        let mut tokens = mem::take(&mut compiler.tokens);
+        tokens.truncate(compiler.prelude_tokens);
+        tokens.shrink_to(4 * self.tokens.len());
+        self.spare.set(tokens);
     }
 }
 

@@ -5,5 +5,6 @@ mod layout;
 mod lookup;
 mod printing;
 pub mod scopes;
+pub mod table;
 pub mod tree;
 pub mod types;

@@ -52,24 +52,31 @@ inline int posix_memalign(void **result, size_t alignment, size_t bytes) {
 struct __sl_exit_handler {
     void (*run)();
     __sl_exit_handler *next;
+    // A pointer, so that a program with no handlers need not compile the loop.
+    void (*run_all)(__sl_exit_handler *&);
 };
 inline __sl_exit_handler *__sl_exit_handlers = nullptr;
 
 inline thread_local __sl_exit_handler *__sl_thread_exit_handlers = nullptr;
 
+inline void __sl_run_all(__sl_exit_handler *&list) {
+    while (__sl_exit_handler *handler = list) {
+        list = handler->next;
+        handler->run();
+    }
+}
+
 inline int __sl_add_handler(__sl_exit_handler *&list, void (*run)()) {
     __sl_exit_handler *handler = (__sl_exit_handler *)malloc(sizeof(__sl_exit_handler));
     handler->run = run;
     handler->next = list;
+    handler->run_all = __sl_run_all;
     list = handler;
     return 0;
 }
 
 inline void __sl_run_handlers(__sl_exit_handler *&list) {
-    while (__sl_exit_handler *handler = list) {
-        list = handler->next;
-        handler->run();
-    }
+    if (list) list->run_all(list);
 }
 
 inline int atexit(void (*run)()) { return __sl_add_handler(__sl_exit_handlers, run); }

@@ -5,6 +5,7 @@ mod general;
 mod inspection;
 mod locals;
 mod loops;
+mod registers;
 
 use rustc_hash::FxHashMap;
 use streamlanes_ir::{ExternId, FunctionId, GlobalId, LocationId};
@@ -17,6 +18,7 @@ use crate::wait::Wait;
 use crate::{Accessor, Budget, Executable, Fault, Memory};
 pub(crate) use compiled::HotLoops;
 pub use locals::Local;
+use registers::Registers;
 
 /// As Linux gives a thread.
 const STACK_BYTES: u64 = 8 << 20;
@@ -74,7 +76,7 @@ struct Call {
 
 pub struct Thread {
     calls: Vec<Call>,
-    registers: Vec<u64>,
+    registers: Registers,
     stack_base: u64,
     thread_locals: FxHashMap<GlobalId, u64>,
     /// The time, in ticks.
@@ -112,7 +114,7 @@ impl Thread {
         let stack = memory.allocate_stack(STACK_BYTES);
         let mut thread = Self {
             calls: Vec::new(),
-            registers: Vec::new(),
+            registers: Registers::default(),
             stack_base: stack.unwrap_or(0),
             thread_locals: FxHashMap::default(),
             clock: 0,
@@ -223,7 +225,7 @@ impl Thread {
             memory.free(address);
         }
         self.calls = Vec::new();
-        self.registers = Vec::new();
+        self.registers = Registers::default();
         self.end.get_or_insert(ThreadStop::Finished(0));
     }
 

@@ -198,6 +198,7 @@ impl Compiler {
         let mut at = open + 1;
         while self.word_at(open) == "(" && at < self.tokens[open].closer {
             if self.word_at(at) == "auto" {
+                self.prelude_tokens = self.prelude_tokens.min(at);
                 self.tokens[at].symbol = self.intern(&format!("{INVENTED_PREFIX}{at}"));
                 (self.tokens[at].lexeme, self.tokens[at].word) = (Lexeme::Identifier, "");
             }

@@ -110,7 +110,11 @@ impl Compiler {
             all.extend(units);
         }
         let size = self.layout(character).size as usize;
-        Ok((character, all.iter().flat_map(|unit| unit.to_le_bytes().into_iter().take(size)).collect()))
+        let bytes = match size {
+            1 => all.iter().map(|&unit| unit as u8).collect(),
+            _ => all.iter().flat_map(|unit| unit.to_le_bytes().into_iter().take(size)).collect(),
+        };
+        Ok((character, bytes))
     }
 
     /// The type and the code units of a quoted literal.
@@ -129,7 +133,7 @@ impl Compiler {
         if prefix.ends_with('R') {
             let raw =
                 body.split_once('(').and_then(|(_, rest)| rest.rsplit_once(')')).map_or("", |(raw, _)| raw);
-            raw.chars().for_each(|character| encode(character, ty, &mut units));
+            encode(raw, ty, &mut units);
         } else if unescape(body, ty, &mut units).is_none() {
             bail!(at, "this literal has a `\\` escape that is not valid");
         }
@@ -170,17 +174,17 @@ fn integer_type(value: u64, suffix: &str, is_decimal: bool) -> Option<Type> {
     Some(if is_unsigned || value > i64::MAX as u64 { unsigned } else { signed })
 }
 
-fn encode(character: char, ty: Type, units: &mut Vec<u32>) {
+fn encode(text: &str, ty: Type, units: &mut Vec<u32>) {
     match ty {
-        Type::CHAR => units.extend(character.encode_utf8(&mut [0; 4]).bytes().map(u32::from)),
-        Type::CHAR16 => units.extend(character.encode_utf16(&mut [0; 2]).iter().map(|&unit| u32::from(unit))),
-        _ => units.push(character.into()),
+        Type::CHAR => units.extend(text.bytes().map(u32::from)),
+        Type::CHAR16 => units.extend(text.encode_utf16().map(u32::from)),
+        _ => units.extend(text.chars().map(u32::from)),
     }
 }
 
 fn unescape(mut rest: &str, ty: Type, units: &mut Vec<u32>) -> Option<()> {
     while let Some((plain, escape)) = rest.split_once('\\') {
-        plain.chars().for_each(|character| encode(character, ty, units));
+        encode(plain, ty, units);
         let first = escape.chars().next()?;
         let (skip, radix, most) = match first {
             'x' => (1, 16, 8),
@@ -190,7 +194,7 @@ fn unescape(mut rest: &str, ty: Type, units: &mut Vec<u32>) -> Option<()> {
             _ => {
                 let control =
                     "abefnrtv".find(first).map(|index| char::from(b"\x07\x08\x1b\x0c\n\r\t\x0b"[index]));
-                encode(control.unwrap_or(first), ty, units);
+                encode(control.unwrap_or(first).encode_utf8(&mut [0; 4]), ty, units);
                 rest = &escape[first.len_utf8()..];
                 continue;
             }
@@ -198,12 +202,12 @@ fn unescape(mut rest: &str, ty: Type, units: &mut Vec<u32>) -> Option<()> {
         let end = skip + escape[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
         let value = u32::from_str_radix(&escape[skip..end], radix).ok()?;
         if matches!(first, 'u' | 'U') {
-            encode(char::from_u32(value)?, ty, units)
+            encode(char::from_u32(value)?.encode_utf8(&mut [0; 4]), ty, units)
         } else {
             units.push(value)
         }
         rest = &escape[end..];
     }
-    rest.chars().for_each(|character| encode(character, ty, units));
+    encode(rest, ty, units);
     Some(())
 }

@@ -21,7 +21,7 @@ impl Linker<'_> {
         if compiler.unit_files.len() == 1 {
             return;
         }
-        for id in compiler.function_ids() {
+        for id in compiler.touched_functions() {
             let Function { name, at, unit, attributes, home, is_needed, .. } = compiler[id];
             if compiler[id].body.is_none() || !is_needed {
                 continue;

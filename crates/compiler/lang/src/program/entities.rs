@@ -20,17 +20,23 @@ macro_rules! tables {
 
         impl IndexMut<$id> for Compiler {
             fn index_mut(&mut self, id: $id) -> &mut $item {
-                Rc::make_mut(&mut self.$table[id.0 as usize])
+                &mut self.$table[id.0 as usize]
             }
         }
 
         impl Compiler {
             pub fn $add(&mut self, item: $item) -> $id {
-                self.$table.push(Rc::new(item));
+                self.$table.push(item);
                 $id(self.$table.len() as u32 - 1)
             }
         }
-    )*};
+    )*
+
+    impl Compiler {
+        pub fn share_tables(&mut self) {
+            $(self.$table.share();)*
+        }
+    }};
 }
 
 tables! {

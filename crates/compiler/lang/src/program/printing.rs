@@ -224,8 +224,8 @@ impl Printer<'_> {
         match compiler[scope].kind {
             ScopeKind::Namespace(Some(name)) => self.member(parent, compiler.text(name)),
             ScopeKind::Namespace(None) if self.for_linking => {
-                let is_global = |scope: &&Rc<Scope>| scope.parent.is_none();
-                let pass = compiler.scopes[..scope.0 as usize].iter().filter(is_global).count() - 1;
+                let is_global = |scope: &&Scope| scope.parent.is_none();
+                let pass = compiler.scopes.iter().take(scope.0 as usize).filter(is_global).count() - 1;
                 self.member(parent, &compiler.unit_files[pass].to_string())
             }
             ScopeKind::Function(function) if self.for_linking => compiler.function_link_name(function),

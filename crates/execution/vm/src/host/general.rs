@@ -5,7 +5,6 @@ use streamlanes_ir::{Effect, ExternId, FunctionId, GlobalId, Side, eval};
 use super::{Call, Natives, Running, STACK_BYTES, Thread, ThreadStop, ticks};
 use crate::code::{Code, Exit, FRAME, Kind, Op, Register, TICKS_PER_NANOSECOND, Target, ZERO};
 use crate::memory::PAGE;
-use crate::scalar::Window;
 use crate::{Access, AccessKind, Accessor, Executable, Fault, FaultKind, Space};
 
 /// The stack that a call takes besides its slots, for the return address and saved registers.
@@ -29,13 +28,7 @@ impl Thread {
             let name = &executable.function(function).name;
             return Err(overflow(&format!("`{name}`, called {} deep,", self.calls.len())));
         }
-        let needed = end.max(base + size_of::<Window>() / 8);
-        if self.registers.len() < needed {
-            // Zeroed memory comes from the allocator untouched, and most of a window stays so.
-            let mut larger = vec![0; needed + base + 1024];
-            larger[..base].copy_from_slice(&self.registers[..base]);
-            self.registers = larger;
-        }
+        self.registers.reserve(base, end);
         let registers = &mut self.registers[base..end];
         registers[..code.presets.len()].copy_from_slice(&code.presets);
         registers[FRAME] = frame;

@@ -93,11 +93,11 @@ fn a_cooperative_kernel_starts_only_when_all_its_blocks_fit() {
 }
 
 #[test]
-fn a_memset_waits_for_a_full_gpu_only_if_it_needs_room() {
-    for (needs_room, times) in [(true, (10, 12)), (false, (0, 2))] {
+fn a_memset_waits_for_a_full_gpu_only_if_it_needs_an_sm() {
+    for (needs_sm, times) in [(true, (10, 12)), (false, (0, 2))] {
         let mut gpu = Gpu::new(profile());
         gpu.issue(1, quarters(4, 10));
-        let fill = gpu.issue(2, memset(2, needs_room));
+        let fill = gpu.issue(2, memset(2, needs_sm));
         gpu.run();
         assert_eq!(gpu.times(fill), times);
     }

@@ -62,8 +62,8 @@ pub fn download(length: Time) -> Task {
     copy(Direction::Download, length)
 }
 
-pub fn memset(length: Time, needs_room: bool) -> Task {
-    task(Work::Fill { length, needs_room }, OperationKind::Memset { bytes: 1 }, length)
+pub fn memset(length: Time, needs_sm: bool) -> Task {
+    task(Work::Fill { length, needs_sm }, OperationKind::Memset { bytes: 1 }, length)
 }
 
 pub fn host_function(length: Time) -> Task {

@@ -33,7 +33,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         2 => length().prop_map(upload),
         2 => length().prop_map(download),
         4 => (1..10u32, 1..=1024u32, length()).prop_map(|(blocks, size, length)| grid(blocks, threads(size), length)),
-        1 => (length(), any::<bool>()).prop_map(|(length, needs_room)| memset(length, needs_room)),
+        1 => (length(), any::<bool>()).prop_map(|(length, needs_sm)| memset(length, needs_sm)),
         1 => length().prop_map(host_function),
         2 => Just(record()),
     ];
