@@ -112,6 +112,7 @@ pub struct Compiler {
     /// The user's places that have been blamed for an error in a built-in header.
     pub blamed: FxHashSet<Pos>,
     pub lacks_device_runtime: bool,
+    pub depends_on_gpu: bool,
     pub errors: u32,
     pub halted: bool,
     pub budget: Budget,
@@ -168,6 +169,7 @@ impl Compiler {
             tainted: FxHashSet::default(),
             blamed: FxHashSet::default(),
             lacks_device_runtime: false,
+            depends_on_gpu: false,
             errors: 0,
             halted: false,
             budget: Budget::default(),
@@ -187,6 +189,7 @@ impl Compiler {
         if !mem::take(&mut self.is_unit_open) {
             self.open_unit(unit);
         }
+        self.depends_on_gpu |= unit.device_pass;
         self.at = self.tokens.len();
         match self.load_tokens(tokens) {
             Ok(()) => self.translation_unit(),

@@ -70,6 +70,8 @@ pub struct Compilation {
     pub program: Option<ir::Program>,
     pub debug_info: Option<ir::DebugInfo>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The code holds one of the GPU's figures from the [`Options`].
+    pub depends_on_gpu: bool,
 }
 
 /// Compiles and links the user files named in `units`.
@@ -93,6 +95,7 @@ pub fn compile_after(
         program: program.filter(|_| is_clean(&compiler.diagnostics)),
         debug_info: debug_info.flatten(),
         diagnostics: compiler.diagnostics,
+        depends_on_gpu: compiler.depends_on_gpu,
     }
 }
 

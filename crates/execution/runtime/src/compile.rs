@@ -18,6 +18,7 @@ pub(crate) struct Compiled {
     /// One for each of the program's externs.
     pub callables: Vec<Callable>,
     pub diagnostics: Vec<Diagnostic>,
+    pub depends_on_gpu: bool,
 }
 
 /// Everything that the compiler has to say about the job, without running it.
@@ -87,7 +88,7 @@ pub(crate) fn compile_edited(job: &Job, edit: Option<Edit>) -> Result<Compiled, 
     if diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error) {
         return Err(diagnostics);
     }
-    Ok(Compiled { program, profile, callables, diagnostics })
+    Ok(Compiled { program, profile, callables, diagnostics, depends_on_gpu: compilation.depends_on_gpu })
 }
 
 #[derive(Debug, thiserror::Error)]

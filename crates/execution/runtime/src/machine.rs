@@ -22,8 +22,6 @@ use streamlanes_vm::{AccessKind, Accessor, Executable, LoadError, Memory, Space}
 pub const MAX_OPERATIONS: usize = 1_000_000;
 /// What one turn of the loop costs in fuel.
 const TURN: u64 = 150;
-/// The macro through which the GPU reaches the compiler.
-const GPU_MACRO: &str = "__CUDA_ARCH__";
 
 pub(crate) struct Machine {
     pub memory: Memory,
@@ -50,13 +48,13 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub fn new(job: &Job, compiled: Compiled, full_fuel: u64) -> Result<Self, LoadError> {
-        let Compiled { program, profile, callables, diagnostics } = compiled;
+        let Compiled { program, profile, callables, diagnostics, depends_on_gpu } = compiled;
         let settings = &job.settings;
         let mut memory = Memory::new();
         let mut executable = Executable::load(program, &mut memory, settings.gpus)?;
         Callable::mark_natives(&mut executable);
         let mut driver = Driver::new(Hardware::new(profile, settings), settings.gpus, settings.ideal_units);
-        if job.files.iter().any(|file| file.text.contains(GPU_MACRO)) {
+        if depends_on_gpu {
             driver.depends_on(Dependence::Gpu);
         }
         let mut machine = Self {

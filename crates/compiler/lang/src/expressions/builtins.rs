@@ -43,14 +43,19 @@ impl Compiler {
         }
     }
 
+    fn gpu_figure(&mut self, value: u32, at: Pos) -> Expr {
+        self.depends_on_gpu = true;
+        constant(value.into(), Type::INT, at)
+    }
+
     fn builtin_call(&mut self, function: &str, arguments: Vec<Expr>, at: Pos) -> Result<Option<Expr>> {
         let memory = self.pointer_to(Type::VOID);
         let source = self.pointer_to(Type::VOID.with(CONST));
         Ok(Some(match (function, &arguments[..]) {
             ("is_device", []) => prvalue(Kind::IsDevice, Type::BOOL, at),
-            ("architecture", []) => constant(self.options.cuda_arch.into(), Type::INT, at),
-            ("clock_khz", []) => constant(self.options.clock_khz.into(), Type::INT, at),
-            ("sm_count", []) => constant(self.options.sms.into(), Type::INT, at),
+            ("architecture", []) => self.gpu_figure(self.options.cuda_arch, at),
+            ("clock_khz", []) => self.gpu_figure(self.options.clock_khz, at),
+            ("sm_count", []) => self.gpu_figure(self.options.sms, at),
             ("is_constant_evaluated", []) | ("constant_p", [_]) => constant(0, Type::BOOL, at),
             ("inf" | "huge_val", []) => constant(f64::INFINITY.to_bits(), Type::DOUBLE, at),
             ("inff" | "huge_valf", []) => constant(f32::INFINITY.to_bits().into(), Type::FLOAT, at),

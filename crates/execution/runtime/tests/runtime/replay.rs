@@ -178,6 +178,25 @@ fn a_run_says_what_its_course_depended_on() {
 }
 
 #[test]
+fn code_that_is_compiled_for_the_gpu_depends_on_it() {
+    let dependences = |header: &str, body: &str| {
+        let text = format!(
+            "{header}\n__device__ unsigned n;\n__global__ void k() {{\n{body}\n}}\nint main() {{ k<<<1, 1>>>(); }}"
+        );
+        Vec::from_iter(record(&text, Settings::default(), Effort::Full).unwrap().1.unwrap().dependences)
+    };
+    for (header, body) in [
+        ("", "#if __CUDA_ARCH__ >= 800\nn = 1;\n#endif"),
+        ("", r#"unsigned sms; asm("mov.u32 %0, %%nsmid;" : "=r"(sms)); n = sms;"#),
+        ("", r#"unsigned sm; asm("mov.u32 %0, %%smid;" : "=r"(sm)); n = sm;"#),
+        ("#include <nv/target>", "NV_IF_TARGET(NV_PROVIDES_SM_80, (n = 1;))"),
+    ] {
+        assert_eq!(dependences(header, body), [Dependence::Gpu], "{body}");
+    }
+    assert_eq!(dependences("", "n = 1; // Whatever __CUDA_ARCH__ is."), []);
+}
+
+#[test]
 fn a_loop_of_queries_is_simulated_as_a_wait() {
     let text = "int main() {
         void *h, *d; cudaMallocHost(&h, 8 << 20); cudaMalloc(&d, 8 << 20);
