@@ -8,6 +8,9 @@ use crate::common::*;
 use crate::support::WithSupport;
 use crate::{Options, Sources};
 
+/// A function in `prelude.h`.
+const COMMON_CALLS: &str = "__sl_common_calls";
+
 pub struct Prelude {
     text: preprocessor::Prelude,
     /// Stopped at the end of the prelude, in the first pass over a C++ file. `None` if that has an error.
@@ -27,8 +30,10 @@ impl Prelude {
         let is_loaded = compiler.load_tokens(text.tokens()).is_ok();
         if is_loaded {
             compiler.declarations();
+            compile_common_calls(&mut compiler);
         }
         let is_sound = is_loaded && compiler.at_end() && compiler.errors == 0;
+        debug_assert!(is_sound, "{:?}", compiler.diagnostics);
         debug_assert!(compiler.functions.iter().all(|it| !it.is_needed), "the linker would not see it");
         // A program's own tokens take the place of the end marks.
         compiler.tokens.truncate(compiler.at);
@@ -93,6 +98,19 @@ impl Prelude {
         tokens.truncate(compiler.prelude_tokens);
         tokens.shrink_to(4 * self.tokens.len());
         self.spare.set(tokens);
+    }
+}
+
+/// Parses the bodies that nearly every program needs, without making them part of any.
+fn compile_common_calls(compiler: &mut Compiler) {
+    let name = compiler.intern(COMMON_CALLS);
+    let found = compiler.lookup_in(compiler.global, name);
+    let mut pending: Vec<_> = found.iter().filter_map(|entity| compiler.function_of(entity)).collect();
+    while let Some(function) = pending.pop() {
+        if compiler[function].progress == Progress::NotStarted {
+            compiler.compile_function(function);
+            pending.extend(&compiler[function].uses);
+        }
     }
 }
 

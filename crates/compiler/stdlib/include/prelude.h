@@ -54,3 +54,16 @@ void __sl_writes(const void *address, size_t bytes);
 #define WRITES(address, bytes) __sl_writes((const void *)(address), (size_t)(bytes))
 
 #include <cuda_runtime_api.h>
+
+// Never called. What it uses is parsed along with the prelude, and so not again for each program.
+inline void __sl_common_calls(cudaStream_t stream, cudaEvent_t event, void *buffer) {
+    cudaStreamCreate(&stream);
+    cudaEventCreate(&event);
+    cudaMemcpyAsync(buffer, buffer, 1, cudaMemcpyHostToDevice, stream);
+    __sl_launch(buffer, 1, 1, 0, stream, nullptr);
+    cudaEventRecord(event, stream);
+    cudaStreamWaitEvent(stream, event);
+    cudaStreamSynchronize(stream);
+    fprintf(stderr, "%s %lld", cudaGetErrorString(cudaDeviceSynchronize()), clock64());
+    exit(0);
+}
