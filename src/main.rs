@@ -30,6 +30,10 @@ mod values;
 mod views;
 mod widgets;
 
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static HEAP: streamlanes_heap::Heap = streamlanes_heap::Heap::new();
+
 fn main() {
     console_error_panic_hook::set_once();
     hold::install();

@@ -1,8 +1,6 @@
 //! The engine as web/worker.ts drives it: one run at a time, a slice of it for each call.
 
 mod debugging;
-#[cfg(target_arch = "wasm32")]
-mod heap;
 mod inquiry;
 mod linker;
 mod marking;
@@ -14,6 +12,10 @@ use streamlanes_model::Job;
 use streamlanes_protocol::{Inquiry, JobId, News, Reply, Request};
 use streamlanes_scenario::examples;
 use wasm_bindgen::prelude::*;
+
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static HEAP: streamlanes_heap::Heap = streamlanes_heap::Heap::new();
 
 /// About two milliseconds of work, between looks at the clock.
 const STEP_FUEL: u64 = 2_000_000;
