@@ -18,11 +18,13 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests")
 }
 
-/// The program may include "probe.h". Its kernels are loaded first, as in the recordings.
+/// The program may include "probe.h", "show.h" and "try.h". Its kernels are loaded first, as in the recordings.
 fn job(text: &str) -> Job {
     let probe = std::fs::read_to_string(fixtures().join("conformance/probe.h")).unwrap()
         + "#include <cooperative_groups.h>\n#include <unistd.h>\n";
-    let files = [("main.cu", text.to_owned()), ("probe.h", probe)];
+    let [show, attempt] = ["show.h", "try.h"]
+        .map(|name| std::fs::read_to_string(fixtures().join("conformance/edges").join(name)).unwrap());
+    let files = [("main.cu", text.to_owned()), ("probe.h", probe), ("show.h", show), ("try.h", attempt)];
     Job {
         labels: None,
         files: files.map(|(name, text)| SourceFile { name: name.into(), text }).into(),

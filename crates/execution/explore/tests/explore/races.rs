@@ -65,6 +65,34 @@ fn sound_programs_have_no_hazards_and_recording_changes_nothing() {
     }
 }
 
+/// The errors that checking finds in a folder's programs, beyond those of a plain run.
+fn alarms(folder: &str) -> Vec<String> {
+    let mut alarms = Vec::new();
+    for (path, text) in sources(&format!("conformance/{folder}")) {
+        let errors =
+            check(&job(&text)).1.into_iter().map(|it| it.finding).filter(|it| it.severity == Severity::Error);
+        alarms.extend(errors.map(|error| {
+            let line = error.locations.iter().find(|place| place.file == "main.cu").map_or(0, |it| it.line);
+            format!("{}:{line}: {}", path.file_name().unwrap().display(), error.kind())
+        }));
+    }
+    alarms.sort();
+    alarms
+}
+
+#[test]
+fn the_recordings_of_the_runtime_have_only_the_races_that_they_show() {
+    assert_eq!(alarms("runtime"), [15, 32, 8].map(|line| format!("buffer_reuse.cu:{line}: race")));
+    assert_eq!(alarms("edges"), [10, 33, 41, 46].map(|line| format!("racy_reads.cu:{line}: race")));
+}
+
+#[test]
+fn the_recordings_of_times_and_libraries_raise_no_false_alarm() {
+    // It counts up in memory that it never set.
+    assert_eq!(alarms("timing"), ["managed_migration.cu:19: uninitialized-read"]);
+    assert_eq!([alarms("scenarios"), alarms("libraries")].concat(), [""; 0]);
+}
+
 #[test]
 fn a_lucky_read_is_a_race_and_its_schedule_shows_the_old_value() {
     let job = job(&std::fs::read_to_string(fixtures().join("findings/lucky_sleep.cu")).unwrap());

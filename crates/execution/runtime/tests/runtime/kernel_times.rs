@@ -1,13 +1,24 @@
 //! The times of kernels that compute against an H100's, and the reasons that are given for them.
 //!
-//! The ignored tests take minutes. With `--nocapture` they print the figures of docs/accuracy.md.
+//! With `--include-ignored --nocapture` the tests print the figures of docs/accuracy.md.
 
 use crate::harness::{as_recorded, fixtures, on, run, run_main};
 use crate::recordings::figure;
 use streamlanes_model::{KernelAccount, Limit, OperationKind, Resource, Waste};
 
-/// Simulated over recorded, for each steady figure of the programs whose paths start with `prefix`.
-fn ratios(prefix: &str) -> Vec<f64> {
+/// The figures that are off by more than a factor of two, each with the most that its factor may be.
+const FAR_OFF: [(&str, f64); 7] = [
+    ("held_out/finance_and_codes.cu: sieve", 2.3),
+    ("held_out/graphs_and_tables.cu: edit distances", 2.7),
+    ("held_out/physics.cu: Coulomb potential", 3.0),
+    ("mechanisms/instructions.cu: float (__syncthreads(), x + y), one warp", 3.1),
+    ("mechanisms/memory.cu: float atomics in order on 1024", 2.6),
+    ("practice/idioms.cu: a loop kept rolled", 6.3),
+    ("practice/idioms.cu: striking out multiples", 2.3),
+];
+
+/// Simulated over recorded, for each steady figure of the programs whose paths start with `prefix`, by its name.
+fn ratios(prefix: &str) -> Vec<(String, f64)> {
     let (folder, start) = prefix.split_once('/').unwrap();
     let entries = fixtures().join("conformance").join(folder).read_dir().unwrap();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
@@ -28,54 +39,61 @@ fn ratios(prefix: &str) -> Vec<f64> {
             let (same_label, expected) = figure(expected).unwrap();
             assert_eq!(label, same_label);
             println!("{label}: {got} for {expected}");
-            ratios.push(got / expected);
+            let label = label.trim_start_matches(['~', ' ']);
+            ratios
+                .push((format!("{folder}/{}: {label}", path.file_name().unwrap().display()), got / expected));
         }
     }
     ratios
 }
 
-/// Asserts the most that the median error may be, the least part within 25%, and the most off by a factor of two.
-fn assert_accuracy(prefixes: &[&str], most_median: f64, least_close: f64, most_far: f64) {
+/// Asserts the most that the median error may be and the least part within 25%, and that only the known are far off.
+fn assert_accuracy(prefixes: &[&str], most_median: f64, least_close: f64) {
     let ratios: Vec<_> = prefixes.iter().flat_map(|prefix| ratios(prefix)).collect();
-    let mut errors: Vec<_> = ratios.iter().map(|ratio| (ratio - 1.0).abs()).collect();
+    let mut errors: Vec<_> = ratios.iter().map(|(_, ratio)| (ratio - 1.0).abs()).collect();
     errors.sort_by(f64::total_cmp);
-    let part = |count: usize| count as f64 / ratios.len() as f64;
     let median = errors[errors.len() / 2];
-    let close = part(errors.partition_point(|&error| error <= 0.25));
-    let far = part(ratios.iter().filter(|ratio| !(0.5..=2.0).contains(*ratio)).count());
+    let close = errors.partition_point(|&error| error <= 0.25) as f64 / errors.len() as f64;
+    let factors = ratios.iter().map(|(name, ratio)| (name.as_str(), ratio.max(ratio.recip())));
+    let far: Vec<_> = factors.filter(|&(_, factor)| factor > 2.0).collect();
     println!(
-        "{prefixes:?}: {} figures, median error {median:.3}, {close:.3} close, {far:.3} far",
-        ratios.len()
+        "{prefixes:?}: {} figures, median error {median:.3}, {close:.3} close, far: {far:#?}",
+        errors.len()
     );
-    assert!(median <= most_median && close >= least_close && far <= most_far);
+    assert!(median <= most_median && close >= least_close);
+
+    let is_measured = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let known: Vec<_> = FAR_OFF.into_iter().filter(|(name, _)| is_measured(name)).collect();
+    let is_known =
+        |&(name, factor): &(&str, f64)| known.iter().any(|&(its, most)| its == name && factor <= most);
+    assert!(far.len() == known.len() && far.iter().all(is_known), "{far:#?}");
 }
 
 #[test]
 fn the_quicker_recordings_of_kernels_hold() {
-    assert_accuracy(&["kernels/reductions", "mechanisms/loops"], 0.10, 0.85, 0.0);
+    assert_accuracy(&["kernels/reductions", "mechanisms/loops"], 0.10, 0.85);
 }
 
 #[test]
 fn kernels_with_constants_local_arrays_and_recursion_hold() {
-    assert_accuracy(&["practice/idioms"], 0.15, 0.85, 0.07);
+    assert_accuracy(&["practice/idioms"], 0.15, 0.85);
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "slow, and the model was fitted to these"]
 fn all_the_classic_kernels_hold() {
-    assert_accuracy(&["kernels/"], 0.10, 0.85, 0.0);
+    assert_accuracy(&["kernels/"], 0.06, 1.0);
 }
 
 #[test]
-#[ignore = "takes minutes"]
 fn kernels_that_nothing_was_fitted_to_hold() {
-    assert_accuracy(&["held_out/"], 0.15, 0.70, 0.06);
+    assert_accuracy(&["held_out/"], 0.09, 0.86);
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "slow, and the model was fitted to these"]
 fn the_kernels_that_the_rules_came_from_hold() {
-    assert_accuracy(&["mechanisms/", "practice/"], 0.15, 0.70, 0.06);
+    assert_accuracy(&["mechanisms/", "practice/"], 0.08, 0.93);
 }
 
 /// Of the first kernel. Its body is on line 3, and has `i`, `in` and `out`.
