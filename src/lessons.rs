@@ -98,7 +98,7 @@ impl Lessons {
                     Err("This is an answer to a question. Open its lesson and choose “Mark a class”.".into())
                 }
             },
-            Some(Err(reason)) => Err(reason),
+            Some(Err(error)) => Err(error.to_string()),
             None => return,
         };
         untrack(|| match lesson {

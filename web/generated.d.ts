@@ -7,7 +7,7 @@ declare module "*/page.js" {
 declare module "*/engine.js" {
   export default function start(options?: { module_or_path: Uint8Array }): Promise<unknown>;
 
-  /** See crates/worker/src/lib.rs. */
+  /** See crates/browser/worker/src/lib.rs. */
   export class Engine {
     constructor(send: (reply: Uint8Array<ArrayBuffer>) => void, died: (reason: string) => void);
     receive(request: string): void;
@@ -19,14 +19,14 @@ declare module "*/engine.js" {
 declare module "*/prose.js" {
   export default function start(): Promise<unknown>;
 
-  /** See crates/prose/src/lib.rs. */
+  /** See crates/browser/prose/src/lib.rs. */
   export function to_html(markdown: string): string;
 }
 
 declare module "*/reader.js" {
   export default function start(): Promise<unknown>;
 
-  /** See crates/reader/src/source.rs. */
+  /** See crates/browser/reader/src/source.rs. */
   export interface Source {
     size: number;
     slice(from: number, to: number): Uint8Array;
@@ -36,7 +36,7 @@ declare module "*/reader.js" {
     close(): void;
   }
 
-  /** See crates/reader/src/lib.rs. */
+  /** See crates/browser/reader/src/lib.rs. */
   export class Reader {
     constructor(send: (reply: Uint8Array<ArrayBuffer>) => void);
     open(source: Source): void;

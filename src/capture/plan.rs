@@ -3,9 +3,9 @@
 use super::Captures;
 use crate::{shell::own_gpu, state::Highlight, timeline::Viewer, widgets::button};
 use leptos::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
-use streamlanes_changes::what_if::Change;
-use streamlanes_model::{Operation, OperationId, OperationKind, Profile, Time, Trace};
+use std::collections::BTreeSet;
+use streamlanes_changes::what_if::{Change, Pattern, kernel_names};
+use streamlanes_model::{Operation, OperationId, Profile, Time};
 use streamlanes_present::capture::assumed_link;
 use streamlanes_present::timeline::words;
 
@@ -54,27 +54,17 @@ fn toggle(captures: Captures, change: Change) -> AnyView {
     .into_any()
 }
 
-fn kernel_names(trace: &Trace) -> Vec<String> {
-    let mut totals = BTreeMap::<&str, Time>::new();
-    for operation in trace.operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. })) {
-        *totals.entry(&operation.label).or_default() += operation.alone;
-    }
-    let mut totals: Vec<_> = totals.into_iter().collect();
-    totals.sort_by_key(|&(_, total)| std::cmp::Reverse(total));
-    totals.into_iter().take(MOST_KERNELS).map(|(name, _)| name.into()).collect()
-}
-
 fn scaling(captures: Captures) -> AnyView {
     let current = Memo::new(move |_| {
         captures.plan.read().changes.iter().find_map(|change| match change {
-            Change::Scale { text, factor } => Some((text.clone(), *factor)),
+            Change::Scale { kernels, factor } => Some((kernels.text().to_owned(), *factor)),
             _ => None,
         })
     });
     let name = move || current.get().map(|(text, _)| text).unwrap_or_default();
     let factor = move || current.get().map_or(FIRST_FACTOR, |(_, factor)| factor);
     let set = move |text: String, factor: f64| {
-        let Some(change) = Change::scale(&text, factor) else {
+        let Some(change) = Change::scale(Pattern::Exactly(text.clone()), factor) else {
             return captures.state.complain("A kernel can take from 0 to 1000 times as long.");
         };
         captures.change(|plan| {
@@ -87,7 +77,8 @@ fn scaling(captures: Captures) -> AnyView {
             let own = text.clone();
             view! { <option value=text.clone() prop:selected=move || name() == own>{text.clone()}</option> }
         };
-        Some(kernel_names(&*captures.baseline.get()?).into_iter().map(option).collect_view())
+        let trace = captures.baseline.get()?;
+        Some(kernel_names(&trace).into_iter().take(MOST_KERNELS).map(String::from).map(option).collect_view())
     };
     view! {
         <label>

@@ -104,7 +104,7 @@ fn bars(trace: &Trace, lane: &Lane, window: Window) -> AnyView {
         let Item::Operation(id) = bar.item else { return None };
         let operation = &trace.operations[id as usize];
         let left = percent(bar.start);
-let right = percent(bar.end);
+        let right = percent(bar.end);
         let style = format!("left: {left}%; width: {}%; top: {}%; height: {height}%", right - left, row as f64 * height);
         let tip = format!("{}, {}", operation.label, Clock::new(trace).length(bar.end - bar.start));
         let label = (rows.len() == 1 && right - left > 3.0).then(|| operation.label.clone());

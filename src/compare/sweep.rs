@@ -46,7 +46,9 @@ impl Sweep {
             self.runner.cancel();
             record(Err(format!("It did not end within {PATIENCE_SECONDS} seconds.")));
         })));
-        self.runner.time(job, move |trace| record(trace.and_then(|trace| total(&trace))));
+        self.runner.time(job, move |trace| {
+            record(trace.and_then(|trace| total(&trace).map_err(|why| why.to_string())))
+        });
     }
 
     fn times(self) -> Vec<Time> {

@@ -52,7 +52,7 @@ fn form(lessons: Lessons, first: Lesson) -> AnyView {
                 then(lessons, link, lesson);
             }
         };
-        match lesson.check() {
+        match lesson.check().map_err(|error| error.to_string()) {
             Ok(()) if lesson.task.is_some() => {
                 outcome.set(Some(Verdict::Working));
                 let unchanged = Work::Document(lesson.document.clone().into());

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
-    /// web/boot.ts loads crates/prose for this.
+    /// web/boot.ts loads crates/browser/prose for this.
     #[wasm_bindgen(catch, js_name = markdownToHtml)]
     pub async fn markdown_to_html(markdown: &str) -> Result<JsValue, JsValue>;
 }

@@ -30,7 +30,7 @@ pub fn question(study: Study, question: &Question) -> AnyView {
     let conclude = move |key: &Key, reply: Option<Reply>| {
         let form = form.get_value();
         let verdict = match reply.map(|reply| key.judge(&form, &reply)) {
-            Some(Err(reason)) => return outcome.set(Some(Verdict::Wrong(reason))),
+            Some(Err(why)) => return outcome.set(Some(Verdict::Wrong(why.to_string()))),
             Some(Ok(())) if matches!(form, Form::Pick { .. }) => Verdict::Right("Right.".into()),
             Some(Ok(())) => {
                 Verdict::Right(format!("Right: {}.", answer_in_words(key, &form, picks.get_untracked())))

@@ -2,9 +2,10 @@
 
 use super::{
     paint::{Frame, THINNEST},
-    pen::{Hue, Rect},
+    pen::Hue,
 };
 use streamlanes_model::{HostSpan, HostSpanKind, Operation, OperationId, OperationKind, Wave};
+use streamlanes_present::drawing::Rect;
 use streamlanes_present::timeline::{Bar, Item, LaneKind, Window, words};
 
 /// In rem.

@@ -1,7 +1,8 @@
 //! The analysis on the lanes: chains of causes, the critical path, gaps, and what CUDA puts in order.
 
-use super::{paint::Frame, pen::Rect};
+use super::paint::Frame;
 use streamlanes_analysis::{Gap, Link, Relation};
+use streamlanes_present::drawing::Rect;
 use streamlanes_present::timeline::{Item, Window};
 
 /// How strongly a bar that is beside the point is washed out.

@@ -105,7 +105,7 @@ impl Picture {
                 self.document.settings.ideal_units,
             ),
         };
-        Some(done.and_then(|()| scenario.check()).map(|()| scenario))
+        Some(done.map_err(String::from).and_then(|()| scenario.check()).map(|()| scenario))
     }
 }
 

@@ -1,8 +1,9 @@
 //! What is drawn over the bars: arrows, highlights, the marked range and the playhead.
 
-use super::{lit::Lit, paint::Frame, pen::Rect};
+use super::{lit::Lit, paint::Frame};
 use crate::state::Highlight;
 use streamlanes_model::OperationId;
+use streamlanes_present::drawing::Rect;
 use streamlanes_present::timeline::{Arrow, Item, Window};
 
 /// More arrows than this in view would hide the bars, so then only the selection's are drawn.

@@ -3,11 +3,12 @@
 use super::{
     geometry::Geometry,
     lit::Lit,
-    pen::{Palette, Pen, Rect},
+    pen::{Palette, Pen},
     viewer::{Glide, Scene, eased},
 };
 use crate::{inspector::Drawing, state::Highlight};
 use streamlanes_model::{OperationId, Time};
+use streamlanes_present::drawing::Rect;
 use streamlanes_present::timeline::{Bar, Item, LaneKind, Row, Window};
 
 /// No bar is drawn narrower, so that every operation can be seen and pointed at.

@@ -4,6 +4,7 @@ use super::lettering::{Caption, Fonts};
 use super::strings::Context;
 use leptos::prelude::{document, window};
 use std::cell::{Cell, RefCell};
+use streamlanes_present::drawing::Rect;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlElement};
 
@@ -57,39 +58,6 @@ impl Palette {
         };
         probe.remove();
         Some(palette)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-impl Rect {
-    pub fn between(left: f64, right: f64, (y, height): (f64, f64)) -> Self {
-        Self { x: left, y, width: right - left, height }
-    }
-
-    pub fn right(self) -> f64 {
-        self.x + self.width
-    }
-
-    pub fn middle(self) -> f64 {
-        self.y + self.height / 2.0
-    }
-
-    pub fn cut_to(self, frame: Self) -> Self {
-        let x = self.x.max(frame.x);
-        let y = self.y.max(frame.y);
-        let bottom = (self.y + self.height).min(frame.y + frame.height);
-        Self { x, y, width: (self.right().min(frame.right()) - x).max(0.0), height: (bottom - y).max(0.0) }
-    }
-
-    pub fn grown(self, by: f64) -> Self {
-        Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
     }
 }
 

@@ -26,6 +26,8 @@ Changes:
   upload-stream      uploads go into a stream of their own, and the work that followed each waits for it
   graph              all of it is launched as one graph
   scale:TEXT=FACTOR  kernels whose names hold TEXT take FACTOR times as long
+  scale-only:NAME=FACTOR
+                     the same for the one kernel with just that name
 
 With a capture, --device gives another GPU's link and copy engines.";
 

@@ -18,7 +18,7 @@ fn follow(text: &str) -> Option<Result<Linked, String>> {
         let unknown = || format!("no lesson is called `{id}`; `streamlanes lessons` lists them");
         Course::built_in()?.lesson(id).cloned().map(Box::new).ok_or_else(unknown)
     };
-    Some(link::decode(text)?.and_then(|link| match link {
+    Some(link::decode(text)?.map_err(|error| error.to_string()).and_then(|link| match link {
         Link::BuiltIn(id) => built_in(&id).map(Linked::Lesson),
         Link::Lesson(lesson) => Ok(Linked::Lesson(lesson)),
         Link::Answer(answer) => Ok(Linked::Work(answer.work)),

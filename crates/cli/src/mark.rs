@@ -61,7 +61,7 @@ fn read((number, input): (usize, &String)) -> Result<Submission, String> {
     let is_any = |extensions: &[&str]| extensions.contains(&extension.as_str());
     // A name such as `attempt #2.cu` is a file's, whether or not the file exists.
     if input::is_link(input) && !is_any(&LISTS) && !is_any(&SOURCES) {
-        let answer = link::decode_answer(input);
+        let answer = link::decode_answer(input).map_err(|error| error.to_string());
         let own = answer.as_ref().ok().map(|answer| answer.student.clone()).filter(|name| !name.is_empty());
         return Ok(Submission::Single { student: own.unwrap_or_else(|| format!("answer {number}")), answer });
     }

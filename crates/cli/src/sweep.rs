@@ -71,7 +71,7 @@ fn outcome(point: &Point, limits: &Limits, basis: &mut Option<Rc<Basis>>) -> Res
         Err(reason) => return Ok(Err(reason.to_string())),
     };
     match timeline(document, limits, basis) {
-        Ok(trace) => Ok(total(&trace)),
+        Ok(trace) => Ok(total(&trace).map_err(|why| why.to_string())),
         Err(Failure::Reported) => Ok(Err("It does not compile.".into())),
         Err(failure) => Err(failure),
     }

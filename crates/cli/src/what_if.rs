@@ -8,7 +8,7 @@ use crate::{Failure, input, report};
 use serde_json::json;
 use std::path::Path;
 use streamlanes_analysis::Split;
-use streamlanes_changes::what_if::{Change, ChangeError, Gain, Plan, is_named};
+use streamlanes_changes::what_if::{Change, ChangeError, Gain, Pattern, Plan};
 use streamlanes_engine::Subject;
 use streamlanes_model::{Time, Trace};
 use streamlanes_present::capture::assumed_link;
@@ -25,7 +25,10 @@ pub fn what_if(mut input: Input, limits: &Limits, only: Option<&str>, as_json: b
             &program
         }
     };
-    let named = |text| (0..).zip(&subject.workload().commands).filter(move |(_, it)| is_named(it, text));
+    let named = |text: &str| {
+        let pattern = Pattern::Holding(text.into());
+        (0..).zip(&subject.workload().commands).filter(move |(_, it)| pattern.matches(it))
+    };
     if let Some(text) = only.filter(|text| named(text).next().is_none()) {
         return Err(format!("no operation's name holds `{text}`").into());
     }

@@ -4,13 +4,14 @@ mod lines;
 mod outcome;
 mod printed;
 mod program;
+mod scenario;
 
+use crate::Report;
 use crate::explain::shows_speed;
-use crate::{Check, Report};
 use program::ProgramSearch;
-use streamlanes_changes::{Repair, Search};
+use scenario::ScenarioSearch;
+use streamlanes_changes::Repair;
 use streamlanes_model::Progress;
-use streamlanes_runtime::Effort;
 use streamlanes_scenario::Document;
 
 pub struct RepairSearch {
@@ -19,8 +20,9 @@ pub struct RepairSearch {
 }
 
 enum Subject {
-    /// With the check of the change that is being tried.
-    Scenario(Search, Option<Box<Check>>),
+    /// The run says nothing about what would be better.
+    Nothing,
+    Scenario(Box<ScenarioSearch>),
     Program(Box<ProgramSearch>),
 }
 
@@ -28,10 +30,8 @@ impl RepairSearch {
     /// `report` is that of the document's own job.
     pub fn new(document: &Document, report: &Report) -> Self {
         let subject = match document.scenario() {
-            _ if !shows_speed(&report.job.settings) || report.was_stopped() => {
-                Subject::Scenario(Search::default(), None)
-            }
-            Some(_) => Subject::Scenario(Search::new(document, &report.analysis, &report.hazards), None),
+            _ if !shows_speed(&report.job.settings) || report.was_stopped() => Subject::Nothing,
+            Some(_) => Subject::Scenario(Box::new(ScenarioSearch::new(document, report))),
             None => Subject::Program(Box::new(ProgramSearch::new(document, report))),
         };
         Self { subject, is_stopped: false }
@@ -40,7 +40,8 @@ impl RepairSearch {
     /// Leaves out the changes that mend nothing and only look for more speed.
     pub fn without_ideas(mut self) -> Self {
         match &mut self.subject {
-            Subject::Scenario(search, _) => search.skip_ideas(),
+            Subject::Nothing => {}
+            Subject::Scenario(search) => search.skip_ideas(),
             Subject::Program(search) => search.skip_ideas(),
         }
         self
@@ -64,24 +65,18 @@ impl RepairSearch {
 
     /// Does about `fuel` nanoseconds of real work, and says whether the search has ended.
     pub fn step(&mut self, fuel: u64) -> bool {
-        let (search, trial) = match &mut self.subject {
-            _ if self.is_stopped => return true,
-            Subject::Program(search) => return search.step(fuel),
-            Subject::Scenario(search, trial) => (search, trial),
-        };
-        if trial.is_none() {
-            let Some(job) = search.job() else { return true };
-            *trial = Check::new(&job, Effort::Automatic).ok().map(Box::new);
+        match &mut self.subject {
+            _ if self.is_stopped => true,
+            Subject::Nothing => true,
+            Subject::Scenario(search) => search.step(fuel),
+            Subject::Program(search) => search.step(fuel),
         }
-        if trial.as_mut().is_none_or(|trial| trial.step(fuel)) {
-            search.give(trial.take().map(|trial| trial.finish().into_parts()));
-        }
-        false
     }
 
     pub fn progress(&self) -> Progress {
         match &self.subject {
-            Subject::Scenario(_, trial) => trial.as_deref().map(Check::progress).unwrap_or_default(),
+            Subject::Nothing => Progress::default(),
+            Subject::Scenario(search) => search.progress(),
             Subject::Program(search) => search.progress(),
         }
     }
@@ -95,7 +90,8 @@ impl RepairSearch {
     pub fn finish(mut self) -> Vec<Repair> {
         while !self.step(u64::MAX) {}
         match self.subject {
-            Subject::Scenario(search, _) => search.repairs().to_vec(),
+            Subject::Nothing => Vec::new(),
+            Subject::Scenario(search) => search.repairs,
             Subject::Program(search) => search.found.into_iter().map(|found| found.repair).collect(),
         }
     }

@@ -8,7 +8,7 @@ use crate::{Check, Run};
 use std::rc::Rc;
 use streamlanes_driver::{Hardware, is_exact_on, simulate};
 use streamlanes_model::workload::Workload;
-use streamlanes_model::{Diagnostic, Job, Progress, Severity, Trace};
+use streamlanes_model::{Diagnostic, Job, OperationKind, Progress, Severity, Trace};
 use streamlanes_runtime::Effort;
 
 pub struct Timing {
@@ -19,7 +19,8 @@ pub struct Timing {
 enum Method {
     /// With what is known of the program, if it has been checked in vain.
     Run(Box<Run>, Option<Rc<Basis>>),
-    Check(Box<Check>),
+    /// With whether its GPU synchronizes implicitly.
+    Check(Box<Check>, bool),
     Simulated(Box<Trace>, Rc<Basis>),
 }
 
@@ -32,23 +33,44 @@ pub struct Basis {
 
 enum Knowledge {
     Unchecked(Workload),
-    RaceFree(Workload),
+    RaceFree {
+        workload: Workload,
+        with_implicit_sync: bool,
+    },
     /// The check found a fault, or did not cover the whole run.
     Doubtful,
+}
+
+impl Knowledge {
+    fn workload(&self) -> Option<&Workload> {
+        match self {
+            Self::Unchecked(workload) | Self::RaceFree { workload, .. } => Some(workload),
+            Self::Doubtful => None,
+        }
+    }
+
+    /// The implicit synchronization of old GPUs hides races that newer ones have.
+    fn rules_out_races_on(&self, hardware: &Hardware) -> bool {
+        matches!(self, Self::RaceFree { with_implicit_sync, .. } if !with_implicit_sync || hardware.profile.implicit_sync)
+    }
 }
 
 impl Timing {
     /// The error holds at least one diagnostic of the level `Error`.
     pub fn new(job: &Job, effort: Effort, basis: Option<Rc<Basis>>) -> Result<Self, Vec<Diagnostic>> {
         let basis = basis.filter(|basis| basis.job == without_gpu(job));
-        let method = match basis.as_ref().map(|basis| &basis.knowledge) {
-            Some(Knowledge::Unchecked(workload)) if hardware_for(workload, job).is_some() => {
-                Method::Check(Box::new(Check::new(job, effort)?))
+        let known = basis.as_ref().and_then(|basis| {
+            let workload = basis.knowledge.workload()?;
+            Some((workload, basis, hardware_for(workload, job)?))
+        });
+        let method = match known {
+            Some((_, basis, hardware)) if !basis.knowledge.rules_out_races_on(&hardware) => {
+                Method::Check(Box::new(Check::new(job, effort)?), hardware.profile.implicit_sync)
             }
-            Some(Knowledge::RaceFree(workload))
-                if let Some((trace, basis)) = simulated(workload, job).zip(basis.clone()) =>
+            Some((workload, basis, hardware))
+                if let Some(trace) = simulated(workload, hardware.clone(), job) =>
             {
-                Method::Simulated(Box::new(trace), basis)
+                Method::Simulated(Box::new(trace), basis.clone())
             }
             _ => Method::Run(Box::new(Run::new(job, effort)?), basis),
         };
@@ -59,7 +81,7 @@ impl Timing {
     pub fn step(&mut self, fuel: u64) -> bool {
         match &mut self.method {
             Method::Run(run, _) => run.step(fuel),
-            Method::Check(check) => check.step(fuel),
+            Method::Check(check, _) => check.step(fuel),
             Method::Simulated(..) => true,
         }
     }
@@ -68,7 +90,7 @@ impl Timing {
     pub fn progress(&self) -> Option<Progress> {
         match &self.method {
             Method::Run(run, _) => Some(run.progress()),
-            Method::Check(check) => Some(check.progress()),
+            Method::Check(check, _) => Some(check.progress()),
             Method::Simulated(..) => None,
         }
     }
@@ -76,7 +98,7 @@ impl Timing {
     pub fn stop(&mut self, reason: &str) {
         match &mut self.method {
             Method::Run(run, _) => run.stop(reason),
-            Method::Check(check) => check.stop(reason),
+            Method::Check(check, _) => check.stop(reason),
             Method::Simulated(..) => {}
         }
     }
@@ -92,16 +114,14 @@ impl Timing {
                 let workload = run.workload().filter(|workload| workload.dependences.is_empty());
                 (run.finish(), workload.map(Knowledge::Unchecked).map(basis))
             }
-            Method::Check(check) => {
+            Method::Check(check, with_implicit_sync) => {
                 let mut report = check.finish();
                 let is_sound = report.hazards.limit.is_none()
                     && report.hazards.hazards.is_empty()
                     && report.findings().all(|finding| finding.severity != Severity::Error);
                 let workload = report.take_workload().filter(|_| is_sound);
-                (
-                    report.into_parts().0,
-                    Some(basis(workload.map_or(Knowledge::Doubtful, Knowledge::RaceFree))),
-                )
+                let race_free = workload.map(|workload| Knowledge::RaceFree { workload, with_implicit_sync });
+                (report.into_parts().0, Some(basis(race_free.unwrap_or(Knowledge::Doubtful))))
             }
         }
     }
@@ -120,7 +140,9 @@ fn hardware_for(workload: &Workload, job: &Job) -> Option<Hardware> {
     Some(Hardware::new(profile, &job.settings))
 }
 
-fn simulated(workload: &Workload, job: &Job) -> Option<Trace> {
-    let trace = simulate(workload, hardware_for(workload, job)?).ok()?;
-    Some(relabel(trace, job.labels.as_ref()))
+fn simulated(workload: &Workload, hardware: Hardware, job: &Job) -> Option<Trace> {
+    let trace = simulate(workload, hardware.clone()).ok()?;
+    let kernels = trace.operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. }));
+    let longest = kernels.filter_map(|it| Some(it.ended? - it.started?)).max().unwrap_or(0);
+    (!hardware.trips_watchdog(longest)).then(|| relabel(trace, job.labels.as_ref()))
 }

@@ -1,14 +1,13 @@
 //! What a change would gain, found by timing a changed workload.
 
 use crate::Run;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use streamlanes_analysis::Analysis;
 use streamlanes_changes::what_if::{Change, Gain, Language, Plan, candidates, with_link_of};
 use streamlanes_driver::{Hardware, SimulationError, simulate};
 use streamlanes_model::capture::Format;
 use streamlanes_model::workload::{Dependence, Workload};
-use streamlanes_model::{OperationKind, Profile, Settings, Time, Trace};
+use streamlanes_model::{Profile, Settings, Time, Trace};
 
 /// A change is worth listing if it saves one part in this many.
 const LEAST_GAIN_PART: Time = 100;
@@ -100,12 +99,7 @@ impl Subject {
 
     /// What [`Self::add_gain`] should be asked about, given the replay.
     pub fn candidates(&self, replay: &Trace) -> Vec<Vec<Change>> {
-        let mut totals = BTreeMap::<&str, Time>::new();
-        for operation in replay.operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. }))
-        {
-            *totals.entry(&operation.label).or_default() += operation.alone;
-        }
-        candidates(&self.workload, totals.into_iter().max_by_key(|&(_, total)| total).map(|(name, _)| name))
+        candidates(&self.workload, replay)
     }
 
     /// Adds the plan to `gains`, the greatest first, if it saves time over the total `before` and over each

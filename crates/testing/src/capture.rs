@@ -1,6 +1,6 @@
 //! What must hold for any bytes that are opened as a capture.
 
-use streamlanes_changes::what_if::{Change, Plan};
+use streamlanes_changes::what_if::{Change, Pattern, Plan};
 use streamlanes_engine::Subject;
 use streamlanes_import::{NativeSqlite, Rebuilt};
 use streamlanes_model::Profile;
@@ -12,7 +12,7 @@ pub const SAMPLES: [&str; 2] = [include_str!("capture/sample.json"), include_str
 /// One that is read can be replayed, changed, explained and drawn, whole or by steps.
 pub fn check(bytes: &[u8]) {
     let Ok(capture) = streamlanes_import::read(bytes, &mut NativeSqlite::default()) else { return };
-    let halved = Change::Scale { text: String::new(), factor: 0.5 };
+    let halved = Change::Scale { kernels: Pattern::ANY, factor: 0.5 };
     let changed = Plan::of(&[Change::Pin, Change::NoWaits, Change::UploadStream, halved]);
     let elsewhere = Plan { link: Profile::built_in("c1060").map(Box::new), ..Plan::of(&[Change::Graph]) };
     for step in [None, Some(1)] {

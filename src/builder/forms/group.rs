@@ -28,7 +28,7 @@ pub fn chunk_fields(form: &mut Form, id: StepId, chunks: &Chunks, ideal_units: b
         );
     }
     form.command("Unroll into steps", move |editor| {
-        if editor.edit(|scenario| scenario.unroll(id)).is_some() {
+        if editor.edit(|scenario| Ok(scenario.unroll(id)?)).is_some() {
             editor.announce("Unrolled the group.");
         }
     });

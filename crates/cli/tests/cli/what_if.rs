@@ -69,6 +69,20 @@ fn changes_are_listed_by_gain_with_their_code() {
 }
 
 #[test]
+fn the_gain_listed_for_a_kernel_leaves_those_with_longer_names_alone() {
+    let text = "#define SPIN(n) { long long t = clock64(); while (clock64() - t < n) {} }
+        __global__ void add() SPIN(4000000)
+        __global__ void add_bias() SPIN(2000000)
+        int main() { add<<<1, 1>>>(); add_bias<<<1, 1>>>(); cudaDeviceSynchronize(); }";
+    let folder = Folder::with(&[("two.cu", text)]);
+    let whole = folder.predicted("two.cu");
+    assert_near(folder.predicted("two.cu scale:add=0.5"), whole / 2.0);
+    assert_near(folder.predicted("two.cu scale-only:add=0.5"), whole * 2.0 / 3.0);
+    let listing = folder.streamlanes("what-if two.cu").stdout;
+    assert!(listing.contains("scale-only:add=0.5"), "{listing}");
+}
+
+#[test]
 fn a_change_to_a_program_gives_what_the_edited_program_does() {
     let folder = folder();
     let pinned = folder.predicted("rounds.cu -DTARGET=d -DPINNED");

@@ -1,7 +1,7 @@
 //! A lecture. Lecturers keep these in links and files, so a field's name and default never change.
 
 use serde::{Deserialize, Serialize};
-use streamlanes_lessons::{Lesson, stored_document};
+use streamlanes_lessons::{Lesson, LessonError, stored_document};
 use streamlanes_model::{OperationId, Profile, Time};
 use streamlanes_scenario::Document;
 
@@ -134,7 +134,7 @@ pub enum DeckError {
     #[error("Slide {slide}: a zoom or a note must end after it starts.")]
     EmptyStretch { slide: usize },
     #[error("Slide {slide}: {reason}")]
-    Lesson { slide: usize, reason: String },
+    Lesson { slide: usize, reason: LessonError },
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -181,9 +181,7 @@ impl Slide {
         let run = match &self.shows {
             Shows::Text => return Ok(()),
             Shows::Lesson(lesson) => {
-                return lesson
-                    .check()
-                    .map_err(|reason| DeckError::Lesson { slide, reason: reason.to_string() });
+                return lesson.check().map_err(|reason| DeckError::Lesson { slide, reason });
             }
             Shows::Run(run) => run,
         };

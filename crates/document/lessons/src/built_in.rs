@@ -75,7 +75,7 @@ fn lesson(id: &str) -> Result<Lesson, String> {
         compare: front.compare,
         task: front.question.map(Task::Question).or(front.challenge.map(Task::Challenge)),
     };
-    lesson.check().map(|()| lesson)
+    lesson.check().map(|()| lesson).map_err(|error| error.to_string())
 }
 
 impl Course {

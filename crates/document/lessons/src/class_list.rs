@@ -4,12 +4,10 @@ mod found_link;
 mod header;
 mod rows;
 
-use crate::{Answer, Lesson};
+use crate::{Answer, Lesson, link::LinkError};
 use found_link::find_links;
 use header::Header;
 use rows::{LINK, Row};
-
-const NO_LINK: &str = "This row holds no answer link.";
 
 /// One answer of a class list, or one row that should have held one.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,8 +16,7 @@ pub struct Entry {
     pub student: String,
     /// Where its row starts, counting from 1.
     pub line: usize,
-    /// `Err` says why it cannot be read.
-    pub answer: Result<Answer, String>,
+    pub answer: Result<Answer, LinkError>,
 }
 
 /// Whether a text has any link in it, even a broken one.
@@ -82,14 +79,14 @@ fn is_link_of(name: &str, below: &Row) -> bool {
 }
 
 /// The answers in a row that are worth a mark. There is at least one, if only an unreadable one.
-fn answers(row: &Row, lesson: &Lesson) -> Vec<Result<Answer, String>> {
-    let fitness = |answer: &Result<Answer, String>| match answer {
+fn answers(row: &Row, lesson: &Lesson) -> Vec<Result<Answer, LinkError>> {
+    let fitness = |answer: &Result<Answer, LinkError>| match answer {
         Ok(answer) if answer.other_lesson(lesson).is_none() => 2,
         Err(_) => 1,
         Ok(_) => 0,
     };
     let all = || row.links.iter().map(|link| &link.answer);
-    let Some(best) = all().map(fitness).max() else { return vec![Err(NO_LINK.into())] };
+    let Some(best) = all().map(fitness).max() else { return vec![Err(LinkError::MissingFromRow)] };
     let mut answers: Vec<_> = all().filter(|answer| fitness(answer) == best).cloned().collect();
     answers.dedup();
     answers

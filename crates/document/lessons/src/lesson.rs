@@ -150,13 +150,12 @@ impl Lesson {
         demands.into_iter().flatten().collect()
     }
 
-    /// Says in plain words what an author has still to mend.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), LessonError> {
         if self.title.trim().is_empty() {
-            return Err("The lesson needs a title.".into());
+            return Err(LessonError::NoTitle);
         }
         if let Some(unknown) = self.compare.iter().find(|id| Profile::built_in(id).is_none()) {
-            return Err(format!("No GPU is called “{unknown}”."));
+            return Err(LessonError::UnknownGpu(unknown.clone()));
         }
         match &self.task {
             Some(Task::Question(question)) => question.check(),
@@ -166,17 +165,38 @@ impl Lesson {
     }
 }
 
+/// What an author has still to mend.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LessonError {
+    #[error("The lesson needs a title.")]
+    NoTitle,
+    #[error("No GPU is called “{0}”.")]
+    UnknownGpu(String),
+    #[error("The time to reach must be more than zero.")]
+    NoTime,
+    #[error("A challenge to cause a deadlock cannot also ask for a time or an output.")]
+    DeadlockWithTarget,
+    #[error("The question needs its words.")]
+    NoPrompt,
+    #[error("The question needs from 2 to {most} choices.")]
+    ChoiceCount { most: usize },
+    #[error("“{0}” is listed twice.")]
+    RepeatedChoice(String),
+    #[error("None of the choices is marked as right.")]
+    NoRightChoice,
+}
+
 fn checksum(value: &impl Serialize) -> String {
     format!("{:08x}", adler2::adler32_slice(&serde_json::to_vec(value).expect("lessons have no maps")))
 }
 
 impl Goal {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self) -> Result<(), LessonError> {
         if self.time.is_some_and(|time| !(time > 0.0 && time.is_finite())) {
-            return Err("The time to reach must be more than zero.".into());
+            return Err(LessonError::NoTime);
         }
         if self.deadlock && (self.time.is_some() || self.output.is_some()) {
-            return Err("A challenge to cause a deadlock cannot also ask for a time or an output.".into());
+            return Err(LessonError::DeadlockWithTarget);
         }
         Ok(())
     }

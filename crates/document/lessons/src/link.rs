@@ -1,9 +1,9 @@
 //! Lessons and answers as URL fragments. See `docs/lessons.md`.
 
 use serde::{Serialize, de::DeserializeOwned};
-use streamlanes_scenario::link::{self, LinkError};
+use streamlanes_scenario::link;
 
-use crate::{Answer, Lesson, Work};
+use crate::{Answer, Lesson, LessonError, Work};
 
 const BUILT_IN: &str = "lesson:";
 const ESCAPED_BUILT_IN: &str = "lesson%3A";
@@ -16,6 +16,20 @@ pub enum Link {
     BuiltIn(String),
     Lesson(Box<Lesson>),
     Answer(Answer),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    #[error(transparent)]
+    Packing(#[from] link::LinkError),
+    #[error("This link arrived whole, but what it holds cannot be opened: {0}.")]
+    Contents(String),
+    #[error(transparent)]
+    Lesson(#[from] LessonError),
+    #[error("This is the link of a lesson, not of an answer to it.")]
+    NotAnAnswer,
+    #[error("This row holds no answer link.")]
+    MissingFromRow,
 }
 
 /// Each of these three gives a fragment, without its `#`.
@@ -38,10 +52,8 @@ fn pack(prefix: &str, value: &impl Serialize) -> String {
     )
 }
 
-fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T, String> {
-    let json = link::unpack(packed).map_err(|error| error.to_string())?;
-    serde_json::from_str(&json)
-        .map_err(|error| format!("This link arrived whole, but what it holds cannot be opened: {error}."))
+fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T, LinkError> {
+    serde_json::from_str(&link::unpack(packed)?).map_err(|error| LinkError::Contents(error.to_string()))
 }
 
 /// Whether a fragment is meant as a lesson or an answer, without unpacking it.
@@ -50,24 +62,25 @@ pub fn is_one(fragment: &str) -> bool {
 }
 
 /// Takes a fragment or a whole URL. `None` if it is neither a lesson nor an answer.
-pub fn decode(text: &str) -> Option<Result<Link, String>> {
+pub fn decode(text: &str) -> Option<Result<Link, LinkError>> {
     let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
     if let Some(id) = fragment.strip_prefix(BUILT_IN).or_else(|| fragment.strip_prefix(ESCAPED_BUILT_IN)) {
         return Some(Ok(Link::BuiltIn(id.into())));
     }
     if let Some(packed) = fragment.strip_prefix(AUTHORED) {
         return Some(
-            unpack(packed).and_then(|lesson: Box<Lesson>| lesson.check().map(|()| Link::Lesson(lesson))),
+            unpack(packed)
+                .and_then(|lesson: Box<Lesson>| Ok(lesson.check().map(|()| Link::Lesson(lesson))?)),
         );
     }
     fragment.strip_prefix(ANSWER).map(|packed| unpack(packed).map(Link::Answer))
 }
 
 /// An answer link, or an ordinary link, whose title then stands for the student's name.
-pub fn decode_answer(text: &str) -> Result<Answer, String> {
+pub fn decode_answer(text: &str) -> Result<Answer, LinkError> {
     match decode(text) {
         Some(Ok(Link::Answer(answer))) => Ok(answer),
-        Some(Ok(_)) => Err("This is the link of a lesson, not of an answer to it.".into()),
+        Some(Ok(_)) => Err(LinkError::NotAnAnswer),
         Some(Err(error)) => Err(error),
         None => link::decode(text)
             .map(|document| Answer {
@@ -75,6 +88,6 @@ pub fn decode_answer(text: &str) -> Result<Answer, String> {
                 lesson: None,
                 work: Work::Document(document.into()),
             })
-            .map_err(|error: LinkError| error.to_string()),
+            .map_err(LinkError::from),
     }
 }

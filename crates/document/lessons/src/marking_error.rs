@@ -38,7 +38,7 @@ pub enum MarkingError {
     ImpossibleOutput(String),
 }
 
-/// As the reason of a mark.
+/// For the page and the command line, which show these beside their own messages.
 impl From<MarkingError> for String {
     fn from(error: MarkingError) -> Self {
         error.to_string()

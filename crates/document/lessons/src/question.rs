@@ -1,5 +1,6 @@
 //! Predictions. A question stores no answer that the engine can work out.
 
+use crate::LessonError;
 use serde::{Deserialize, Serialize};
 
 /// The most choices, or operations to order, in one question.
@@ -112,25 +113,23 @@ impl Question {
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), LessonError> {
         if self.prompt.trim().is_empty() {
-            return Err("The question needs its words.".into());
+            return Err(LessonError::NoPrompt);
         }
         let (Form::Pick { choices: items, .. } | Form::Order { items }) = self.form("") else {
             return Ok(());
         };
         if !(2..=MOST_ITEMS).contains(&items.len()) {
-            return Err(format!("The question needs from 2 to {MOST_ITEMS} choices."));
+            return Err(LessonError::ChoiceCount { most: MOST_ITEMS });
         }
         if let Some((_, twice)) =
             items.iter().enumerate().find(|(index, item)| items[..*index].contains(item))
         {
-            return Err(format!("“{twice}” is listed twice."));
+            return Err(LessonError::RepeatedChoice(twice.clone()));
         }
         match self.ask {
-            Ask::Choice { right, .. } if right >= items.len() => {
-                Err("None of the choices is marked as right.".into())
-            }
+            Ask::Choice { right, .. } if right >= items.len() => Err(LessonError::NoRightChoice),
             _ => Ok(()),
         }
     }
@@ -153,38 +152,58 @@ impl Form {
     }
 }
 
+/// Why a reply is wrong, without giving the right one away.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WrongReply {
+    #[error("That is too low.")]
+    TooLow,
+    #[error("That is too high.")]
+    TooHigh,
+    #[error("A choice that you picked is wrong.")]
+    WrongChoice,
+    #[error("A right choice is missing.")]
+    MissingChoice,
+    #[error("Put each operation in once.")]
+    Incomplete,
+    #[error("“{second}” does not come before “{first}”.")]
+    Reversed { first: String, second: String },
+    #[error("That order is allowed, but prints “{0}”.")]
+    Prints(String),
+    #[error("That answers another kind of question.")]
+    OtherKind,
+}
+
 impl Key {
-    /// `Err` says why the reply is wrong, without giving the right one away.
-    pub fn judge(&self, form: &Form, reply: &Reply) -> Result<(), String> {
-        let require = |holds: bool, reason: &str| if holds { Ok(()) } else { Err(reason.to_string()) };
+    pub fn judge(&self, form: &Form, reply: &Reply) -> Result<(), WrongReply> {
+        let require = |holds: bool, why: WrongReply| if holds { Ok(()) } else { Err(why) };
         match (self, form, reply) {
             (Self::Number { value, tolerance }, _, Reply::Number(given)) => require(
                 (given - value).abs() <= *tolerance,
-                if given < value { "That is too low." } else { "That is too high." },
+                if given < value { WrongReply::TooLow } else { WrongReply::TooHigh },
             ),
             (Self::Picked(right), _, Reply::Picked(given)) => {
-                require(
-                    given.iter().all(|place| right.contains(place)),
-                    "A choice that you picked is wrong.",
-                )?;
-                require(right.iter().all(|place| given.contains(place)), "A right choice is missing.")
+                require(given.iter().all(|place| right.contains(place)), WrongReply::WrongChoice)?;
+                require(right.iter().all(|place| given.contains(place)), WrongReply::MissingChoice)
             }
             (Self::Order { before, prints, output }, Form::Order { items }, Reply::Order(order)) => {
                 let place = |item: usize| order.iter().position(|&each| each == item);
                 let whole = order.len() == prints.len() && items.len() == prints.len();
                 require(
                     whole && (0..prints.len()).all(|item| place(item).is_some()),
-                    "Put each operation in once.",
+                    WrongReply::Incomplete,
                 )?;
                 if let Some(&(first, second)) =
                     before.iter().find(|(first, second)| place(*first) > place(*second))
                 {
-                    return Err(format!("“{}” does not come before “{}”.", items[second], items[first]));
+                    return Err(WrongReply::Reversed {
+                        first: items[first].clone(),
+                        second: items[second].clone(),
+                    });
                 }
                 let printed = printed_by(prints, order);
-                require(printed == words(output), &format!("That order is allowed, but prints “{printed}”."))
+                require(printed == words(output), WrongReply::Prints(printed))
             }
-            _ => Err("That answers another kind of question.".into()),
+            _ => Err(WrongReply::OtherKind),
         }
     }
 

@@ -2,33 +2,34 @@
 
 use streamlanes_lessons::Goal;
 use streamlanes_model::{Ending, Fact, MemoryKind, OperationKind, Trace};
-use streamlanes_scenario::{Document, counted};
+use streamlanes_scenario::Document;
 
 use crate::evidence::{Evidence, all_outputs};
+use crate::shortfall::Shortfall;
 
 /// The most characters of a wrong output that a reason quotes.
 const QUOTED: usize = 80;
 
 /// It must end as the goal wants, and have no other error.
-pub fn check_ending(goal: &Goal, evidence: &Evidence) -> Result<(), String> {
+pub fn check_ending(goal: &Goal, evidence: &Evidence) -> Result<(), Shortfall> {
     if let Some(error) =
         evidence.errors.iter().find(|error| !(goal.deadlock && error.finding.deadlock().is_some()))
     {
         return Err(match error.finding.fact {
-            Fact::Race(_) => format!("It has a race: {}", error.message),
-            Fact::Deadlock(_) => format!("It hangs: {}", error.message),
-            _ => format!("It has an error ({}): {}", error.finding.kind(), error.message),
+            Fact::Race(_) => Shortfall::Race(error.message.clone()),
+            Fact::Deadlock(_) => Shortfall::Deadlock(error.message.clone()),
+            _ => Shortfall::Fault { kind: error.finding.kind(), message: error.message.clone() },
         });
     }
     match &evidence.trace.ending {
         Ending::Deadlock if goal.deadlock => Ok(()),
-        Ending::Deadlock => Err("It hangs.".into()),
-        Ending::Exited(_) if goal.deadlock => Err("It finishes, and was meant to hang.".into()),
+        Ending::Deadlock => Err(Shortfall::Hangs),
+        Ending::Exited(_) if goal.deadlock => Err(Shortfall::Finishes),
         Ending::Exited(0) => Ok(()),
-        Ending::Unknown => Err("It is too heavy to be computed in full.".into()),
-        Ending::Exited(status) => Err(format!("It exits with status {status}.")),
+        Ending::Unknown => Err(Shortfall::TooHeavy),
+        Ending::Exited(status) => Err(Shortfall::Exits(*status)),
         Ending::Crashed { reason, .. } | Ending::Stopped { reason } => {
-            Err(format!("It does not finish: {reason}"))
+            Err(Shortfall::Unfinished(reason.clone()))
         }
     }
 }
@@ -38,30 +39,28 @@ pub fn check_targets(
     goal: &Goal,
     answer: &Document,
     evidence: &Evidence,
-    time_unit: &str,
-) -> Result<String, String> {
+    unit: &'static str,
+) -> Result<String, Shortfall> {
     if let Some(wanted) = &goal.output {
         check_output(wanted, answer, &evidence.trace)?;
     }
     let time = evidence.total_time().unwrap_or_default();
     if let Some(most) = goal.time.filter(|&most| time > most) {
-        return Err(format!("It takes {time} {time_unit}, and the target is {most}."));
+        return Err(Shortfall::TooSlow { time, unit, most });
     }
     let waits = count_waits(&evidence.trace);
     if let Some(most) = goal.waits.filter(|&most| waits > most) {
-        return Err(format!("It uses {}, and the limit is {most}.", counted(waits, "wait")));
+        return Err(Shortfall::TooManyWaits { waits, most });
     }
     Ok(if goal.deadlock { "It hangs." } else { "It does all the work, meets the goal and has no race." }
         .into())
 }
 
-pub fn check_memory(start: &Trace, answer: &Trace) -> Result<(), String> {
+pub fn check_memory(start: &Trace, answer: &Trace) -> Result<(), Shortfall> {
     let allowed = most_device_memory(start);
     let taken = most_device_memory(answer);
     if taken > allowed {
-        return Err(format!(
-            "It takes {taken} bytes of device memory at once, and there is room for {allowed}."
-        ));
+        return Err(Shortfall::TooMuchMemory { taken, allowed });
     }
     Ok(())
 }
@@ -85,24 +84,20 @@ fn most_device_memory(trace: &Trace) -> i128 {
     most
 }
 
-fn check_output(wanted: &str, answer: &Document, trace: &Trace) -> Result<(), String> {
+fn check_output(wanted: &str, answer: &Document, trace: &Trace) -> Result<(), Shortfall> {
     let differs = |text: &str| !text.trim().lines().map(str::trim).eq(wanted.trim().lines().map(str::trim));
     let quote = |text: &str| text.trim().replace('\n', " / ").chars().take(QUOTED).collect::<String>();
     let printed = trace.stdout();
     if differs(&printed) {
-        return Err(format!("It prints “{}”.", quote(&printed)));
+        return Err(Shortfall::Prints(quote(&printed)));
     }
     match all_outputs(answer)?
         .outputs
         .iter()
         .find(|other| other.ending == Ending::Deadlock || differs(&other.text))
     {
-        Some(other) if other.ending == Ending::Deadlock => {
-            Err("This run is right, but CUDA also allows it to hang.".into())
-        }
-        Some(other) => {
-            Err(format!("This run is right, but CUDA also allows it to print “{}”.", quote(&other.text)))
-        }
+        Some(other) if other.ending == Ending::Deadlock => Err(Shortfall::MayHang),
+        Some(other) => Err(Shortfall::MayPrint(quote(&other.text))),
         None => Ok(()),
     }
 }

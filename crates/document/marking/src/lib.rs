@@ -4,7 +4,9 @@ mod evidence;
 mod goal;
 mod key;
 mod same_work;
+mod shortfall;
 
+use std::fmt::Display;
 use streamlanes_lessons::{
     Answer, Entry, Form, Goal, Grade, Key, Lesson, Mark, MarkingError, Reply, Task, Work, class_list,
 };
@@ -13,6 +15,7 @@ use streamlanes_scenario::Document;
 
 use evidence::Evidence;
 pub use key::key;
+use shortfall::Shortfall;
 
 /// Marks any number of answers to one lesson.
 pub struct Examiner {
@@ -56,18 +59,14 @@ impl Examiner {
         let verdict = match (&self.standard, work) {
             (Standard::Question { form, key }, Work::Reply(reply)) => mark_reply(form, key, reply),
             (Standard::Challenge(challenge), Work::Document(document)) => challenge.mark(document, &mut time),
-            (Standard::Question { .. }, Work::Document(_)) => {
-                Err("This is a program, but the lesson asks a question.".into())
-            }
-            (Standard::Challenge(_), Work::Reply(_)) => {
-                Err("This answers a question, but the lesson is a challenge.".into())
-            }
+            (Standard::Question { .. }, Work::Document(_)) => Err(Shortfall::NotAReply),
+            (Standard::Challenge(_), Work::Reply(_)) => Err(Shortfall::NotADocument),
         };
         Mark {
             student: student.into(),
             grade: if verdict.is_ok() { Grade::Pass } else { Grade::Fail },
             time,
-            reason: verdict.unwrap_or_else(|reason| reason),
+            reason: verdict.unwrap_or_else(|shortfall| shortfall.to_string()),
         }
     }
 
@@ -78,10 +77,10 @@ impl Examiner {
     }
 
     /// `answer` is what could be read of a link or a file.
-    pub fn mark_answer(&self, student: &str, answer: &Result<Answer, String>) -> Mark {
+    pub fn mark_answer(&self, student: &str, answer: &Result<Answer, impl Display>) -> Mark {
         let answer = match answer {
             Ok(answer) => answer,
-            Err(reason) => return Mark::unreadable(student, reason),
+            Err(reason) => return Mark::unreadable(student, reason.to_string()),
         };
         let Some(other) = answer.other_lesson(&self.lesson) else { return self.mark(student, &answer.work) };
         let which = if other.title == self.lesson.title { "version of" } else { "lesson," };
@@ -97,14 +96,15 @@ impl Examiner {
     }
 }
 
-fn mark_reply(form: &Form, key: &Key, reply: &Reply) -> Result<String, String> {
-    let answered = format!("Answered {}.", form.describe(reply));
-    key.judge(form, reply).map_err(|why| format!("{answered} {why}"))?;
-    Ok(answered)
+fn mark_reply(form: &Form, key: &Key, reply: &Reply) -> Result<String, Shortfall> {
+    match key.judge(form, reply) {
+        Ok(()) => Ok(format!("Answered {}.", form.describe(reply))),
+        Err(why) => Err(Shortfall::Wrong { reply: form.describe(reply), why }),
+    }
 }
 
 impl Challenge {
-    fn mark(&self, answer: &Document, time: &mut Option<f64>) -> Result<String, String> {
+    fn mark(&self, answer: &Document, time: &mut Option<f64>) -> Result<String, Shortfall> {
         // Whatever GPU and settings the student used, the challenge's own count.
         let answer = Document { settings: self.start.settings.clone(), ..answer.clone() };
         same_work::check_text(&self.start, &answer)?;

@@ -7,18 +7,20 @@ use streamlanes_model::{Direction, MemoryKind, OperationKind, SourceFile, Trace}
 use streamlanes_preprocessor::outline::tokens;
 use streamlanes_scenario::{Action, Body, Buffer, Content, Document, Lane, Region, Scenario, Step};
 
+use crate::shortfall::{Amount, Load, Shortfall};
+
 /// What can be told without running it.
-pub fn check_text(start: &Document, answer: &Document) -> Result<(), String> {
+pub fn check_text(start: &Document, answer: &Document) -> Result<(), Shortfall> {
     match (&start.content, &answer.content) {
         (Content::Scenario(original), Content::Scenario(changed)) => {
             if answer.job().settings.gpus > start.job().settings.gpus {
-                return Err("It uses more GPUs than the challenge has.".into());
+                return Err(Shortfall::MoreGpus);
             }
             check_scenario(original, changed, start.settings.ideal_units)
         }
         (Content::Program(original), Content::Program(changed)) => check_locked_code(original, changed),
-        (Content::Scenario(_), _) => Err("This challenge has to be solved in the builder.".into()),
-        _ => Err("This challenge has to be solved in its own code.".into()),
+        (Content::Scenario(_), _) => Err(Shortfall::NotAScenario),
+        _ => Err(Shortfall::NotAProgram),
     }
 }
 
@@ -81,9 +83,9 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Result<(), String> {
+fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Result<(), Shortfall> {
     if let Some(problem) = answer.problems().first() {
-        return Err(format!("A step cannot run: {}", problem.message));
+        return Err(Shortfall::FaultyStep(problem.message.clone()));
     }
     let wanted = Piece::all(start, ideal_units);
     let given = Piece::all(answer, ideal_units);
@@ -91,17 +93,15 @@ fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Res
     let mut places: Vec<usize> = Vec::new();
     for piece in &wanted {
         let place = (0..given.len()).find(|place| given[*place].is_same_as(piece) && !places.contains(place));
-        places.push(
-            place.ok_or_else(|| format!("“{}” is missing, or has been changed.", start.label(piece.step)))?,
-        );
+        places.push(place.ok_or_else(|| Shortfall::MissingStep(start.label(piece.step)))?);
     }
     if let Some(extra) = (0..given.len()).find(|place| !places.contains(place)) {
-        return Err(format!("“{}” is not part of the challenge.", answer.label(given[extra].step)));
+        return Err(Shortfall::ExtraStep(answer.label(given[extra].step)));
     }
     if let Some(buffer) =
         start.buffers.iter().find(|old| !answer.buffer(old.id).is_some_and(|new| is_same_buffer(old, new)))
     {
-        return Err(format!("The buffer {} is missing, or has been changed.", start.buffer_label(buffer)));
+        return Err(Shortfall::MissingBuffer(start.buffer_label(buffer)));
     }
     // Without a race, steps that share data run in their issue order.
     for (later, piece) in wanted.iter().enumerate() {
@@ -111,7 +111,7 @@ fn check_scenario(start: &Scenario, answer: &Scenario, ideal_units: bool) -> Res
         if let Some(earlier) = (0..later).find(overtaken) {
             let first = start.label(wanted[earlier].step);
             let second = start.label(piece.step);
-            return Err(format!("“{second}” now comes before “{first}”, which changes the result."));
+            return Err(Shortfall::Reordered { first, second });
         }
     }
     Ok(())
@@ -139,7 +139,7 @@ fn locked_stretches(text: &str) -> impl Iterator<Item = Vec<String>> {
 
 /// The locked stretches of each file must come in order in one file of the answer. Comments do not count, so
 /// an answer's own can neither lock nor unlock anything.
-fn check_locked_code(start: &[SourceFile], answer: &[SourceFile]) -> Result<(), String> {
+fn check_locked_code(start: &[SourceFile], answer: &[SourceFile]) -> Result<(), Shortfall> {
     let answer: Vec<Vec<String>> = answer.iter().map(|file| spellings(&file.text)).collect();
     let keeps = |mut tokens: &[String], original: &SourceFile| {
         locked_stretches(&original.text).all(|stretch| {
@@ -148,40 +148,35 @@ fn check_locked_code(start: &[SourceFile], answer: &[SourceFile]) -> Result<(), 
         })
     };
     let is_kept = start.iter().all(|original| answer.iter().any(|tokens| keeps(tokens, original)));
-    is_kept.then_some(()).ok_or_else(|| "The locked code has been changed.".into())
+    is_kept.then_some(()).ok_or(Shortfall::LockedCode)
 }
 
 /// For programs: as many threads of each kernel, and as many bytes each way, for as many units.
-pub fn check_runs(start: &Trace, answer: &Trace) -> Result<(), String> {
-    let done = amounts_of_work(answer);
-    match amounts_of_work(start).into_iter().find(|(what, amount)| done.get(what).unwrap_or(&0) < amount) {
-        Some((what, amount)) => {
-            Err(format!("It drops work. The {what}: {} in place of {amount}.", done.get(&what).unwrap_or(&0)))
-        }
-        None => Ok(()),
-    }
+pub fn check_runs(start: &Trace, answer: &Trace) -> Result<(), Shortfall> {
+    let of_answer = amounts_of_work(answer);
+    amounts_of_work(start).into_iter().try_for_each(|(what, wanted)| {
+        let done = of_answer.get(&what).copied().unwrap_or(0);
+        if done < wanted { Err(Shortfall::LessWork { what, done, wanted }) } else { Ok(()) }
+    })
 }
 
-fn amounts_of_work(trace: &Trace) -> BTreeMap<String, u128> {
+fn amounts_of_work(trace: &Trace) -> BTreeMap<Amount, u128> {
     let mut amounts = BTreeMap::new();
     for operation in &trace.operations {
-        let (measure, subject, amount) = match &operation.kind {
-            OperationKind::Kernel { grid, block, .. } => (
-                "threads",
-                format!("of {}", operation.label),
-                grid.iter().chain(block).map(|&side| u128::from(side)).product::<u128>(),
-            ),
-            OperationKind::Copy { direction: Direction::Upload, bytes, .. } => {
-                ("bytes", "uploaded".into(), (*bytes).into())
+        let (load, size) = match operation.kind {
+            OperationKind::Kernel { grid, block, .. } => {
+                let threads = grid.into_iter().chain(block).map(u128::from).product::<u128>();
+                (Load::Kernel(operation.label.clone()), threads)
             }
+            OperationKind::Copy { direction: Direction::Upload, bytes, .. } => (Load::Uploads, bytes.into()),
             OperationKind::Copy { direction: Direction::Download, bytes, .. } => {
-                ("bytes", "downloaded".into(), (*bytes).into())
+                (Load::Downloads, bytes.into())
             }
             _ => continue,
         };
-        *amounts.entry(format!("{measure} {subject}")).or_default() += amount;
+        *amounts.entry(Amount::Size(load.clone())).or_default() += size;
         if trace.ideal_units && operation.ended.is_some() {
-            *amounts.entry(format!("units {subject}")).or_default() +=
+            *amounts.entry(Amount::Units(load)).or_default() +=
                 u128::from(operation.alone / streamlanes_model::UNIT);
         }
     }

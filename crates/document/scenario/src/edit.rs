@@ -3,6 +3,7 @@
 
 mod bars;
 mod data_flow;
+mod error;
 mod groups;
 mod kernels;
 mod resources;
@@ -11,6 +12,7 @@ mod waits;
 
 use crate::{Action, BufferId, Lane, Scenario, Step, StepId};
 pub use bars::StepBar;
+pub use error::EditError;
 use std::collections::HashMap;
 pub use templates::*;
 

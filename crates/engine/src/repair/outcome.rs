@@ -1,15 +1,18 @@
-//! What an edited program's check must show, if the edit is to be offered.
+//! What the check of a changed document must show, if the change is to be offered.
 
 use super::lines;
 use super::printed::Printed;
 use crate::Report;
 use streamlanes_analysis::{Advice, AdviceKind, Analysis, Relation};
-use streamlanes_changes::Purpose;
+use streamlanes_changes::{Purpose, Repair};
 use streamlanes_model::{BufferRange, Direction, Ending, Finding, OperationKind, SourceFile, Time};
 use streamlanes_present::coverage;
+use streamlanes_scenario::Document;
 
 /// The order of more operations than this is not compared pair by pair.
 const MOST_COMPARED: usize = 3000;
+/// How much time a change may add, if its gain is still hidden by other faults.
+pub const NO_SLOWER: f64 = 1.02;
 
 pub struct Outcome {
     files: Vec<SourceFile>,
@@ -21,7 +24,7 @@ pub struct Outcome {
     pub advice: Vec<Advice>,
     pub printed: Printed,
     pub is_estimated: bool,
-    pub is_complete: bool,
+    is_complete: bool,
     unordered: usize,
 }
 
@@ -49,6 +52,25 @@ impl Outcome {
             is_complete: coverage::omissions(trace, Some(&report.hazards)).is_empty(),
             unordered: if trace.estimated { unordered(&report.analysis) } else { 0 },
         }
+    }
+
+    /// The change from this to `changed`, with no diff.
+    pub fn repair(&self, changed: &Self, purpose: Purpose, label: String, document: Document) -> Repair {
+        Repair {
+            purpose,
+            label,
+            document,
+            before: self.total,
+            after: changed.total,
+            diff: Vec::new(),
+            is_checked_in_full: self.is_complete && changed.is_complete,
+        }
+    }
+
+    /// Each pair of racing accesses counts as one.
+    pub fn errors(&self) -> u64 {
+        let pairs = self.hazards.iter().map(|it| it.race().map_or(1, |race| u64::from(race.count)));
+        pairs.sum::<u64>() + self.faults.len() as u64
     }
 
     pub fn cases(&self, kind: AdviceKind) -> usize {

@@ -3,7 +3,7 @@
 //! An edit that needs another, as an asynchronous copy needs a wait, gets that too and is run again.
 
 use super::lines;
-use super::outcome::{Outcome, Standing};
+use super::outcome::{NO_SLOWER, Outcome, Standing};
 use super::printed::{Printed, slowed};
 use crate::{Check, Report, Run};
 use std::collections::VecDeque;
@@ -24,8 +24,7 @@ const PATIENCE: Time = 8;
 const SECOND: Time = 1_000_000_000;
 /// The most that one of its steps may do, so that a hang is seen.
 const STRIDE: u64 = 20_000_000;
-/// How much time a change may add, if its gain is still hidden by other faults, or comes with the next step.
-const NO_SLOWER: f64 = 1.02;
+/// How much time a change may add, if its gain comes with the next step.
 const NOT_MUCH_SLOWER: f64 = 1.3;
 /// Moving a wait that no finding blames must leave this part of the time, or less.
 const WORTH_TRYING: f64 = 0.95;
@@ -190,14 +189,10 @@ impl ProgramSearch {
             Standing::Needs(next) => return self.follow_up(&attempt, &report, &outcome, next),
             Standing::Sound => {}
         }
+        let document = Document { content: Content::Program(attempt.files.clone()), ..self.document.clone() };
         let repair = Repair {
-            purpose,
             diff: lines::hunks(&self.document.job().files, &attempt.files),
-            label: attempt.label.clone(),
-            document: Document { content: Content::Program(attempt.files.clone()), ..self.document.clone() },
-            before: self.baseline.total,
-            after: outcome.total,
-            is_checked_in_full: self.baseline.is_complete && outcome.is_complete,
+            ..self.baseline.repair(&outcome, purpose, attempt.label.clone(), document)
         };
         let is_about_speed = self.baseline.is_about_speed(purpose);
         let within = |part: f64| repair.after as f64 <= part * repair.before as f64;

@@ -57,10 +57,11 @@ fn executed(documents: &[Document]) -> Vec<bool> {
 }
 
 #[test]
-fn a_sound_program_is_executed_on_two_gpus_and_simulated_on_the_rest() {
+fn a_sound_program_is_run_once_checked_for_old_and_for_new_gpus_and_else_simulated() {
     let executed = executed(&on_every_gpu(&halves("n", 128, "")));
-    assert_eq!(executed[..2], [true, true]);
-    assert!(executed.len() > 4 && !executed[2..].contains(&true), "{executed:?}");
+    let first_new = Profile::all().iter().position(|profile| !profile.implicit_sync).unwrap();
+    assert!(first_new > 2 && executed.len() > first_new + 2);
+    assert_eq!(executed, Vec::from_iter((0..executed.len()).map(|place| place < 2 || place == first_new)));
 }
 
 #[test]
@@ -85,4 +86,28 @@ fn another_program_or_setting_starts_afresh() {
     assert_eq!(executed(&documents), [true; 3]);
     documents[2] = on(&halves("n", 64, ""), "t4");
     assert_eq!(executed(&documents), [true; 3]);
+}
+
+#[test]
+fn a_gpu_on_which_windows_ends_a_kernel_gets_a_run_of_its_own() {
+    let slow = Profile { id: "slow".into(), clock_khz: 10_000, ..Profile::built_in("t4").unwrap() };
+    let text = "__global__ void chain(float *a) { float x = *a; for (int i = 0; i < 6000000; i++) x = x * x; *a = x; }
+        int main() { float *d; cudaMalloc(&d, 4); cudaMemset(d, 0, 4); chain<<<1, 1>>>(d); return cudaDeviceSynchronize(); }";
+    let mut document = program(text);
+    document.settings.wddm = true;
+    let mut documents = ["h100", "a100", "t4", "slow"].map(|gpu| on(&document, gpu));
+    documents[3].settings.custom = Some(Box::new(slow));
+    assert_eq!(executed(&documents), [true, true, false, true]);
+}
+
+#[test]
+fn a_race_that_an_old_gpu_hides_is_looked_for_on_another() {
+    let text = "__global__ void put(int *a, int x) { *a = x; }
+        int main() {
+            int *d, *other; cudaStream_t s, t; cudaMalloc(&d, 4); cudaStreamCreate(&s); cudaStreamCreate(&t);
+            put<<<1, 1, 0, s>>>(d, 1); cudaMalloc(&other, 4); put<<<1, 1, 0, t>>>(d, 2);
+            cudaDeviceSynchronize();
+        }";
+    let documents = ["h100", "c2050", "t4", "a100"].map(|gpu| on(&program(text), gpu));
+    assert_eq!(executed(&documents), [true; 4]);
 }

@@ -55,11 +55,12 @@ pub(crate) use threads::Locks;
 use crate::call::{Call, Entry, Error};
 use crate::machine::Machine;
 use handles::Handles;
+use rangemap::RangeMap;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_driver::Driver;
 use streamlanes_ir::{ExternId, FunctionId, GlobalId};
-use streamlanes_model::workload::{Environment, Request};
+use streamlanes_model::workload::{Dependence, Environment, Request};
 use streamlanes_model::{BufferId, Settings, StreamId};
 use streamlanes_stdlib::{CLibrary, Native};
 use streamlanes_vm::Executable;
@@ -127,6 +128,8 @@ impl Callable {
 /// What the CUDA runtime and driver remember.
 pub(crate) struct Cuda {
     started: bool,
+    /// As it was at the first `cudaSetDevice`.
+    environment_at_choice: Option<Environment>,
     per_thread_default_stream: bool,
     /// A kernel's fault, and the same once a call that waits or asks has noticed it.
     pub fault: Option<Error>,
@@ -144,7 +147,8 @@ pub(crate) struct Cuda {
     events: Handles<events::Event>,
     /// By address.
     allocations: BTreeMap<u64, allocation::Allocation>,
-    registered: BTreeMap<u64, u64>,
+    /// Each range maps to its start, which keeps it apart from its neighbours.
+    registered: RangeMap<u64, u64>,
     managed: BTreeMap<u64, managed::Managed>,
     /// The variables whose addresses on the GPU the program has asked for.
     fetched_symbols: BTreeSet<GlobalId>,
@@ -184,6 +188,7 @@ impl Cuda {
         let mut pools = Handles::new(3);
         Self {
             started: false,
+            environment_at_choice: None,
             per_thread_default_stream: settings.per_thread_default_stream
                 || settings.defines.iter().any(is_per_thread),
             fault: None,
@@ -197,7 +202,7 @@ impl Cuda {
             created_streams: 0,
             events: Handles::new(2),
             allocations: BTreeMap::new(),
-            registered: BTreeMap::new(),
+            registered: RangeMap::new(),
             managed: BTreeMap::new(),
             fetched_symbols: BTreeSet::new(),
             advice: advice::Advice::default(),
@@ -211,21 +216,35 @@ impl Cuda {
         }
     }
 
+    fn note_choice_of_device(&mut self, library: &CLibrary) {
+        self.environment_at_choice.get_or_insert_with(|| environment(library));
+    }
+
     /// The driver reads its environment once, when the first call needs a context.
     pub fn start(&mut self, library: &CLibrary, driver: &mut Driver) {
         if std::mem::replace(&mut self.started, true) {
             return;
         }
-        let number = |name| library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
-        driver.set_environment(Environment {
-            launch_blocking: number("CUDA_LAUNCH_BLOCKING") == Some(1),
-            connections: number("CUDA_DEVICE_MAX_CONNECTIONS"),
-            lazy_loading: match library.getenv("CUDA_MODULE_LOADING") {
-                Some("LAZY") => Some(true),
-                Some("EAGER") => Some(false),
-                _ => None,
-            },
-        });
+        let present = environment(library);
+        let at_choice = self.environment_at_choice.unwrap_or(present);
+        if at_choice != present {
+            driver.depends_on(Dependence::Gpu);
+        }
+        // Since CUDA 12, `cudaSetDevice` makes the context.
+        driver.set_environment(if driver.profile().toolkit >= 12000 { at_choice } else { present });
+    }
+}
+
+fn environment(library: &CLibrary) -> Environment {
+    let number = |name| library.getenv(name).and_then(|value| value.trim().parse::<u32>().ok());
+    Environment {
+        launch_blocking: number("CUDA_LAUNCH_BLOCKING") == Some(1),
+        connections: number("CUDA_DEVICE_MAX_CONNECTIONS"),
+        lazy_loading: match library.getenv("CUDA_MODULE_LOADING") {
+            Some("LAZY") => Some(true),
+            Some("EAGER") => Some(false),
+            _ => None,
+        },
     }
 }
 

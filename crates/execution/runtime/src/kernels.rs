@@ -33,8 +33,6 @@ const RUN_FUEL: u64 = 1_500;
 const BLOCK_FUEL: u64 = 15;
 /// A kernel in which some blocks poll keeps its turn if others go on within this time.
 const BRIEF: Time = 200_000;
-/// Windows ends a kernel that holds the display's GPU for this long.
-const WATCHDOG: Time = 2_000_000_000;
 
 /// What a stretch of a kernel's work has given.
 struct Progress {
@@ -329,9 +327,8 @@ impl Machine {
             &self.memory,
             &mut self.driver,
         );
-        let operation = self.driver.operation(id);
-        if self.driver.hardware().wddm && operation.started.is_some_and(|start| self.now() - start > WATCHDOG)
-        {
+        let length = self.driver.operation(id).started.map_or(0, |start| self.now() - start);
+        if self.driver.hardware().trips_watchdog(length) {
             self.recorder.report(Fact::Watchdog { kernel: id }, 0, Some(id), &self.driver);
             self.fail_device(Error::LaunchTimeout);
         }

@@ -1,20 +1,19 @@
-//! Changes to a scenario that follow from its findings, judged by simulating them.
+//! Changes to a scenario that follow from its findings, and to a workload for "what if".
 //!
-//! This crate runs nothing: a [`Search`] hands out jobs, and is given their results. A program's
-//! text is edited by `streamlanes_rewrite`, and its repairs have the same form.
+//! This crate runs nothing: the engine tries the [`proposals`]. A program's text is edited by
+//! `streamlanes_rewrite`, and its repairs have the same form.
 
 mod chunks;
 mod diff;
 mod issue_order;
 pub mod overheads;
 mod proposals;
-mod search;
 mod streams;
 pub mod sweep;
 pub mod what_if;
 
 pub use diff::{DiffLine, Hunk, LineChange};
-pub use search::Search;
+pub use proposals::proposals;
 
 use serde::{Deserialize, Serialize};
 use streamlanes_analysis::AdviceKind;
@@ -73,8 +72,8 @@ impl Repair {
 }
 
 /// A change that has not been simulated yet.
-struct Proposal {
-    purpose: Purpose,
-    label: String,
-    document: Document,
+pub struct Proposal {
+    pub purpose: Purpose,
+    pub label: String,
+    pub document: Document,
 }

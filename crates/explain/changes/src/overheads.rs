@@ -1,6 +1,6 @@
 //! The remedies for overheads, made in a workload so that their gains can be simulated.
 
-use crate::what_if::{Change, Language, NOTHING, Plan, issued_by};
+use crate::what_if::{Change, Language, NOTHING, Pattern, Plan, issued_by};
 use std::collections::BTreeSet;
 use streamlanes_analysis::{Advice, Item, Remedy};
 use streamlanes_model::Profile;
@@ -80,7 +80,7 @@ fn join_copies(workload: &mut Workload, rows: impl Iterator<Item = (CommandId, C
 }
 
 fn shorten_blocks(workload: &mut Workload, kernels: BTreeSet<CommandId>, profile: &Profile) {
-    let shorter = Change::Scale { text: String::new(), factor: 1.0 / f64::from(CUTS) };
+    let shorter = Change::Scale { kernels: Pattern::ANY, factor: 1.0 / f64::from(CUTS) };
     apply(shorter, kernels.clone(), workload, profile);
     for id in kernels {
         let Work::Kernel(kernel) = &mut workload.commands[id as usize].work else { continue };

@@ -7,8 +7,20 @@ use streamlanes_scenario::{Action, Document, Generated, Lane, Scenario, Step, St
 
 const MOST_RACES: usize = 8;
 
+/// For a scenario, from the trace, advice and hazards of its own run. No two are alike.
+pub fn proposals(document: &Document, trace: &Trace, advice: &[Advice], hazards: &Hazards) -> Vec<Proposal> {
+    let all = Subject::new(document, trace).map(|subject| subject.proposals(advice, hazards));
+    let mut distinct: Vec<Proposal> = Vec::new();
+    for proposal in all.unwrap_or_default() {
+        if distinct.iter().all(|it| it.purpose != proposal.purpose || it.document != proposal.document) {
+            distinct.push(proposal);
+        }
+    }
+    distinct
+}
+
 /// A scenario with its run.
-pub(crate) struct Subject<'a> {
+struct Subject<'a> {
     document: &'a Document,
     scenario: &'a Scenario,
     generated: Generated,
@@ -39,11 +51,11 @@ pub(crate) fn listed(names: &[String], plural: &str) -> String {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(document: &'a Document, trace: &'a Trace) -> Option<Self> {
+    fn new(document: &'a Document, trace: &'a Trace) -> Option<Self> {
         Some(Self { document, scenario: document.scenario()?, generated: document.generate()?, trace })
     }
 
-    pub fn proposals(&self, advice: &[Advice], hazards: &Hazards) -> Vec<Proposal> {
+    fn proposals(&self, advice: &[Advice], hazards: &Hazards) -> Vec<Proposal> {
         let mut proposals = Vec::new();
         for (index, hazard) in hazards.hazards.iter().enumerate().take(MOST_RACES) {
             let change = hazard.finding.race().and_then(|race| self.add_wait(race));

@@ -94,20 +94,32 @@ pub fn read_values(text: &str) -> Result<Vec<u64>, ValuesError> {
         .collect()
 }
 
-/// A run's total time and whether that is estimated, or a sentence on why it is not worth comparing.
-pub fn total(trace: &Trace) -> Result<(Time, bool), String> {
-    let fault = trace.findings.iter().find(|finding| finding.severity == Severity::Error);
+/// Why a run's total time is not worth comparing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Incomparable {
+    #[error("Its time depends on values that an estimate does not compute.")]
+    UnknownTotal,
+    #[error("{}", words::ending(.0).unwrap_or_default())]
+    Failed(Ending),
+    #[error("It has an error: {kind}.")]
+    Faulty { kind: &'static str },
+    #[error("The GPU did no work.")]
+    NoWork,
+}
+
+/// A run's total time, and whether that is estimated.
+pub fn total(trace: &Trace) -> Result<(Time, bool), Incomparable> {
     if trace.unknown.total {
-        return Err("Its time depends on values that an estimate does not compute.".into());
+        return Err(Incomparable::UnknownTotal);
     }
     // An estimate may not know the exit status, which says nothing about its time.
-    let excused = trace.ending == Ending::Unknown;
-    match (words::ending(&trace.ending).filter(|_| !excused), fault) {
-        (Some(ending), _) => Err(ending),
-        (None, Some(fault)) => Err(format!("It has an error: {}.", fault.kind())),
-        (None, None) if trace.busy_span().is_none() => Err("The GPU did no work.".into()),
-        (None, None) => Ok((trace.total(), trace.estimated)),
+    if !matches!(trace.ending, Ending::Exited(0) | Ending::Unknown) {
+        return Err(Incomparable::Failed(trace.ending.clone()));
     }
+    if let Some(fault) = trace.findings.iter().find(|finding| finding.severity == Severity::Error) {
+        return Err(Incomparable::Faulty { kind: fault.kind() });
+    }
+    trace.busy_span().map(|_| (trace.total(), trace.estimated)).ok_or(Incomparable::NoWork)
 }
 
 impl Axis {

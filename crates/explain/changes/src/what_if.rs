@@ -10,14 +10,14 @@ mod pin;
 mod scale;
 mod upload_stream;
 
-pub use change::{Change, ChangeError, Language};
+pub use change::{Change, ChangeError, Language, Pattern};
 pub use link::with_link_of;
 
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use streamlanes_cost::Costs;
 use streamlanes_model::workload::{Call, Command, CommandId, Request, Step, Work, Workload};
-use streamlanes_model::{PeerLink, Profile, Time};
+use streamlanes_model::{OperationKind, PeerLink, Profile, Time, Trace};
 
 /// A question about a workload.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl Plan {
                 Change::NoWaits => no_waits::apply(workload, &context),
                 Change::UploadStream => upload_stream::apply(workload, &context),
                 Change::Graph => graph::apply(workload, &context),
-                Change::Scale { text, factor } => scale::apply(workload, &context, text, *factor),
+                Change::Scale { kernels, factor } => scale::apply(workload, &context, kernels, *factor),
             };
             idle.extend((!has_changed).then(|| change.clone()));
             has_reordered |= has_changed && matches!(change, Change::NoWaits | Change::UploadStream);
@@ -81,24 +81,35 @@ impl Plan {
     }
 }
 
-/// A kernel's in full, if the label is shortened.
-pub fn full_name(command: &Command) -> &str {
-    command.measured.as_ref().map_or(&command.label, |measured| &measured.name)
+/// The names of a trace's kernels. The one that takes most time in all is first.
+pub fn kernel_names(trace: &Trace) -> Vec<&str> {
+    let mut totals = BTreeMap::<&str, Time>::new();
+    for operation in trace.operations.iter().filter(|it| matches!(it.kind, OperationKind::Kernel { .. })) {
+        *totals.entry(&operation.label).or_default() += operation.alone;
+    }
+    let mut totals: Vec<_> = totals.into_iter().collect();
+    totals.sort_by_key(|&(_, total)| std::cmp::Reverse(total));
+    totals.into_iter().map(|(name, _)| name).collect()
 }
 
-pub fn is_named(command: &Command, text: &str) -> bool {
-    full_name(command).contains(text) || command.label.contains(text)
+/// The plainest pattern that picks this kernel and no other.
+fn pattern_for(workload: &Workload, name: &str) -> Pattern {
+    let holding = Pattern::Holding(name.into());
+    let exactly = Pattern::Exactly(name.into());
+    let mut kernels = workload.commands.iter().filter(|command| is_kernel(command));
+    if kernels.all(|it| holding.matches(it) == exactly.matches(it)) { holding } else { exactly }
 }
 
-/// The combinations that are worth trying on a workload. `longest` is the kernel that takes most time.
-pub fn candidates(workload: &Workload, longest: Option<&str>) -> Vec<Vec<Change>> {
+/// The combinations that are worth trying on a workload, given its replay.
+pub fn candidates(workload: &Workload, replay: &Trace) -> Vec<Vec<Change>> {
     use Change::{Graph, NoWaits, Pin, UploadStream};
     let has_pageable = workload.commands.iter().any(|command| command.work.is_pageable_copy());
     let pinned =
         |changes: &[Change]| has_pageable.then_some(Pin).into_iter().chain(changes.iter().cloned()).collect();
     let mut candidates = vec![vec![Pin], vec![NoWaits], pinned(&[NoWaits]), pinned(&[UploadStream])];
     candidates.extend([pinned(&[NoWaits, UploadStream]), vec![Graph]]);
-    candidates.extend(longest.map(|text| vec![Change::Scale { text: text.into(), factor: 0.5 }]));
+    let longest = kernel_names(replay).first().map(|name| pattern_for(workload, name));
+    candidates.extend(longest.map(|kernels| vec![Change::Scale { kernels, factor: 0.5 }]));
     candidates.dedup();
     candidates
 }

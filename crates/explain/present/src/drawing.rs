@@ -31,6 +31,10 @@ impl Rect {
         Self { x, y, width: width.max(0.0), height: height.max(0.0) }
     }
 
+    pub fn between(left: f64, right: f64, (y, height): (f64, f64)) -> Self {
+        Self { x: left, y, width: right - left, height }
+    }
+
     pub fn right(self) -> f64 {
         self.x + self.width
     }
@@ -41,6 +45,20 @@ impl Rect {
 
     pub fn centre(self) -> Point {
         (self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn middle(self) -> f64 {
+        self.centre().1
+    }
+
+    pub fn cut_to(self, frame: Self) -> Self {
+        let x = self.x.max(frame.x);
+        let y = self.y.max(frame.y);
+        Self::new(x, y, self.right().min(frame.right()) - x, self.bottom().min(frame.bottom()) - y)
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
     }
 
     pub fn inset(self, across: f64, down: f64) -> Self {

@@ -12,6 +12,9 @@ use streamlanes_model::{
 };
 use streamlanes_scheduler::{Config, Notice, Scheduler};
 
+/// Windows ends a kernel that holds the display's GPU for this long.
+const WATCHDOG: Time = 2_000_000_000;
+
 /// What a workload is timed on.
 #[derive(Clone, Debug)]
 pub struct Hardware {
@@ -29,6 +32,10 @@ impl Hardware {
         profile.implicit_sync = of_schedule.or(settings.implicit_sync).unwrap_or(profile.implicit_sync);
         let takes_turns = settings.schedule.is_some();
         Self { profile, peer_link: settings.peer_link, wddm: settings.wddm && !takes_turns, takes_turns }
+    }
+
+    pub fn trips_watchdog(&self, kernel_length: Time) -> bool {
+        self.wddm && kernel_length > WATCHDOG
     }
 
     /// Whether a kernel can fault pages in, and so share managed memory with the host.

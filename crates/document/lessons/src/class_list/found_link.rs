@@ -19,7 +19,7 @@ pub struct FoundLink {
     pub place: Range<usize>,
     /// How many line ends lie within it.
     pub folds: usize,
-    pub answer: Result<Answer, String>,
+    pub answer: Result<Answer, link::LinkError>,
 }
 
 /// A text without its white space, folds and percent-encoding.
@@ -76,7 +76,7 @@ impl Unfolded {
     }
 
     /// The link whose `v1.LENGTH.DATA` starts at this byte, with its prefix.
-    fn link_at(&self, version: usize, text: &str) -> Option<(Range<usize>, Result<Answer, String>)> {
+    fn link_at(&self, version: usize, text: &str) -> Option<(Range<usize>, Result<Answer, link::LinkError>)> {
         let rest = self.bytes[version..].strip_prefix(b"v")?;
         let (_, rest) = number(rest)?;
         let before = &self.bytes[..version];

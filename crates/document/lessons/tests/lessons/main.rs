@@ -41,8 +41,8 @@ fn a_link_to_a_broken_lesson_is_refused() {
     let ask = Ask::Choice { choices: vec!["a".into(), "b".into()], right: 2 };
     let task = Some(Task::Question(Question { prompt: "Which?".into(), ask }));
     let link = link::to_lesson(&Lesson { task, ..course().lesson("streams").unwrap().clone() });
-    assert_eq!(link::decode(&link), Some(Err("None of the choices is marked as right.".into())));
-    assert!(link::decode(&link[..40]).unwrap().unwrap_err().contains("cut off"));
+    assert_eq!(link::decode(&link), Some(Err(streamlanes_lessons::LessonError::NoRightChoice.into())));
+    assert!(link::decode(&link[..40]).unwrap().unwrap_err().to_string().contains("cut off"));
 }
 
 #[test]
@@ -76,7 +76,8 @@ fn an_order_must_be_whole_legal_and_print_the_output() {
         prints: ["x\n", "y\n", "x\n"].map(String::from).into(),
         output: "x y x".into(),
     };
-    let judge = |order: &[usize]| key.judge(&form, &Reply::Order(order.into()));
+    let judge =
+        |order: &[usize]| key.judge(&form, &Reply::Order(order.into())).map_err(|why| why.to_string());
     assert_eq!(key.solution(), Some(Reply::Order(vec![0, 1, 2])));
     assert_eq!(judge(&[0, 1, 2]), Ok(()));
     assert_eq!(judge(&[2, 1, 0]), Err("“b” does not come before “a”.".into()));

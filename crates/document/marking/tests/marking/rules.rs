@@ -119,7 +119,7 @@ fn an_answer_counts_only_for_the_lesson_that_it_names() {
     with_stack(|| {
         let examiner = Examiner::new(&lesson("default-stream")).unwrap();
         let to = |id| Answer::new("Ada", &lesson(id), Work::Reply(Reply::Number(3.0)));
-        let mark = |answer| examiner.mark_answer("Ada", &Ok(answer));
+        let mark = |answer| examiner.mark_answer("Ada", &Ok::<_, String>(answer));
         assert_eq!(mark(to("default-stream")).grade, Grade::Pass);
         assert_eq!(mark(Answer { lesson: None, ..to("pipeline") }).grade, Grade::Pass);
         let refused = mark(to("pipeline"));

@@ -1,5 +1,6 @@
 //! Changes that are made on a timeline, where a step is a bar and its place in issue order is a time.
 
+use super::EditError;
 use crate::{
     Action, Body, Duration, Generated, Lane, Scenario, Size, Spot, Step, StepId, StreamKind, Template, limits,
 };
@@ -72,12 +73,12 @@ impl Scenario {
         bars: &[StepBar],
         shift: f64,
         lane: Option<Lane>,
-    ) -> Result<(), String> {
+    ) -> Result<(), EditError> {
         let original = self.clone();
         let mut bars = bars.to_vec();
         let mut id = held.step;
         if let Some(group) = original.group_of(id) {
-            let chunks = group.chunks().ok_or("The steps of a graph are moved in the builder.")?;
+            let chunks = group.chunks().ok_or(EditError::InGraph)?;
             let first_new = self.next_step_id().0;
             self.unroll(group.id)?;
             // Unrolling numbers the new steps by step, and then by chunk.
@@ -91,7 +92,7 @@ impl Scenario {
             bars.iter_mut().for_each(|bar| bar.step = unrolled(bar));
         }
         let unmoved = self.clone();
-        let place = self.steps.iter().position(|step| step.id == id).ok_or("That step is gone.")?;
+        let place = self.steps.iter().position(|step| step.id == id).ok_or(EditError::NoSuchStep)?;
         let mut step = self.steps.remove(place);
         step.lane = lane.unwrap_or(step.lane);
         let shift = if shift.abs() < TREMOR * (held.end - held.start) { 0.0 } else { shift };
@@ -124,8 +125,8 @@ impl Scenario {
     }
 
     /// Makes a step about `factor` times as long, by its units, its time or its size.
-    pub fn stretch(&mut self, id: StepId, factor: f64, ideal_units: bool) -> Result<(), String> {
-        let step = self.step(id).filter(|step| step.action.takes_time()).ok_or("This step has no length.")?;
+    pub fn stretch(&mut self, id: StepId, factor: f64, ideal_units: bool) -> Result<(), EditError> {
+        let step = self.step(id).filter(|step| step.action.takes_time()).ok_or(EditError::NoLength)?;
         let bytes = self.extents(&step.action).first().map(|(_, bytes)| *bytes);
         let is_kernel = self.template_of(step) == Template::Kernel;
         let step = self.step_mut(id).expect("it was just found");
@@ -144,7 +145,7 @@ impl Scenario {
             (_, Some(bytes)) if !is_kernel && factor != 1.0 => {
                 self.resize_step(id, Size(scaled(bytes).next_multiple_of(4)).min(Size::MAX));
             }
-            _ if is_kernel => return Err("This kernel is real code, and takes as long as that does.".into()),
+            _ if is_kernel => return Err(EditError::RealKernel),
             _ => {}
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Making, changing and dissolving groups.
 
+use super::EditError;
 use crate::{
     Action, Argument, Body, Chunks, Lane, MemoryKind, Scenario, Size, Step, StepId, StreamKind, Template,
 };
@@ -7,11 +8,11 @@ use std::collections::HashMap;
 
 impl Scenario {
     /// Gathers steps into a new [`Template::Chunks`] or [`Template::Graph`] group where the first of them is.
-    pub fn group(&mut self, ids: &[StepId], template: Template) -> Result<StepId, &'static str> {
+    pub fn group(&mut self, ids: &[StepId], template: Template) -> Result<StepId, EditError> {
         let ids = self.outermost(ids);
-        let first = *ids.first().ok_or("Select the steps to group first.")?;
+        let first = *ids.first().ok_or(EditError::NothingToGroup)?;
         if ids.iter().any(|id| self.group_of(*id).is_some() || self.step(*id).is_some_and(Step::is_group)) {
-            return Err("A group cannot hold another group, or the steps of one.");
+            return Err(EditError::NestedGroup);
         }
         let mut columns: Vec<Lane> = ids.iter().map(|id| self.column_of(*id)).collect();
         columns.retain(|column| *column != Lane::Host);
@@ -68,12 +69,10 @@ impl Scenario {
     }
 
     /// Replaces a chunk group by every step that it issues, so that each can be moved by itself.
-    pub fn unroll(&mut self, id: StepId) -> Result<(), String> {
-        let chunks =
-            self.step(id).and_then(Step::chunks).ok_or("Only a chunk group can be unrolled.")?.clone();
-        let most = crate::limits::STEPS;
-        if self.all_steps().count() + chunks.steps.len() * chunks.count as usize > most {
-            return Err(format!("That would make more than {most} steps. Use fewer chunks."));
+    pub fn unroll(&mut self, id: StepId) -> Result<(), EditError> {
+        let chunks = self.step(id).and_then(Step::chunks).ok_or(EditError::NotChunks)?.clone();
+        if self.all_steps().count() + chunks.steps.len() * chunks.count as usize > crate::limits::STEPS {
+            return Err(EditError::TooManySteps);
         }
         let mut numbers = self.next_step_id().0..;
         let mut new_id = || StepId(numbers.next().unwrap_or_default());

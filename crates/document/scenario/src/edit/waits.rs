@@ -1,11 +1,8 @@
 //! Making one step wait for another.
 
+use super::EditError;
 use crate::{Action, Lane, Scenario, Step, StepId};
 use std::collections::HashSet;
-
-const CYCLE: &str =
-    "That would close a cycle: each of the two steps would wait for the other. Remove the other wait first.";
-const REPEAT: &str = "That step already waits for this one, through a wait above it.";
 
 /// A lane, told apart from the like lane of another chunk group.
 type Queue = (Lane, Option<StepId>);
@@ -15,34 +12,34 @@ impl Scenario {
     ///
     /// A wait can only follow a record that was issued already, so if `to` is above `from`, it moves
     /// below it together with the steps in between that depend on it.
-    pub fn connect(&mut self, from: StepId, to: StepId) -> Result<StepId, &'static str> {
-        let (source, target) = self.step(from).zip(self.step(to)).ok_or("That step is gone.")?;
+    pub fn connect(&mut self, from: StepId, to: StepId) -> Result<StepId, EditError> {
+        let (source, target) = self.step(from).zip(self.step(to)).ok_or(EditError::NoSuchStep)?;
         let source_lane = source.lane;
         let target_lane = target.lane;
         let source_group = self.spot_before(from).group;
         let target_group = self.spot_before(to).group;
         if source_lane == Lane::Host {
-            return Err("An event is recorded in a stream. Start from a step in a stream.");
+            return Err(EditError::RecordOnHost);
         }
         if source_lane == target_lane && (source_lane != Lane::Chunk || source_group == target_group) {
-            return Err("These steps are in one stream, which already keeps them in order.");
+            return Err(EditError::SameStream);
         }
         let is_graph =
             |group: Option<StepId>| group.and_then(|id| self.step(id)).is_some_and(|g| g.chunks().is_none());
         if source_group != target_group && (is_graph(source_group) || is_graph(target_group)) {
-            return Err("An event cannot cross the edge of a graph. Connect the graph as a whole.");
+            return Err(EditError::CrossesGraph);
         }
         // A wait that is itself the target is given another record, which may well be an earlier one.
         let is_redirected = target.awaited().is_some_and(|record| Some(record) != self.record_of(from));
         if !is_redirected && self.followers(from, to, false).is_some_and(|steps| steps.contains(&to)) {
-            return Err(REPEAT);
+            return Err(EditError::AlreadyWaits);
         }
         let in_the_way = self.followers(to, from, true).unwrap_or_default();
         if in_the_way.contains(&from) {
-            return Err(CYCLE);
+            return Err(EditError::Cycle);
         }
         if !in_the_way.is_empty() && source_group != target_group {
-            return Err("A wait must come after its record. Move the waiting step further down first.");
+            return Err(EditError::WaitBeforeRecord);
         }
         let in_the_way: Vec<StepId> =
             in_the_way.into_iter().filter(|id| self.spot_before(*id).group == target_group).collect();

@@ -125,7 +125,7 @@ fn a_wait_that_closes_a_cycle_or_repeats_another_is_refused() {
         (first, third, "already"),
     ] {
         let mut scenario = before.clone();
-        assert!(scenario.connect(from, to).unwrap_err().contains(reason));
+        assert!(scenario.connect(from, to).unwrap_err().to_string().contains(reason));
         assert_eq!(scenario, before);
     }
 }
@@ -136,7 +136,7 @@ fn a_cycle_through_the_host_is_refused() {
     let first = append(&mut scenario, 1, &[Kernel, Record])[0];
     append(&mut scenario, 0, &[EventSync]);
     let second = append(&mut scenario, 2, &[Kernel])[0];
-    assert!(scenario.connect(second, first).unwrap_err().contains("cycle"));
+    assert!(scenario.connect(second, first).unwrap_err().to_string().contains("cycle"));
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn connecting_adds_a_record_and_a_wait_and_shares_the_record() {
         host: Host work
     "#]]
     .assert_eq(&outline(&scenario));
-    assert!(scenario.connect(work, kernel).unwrap_err().contains("in a stream"));
+    assert_eq!(scenario.connect(work, kernel), Err(streamlanes_scenario::EditError::RecordOnHost));
 }
 
 #[test]

@@ -13,9 +13,9 @@ const PAGE: u64 = 4096;
 entries! {
     "__sl_cudaMemRangeGetAttribute" Setup(2_000) => |machine, call| {
         let to = call.word(0);
-let value_bytes = call.word(1);
-let pointer = call.word(3);
-let bytes = call.word(4);
+        let value_bytes = call.word(1);
+        let pointer = call.word(3);
+        let bytes = call.word(4);
         require(bytes > 0 && value_bytes > 0 && value_bytes.is_multiple_of(4), Error::InvalidValue)?;
         super::managed::managed_range(machine, pointer, bytes)?;
         let value = |topic| machine.cuda.advice.value(topic, pointer..pointer + bytes);

@@ -7,6 +7,7 @@ use crate::api::synchronize_implicitly;
 use crate::call::{Call, Error, Outcome, require};
 use crate::machine::Machine;
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 use streamlanes_driver::Driver;
 use streamlanes_model::workload::{Dependence, Request, Scope};
 use streamlanes_model::{BufferId, MemoryKind, OperationId, Rule};
@@ -42,10 +43,12 @@ entries! {
         machine.cuda.captures.forbid_unless_relaxed(call)?;
         let is_pageable = live_region(call.word(0), &machine.memory).is_some_and(|region| region.space == Space::Pageable);
         let error = if is_pageable { Error::HostMemoryNotRegistered } else { Error::InvalidValue };
-        require(machine.cuda.registered.contains_key(&call.word(0)), error)?;
+        machine.cuda.registered_at(call.word(0)).ok_or(error)?;
         wait_for_device(machine, call, call.device);
         call.then = Some(|machine, call| {
-            let bytes = machine.cuda.registered.remove(&call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
+            let range = machine.cuda.registered_at(call.word(0)).ok_or(Error::HostMemoryNotRegistered)?;
+            let bytes = range.end - range.start;
+            machine.cuda.registered.remove(range);
             machine.memory.set_space(call.word(0), bytes, Space::Pageable);
             machine.journal.iter_mut().for_each(|journal| journal.note_unpinning(call.word(0), bytes));
             Ok(())
@@ -69,7 +72,7 @@ entries! {
     "cudaMemGetInfo" Setup(10_000) => |machine, call| {
         machine.driver.depends_on(Dependence::Gpu);
         let used = machine.cuda.used_bytes(call.device, &machine.driver);
-let total = machine.driver.profile().memory_bytes;
+        let total = machine.driver.profile().memory_bytes;
         let wanted = [(call.word(0), total - used), (call.word(1), total)];
         wanted.into_iter().filter(|&(to, _)| to != 0).try_for_each(|(to, bytes)| machine.write_word(to, bytes))
     },
@@ -105,6 +108,12 @@ impl Allocation {
 }
 
 impl Cuda {
+    /// The registered memory that starts just there.
+    fn registered_at(&self, address: u64) -> Option<Range<u64>> {
+        let (range, _) = self.registered.get_key_value(&address)?;
+        (range.start == address).then(|| range.clone())
+    }
+
     pub(super) fn release_quota(&mut self, address: u64) {
         if let Some(allocation) = self.allocations.get_mut(&address) {
             self.devices[allocation.device as usize].used -= std::mem::take(&mut allocation.quota_bytes);
@@ -269,13 +278,10 @@ fn register(machine: &mut Machine, call: &mut Call) -> Outcome {
     machine.cuda.check_flags(call.unsigned(2) < 16)?;
     require(bytes > 0 && !machine.cuda.allocations.contains_key(&region.base), Error::InvalidValue)?;
     let bytes = bytes.min(region.base + region.bytes - address);
-    let last_before_end = machine.cuda.registered.range(..address + bytes).next_back();
-    require(
-        last_before_end.is_none_or(|(start, length)| start + length <= address),
-        Error::HostMemoryAlreadyRegistered,
-    )?;
-    require(region.space == Space::Pageable, Error::InvalidValue)?;
-    machine.cuda.registered.insert(address, bytes);
+    let range = address..address + bytes;
+    require(!machine.cuda.registered.overlaps(&range), Error::HostMemoryAlreadyRegistered)?;
+    require(region.space == Space::Pageable && !range.is_empty(), Error::InvalidValue)?;
+    machine.cuda.registered.insert(range, address);
     machine.memory.set_space(address, bytes, Space::Pinned);
     adopt(machine, call, address, 0);
     if let Some(range) = machine.buffers.range(address, bytes, &machine.memory) {

@@ -7,6 +7,7 @@ use crate::commands::Command;
 use crate::machine::Machine;
 use crate::nested::{Conditional, ConditionalKind};
 use std::rc::Rc;
+use streamlanes_model::workload::Dependence;
 use streamlanes_vm::Space;
 
 /// The only `cudaGraphConditionalHandleFlags`.
@@ -30,6 +31,7 @@ pub(super) struct Condition {
 fn create_condition(machine: &mut Machine, call: &mut Call) -> Outcome {
     let graph = call.word(1);
     let flags = call.unsigned(3);
+    machine.driver.depends_on(Dependence::Gpu);
     require(machine.driver.profile().toolkit >= FIRST_TOOLKIT, Error::NotSupported)?;
     machine.cuda.graphs.graph(graph)?;
     require(flags <= ASSIGN_DEFAULT, Error::InvalidValue)?;

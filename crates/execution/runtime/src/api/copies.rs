@@ -63,8 +63,7 @@ fn side(machine: &mut Machine, call: &Call, area: Area, extent: Extent) -> Outco
         Space::Device(device) => Side::Device(device),
         Space::Managed => Side::Managed(call.device),
     };
-    let registered = machine.cuda.registered.range(..=area.address).next_back();
-    let pinned_end = registered.map(|(start, bytes)| start + bytes).filter(|&end| end > area.address);
+    let pinned_end = machine.cuda.registered.get_key_value(&area.address).map(|(range, _)| range.end);
     let remaining = pinned_end.unwrap_or(region.base + region.bytes) - area.address;
     let wanted = area.span(extent);
     match side {

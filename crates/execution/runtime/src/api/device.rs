@@ -40,10 +40,7 @@ entries! {
     "cudaGetDevice" Lookup => |machine, call| machine.write_int(call.word(0), call.device as i32),
     "cudaSetDevice" Lookup => |machine, call| {
         machine.host.caller(call).device = device_number(machine, call.int(0))?;
-        // Since CUDA 12 this call makes the context.
-        if machine.driver.profile().toolkit >= 12000 {
-            machine.cuda.start(&machine.library, &mut machine.driver);
-        }
+        machine.cuda.note_choice_of_device(&machine.library);
         Ok(())
     },
     "cudaSetDeviceFlags" Lookup => |machine, call| {
@@ -80,13 +77,13 @@ entries! {
     },
     "cudaDeviceCanAccessPeer" Property => |machine, call| {
         let device = device_number(machine, call.int(1))?;
-let peer = device_number(machine, call.int(2))?;
+        let peer = device_number(machine, call.int(2))?;
         machine.write_int(call.word(0), can_access(machine, device, peer).into())
     },
     "cudaDeviceGetP2PAttribute" Property => |machine, call| {
         const ACCESS_SUPPORTED: u32 = 2;
         let device = device_number(machine, call.int(2))?;
-let peer = device_number(machine, call.int(3))?;
+        let peer = device_number(machine, call.int(3))?;
         require(device != peer, Error::InvalidDevice)?;
         require((1..=4).contains(&call.unsigned(1)), Error::InvalidValue)?;
         machine.write_int(call.word(0), (call.unsigned(1) == ACCESS_SUPPORTED && can_access(machine, device, peer)).into())
@@ -223,8 +220,8 @@ fn reset(machine: &mut Machine, call: &mut Call) -> Outcome {
     addresses.into_iter().for_each(|address| release_in(machine, call, address));
     machine.cuda.streams.remove_where(|&stream| machine.driver.stream(stream).device == device);
     machine.cuda.events.remove_where(|event| event.device == device);
-    for (address, bytes) in std::mem::take(&mut machine.cuda.registered) {
-        machine.memory.set_space(address, bytes, Space::Pageable);
+    for (range, _) in std::mem::take(&mut machine.cuda.registered) {
+        machine.memory.set_space(range.start, range.end - range.start, Space::Pageable);
     }
     machine.executable.reset_device(device, &mut machine.memory);
     let old = &machine.cuda.devices[device as usize];
@@ -256,6 +253,9 @@ fn set_limit(machine: &mut Machine, call: &mut Call) -> Outcome {
 
 fn limit<'a>(machine: &'a mut Machine, call: &Call, argument: usize) -> Outcome<&'a mut u64> {
     let index = call.unsigned(argument) as usize;
+    if [SYNC_DEPTH_LIMIT, PERSISTING_LIMIT].contains(&index) {
+        machine.driver.depends_on(Dependence::Gpu);
+    }
     // From Hopper on, a kernel cannot wait for those that it launches.
     require(
         index != SYNC_DEPTH_LIMIT || machine.driver.profile().compute_capability.0 < 9,

@@ -68,7 +68,7 @@ entries! {
     "cudaGraphAddDependencies" Setup(1_000) => |machine, call| {
         let graph = call.word(0);
         let from = read_nodes(machine, graph, call.word(1), call.word(3))?;
-let to = read_nodes(machine, graph, call.word(2), call.word(3))?;
+        let to = read_nodes(machine, graph, call.word(2), call.word(3))?;
         let nodes = machine.cuda.graphs.graph(graph)?;
         from.into_iter().zip(to).try_for_each(|(from, to)| {
             require(from != to && !nodes[to].after.contains(&from), Error::InvalidValue).map(|()| nodes[to].after.push(from))

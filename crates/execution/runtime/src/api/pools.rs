@@ -71,7 +71,7 @@ entries! {
     },
     "__sl_cudaMemPoolSetAccess" Setup(10_000) => |machine, call| {
         let owner = machine.cuda.pool(call.word(0))?.device;
-let peer = device_number(machine, call.int(1))?;
+        let peer = device_number(machine, call.int(1))?;
         machine.cuda.check_flags(matches!(call.int(2), 0 | 1 | READ_AND_WRITE))?;
         require(peer != owner || call.int(2) == READ_AND_WRITE, Error::InvalidDevice)?;
         machine.cuda.pool(call.word(0))?.reached_by[peer as usize] = call.int(2) != 0;

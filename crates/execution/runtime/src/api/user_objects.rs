@@ -23,13 +23,13 @@ entries! {
     "cudaUserObjectRetain" Setup(500) => |machine, call| machine.cuda.user_objects.retain(call.word(0), count(call, 1)?),
     "cudaUserObjectRelease" Setup(500) => |machine, call| {
         let object = call.word(0);
-let count = count(call, 1)?;
+        let count = count(call, 1)?;
         release_object(machine, call, object, count, None)
     },
     "cudaGraphRetainUserObject" Setup(500) => |machine, call| {
         let graph = call.word(0);
-let object = call.word(1);
-let count = count(call, 2)?;
+        let object = call.word(1);
+        let count = count(call, 2)?;
         machine.cuda.graphs.graph(graph)?;
         machine.cuda.check_flags(call.unsigned(3) <= MOVE)?;
         machine.cuda.user_objects.retain(object, if call.unsigned(3) == MOVE { 0 } else { count })?;
@@ -38,8 +38,8 @@ let count = count(call, 2)?;
     },
     "cudaGraphReleaseUserObject" Setup(500) => |machine, call| {
         let graph = call.word(0);
-let object = call.word(1);
-let count = count(call, 2)?;
+        let object = call.word(1);
+        let count = count(call, 2)?;
         let owned = machine.cuda.user_objects.owned.get_mut(&(graph, object)).ok_or(Error::InvalidValue)?;
         *owned = owned.checked_sub(count).ok_or(Error::InvalidValue)?;
         release_object(machine, call, object, count, None)

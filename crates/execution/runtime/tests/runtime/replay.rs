@@ -178,6 +178,26 @@ fn a_run_says_what_its_course_depended_on() {
 }
 
 #[test]
+fn a_call_that_some_gpus_refuse_or_read_otherwise_depends_on_the_gpu() {
+    for (gpu, calls) in [
+        ("k20c", "cudaDeviceSetLimit(cudaLimitDevRuntimeSyncDepth, 4);"),
+        ("h100", "cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 20 << 20);"),
+        (
+            "h100",
+            "cudaGraph_t g; cudaGraphCreate(&g, 0);
+            cudaGraphConditionalHandle h; cudaGraphConditionalHandleCreate(&h, g, 0, 0);",
+        ),
+        ("h100", r#"cudaSetDevice(0); setenv("CUDA_LAUNCH_BLOCKING", "1", 1);"#),
+    ] {
+        let text =
+            format!("__global__ void k() {{}}\nint main() {{ {calls} k<<<1, 1>>>(); k<<<1, 1>>>(); }}");
+        let (trace, workload) = record(&text, on(gpu), Effort::Full).unwrap();
+        assert!(trace.host.iter().all(|span| span.status == 0), "{calls}");
+        assert_eq!(Vec::from_iter(workload.unwrap().dependences), [Dependence::Gpu], "{calls}");
+    }
+}
+
+#[test]
 fn code_that_is_compiled_for_the_gpu_depends_on_it() {
     let dependences = |header: &str, body: &str| {
         let text = format!(

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
+use streamlanes_model::workload::Command;
 
 const GREATEST_FACTOR: f64 = 1000.0;
 
@@ -12,7 +13,31 @@ pub enum Change {
     NoWaits,
     UploadStream,
     Graph,
-    Scale { text: String, factor: f64 },
+    Scale { kernels: Pattern, factor: f64 },
+}
+
+/// Picks commands by their full or their short name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pattern {
+    Holding(String),
+    Exactly(String),
+}
+
+impl Pattern {
+    pub const ANY: Self = Self::Holding(String::new());
+
+    pub fn text(&self) -> &str {
+        let (Self::Holding(text) | Self::Exactly(text)) = self;
+        text
+    }
+
+    pub fn matches(&self, command: &Command) -> bool {
+        let full_name = command.measured.as_ref().map(|measured| &*measured.name);
+        full_name.into_iter().chain([command.label.as_str()]).any(|name| match self {
+            Self::Holding(text) => name.contains(text),
+            Self::Exactly(text) => name == text,
+        })
+    }
 }
 
 /// What the program is written in.
@@ -24,7 +49,9 @@ pub enum Language {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ChangeError {
-    #[error("`{0}` is not a change; those are pin, no-waits, upload-stream, graph and scale:TEXT=FACTOR")]
+    #[error(
+        "`{0}` is not a change; those are pin, no-waits, upload-stream, graph, scale:TEXT=FACTOR and scale-only:NAME=FACTOR"
+    )]
     Unknown(String),
     #[error("`{0}` needs a factor from 0 to {GREATEST_FACTOR}, as in scale:gemm=0.5")]
     Factor(String),
@@ -38,9 +65,14 @@ impl FromStr for Change {
         if let Some(change) = plain.into_iter().find(|change| change.to_string() == word) {
             return Ok(change);
         }
-        let scaling = word.strip_prefix("scale:").ok_or_else(|| ChangeError::Unknown(word.into()))?;
-        let scale =
-            scaling.rsplit_once('=').and_then(|(text, factor)| Self::scale(text, factor.parse().ok()?));
+        let (pattern, scaling): (fn(String) -> Pattern, _) = match word.split_once(':') {
+            Some(("scale", scaling)) => (Pattern::Holding, scaling),
+            Some(("scale-only", scaling)) => (Pattern::Exactly, scaling),
+            _ => return Err(ChangeError::Unknown(word.into())),
+        };
+        let scale = scaling
+            .rsplit_once('=')
+            .and_then(|(text, factor)| Self::scale(pattern(text.into()), factor.parse().ok()?));
         scale.ok_or_else(|| ChangeError::Factor(word.into()))
     }
 }
@@ -52,15 +84,20 @@ impl fmt::Display for Change {
             Self::NoWaits => formatter.write_str("no-waits"),
             Self::UploadStream => formatter.write_str("upload-stream"),
             Self::Graph => formatter.write_str("graph"),
-            Self::Scale { text, factor } => write!(formatter, "scale:{text}={factor}"),
+            Self::Scale { kernels: Pattern::Holding(text), factor } => {
+                write!(formatter, "scale:{text}={factor}")
+            }
+            Self::Scale { kernels: Pattern::Exactly(name), factor } => {
+                write!(formatter, "scale-only:{name}={factor}")
+            }
         }
     }
 }
 
 impl Change {
     /// `None` if the factor is out of range.
-    pub fn scale(text: &str, factor: f64) -> Option<Self> {
-        (0.0..=GREATEST_FACTOR).contains(&factor).then(|| Self::Scale { text: text.into(), factor })
+    pub fn scale(kernels: Pattern, factor: f64) -> Option<Self> {
+        (0.0..=GREATEST_FACTOR).contains(&factor).then_some(Self::Scale { kernels, factor })
     }
 
     /// Each builds on those before it.
@@ -80,10 +117,10 @@ impl Change {
             Self::NoWaits => "Wait only at the end".into(),
             Self::UploadStream => "Upload in a stream of its own".into(),
             Self::Graph => "Launch as one graph".into(),
-            Self::Scale { text, factor } if text.is_empty() => {
+            Self::Scale { kernels, factor } if *kernels == Pattern::ANY => {
                 format!("Make every kernel take {factor}× as long")
             }
-            Self::Scale { text, factor } => format!("Make {text} take {factor}× as long"),
+            Self::Scale { kernels, factor } => format!("Make {} take {factor}× as long", kernels.text()),
         }
     }
 
@@ -132,7 +169,8 @@ impl Change {
             Self::NoWaits => "the host is not known to wait before the end".into(),
             Self::UploadStream => "no upload shares a stream with other work".into(),
             Self::Graph => "there is no work to launch".into(),
-            Self::Scale { text, .. } => format!("no kernel's name holds `{text}`"),
+            Self::Scale { kernels: Pattern::Holding(text), .. } => format!("no kernel's name holds `{text}`"),
+            Self::Scale { kernels: Pattern::Exactly(name), .. } => format!("no kernel is called `{name}`"),
         }
     }
 }

@@ -1,17 +1,17 @@
-//! Kernels whose names hold a text take so many times as long.
+//! Some kernels take so many times as long.
 
-use super::{Context, is_kernel, is_named};
+use super::{Context, Pattern, is_kernel};
 use streamlanes_model::Time;
 use streamlanes_model::workload::{Latency, Work, Workload};
 
 /// Nine hours. No scaled length is longer, so that no sum of them overflows.
 const LONGEST: f64 = (1u64 << 45) as f64;
 
-pub fn apply(workload: &mut Workload, context: &Context, text: &str, factor: f64) -> bool {
+pub fn apply(workload: &mut Workload, context: &Context, kernels: &Pattern, factor: f64) -> bool {
     let scaled = |amount: Time| (amount as f64 * factor).round().min(LONGEST) as Time;
     let mut has_changed = false;
     for (id, command) in (0..).zip(&mut workload.commands) {
-        if !(is_kernel(command) && context.has(id) && is_named(command, text)) {
+        if !(is_kernel(command) && context.has(id) && kernels.matches(command)) {
             continue;
         }
         has_changed = true;

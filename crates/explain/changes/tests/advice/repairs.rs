@@ -32,6 +32,15 @@ fn expect(device: &str, body: &str, steps: &[(&str, u64)]) {
 const DEPTH_FIRST: &str = "EACH { UP(i, s[i]); busy(s[i]); DOWN(i, s[i]); }";
 
 #[test]
+fn a_repair_is_checked_in_full_only_if_the_search_for_races_was_whole() {
+    let document = as_scenario(program("c1060", true, DEPTH_FIRST));
+    assert!(repairs(&document)[0].is_checked_in_full);
+    let mut report = check(&document.job());
+    report.hazards.limit = Some("Only the start was checked.".into());
+    assert!(!with_stack(|| RepairSearch::new(&document, &report).finish())[0].is_checked_in_full);
+}
+
+#[test]
 fn each_kind_has_its_repair() {
     let pageable =
         "h = (char *)malloc(M); busy(s[0]);\ncudaMemcpyAsync(h, d, M, cudaMemcpyDefault, s[0]);\nbusy(s[1]);";

@@ -190,14 +190,16 @@ pub fn ending(ending: &Ending) -> Option<String> {
     })
 }
 
-/// For where there is little room. A sign or a shape tells the kind, and stands for the first of several words.
+/// For where there is little space. A sign or a shape stands for the kind's verb; any other name stays whole.
 pub fn short_label(trace: &Trace, operation: &Operation) -> String {
-    let Some((_, subject)) = operation.label.split_once(' ') else { return operation.label.clone() };
-    match operation.kind {
-        OperationKind::Copy { direction: Direction::Upload, .. } => format!("↑ {subject}"),
-        OperationKind::Copy { direction: Direction::Download, .. } => format!("↓ {subject}"),
-        OperationKind::Record { .. } => subject.into(),
-        OperationKind::Wait { record: Some(id), .. } => short_label(trace, &trace.operations[id as usize]),
-        _ => operation.label.clone(),
-    }
+    let (verb, sign) = match operation.kind {
+        OperationKind::Copy { direction: Direction::Upload, .. } => ("Upload ", "↑ "),
+        OperationKind::Copy { direction: Direction::Download, .. } => ("Download ", "↓ "),
+        OperationKind::Record { .. } => ("Record ", ""),
+        OperationKind::Wait { record: Some(id), .. } => {
+            return short_label(trace, &trace.operations[id as usize]);
+        }
+        _ => return operation.label.clone(),
+    };
+    operation.label.strip_prefix(verb).map_or_else(|| operation.label.clone(), |rest| format!("{sign}{rest}"))
 }

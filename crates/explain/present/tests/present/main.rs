@@ -1,4 +1,5 @@
 mod export;
+mod palette;
 mod runs;
 mod stage;
 mod steps;

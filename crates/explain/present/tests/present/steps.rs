@@ -133,10 +133,10 @@ second ends, and the GPU's work is done in 2 units.
 }
 
 #[test]
-fn a_short_label_follows_from_the_kind_and_not_from_the_words() {
+fn a_short_label_loses_only_the_verb_of_its_own_kind() {
     let mut trace = two_streams("c1060");
-    trace.operations[0].label = "Send h".into();
+    trace.operations[0].label = "Left half".into();
     trace.operations[1].label = "Upload test".into();
     let short = |id: usize| streamlanes_present::timeline::words::short_label(&trace, &trace.operations[id]);
-    assert_eq!([0, 1, 2].map(short), ["↑ h", "Upload test", "↓ h"]);
+    assert_eq!([0, 1, 2].map(short), ["Left half", "Upload test", "↓ h"]);
 }

@@ -10,7 +10,7 @@ use streamlanes_protocol::News;
 fn lesson_in(link: &str) -> Result<Box<Lesson>, MarkingError> {
     match link::decode(link) {
         Some(Ok(Link::Lesson(lesson))) => Ok(lesson),
-        Some(Err(reason)) => Err(MarkingError::UnsoundLesson { reason }),
+        Some(Err(error)) => Err(MarkingError::UnsoundLesson { reason: error.to_string() }),
         _ => Err(MarkingError::NoLesson),
     }
 }
