@@ -93,7 +93,8 @@ export class Engine {
   async run(files: Record<string, string>, options: Options = {}) {
     const { everything = true, runs = 3, repeats = 1, races = false, counts = true, settings = {} } = options;
     const job = { files: Object.entries(files).map(([name, text]) => ({ name, text })), settings };
-    const plain = { [everything ? "Run" : "Show"]: { id: 1, job, compute_everything: everything } };
+    const fields = { id: 1, job, compute_everything: everything };
+    const plain = everything ? { Run: fields } : { Show: { ...fields, is_short: false } };
     const request = JSON.stringify(races ? { Inquire: { id: 1, job, inquiry: "Hazards" } } : plain);
     const measurements: Measurement[] = [];
     for (let run = 0; run < runs; run++) {
