@@ -33,7 +33,9 @@ build_web() {
     need_node_modules
     local bundle=(npx esbuild --bundle --minify --format=esm --target=es2022,chrome123,firefox121,safari17.5
         --log-level=warning --entry-names='[name]' --outdir="$ASSETS")
+    # Where a browser can tell it of pending input, CodeMirror parses for 100 ms at a time, which stalls the timeline.
     "${bundle[@]}" web/boot.ts web/editor.ts web/worker.ts web/{capture,sqlite}.ts style=style/main.css \
+        --define:navigator.scheduling=undefined \
         --external:./{engine,prose,reader,sqlite}.js --external:../page.js --external:node:* --external:{fs,path,crypto} \
         --loader:.woff2=file
     # Apart, because the encoders' libraries have files of their own with those names.

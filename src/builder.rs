@@ -13,6 +13,7 @@ mod keys;
 mod layout;
 mod palette;
 mod press;
+mod window;
 
 use crate::state::use_state;
 use editor::Editor;

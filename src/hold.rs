@@ -50,11 +50,17 @@ pub fn install() {
 
 /// Further edits do not prolong a hold, so the page never stands still for more than a frame.
 pub fn begin() {
+    hold_for(LONGEST_MILLISECONDS);
+}
+
+/// Leaves the effects to a task of their own, when this one has done much already.
+pub fn until_next_task() {
+    hold_for(0);
+}
+
+fn hold_for(milliseconds: u32) {
     HOLD.with_borrow_mut(|hold| {
-        hold.get_or_insert_with(|| Hold {
-            due: Vec::new(),
-            _timer: Timeout::new(LONGEST_MILLISECONDS, release),
-        });
+        hold.get_or_insert_with(|| Hold { due: Vec::new(), _timer: Timeout::new(milliseconds, release) });
     });
 }
 

@@ -42,3 +42,44 @@ where
     };
     view! { <For each=move || keys.get() key=K::clone children=child /> }.into_any()
 }
+
+/// As [`keyed`], for items that are placed by their styles. No element is ever moved, which would drop its
+/// focus and its touch: each key has a slot, and a new key takes the first that is free.
+pub fn slotted<K, V>(
+    items: impl Fn() -> Vec<(K, V)> + Send + Sync + 'static,
+    view: impl Fn(K, ReadSignal<V>) -> AnyView + Clone + Send + Sync + 'static,
+) -> AnyView
+where
+    K: Copy + Eq + Hash + Send + Sync + 'static,
+    V: PartialEq + Send + Sync + 'static,
+{
+    let slots = RwSignal::new(Vec::<Option<Slot<K, V>>>::new());
+    let follow = RenderEffect::new(move |_| {
+        let items = items();
+        let kept = FxHashSet::from_iter(items.iter().map(|(key, _)| *key));
+        let mut next = slots.get_untracked();
+        next.iter_mut().for_each(|slot| _ = slot.take_if(|(key, _)| !kept.contains(key)));
+        let signals = FxHashMap::from_iter(next.iter().flatten().cloned());
+        for (key, value) in items {
+            if let Some(signal) = signals.get(&key) {
+                signal.set_if_new(value);
+                continue;
+            }
+            let filled = Some((key, ArcRwSignal::new(value)));
+            match next.iter_mut().find(|slot| slot.is_none()) {
+                Some(free) => *free = filled,
+                None => next.push(filled),
+            }
+        }
+        slots.set_if_new(next);
+    });
+    on_cleanup(move || drop(follow));
+    let slot = move |index: usize| {
+        let held = Memo::new(move |_| slots.read()[index].clone());
+        let view = view.clone();
+        move || held.get().map(|(key, signal)| view(key, signal.read_only().into()))
+    };
+    view! { <For each=move || 0..slots.read().len() key=|index| *index children=slot /> }.into_any()
+}
+
+type Slot<K, V> = (K, ArcRwSignal<V>);

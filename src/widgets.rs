@@ -3,7 +3,7 @@
 use leptos::{ev, html, prelude::*};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::Response;
+use web_sys::{HtmlDivElement, ResizeObserver, Response};
 
 /// Outlines on a grid of 16 by 16.
 pub mod icons {
@@ -182,6 +182,20 @@ pub fn listen_on_document<E: JsCast>(name: &'static str, listener: impl Fn(E) + 
     _ = document().add_event_listener_with_callback(name, &function);
     let function = StoredValue::new_local(function);
     on_cleanup(move || _ = document().remove_event_listener_with_callback(name, &function.get_value()));
+}
+
+/// Calls `resized` at first and after each change of size, in the next frame, as it may itself bring or remove a scroll bar.
+pub fn on_resize(node: NodeRef<html::Div>, resized: impl Fn(&HtmlDivElement) + Copy + 'static) {
+    let observer = StoredValue::new_local(None::<ResizeObserver>);
+    node.on_load(move |element| {
+        let listener = Closure::<dyn Fn()>::new(move || {
+            request_animation_frame(move || node.try_get_untracked().flatten().iter().for_each(resized));
+        });
+        let watcher = ResizeObserver::new(listener.into_js_value().unchecked_ref()).ok();
+        watcher.iter().for_each(|watcher| watcher.observe(&element));
+        observer.set_value(watcher);
+    });
+    on_cleanup(move || observer.read_value().iter().for_each(ResizeObserver::disconnect));
 }
 
 /// Says whether the browser allowed it.

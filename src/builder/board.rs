@@ -5,9 +5,10 @@ use super::{
     editor::{Editor, Panel},
     inspector,
     layout::{Arrow, Column, Group},
+    window::{follow_view, is_within, rows_shown},
 };
 use crate::keyed::keyed;
-use crate::widgets::{icon_button, icon_button_if, icons, media_matches};
+use crate::widgets::{icon_button, icon_button_if, icons, media_matches, on_resize};
 use leptos::prelude::*;
 use streamlanes_scenario::{Action, Lane, Order, StepId, counted, limits};
 
@@ -17,11 +18,21 @@ const ROWS_WITH_A_HINT: usize = 5;
 pub fn board(editor: Editor) -> AnyView {
     let layout = editor.layout;
     let columns = Memo::new(move |_| layout.read().columns.clone());
-    let arrows = Memo::new(move |_| layout.read().arrows.clone());
+    let numbered = Memo::new(move |_| rows_shown(editor));
+    let arrows = Memo::new(move |_| -> Vec<Arrow> {
+        let shown = rows_shown(editor);
+        layout.read().arrows.iter().filter(|arrow| is_within(&shown, arrow.rows)).cloned().collect()
+    });
+    let groups = move || {
+        let shown = rows_shown(editor);
+        let groups = layout.read().groups.clone().into_iter();
+        groups.filter(|(_, group)| is_within(&shown, (group.first_row, group.closing_row))).collect()
+    };
+    on_resize(editor.scroller, move |_| follow_view(editor));
     let rows = Memo::new(move |_| layout.read().rows.len());
     let lanes =
         move || columns.get().into_iter().map(|column| view! { <span class=column.hue /> }).collect_view();
-    let numbers = move || (1..=rows.get().max(1)).map(|row| view! { <span>{row}</span> }).collect_view();
+    let numbers = move || numbered.get().map(|row| view! { <span>{row + 1}</span> }).collect_view();
     let hint = match media_matches("(pointer: coarse)") {
         true => "Hold a step to pick it up, or tap it to edit it.",
         false => "Drag a step to move it, or click it to edit it.",
@@ -33,16 +44,16 @@ pub fn board(editor: Editor) -> AnyView {
     };
     view! {
         <div class="builder-stage">
-            <div class="builder-scroller" node_ref=editor.scroller>
+            <div class="builder-scroller" node_ref=editor.scroller on:scroll=move |_| follow_view(editor)>
                 <div class="builder-board" prop:style=move || format!("--columns:{};--rows:{}", columns.read().len(), rows.get())>
                     <div class="builder-heads">
                         <For each=move || { (0..columns.read().len()).collect::<Vec<_>>() } key=|index| *index children=move |index| head(editor, columns, index) />
                         {icon_button(icons::PLUS, "Add a stream", move || editor.add_stream())}
                     </div>
-                    <div class="builder-numbers" aria-hidden="true" title="The order in which the host issues the steps">{numbers}</div>
+                    <div class="builder-numbers" prop:style=move || format!("--row:{}", numbered.read().start) aria-hidden="true" title="The order in which the host issues the steps">{numbers}</div>
                     <div class="builder-sheet" node_ref=editor.sheet>
                         <div class="builder-lanes" on:click=clear>{lanes}</div>
-                        {keyed(move || layout.read().groups.clone().into_iter().collect(), move |id, it| group(editor, id, it))}
+                        {keyed(groups, move |id, it| group(editor, id, it))}
                         {move || draw_arrows(arrows.get())}
                         <div role="listbox" aria-label="Steps" aria-multiselectable="true" hidden=move || rows.get() == 0>
                             {cards(editor)}

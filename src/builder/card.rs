@@ -5,8 +5,9 @@ use super::{
     editor::Editor,
     layout::{Card, Face, PILL_INSET},
     press::{self, Press},
+    window::rows_shown,
 };
-use crate::{keyed::keyed, widgets::icon};
+use crate::{keyed::slotted, widgets::icon};
 use leptos::prelude::*;
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_scenario::{StepId, Template};
@@ -47,12 +48,12 @@ struct Use {
     is_tab_stop: bool,
 }
 
-/// Cards stay in the order of their ids, as moving an element would drop its focus and its touch.
 pub fn cards(editor: Editor) -> AnyView {
-    keyed(move || looks(editor), move |id, look| card(editor, id, look))
+    slotted(move || looks(editor), move |id, look| card(editor, id, look))
 }
 
 fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
+    let shown = rows_shown(editor);
     let selected = editor.selected.read();
     let hovered = editor.hovered.read();
     let running = editor.running.read();
@@ -63,6 +64,15 @@ fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
     let drag = editor.drag.read();
     let held: BTreeSet<StepId> = drag.iter().flat_map(|drag| &drag.steps).copied().collect();
     let target = drag.as_ref().and_then(|drag| drag.target);
+    let grip = drag.as_ref().map(|drag| drag.grip).or(editor.press.get().map(|press| press.grip));
+    let is_tab_stop = |id: StepId, card: &Card| cursor.map_or(card.row == 0, |cursor| cursor == id);
+    // The keyboard and a touch need their card, however far the board scrolls from it.
+    let is_needed = |&(&id, card): &(&StepId, &Arc<Card>)| {
+        shown.contains(&card.row)
+            || is_tab_stop(id, card)
+            || grip == Some(Grip::Card(id))
+            || grip == Some(Grip::Dot(id))
+    };
     let look = |(&id, card): (&StepId, &Arc<Card>)| {
         let states = [
             ("builder-card", true),
@@ -78,7 +88,7 @@ fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
         ];
         let classes: Vec<&str> =
             states.into_iter().filter_map(|(class, holds)| holds.then_some(class)).collect();
-        let is_tab_stop = cursor.map_or(card.row == 0, |cursor| cursor == id);
+        let is_tab_stop = is_tab_stop(id, card);
         (
             id,
             (
@@ -87,7 +97,7 @@ fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
             ),
         )
     };
-    editor.layout.read().cards.iter().map(look).collect()
+    editor.layout.read().cards.iter().filter(is_needed).map(look).collect()
 }
 
 fn card(editor: Editor, id: StepId, look: ReadSignal<(Arc<Card>, Use)>) -> AnyView {

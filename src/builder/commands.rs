@@ -1,7 +1,7 @@
 //! What the user can do to the selection, whether by key, button or pointer.
 
 use super::editor::{Editor, Panel};
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use streamlanes_scenario::{Lane, Scenario, Spot, StepId, StreamKind, Template, counted};
 
 impl Editor {
@@ -22,12 +22,18 @@ impl Editor {
     /// Makes an edit that leaves some steps selected, and says what happened to them.
     pub fn change(
         self,
-        verb: &str,
+        verb: &'static str,
         edit: impl FnOnce(&mut Scenario, Vec<StepId>) -> Result<Vec<StepId>, String>,
     ) {
         let selected = self.selection();
         if let Some(steps) = self.edit(|scenario| edit(scenario, selected)) {
-            self.announce(format!("{verb} {}.", self.describe(&steps)));
+            // Describing them lays the board out, which can wait as the drawing does.
+            let changed = steps.clone();
+            spawn_local(async move {
+                if !self.scroller.is_disposed() {
+                    self.announce(format!("{verb} {}.", self.describe(&changed)));
+                }
+            });
             self.select(steps);
             self.reveal(self.is_on_a_card());
         }

@@ -1,15 +1,18 @@
 //! What the builder's parts share: the scenario, the selection, and the way to change both.
 
-use super::{drag::Drag, layout::Layout, press::Press};
+use super::{drag::Drag, layout::Layout, press::Press, window::FIRST_ROWS};
 use crate::hold;
 use crate::runner::Runner;
 use crate::signals::SetIfNew;
 use crate::state::{Highlight, State};
 use crate::timeline::Viewer;
 use leptos::{html, prelude::*};
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 use streamlanes_model::{SourceLocation, Time};
 use streamlanes_scenario::{Document, GENERATED_FILE, Scenario, Step, StepId, StreamId};
+
+/// Storing an edit to more steps than this and drawing it would together be noticed.
+const MANY_STEPS: usize = 200;
 
 /// What the inspector shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,12 +30,16 @@ pub struct Editor {
     pub scenario: Memo<Arc<Scenario>>,
     /// Of the scenario as the board shows it, which while dragging is as a drop would leave it.
     pub layout: Memo<Layout>,
+    /// The rows in view, and some around them.
+    pub window: RwSignal<Range<usize>>,
     /// The last is the one that the keyboard is on.
     pub selected: RwSignal<Vec<StepId>>,
     pub hovered: Memo<Vec<StepId>>,
     /// The steps that are under way at the playhead.
     pub running: Memo<BTreeSet<StepId>>,
     pub panel: RwSignal<Option<Panel>>,
+    /// Which part of a long list the panel of buffers shows.
+    pub buffer_page: RwSignal<usize>,
     /// The step that another will wait for, while that other is being chosen by key or click.
     pub linking: RwSignal<Option<StepId>>,
     pub press: RwSignal<Option<Press>>,
@@ -68,10 +75,12 @@ impl Editor {
             viewer: expect_context(),
             scenario,
             layout,
+            window: RwSignal::new(FIRST_ROWS),
             selected: RwSignal::default(),
             hovered: Memo::new(move |_| steps_at(state, &state.hovered_lines.read())),
             running: running_steps(state),
             panel: RwSignal::default(),
+            buffer_page: RwSignal::default(),
             linking: RwSignal::default(),
             press: RwSignal::default(),
             is_click_spent: StoredValue::default(),
@@ -119,6 +128,7 @@ impl Editor {
             state.opened.track();
             self.select(Vec::new());
             self.panel.set(None);
+            self.buffer_page.set(0);
             self.linking.set(None);
         });
     }
@@ -181,6 +191,7 @@ impl Editor {
         let mut scenario = (*self.scenario.get_untracked()).clone();
         let result = change(&mut scenario)?;
         scenario.check().map_err(|reason| format!("That cannot be done: {reason}."))?;
+        let is_long = scenario.steps.len() > MANY_STEPS;
         let store = |document: &mut Document| {
             document.settings.gpus = document.settings.gpus.max(scenario.gpus());
             if let Some(stored) = document.scenario_mut() {
@@ -191,6 +202,8 @@ impl Editor {
         // While the timeline moves, frames are drawn anyway.
         if self.runner.is_awaited.get_untracked() && !untrack(|| self.viewer.is_moving()) {
             hold::begin();
+        } else if is_long {
+            hold::until_next_task();
         }
         Ok(result)
     }

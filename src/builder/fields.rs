@@ -4,8 +4,11 @@ use super::{
     editor::Editor,
     forms::{Change, Control, Field, Form},
 };
-use crate::{code, keyed::keyed};
+use crate::{code, keyed::keyed, signals::SetIfNew};
 use leptos::prelude::*;
+
+/// A longer list is filled only when the user comes to it, since it takes a browser long to lay out.
+const SHORT_LIST: usize = 100;
 
 /// All of a field that shows.
 #[derive(PartialEq)]
@@ -39,6 +42,7 @@ fn field(editor: Editor, form: Memo<Option<Form>>, key: String, look: ReadSignal
     let commit = move |text: String| match change() {
         Some(Change::Edit(change)) => error.set(editor.try_edit(|scenario| change(scenario, &text)).err()),
         Some(Change::Command(command)) => command(editor),
+        Some(Change::Page) => editor.buffer_page.set(text.parse().unwrap_or(0)),
         Some(Change::None) | None => {}
     };
     Effect::new(move || {
@@ -74,16 +78,26 @@ fn field(editor: Editor, form: Memo<Option<Form>>, key: String, look: ReadSignal
                 Control::Choice(names) => names.clone(),
                 _ => Vec::new(),
             });
-            // Reading `error` puts back a choice that was refused.
-            let option = move |(index, name): (usize, String)| {
-                let is_chosen = move || {
-                    error.track();
-                    index.to_string() == *value.read()
+            let is_wanted = RwSignal::new(false);
+            // As markup, since a thousand buffers would be as many effects. Reading `error` puts back a refused choice.
+            let options = move || {
+                error.track();
+                let chosen = value.read().parse().ok();
+                let option = |(index, name): (usize, &String)| {
+                    let mark = if Some(index) == chosen { " selected" } else { "" };
+                    format!("<option value={index}{mark}>{}</option>", html_escape::encode_text(name))
                 };
-                view! { <option value=index prop:selected=is_chosen>{name}</option> }
+                let names = names.read();
+                let is_whole = names.len() <= SHORT_LIST || is_wanted.get();
+                names
+                    .iter()
+                    .enumerate()
+                    .filter(|&(index, _)| is_whole || Some(index) == chosen)
+                    .map(option)
+                    .collect::<String>()
             };
-            let options = move || names.get().into_iter().enumerate().map(option).collect_view();
-            view! { <select disabled=is_locked on:change=on_change>{options}</select> }.into_any()
+            let want = move || is_wanted.set_if_new(true);
+            view! { <select disabled=is_locked on:change=on_change on:pointerdown=move |_| want() on:focus=move |_| want() prop:innerHTML=options /> }.into_any()
         }
         Control::Check => {
             let toggle = move |event| commit(event_target_checked(&event).to_string());

@@ -56,6 +56,8 @@ pub enum Change {
     None,
     Edit(Arc<Edit>),
     Command(Arc<dyn Fn(Editor) + Send + Sync>),
+    /// Shows the page of buffers whose index is chosen.
+    Page,
 }
 
 /// Stores an accepted value in the scenario.
@@ -63,13 +65,19 @@ trait Store<T>: Fn(&mut Scenario, T) + Send + Sync + 'static {}
 impl<T, F: Fn(&mut Scenario, T) + Send + Sync + 'static> Store<T> for F {}
 
 /// `None` if there is nothing to edit.
-pub fn form(panel: Panel, scenario: &Scenario, selected: &[StepId], ideal_units: bool) -> Option<Form> {
+pub fn form(
+    panel: Panel,
+    scenario: &Scenario,
+    selected: &[StepId],
+    ideal_units: bool,
+    buffer_page: usize,
+) -> Option<Form> {
     match (panel, selected) {
         (Panel::Steps, []) => None,
         (Panel::Steps, [id]) => Some(step::form(scenario, scenario.step(*id)?, ideal_units)),
         (Panel::Steps, ids) => Some(several::form(scenario, ids, ideal_units)),
         (Panel::Stream(id), _) => Some(resources::stream(scenario, scenario.stream(id)?)),
-        (Panel::Buffers, _) => Some(resources::buffers(scenario)),
+        (Panel::Buffers, _) => Some(resources::buffers(scenario, buffer_page)),
     }
 }
 

@@ -16,7 +16,13 @@ pub fn inspector(editor: Editor) -> AnyView {
     let form = Memo::new_with_compare(
         move |_| {
             let ideal_units = editor.state.document.read().settings.ideal_units;
-            forms::form(editor.panel.get()?, &editor.scenario.get(), &editor.selected.read(), ideal_units)
+            forms::form(
+                editor.panel.get()?,
+                &editor.scenario.get(),
+                &editor.selected.read(),
+                ideal_units,
+                editor.buffer_page.get(),
+            )
         },
         |_, _| true,
     );

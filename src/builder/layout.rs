@@ -63,6 +63,8 @@ pub struct Group {
 pub struct Arrow {
     /// SVG path data.
     pub path: String,
+    /// Those of its two ends.
+    pub rows: (usize, usize),
     pub tip: (f64, f64),
     pub points_right: bool,
     pub hue: String,
@@ -162,7 +164,14 @@ impl Layout {
             let path = format!("M{} {}H0.53", card.column as f64 + 0.5, middle(card));
             let tip = (0.53, middle(card));
             let hue = self.columns[card.column].hue.clone();
-            return Some(Arrow { path, tip, points_right: false, hue, blocks_host: true });
+            return Some(Arrow {
+                path,
+                rows: (card.row, card.row),
+                tip,
+                points_right: false,
+                hue,
+                blocks_host: true,
+            });
         }
         let record = self.cards.get(&step.awaited()?)?;
         // The arrow runs down the edge of the wait's column, where no card lies.
@@ -183,7 +192,14 @@ impl Layout {
             tip.0,
         );
         let hue = self.columns[record.column].hue.clone();
-        Some(Arrow { path, tip, points_right, hue, blocks_host: !card.is_in_stream })
+        Some(Arrow {
+            path,
+            rows: (record.row, card.row),
+            tip,
+            points_right,
+            hue,
+            blocks_host: !card.is_in_stream,
+        })
     }
 
     /// From top to bottom.

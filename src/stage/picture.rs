@@ -5,6 +5,7 @@ use crate::{
     shell::theme::Theme,
     state::Highlight,
     timeline::{Viewer, likes_motion},
+    widgets::on_resize,
 };
 use leptos::{ev, html, prelude::*};
 use std::sync::Arc;
@@ -14,8 +15,7 @@ use streamlanes_present::{
     stage::{Hardware, Shot, Stage},
     steps::Moment,
 };
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, ResizeObserver};
+use web_sys::Element;
 
 /// In ems. Where there is more room than this, everything is drawn larger.
 const ROOMY: Point = (66.0, 30.0);
@@ -109,21 +109,7 @@ fn operation_at(event: &ev::PointerEvent) -> Option<OperationId> {
 
 fn watch_space(frame: NodeRef<html::Div>) -> Memo<Option<Space>> {
     let space = RwSignal::new(None);
-    let observer = StoredValue::new_local(None::<ResizeObserver>);
-    frame.on_load(move |frame| {
-        // In the next frame, because the new size may itself bring or remove a scroll bar.
-        let on_resize = Closure::<dyn Fn()>::new({
-            let frame = frame.clone();
-            move || {
-                let frame = frame.clone();
-                request_animation_frame(move || _ = space.try_set(measure(&frame)));
-            }
-        });
-        let watcher = ResizeObserver::new(on_resize.into_js_value().unchecked_ref()).ok();
-        watcher.iter().for_each(|watcher| watcher.observe(&frame));
-        observer.set_value(watcher);
-    });
-    on_cleanup(move || observer.read_value().iter().for_each(ResizeObserver::disconnect));
+    on_resize(frame, move |frame| space.set(measure(frame)));
     Memo::new(move |_| space.get())
 }
 

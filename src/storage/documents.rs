@@ -13,11 +13,14 @@ use crate::{
     state::{State, WorkId},
     widgets::copy_text,
 };
+use gloo_timers::future::TimeoutFuture;
 use leptos::{ev, prelude::*, task::spawn_local};
 use std::mem::discriminant;
 use streamlanes_scenario::{Document, examples, file, link};
 use wasm_bindgen::JsCast;
 
+/// In bytes. Opening a longer document and drawing it would together be noticed.
+const LONG_DOCUMENT: usize = 50_000;
 /// Some chat and mail programs cut links that are longer.
 const LONG_LINK: usize = 8000;
 /// In a history entry, in the place of the key of a draft that could not be stored.
@@ -185,6 +188,14 @@ impl Documents {
         self.go_to(Saved::stored(document, drafts::holding));
     }
 
+    /// The same for a file, which may be long: storing it and showing it each get a task.
+    pub async fn open_file(self, document: Document) {
+        TimeoutFuture::new(0).await;
+        let saved = Saved::stored(document, drafts::holding);
+        TimeoutFuture::new(0).await;
+        self.go_to(saved);
+    }
+
     pub fn open_draft(self, key: &str) {
         match drafts::read(key).map(Saved::from_draft) {
             Some(Ok(saved)) => self.go_to(saved),
@@ -242,6 +253,9 @@ impl Documents {
     }
 
     fn show(self, saved: Saved) {
+        if saved.text.len() > LONG_DOCUMENT {
+            hold::until_next_task();
+        }
         self.state.notice.set(None);
         self.state.open(saved.document.clone());
         self.lesson.set(saved.visit());

@@ -71,8 +71,8 @@ async fn read_and_open(documents: Documents, captures: Captures, picked: Vec<Fil
             return Err(format!("{} is a saved document; open it by itself.", saved.name));
         }
         Some(saved) => {
-            documents
-                .open_as_draft(file::read(&saved.text).map_err(|error| format!("{}: {error}", saved.name))?);
+            let document = file::read(&saved.text).map_err(|error| format!("{}: {error}", saved.name))?;
+            documents.open_file(document).await;
         }
         None if files.is_empty() => {}
         None => open_sources(documents, files),

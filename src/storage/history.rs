@@ -13,6 +13,8 @@ use wasm_bindgen::JsValue;
 
 const PAUSE_MILLISECONDS: u32 = 500;
 const SLACK_BYTES: usize = 1000;
+/// A longer entry is written in a task of its own, and not in that of its edit.
+const LONG_BYTES: usize = 200_000;
 const PREFIX: &str = "streamlanes.entry.";
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
@@ -86,8 +88,11 @@ fn write(entry: Entry, is_new: bool) {
     // Storing is slow. So the first write of a pause shows that it works, and later ones of about its size wait for `leave`.
     let fits = earlier.is_some_and(|earlier| write.entry.size() <= earlier.entry.size() + SLACK_BYTES);
     let can_wait = is_paused && !is_new && (fits || set_aside(&write));
+    let is_long = !is_new && write.entry.size() > LONG_BYTES;
     WRITER.with_borrow_mut(|writer| writer.waiting = Some(write));
-    if !can_wait {
+    if is_long && !is_paused {
+        WRITER.with_borrow_mut(|writer| writer.pause = Some(pause(0)));
+    } else if !can_wait {
         flush();
     }
 }
@@ -107,11 +112,14 @@ fn flush() {
     } else {
         set_aside(&write);
     }
-    let pause = Timeout::new(PAUSE_MILLISECONDS, || {
+    WRITER.set(Writer { waiting: (!is_written).then_some(write), pause: Some(pause(PAUSE_MILLISECONDS)) });
+}
+
+fn pause(milliseconds: u32) -> Timeout {
+    Timeout::new(milliseconds, || {
         WRITER.with_borrow_mut(|writer| writer.pause = None);
         flush();
-    });
-    WRITER.set(Writer { waiting: (!is_written).then_some(write), pause: Some(pause) });
+    })
 }
 
 fn set_aside(write: &Write) -> bool {

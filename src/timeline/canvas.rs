@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     compare, decks, hold, inspector::Insight, keyed::keyed, runner::Runner, shell::theme::Theme,
-    state::Highlight,
+    state::Highlight, widgets::on_resize,
 };
 use leptos::{html, prelude::*};
 use streamlanes_present::timeline::{Item, LaneKind, sharing, words};
 use wasm_bindgen::prelude::*;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
     let state = viewer.state;
@@ -137,22 +137,17 @@ pub fn lanes(viewer: Viewer, hidden: Memo<bool>) -> AnyView {
 
 fn watch_size(element: NodeRef<html::Div>) -> RwSignal<Size> {
     let size = RwSignal::new(Size { width: 0.0, height: 0.0, rem: 16.0 });
-    element.on_load(move |element| {
-        let watched = element.clone();
-        let measure = move || {
-            let style = window().get_computed_style(&document().document_element()?).ok()??;
-            let rem = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
-            Some(Size { width: element.client_width().into(), height: element.client_height().into(), rem })
-        };
-        // In the next frame, because the new size may itself bring or remove a scroll bar.
-        let on_resize = move || {
-            let measure = measure.clone();
-            request_animation_frame(move || _ = measure().map(|measured| size.set(measured)));
-        };
-        if let Ok(observer) =
-            ResizeObserver::new(Closure::<dyn Fn()>::new(on_resize).into_js_value().unchecked_ref())
-        {
-            observer.observe(&watched);
+    let rem = || {
+        let style = window().get_computed_style(&document().document_element()?).ok()??;
+        style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()
+    };
+    on_resize(element, move |element| {
+        if let Some(rem) = rem() {
+            size.set(Size {
+                width: element.client_width().into(),
+                height: element.client_height().into(),
+                rem,
+            });
         }
     });
     size

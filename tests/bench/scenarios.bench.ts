@@ -3,9 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "../browser/app.ts";
+import { expect, test } from "../browser/app.ts";
+import { Builder } from "../browser/builder.ts";
+import { manySteps } from "../browser/programs.ts";
 import { report, timeNative } from "./measure.ts";
-import { manySteps } from "./programs.ts";
 import { recordTasks, workBetween } from "./tasks.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -47,4 +48,30 @@ test("a large scenario in the page", async ({ app, page }) => {
     times.push(workBetween(tasks, 0, Infinity));
   }
   reportGrowth("from the file to its timeline", times);
+});
+
+test("the longest tasks in a scenario of the greatest size", async ({ app, page }) => {
+  await app.visit();
+  await app.run(manySteps(400), "400.json");
+  await app.example("A chunked pipeline");
+  const builder = new Builder(app);
+  // Playwright's own searches of the page would count as its tasks.
+  const click = (selector: string) => page.evaluate((it) => document.querySelector<HTMLElement>(it)?.click(), selector);
+  const actions = {
+    "opening its file": () => app.open({ "2000.json": manySteps(2000) }),
+    "selecting a step": () => builder.pane.locator("[data-step='1']").click(),
+    "moving it": () => page.keyboard.press("Alt+ArrowRight"),
+    "undoing that": () => page.keyboard.press("Control+z"),
+    "going to the last step": () => page.keyboard.press("End"),
+    "listing the buffers": () => click(".builder-buffers"),
+  };
+  for (const [what, act] of Object.entries(actions)) {
+    const { tasks } = await recordTasks(page, async () => {
+      await act();
+      await page.waitForTimeout(2500);
+    });
+    const longest = Math.max(...tasks.filter((task) => task.thread === "page").map((task) => task.work));
+    report(`Longest task with 2,000 steps, ${what}`, `${longest.toFixed(1)} ms`, "50 ms");
+  }
+  await expect(builder.card("Wait").last()).toHaveAttribute("aria-label", /row 2000$/);
 });

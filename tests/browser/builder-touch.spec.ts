@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./app.ts";
 import { Builder, middleOf, type Point } from "./builder.ts";
+import { manySteps } from "./programs.ts";
 
 test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
 
@@ -32,6 +33,26 @@ test("a finger adds a step, holds it to move or select it, and taps it to edit i
   await swipe(page, kernel, kernel, { hold: true });
   await expect(builder.editor.getByRole("heading")).toHaveText("2 steps");
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});
+
+test("a finger keeps its step while a long board scrolls under it", async ({ app, page }) => {
+  await app.visit();
+  await app.run(manySteps(400), "400.json");
+  const builder = new Builder(app);
+  const from = await middleOf(builder.pane.locator("[data-step='2']"));
+  const screen = await page.context().newCDPSession(page);
+  const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...touchPoints: Point[]) =>
+    screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await touch("touchStart", from);
+  await expect(page.locator(".builder-card.lifted")).toBeVisible();
+  await touch("touchMove", { x: from.x, y: from.y + 30 });
+  await expect(builder.pane).toHaveClass(/dragging/);
+  const to = await builder.cell(1, 203);
+  await expect(builder.pane.locator("[data-step='204']")).toBeAttached();
+  await touch("touchMove", to);
+  await expect(builder.pane.locator("[data-step='2']")).toHaveAttribute("aria-label", /row 203$/);
+  await touch("touchEnd");
+  await expect(builder.pane.getByTestId("announcement")).toHaveText("Moved Kernel, Stream 1, row 203.");
 });
 
 test("tapping and swiping every step changes nothing, and a swipe scrolls", async ({ app, page }) => {

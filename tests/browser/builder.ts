@@ -52,7 +52,7 @@ export class Builder {
           if (!element) throw new Error(`The board has no ${selector} ${index}.`);
           return element.getBoundingClientRect();
         };
-        const y = () => box(".builder-numbers span", 0).top + (cell.row - 0.5) * box(".builder-numbers span", 0).height;
+        const y = () => box(".builder-numbers", 0).top + (cell.row - 0.5) * box(".builder-numbers span", 0).height;
         const area = scroller.getBoundingClientRect();
         scroller.scrollTop += y() - Math.min(Math.max(y(), area.top + 60), area.bottom - 36);
         const lane = box(".builder-lanes span", cell.column);

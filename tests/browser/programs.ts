@@ -58,3 +58,23 @@ int main() {
     cudaDeviceSynchronize();
     printf("after\\n");
 }`;
+
+/** A builder document with half as many buffers as steps: an upload, a kernel, a download and an event for each pair. */
+export function manySteps(count: number) {
+  const buffers = Array.from({ length: count / 2 }, (_, index) => ({
+    id: index + 1,
+    name: `b${index >> 1}`,
+    memory: index % 2 ? "device" : "pinned",
+    size: "1 MB",
+  }));
+  const steps = Array.from({ length: count }, (_, index) => {
+    const pair = index >> 2;
+    const [host, device] = [{ buffer: 2 * pair + 1 }, { buffer: 2 * pair + 2 }];
+    const kernel = { body: { timed: { time: "100 us", reads: [device], writes: [device] } } };
+    const event = pair % 2 ? { wait: { record: index - 3 } } : { record: {} };
+    const actions = [{ copy: { from: host, to: device } }, { kernel }, { copy: { from: device, to: host } }, event];
+    return { id: index + 1, in: { stream: (pair % 4) + 1 }, do: actions[index % 4] };
+  });
+  const streams = [1, 2, 3, 4].map((id) => ({ id, name: `Stream ${id}` }));
+  return JSON.stringify({ streamlanes: 1, title: `${count}.json`, scenario: { streams, buffers, steps } });
+}

@@ -5,7 +5,8 @@ use super::{Form, Store, named};
 use streamlanes_scenario::{BufferId, MemoryKind, Region, Scenario, Size, Step, StepId};
 
 pub fn buffer_options(scenario: &Scenario) -> Vec<(BufferId, String)> {
-    scenario.buffers.iter().map(|buffer| (buffer.id, scenario.buffer_label(buffer))).collect()
+    let gpus = scenario.gpus();
+    scenario.buffers.iter().map(|buffer| (buffer.id, buffer.label(gpus))).collect()
 }
 
 pub fn positive_size(text: &str) -> Result<Size, String> {

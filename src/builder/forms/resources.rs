@@ -1,10 +1,13 @@
 //! The forms for a stream and for the buffers.
 
-use super::{Form, Store, gpus, named, region::positive_size};
+use super::{Change, Control, Form, Store, gpus, named, region::positive_size};
+use leptos::prelude::Set;
 use streamlanes_scenario::{
     Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Step, Stream, StreamId, StreamKind, counted,
     limits,
 };
+
+const BUFFERS_IN_A_PAGE: usize = 10;
 
 const STREAM_KINDS: [(StreamKind, &str, &str); 4] = [
     (StreamKind::Blocking, "Blocking", "It waits for the default stream, and the default stream for it."),
@@ -83,11 +86,29 @@ pub fn stream(scenario: &Scenario, stream: &Stream) -> Form {
     form
 }
 
-pub fn buffers(scenario: &Scenario) -> Form {
+pub fn buffers(scenario: &Scenario, page: usize) -> Form {
     let mut form = Form::new("Buffers", "buffers".into());
     form.note("Steps bring the buffers that they need. Here you can change them, or add more.");
-    form.button("Add a buffer", |scenario| _ = scenario.new_buffer(MemoryKind::Device, 0));
-    for buffer in &scenario.buffers {
+    let next_page = scenario.buffers.len() / BUFFERS_IN_A_PAGE;
+    form.command("Add a buffer", move |editor| {
+        if editor.edit(|scenario| Ok(scenario.new_buffer(MemoryKind::Device, 0))).is_some() {
+            editor.buffer_page.set(next_page);
+        }
+    });
+    let pages: Vec<&[Buffer]> = scenario.buffers.chunks(BUFFERS_IN_A_PAGE).collect();
+    let page = page.min(pages.len().saturating_sub(1));
+    if pages.len() > 1 {
+        let title = |(index, buffers): (usize, &&[Buffer])| {
+            let first = index * BUFFERS_IN_A_PAGE + 1;
+            match buffers {
+                [only] => format!("{first}: {}", only.name),
+                _ => format!("{first} to {}: from {}", first + buffers.len() - 1, buffers[0].name),
+            }
+        };
+        let titles = pages.iter().enumerate().map(title).collect();
+        form.push("Show", page.to_string(), Control::Choice(titles), Change::Page);
+    }
+    for buffer in pages.get(page).copied().unwrap_or_default() {
         let id = buffer.id;
         form.part(id.0, |form| {
             form.heading(&scenario.buffer_label(buffer));

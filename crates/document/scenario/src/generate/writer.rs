@@ -13,6 +13,7 @@ macro_rules! emit {
 pub(super) use emit;
 
 const WIDTH: usize = 72;
+const INDENT: &str = "    ";
 
 #[derive(Default)]
 pub struct Writer {
@@ -32,8 +33,13 @@ impl Writer {
 
     pub fn lines(&mut self, text: &str) {
         // Compilers end a line at a lone carriage return too.
-        for line in text.replace("\r\n", "\n").replace('\r', "\n").lines() {
-            self.lines.push(("    ".repeat(self.depth) + line, self.step));
+        if text.contains('\r') {
+            return self.lines(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        for line in text.lines() {
+            let mut indented = String::with_capacity(INDENT.len() * self.depth + line.len());
+            (0..self.depth).for_each(|_| indented += INDENT);
+            self.lines.push((indented + line, self.step));
         }
     }
 
@@ -61,7 +67,7 @@ impl Writer {
     }
 
     pub fn insert_at<'a>(&mut self, mark: usize, lines: impl Iterator<Item = &'a str>) {
-        let indent = "    ".repeat(self.depth);
+        let indent = INDENT.repeat(self.depth);
         let step = self.step;
         self.lines.splice(mark..mark, lines.map(|line| (format!("{indent}{line}"), step)));
     }
@@ -109,6 +115,6 @@ impl Writer {
     }
 
     pub fn finish(self) -> (String, Vec<Option<StepId>>) {
-        self.lines.into_iter().map(|(line, step)| (line + "\n", step)).unzip()
+        (self.text_since(0), self.lines.iter().map(|(_, step)| *step).collect())
     }
 }
