@@ -77,7 +77,9 @@ where
     let slot = move |index: usize| {
         let held = Memo::new(move |_| slots.read()[index].clone());
         let view = view.clone();
-        move || held.get().map(|(key, signal)| view(key, signal.read_only().into()))
+        let child = move |(key, signal): Slot<K, V>| view(key, signal.read_only().into());
+        // A plain branch would give the last item's element to the next, which would then slide from its place.
+        view! { <For each=move || held.get() key=Slot::clone children=child /> }
     };
     view! { <For each=move || 0..slots.read().len() key=|index| *index children=slot /> }.into_any()
 }

@@ -33,6 +33,10 @@ pub fn board(editor: Editor) -> AnyView {
     let lanes =
         move || columns.get().into_iter().map(|column| view! { <span class=column.hue /> }).collect_view();
     let numbers = move || numbered.get().map(|row| view! { <span>{row + 1}</span> }).collect_view();
+    let shape = move || {
+        let rows = rows.get();
+        format!("--columns:{};--rows:{rows};--digits:{}", columns.read().len(), rows.max(1).ilog10() + 1)
+    };
     let hint = match media_matches("(pointer: coarse)") {
         true => "Hold a step to pick it up, or tap it to edit it.",
         false => "Drag a step to move it, or click it to edit it.",
@@ -45,7 +49,7 @@ pub fn board(editor: Editor) -> AnyView {
     view! {
         <div class="builder-stage">
             <div class="builder-scroller" node_ref=editor.scroller on:scroll=move |_| follow_view(editor)>
-                <div class="builder-board" prop:style=move || format!("--columns:{};--rows:{}", columns.read().len(), rows.get())>
+                <div class="builder-board" prop:style=shape>
                     <div class="builder-heads">
                         <For each=move || { (0..columns.read().len()).collect::<Vec<_>>() } key=|index| *index children=move |index| head(editor, columns, index) />
                         {icon_button(icons::PLUS, "Add a stream", move || editor.add_stream())}

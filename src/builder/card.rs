@@ -7,7 +7,7 @@ use super::{
     press::{self, Press},
     window::rows_shown,
 };
-use crate::{keyed::slotted, widgets::icon};
+use crate::{keyed::slotted, signals::SetIfNew, widgets::icon};
 use leptos::prelude::*;
 use std::{collections::BTreeSet, sync::Arc};
 use streamlanes_scenario::{StepId, Template};
@@ -65,11 +65,13 @@ fn looks(editor: Editor) -> Vec<(StepId, (Arc<Card>, Use))> {
     let held: BTreeSet<StepId> = drag.iter().flat_map(|drag| &drag.steps).copied().collect();
     let target = drag.as_ref().and_then(|drag| drag.target);
     let grip = drag.as_ref().map(|drag| drag.grip).or(editor.press.get().map(|press| press.grip));
+    let focused = editor.focused.get();
     let is_tab_stop = |id: StepId, card: &Card| cursor.map_or(card.row == 0, |cursor| cursor == id);
     // The keyboard and a touch need their card, however far the board scrolls from it.
     let is_needed = |&(&id, card): &(&StepId, &Arc<Card>)| {
         shown.contains(&card.row)
             || is_tab_stop(id, card)
+            || focused == Some(id)
             || grip == Some(Grip::Card(id))
             || grip == Some(Grip::Dot(id))
     };
@@ -109,6 +111,7 @@ fn card(editor: Editor, id: StepId, look: ReadSignal<(Arc<Card>, Use)>) -> AnyVi
     };
     // Focus that comes by Tab selects; a pointer's press does its own selecting.
     let on_focus = move |_| {
+        editor.focused.set_if_new(Some(id));
         if editor.cursor().is_none() && editor.press.read_untracked().is_none() {
             editor.select(vec![id]);
         }

@@ -34,6 +34,8 @@ pub struct Editor {
     pub window: RwSignal<Range<usize>>,
     /// The last is the one that the keyboard is on.
     pub selected: RwSignal<Vec<StepId>>,
+    /// The card that had the focus last, which "Select all" leaves where it is.
+    pub focused: RwSignal<Option<StepId>>,
     pub hovered: Memo<Vec<StepId>>,
     /// The steps that are under way at the playhead.
     pub running: Memo<BTreeSet<StepId>>,
@@ -77,6 +79,7 @@ impl Editor {
             layout,
             window: RwSignal::new(FIRST_ROWS),
             selected: RwSignal::default(),
+            focused: RwSignal::default(),
             hovered: Memo::new(move |_| steps_at(state, &state.hovered_lines.read())),
             running: running_steps(state),
             panel: RwSignal::default(),
@@ -95,6 +98,9 @@ impl Editor {
         };
         editor.keep_selection_in_step();
         editor.show_what_is_undone();
+        state.on_open(move || {
+            editor.scroller.get_untracked().iter().for_each(|board| board.set_scroll_top(0))
+        });
         editor
     }
 

@@ -30,9 +30,26 @@ test("scrolling brings each row with its number, and the keyboard keeps its card
   await expect(builder.pane.locator(".builder-tip").last()).toBeInViewport();
 
   await app.run(manySteps(40), "40.json");
-  await expect(row(40)).toBeInViewport();
+  await expect(row(2)).toBeInViewport();
   await app.run(manySteps(8), "8.json");
   await expect.poll(async () => (await builder.rows()).length).toBe(8);
+});
+
+test("an edit far from the view leads back to it, and so does one to all steps", async ({ app, page }) => {
+  const { builder, row, scroller } = await long(app);
+  const scrollAway = async () => {
+    await scroller.evaluate((board) => (board.scrollTop = board.scrollHeight / 2));
+    await expect(builder.pane.locator(".builder-numbers").getByText("203", { exact: true })).toBeInViewport();
+  };
+  await row(2).click();
+  await scrollAway();
+  await page.keyboard.press("Control+d");
+  await expect(row(3)).toBeFocused();
+  await expect(row(3)).toBeInViewport();
+  await page.keyboard.press("Control+a");
+  await scrollAway();
+  await page.keyboard.press("Delete");
+  await builder.expectRows();
 });
 
 test("a step is dragged further than the board is tall", async ({ app, page }) => {
