@@ -21,7 +21,7 @@ cargo install --quiet --debug --locked --root from-git --git "file://$scratch/cl
 
 (cd clone && cargo package --quiet --no-verify --target-dir ../packed --workspace \
     --exclude streamlanes-app --exclude streamlanes-worker --exclude streamlanes-prose --exclude streamlanes-reader \
-    --exclude streamlanes-testing --exclude streamlanes-bindgen)
+    --exclude streamlanes-heap --exclude streamlanes-testing --exclude streamlanes-bindgen)
 rm -rf clone
 # The crates are in no registry, so each is pointed at its unpacked package.
 echo "[patch.crates-io]" >patches.toml
