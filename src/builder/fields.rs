@@ -41,8 +41,7 @@ fn field(editor: Editor, form: Memo<Option<Form>>, key: String, look: ReadSignal
     let error = RwSignal::new(None::<String>);
     let commit = move |text: String| match change() {
         Some(Change::Edit(change)) => error.set(editor.try_edit(|scenario| change(scenario, &text)).err()),
-        Some(Change::Command(command)) => command(editor),
-        Some(Change::Page) => editor.buffer_page.set(text.parse().unwrap_or(0)),
+        Some(Change::Command(command)) => command(editor, &text),
         Some(Change::None) | None => {}
     };
     Effect::new(move || {

@@ -13,6 +13,7 @@ use streamlanes_scenario::{Scenario, StepId};
 
 type Outcome = Result<(), String>;
 type Edit = dyn Fn(&mut Scenario, &str) -> Outcome + Send + Sync;
+type Command = dyn Fn(Editor, &str) + Send + Sync;
 
 pub struct Form {
     pub title: String,
@@ -55,9 +56,7 @@ pub enum Control {
 pub enum Change {
     None,
     Edit(Arc<Edit>),
-    Command(Arc<dyn Fn(Editor) + Send + Sync>),
-    /// Shows the page of buffers whose index is chosen.
-    Page,
+    Command(Arc<Command>),
 }
 
 /// Stores an accepted value in the scenario.
@@ -226,7 +225,12 @@ impl Form {
     }
 
     fn command(&mut self, label: &str, command: impl Fn(Editor) + Send + Sync + 'static) -> &mut Field {
-        self.push(label, String::new(), Control::Button, Change::Command(Arc::new(command)))
+        self.push(
+            label,
+            String::new(),
+            Control::Button,
+            Change::Command(Arc::new(move |editor, _| command(editor))),
+        )
     }
 }
 

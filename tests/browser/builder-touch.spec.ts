@@ -7,11 +7,15 @@ import { manySteps } from "./programs.ts";
 
 test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
 
+async function finger(page: Page) {
+  const screen = await page.context().newCDPSession(page);
+  return (type: "touchStart" | "touchMove" | "touchEnd", ...touchPoints: Point[]) =>
+    screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+}
+
 /** With `hold`, the finger first rests until a step has been picked up. */
 async function swipe(page: Page, from: Point, to: Point, { hold = false } = {}) {
-  const screen = await page.context().newCDPSession(page);
-  const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...touchPoints: Point[]) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const touch = await finger(page);
   const started = touch("touchStart", from);
   if (hold) await expect(page.locator(".builder-card.lifted")).toBeVisible();
   // Sent without waiting for answers, so that a slow machine does not turn a swipe into a hold.
@@ -40,9 +44,7 @@ test("a finger keeps its step while a long board scrolls under it", async ({ app
   await app.run(manySteps(400), "400.json");
   const builder = new Builder(app);
   const from = await middleOf(builder.pane.locator("[data-step='2']"));
-  const screen = await page.context().newCDPSession(page);
-  const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...touchPoints: Point[]) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const touch = await finger(page);
   await touch("touchStart", from);
   await expect(page.locator(".builder-card.lifted")).toBeVisible();
   await touch("touchMove", { x: from.x, y: from.y + 30 });

@@ -19,8 +19,7 @@ pub struct Timing {
 enum Method {
     /// With what is known of the program, if it has been checked in vain.
     Run(Box<Run>, Option<Rc<Basis>>),
-    /// With whether its GPU synchronizes implicitly.
-    Check(Box<Check>, bool),
+    Check(Box<Check>),
     Simulated(Box<Trace>, Rc<Basis>),
 }
 
@@ -65,7 +64,7 @@ impl Timing {
         });
         let method = match known {
             Some((_, basis, hardware)) if !basis.knowledge.rules_out_races_on(&hardware) => {
-                Method::Check(Box::new(Check::new(job, effort)?), hardware.profile.implicit_sync)
+                Method::Check(Box::new(Check::new(job, effort)?))
             }
             Some((workload, basis, hardware))
                 if let Some(trace) = simulated(workload, hardware.clone(), job) =>
@@ -81,7 +80,7 @@ impl Timing {
     pub fn step(&mut self, fuel: u64) -> bool {
         match &mut self.method {
             Method::Run(run, _) => run.step(fuel),
-            Method::Check(check, _) => check.step(fuel),
+            Method::Check(check) => check.step(fuel),
             Method::Simulated(..) => true,
         }
     }
@@ -90,7 +89,7 @@ impl Timing {
     pub fn progress(&self) -> Option<Progress> {
         match &self.method {
             Method::Run(run, _) => Some(run.progress()),
-            Method::Check(check, _) => Some(check.progress()),
+            Method::Check(check) => Some(check.progress()),
             Method::Simulated(..) => None,
         }
     }
@@ -98,7 +97,7 @@ impl Timing {
     pub fn stop(&mut self, reason: &str) {
         match &mut self.method {
             Method::Run(run, _) => run.stop(reason),
-            Method::Check(check, _) => check.stop(reason),
+            Method::Check(check) => check.stop(reason),
             Method::Simulated(..) => {}
         }
     }
@@ -114,13 +113,16 @@ impl Timing {
                 let workload = run.workload().filter(|workload| workload.dependences.is_empty());
                 (run.finish(), workload.map(Knowledge::Unchecked).map(basis))
             }
-            Method::Check(check, with_implicit_sync) => {
+            Method::Check(check) => {
                 let mut report = check.finish();
                 let is_sound = report.hazards.limit.is_none()
                     && report.hazards.hazards.is_empty()
                     && report.findings().all(|finding| finding.severity != Severity::Error);
                 let workload = report.take_workload().filter(|_| is_sound);
-                let race_free = workload.map(|workload| Knowledge::RaceFree { workload, with_implicit_sync });
+                let race_free = workload.and_then(|workload| {
+                    let with_implicit_sync = hardware_for(&workload, &report.job)?.profile.implicit_sync;
+                    Some(Knowledge::RaceFree { workload, with_implicit_sync })
+                });
                 (report.into_parts().0, Some(basis(race_free.unwrap_or(Knowledge::Doubtful))))
             }
         }

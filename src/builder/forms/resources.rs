@@ -2,6 +2,7 @@
 
 use super::{Change, Control, Form, Store, gpus, named, region::positive_size};
 use leptos::prelude::Set;
+use std::sync::Arc;
 use streamlanes_scenario::{
     Buffer, BufferId, Contents, Lane, MemoryKind, Scenario, Step, Stream, StreamId, StreamKind, counted,
     limits,
@@ -106,7 +107,9 @@ pub fn buffers(scenario: &Scenario, page: usize) -> Form {
             }
         };
         let titles = pages.iter().enumerate().map(title).collect();
-        form.push("Show", page.to_string(), Control::Choice(titles), Change::Page);
+        let turn =
+            Change::Command(Arc::new(|editor, index| editor.buffer_page.set(index.parse().unwrap_or(0))));
+        form.push("Show", page.to_string(), Control::Choice(titles), turn);
     }
     for buffer in pages.get(page).copied().unwrap_or_default() {
         let id = buffer.id;

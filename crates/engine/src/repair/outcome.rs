@@ -39,6 +39,8 @@ pub enum Standing {
 impl Outcome {
     pub fn new(report: &Report) -> Self {
         let trace = report.trace();
+        // Only a program's edits are judged by this, and counting takes every pair of operations.
+        let needs_order = trace.estimated && report.job.labels.is_none();
         Self {
             files: report.job.files.clone(),
             total: trace.total(),
@@ -50,7 +52,7 @@ impl Outcome {
             printed: Printed::of(trace),
             is_estimated: trace.estimated,
             is_complete: coverage::omissions(trace, Some(&report.hazards)).is_empty(),
-            unordered: if trace.estimated { unordered(&report.analysis) } else { 0 },
+            unordered: if needs_order { unordered(&report.analysis) } else { 0 },
         }
     }
 
